@@ -1,0 +1,1 @@
+"""The evidence behind a claim: writing it down and checking it."""

@@ -1,0 +1,1 @@
+"""The files and declarations that matter most to a topic."""

@@ -1,0 +1,1 @@
+"""Reading a project's files from the work tree or from git, and caching facts about them."""

@@ -1,0 +1,1 @@
+"""The ways in: command line, MCP server, agent hook and git hook."""

@@ -1,0 +1,1 @@
+"""Wiring Aletheia into git and into agents, and taking it out again."""

@@ -1,0 +1,1 @@
+"""Storing, admitting and finding memories."""

@@ -1,0 +1,1 @@
+"""Tree-sitter work. Only a worker process imports this: a parser can crash or hang."""
