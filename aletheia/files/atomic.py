@@ -1,0 +1,101 @@
+"""Writes that a crash or a full disk cannot leave half done, and a lock between processes."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from aletheia.errors import AletheiaError
+
+_LOCK_WAIT_SECONDS = 60
+
+
+def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Replace `path` in one step, keeping its mode. `durable` also outlasts a power cut."""
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        os.makedirs(folder or ".", exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        if os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode & 0o777)
+        rename(draft, path)
+    except OSError as error:
+        remove(draft)
+        raise AletheiaError(
+            f"cannot write {path}: {error.strerror}; it is unchanged, "
+            "so check space and permissions and try again"
+        ) from error
+
+
+def rename(source: str, target: str) -> None:
+    # Windows refuses while another process has the target open, which a reader does only briefly.
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(0.02)
+    return os.replace(source, target)
+
+
+def remove(path: str) -> None:
+    """Delete a disposable file if that is possible."""
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+def make_ignored_folder(path: str) -> None:
+    """A folder that git ignores even on a branch where the store's own .gitignore is absent."""
+    if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+        raise AletheiaError(f"{path} is reached through a symlink; replace that with a folder")
+    marker = os.path.join(path, ".gitignore")
+    if not os.path.exists(marker):
+        write_atomically(marker, b"*\n", durable=False)
+
+
+class Lock:
+    """Exclusive among processes and threads; the system releases it when its holder dies."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._descriptor = -1
+
+    def __enter__(self) -> None:
+        try:
+            flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+            self._descriptor = os.open(self._path, flags, 0o666)
+        except OSError as error:
+            raise AletheiaError(
+                f"cannot open {self._path}: {error.strerror}; make the store writable"
+            ) from error
+        give_up = time.monotonic() + _LOCK_WAIT_SECONDS
+        while not _try_lock(self._descriptor):
+            if time.monotonic() > give_up:
+                os.close(self._descriptor)
+                raise AletheiaError(f"another process is holding {self._path}; try again later")
+            time.sleep(0.002)
+
+    def __exit__(self, *_error: object) -> None:
+        os.close(self._descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

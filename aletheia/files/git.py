@@ -1,0 +1,101 @@
+"""The `git` command, run so that it reads no input, reaches no network and starts nothing else."""
+
+from __future__ import annotations
+
+import os
+
+from aletheia.errors import GitError
+from aletheia.files.paths import find_top
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_COMMAND = (
+    "git",
+    *("-c", "core.quotepath=false"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "log.showSignature=false"),
+    *("-c", "color.ui=false"),
+)
+_SETTINGS = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # for versions that do not know the line above
+    "LC_ALL": "C",
+}
+# Git sets these for its hooks, and they are wrong anywhere but at the top of that work tree.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+
+
+class Git:
+    """Runs git in a project's root, which may be a subfolder of the work tree or in none."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.top = find_top(root)
+
+    @property
+    def in_repository(self) -> bool:
+        return self.top is not None
+
+    @property
+    def prefix(self) -> str:
+        """The root's path from the top of the work tree: empty, or ending in `/`."""
+        relative = os.path.relpath(self.root, self.top or self.root).replace(os.sep, "/")
+        return "" if relative == "." else relative + "/"
+
+    def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
+        """The command line and environment for one call."""
+        if self.top is None:
+            raise GitError(f"{self.root} is not in a git repository, and this needs git's history")
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        if index := self._index_being_committed(self.top):
+            environment["GIT_INDEX_FILE"] = index
+        return [*_COMMAND, *arguments], environment | _SETTINGS
+
+    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        import subprocess
+
+        command, environment = self.invocation(*arguments)
+        try:
+            done = subprocess.run(
+                command, cwd=self.root, env=environment, input=stdin, capture_output=True
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error
+        if done.returncode not in ok:
+            lines = done.stderr.decode(errors="replace").splitlines() or ["no reason given"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            raise GitError(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ')}")
+        return done.stdout
+
+    def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+        return os.fsdecode(self.run(*arguments, ok=ok)).strip()
+
+    def fields(self, *arguments: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str | None:
+        """The id of the commit that `revision` names, if it names one."""
+        lookup = ("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
+        return self.text(*lookup, ok=(0, 1)) or None
+
+    @property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        if not asked or not self.in_repository:
+            return set()
+        answer = self.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1))
+        return set(os.fsdecode(answer).split("\0")[:-1])
+
+    def _index_being_committed(self, top: str) -> str | None:
+        """`git commit -a` stages into a temporary index, which only the environment names."""
+        named = os.environ.get("GIT_INDEX_FILE")
+        if named and find_top(os.path.realpath(".")) == top:
+            return os.path.abspath(named)
+        return None

@@ -1,0 +1,118 @@
+"""One interface over the work tree, the index and any commit, so that one checker serves all."""
+
+from __future__ import annotations
+
+from aletheia.errors import Missing, Unreadable
+
+MIB = 1 << 20
+MAX_FILE_BYTES = 32 * MIB
+_MOST_LINKS = 40
+
+FILE, FOLDER, LINK, SPECIAL = "file", "folder", "link", "special"
+
+
+class Tree:
+    """A project's files at one moment. Paths are relative to its root, with `/`.
+
+    A tree remembers what it has seen, so each operation makes its own.
+    """
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, str | None] = {}
+        self._files: list[str] | None = None
+
+    def files(self) -> list[str]:
+        """The paths to search, sorted: none ignored, none in a store. See also `version`."""
+        if self._files is None:
+            self._files = self._list()
+        return self._files
+
+    def version(self, path: str) -> int | None:
+        """A number that changes with the content; 0 if unsure, None if not a regular file."""
+        raise NotImplementedError
+
+    def kind(self, path: str) -> str | None:
+        """What stands at `path` itself, following no symlink."""
+        if path not in self._kinds:
+            self._kinds[path] = self._kind(path)
+        return self._kinds[path]
+
+    def resolve(self, path: str) -> str:
+        """`path` with its symlinks followed. Raises unless something is there, inside the root."""
+        reached: list[str] = []
+        pending = path.split("/")[::-1]
+        links = 0
+        while pending:
+            part = pending.pop()
+            if part in ("", "."):
+                continue
+            if part == "..":
+                if not reached:
+                    raise _leaves_project(path)
+                reached.pop()
+                continue
+            here = "/".join([*reached, part])
+            kind = self.kind(here)
+            if kind is None:
+                raise self._absence(path)
+            if kind != LINK:
+                reached.append(part)
+                continue
+            if (links := links + 1) > _MOST_LINKS:
+                raise Unreadable(f"{path} is a loop of symlinks")
+            target = self.link_target(here)
+            if target.startswith("/") or target[1:3] == ":/":
+                raise _leaves_project(path)
+            pending += target.split("/")[::-1]
+        return "/".join(reached) or "."
+
+    def content_id(self, path: str) -> str:
+        """Git's id for the content of a regular file."""
+        return self._content_id(self._regular(path))
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a regular file: those that `content_id` named, if that was asked."""
+        return self._read(self._regular(path))
+
+    def link_target(self, path: str) -> str:
+        raise NotImplementedError
+
+    def _regular(self, path: str) -> str:
+        real = self.resolve(path)
+        kind = self.kind(real)
+        if kind != FILE:
+            what = "a folder" if kind == FOLDER else "a pipe, socket or device"
+            raise Unreadable(f"{path} is {what}, not a regular file")
+        return real
+
+    def _absence(self, path: str) -> Unreadable:
+        return Missing(f"{path} does not exist")
+
+    def _list(self) -> list[str]:
+        raise NotImplementedError
+
+    def _kind(self, path: str) -> str | None:
+        raise NotImplementedError
+
+    def _content_id(self, path: str) -> str:
+        raise NotImplementedError
+
+    def _read(self, path: str) -> bytes:
+        raise NotImplementedError
+
+
+def _leaves_project(path: str) -> Unreadable:
+    return Unreadable(f"{path} leads outside the project through a symlink")
+
+
+def require_size(path: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(f"{path} is over the limit of 32 MiB for a searched file")
+
+
+def blob_id(data: bytes) -> str:
+    import hashlib
+
+    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()

@@ -1,0 +1,144 @@
+"""The files on disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from aletheia.errors import GitError, Unreadable
+from aletheia.files.cache import Cache
+from aletheia.files.git import Git
+from aletheia.files.paths import STORE, folders_above, in_a_store
+from aletheia.files.tree import FILE, FOLDER, LINK, SPECIAL, Tree, blob_id, require_size
+
+# A file can change again within one tick of a coarse clock without its times showing it.
+_SETTLING_NS = 2_000_000_000
+_KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class WorkTree(Tree):
+    def __init__(self, root: str, cache: Cache) -> None:
+        super().__init__()
+        self.root = root
+        self.git = Git(root)
+        self._base = os.path.join(root, "")
+        self._cache = cache
+        self._settled_before = time.time_ns() - _SETTLING_NS
+        self._versions: dict[str, int | None] = {}
+        self._ids: dict[str, str] = {}
+        self._last_hashed = ("", b"")
+        self._sparse: set[str] = set()
+
+    def version(self, path: str) -> int | None:
+        if path not in self._versions:
+            try:
+                status = os.lstat(self._base + path)
+                self._versions[path] = self._stamp(status) if stat.S_ISREG(status.st_mode) else None
+            except OSError:
+                # Absent from a sparse checkout is not the same as deleted: reading it will say so.
+                self._versions[path] = 0 if path in self._sparse else None
+        return self._versions[path]
+
+    def versions_in(self, folder: str, suffix: str) -> dict[str, int]:
+        """The versions of a folder's own visible files, ignored or not, in one quick pass."""
+        found = {}
+        stamp = self._stamp
+        try:
+            with os.scandir(self._base + folder) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if name.endswith(suffix) and name[0] != ".":
+                        try:
+                            found[f"{folder}/{name}"] = stamp(entry.stat())
+                        except OSError:
+                            found[f"{folder}/{name}"] = 0
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        return found
+
+    def link_target(self, path: str) -> str:
+        target = os.readlink(self._base + path)
+        if os.path.isabs(target):
+            try:
+                folder = os.path.dirname(self._base + path)
+                target = os.path.relpath(os.path.realpath(target), folder)
+            except ValueError:  # on another drive
+                pass
+        return target.replace(os.sep, "/")
+
+    def _stamp(self, status: os.stat_result) -> int:
+        modified, changed = status.st_mtime_ns, status.st_ctime_ns
+        if changed > self._settled_before or modified > self._settled_before:
+            return 0
+        return hash((status.st_size, status.st_ino, modified, changed))
+
+    def _list(self) -> list[str]:
+        try:
+            tagged = self.git.fields("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
+        except GitError:
+            tagged = []
+        if not tagged:
+            from aletheia.files.walk import walk
+
+            return walk(self.root)
+        self._sparse = {entry[2:] for entry in tagged if entry[0] == "S"}
+        return sorted({entry[2:] for entry in tagged if not in_a_store(entry[2:])})
+
+    def _kind(self, path: str) -> str | None:
+        try:
+            return _KINDS.get(stat.S_IFMT(os.lstat(self._base + path).st_mode), SPECIAL)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValueError) as error:
+            raise _cannot_read(path, error) from error
+
+    def _absence(self, path: str) -> Unreadable:
+        if self.git.top and not in_a_store(path) and self._may_be_partial(self.git.top):
+            listed = set(self.files())
+            if path in self._sparse or any(held.startswith(path + "/") for held in self._sparse):
+                return Unreadable(f"{path} is outside the sparse checkout")
+            for folder in listed.intersection(folders_above(path)):
+                if self.kind(folder) == FOLDER and not self.kind(folder + "/.git"):
+                    return Unreadable(f"{path} is in submodule {folder}, which is not checked out")
+        return super()._absence(path)
+
+    def _may_be_partial(self, top: str) -> bool:
+        """A cheap test that spares most repositories a call to git."""
+        signs = (".gitmodules", ".git/info/sparse-checkout")
+        is_linked = os.path.isfile(os.path.join(top, ".git"))
+        return is_linked or any(os.path.exists(os.path.join(top, sign)) for sign in signs)
+
+    def _content_id(self, path: str) -> str:
+        if path not in self._ids:
+            version = self.version(path)
+            known_version, content_id = self._cache.get("id:" + path) or (None, "")
+            if not version or version != known_version:
+                data = self._read(path)
+                content_id = blob_id(data)
+                self._last_hashed = (path, data)
+                if version:
+                    self._cache.put("id:" + path, (version, content_id))
+            self._ids[path] = content_id
+        return self._ids[path]
+
+    def _read(self, path: str) -> bytes:
+        if self._last_hashed[0] == path:
+            return self._last_hashed[1]
+        try:
+            with open(os.open(self._base + path, _OPEN_FLAGS), "rb", buffering=0) as file:
+                require_size(path, os.fstat(file.fileno()).st_size)
+                data = file.readall()
+        except OSError as error:
+            raise _cannot_read(path, error) from error
+        # Facts are filed under the id, so they must never come from other bytes.
+        if path in self._ids and blob_id(data) != self._ids[path]:
+            del self._ids[path]
+            self._versions[path] = 0
+            raise Unreadable(f"{path} changed while it was being read")
+        return data
+
+
+def _cannot_read(path: str, error: Exception) -> Unreadable:
+    return Unreadable(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}")

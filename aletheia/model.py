@@ -1,0 +1,89 @@
+"""A memory, and the verdict on it."""
+
+from __future__ import annotations
+
+from aletheia.record import Record
+
+VERIFIED = "verified"
+MOVED = "moved"
+UNVERIFIABLE = "unverifiable"
+STALE = "stale"
+
+ACTIVE = "active"
+SUPERSEDED = "superseded"
+
+
+class Memory(Record):
+    """What a memory's file says. If the file cannot be read, `error` says why."""
+
+    id: str
+    file: str  # relative to the project's root
+    claim: str = ""
+    anchors: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    body: str = ""
+    confidence: float = 0.8
+    status: str = ACTIVE
+    source: str = ""
+    created: float | None = None  # these three in seconds since 1970
+    updated: float | None = None
+    expires: float | None = None
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str = ""
+    exact_names: bool = False  # no unsealed anchor abbreviates its declaration's name
+    error: str = ""
+
+    @property
+    def local(self) -> bool:
+        return self.file.startswith(".aletheia/local/")
+
+    @property
+    def archived(self) -> bool:
+        return "/archive/" in self.file
+
+
+class Pointer(Record):
+    """Where evidence stands today. Lines count from 1; 0 stands for the whole file."""
+
+    path: str
+    start: int = 0
+    end: int = 0
+
+    def __str__(self) -> str:
+        if not self.start:
+            return self.path
+        lines = f"{self.start}-{self.end}" if self.end > self.start else self.start
+        return f"{self.path}:{lines}"
+
+
+class AnchorState(Record):
+    """The outcome of checking one anchor."""
+
+    anchor: str
+    freshness: str  # verified, moved or stale
+    pointers: tuple[Pointer, ...] = ()
+    reason: str = ""  # why it is stale, or `old.py → new.py`
+
+
+class Verdict(Record):
+    """A memory as it stands against the code, now."""
+
+    memory: Memory
+    freshness: str
+    reasons: tuple[str, ...] = ()
+    anchors: tuple[AnchorState, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+    @property
+    def stale(self) -> bool:
+        return self.freshness == STALE
+
+    @property
+    def pointers(self) -> list[Pointer]:
+        """Each place once, and a bare file only if no lines of it are given."""
+        every = dict.fromkeys(pointer for state in self.anchors for pointer in state.pointers)
+        with_lines = {pointer.path for pointer in every if pointer.start}
+        return [pointer for pointer in every if pointer.start or pointer.path not in with_lines]

@@ -1,0 +1,146 @@
+"""Cached answers about the declarations in one tree."""
+
+from __future__ import annotations
+
+from aletheia.errors import Unreadable
+from aletheia.files.tree import MIB
+from aletheia.files.view import View
+from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.languages import Language, language_of
+from aletheia.symbols.mentions import Mentions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+MAX_PARSED_BYTES = 2 * MIB
+_TOO_LARGE = {"failed": "it is over the limit of 2 MiB for a parsed source file"}
+_TASKS = "aletheia.symbols.worker."
+
+
+class Symbols:
+    """Methods that take a path raise Unreadable, with the cause, if it cannot be examined."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._mentions = Mentions(view)
+        self._facts: dict[tuple[str, str], Any] = {}
+        self._by_name: dict[str, dict[str, list[list[Any]]]] = {}
+
+    def outline(self, path: str) -> list[Declaration]:
+        """In source order, outer before inner."""
+        return [Declaration(*row) for row in self._parsed(path, "outline")]
+
+    def declared(self, path: str, name: str) -> list[Declaration]:
+        """The declarations with exactly this name: one, or its overloads, or none."""
+        if path not in self._by_name:
+            rows: dict[str, list[list[Any]]] = {}
+            for row in self._parsed(path, "outline"):
+                rows.setdefault(row[0], []).append(row)
+            self._by_name[path] = rows
+        return [Declaration(*row) for row in self._by_name[path].get(name, ())]
+
+    def fingerprint(self, path: str, name: str) -> str | None:
+        """None in a language with no grammar."""
+        if language_of(path) is None:
+            return None
+        fingerprints: dict[str, str] = self._parsed(path, "details")["fingerprints"]
+        return fingerprints.get(name)
+
+    def code(self, path: str) -> bytes:
+        """The source with comments and docstrings blanked out; every offset stays as it was."""
+        if language_of(path) is None:
+            return self.view.source(path)
+        comments = self._parsed(path, "details")["comments"]
+        code = bytearray(self.view.source(path))
+        for start, end in comments:
+            code[start:end] = b"\n".join(b" " * len(line) for line in code[start:end].split(b"\n"))
+        return bytes(code)
+
+    def files_mentioning(self, name: str, family: str | None = None) -> list[str]:
+        """The code files that might declare `name`, parsed and ready for `declared`."""
+        paths = self._mentions.of(name, family)
+        self.prepare(paths)
+        return paths
+
+    def files_declaring(self, name: str, family: str | None = None) -> list[str]:
+        """The code files that declare exactly `name`. A file that cannot be parsed is skipped."""
+        found = []
+        for path in self.files_mentioning(name, family):
+            try:
+                if self.declared(path, name):
+                    found.append(path)
+            except Unreadable:
+                continue
+        return found
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Outline those of `paths` that the cache lacks, on all cores."""
+        missing: dict[str, tuple[str, str]] = {}
+        for path in paths:
+            if (path, "outline") in self._facts or not (language := language_of(path)):
+                continue
+            try:
+                key = self.outline_key(path)
+            except Unreadable:
+                continue
+            if (fact := self.view.cache.get(key)) is None:
+                missing[key] = (path, language.name)
+            else:
+                self._facts[path, "outline"] = fact
+        if len(missing) > 1:
+            self._outline_all(missing)
+
+    def outline_key(self, path: str) -> str:
+        """Where the cache keeps what `worker.outline` returns for this file."""
+        return self.view.key(path, _question("outline", language_of(path)))
+
+    def _outline_all(self, missing: dict[str, tuple[str, str]]) -> None:
+        from aletheia.symbols.pool import ParseFailure, run_many
+
+        def jobs() -> Iterator[tuple[str, str, bytes]]:
+            for key, (path, language) in missing.items():
+                try:
+                    if len(source := self.view.source(path)) <= MAX_PARSED_BYTES:
+                        yield key, language, source
+                except Unreadable:
+                    continue
+
+        for key, result in run_many(_TASKS + "outline", jobs(), len(missing), self.view.deadline):
+            if not isinstance(result, ParseFailure):
+                self.view.cache.put(key, result)
+            elif result.lasting:
+                self.view.cache.put(key, {"failed": str(result)})
+
+    def _parsed(self, path: str, task: str) -> Any:
+        if (path, task) not in self._facts:
+            question = _question(task, language_of(path))
+            self._facts[path, task] = self.view.fact(
+                path, question, lambda: self._parse(path, task)
+            )
+        fact = self._facts[path, task]
+        if isinstance(fact, dict) and "failed" in fact:
+            raise Unreadable(f"{path} was not parsed: {fact['failed']}")
+        return fact
+
+    def _parse(self, path: str, task: str) -> Any:
+        from aletheia.symbols.pool import ParseFailure, run
+
+        source, language = self.view.source(path), language_of(path)
+        if len(source) > MAX_PARSED_BYTES:
+            return _TOO_LARGE
+        if language is None:
+            from aletheia.symbols import keywords
+
+            return [list(found.as_dict().values()) for found in keywords.outline(source)]
+        try:
+            return run(_TASKS + task, language.name, source, self.view.deadline)
+        except ParseFailure as failure:
+            if failure.lasting:
+                return {"failed": str(failure)}
+            raise Unreadable(f"{path} was not parsed: {failure}") from None
+
+
+def _question(task: str, language: Language | None) -> str:
+    return f"{task}:{language.name if language else ''}"

@@ -1,0 +1,85 @@
+"""Narrowing a search for a declaration to the files whose text holds its name."""
+
+from __future__ import annotations
+
+from aletheia.errors import Unreadable
+from aletheia.files.view import View
+from aletheia.symbols.languages import language_of
+
+# Reading every file once a name is quickest for a few names; for many, an index of words is.
+_SCANS_BEFORE_INDEXING = 8
+_WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+_BLANK_THE_REST = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
+
+
+def words_in(text: bytes) -> set[bytes]:
+    """The ASCII words. Those of a declaration's name are among those of its file."""
+    return set(text.translate(_BLANK_THE_REST).split())
+
+
+def words_of(name: str) -> set[bytes]:
+    return words_in(name.encode("utf-8", "replace"))
+
+
+class Mentions:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._families: dict[str, str] | None = None
+        self._scans = 0.0
+        self._index: dict[bytes, list[str]] | None = None
+
+    def of(self, name: str, family: str | None) -> list[str]:
+        """The code files, of one family or of any, that hold every word of `name`."""
+        families = self._code_files()
+        words = words_of(name)
+        if self._scans < _SCANS_BEFORE_INDEXING or not words:
+            return self._scan([p for p in families if family in (None, families[p])], words)
+        index = self._word_index()
+        rarest, *others = sorted((index.get(word, []) for word in words), key=len)
+        return [
+            path
+            for path in rarest
+            if family in (None, families[path]) and all(_holds(paths, path) for paths in others)
+        ]
+
+    def _code_files(self) -> dict[str, str]:
+        if self._families is None:
+            languages = ((path, language_of(path)) for path in self._view.tree.files())
+            self._families = {path: it.family for path, it in languages if it and it.is_code}
+        return self._families
+
+    def _scan(self, paths: list[str], words: set[bytes]) -> list[str]:
+        read = []
+
+        def holds_all(path: str) -> bool:
+            read.append(path)
+            source = self._source(path)
+            return all(word in source for word in words) and words <= words_in(source)
+
+        found = self._view.paths_where(paths, f"mentions:{sorted(words)}", holds_all)
+        self._scans += 1 if 2 * len(read) > len(paths) else 0.25  # a cached scan is cheaper
+        return found
+
+    def _word_index(self) -> dict[bytes, list[str]]:
+        if self._index is None:
+            index: dict[bytes, list[str]] = {}
+            for path in self._code_files():
+                self._view.deadline.check()
+                if self._view.tree.version(path) is not None:
+                    for word in words_in(self._source(path)):
+                        index.setdefault(word, []).append(path)
+            self._index = index
+        return self._index
+
+    def _source(self, path: str) -> bytes:
+        try:
+            return self._view.source(path)
+        except Unreadable:
+            return b""
+
+
+def _holds(sorted_paths: list[str], path: str) -> bool:
+    from bisect import bisect_left
+
+    at = bisect_left(sorted_paths, path)
+    return sorted_paths[at : at + 1] == [path]
