@@ -1,0 +1,47 @@
+"""Which language a path is written in. On the prompt hook's path, so it imports nothing heavy."""
+
+from __future__ import annotations
+
+from aletheia.record import Record
+
+
+class Language(Record):
+    name: str  # also the name of its module in parsing/syntaxes
+    family: str  # declarations may move between the files of one family
+    is_code: bool  # configuration is not, and its keys never move
+    patterns: str  # extensions with their dot, and whole file names
+
+
+LANGUAGES = (
+    Language("bash", "bash", True, ".sh .bash .bashrc .bash_profile .bash_aliases"),
+    Language("c", "c", True, ".c"),
+    # A .h file may hold either language, and the C++ grammar reads both.
+    Language("cpp", "c", True, ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .tcc .C"),
+    Language("csharp", "csharp", True, ".cs .csx"),
+    Language("go", "go", True, ".go"),
+    Language("java", "java", True, ".java"),
+    Language("javascript", "javascript", True, ".js .jsx .mjs .cjs"),
+    Language("kotlin", "kotlin", True, ".kt .kts"),
+    Language("lua", "lua", True, ".lua"),
+    Language("php", "php", True, ".php .phtml"),
+    Language("python", "python", True, ".py .pyi .pyw"),
+    Language("ruby", "ruby", True, ".rb .rake .gemspec .ru Rakefile Gemfile Guardfile Podfile"),
+    Language("rust", "rust", True, ".rs"),
+    Language("scala", "scala", True, ".scala .sc .sbt"),
+    Language("swift", "swift", True, ".swift"),
+    Language("tsx", "javascript", True, ".tsx"),
+    Language("typescript", "javascript", True, ".ts .mts .cts"),
+    Language("json", "json", False, ".json .jsonc .babelrc .webmanifest .code-workspace"),
+    Language("make", "make", False, ".mk .mak Makefile makefile GNUmakefile"),
+    Language("toml", "toml", False, ".toml Pipfile Cargo.lock poetry.lock uv.lock"),
+    Language("yaml", "yaml", False, ".yaml .yml .clang-format .clang-tidy"),
+)
+
+_BY_PATTERN = {pattern: language for language in LANGUAGES for pattern in language.patterns.split()}
+
+
+def language_of(path: str) -> Language | None:
+    """The language of a `/`-separated path, by its file name or else its extension."""
+    name = path[path.rfind("/") + 1 :]
+    extension = name[name.rfind(".") :]
+    return _BY_PATTERN.get(name) or _BY_PATTERN.get(extension) or _BY_PATTERN.get(extension.lower())

@@ -1,0 +1,54 @@
+"""Small questions about syntax nodes."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+COMMENTS = frozenset(
+    {"comment", "line_comment", "block_comment", "multiline_comment", "html_comment"}
+)
+
+
+def raw(node: Node) -> bytes:
+    return node.text or b""
+
+
+def text(node: Node | None) -> str:
+    return raw(node).decode(errors="replace") if node else ""
+
+
+def field_text(node: Node, field: str) -> str:
+    return text(node.child_by_field_name(field))
+
+
+def code_children(node: Node) -> list[Node]:
+    return [child for child in node.children if child.type not in COMMENTS]
+
+
+def operands(node: Node | None) -> list[Node]:
+    """The children that are neither punctuation, keywords nor comments."""
+    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
+
+
+def children_of(node: Node | None, *types: str) -> list[Node]:
+    return [child for child in node.children if child.type in types] if node else []
+
+
+def child_of(node: Node | None, *types: str) -> Node | None:
+    return next(iter(children_of(node, *types)), None)
+
+
+def inside(node: Node | None) -> list[Node]:
+    return node.children if node else []
+
+
+def descend(node: Node, through: frozenset[str]) -> list[Node]:
+    """What is left, in order, when every node of the types `through` gives way to its children."""
+    found, pending = [], [node]
+    while pending:
+        node = pending.pop()
+        if node.type in through:
+            pending.extend(reversed(node.children))
+        elif node.type not in COMMENTS:
+            found.append(node)
+    return found

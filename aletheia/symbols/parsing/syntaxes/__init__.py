@@ -1,0 +1,1 @@
+"""One module for each language, named after it, whose `SYNTAX` describes it."""

@@ -1,0 +1,121 @@
+"""Go. A method is named after its receiver, and each spec of a group stands alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
+from aletheia.symbols.parsing.rules import FUNCTION
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+_AROUND_A_TYPE = types("pointer_type parenthesized_type generic_type qualified_type")
+_AROUND_MEMBERS = types("pointer_type slice_type array_type")
+
+
+def _type_name(node: Node | None) -> str:
+    parts = descend(node, _AROUND_A_TYPE) if node else []
+    return next((text(part) for part in parts if part.type == "type_identifier"), "")
+
+
+def _members(node: Node) -> list[Node]:
+    written = node.child_by_field_name("type")
+    body = descend(written, _AROUND_MEMBERS)[-1] if written else None
+    if body and body.type == "interface_type":
+        return body.children
+    return inside(child_of(body, "field_declaration_list"))
+
+
+def _method(node: Node) -> Iterator[Found]:
+    for receiver in operands(node.child_by_field_name("receiver"))[:1]:
+        owner = _type_name(receiver.child_by_field_name("type"))
+        yield Found(f"{owner}.{field_text(node, 'name')}", "function", node)
+
+
+def _field(node: Node) -> list[Found]:
+    names = [text(name) for name in node.children_by_field_name("name")]
+    if not names:  # an embedded type is a field of that name
+        return [Found(_type_name(node.child_by_field_name("type")), "field", node)]
+    return [Found(name, "field", node, _members(node)) for name in names if name != "_"]
+
+
+def _specs(node: Node) -> Iterator[Found]:
+    group = child_of(node, "var_spec_list") or node
+    is_group = child_of(group, "(") is not None
+    keyword = node.children[0]
+    kind = "type" if keyword.type == "type" else "value"
+    specs = children_of(group, "type_spec", "type_alias", "var_spec", "const_spec")
+    repeated: list[Node] = []
+    for position, spec in enumerate(specs):
+        sealed: list[Part] = [keyword, spec]
+        if keyword.type == "const":
+            # A constant with no value repeats the one before, and iota is its position.
+            if value := spec.children_by_field_name("value"):
+                repeated = [*spec.children_by_field_name("type"), *value]
+            else:
+                sealed += repeated
+            if repeated and _counts(repeated[-1]):
+                sealed.append(b"%d" % position)
+        for name in children_of(spec, "identifier") or spec.children_by_field_name("name"):
+            if raw(name) != b"_":
+                members = _members(spec) if kind == "type" else ()
+                yield Found(text(name), kind, spec if is_group else node, members, sealed=sealed)
+
+
+def _counts(value: Node) -> bool:
+    offset = value.start_byte
+    return any(
+        (word := value.descendant_for_byte_range(offset + match.start(), offset + match.end()))
+        and word.type == "iota"
+        for match in re.finditer(rb"iota", raw(value))
+    )
+
+
+def _signature(node: Node, children: list[Node]) -> Sequence[Part]:
+    """gofmt drops the parentheses of `func f() (T)` and `func f() ()`."""
+    result = node.child_by_field_name("result")
+    if result is None or result.type != "parameter_list":
+        return children
+    results = operands(result)
+    if len(results) > 1 or any(each.child_by_field_name("name") for each in results):
+        return children
+    return [part for child in children for part in (results if child == result else [child])]
+
+
+SYNTAX = Syntax(
+    grammar="go",
+    rules={
+        "function_declaration": FUNCTION,
+        "method_declaration": _method,
+        "method_elem": FUNCTION,
+        "field_declaration": _field,
+        **dict.fromkeys(types("type_declaration const_declaration var_declaration"), _specs),
+    },
+    rewrites={
+        "parenthesized_expression": tokens.unwrap,
+        "parenthesized_type": tokens.unwrap,
+        "for_clause": tokens.loop_header,
+        "statement_list": tokens.block,
+        **dict.fromkeys(
+            types("function_declaration method_declaration method_elem func_literal function_type"),
+            _signature,
+        ),
+    },
+    literals={
+        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), tokens.exact),
+        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), tokens.number),
+    },
+    optional=types("; empty_statement"),
+)

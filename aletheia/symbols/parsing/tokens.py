@@ -1,0 +1,125 @@
+"""Ways of reading a node for the fingerprint that many languages share.
+
+All of this is frozen: a change here changes seals that people have stored.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing.nodes import code_children, raw
+from aletheia.symbols.parsing.syntax import Literal, Part, Rewrite
+
+_LOOSE_TOKEN = (
+    rb"""(?s)\\\n|//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+    rb"|[\w\x80-\xff]+|\+\+|--|&&|\|\||<<|>>|->|##|[-+*/%&|^<>=!]=|\S)"
+)
+_ESCAPE = rb"(?s)\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
+_DECIMAL = rb"([\d_]*)(?:\.([\d_]*))?(?:e\+?(-?)0*([\d_]+))?([a-z]\w*)?"
+
+
+def loose_tokens(code: bytes) -> list[bytes]:
+    """Splits code that the grammar left whole, such as the body of a C macro."""
+    return [token for token in re.findall(_LOOSE_TOKEN, code) if token]
+
+
+def without(*dropped: str) -> Rewrite:
+    return lambda _node, children: [child for child in children if child.type not in dropped]
+
+
+unwrap = without("(", ")")
+
+
+def nothing(_node: Node) -> Sequence[Part]:
+    return ()
+
+
+def block(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """Statements with no braces of their own: `return` then `x` is not `return x`."""
+    return [b"{", *children]
+
+
+def one_tuple(node: Node, children: list[Node]) -> Sequence[Part]:
+    """Keeps the comma that makes `(a,)` a tuple."""
+    commas = sum(child.type == "," for child in node.children)
+    is_trailing = commas == 1 and all(child.type != "," for child in children)
+    return [*children, b","] if is_trailing else children
+
+
+def loop_header(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """Keeps the semicolons that tell `for (;x;)` from `for (x;;)`."""
+    return [b";" if child.type in (";", "empty_statement") else child for child in children]
+
+
+def sorted_words(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """Modifiers, which formatters put in a standard order."""
+    words = sorted(raw(child) for child in children if raw(child).isalpha())
+    return [*(child for child in children if not raw(child).isalpha()), *words]
+
+
+def exact(node: Node) -> Sequence[Part]:
+    return [raw(node)]
+
+
+def number(node: Node) -> Sequence[Part]:
+    """`0XFF` is `0xff` and `1.50E+3` is `1.5e3`, but `1.0` is not `1`."""
+    spelling = raw(node).lower()
+    match = re.fullmatch(_DECIMAL, spelling)
+    if match is None or spelling.startswith((b"0x", b"0b", b"0o")):
+        return [spelling]
+    whole, fraction, sign, exponent, suffix = match.groups()
+    if fraction is not None:
+        whole = (whole or b"0") + b"." + fraction.rstrip(b"0")
+    return [whole + (b"e" + sign + exponent if exponent else b"") + (suffix or b"")]
+
+
+def plain_escapes(content: bytes) -> bytes:
+    """A string's content, the same whichever quote stood around it."""
+    return re.sub(_ESCAPE, _plain_escape, content) if b"\\" in content else content
+
+
+def _plain_escape(match: re.Match[bytes]) -> bytes:
+    escape = match[0]
+    return escape[1:] if escape in (b"\\'", b'\\"') else escape[:2] + escape[2:].lower()
+
+
+def quoted(node: Node) -> Sequence[Part]:
+    """A string in which single and double quotes mean the same."""
+    return [b'"' + plain_escapes(raw(node)[1:-1])]
+
+
+def pieces(node: Node, holes: Iterable[Node]) -> Iterator[Part]:
+    """A node's exact text, cut around the given descendants."""
+    content, position, offset = raw(node), 0, node.start_byte
+    for hole in holes:
+        yield content[position : hole.start_byte - offset]
+        yield hole
+        position = hole.end_byte - offset
+    yield content[position:]
+
+
+def template(*hole_types: str) -> Literal:
+    """A string that is exact but for the code in its holes, which formatters do touch."""
+
+    def literal(node: Node) -> Sequence[Part]:
+        holes = [child for child in code_children(node) if child.type in hole_types]
+        return [b'"', *pieces(node, holes)]
+
+    return literal
+
+
+def text_block(literal: Literal) -> Literal:
+    """A string of several lines, whose margin the language strips."""
+
+    def dedented(node: Node) -> Sequence[Part]:
+        lines = [line for line in raw(node).split(b"\n")[1:] if line.strip()]
+        margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
+        indent = re.compile(rb"\n[ \t]{0,%d}" % margin)
+        return [
+            indent.sub(b"\n", part) if isinstance(part, bytes) else part for part in literal(node)
+        ]
+
+    return dedented
