@@ -1,0 +1,81 @@
+"""Installing the four git hooks in the folder from which a repository runs its hooks."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+from aletheia.errors import AletheiaError
+from aletheia.files.git import Git
+from aletheia.install.hook_file import Hook
+from aletheia.install.hook_scripts import HOOKS, PYTHON_KEY
+
+_USER_MARK = ".aletheia-user-"
+
+
+class GitHooks:
+    """The hooks of the repository around a folder."""
+
+    def __init__(self, start: Path) -> None:
+        self.git = Git(str(start))
+        if not self.git.in_repository:
+            raise AletheiaError(
+                f"git hooks need a git repository, and {start} is in none\n"
+                'Run "git init" first, or leave out --git-hooks.'
+            )
+        self.top = self._path("--show-toplevel")
+        self.git_folder = self._path("--git-common-dir")
+        self.folder = self._path("--git-path", "hooks")
+        self.hooks = [Hook.find(self.folder, name) for name in HOOKS]
+
+    @property
+    def shared(self) -> bool:
+        """Whether the hooks are outside this repository, where others may use them too."""
+        main = self.git_folder.parent if self.git_folder.name == ".git" else self.git_folder
+        return not any(self.folder.is_relative_to(own) for own in (self.top, main))
+
+    @property
+    def python(self) -> str:
+        """The interpreter that `install` recorded, if it has run in this repository."""
+        return self.git.text("config", "--local", PYTHON_KEY, ok=(0, 1))
+
+    def check(self) -> None:
+        if self.folder.exists() and not self.folder.is_dir():
+            raise AletheiaError(
+                f"git runs no hooks here, because {self.folder} is not a folder\n"
+                "Change or unset core.hooksPath, or leave out --git-hooks."
+            )
+        for hook in self.hooks:
+            hook.check()
+
+    def install(self) -> bool:
+        """Install or mend all four; False if nothing had to change."""
+        changed = [hook.install(opt_in=self.shared) for hook in self.hooks]
+        if self.shared:
+            self._user_mark().touch()
+        python = Path(sys.executable).as_posix()
+        if self.python == python:
+            return any(changed)
+        self.git.run("config", "--local", "--replace-all", PYTHON_KEY, python)
+        return True
+
+    def uninstall(self) -> bool:
+        """Remove the blocks, but leave those that another repository has asked for too."""
+        # The default folder as well, in case core.hooksPath was set after the installation.
+        folders = {self.git_folder / "hooks", self.folder}
+        if self.shared and self.folder.is_dir():
+            self._user_mark().unlink(missing_ok=True)
+            if any(self.folder.glob(f"{_USER_MARK}*")):
+                folders = {folder for folder in folders if folder.resolve() != self.folder}
+        removed = [Hook.find(folder, name).uninstall() for folder in folders for name in HOOKS]
+        if not self.python:
+            return any(removed)
+        self.git.run("config", "--local", "--unset-all", PYTHON_KEY)
+        return True
+
+    def _user_mark(self) -> Path:
+        digest = hashlib.sha256(os.fsencode(self.git_folder)).hexdigest()
+        return self.folder / (_USER_MARK + digest[:12])
+
+    def _path(self, *question: str) -> Path:
+        return Path(self.git.root, self.git.text("rev-parse", *question)).resolve()

@@ -1,0 +1,126 @@
+"""One git hook's file: how to share it with the script that is already there."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from aletheia.errors import AletheiaError
+from aletheia.files.atomic import write_atomically
+from aletheia.install import hook_scripts
+from aletheia.install.hook_scripts import HEAD, HOOKS
+from aletheia.install.shared_files import remove_if_empty
+
+_IGNORE_LINKS = "*\n!.gitignore\n" + "".join(f"!{name}\n" for name in HOOKS)
+
+
+@dataclass(frozen=True)
+class Hook:
+    """The script in which one hook's block belongs."""
+
+    name: str
+    path: Path
+    husky: bool
+
+    @classmethod
+    def find(cls, folder: Path, name: str) -> "Hook":
+        # Husky and pre-commit overwrite their own scripts, and each calls one that is the user's.
+        if folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").is_file()):
+            return cls(name, folder.parent / name, husky=True)
+        if hook_scripts.is_from_pre_commit(_read(folder / name)):
+            return cls(name, folder / f"{name}.legacy", husky=False)
+        return cls(name, folder / name, husky=False)
+
+    @property
+    def script(self) -> str:
+        return _read(self.path)
+
+    @property
+    def runnable(self) -> bool:
+        return self.husky or os.access(self.path, os.X_OK)
+
+    @property
+    def has_block(self) -> bool:
+        return not self.path.is_symlink() and hook_scripts.remove(self.script) != self.script
+
+    @property
+    def wired_by_hand(self) -> bool:
+        return hook_scripts.calls_aletheia(hook_scripts.remove(self.script), self.name)
+
+    @property
+    def must_move(self) -> bool:
+        """Whether another script is in the way, and cannot take a block."""
+        if not os.path.lexists(self.path) or self.has_block or self.wired_by_hand:
+            return False
+        editable = self.husky or (self.runnable and hook_scripts.is_shell(self.script))
+        return self.path.is_symlink() or not editable
+
+    @property
+    def aside(self) -> Path:
+        """Where such a script goes: at the same depth, so that its relative paths still work."""
+        folder = self.path.parent
+        return folder.with_name(f"{folder.name}.before-aletheia") / self.name
+
+    def check(self) -> None:
+        """Refuse a move that would change the name under which some other hook runs."""
+        if not self.must_move or self.path.is_symlink():
+            return
+        for other in self.path.parent.iterdir():
+            if other.name not in HOOKS and other.is_symlink() and other.resolve() == self.path:
+                raise AletheiaError(
+                    f"{self.path} cannot be moved aside, because {other.name} links to it\n"
+                    f'Make it run "aletheia git-hook {self.name}" with its arguments, then retry.'
+                )
+
+    def install(self, opt_in: bool) -> bool:
+        if self.wired_by_hand:
+            return False
+        old = self.script
+        host = old if self.path.exists() else HEAD
+        if self.must_move:
+            _write(self.aside.with_name(".gitignore"), _IGNORE_LINKS)
+            self.path.replace(self.aside)
+            host = HEAD + self._forwarder()
+        new = hook_scripts.add(host, hook_scripts.block(self.name, opt_in))
+        if new == old and self.runnable:
+            return False
+        _write(self.path, new)
+        if host == HEAD or not self.runnable:
+            self.path.chmod(self.path.stat().st_mode | 0o111)
+        return True
+
+    def uninstall(self) -> bool:
+        if not self.has_block:
+            return False
+        rest = hook_scripts.remove(self.script)
+        if rest == HEAD + self._forwarder():
+            self._move_back()
+        elif rest == HEAD:
+            self.path.unlink()
+        else:
+            _write(self.path, rest)
+        return True
+
+    def _forwarder(self) -> str:
+        return hook_scripts.forwarder(self.path.parent.name, self.aside.parent.name, self.name)
+
+    def _move_back(self) -> None:
+        folder = self.aside.parent
+        for entry in list(folder.glob("*")):
+            neighbour = Path("..", self.path.parent.name, entry.name)
+            if entry.is_symlink() and entry.readlink() == neighbour:
+                entry.unlink()
+        if os.path.lexists(self.aside):
+            self.aside.replace(self.path)
+        else:
+            self.path.unlink()
+        if not any(os.path.lexists(folder / name) for name in HOOKS):
+            (folder / ".gitignore").unlink(missing_ok=True)
+            remove_if_empty(folder)
+
+
+def _read(path: Path) -> str:
+    return path.read_bytes().decode("utf-8", "surrogateescape") if path.is_file() else ""
+
+
+def _write(path: Path, script: str) -> None:
+    write_atomically(str(path.resolve()), script.encode("utf-8", "surrogateescape"))

@@ -1,0 +1,156 @@
+"""Editing JSON as text, so that every byte outside the edit stays as its owner wrote it."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from aletheia.errors import AletheiaError
+from aletheia.install.layout import line_end
+
+Route = tuple[str | int, ...]
+"""The keys and indexes that lead from the top of a document to one value."""
+
+_SPACE = " \t\r\n"
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(//[^\r\n]*|/\*(?s:.*?)\*/)')
+_SEPARATORS = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
+
+
+@dataclass(frozen=True)
+class _Item:
+    """A member of an object or an element of an array, as offsets into the text."""
+
+    key: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+def parse(text: str, comments: bool = False) -> dict[str, Any]:
+    """The object that the text holds; a blank text holds an empty one."""
+    plain = _without_comments(text) if comments else text
+    try:
+        document = json.loads(plain) if plain.strip(_SPACE) else {}
+    except json.JSONDecodeError as error:
+        raise AletheiaError(_explain(error)) from None
+    except (RecursionError, ValueError):
+        raise AletheiaError("line 1: a value is nested too deeply or is too long") from None
+    if not isinstance(document, dict):
+        raise AletheiaError("line 1: the top level must be an object")
+    return document
+
+
+def append(text: str, route: Route, value: Any) -> str:
+    """Put a value last in its container, creating the containers that are missing.
+
+    The route ends in the new member's key, or in any index for an element of an array.
+    """
+    if not _without_comments(text).strip(_SPACE):
+        gap = "" if not text or text.endswith("\n") else line_end(text)
+        text += gap + "{}" + line_end(text)
+    plain = _without_comments(text)
+    opening = _skip(plain, 0)
+    for depth, key in enumerate(route):
+        if plain[opening] != ("{" if isinstance(key, str) else "["):
+            line = plain.count("\n", 0, opening) + 1
+            kind = "an object" if isinstance(key, str) else "an array"
+            raise AletheiaError(f'line {line}: "{route[depth - 1]}" must be {kind}')
+        items, closing = _items(plain, opening)
+        found = {item.key: item for item in items}.get(key)
+        if found is None or depth == len(route) - 1:
+            break
+        opening = found.value_start
+    for inner in reversed(route[depth + 1 :]):
+        value = {inner: value} if isinstance(inner, str) else [value]
+
+    label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+    place = len(text[:closing].rstrip(_SPACE))
+    tail = text[place:]
+    if items and "\n" not in plain[opening:closing]:
+        addition = " " + label + json.dumps(value)
+    else:
+        step = _indent_step(plain)
+        margin = _margin(plain, opening)
+        newline = line_end(text) + (_margin(plain, items[-1].start) if items else margin + step)
+        addition = ("\n" + label + json.dumps(value, indent=step)).replace("\n", newline)
+        if not items and "\n" not in text[place:closing]:
+            tail = line_end(text) + margin + text[closing:]
+    if items:
+        # The comma follows the last value, but the new item follows any comment about that value.
+        return text[: items[-1].end] + "," + text[items[-1].end : place] + addition + tail
+    return text[:place] + addition + tail
+
+
+def delete(text: str, route: Route) -> str:
+    """Remove the value at a route, and each container that this leaves empty."""
+    plain = _without_comments(text)
+    opening = _skip(plain, 0)
+    for key in route[:-1]:
+        opening = {item.key: item for item in _items(plain, opening)[0]}[key].value_start
+    items, closing = _items(plain, opening)
+    item = {item.key: item for item in items}[route[-1]]
+    start, end = len(text[: item.start].rstrip(_SPACE)), item.end
+    if len(items) == 1 and start == opening + 1 and not text[end:closing].strip(_SPACE):
+        if len(route) > 1:
+            return delete(text, route[:-1])
+        rest = text[:start] + text[closing:]
+        return "" if rest.strip(_SPACE) == "{}" else rest
+    below_comment = plain[start - 1] != text[start - 1] and "\n" in text[start : item.start]
+    if below_comment and not re.match(r",?[ \t]*\r?\n", text[end:]):
+        start = item.start  # what follows must not join the line of a comment
+    if len(items) == 1:
+        return text[:start] + text[end:]
+    if item is items[-1]:
+        comma = plain.index(",", items[-2].end)
+        return text[:comma] + text[comma + 1 : start] + text[end:]
+    comma = plain.index(",", end)
+    return text[:start] + text[end:comma] + text[comma + 1 :]
+
+
+def _items(plain: str, opening: int) -> tuple[list[_Item], int]:
+    """The items of the container that opens at an offset, and the offset at which it closes."""
+    items: list[_Item] = []
+    position = _skip(plain, opening + 1)
+    while plain[position] not in "}]":
+        key: str | int = len(items)
+        value_start = position
+        if plain[opening] == "{":
+            key, key_end = _DECODER.raw_decode(plain, position)
+            value_start = _skip(plain, key_end)
+        end = _DECODER.raw_decode(plain, value_start)[1]
+        items.append(_Item(key, position, value_start, end))
+        position = _skip(plain, end)
+    return items, position
+
+
+def _skip(plain: str, position: int) -> int:
+    separators = _SEPARATORS.match(plain, position)
+    return separators.end() if separators else position
+
+
+def _without_comments(text: str) -> str:
+    """The text with its comments turned to spaces, so that offsets and lines stay the same."""
+    return _STRING_OR_COMMENT.sub(
+        lambda match: re.sub(r"[^\r\n]", " ", match[1]) if match[1] else match[0], text
+    )
+
+
+def _margin(plain: str, position: int) -> str:
+    line = plain[plain.rfind("\n", 0, position) + 1 : position]
+    return line.removesuffix(line.lstrip(" \t"))
+
+
+def _indent_step(plain: str) -> str:
+    first = re.search(r'^([ \t]+)"', plain, re.MULTILINE)
+    return first[1] if first else "  "
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(_SPACE), error.doc[error.pos :]
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        line = before.count("\n") + 1
+        return f"line {line}: JSON allows no trailing comma"
+    if rest.startswith(("//", "/*", "#")):
+        return f"line {error.lineno}: this file allows no such comment"
+    return f"line {error.lineno}: not valid JSON at column {error.colno} ({error.msg})"

@@ -1,0 +1,110 @@
+"""The entry for `aletheia serve` in each MCP client's project file."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import ParseError, TOMLKitError
+
+from aletheia.errors import AletheiaError
+from aletheia.install import json_text
+from aletheia.install.layout import with_paragraph, without_paragraph
+
+NAME = "aletheia"
+SERVER = {"command": "aletheia", "args": ["serve"]}
+
+# The header, and the lines under it up to the last that is neither blank nor a comment.
+_OUR_TABLE = re.compile(
+    r"^\[mcp_servers\.aletheia\].*\n(?:(?:[ \t]*(?:#.*|\r)?\n)*[ \t]*[^\s#\[].*\n?)*", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class JsonClient:
+    path: str
+    servers_key: str = "mcpServers"
+    allows_comments: bool = False
+    extra: dict[str, str] = field(default_factory=dict)
+
+    def entry(self, text: str) -> Any:
+        return _entry(json_text.parse(text, self.allows_comments), self.servers_key)
+
+    def add(self, text: str) -> str:
+        if self.entry(text) is not None:
+            return text
+        return json_text.append(text, (self.servers_key, NAME), {**self.extra, **SERVER})
+
+    def remove(self, text: str) -> str:
+        if not _is_ours(self.entry(text)):
+            return text
+        return json_text.delete(text, (self.servers_key, NAME))
+
+
+@dataclass(frozen=True)
+class TomlClient:
+    path: str
+    servers_key: str = "mcp_servers"
+
+    def entry(self, text: str) -> Any:
+        return _entry(_parse_toml(text), self.servers_key)
+
+    def add(self, text: str) -> str:
+        if self.entry(text) is not None:
+            return text
+        document = _parse_toml(text)
+        servers = document.get(self.servers_key, {})
+        if not isinstance(servers, dict):
+            line = text.count("\n", 0, max(0, text.find(self.servers_key))) + 1
+            raise AletheiaError(f'line {line}: "{self.servers_key}" must be a table')
+        if not isinstance(servers, tomlkit.items.InlineTable):
+            return with_paragraph(text, tomlkit.dumps({self.servers_key: {NAME: SERVER}}))
+        # No later header may extend an inline table.
+        servers[NAME] = tomlkit.inline_table()
+        servers[NAME].update(SERVER)
+        return document.as_string()
+
+    def remove(self, text: str) -> str:
+        if not _is_ours(self.entry(text)):
+            return text
+        # Cut as text where that is right, because tomlkit takes the comments below a table with it.
+        table = _OUR_TABLE.search(text)
+        document: Any = _parse_toml(text)
+        del document[self.servers_key][NAME]
+        cut = without_paragraph(text, *table.span()) if table else text
+        return cut if _same_settings(cut, document) else str(document.as_string())
+
+
+CLIENTS: dict[str, JsonClient | TomlClient] = {
+    "claude": JsonClient(".mcp.json"),
+    "cursor": JsonClient(".cursor/mcp.json", allows_comments=True),
+    "vscode": JsonClient(".vscode/mcp.json", "servers", True, {"type": "stdio"}),
+    "codex": TomlClient(".codex/config.toml"),
+    "gemini": JsonClient(".gemini/settings.json", allows_comments=True),
+}
+
+
+def _entry(document: dict[str, Any], servers_key: str) -> Any:
+    servers = document.get(servers_key)
+    return servers.get(NAME) if isinstance(servers, dict) else None
+
+
+def _is_ours(entry: Any) -> bool:
+    return isinstance(entry, dict) and entry.get("command") == SERVER["command"]
+
+
+def _same_settings(text: str, document: tomlkit.TOMLDocument) -> bool:
+    try:
+        return tomlkit.parse(text).unwrap() == tomlkit.parse(document.as_string()).unwrap()
+    except TOMLKitError:
+        return False
+
+
+def _parse_toml(text: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except ParseError as error:
+        cause = str(error).rpartition(" at line ")[0]
+        raise AletheiaError(f"line {error.line}: not valid TOML ({cause})") from None
+    except (TOMLKitError, RecursionError) as error:
+        raise AletheiaError(f"not valid TOML ({error})") from None

@@ -1,0 +1,138 @@
+"""Files of the project in which Aletheia owns one part and the user owns the rest."""
+
+import codecs
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aletheia.errors import AletheiaError
+from aletheia.files.atomic import make_ignored_folder, write_atomically
+from aletheia.files.paths import LOCAL
+from aletheia.install import agent_notes, claude_hooks
+from aletheia.install.mcp_clients import CLIENTS
+
+_ORIGINALS = f"{LOCAL}/before-init"
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    b"": "utf-8",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one flag of `init` keeps in one file."""
+
+    path: str
+    title: str
+    flag: str
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+
+
+NOTES = [
+    Part(path, "agent notes", "--agents", agent_notes.add, agent_notes.remove)
+    for path in ("AGENTS.md", "CLAUDE.md")
+]
+CLAUDE_HOOKS = Part(
+    ".claude/settings.json", "agent hook", "--claude-hooks", claude_hooks.add, claude_hooks.remove
+)
+SERVERS = {
+    name: Part(client.path, "MCP server", f"--mcp {name}", client.add, client.remove)
+    for name, client in CLIENTS.items()
+}
+PARTS = [*NOTES, CLAUDE_HOOKS, *SERVERS.values()]
+
+
+@dataclass(frozen=True)
+class SharedFile:
+    """A part's file as it is now; a missing one is empty. Links are followed, so they survive."""
+
+    root: Path
+    part: Part
+    exists: bool
+    mark: bytes
+    text: str
+
+    @classmethod
+    def read(cls, root: Path, part: Part) -> "SharedFile":
+        path = root / part.path
+        try:
+            if path.exists() and not path.is_file():
+                raise AletheiaError(f"{part.path} is not a regular file; move it out of the way")
+            data = path.read_bytes()
+            mark = next(mark for mark in _BYTE_ORDER_MARKS if data.startswith(mark))
+            text = data.removeprefix(mark).decode(_BYTE_ORDER_MARKS[mark], "surrogateescape")
+        except FileNotFoundError:
+            return cls(root, part, False, b"", "")
+        except (OSError, UnicodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise AletheiaError(f"{part.path} cannot be read: {cause}") from None
+        return cls(root, part, True, mark, text)
+
+    @property
+    def target(self) -> Path:
+        return (self.root / self.part.path).resolve()
+
+    @property
+    def data(self) -> bytes:
+        return self.mark + self.text.encode(_BYTE_ORDER_MARKS[self.mark], "surrogateescape")
+
+    def with_part(self) -> "SharedFile":
+        return self._edited(self.part.add)
+
+    def without_part(self) -> "SharedFile":
+        return self._edited(self.part.remove)
+
+    def install(self) -> bool:
+        """Add or update the part; False if it was already there."""
+        new = self.with_part()
+        if new == self:
+            return False
+        undone = new.without_part()
+        if self.exists and self.without_part() == self and not (undone == self and self.text):
+            # Removal cannot tell an empty file or section that we made from one that was there.
+            make_ignored_folder(str(self.root / LOCAL))
+            write_atomically(str(undone._original()), self.data)
+        else:
+            undone._original().unlink(missing_ok=True)
+        write_atomically(str(self.target), new.data)
+        return True
+
+    def uninstall(self) -> bool:
+        """Remove the part, and the file and folder if they held nothing else."""
+        new = self.without_part()
+        if new == self:
+            return False
+        original = new._original()
+        if original.is_file():
+            write_atomically(str(self.target), original.read_bytes())
+            original.unlink()
+        elif new.text:
+            write_atomically(str(self.target), new.data)
+        else:
+            self.target.unlink()
+        for folder in (original.parent, (self.root / self.part.path).parent):
+            if folder != self.root:
+                remove_if_empty(folder)
+        return True
+
+    def _edited(self, edit: Callable[[str], str]) -> "SharedFile":
+        try:
+            return replace(self, text=edit(self.text))
+        except AletheiaError as error:
+            raise AletheiaError(
+                f"{self.part.path}: {error}\nNothing was changed. Mend the file and try again."
+            ) from None
+
+    def _original(self) -> Path:
+        """Where to keep the earlier bytes of a file that removal would leave with this content."""
+        digest = hashlib.sha256(self.part.path.encode() + b"\0" + self.data).hexdigest()
+        return self.root / _ORIGINALS / digest[:16]
+
+
+def remove_if_empty(folder: Path) -> None:
+    if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+        folder.rmdir()
