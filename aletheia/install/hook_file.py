@@ -10,8 +10,6 @@ from aletheia.install import hook_scripts
 from aletheia.install.hook_scripts import HEAD, HOOKS
 from aletheia.install.shared_files import remove_if_empty
 
-_IGNORE_LINKS = "*\n!.gitignore\n" + "".join(f"!{name}\n" for name in HOOKS)
-
 
 @dataclass(frozen=True)
 class Hook:
@@ -77,8 +75,7 @@ class Hook:
         old = self.script
         host = old if self.path.exists() else HEAD
         if self.must_move:
-            _write(self.aside.with_name(".gitignore"), _IGNORE_LINKS)
-            self.path.replace(self.aside)
+            self._move_aside()
             host = HEAD + self._forwarder()
         new = hook_scripts.add(host, hook_scripts.block(self.name, opt_in))
         if new == old and self.runnable:
@@ -102,6 +99,12 @@ class Hook:
 
     def _forwarder(self) -> str:
         return hook_scripts.forwarder(self.path.parent.name, self.aside.parent.name, self.name)
+
+    def _move_aside(self) -> None:
+        # In a tracked folder, the links that the forwarder makes must not show up as changes.
+        ignore = self.aside.with_name(".gitignore")
+        _write(ignore, (_read(ignore) or "*\n!.gitignore\n") + f"!{self.name}\n")
+        self.path.replace(self.aside)
 
     def _move_back(self) -> None:
         folder = self.aside.parent
