@@ -15,8 +15,8 @@ class Language(Record):
 LANGUAGES = (
     Language("bash", "bash", True, ".sh .bash .bashrc .bash_profile .bash_aliases"),
     Language("c", "c", True, ".c"),
-    # A .h file may hold either language, and the C++ grammar reads both.
-    Language("cpp", "c", True, ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .tcc .C"),
+    Language("cpp", "c", True, ".cc .cpp .cxx .c++ .inl .ipp .tpp .tcc .C"),
+    Language("header", "c", True, ".h .hh .hpp .hxx .h++"),  # of C or C++
     Language("csharp", "csharp", True, ".cs .csx"),
     Language("go", "go", True, ".go"),
     Language("java", "java", True, ".java"),

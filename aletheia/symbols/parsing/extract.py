@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib import import_module
 
-from tree_sitter import Node, Parser
+from tree_sitter import Parser
 
 from aletheia.symbols.declaration import Declaration, Details
+from aletheia.symbols.parsing.comments import Span
 from aletheia.symbols.parsing.grammars import load_grammar
-from aletheia.symbols.parsing.syntax import Syntax
-from aletheia.symbols.parsing.walk import Located, walk
+from aletheia.symbols.parsing.syntax import ANNOUNCES, FULFILS, Syntax
+from aletheia.symbols.parsing.walk import Located, Reader
+
+_MAKE = "make"  # read without a grammar
 
 
 def prepare(language_name: str) -> None:
     """Does the work that is needed once for a language, so that it can go untimed."""
-    _load(language_name)
+    if language_name != _MAKE:
+        _load(language_name)
 
 
 def outline(language_name: str, source: bytes) -> list[Declaration]:
     """What the source declares, in order, a type before its members."""
-    _, located = _parse(language_name, source)
+    located, _ = _read(language_name, source)
     return [item.declaration for item in located]
 
 
 def details(language_name: str, source: bytes) -> Details:
     from aletheia.symbols.parsing.fingerprint import fingerprints
 
-    syntax, _ = _load(language_name)
-    root, located = _parse(language_name, source)
-    comments = sorted(set(syntax.comments(root, source)))
-    return Details(fingerprints(syntax, located, source), comments)
+    syntax = Syntax(_MAKE, {}) if language_name == _MAKE else _load(language_name)[0]
+    located, find_comments = _read(language_name, source)
+    return Details(fingerprints(syntax, located, source), sorted(set(find_comments())))
 
 
 @cache
@@ -40,9 +44,28 @@ def _load(language_name: str) -> tuple[Syntax, Parser]:
 
 
 @lru_cache(maxsize=1)  # the details are usually wanted right after the outline
-def _parse(language_name: str, source: bytes) -> tuple[Node, list[Located]]:
+def _read(language_name: str, source: bytes) -> tuple[list[Located], Callable[[], Iterable[Span]]]:
+    if language_name == _MAKE:
+        from aletheia.symbols.parsing.makefile import read_makefile
+
+        located, comments = read_makefile(source)
+        return located, lambda: comments
+
     syntax, parser = _load(language_name)
-    root = parser.parse(syntax.mask(source) if syntax.mask else source).root_node
-    located = list(walk(syntax, root, source))
-    located.sort(key=lambda item: (item.declaration.start_byte, -item.declaration.end_byte))
-    return root, located
+    reader = Reader(syntax, parser, source)
+    root = reader.parse(reader.masked)
+    if root.has_error and syntax.nests_by_layout:
+        from aletheia.symbols.parsing.recovery import recover
+
+        located = recover(reader, root)
+    else:
+        located = list(reader.walk(root))
+    return _in_order(located), lambda: syntax.comments(root, source)
+
+
+def _in_order(located: list[Located]) -> list[Located]:
+    fulfilled = {item.declaration.name for item in located if item.role == FULFILS}
+    kept = [
+        item for item in located if item.role != ANNOUNCES or item.declaration.name not in fulfilled
+    ]
+    return sorted(kept, key=lambda item: (item.declaration.start_byte, -item.declaration.end_byte))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing.nodes import child_of, field_text, inside, text
+from aletheia.symbols.parsing.nodes import field_text, inside
 from aletheia.symbols.parsing.syntax import Found, Rule
 
 
@@ -18,18 +18,14 @@ def named(kind: str, body: str | None = None) -> Rule:
     return rule
 
 
-def named_by_child(kind: str, *name_types: str) -> Rule:
-    """For grammars without fields: the name is the first child of one of these types."""
-    return lambda node: [Found(text(child_of(node, *name_types)), kind, node)]
+def always(name: str, kind: str) -> Rule:
+    """For what has a keyword in place of a name, such as Swift's `init`."""
+    return lambda node: [Found(name, kind, node)]
 
 
-def each_name(kind: str) -> Rule:
-    """One declaration for each `name` field, as in `x, y int`."""
-    return lambda node: [
-        Found(text(name), kind, node)
-        for name in node.children_by_field_name("name")
-        if name.is_named
-    ]
+def namespace(node: Node) -> list[Found]:
+    """Neither declares a name nor qualifies those inside it."""
+    return [Found("", "", node, inside(node.child_by_field_name("body")))]
 
 
 FUNCTION = named("function")

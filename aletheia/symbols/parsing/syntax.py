@@ -11,11 +11,15 @@ from aletheia.symbols.parsing.comments import Span, comment_nodes
 
 Part = Node | bytes  # a subtree still to be read, or a finished token
 
+# Roles. A prototype announces a name, and gives way when the same file fulfils it.
+ANNOUNCES = "announces"
+FULFILS = "fulfils"
+
 
 class Found:
     """A declaration as a rule sees it, before the enclosing types qualify its name."""
 
-    __slots__ = ("forward", "kind", "last", "members", "name", "node", "sealed")
+    __slots__ = ("is_global", "kind", "last", "members", "name", "node", "role", "sealed")
 
     def __init__(
         self,
@@ -25,16 +29,18 @@ class Found:
         members: Sequence[Node] = (),
         *,
         last: Node | None = None,
-        sealed: Sequence[Part] | None = None,
-        forward: bool = False,
+        sealed: Sequence[Part] = (),
+        role: str = "",
+        is_global: bool = False,
     ) -> None:
         self.name = name
         self.kind = kind  # empty for what declares nothing but has members, such as an `impl`
         self.node = node
         self.members = members  # the nodes in which to look for further declarations
         self.last = last or node  # where the range ends
-        self.sealed = sealed or (node,)  # what the fingerprint covers
-        self.forward = forward  # only announces what is defined elsewhere
+        self.sealed: Sequence[Part] = sealed or (node,)  # what the fingerprint covers
+        self.role = role
+        self.is_global = is_global  # not qualified, wherever it stands
 
 
 Rule = Callable[[Node], Iterable[Found]]
@@ -51,6 +57,7 @@ class Syntax(Record):
     rules: Mapping[str, Rule]
     containers: frozenset[str] = frozenset()  # looked through, as if their children stood here
     prefixes: frozenset[str] = frozenset()  # belong to the declaration that follows them
+    embedded: frozenset[str] = frozenset()  # brackets around code that the grammar left unparsed
 
     # What the fingerprint sees, where that is not simply every token.
     rewrites: Mapping[str, Rewrite] = {}  # given a node and its children, comments left out
@@ -60,6 +67,7 @@ class Syntax(Record):
     comments: Callable[[Node, bytes], Iterable[Span]] = staticmethod(comment_nodes)
     # Hides from the grammar what it cannot parse, keeping every offset and line.
     mask: Callable[[bytes], bytes] | None = None
+    nests_by_layout: bool = True  # whether indentation can guide the recovery from an error
 
 
 def types(names: str) -> frozenset[str]:

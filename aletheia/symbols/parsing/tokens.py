@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing.nodes import code_children, raw
+from aletheia.symbols.parsing.nodes import code_children, operands, raw
 from aletheia.symbols.parsing.syntax import Literal, Part, Rewrite
 
 _LOOSE_TOKEN = (
@@ -33,13 +33,34 @@ def without(*dropped: str) -> Rewrite:
 unwrap = without("(", ")")
 
 
-def nothing(_node: Node) -> Sequence[Part]:
-    return ()
+def every_child(node: Node, _children: list[Node]) -> Sequence[Part]:
+    """Keeps a trailing comma."""
+    return code_children(node)
 
 
 def block(_node: Node, children: list[Node]) -> Sequence[Part]:
     """Statements with no braces of their own: `return` then `x` is not `return x`."""
     return [b"{", *children]
+
+
+def indented(node: Node, children: list[Node]) -> Sequence[Part]:
+    """A block that a formatter makes merely by breaking the line before one expression."""
+    return block(node, children) if len(children) > 1 else children
+
+
+def lambda_of_one(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`(x) => x` is `x => x`."""
+    listed = node.child_by_field_name("parameters")
+    parameters = operands(listed)
+    if len(parameters) != 1:
+        return children
+    return [parameters[0] if child == listed else child for child in children]
+
+
+def without_empty_arguments(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """`new A()` is `new A`, and `class A():` is `class A:`."""
+    lists = ("arguments", "argument_list")
+    return [child for child in children if child.type not in lists or operands(child)]
 
 
 def one_tuple(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -64,16 +85,30 @@ def exact(node: Node) -> Sequence[Part]:
     return [raw(node)]
 
 
+def continued(node: Node) -> Sequence[Part]:
+    """A string in which a backslash at the end of a line swallows the next line's indentation."""
+    return [re.sub(rb"(?s)\\\n\s*|(\\.)", rb"\1", raw(node))]
+
+
+def macro_definition(node: Node) -> Sequence[Part]:
+    """`#define F(x)` takes an argument, and `#define F (x)` does not."""
+    return [b"()" if node.child_by_field_name("parameters") else b"", *loose_tokens(raw(node))]
+
+
 def number(node: Node) -> Sequence[Part]:
+    return [plain_number(raw(node))]
+
+
+def plain_number(spelling: bytes) -> bytes:
     """`0XFF` is `0xff` and `1.50E+3` is `1.5e3`, but `1.0` is not `1`."""
-    spelling = raw(node).lower()
+    spelling = spelling.lower()
     match = re.fullmatch(_DECIMAL, spelling)
     if match is None or spelling.startswith((b"0x", b"0b", b"0o")):
-        return [spelling]
+        return spelling
     whole, fraction, sign, exponent, suffix = match.groups()
     if fraction is not None:
         whole = (whole or b"0") + b"." + fraction.rstrip(b"0")
-    return [whole + (b"e" + sign + exponent if exponent else b"") + (suffix or b"")]
+    return b"".join((whole, b"e" + sign + exponent if exponent else b"", suffix or b""))
 
 
 def plain_escapes(content: bytes) -> bytes:
@@ -111,15 +146,31 @@ def template(*hole_types: str) -> Literal:
     return literal
 
 
-def text_block(literal: Literal) -> Literal:
-    """A string of several lines, whose margin the language strips."""
+def interpolated(node: Node, holes: Iterable[Node]) -> Sequence[Part]:
+    """A string in double quotes, which equals a `quoted` one if it has no holes."""
+    parts = [
+        plain_escapes(part) if isinstance(part, bytes) else part for part in pieces(node, holes)
+    ]
+    return [*parts[:-1], parts[-1][:-1]] if isinstance(parts[-1], bytes) else parts
+
+
+def _margin(lines: list[bytes]) -> int:
+    return min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+
+
+def heredoc(literal: Literal) -> Literal:
+    """Text of several lines, whose common margin does not count."""
 
     def dedented(node: Node) -> Sequence[Part]:
-        lines = [line for line in raw(node).split(b"\n")[1:] if line.strip()]
-        margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
-        indent = re.compile(rb"\n[ \t]{0,%d}" % margin)
+        indent = re.compile(rb"\n[ \t]{0,%d}" % _margin(raw(node).split(b"\n")[1:]))
         return [
             indent.sub(b"\n", part) if isinstance(part, bytes) else part for part in literal(node)
         ]
 
     return dedented
+
+
+def text_block(literal: Literal) -> Literal:
+    """A string whose margin the language strips if it is in triple quotes."""
+    dedented = heredoc(literal)
+    return lambda node: (dedented if raw(node).rstrip(b"#").endswith(b'"""') else literal)(node)

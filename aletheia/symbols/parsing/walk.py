@@ -4,63 +4,113 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tree_sitter import Node
+from tree_sitter import Node, Parser, Range
 
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.parsing.nodes import COMMENTS
 from aletheia.symbols.parsing.syntax import Found, Part, Syntax
+from aletheia.symbols.parsing.tokens import loose_tokens
+
+_MAX_EMBEDDING = 4  # each level is parsed once more
 
 
 class Located:
     """A declaration with the nodes that its fingerprint covers."""
 
-    __slots__ = ("declaration", "forward", "parts")
+    __slots__ = ("declaration", "parts", "role")
 
-    def __init__(self, declaration: Declaration, parts: Sequence[Part], forward: bool) -> None:
+    def __init__(self, declaration: Declaration, parts: Sequence[Part], role: str = "") -> None:
         self.declaration = declaration
         self.parts = parts
-        self.forward = forward
+        self.role = role
 
 
-def walk(syntax: Syntax, root: Node, source: bytes) -> Iterator[Located]:
-    """Every declaration under `root`, in no particular order."""
-    rules, containers, prefixes = syntax.rules, syntax.containers, syntax.prefixes
-    scopes: list[tuple[str, bool, Sequence[Node]]] = [("", False, root.children)]
-    while scopes:
-        scope, in_type, members = scopes.pop()
-        pending = list(reversed(members))
-        leading: list[Node] = []
-        while pending:
-            node = pending.pop()
-            node_type = node.type
-            if node_type in rules:
-                for found in rules[node_type](node):
-                    name = f"{scope}.{found.name}" if scope and found.name else scope or found.name
-                    if found.kind and found.name:
-                        kind = "field" if in_type and found.kind == "value" else found.kind
-                        yield _locate(found, name, kind, node, leading, source)
-                    if found.members and (found.name or not found.kind):
-                        scopes.append((name, in_type or bool(found.name), found.members))
-                leading = []
-            elif node_type in containers:
-                pending.extend(reversed(node.children))
-            elif node_type in prefixes:
-                leading.append(node)
-            elif leading and node_type not in COMMENTS:
-                leading = []
+class Reader:
+    """Reads the declarations of one source."""
 
+    def __init__(self, syntax: Syntax, parser: Parser, source: bytes) -> None:
+        self.source = source
+        self.masked = syntax.mask(source) if syntax.mask else source
+        self._syntax = syntax
+        self._parser = parser
 
-def _locate(
-    found: Found, name: str, kind: str, statement: Node, leading: list[Node], source: bytes
-) -> Located:
-    first = found.node
-    if leading and first.start_byte == statement.start_byte:
-        first = leading[0]
-    end_byte, end_row = _end_of_code(found.last, source)
-    declaration = Declaration(
-        name, kind, first.start_point[0] + 1, end_row + 1, first.start_byte, end_byte
-    )
-    return Located(declaration, [*leading, *found.sealed], found.forward)
+    def parse(self, code: bytes, ranges: Sequence[Range] = ()) -> Node:
+        self._parser.included_ranges = list(ranges)
+        return self._parser.parse(code).root_node
+
+    def walk(self, root: Node) -> Iterator[Located]:
+        """Every declaration under `root`, in no particular order."""
+        syntax = self._syntax
+        rules, containers, prefixes = syntax.rules, syntax.containers, syntax.prefixes
+        scopes: list[tuple[str, Sequence[Node], int]] = [("", root.children, 0)]
+        while scopes:
+            scope, members, embedding = scopes.pop()
+            pending = list(reversed(members))
+            leading: list[Node] = []
+            while pending:
+                node = pending.pop()
+                node_type = node.type
+                if node_type in prefixes:
+                    leading.append(node)
+                elif node_type in rules and node.is_named:
+                    for found in rules[node_type](node):
+                        name = found.name
+                        if scope and not found.is_global:
+                            name = f"{scope}.{name}" if name else scope
+                        if found.kind and found.name:
+                            kind = (
+                                "field"
+                                if name != found.name and found.kind == "value"
+                                else found.kind
+                            )
+                            yield self._locate(found, name, kind, node, leading)
+                        if found.members and (found.name or not found.kind):
+                            scopes.append((name, found.members, embedding))
+                    leading = []
+                elif node_type in containers or node_type == "ERROR":
+                    pending.extend(reversed(node.children))
+                elif node_type in syntax.embedded and embedding < _MAX_EMBEDDING:
+                    scopes.append((scope, self._embedded(node), embedding + 1))
+                elif leading and node_type not in COMMENTS:
+                    leading = []
+
+    def _embedded(self, node: Node) -> list[Node]:
+        opening, closing = node.children[0], node.children[-1]
+        if opening.end_byte >= closing.start_byte:
+            return []
+        between = Range(
+            opening.end_point, closing.start_point, opening.end_byte, closing.start_byte
+        )
+        root = self.parse(self.masked, [between])
+        return [] if root.has_error else root.children
+
+    def _locate(
+        self, found: Found, name: str, kind: str, statement: Node, leading: list[Node]
+    ) -> Located:
+        first = found.node
+        parts = found.sealed
+        if leading and (first.start_byte == statement.start_byte or parts[0] != first):
+            parts = [*leading, *parts]
+            if first.start_byte == statement.start_byte:
+                first = leading[0]
+        start_byte = first.start_byte
+        if self.masked is not self.source:
+            start_byte = self._before_hidden_words(first)
+            parts = [*loose_tokens(self.source[start_byte : first.start_byte]), *parts]
+        end_byte, end_row = _end_of_code(found.last, self.masked)
+        declaration = Declaration(
+            name, kind, first.start_point[0] + 1, end_row + 1, start_byte, end_byte
+        )
+        return Located(declaration, parts, found.role)
+
+    def _before_hidden_words(self, node: Node) -> int:
+        """A macro that opens the line of a declaration belongs to it."""
+        start = position = node.start_byte
+        while position and self.masked[position - 1] in b" \t":
+            position -= 1
+        if position and self.masked[position - 1] != 10:
+            return start
+        return start - len(self.source[position:start].lstrip())
 
 
 def _end_of_code(node: Node, source: bytes) -> tuple[int, int]:

@@ -117,17 +117,9 @@ def _keyword_and_tuple(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*parts, b","] if has_comma else parts
 
 
-def _class(_node: Node, children: list[Node]) -> Sequence[Part]:
-    return [child for child in children if child.type != "argument_list" or operands(child)]
-
-
-def _with_clause(node: Node, _children: list[Node]) -> Sequence[Part]:
-    return descend(node, types("with_clause with_item tuple parenthesized_expression"))
-
-
-def _with_items(node: Node, children: list[Node]) -> Sequence[Part]:
-    items = _with_clause(node, children)
-    return [item for item in items if isinstance(item, Node) and item.is_named]
+def _with_items(node: Node, _children: list[Node]) -> Sequence[Part]:
+    items = descend(node, types("with_clause with_item tuple parenthesized_expression"))
+    return [item for item in items if item.is_named]
 
 
 def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -156,7 +148,7 @@ SYNTAX = Syntax(
     prefixes=types("decorator"),
     rewrites={
         "block": _block,
-        "class_definition": _class,
+        "class_definition": tokens.without_empty_arguments,
         "interpolation": _interpolation,
         "argument_list": _arguments,
         "expression_statement": _statement,

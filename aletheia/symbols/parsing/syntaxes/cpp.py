@@ -1,0 +1,22 @@
+"""A C++ source file, where a prototype outside a class declares nothing.
+
+If it did, it would keep an anchor alive after the definition was deleted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing.syntax import ANNOUNCES, Found
+from aletheia.symbols.parsing.syntaxes import header
+
+
+def _declaration(node: Node) -> Iterator[Found]:
+    for found in header.SYNTAX.rules["declaration"](node):
+        if found.role != ANNOUNCES or header.is_in_class(node):
+            yield found
+
+
+SYNTAX = header.SYNTAX.replace(rules={**header.SYNTAX.rules, "declaration": _declaration})

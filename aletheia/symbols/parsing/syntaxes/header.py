@@ -1,0 +1,186 @@
+"""A C or C++ header, where prototypes and `extern` variables are declarations too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
+from aletheia.symbols.parsing.preprocessor import lexed_comments
+from aletheia.symbols.parsing.rules import TYPE, VALUE, namespace
+from aletheia.symbols.parsing.syntax import ANNOUNCES, FULFILS, Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntaxes.c_macros import hide_macros
+
+_TAGGED = types("struct_specifier union_specifier enum_specifier class_specifier")
+_WITHOUT_FIELDS = types("parenthesized_declarator reference_declarator attributed_declarator")
+_INDIRECT = types("pointer_declarator reference_declarator array_declarator")
+
+
+def _spelled(name: Node | None) -> str:
+    """A name without template arguments, dotted where it is qualified."""
+    path = []
+    while name and name.type == "qualified_identifier":
+        path.append(field_text(name, "scope").partition("<")[0].strip())
+        name = name.child_by_field_name("name")
+    if name and name.type == "operator_cast":
+        path.append("operator " + field_text(name, "type").partition("<")[0].rpartition("::")[2])
+    elif name and name.type == "operator_name":
+        path.append(re.sub(r"^operator(?=\w)", "operator ", "".join(text(name).split())))
+    else:
+        path.append("".join(text(name).partition("<")[0].split()))
+    return ".".join(part for part in path if part)
+
+
+def _declared(declarator: Node) -> tuple[str, bool]:
+    """The name inside a declarator, and whether it is a function rather than a pointer to one."""
+    is_function = False
+    while declarator.type.endswith("_declarator"):
+        if declarator.type == "function_declarator":
+            is_function = True
+        elif declarator.type in _INDIRECT:
+            is_function = False
+        inner = declarator.child_by_field_name("declarator")
+        if inner is None and declarator.type in _WITHOUT_FIELDS:
+            candidates = [each for each in operands(declarator) if "modifier" not in each.type]
+            inner = next(iter(candidates), None)
+        if inner is None:
+            return "", False
+        declarator = inner
+    name = _spelled(declarator)
+    return name, is_function or "operator " in name
+
+
+def _without_namespaces(name: str, node: Node) -> str:
+    """Drops from `net::Uploader::send` what the file shows to be a namespace."""
+    *scopes, last = name.split(".")
+    if not scopes:
+        return name
+    known = {"std"}
+    around = node.parent
+    while around:
+        if around.type == "namespace_definition":
+            known.update(field_text(around, "name").split("::"))
+        around = around.parent
+    return ".".join([*(scope for scope in scopes if scope not in known), last])
+
+
+def _function(node: Node) -> Iterator[Found]:
+    declarator = node.child_by_field_name("declarator")
+    name, is_function = _declared(declarator) if declarator else ("", False)
+    if not is_function or not declarator:
+        return
+    name = _without_namespaces(name, node)
+    is_inline_member = (around := node.parent) and around.type == "field_declaration_list"
+    yield Found(name, "function", node, role="" if is_inline_member else FULFILS)
+    if name.isupper() and not is_inline_member and not node.child_by_field_name("type"):
+        # TEST(Suite, Case) { ... } is told from its fellows by the macro's arguments.
+        words = [text(each) for each in operands(declarator.child_by_field_name("parameters"))]
+        if words and all(word.isidentifier() for word in words):
+            yield Found(".".join([name, *words]), "function", node)
+
+
+def _tagged(node: Node, statement: Node | None = None) -> Iterator[Found]:
+    """A struct, union, enum or class. Without a body it is only a mention."""
+    if body := node.child_by_field_name("body"):
+        name = _spelled(node.child_by_field_name("name"))
+        yield Found(name, "type" if name else "", statement or node, body.children)
+
+
+def _declaration(node: Node) -> Iterator[Found]:
+    written = node.child_by_field_name("type")
+    tagged = written if written and written.type in _TAGGED else None
+    tag = _spelled(tagged.child_by_field_name("name")) if tagged else ""
+    members = inside(tagged.child_by_field_name("body")) if tagged else []
+    declared = [_declared(each) for each in node.children_by_field_name("declarator")]
+    is_typedef = node.type == "type_definition"
+    if tagged and (tag or not declared) and not (is_typedef and (tag, False) in declared):
+        yield from _tagged(tagged, node)
+        members = members if is_typedef else []
+    storage = {text(each) for each in children_of(node, "storage_class_specifier")}
+    is_member = node.type == "field_declaration" or is_in_class(node)
+    for name, is_function in declared:
+        if is_typedef:
+            yield Found(name, "type", node, members)
+            members = []
+        elif not is_function:
+            is_extern = "extern" in storage and not child_of(node, "init_declarator")
+            role = ANNOUNCES if is_extern else "" if is_member else FULFILS
+            yield Found(_without_namespaces(name, node), "value", node, members, role=role)
+        elif is_member:
+            if written or not name.isupper():  # else it is the call of a macro
+                yield Found(name, "function", node, role=ANNOUNCES)
+        elif written and not storage & {"static", "inline"}:  # else it is defined in this file
+            yield Found(name, "function", node, role=ANNOUNCES)
+
+
+def is_in_class(node: Node) -> bool:
+    around = node.parent
+    while around and around.type == "template_declaration":
+        around = around.parent
+    return around is not None and around.type == "field_declaration_list"
+
+
+def _friend(node: Node) -> list[Found]:
+    return [Found("", "", node, children_of(node, "function_definition"))]
+
+
+def _macro(node: Node) -> list[Found]:
+    kind = "function" if node.type == "preproc_function_def" else "value"
+    return [Found(field_text(node, "name"), kind, node, is_global=True)]
+
+
+def _adjacent_strings(node: Node, children: list[Node]) -> Sequence[Part]:
+    """clang-format splits a long string in two."""
+    parts: list[bytes] = []
+    for child in children:
+        content = raw(child)
+        if parts and parts[-1].endswith(b'"') and content.startswith(b'"'):
+            parts[-1] = parts[-1][:-1] + content[1:]
+        else:
+            parts.append(content)
+    return parts
+
+
+def _macro_body(node: Node) -> Sequence[Part]:
+    return tokens.loose_tokens(raw(node))
+
+
+SYNTAX = Syntax(
+    grammar="cpp",
+    rules={
+        "function_definition": _function,
+        **dict.fromkeys(types("declaration field_declaration type_definition"), _declaration),
+        **dict.fromkeys(_TAGGED, _tagged),
+        **dict.fromkeys(types("alias_declaration concept_definition"), TYPE),
+        **dict.fromkeys(types("preproc_def preproc_function_def"), _macro),
+        "enumerator": VALUE,
+        "friend_declaration": _friend,
+        "namespace_definition": namespace,
+    },
+    containers=types("template_declaration linkage_specification declaration_list"),
+    prefixes=types("template template_parameter_list requires_clause"),
+    rewrites={
+        **dict.fromkeys(types("parenthesized_expression condition_clause"), tokens.unwrap),
+        "for_statement": tokens.loop_header,
+        "concatenated_string": _adjacent_strings,
+    },
+    literals={
+        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), tokens.exact),
+        "number_literal": tokens.number,
+        **dict.fromkeys(types("preproc_arg preproc_directive"), _macro_body),
+        **dict.fromkeys(types("preproc_def preproc_function_def"), tokens.macro_definition),
+    },
+    comments=lexed_comments,
+    mask=hide_macros,
+)

@@ -1,0 +1,171 @@
+"""JavaScript with JSX: declarations, object literals, CommonJS exports and prototypes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
+from aletheia.symbols.parsing.rules import FUNCTION, TYPE
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
+from aletheia.symbols.parsing.syntaxes.javascript_tokens import LITERALS, REWRITES
+
+_FUNCTIONS = types("function_expression arrow_function generator_function")
+_AROUND_A_VALUE = types("parenthesized_expression as_expression satisfies_expression")
+_BINDINGS = types("identifier shorthand_property_identifier_pattern")
+_EXPORTS = r"^(?:module\.)?exports(?:\.|$)"
+
+
+def _bare(value: Node | None) -> Node | None:
+    while value:
+        if value.type == "assignment_expression":
+            value = value.child_by_field_name("right")
+        elif value.type in _AROUND_A_VALUE:
+            value = next(iter(operands(value)), None)
+        else:
+            break
+    return value
+
+
+def _holding(name: str, value: Node | None, node: Node) -> Found:
+    """A name whose kind and members come from the value that it is given."""
+    value = _bare(value)
+    if value is None:
+        return Found(name, "value", node)
+    if value.type in _FUNCTIONS:
+        return Found(name, "function", node)
+    if value.type == "class":
+        return Found(name, "type", node, inside(value.child_by_field_name("body")))
+    # Calls such as Object.freeze({...}) hand their argument's members on.
+    objects = children_of(value.child_by_field_name("arguments"), "object")
+    members = inside(value if value.type == "object" else next(reversed(objects), None))
+    return Found(name, "value", node, members)
+
+
+def _is_import(value: Node | None) -> bool:
+    pattern = rb"""(?:await\s+)?(?:require|import)\(\s*["'][^"']*["'],?\s*\)[\w.\s]*"""
+    return value is not None and re.fullmatch(pattern, raw(value)) is not None
+
+
+def _bound_names(pattern: Node) -> Iterator[str]:
+    pending = [pattern]
+    while pending:
+        node = pending.pop()
+        if node.type in _BINDINGS:
+            yield text(node)
+        elif target := node.child_by_field_name("value") or node.child_by_field_name("left"):
+            pending.append(target)
+        else:
+            pending += reversed(operands(node))
+
+
+def _variables(node: Node) -> Iterator[Found]:
+    keyword = node.children[0]
+    for position, declarator in enumerate(children_of(node, "variable_declarator")):
+        target, value = declarator.children[0], declarator.child_by_field_name("value")
+        if _is_import(value):
+            continue
+        for name in _bound_names(target):
+            found = _holding(name, value if target.type == "identifier" else None, declarator)
+            found.sealed = (keyword, declarator)
+            if not position:
+                found.node = keyword
+            yield found
+
+
+def member_name(node: Node) -> str:
+    key = node.child_by_field_name("name") or node.child_by_field_name("key")
+    key = key or node.child_by_field_name("property")
+    return text(key)[1:-1] if key and key.type == "string" else "".join(text(key).split())
+
+
+def member(node: Node) -> list[Found]:
+    return [_holding(member_name(node), node.child_by_field_name("value"), node)]
+
+
+def method(node: Node) -> list[Found]:
+    return [Found(member_name(node), "function", node)]
+
+
+def _pair(node: Node) -> list[Found]:
+    """`{ send: send }` only passes on what is declared elsewhere."""
+    return [] if field_text(node, "value") == member_name(node) else member(node)
+
+
+def _assignment(statement: Node) -> Iterator[Found]:
+    value = _bare(statement)
+    node: Node | None = statement
+    while node and value and node.type == "assignment_expression" and not _is_import(value):
+        target = "".join(field_text(node, "left").split())
+        name = re.sub(r"\.prototype\b", "", re.sub(_EXPORTS, "", target))
+        node = node.child_by_field_name("right")
+        if not re.fullmatch(r"[\w$.]+", target) or name.rpartition(".")[2] == text(value):
+            continue
+        found = _holding(name, value, statement)
+        if not name and found.kind != "value":
+            found.name = field_text(value, "name") or "default"
+        elif not name or target.endswith(".prototype"):
+            found.kind = ""
+        elif "." not in target and found.kind == "value":
+            continue  # sets a variable that is declared elsewhere
+        yield found
+
+
+def _call(node: Node) -> Iterator[Found]:
+    """Looks into `Object.assign(Foo.prototype, {...})` and wrappers that run at once."""
+    callee = _bare(node.child_by_field_name("function"))
+    arguments = operands(node.child_by_field_name("arguments"))
+    if len(arguments) == 2 and (owner := re.fullmatch(r"([\w$.]+)\.prototype", text(arguments[0]))):
+        yield Found(owner[1], "", node, inside(child_of(arguments[1].parent, "object")))
+    if callee and field_text(callee, "property") in ("call", "apply"):
+        callee = _bare(callee.child_by_field_name("object"))
+    if callee and callee.type in _FUNCTIONS and not child_of(callee, "async"):
+        # A UMD wrapper is handed the module as an argument.
+        factories = [each for each in map(_bare, arguments) if each and each.type in _FUNCTIONS]
+        body = (factories or [callee])[-1].child_by_field_name("body")
+        yield Found("", "", node, inside(body))
+
+
+def _export(node: Node) -> list[Found]:
+    value = node.child_by_field_name("value")
+    if value is None:
+        return [Found("", "", node, node.children)]
+    if value.type == "identifier":
+        return []
+    return [_holding("default", value, node)]
+
+
+SYNTAX = Syntax(
+    grammar="javascript",
+    rules={
+        "function_declaration": FUNCTION,
+        "generator_function_declaration": FUNCTION,
+        "class_declaration": TYPE,
+        "method_definition": method,
+        "field_definition": member,
+        "pair": _pair,
+        "lexical_declaration": _variables,
+        "variable_declaration": _variables,
+        "assignment_expression": _assignment,
+        "call_expression": _call,
+        "export_statement": _export,
+    },
+    containers=types(
+        """expression_statement parenthesized_expression unary_expression statement_block
+        if_statement else_clause try_statement catch_clause finally_clause"""
+    ),
+    prefixes=types("decorator export default"),
+    rewrites=REWRITES,
+    literals=LITERALS,
+    optional=types("; empty_statement"),
+)

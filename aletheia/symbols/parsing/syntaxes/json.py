@@ -1,0 +1,34 @@
+"""JSON, with comments and trailing commas. An array adds nothing to the names inside it."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import field_text
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
+
+_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)\*/"
+
+
+def _pair(node: Node) -> list[Found]:
+    name = field_text(node, "key")[1:-1]
+    return [Found(name, "key", node, node.children_by_field_name("value"))]
+
+
+def _hide_trailing_commas(source: bytes) -> bytes:
+    if not re.search(rb",\s*[\]}/]", source):
+        return source
+    pattern = rb'("(?:[^"\\\n]|\\.)*+"|%b)|,(?=(?:\s|%b)*+[\]}])' % (_COMMENT, _COMMENT)
+    return re.sub(pattern, lambda match: match[1] or b" ", source)
+
+
+SYNTAX = Syntax(
+    grammar="json",
+    rules={"pair": _pair},
+    containers=types("object array"),
+    literals={"string": tokens.exact},
+    mask=_hide_trailing_commas,
+)

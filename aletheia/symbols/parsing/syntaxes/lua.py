@@ -1,0 +1,96 @@
+"""Lua. `M.f`, `M:f` and a field `f` in the table `M` are all `M.f`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw, text
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+_IMPORT = rb"""require\s*\(?\s*["'][^"']*["']\s*\)?[\w.]*"""
+
+
+def _dotted(written: str) -> str:
+    """The name that a target spells, or nothing if it is computed."""
+    name = re.sub(r"""\[\s*["']([^"']+)["']\s*\]""", r".\1", written).replace(":", ".")
+    return "" if re.search(r"[\[(]", name) else "".join(name.split()).removeprefix("_G.")
+
+
+def _members(value: Node) -> list[Node]:
+    # Calls such as setmetatable({...}, meta) hand their argument's members on.
+    table = child_of(value.child_by_field_name("arguments"), "table_constructor") or value
+    return table.children if table.type == "table_constructor" else []
+
+
+def _holding(name: str, value: Node | None, node: Node) -> Found:
+    kind = "function" if value and value.type == "function_definition" else "value"
+    return Found(name, kind, node, _members(value) if value else ())
+
+
+def _function(node: Node) -> list[Found]:
+    return [Found(_dotted(field_text(node, "name")), "function", node)]
+
+
+def _assignment(node: Node) -> Iterator[Found]:
+    values = iter(operands(child_of(node, "expression_list")))
+    for target in node.children[0].children_by_field_name("name"):
+        value = next(values, None)
+        if not (value and re.fullmatch(_IMPORT, raw(value))) and text(target) != "_":
+            yield _holding(_dotted(text(target)), value, node)
+
+
+def _field(node: Node) -> Iterator[Found]:
+    key, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+    if key and key.type == "string":
+        yield _holding(field_text(key, "content"), value, node)
+    elif key and not child_of(node, "[") and text(key) != text(value):
+        yield _holding(text(key), value, node)
+
+
+def _return(node: Node) -> Iterator[Found]:
+    """A module may be the table that its file returns."""
+    for value in operands(child_of(node, "expression_list"))[:1]:
+        yield Found("", "", node, _members(value))
+
+
+def _string(node: Node) -> Sequence[Part]:
+    return tokens.exact(node) if raw(node).startswith(b"[") else tokens.quoted(node)
+
+
+def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`f "x"` is `f("x")`."""
+    return [b"(", *tokens.unwrap(node, children)]
+
+
+def _parentheses(node: Node, children: list[Node]) -> Sequence[Part]:
+    """Around a call or `...` they keep only the first value."""
+    truncates = children_of(node, "function_call", "vararg_expression")
+    in_a_list = node.parent and node.parent.type in ("expression_list", "arguments", "field")
+    return children if truncates and in_a_list else tokens.unwrap(node, children)
+
+
+SYNTAX = Syntax(
+    grammar="lua",
+    rules={
+        "function_declaration": _function,
+        "assignment_statement": _assignment,
+        "field": _field,
+        "return_statement": _return,
+    },
+    containers=types(
+        "variable_declaration block if_statement elseif_statement else_statement do_statement"
+    ),
+    prefixes=types("local"),
+    rewrites={
+        "parenthesized_expression": _parentheses,
+        "arguments": _arguments,
+        "block": tokens.block,
+        "table_constructor": tokens.without(","),
+    },
+    literals={"string": _string, "number": tokens.number},
+    optional=types("; empty_statement"),
+)

@@ -1,0 +1,106 @@
+"""PHP. Properties and variables are named without their `$`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw, text
+from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, namespace
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+
+def _method(node: Node) -> Iterator[Found]:
+    yield from FUNCTION(node)
+    for promoted in children_of(
+        node.child_by_field_name("parameters"), "property_promotion_parameter"
+    ):
+        yield Found(field_text(promoted, "name").lstrip("&$"), "field", promoted)
+
+
+def _elements(node: Node) -> Iterator[Found]:
+    for element in children_of(node, "const_element", "property_element"):
+        yield Found(text(element.children[0]).lstrip("$"), "value", node)
+
+
+def _assignment(node: Node) -> Iterator[Found]:
+    if node.children[0].type == "variable_name":
+        yield Found(text(node.children[0]).lstrip("$"), "value", node)
+
+
+def _define(node: Node) -> Iterator[Found]:
+    if field_text(node, "function").lstrip("\\").lower() == "define":
+        for argument in operands(node.child_by_field_name("arguments"))[:1]:
+            if match := re.fullmatch(r"""["'](?:[\w\\]*\\)?(\w+)["']""", text(argument)):
+                yield Found(match[1], "value", node)
+
+
+def _single_quoted(node: Node) -> Sequence[Part]:
+    """Single quotes are double quotes in which backslashes and `$` are escaped."""
+    value = re.sub(rb"\\([\\'])", rb"\1", raw(node).partition(b"'")[2][:-1])
+    return [b'"' + re.sub(rb"([\\$])", rb"\\\1", value)]
+
+
+def _double_quoted(node: Node) -> Sequence[Part]:
+    holes = [each for each in operands(node) if each.type not in _TEXT]
+    if holes:
+        return tokens.interpolated(node, holes)
+    # An escape that means nothing keeps its backslash, and a lone `$` is only text.
+    content = raw(node).partition(b'"')[2][:-1]
+    return [b'"' + re.sub(rb'(?s)\\[nrtvef\\$"0-7xu]|[\\$]', _escaped, content)]
+
+
+def _escaped(match: re.Match[bytes]) -> bytes:
+    if len(match[0]) == 1:
+        return b"\\" + match[0]
+    return b'"' if match[0] == b'\\"' else match[0]
+
+
+def _array(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`array(1)` is `[1]`."""
+    return [b"[", *children[2 if child_of(node, "array") else 1 : -1], b"]"]
+
+
+_TEXT = types("string_content escape_sequence")
+
+SYNTAX = Syntax(
+    grammar="php",
+    rules={
+        **dict.fromkeys(
+            types("class_declaration interface_declaration trait_declaration enum_declaration"),
+            TYPE,
+        ),
+        "function_definition": FUNCTION,
+        "method_declaration": _method,
+        "const_declaration": _elements,
+        "property_declaration": _elements,
+        "enum_case": FIELD,
+        "assignment_expression": _assignment,
+        "function_call_expression": _define,
+        "namespace_definition": namespace,
+    },
+    containers=types(
+        """expression_statement binary_expression compound_statement colon_block if_statement
+        else_clause else_if_clause try_statement declare_statement"""
+    ),
+    rewrites={
+        "parenthesized_expression": tokens.unwrap,
+        "for_statement": tokens.loop_header,
+        "array_creation_expression": _array,
+        **dict.fromkeys(
+            types("object_creation_expression anonymous_class"), tokens.without_empty_arguments
+        ),
+    },
+    literals={
+        "string": _single_quoted,
+        "encapsed_string": _double_quoted,
+        "shell_command_expression": tokens.exact,
+        **dict.fromkeys(types("heredoc nowdoc"), tokens.heredoc(tokens.exact)),
+        **dict.fromkeys(types("boolean null"), lambda node: [raw(node).lower()]),
+        **dict.fromkeys(types("integer float"), tokens.number),
+    },
+    optional=types("; empty_statement"),
+)

@@ -1,0 +1,143 @@
+"""Ruby. Modules qualify like classes, and `attr_*` and `alias` declare what they name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+_ATTRIBUTES = r"[cm]?attr(_reader|_writer|_accessor)?|class_attribute"
+_DEFINERS = types("define_method define_singleton_method alias_method scope")
+_TYPE_MAKERS = types("Struct Class Module Data")
+_TARGETS = types("left_assignment_list rest_assignment destructured_left_assignment")
+_GLOBAL = types("constant scope_resolution global_variable class_variable")
+
+
+def _dotted(name: str) -> str:
+    return name.removeprefix("self::").replace("::", ".").lstrip(".")
+
+
+def _type(node: Node) -> list[Found]:
+    name = _dotted(field_text(node, "name"))
+    return [Found(name, "type", node, inside(node.child_by_field_name("body")))]
+
+
+def _method(node: Node) -> list[Found]:
+    name, owner = field_text(node, "name").lstrip(":"), field_text(node, "object")
+    if owner not in ("", "self") and owner != _enclosing_name(node):
+        name = f"{_dotted(owner)}.{name}"
+    return [Found(name, "function", node)]
+
+
+def _enclosing_name(node: Node) -> str:
+    around = node.parent and node.parent.parent
+    return field_text(around, "name").rpartition("::")[2] if around else ""
+
+
+def _assignment(node: Node) -> Iterator[Found]:
+    value = node.child_by_field_name("right")
+    is_type = value is not None and field_text(value, "receiver") in _TYPE_MAKERS
+    members = value.children_by_field_name("block") if value and is_type else []
+    nodes = [node, *_heredocs_after(node)]
+    for target in descend(node.children[0], _TARGETS):
+        is_script_variable = target.type == "identifier" and not node.start_point[1]
+        if target.type in _GLOBAL or is_script_variable:
+            kind = "type" if is_type else "value"
+            yield Found(_dotted(text(target)), kind, node, members, last=nodes[-1], sealed=nodes)
+
+
+def _heredocs_after(node: Node) -> Iterator[Node]:
+    """The text of a heredoc follows the statement that opens it."""
+    if b"<<" not in raw(node):
+        return
+    current: Node | None = node
+    while current:
+        following = current.next_named_sibling
+        while following and following.type in ("heredoc_body", "comment"):
+            if following.type == "heredoc_body":
+                yield following
+            following = following.next_named_sibling
+        current = None if following or current != node else current.parent
+
+
+def _call(node: Node) -> Iterator[Found]:
+    method = field_text(node, "method")
+    arguments = operands(node.child_by_field_name("arguments"))
+    symbols = [each for each in arguments if each.type in ("simple_symbol", "string")]
+    names = [text(each).strip(":'\"") for each in symbols if not child_of(each, "interpolation")]
+    if re.fullmatch(_ATTRIBUTES, method):
+        suffix = "=" if method.endswith("writer") else ""
+        yield from (Found(name + suffix, "field", node) for name in names)
+    elif method in _DEFINERS:
+        if not node.child_by_field_name("receiver") and (method != "scope" or len(arguments) > 1):
+            yield from (Found(name, "function", node) for name in names[:1])
+    elif arguments and arguments[0].type in ("method", "singleton_method"):  # private def x
+        yield from (Found(found.name, found.kind, node) for found in _method(arguments[0]))
+    elif method not in ("lambda", "proc"):
+        yield Found("", "", node, node.children_by_field_name("block"))
+
+
+def _string(node: Node) -> Sequence[Part]:
+    """Single quotes are double quotes in which backslashes and `#{` are escaped."""
+    content = raw(node)
+    if content.startswith(b"'"):
+        value = re.sub(rb"\\([\\'])", rb"\1", content[1:-1])
+        return [b'"' + re.sub(rb"(\\|#(?=[{$@]))", rb"\\\1", value)]
+    if not content.startswith(b'"'):
+        return tokens.template("interpolation")(node)
+    return tokens.interpolated(node, children_of(node, "interpolation"))
+
+
+def _parentheses(node: Node, children: list[Node]) -> Sequence[Part]:
+    return tokens.unwrap(node, children) if len(operands(node)) == 1 else children
+
+
+def _block_parameters(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`|a,|` takes an array apart, and `|a; b|` makes `b` local."""
+    return [*tokens.one_tuple(node, children), b";" if child_of(node, ";") else b""]
+
+
+SYNTAX = Syntax(
+    grammar="ruby",
+    rules={
+        **dict.fromkeys(types("class module"), _type),
+        **dict.fromkeys(types("method singleton_method alias"), _method),
+        **dict.fromkeys(types("assignment operator_assignment"), _assignment),
+        "call": _call,
+    },
+    containers=types(
+        """body_statement singleton_class if unless elsif else then case when begin rescue ensure
+        if_modifier unless_modifier do_block block block_body"""
+    ),
+    rewrites={
+        "parenthesized_statements": _parentheses,
+        "method_parameters": tokens.unwrap,
+        "block_parameters": _block_parameters,
+        "left_assignment_list": tokens.one_tuple,
+        "then": lambda node, children: tokens.block(node, operands(node)),
+        **dict.fromkeys(types("body_statement block_body"), tokens.block),
+    },
+    literals={
+        "string": _string,
+        **dict.fromkeys(
+            types("regex subshell delimited_symbol bare_string bare_symbol"),
+            tokens.template("interpolation"),
+        ),
+        "heredoc_body": tokens.heredoc(tokens.template("interpolation", "heredoc_end")),
+        **dict.fromkeys(types("integer float"), tokens.number),
+    },
+)

@@ -1,0 +1,132 @@
+"""Rust. An `impl` lends its type's name to its items, and a `mod` lends none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    code_children,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
+from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, named, namespace
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+_JUMPS = types("return_expression break_expression continue_expression")
+
+
+def _impl(node: Node) -> list[Found]:
+    owner = node.child_by_field_name("type")
+    while owner and (
+        inner := owner.child_by_field_name("type")
+        or owner.child_by_field_name("name")
+        or owner.child_by_field_name("trait")
+    ):
+        owner = inner
+    name = "".join(text(owner).split()).replace("::", ".")
+    return [Found(name, "", node, inside(node.child_by_field_name("body")))]
+
+
+def _constant(node: Node) -> list[Found]:
+    name = field_text(node, "name")
+    return [] if name == "_" else [Found(name, "value", node)]
+
+
+def _macro_call(node: Node) -> Iterator[Found]:
+    """Items are often written inside a macro that switches them on or off."""
+    bodies = children_of(node, "token_tree")
+    if bodies and field_text(node, "macro").endswith("cfg_if"):
+        bodies = children_of(bodies[0], "token_tree")
+    yield Found("", "", node, [body for body in bodies if body.children[0].type == "{"])
+
+
+def _only_expression(node: Node) -> Node:
+    """rustfmt adds and drops the braces around the one expression of a closure or match arm."""
+    while node.type == "block" and len(code := code_children(node)) == 3:
+        inner = code[1]
+        if inner.type == "expression_statement":
+            if child_of(inner, ";") and inner.children[0].type not in _JUMPS:
+                break
+            inner = inner.children[0]
+        node = inner
+    return node
+
+
+def _arm(_node: Node, children: list[Node]) -> Sequence[Part]:
+    return [*children[:-1], _only_expression(children[-1])]
+
+
+def _statement(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """A semicolon discards a value, but a jump has none."""
+    return children[:1] if children[0].type in _JUMPS else children
+
+
+def _alternatives(_node: Node, children: list[Node]) -> Sequence[Part]:
+    return children[1:] if children[0].type == "|" else children
+
+
+def _pattern(node: Node, children: list[Node]) -> Sequence[Part]:
+    is_wrapper = len(operands(node)) == 1 and not child_of(node, ",")
+    return tokens.unwrap(node, children) if is_wrapper else tokens.one_tuple(node, children)
+
+
+def _macro_arguments(node: Node, children: list[Node]) -> Sequence[Part]:
+    """Bare parentheses among a macro's tokens may be a tuple; those of a call are not."""
+    parts: list[Part] = []
+    previous = ""
+    for child in children:
+        parts.append(child)
+        is_bare = previous not in ("identifier", "!", ">", "token_tree")
+        if child.type == "token_tree" and is_bare and raw(child.children[0]) == b"(":
+            commas = children_of(child, ",")
+            if len(commas) == 1 and code_children(child)[-2] == commas[0]:
+                parts.append(b",")
+        previous = child.type
+    return parts
+
+
+SYNTAX = Syntax(
+    grammar="rust",
+    rules={
+        **dict.fromkeys(types("function_item function_signature_item macro_definition"), FUNCTION),
+        **dict.fromkeys(
+            types("struct_item enum_item union_item trait_item type_item associated_type"), TYPE
+        ),
+        "const_item": _constant,
+        "static_item": _constant,
+        "field_declaration": FIELD,
+        "enum_variant": named("field", "body"),
+        "impl_item": _impl,
+        "mod_item": namespace,
+        "foreign_mod_item": namespace,
+        "macro_invocation": _macro_call,
+    },
+    containers=types("expression_statement"),
+    prefixes=types("attribute_item"),
+    embedded=types("token_tree"),
+    rewrites={
+        "parenthesized_expression": tokens.unwrap,
+        "expression_statement": _statement,
+        "match_arm": _arm,
+        "closure_expression": _arm,
+        "or_pattern": _alternatives,
+        "tuple_pattern": _pattern,
+        "tuple_type": tokens.one_tuple,
+        "token_tree": _macro_arguments,
+        **dict.fromkeys(types("token_repetition token_repetition_pattern"), tokens.every_child),
+    },
+    literals={
+        "string_literal": tokens.continued,
+        "raw_string_literal": tokens.exact,
+        **dict.fromkeys(types("integer_literal float_literal"), tokens.number),
+    },
+    optional=types("empty_statement"),
+)

@@ -1,0 +1,79 @@
+"""Swift. An extension declares nothing, but lends its type's name to its members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    inside,
+    text,
+)
+from aletheia.symbols.parsing.preprocessor import hide_conditionals
+from aletheia.symbols.parsing.rules import TYPE, always
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+
+def _type(node: Node) -> list[Found]:
+    members = inside(node.child_by_field_name("body"))
+    if field_text(node, "declaration_kind") != "extension":
+        return [Found(field_text(node, "name").strip("`"), "type", node, members)]
+    extended = node.child_by_field_name("name")
+    path = ".".join(text(part).strip("`") for part in children_of(extended, "type_identifier"))
+    return [Found(path or "".join(text(extended).split()), "", node, members)]
+
+
+def _function(node: Node) -> list[Found]:
+    name = node.child_by_field_name("name") if child_of(node, "func") else None
+    return [Found(text(name or child_of(node, "simple_identifier")).strip("`"), "function", node)]
+
+
+def _variables(node: Node) -> Iterator[Found]:
+    for pattern in children_of(node, "pattern", "simple_identifier"):
+        if pattern.type == "pattern" or node.type == "enum_entry":
+            for name in descend(pattern, types("pattern")):
+                if name.type == "simple_identifier":
+                    yield Found(text(name).strip("`"), "value", node)
+
+
+def _cases(node: Node) -> Iterator[Found]:
+    for name in node.children_by_field_name("name"):
+        yield Found(text(name).strip("`"), "field", node)
+
+
+def _tuple(node: Node, children: list[Node]) -> Sequence[Part]:
+    """The grammar reads `(a)` as a tuple too."""
+    return tokens.unwrap(node, children) if len(children) == 3 else children
+
+
+SYNTAX = Syntax(
+    grammar="swift",
+    rules={
+        "class_declaration": _type,
+        **dict.fromkeys(
+            types("protocol_declaration typealias_declaration associatedtype_declaration"), TYPE
+        ),
+        **dict.fromkeys(
+            types("function_declaration protocol_function_declaration macro_declaration"), _function
+        ),
+        **dict.fromkeys(types("property_declaration protocol_property_declaration"), _variables),
+        "enum_entry": _cases,
+        "init_declaration": always("init", "function"),
+        "deinit_declaration": always("deinit", "function"),
+        "subscript_declaration": always("subscript", "function"),
+    },
+    rewrites={"tuple_expression": _tuple, "statements": tokens.block},
+    literals={
+        "line_string_literal": tokens.template("interpolated_expression"),
+        "multi_line_string_literal": tokens.text_block(tokens.template("interpolated_expression")),
+        "raw_string_literal": tokens.text_block(tokens.exact),
+        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
+    },
+    mask=hide_conditionals,
+)

@@ -1,0 +1,39 @@
+"""TOML. A table is a key too, and the tables of an array share one name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.nodes import child_of, descend, raw, text
+from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+
+
+def _key(node: Node) -> list[Found]:
+    key = child_of(node, "bare_key", "quoted_key", "dotted_key")
+    parts = descend(key, types("dotted_key")) if key else []
+    name = ".".join(text(part).strip("'\"") for part in parts if part.is_named)
+    return [Found(name, "key", node, node.children)]
+
+
+def _string(node: Node) -> Sequence[Part]:
+    content = raw(node)
+    quotes = 3 if content[:3] in (b'"""', b"'''") else 1
+    value = content[quotes:-quotes]
+    is_literal = content.startswith(b"'")
+    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else tokens.plain_escapes(value))]
+
+
+SYNTAX = Syntax(
+    grammar="toml",
+    rules=dict.fromkeys(types("pair table table_array_element"), _key),
+    containers=types("inline_table array"),
+    literals={
+        "string": _string,
+        "quoted_key": _string,
+        "bare_key": lambda node: [b'"' + raw(node)],
+    },
+    nests_by_layout=False,
+)

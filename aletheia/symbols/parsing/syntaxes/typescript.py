@@ -1,0 +1,75 @@
+"""TypeScript: JavaScript, and types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from aletheia.symbols.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    inside,
+    operands,
+    text,
+)
+from aletheia.symbols.parsing.rules import FUNCTION, TYPE, namespace
+from aletheia.symbols.parsing.syntax import Found, types
+from aletheia.symbols.parsing.syntaxes import javascript
+
+_AROUND_MEMBERS = types("type_annotation intersection_type union_type parenthesized_type")
+
+
+def _members(written: Node | None) -> list[Node]:
+    parts = descend(written, _AROUND_MEMBERS) if written else []
+    return [member for part in parts if part.type == "object_type" for member in part.children]
+
+
+def _alias(node: Node) -> list[Found]:
+    members = _members(node.child_by_field_name("value"))
+    return [Found(field_text(node, "name"), "type", node, members)]
+
+
+def _property(node: Node) -> list[Found]:
+    members = _members(node.child_by_field_name("type"))
+    return [Found(javascript.member_name(node), "field", node, members)]
+
+
+def _enum(node: Node) -> Iterator[Found]:
+    name, body = field_text(node, "name"), node.child_by_field_name("body")
+    yield Found(name, "type", node, inside(body))
+    for plain in children_of(body, "property_identifier", "string"):
+        yield Found(name + "." + text(plain).strip("'\""), "field", plain)
+
+
+def _method(node: Node) -> Iterator[Found]:
+    yield from javascript.method(node)
+    if field_text(node, "name") == "constructor":
+        for parameter in operands(node.child_by_field_name("parameters")):
+            if child_of(parameter, "accessibility_modifier", "readonly"):
+                yield Found(field_text(parameter, "pattern"), "field", parameter)
+
+
+SYNTAX = javascript.SYNTAX.replace(
+    grammar="typescript",
+    rules={
+        **javascript.SYNTAX.rules,
+        "function_signature": FUNCTION,
+        "abstract_class_declaration": TYPE,
+        "interface_declaration": TYPE,
+        "type_alias_declaration": _alias,
+        "enum_declaration": _enum,
+        "enum_assignment": javascript.member,
+        "public_field_definition": javascript.member,
+        "property_signature": _property,
+        "method_definition": _method,
+        "method_signature": javascript.method,
+        "abstract_method_signature": javascript.method,
+        "internal_module": namespace,
+        "module": namespace,
+    },
+    containers=javascript.SYNTAX.containers | {"ambient_declaration"},
+    prefixes=javascript.SYNTAX.prefixes | {"declare"},
+)
