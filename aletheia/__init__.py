@@ -1,3 +1,48 @@
-"""Memory for coding agents that checks itself against the code."""
+"""Memory for coding agents that checks itself against the code.
+
+The names in `__all__` are the public API; every module of the package is private.
+"""
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "Project": "project",
+    "Draft": "memory.draft",
+    "Recall": "memory.recall",
+    "Memory": "model",
+    "Pointer": "model",
+    "Saved": "model",
+    "Verdict": "model",
+    "AletheiaError": "errors",
+    "Conflict": "errors",
+    "NoStore": "errors",
+}
+__all__ = [
+    "AletheiaError",
+    "Conflict",
+    "Draft",
+    "Memory",
+    "NoStore",
+    "Pointer",
+    "Project",
+    "Recall",
+    "Saved",
+    "Verdict",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from aletheia.errors import AletheiaError, Conflict, NoStore
+    from aletheia.memory.draft import Draft
+    from aletheia.memory.recall import Recall
+    from aletheia.model import Memory, Pointer, Saved, Verdict
+    from aletheia.project import Project
+else:
+
+    def __getattr__(name):
+        # On demand, because the hook imports this package before every prompt.
+        from importlib import import_module
+
+        if name not in _HOMES:
+            raise AttributeError(f"module 'aletheia' has no attribute {name!r}")
+        return getattr(import_module(f"aletheia.{_HOMES[name]}"), name)

@@ -87,3 +87,10 @@ class Verdict(Record):
         every = dict.fromkeys(pointer for state in self.anchors for pointer in state.pointers)
         with_lines = {pointer.path for pointer in every if pointer.start}
         return [pointer for pointer in every if pointer.start or pointer.path not in with_lines]
+
+
+class Saved(Record):
+    """A memory that was just written, with what its author should know."""
+
+    verdict: Verdict
+    notes: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.git import Git
+from aletheia.files.tree import blob_id
 
 if TYPE_CHECKING:
     import subprocess
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import pygit2
 
 FOLDER_MODE, LINK_MODE, SUBMODULE_MODE = 0o040000, 0o120000, 0o160000
+_FILE_MODE = 0o100644
 
 
 class Entry(NamedTuple):
@@ -34,9 +36,18 @@ class Objects:
     def __init__(self, git: Git) -> None:
         self.git = git
         self._folders: dict[str, dict[str, Entry]] = {}
+        self._held: dict[str, bytes] = {}
         self._reader: subprocess.Popen[bytes] | None = None
 
+    def hold(self, data: bytes) -> Entry:
+        """An entry for content that git does not have. Nothing is written."""
+        self._held[object_id := blob_id(data)] = data
+        return Entry(_FILE_MODE, object_id)
+
     def read(self, object_id: str) -> bytes:
+        return self._held[object_id] if object_id in self._held else self._fetch(object_id)
+
+    def _fetch(self, object_id: str) -> bytes:
         import subprocess
 
         if self._reader is None or self._reader.poll() is not None:
@@ -94,7 +105,7 @@ class LibraryObjects(Objects):
         super().__init__(git)
         self._repository = repository
 
-    def read(self, object_id: str) -> bytes:
+    def _fetch(self, object_id: str) -> bytes:
         import pygit2
 
         try:

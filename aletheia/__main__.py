@@ -1,0 +1,32 @@
+"""The `aletheia` command. The two hooks go around click, which takes longer to load than to run."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    at = _command_position(arguments)
+    command, others = arguments[at : at + 1], arguments[:at] + arguments[at + 1 :]
+    if command == ["hook"] and "--help" not in others:
+        from aletheia.frontends.agent_hook import main as run_agent_hook
+
+        run_agent_hook(others)
+    elif command == ["git-hook"] and "--help" not in others:
+        from aletheia.frontends.git_hook import main as run_git_hook
+
+        run_git_hook(others)
+    else:
+        from aletheia.frontends.cli import main as run_cli
+
+        sys.exit(run_cli(arguments))
+
+
+def _command_position(arguments: list[str]) -> int:
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("-"):
+        at += 2 if arguments[at] in ("--dir", "--budget", "--map-budget") else 1
+    return at
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Which paths a glob covers, by the rules of .gitignore."""
+
+from __future__ import annotations
+
+from binascii import crc32
+
+from aletheia.errors import AletheiaError
+from aletheia.files.view import View
+
+
+def files_fitting(view: View, glob: str) -> list[str]:
+    """The tree's regular files that fit."""
+    paths = view.tree.files()
+    listing = "\0".join(paths).encode("utf-8", "surrogatepass")
+    key = f"{crc32(listing)}:{crc32(listing[::-1])}:glob:{glob}"
+    fitting = view.cache.fact(key, lambda: select(glob, paths))
+    return [path for path in fitting if view.tree.version(path) is not None]
+
+
+def select(glob: str, paths: list[str]) -> list[str]:
+    from pathspec import GitIgnoreSpec
+
+    from aletheia.anchors import patterns
+
+    if glob == ".":
+        return paths
+    line = "\\" + glob if glob[0] in "#!" else glob
+    try:
+        regex = GitIgnoreSpec.from_lines([line]).patterns[0].regex
+    except (ValueError, IndexError) as error:
+        raise AletheiaError(f"`{glob}` is not a valid glob; write it as in .gitignore") from error
+    # Run by RE2, since a glob of many stars would make Python's own engine backtrack for ever.
+    fits = patterns.compiled(f"(?s-m){regex.pattern}").search if regex else lambda _: None
+    # A path such as `pages/[id].tsx` also stands for itself.
+    return [path for path in paths if path == glob or fits(path.encode("utf-8", "replace"))]

@@ -1,0 +1,62 @@
+"""What every command shares: --dir, an example in its help, and ways to print."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from aletheia.files.paths import start_folder
+
+_COLOURS = {"ok": "green", "moved": "cyan", "?": "yellow", "stale": "red"}
+_LABEL = re.compile(r"(?m)^((?:saved |resealed )?\S+ )\[(ok|\?|moved|stale)(?=[]:])")
+
+dir_option = click.option(
+    "--dir",
+    "folder",
+    metavar="FOLDER",
+    help="Where to look for the project. Default: ALETHEIA_DIR, else the current folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None]], click.Command]:
+    """Make a command of a function whose first argument is the folder to start from.
+
+    What the function returns is the exit code.
+    """
+
+    def decorate(function: Callable[..., int | None]) -> click.Command:
+        examples = "\n".join(f"  {line}" for line in example.splitlines())
+        made: click.Command = click.command(epilog=f"\b\nExample:\n{examples}", **settings)(
+            function
+        )
+
+        def run(folder: str | None, **values: Any) -> int | None:
+            given_before = click.get_current_context().find_root().params.get("folder")
+            return function(start_folder(folder or given_before), **values)
+
+        made.callback = run
+        return dir_option(made)
+
+    return decorate
+
+
+def echo(text: str) -> None:
+    """Print lines that are already safe, with verdicts coloured on a terminal."""
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        text = _LABEL.sub(lambda it: f"{it[1]}[{click.style(it[2], fg=_COLOURS[it[2]])}", text)
+    if text:
+        click.echo(text)
+
+
+def echo_json(data: object) -> None:
+    # Characters that a terminal would act on are escaped; the rest stays readable.
+    text = json.dumps(data, indent=2, ensure_ascii=False)
+    unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    click.echo(re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text))

@@ -1,0 +1,87 @@
+"""The commands that look at the store, and `forget`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from aletheia.frontends import render
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option
+from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT
+from aletheia.project import Project
+from aletheia.text import one_line
+
+
+@command(example='aletheia recall "how are uploads retried"\naletheia recall --path app/ --stale')
+@click.argument("query", nargs=-1)
+@click.option(
+    "--budget",
+    type=click.IntRange(0),
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    help="The most tokens to print.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=DEFAULT_LIMIT,
+    show_default=True,
+    help="The most memories to print.",
+)
+@click.option("--full", is_flag=True, help="Add the bodies.")
+@click.option("--stale", is_flag=True, help="Show what no longer holds too.")
+@click.option("--tag", metavar="TAG", help="Only memories with this tag.")
+@click.option("--path", metavar="PATH", help="Only memories anchored in this file or folder.")
+@click.option("--session", metavar="ID", help="Skip what this session already got.")
+@json_option
+def recall(start: str, query: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Find memories that still hold, with today's lines."""
+    found = Project.open(start).recall(" ".join(query), **options)
+    if as_json:
+        hits = [
+            render.verdict_json(hit) | ({"body": hit.memory.body} if options["full"] else {})
+            for hit in found.hits
+        ]
+        hidden = [verdict.id for verdict in found.hidden_stale]
+        counts = {"already_sent": found.already_sent, "omitted": found.omitted}
+        echo_json({"hits": hits, "hidden_stale": hidden, **counts})
+    elif found.text or found.omitted or found.hidden_stale or found.already_sent:
+        echo(found.text)
+    else:
+        click.echo("no memory matches", err=True)
+
+
+@command(example="aletheia get b41e07")
+@click.argument("memory_id", metavar="ID")
+@json_option
+def get(start: str, memory_id: str, as_json: bool) -> None:
+    """Show one memory in full, with the state of each anchor."""
+    project = Project.open(start)
+    verdict = project.get(memory_id)
+    if as_json:
+        echo_json(render.details_json(verdict, project.root))
+    else:
+        echo(render.details_text(verdict))
+
+
+@command(example="aletheia forget b41e07")
+@click.argument("memory_id", metavar="ID")
+def forget(start: str, memory_id: str) -> None:
+    """Move a memory to the archive, where `get` still finds it."""
+    memory = Project.open(start).forget(memory_id)
+    echo(one_line(f"archived {memory.id} as {memory.file}"))
+
+
+@command(example="aletheia stats --json")
+@json_option
+def stats(start: str, as_json: bool) -> None:
+    """Count memories by verdict, anchor kind, tag, source and file."""
+    counted = Project.open(start).stats()
+    if as_json:
+        echo_json(counted.as_dict())
+        return
+    echo(f"{counted.active} active, {counted.superseded} superseded, {counted.archived} archived")
+    for title, table in counted.as_dict().items():
+        if isinstance(table, dict) and table:
+            echo(one_line(f"{title}: " + ", ".join(f"{key} {n}" for key, n in table.items())))

@@ -1,0 +1,78 @@
+"""The `remember` command, for one claim or a batch."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from aletheia.errors import AletheiaError, Conflict
+from aletheia.frontends import render
+from aletheia.frontends.batch import save_each
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option
+from aletheia.memory.draft import Draft, from_line
+from aletheia.model import Saved
+from aletheia.project import Project
+from aletheia.text import decode
+
+
+@command(
+    example='aletheia remember --pin "Uploader.send retries 5 times"\n'
+    'aletheia remember "Sessions live in Redis" --anchor app/session.py:12\n'
+    "aletheia remember - < claims.jsonl"
+)
+@click.argument("claim")
+@click.option(
+    "--anchor",
+    "anchors",
+    multiple=True,
+    metavar="SPEC",
+    help="Evidence: PATH:LINE, symbol:[PATH::]NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
+    "contains:PATH::REGEX, absent:GLOB::REGEX, exists:PATH or file:PATH. Repeatable.",
+)
+@click.option("--pin", is_flag=True, help="Anchor the names and values that the claim states.")
+@click.option("--body", default="", metavar="TEXT|-", help="Details in Markdown; - reads input.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
+@click.option("--ttl", metavar="30d", help="Expire after this long.")
+@click.option("--confidence", type=click.FloatRange(0, 1), default=0.8, help="Default: 0.8.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A memory that this replaces.")
+@click.option("--source", default="cli", metavar="NAME", help="Who is saving it. Default: cli.")
+@click.option("--local", is_flag=True, help="Keep it out of git.")
+@click.option("--force", is_flag=True, help="Save despite a conflict or a seeming credential.")
+@json_option
+def remember(start: str, claim: str, as_json: bool, **options: Any) -> int:
+    """Save a claim with its evidence.
+
+    With - for CLAIM, read one JSON object a line, with the keys claim, anchors, pin, body, tags,
+    ttl, confidence, supersedes, source, local and force; options give their defaults.
+    """
+    project = Project.open(start)
+    if claim == "-":
+        if as_json or options["body"] == "-":
+            raise click.UsageError("A batch takes neither --json nor --body -.")
+        return _batch(project, Draft("", **options))
+    if options["body"] == "-":
+        options["body"] = decode(sys.stdin.buffer.read())
+    saved = project.remember(claim, **options)
+    if as_json:
+        added = {"anchors": saved.verdict.memory.anchors, "notes": saved.notes}
+        echo_json(render.verdict_json(saved.verdict) | added)
+    else:
+        echo("\n".join([render.outcome_line(saved), *render.note_lines(saved)]))
+    return 0
+
+
+def _batch(project: Project, defaults: Draft) -> int:
+    lines = [line for line in decode(sys.stdin.buffer.read()).split("\n") if line.strip()]
+    failures: list[AletheiaError] = []
+    for outcome in save_each(project, lines, lambda line: from_line(line, defaults)):
+        echo(render.outcome_line(outcome))
+        if isinstance(outcome, Saved):
+            for note in render.note_lines(outcome):
+                click.echo(f"{note} ({outcome.verdict.id})", err=True)
+        else:
+            failures.append(outcome)
+    if all(isinstance(failure, Conflict) for failure in failures):
+        return 3 if failures else 0
+    return 1

@@ -1,0 +1,41 @@
+"""The commands that other programs start, and `version`."""
+
+from __future__ import annotations
+
+import click
+
+from aletheia import __version__
+from aletheia.frontends.cli.base import command, echo
+
+
+# The two hooks are here for their help alone: __main__ runs them without loading click.
+@command(example='aletheia hook --dry-run "why do uploads fail"')
+@click.argument("prompt", required=False)
+@click.option("--budget", type=int, help="The most tokens of memories. Default: 800.")
+@click.option("--map-budget", type=int, help="The most tokens of map. Default: by project size.")
+@click.option("--dry-run", is_flag=True, help="Show what PROMPT would get; record nothing.")
+def hook(start: str, **_options: object) -> None:
+    """Answer one event of a coding agent, read as JSON from standard input."""
+    raise click.UsageError("Put `hook` first.")
+
+
+@command(name="git-hook", example="aletheia git-hook post-commit")
+@click.argument("name")
+@click.argument("arguments", nargs=-1)
+def git_hook(start: str, **_options: object) -> None:
+    """Report what a git operation did to the memories; the installed git hooks call this."""
+    raise click.UsageError("Put `git-hook` first.")
+
+
+@command(example="aletheia serve --dir ~/code/shop")
+def serve(start: str) -> None:
+    """Run the MCP server on standard input and output."""
+    from aletheia.frontends.mcp_server import build_server
+
+    build_server(start).run()
+
+
+@command(example="aletheia version")
+def version(start: str) -> None:
+    """Print the version."""
+    echo(f"aletheia {__version__}")

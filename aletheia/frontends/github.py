@@ -1,0 +1,58 @@
+"""Annotations and a step summary for GitHub Actions, in which users' text stays text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from aletheia.errors import AletheiaError
+from aletheia.text import one_line, shorten
+
+_MOST_ROWS = 200  # with the length of a cell, this keeps a summary under GitHub's 1 MiB
+_LONGEST_CELL = 250
+_MARKUP = set("\\`*_[]<>&|~!#$@:")
+
+
+def annotation(level: str, title: str, message: str, file: str, start: int, end: int = 0) -> str:
+    """`level` is error, warning or notice; `file` starts at the top of the repository."""
+    lines = f",line={start},endLine={end or start}" if start else ""
+    where = f"file={_property(file)}{lines},title={_property(title)}"
+    return f"::{level} {where}::{_data(message)}"
+
+
+def write_summary(headline: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Append to the step's summary, if this is a step."""
+    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        return
+    lines = [f"### Aletheia: {headline}", ""]
+    if rows:
+        table = [columns, ["---"] * len(columns), *(map(_cell, row) for row in rows[:_MOST_ROWS])]
+        lines += [f"| {' | '.join(row)} |" for row in table]
+    if len(rows) > _MOST_ROWS:
+        lines += ["", f"The other {len(rows) - _MOST_ROWS} are in the log."]
+    try:
+        with open(path, "a", encoding="utf-8", newline="\n") as file:
+            file.write("\n".join([*lines, "", ""]))
+    except OSError as error:
+        raise AletheiaError(f"cannot write GITHUB_STEP_SUMMARY: {error.strerror}") from error
+
+
+def _data(text: str) -> str:
+    return one_line(text).replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _cell(text: str) -> str:
+    plain = shorten(one_line(text), _LONGEST_CELL)
+    # Inside a word, an underscore is no emphasis, and names are easier to read with it.
+    return "".join(
+        f"&#{ord(char)};" if char in _MARKUP and not _is_inner_underscore(plain, at) else char
+        for at, char in enumerate(plain)
+    )
+
+
+def _is_inner_underscore(text: str, at: int) -> bool:
+    return text[at] == "_" and text[at - 1 : at].isalnum() and text[at + 1 : at + 2].isalnum()

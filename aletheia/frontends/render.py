@@ -1,0 +1,90 @@
+"""Verdicts as JSON and as text, for the command line and the MCP server alike."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from aletheia.errors import AletheiaError, Conflict
+from aletheia.memory import fields, frontmatter, lines
+from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED, Saved, Verdict
+from aletheia.text import one_line, plural
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "id": verdict.id,
+        "claim": verdict.memory.claim,
+        "freshness": verdict.freshness,
+        "reasons": list(verdict.reasons),
+        "pointers": [str(pointer) for pointer in verdict.pointers],
+    }
+
+
+def details_json(verdict: Verdict, root: str) -> dict[str, Any]:
+    """Every stored field, unknown ones too, and each anchor's state."""
+    memory = verdict.memory
+    states = [
+        {
+            "anchor": state.anchor,
+            "freshness": state.freshness,
+            "reason": state.reason or None,
+            "pointers": [str(pointer) for pointer in state.pointers],
+        }
+        for state in verdict.anchors
+    ]
+    place = {"file": memory.file, "local": memory.local, "archived": memory.archived}
+    known = verdict_json(verdict) | fields.header_of(memory) | place
+    known |= {"body": memory.body, "anchor_states": states}
+    if memory.error:
+        return known
+    with open(os.path.join(root, memory.file), "rb") as file:
+        header, _ = frontmatter.parse(fields.text_of(file.read()))
+    return known | {key: _typed(value) for key, value in header.items() if key not in known}
+
+
+def _typed(value: Any) -> Any:
+    """A bare number or truth value of an unknown key, as JSON would spell it."""
+    if isinstance(value, frontmatter.Bare) and value[0] in "-0123456789tf" and len(value) < 19:
+        try:
+            typed = json.loads(value)
+        except ValueError:
+            return value
+        return typed if json.dumps(typed) == value and value != "-Infinity" else value
+    return value
+
+
+def details_text(verdict: Verdict) -> str:
+    memory = verdict.memory
+    shown = [lines.line(verdict)]
+    for state in verdict.anchors:
+        outcome = state.reason or ", ".join(map(str, state.pointers)) or "holds"
+        shown.append(f"  {state.freshness:<8}  " + one_line(f"{state.anchor} ({outcome})"))
+    header = {} if memory.error else fields.header_of(memory)
+    for key, value in (header | {"file": memory.file}).items():
+        if value not in (None, []) and key not in ("id", "claim", "anchors", "exact_names"):
+            text = ", ".join(value) if isinstance(value, list) else str(value)
+            shown.append(f"  {key}: {one_line(text)}")
+    return "\n".join([*shown, lines.quoted(memory.body)] if memory.body else shown)
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(verdict.freshness for verdict in verdicts)
+    order = (VERIFIED, MOVED, UNVERIFIABLE, STALE)
+    parts = ", ".join(f"{counts[name]} {name}" for name in order if counts[name])
+    return plural(len(verdicts), "memory", "memories") + (f": {parts}" if parts else "")
+
+
+def outcome_line(outcome: Saved | AletheiaError) -> str:
+    """How one attempt to remember ended."""
+    if isinstance(outcome, Saved):
+        return f"saved {lines.headline(outcome.verdict)}"
+    start = f"conflict {outcome.existing_id}" if isinstance(outcome, Conflict) else "error"
+    return one_line(f"{start} {outcome}")
+
+
+def note_lines(saved: Saved) -> list[str]:
+    return [f"note: {one_line(note)}" for note in saved.notes]

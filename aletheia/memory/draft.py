@@ -1,0 +1,113 @@
+"""A memory that somebody asks to save, before any of it is trusted."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+from aletheia.errors import AletheiaError
+from aletheia.memory.fields import MAX_BODY_BYTES, MAX_CLAIM_CHARACTERS
+
+_LONGEST_LABEL = 100
+_LISTS = ("anchors", "tags", "supersedes")
+_FLAGS = ("pin", "local", "force")
+_ESCAPE = re.compile(r'\\(["\\/nrt]|u[0-9a-fA-F]{4})|\\')
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The arguments of `remember`; also the keys of a batch line."""
+
+    claim: str
+    anchors: Sequence[str] = ()
+    pin: bool = False
+    body: str = ""
+    tags: Sequence[str] = ()
+    ttl: str | None = None
+    confidence: float = 0.8
+    supersedes: Sequence[str] = ()
+    source: str = "api"
+    local: bool = False
+    force: bool = False
+
+
+def checked(draft: Draft) -> Draft:
+    """`draft` tidied, if it is within the limits."""
+    draft = replace(
+        draft,
+        claim=_unicode(draft.claim).strip(),
+        body=_unicode(draft.body).replace("\r\n", "\n").strip("\n"),
+        source=_unicode(draft.source).strip(),
+        **{name: [_unicode(text) for text in _listed(getattr(draft, name))] for name in _LISTS},  # type: ignore[arg-type]
+    )
+    if not draft.claim:
+        raise AletheiaError("the claim is empty; state one fact in a sentence")
+    if len(draft.claim) > MAX_CLAIM_CHARACTERS:
+        raise AletheiaError(
+            f"the claim has {len(draft.claim):,} characters, over the limit of 2,000; "
+            "state one fact and move the detail to the body"
+        )
+    if len(draft.body.encode()) > MAX_BODY_BYTES:
+        raise AletheiaError("the body is over the limit of 64 KiB; shorten it, or point to a file")
+    if not 0 <= draft.confidence <= 1:
+        raise AletheiaError(f"confidence {draft.confidence} is out of range; give 0 to 1")
+    if any(len(label) > _LONGEST_LABEL for label in (*draft.tags, draft.source)):
+        raise AletheiaError(f"a tag or source is over {_LONGEST_LABEL} characters; shorten it")
+    return replace(draft, tags=list(dict.fromkeys(filter(None, map(str.strip, draft.tags)))))
+
+
+def from_line(line: str, defaults: Draft) -> Draft:
+    """From one line of a batch."""
+    try:
+        try:
+            data = json.loads(line)
+        except json.JSONDecodeError:
+            # A shell ate a backslash of each pair, so `\b` too was meant for a pattern.
+            data = json.loads(_ESCAPE.sub(lambda found: found[0] if found[1] else r"\\", line))
+    except (ValueError, RecursionError) as error:
+        cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too deep or long"
+        raise AletheiaError(
+            f'not valid JSON ({cause}); write {{"claim": "…"}} on one line'
+        ) from None
+    return from_data(data, defaults)
+
+
+def from_data(data: object, defaults: Draft) -> Draft:
+    if not isinstance(data, dict):
+        raise AletheiaError('not a JSON object; write {"claim": "…"}, one on each line')
+    known = [field.name for field in fields(Draft)]
+    given = {key: value for key, value in data.items() if value is not None}
+    for key, value in given.items():
+        if key not in known:
+            raise AletheiaError(f"unknown key {key!r}; the keys are {', '.join(known)}")
+        if expected := _type_error(key, value):
+            raise AletheiaError(f"{key} must be {expected}")
+    if "claim" not in given:
+        raise AletheiaError('there is no claim; write {"claim": "…"}')
+    # In JSON `\b` is a backspace, which no pattern wants: it was a word boundary.
+    given["anchors"] = [text.replace("\b", r"\b") for text in _listed(given.get("anchors", ()))]
+    return replace(defaults, **given)
+
+
+def _type_error(key: str, value: object) -> str | None:
+    if key in _FLAGS:
+        return None if isinstance(value, bool) else "true or false"
+    if key == "confidence":
+        return None if type(value) in (int, float) else "a number from 0 to 1"
+    if key in _LISTS and not isinstance(value, str):
+        is_texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        return None if is_texts else "a list of strings"
+    return None if isinstance(value, str) else "a string"
+
+
+def _listed(value: str | Sequence[str]) -> Sequence[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _unicode(text: str) -> str:
+    try:
+        return text.encode("utf-8", "surrogateescape").decode()
+    except UnicodeError:
+        raise AletheiaError("the text is not valid Unicode; send it as UTF-8") from None

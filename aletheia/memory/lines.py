@@ -1,0 +1,31 @@
+"""A verdict as text. It lives beside recall, whose budget counts these very lines."""
+
+from __future__ import annotations
+
+from aletheia.model import MOVED, STALE, VERIFIED, Verdict
+from aletheia.text import defused, one_line
+
+_MOST_POINTERS = 6
+
+
+def label(verdict: Verdict) -> str:
+    if verdict.freshness in (MOVED, STALE):
+        return f"[{verdict.freshness}: {one_line('; '.join(verdict.reasons))}]"
+    return "[ok]" if verdict.freshness == VERIFIED else "[?]"
+
+
+def headline(verdict: Verdict) -> str:
+    return f"{one_line(verdict.id)} {label(verdict)} {one_line(verdict.memory.claim)}".rstrip()
+
+
+def line(verdict: Verdict, *, with_body: bool = False) -> str:
+    text = headline(verdict)
+    if pointers := [defused(str(pointer)) for pointer in verdict.pointers]:
+        shown = pointers if len(pointers) <= _MOST_POINTERS else [*pointers[:_MOST_POINTERS], "…"]
+        text += f" ({', '.join(shown)})"
+    return f"{text}\n{quoted(verdict.memory.body)}" if with_body and verdict.memory.body else text
+
+
+def quoted(text: str) -> str:
+    """Behind a bar, so that no line of it can pass for one of ours."""
+    return "\n".join(f"  | {defused(part)}".rstrip() for part in text.splitlines())

@@ -1,0 +1,106 @@
+"""What one conversation has been told, so that it is not told again."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from binascii import crc32
+
+from aletheia.clock import DAY
+from aletheia.errors import AletheiaError
+from aletheia.files.atomic import make_ignored_folder, remove
+from aletheia.files.paths import LOCAL
+from aletheia.model import STALE, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FOLDER = f"{LOCAL}/sessions"
+_KEPT_FOR = 14 * DAY
+_SENT = "sent:"
+
+
+class Session:
+    """Values by key, in a file that is only appended to, so hooks that run at once lose nothing."""
+
+    def __init__(self, root: str, name: str | None) -> None:
+        """Without a name, the session knows nothing and records nothing."""
+        self._root = root
+        self._path = name and os.path.join(root, _FOLDER, _file_name(name))
+        self._values = _read(self._path) if self._path else {}
+        self._unsaved: dict[str, Any] = {}
+
+    def get(self, key: str) -> Any:
+        return self._values.get(key)
+
+    def set(self, key: str, value: object) -> None:
+        if self._values.get(key) != value:
+            self._values[key] = self._unsaved[key] = value
+
+    def with_prefix(self, prefix: str) -> dict[str, Any]:
+        found = self._values.items()
+        return {k[len(prefix) :]: v for k, v in found if k.startswith(prefix) and v is not None}
+
+    def knows(self, verdict: Verdict) -> bool:
+        return bool(self.get(_SENT + verdict.memory.file) == _summary(verdict))
+
+    def tell(self, verdict: Verdict) -> None:
+        self.set(_SENT + verdict.memory.file, _summary(verdict))
+
+    def withdraw(self, file: str) -> None:
+        self.set(_SENT + file, None)
+
+    def believed(self) -> list[str]:
+        """The files of the memories that were last reported as true."""
+        return [file for file, told in self.with_prefix(_SENT).items() if told != STALE]
+
+    def save(self) -> None:
+        """Best effort: at worst, something is said twice."""
+        if not self._path or not self._unsaved:
+            return
+        try:
+            if not os.path.exists(self._path):
+                self._prepare_folder()
+            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
+            with open(os.open(self._path, flags, 0o600), "ab") as file:
+                file.write(f"\n{json.dumps(self._unsaved)}".encode())
+        except (OSError, AletheiaError):
+            pass
+        self._unsaved = {}
+
+    def _prepare_folder(self) -> None:
+        make_ignored_folder(os.path.join(self._root, LOCAL))
+        make_ignored_folder(folder := os.path.join(self._root, _FOLDER))
+        too_old = time.time() - _KEPT_FOR
+        for entry in os.scandir(folder):
+            if entry.name.endswith(".jsonl") and entry.stat().st_mtime < too_old:
+                remove(entry.path)
+
+
+def _summary(verdict: Verdict) -> str:
+    if verdict.stale:
+        return STALE
+    said = f"{verdict.reasons}{verdict.memory.claim}".encode("utf-8", "replace")
+    return f"{verdict.freshness} {crc32(said):x}"
+
+
+def _file_name(name: str) -> str:
+    plain = "".join(char for char in name[:80] if char.isascii() and char.isalnum())
+    return f"{plain}-{crc32(name.encode('utf-8', 'replace')):x}.jsonl"
+
+
+def _read(path: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    try:
+        with open(path, "rb") as file:
+            lines = file.read().split(b"\n")
+    except OSError:
+        return values
+    for line in filter(None, lines):
+        try:
+            values.update(json.loads(line))
+        except (ValueError, TypeError):
+            continue  # cut off by a crash
+    return values

@@ -1,0 +1,48 @@
+"""The store in numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from aletheia.anchors.spec import parse_valid
+from aletheia.memory.workspace import Workspace
+from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED
+from aletheia.record import Record
+
+_MOST_FILES = 10
+
+
+class Stats(Record):
+    """The tables count active memories, largest first."""
+
+    active: int
+    superseded: int
+    archived: int
+    verdicts: dict[str, int]
+    anchors: dict[str, int]
+    tags: dict[str, int]
+    sources: dict[str, int]
+    files: dict[str, int]  # those that carry most memories
+
+
+def stats(workspace: Workspace) -> Stats:
+    store = workspace.store
+    active = store.active()
+    verdicts = Counter(verdict.freshness for verdict in workspace.checker.verdicts(active))
+    anchors = [parse_valid(memory.anchors) for memory in active]
+    files = (path for own in anchors for path in {a.path for a in own if a.kind != "absent"})
+    return Stats(
+        active=len(active),
+        superseded=len(store.versions()) - len(active),
+        archived=len(store.archived_files()),
+        verdicts={name: verdicts[name] for name in (VERIFIED, MOVED, UNVERIFIABLE, STALE)},
+        anchors=_tally(anchor.kind for own in anchors for anchor in own),
+        tags=_tally(tag for memory in active for tag in memory.tags),
+        sources=_tally(memory.source for memory in active if memory.source),
+        files=_tally(files, _MOST_FILES),
+    )
+
+
+def _tally(items: Iterable[str], most: int | None = None) -> dict[str, int]:
+    return dict(Counter(sorted(items)).most_common(most))
