@@ -11,8 +11,9 @@ from tree_sitter import Parser
 from aletheia.symbols.declaration import Declaration, Details
 from aletheia.symbols.parsing.comments import Span
 from aletheia.symbols.parsing.grammars import load_grammar
-from aletheia.symbols.parsing.syntax import ANNOUNCES, FULFILS, Syntax
-from aletheia.symbols.parsing.walk import Located, Reader
+from aletheia.symbols.parsing.located import ANNOUNCES, FULFILS, Located
+from aletheia.symbols.parsing.syntax import Syntax
+from aletheia.symbols.parsing.walk import Reader
 
 _MAKE = "make"  # read without a grammar
 
@@ -53,14 +54,28 @@ def _read(language_name: str, source: bytes) -> tuple[list[Located], Callable[[]
 
     syntax, parser = _load(language_name)
     reader = Reader(syntax, parser, source)
-    root = reader.parse(reader.masked)
+    root = reader.parse()
     if root.has_error and syntax.nests_by_layout:
         from aletheia.symbols.parsing.recovery import recover
 
         located = recover(reader, root)
     else:
         located = list(reader.walk(root))
+    if syntax.masked_declarations:
+        located += syntax.masked_declarations(source)
+    if reader.masked is not source and reader.masked.count(b"\n") != source.count(b"\n"):
+        _renumber(located, source)
     return _in_order(located), lambda: syntax.comments(root, source)
+
+
+def _renumber(located: list[Located], source: bytes) -> None:
+    """The tree's rows are wrong once a mask has joined lines."""
+    from aletheia.symbols.parsing.layout import Layout
+
+    point = Layout(source).point
+    for item in located:
+        (first, _), (last, _) = point(item.declaration.start_byte), point(item.declaration.end_byte)
+        item.declaration = item.declaration.replace(start=first + 1, end=last + 1)
 
 
 def _in_order(located: list[Located]) -> list[Located]:
@@ -68,4 +83,4 @@ def _in_order(located: list[Located]) -> list[Located]:
     kept = [
         item for item in located if item.role != ANNOUNCES or item.declaration.name not in fulfilled
     ]
-    return sorted(kept, key=lambda item: (item.declaration.start_byte, -item.declaration.end_byte))
+    return sorted(kept, key=Located.order)

@@ -13,10 +13,10 @@ from hashlib import blake2b
 
 from tree_sitter import Node
 
+from aletheia.symbols.parsing.located import Located, Part
 from aletheia.symbols.parsing.nodes import COMMENTS
-from aletheia.symbols.parsing.syntax import Part, Syntax
+from aletheia.symbols.parsing.syntax import Syntax
 from aletheia.symbols.parsing.tokens import loose_tokens
-from aletheia.symbols.parsing.walk import Located
 
 # Neither byte occurs in UTF-8, so no token can pass for a separator or a digest.
 _SEPARATOR = b"\xfe"

@@ -36,11 +36,6 @@ class Layout:
         row = bisect_right(self._line_starts, offset) - 1
         return row, offset - self._line_starts[row]
 
-    def line_end(self, offset: int) -> int | None:
-        """Where the next line starts, if there is one."""
-        row = bisect_right(self._line_starts, offset)
-        return self._line_starts[row] if row < len(self._line_starts) else None
-
 
 def blocks(lines: list[Line], are_joined: Callable[[Line, Line], bool]) -> Iterator[list[Line]]:
     """Each line with the deeper lines below it, and with those that open and close it."""
@@ -84,3 +79,14 @@ def body_of(block: list[Line]) -> tuple[int, int]:
         if depth <= 0 and code.endswith((b"{", b":")):
             return index + 1, end
     return next((index for index, line in enumerate(block) if line.indent > indent), end), end
+
+
+def last_parentheses(source: bytes, start: int, end: int) -> tuple[int, int] | None:
+    """The inside of the last outermost pair of parentheses in a stretch of source."""
+    found, opened = None, []
+    for match in re.compile(rb"[()]").finditer(source, start, end):
+        if match[0] == b"(":
+            opened.append(match.end())
+        elif opened:
+            found = opened.pop(), match.start()
+    return found

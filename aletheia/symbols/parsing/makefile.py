@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.parsing.comments import Span
-from aletheia.symbols.parsing.walk import Located
+from aletheia.symbols.parsing.located import Located
 
 _LINE = re.compile(rb"(?:\\\n|[^\n])+")
 _COMMENT = re.compile(rb"(?<!\\)#")

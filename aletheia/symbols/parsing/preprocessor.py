@@ -1,4 +1,4 @@
-"""Hides conditional compilation from a grammar, since `#if` may cut through any construct.
+"""Hides directives from a grammar, since `#if` may cut through any construct.
 
 Hidden text turns into spaces, so offsets stay; the fingerprint reads it from the true source.
 """
@@ -7,25 +7,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
+from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.parsing.comments import Span
+from aletheia.symbols.parsing.located import Located
+from aletheia.symbols.parsing.tokens import loose_tokens
 
 COMMENT = rb"//(?:\\\n|[^\n])*+|/\*(?s:.*?)(?:\*/|\Z)"
 STRING = (
     rb'R"(?P<fence>\w{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|"""(?s:.*?)"""'
     rb"""|"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\.[0-9a-fA-F]*)'"""
 )
-DIRECTIVE = rb"(?m:^)[ \t]*#[ \t]*(?P<directive>\w+)(?P<rest>(?:\\\n|%b|%b|[^\n])*+)" % (
-    COMMENT,
-    rb'"(?:[^"\\\n]|\\.)*+"',
+_WORDS = rb"if|ifn?def|else|elif|elseif|elifn?def|endif|define|undef|pragma|region|endregion|nullable|include|import|error|warning|line"
+_DIRECTIVE = (
+    rb"""\n[ \t]*(?P<all>#[ \t]*(?P<word>%b)\b(?:\\\n|%b|"(?:[^"\\\n]|\\.)*+"|[^\n])*+)"""
+    % (_WORDS, COMMENT)
 )
-
 _SPACES = bytes(byte if byte == 10 else 32 for byte in range(256))
-_OPENING = (b"if", b"ifdef", b"ifndef")
-_ALTERNATIVE = (b"else", b"elif", b"elseif", b"elifdef", b"elifndef")
-_INERT = (b"pragma", b"region", b"endregion", b"nullable")
 
 
 def hide(source: bytes, spans: Iterable[Span]) -> bytes:
@@ -35,45 +36,82 @@ def hide(source: bytes, spans: Iterable[Span]) -> bytes:
     return bytes(hidden)
 
 
+def hide_directives(source: bytes) -> bytes:
+    """Keeps every branch of an `#if` where they can stand one after another, else the first."""
+    spans, _ = _scan(source)
+    return hide(source, spans) if spans else source
+
+
+def defined_macros(source: bytes) -> Iterator[Located]:
+    row = position = 0
+    for start, end in _scan(source)[1]:
+        code = source[start:end]
+        name = re.match(rb"#\s*define(?:\s|\\\n)+(\w+)(\(?)", code)
+        if name is None:
+            continue
+        row += source.count(b"\n", position, start)
+        position = start
+        code = hide(code, _comments(code)).rstrip(b" \t\n\\")
+        kind = "function" if name[2] else "value"
+        rows = row + 1, row + 1 + code.count(b"\n")
+        declaration = Declaration(name[1].decode(), kind, *rows, start, start + len(code))
+        # `#define F(x)` takes an argument, and `#define F (x)` does not.
+        yield Located(declaration, [name[2], *loose_tokens(code)])
+
+
 def lexed_comments(_root: Node, source: bytes) -> Iterator[Span]:
-    """Finds also the comments in macros and in hidden text, of which the tree knows nothing."""
-    for match in re.finditer(rb"(%b)|%b" % (COMMENT, STRING), source):
-        if match[1]:
+    """Finds also the comments in hidden text, of which the tree knows nothing."""
+    return _comments(source)
+
+
+def _comments(source: bytes) -> Iterator[Span]:
+    for match in re.finditer(rb"%b|%b" % (COMMENT, STRING), source):
+        if match[0].startswith(b"/"):
             yield match.span()
 
 
-def hide_conditionals(source: bytes) -> bytes:
-    """Keeps every branch where they can stand one after another, and else only the first."""
-    if not re.search(rb"#[ \t]*(?:if|pragma|region|nullable)", source):
-        return source
-    spans: list[Span] = []
-    # For each open `#if`: where its current branch starts, and whether that branch is hidden.
-    branches: list[tuple[int, bool, bool]] = []
-    for match in re.finditer(rb"%b|%b|%b" % (DIRECTIVE, COMMENT, STRING), source):
-        word = match["directive"]
-        if word in _OPENING:
-            is_dead = re.match(rb"\s+(0|false)\s*($|/[/*])", match["rest"]) is not None
-            branches.append((match.end(), is_dead, is_dead))
-        elif (word in _ALTERNATIVE or word == b"endif") and branches:
-            start, is_hidden, is_dead = branches.pop()
-            if is_hidden:
-                spans.append((start, match.start()))
-            if word != b"endif":
-                is_hidden = not is_dead and (
-                    is_hidden or not _is_whole(source[start : match.start()])
-                )
-                branches.append((match.end(), is_hidden, False))
-        elif word not in _INERT:
+class _Branch:
+    def __init__(self, start: int, is_dead: bool = False, is_hidden: bool = False) -> None:
+        self.start = start
+        self.is_dead = is_dead  # under `#if 0`
+        self.is_hidden = is_hidden or is_dead
+
+
+@lru_cache(maxsize=1)
+def _scan(source: bytes) -> tuple[list[Span], list[Span]]:
+    """What to hide, and the definitions of macros."""
+    hidden: list[Span] = []
+    definitions: list[Span] = []
+    branches: list[_Branch] = []
+    for match in re.finditer(rb"%b|%b|%b" % (_DIRECTIVE, COMMENT, STRING), b"\n" + source):
+        word = match["word"]
+        if not word:
             continue
-        spans.append(match.span())
-    return hide(source, spans)
+        start, end = match.start("all") - 1, match.end() - 1
+        hidden.append((start, end))
+        if word.startswith(b"if"):
+            is_dead = re.match(rb"#\s*if\s+(0|false)\s*($|/[/*])", match["all"]) is not None
+            branches.append(_Branch(end, is_dead))
+        elif branches and (word.startswith(b"el") or word == b"endif"):
+            branch = branches.pop()
+            if branch.is_hidden:
+                hidden.append((branch.start, start))
+            if word != b"endif":
+                clashes = branch.is_hidden or not _is_whole(source[branch.start : start])
+                branches.append(_Branch(end, is_hidden=clashes and not branch.is_dead))
+        elif word == b"define" and not any(branch.is_dead for branch in branches):
+            definitions.append((start, end))
+    return hidden, definitions
 
 
 def _is_whole(branch: bytes) -> bool:
     """Whether a branch holds only complete declarations, statements or list items."""
-    code = re.sub(rb"%b|%b" % (DIRECTIVE, COMMENT), b"", re.sub(STRING, b'""', branch)).strip()
+    code = re.sub(rb"%b|%b|%b" % (_DIRECTIVE, COMMENT, STRING), b"", branch).strip()
     if code.count(b"{") != code.count(b"}") or code.count(b"(") != code.count(b")"):
         return False
+    if not code or code.endswith((b";", b"}", b",")):
+        return not code.startswith(b"{")
     # Swift ends no statement with a semicolon, but starts each declaration with a keyword.
-    is_swift = re.search(rb"\b(?:let|var|typealias|import|case) [^\n]*\Z", code) is not None
-    return not code or code.endswith((b";", b"}", b",")) or is_swift
+    return (
+        re.search(rb"\b(?:let|var|typealias|import|case) ", code.rpartition(b"\n")[2]) is not None
+    )

@@ -8,18 +8,13 @@ from tree_sitter import Node
 
 from aletheia.record import Record
 from aletheia.symbols.parsing.comments import Span, comment_nodes
-
-Part = Node | bytes  # a subtree still to be read, or a finished token
-
-# Roles. A prototype announces a name, and gives way when the same file fulfils it.
-ANNOUNCES = "announces"
-FULFILS = "fulfils"
+from aletheia.symbols.parsing.located import Located, Part
 
 
 class Found:
     """A declaration as a rule sees it, before the enclosing types qualify its name."""
 
-    __slots__ = ("is_global", "kind", "last", "members", "name", "node", "role", "sealed")
+    __slots__ = ("kind", "last", "members", "name", "node", "role", "sealed")
 
     def __init__(
         self,
@@ -31,7 +26,6 @@ class Found:
         last: Node | None = None,
         sealed: Sequence[Part] = (),
         role: str = "",
-        is_global: bool = False,
     ) -> None:
         self.name = name
         self.kind = kind  # empty for what declares nothing but has members, such as an `impl`
@@ -40,7 +34,6 @@ class Found:
         self.last = last or node  # where the range ends
         self.sealed: Sequence[Part] = sealed or (node,)  # what the fingerprint covers
         self.role = role
-        self.is_global = is_global  # not qualified, wherever it stands
 
 
 Rule = Callable[[Node], Iterable[Found]]
@@ -65,8 +58,9 @@ class Syntax(Record):
     optional: frozenset[str] = frozenset({";"})  # dropped wherever they stand
 
     comments: Callable[[Node, bytes], Iterable[Span]] = staticmethod(comment_nodes)
-    # Hides from the grammar what it cannot parse, keeping every offset and line.
+    # Hides from the grammar what it cannot parse, keeping every offset.
     mask: Callable[[bytes], bytes] | None = None
+    masked_declarations: Callable[[bytes], Iterable[Located]] | None = None
     nests_by_layout: bool = True  # whether indentation can guide the recovery from an error
 
 

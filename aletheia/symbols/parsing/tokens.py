@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import code_children, operands, raw
-from aletheia.symbols.parsing.syntax import Literal, Part, Rewrite
+from aletheia.symbols.parsing.syntax import Literal, Rewrite
 
 _LOOSE_TOKEN = (
     rb"""(?s)\\\n|//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -88,11 +89,6 @@ def exact(node: Node) -> Sequence[Part]:
 def continued(node: Node) -> Sequence[Part]:
     """A string in which a backslash at the end of a line swallows the next line's indentation."""
     return [re.sub(rb"(?s)\\\n\s*|(\\.)", rb"\1", raw(node))]
-
-
-def macro_definition(node: Node) -> Sequence[Part]:
-    """`#define F(x)` takes an argument, and `#define F (x)` does not."""
-    return [b"()" if node.child_by_field_name("parameters") else b"", *loose_tokens(raw(node))]
 
 
 def number(node: Node) -> Sequence[Part]:

@@ -7,22 +7,12 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node, Parser, Range
 
 from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.parsing.located import Located
 from aletheia.symbols.parsing.nodes import COMMENTS
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax
+from aletheia.symbols.parsing.syntax import Found, Syntax
 from aletheia.symbols.parsing.tokens import loose_tokens
 
 _MAX_EMBEDDING = 4  # each level is parsed once more
-
-
-class Located:
-    """A declaration with the nodes that its fingerprint covers."""
-
-    __slots__ = ("declaration", "parts", "role")
-
-    def __init__(self, declaration: Declaration, parts: Sequence[Part], role: str = "") -> None:
-        self.declaration = declaration
-        self.parts = parts
-        self.role = role
 
 
 class Reader:
@@ -34,9 +24,16 @@ class Reader:
         self._syntax = syntax
         self._parser = parser
 
-    def parse(self, code: bytes, ranges: Sequence[Range] = ()) -> Node:
+    def followed_by(self, suffix: bytes) -> Reader:
+        longer = Reader(self._syntax.replace(mask=None), self._parser, self.source + suffix)
+        if self.masked is not self.source:
+            longer.masked = self.masked + suffix
+        return longer
+
+    def parse(self, ranges: Sequence[Range] = ()) -> Node:
+        """The tree of the whole source, or of the given ranges as if nothing lay between them."""
         self._parser.included_ranges = list(ranges)
-        return self._parser.parse(code).root_node
+        return self._parser.parse(self.masked).root_node
 
     def walk(self, root: Node) -> Iterator[Located]:
         """Every declaration under `root`, in no particular order."""
@@ -55,7 +52,7 @@ class Reader:
                 elif node_type in rules and node.is_named:
                     for found in rules[node_type](node):
                         name = found.name
-                        if scope and not found.is_global:
+                        if scope:
                             name = f"{scope}.{name}" if name else scope
                         if found.kind and found.name:
                             kind = (
@@ -81,7 +78,7 @@ class Reader:
         between = Range(
             opening.end_point, closing.start_point, opening.end_byte, closing.start_byte
         )
-        root = self.parse(self.masked, [between])
+        root = self.parse([between])
         return [] if root.has_error else root.children
 
     def _locate(

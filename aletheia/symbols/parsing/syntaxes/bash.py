@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import children_of, field_text, raw, text
 from aletheia.symbols.parsing.rules import FUNCTION
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 
 def _variables(node: Node) -> Iterator[Found]:

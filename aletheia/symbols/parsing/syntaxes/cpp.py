@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing.syntax import ANNOUNCES, Found
+from aletheia.symbols.parsing.located import ANNOUNCES
+from aletheia.symbols.parsing.syntax import Found
 from aletheia.symbols.parsing.syntaxes import header
 
 

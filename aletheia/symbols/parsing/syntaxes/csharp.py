@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, inside
-from aletheia.symbols.parsing.preprocessor import hide_conditionals
+from aletheia.symbols.parsing.preprocessor import hide_directives
 from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, always, namespace
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
@@ -79,5 +79,5 @@ SYNTAX = Syntax(
         "interpolated_string_expression": tokens.text_block(tokens.template("interpolation")),
         **dict.fromkeys(types("integer_literal real_literal"), tokens.number),
     },
-    mask=hide_conditionals,
+    mask=hide_directives,
 )

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -19,7 +20,7 @@ from aletheia.symbols.parsing.nodes import (
     text,
 )
 from aletheia.symbols.parsing.rules import FUNCTION
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _AROUND_A_TYPE = types("pointer_type parenthesized_type generic_type qualified_type")
 _AROUND_MEMBERS = types("pointer_type slice_type array_type")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import ANNOUNCES, FULFILS, Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -17,9 +18,9 @@ from aletheia.symbols.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.symbols.parsing.preprocessor import lexed_comments
+from aletheia.symbols.parsing.preprocessor import defined_macros, lexed_comments
 from aletheia.symbols.parsing.rules import TYPE, VALUE, namespace
-from aletheia.symbols.parsing.syntax import ANNOUNCES, FULFILS, Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 from aletheia.symbols.parsing.syntaxes.c_macros import hide_macros
 
 _TAGGED = types("struct_specifier union_specifier enum_specifier class_specifier")
@@ -77,15 +78,19 @@ def _without_namespaces(name: str, node: Node) -> str:
 
 def _function(node: Node) -> Iterator[Found]:
     declarator = node.child_by_field_name("declarator")
-    name, is_function = _declared(declarator) if declarator else ("", False)
-    if not is_function or not declarator:
+    if declarator is None:
         return
-    name = _without_namespaces(name, node)
-    is_inline_member = (around := node.parent) and around.type == "field_declaration_list"
-    yield Found(name, "function", node, role="" if is_inline_member else FULFILS)
-    if name.isupper() and not is_inline_member and not node.child_by_field_name("type"):
+    name, is_function = _declared(declarator)
+    written, arguments = field_text(node, "type"), declarator.child_by_field_name("parameters")
+    if declarator.type == "parenthesized_declarator" and not is_function:
+        name, written, arguments = written, "", declarator  # how C reads `TEST(name) {`
+    elif not is_function:
+        return
+    name, is_member = _without_namespaces(name, node), is_in_class(node)
+    yield Found(name, "function", node, role="" if is_member else FULFILS)
+    if name.isupper() and not is_member and not written:
         # TEST(Suite, Case) { ... } is told from its fellows by the macro's arguments.
-        words = [text(each) for each in operands(declarator.child_by_field_name("parameters"))]
+        words = [text(each) for each in operands(arguments)]
         if words and all(word.isidentifier() for word in words):
             yield Found(".".join([name, *words]), "function", node)
 
@@ -135,11 +140,6 @@ def _friend(node: Node) -> list[Found]:
     return [Found("", "", node, children_of(node, "function_definition"))]
 
 
-def _macro(node: Node) -> list[Found]:
-    kind = "function" if node.type == "preproc_function_def" else "value"
-    return [Found(field_text(node, "name"), kind, node, is_global=True)]
-
-
 def _adjacent_strings(node: Node, children: list[Node]) -> Sequence[Part]:
     """clang-format splits a long string in two."""
     parts: list[bytes] = []
@@ -152,10 +152,6 @@ def _adjacent_strings(node: Node, children: list[Node]) -> Sequence[Part]:
     return parts
 
 
-def _macro_body(node: Node) -> Sequence[Part]:
-    return tokens.loose_tokens(raw(node))
-
-
 SYNTAX = Syntax(
     grammar="cpp",
     rules={
@@ -163,7 +159,6 @@ SYNTAX = Syntax(
         **dict.fromkeys(types("declaration field_declaration type_definition"), _declaration),
         **dict.fromkeys(_TAGGED, _tagged),
         **dict.fromkeys(types("alias_declaration concept_definition"), TYPE),
-        **dict.fromkeys(types("preproc_def preproc_function_def"), _macro),
         "enumerator": VALUE,
         "friend_declaration": _friend,
         "namespace_definition": namespace,
@@ -178,9 +173,8 @@ SYNTAX = Syntax(
     literals={
         **dict.fromkeys(types("string_literal raw_string_literal char_literal"), tokens.exact),
         "number_literal": tokens.number,
-        **dict.fromkeys(types("preproc_arg preproc_directive"), _macro_body),
-        **dict.fromkeys(types("preproc_def preproc_function_def"), tokens.macro_definition),
     },
     comments=lexed_comments,
     mask=hide_macros,
+    masked_declarations=defined_macros,
 )

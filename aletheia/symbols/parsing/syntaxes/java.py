@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
-from aletheia.symbols.parsing.nodes import children_of, field_text, inside
+from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, inside
 from aletheia.symbols.parsing.rules import FUNCTION, TYPE, named
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 
 def _fields(node: Node) -> Iterator[Found]:
     for declarator in node.children_by_field_name("declarator"):
-        yield Found(field_text(declarator, "name"), "field", node)
+        anonymous_class = child_of(declarator.child_by_field_name("value"), "class_body")
+        yield Found(field_text(declarator, "name"), "field", node, inside(anonymous_class))
 
 
 def _record(node: Node) -> Iterator[Found]:

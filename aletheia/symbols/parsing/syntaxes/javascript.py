@@ -23,7 +23,12 @@ from aletheia.symbols.parsing.syntaxes.javascript_tokens import LITERALS, REWRIT
 _FUNCTIONS = types("function_expression arrow_function generator_function")
 _AROUND_A_VALUE = types("parenthesized_expression as_expression satisfies_expression")
 _BINDINGS = types("identifier shorthand_property_identifier_pattern")
-_EXPORTS = r"^(?:module\.)?exports(?:\.|$)"
+_PATH = r"[\w$.]+"
+_MERGES = r"(?:assign|extend|mixin|defineProperties)$"
+
+
+def _name_of(path: str) -> str:
+    return re.sub(r"^(?:module\.)?exports(?:\.|$)|\.prototype\b", "", path)
 
 
 def _bare(value: Node | None) -> Node | None:
@@ -107,13 +112,13 @@ def _assignment(statement: Node) -> Iterator[Found]:
     node: Node | None = statement
     while node and value and node.type == "assignment_expression" and not _is_import(value):
         target = "".join(field_text(node, "left").split())
-        name = re.sub(r"\.prototype\b", "", re.sub(_EXPORTS, "", target))
+        name = _name_of(target)
         node = node.child_by_field_name("right")
-        if not re.fullmatch(r"[\w$.]+", target) or name.rpartition(".")[2] == text(value):
+        if not re.fullmatch(_PATH, target) or name.rpartition(".")[2] == text(value):
             continue
         found = _holding(name, value, statement)
         if not name and found.kind != "value":
-            found.name = field_text(value, "name") or "default"
+            found.name = field_text(value, "name") or "module.exports"
         elif not name or target.endswith(".prototype"):
             found.kind = ""
         elif "." not in target and found.kind == "value":
@@ -122,11 +127,19 @@ def _assignment(statement: Node) -> Iterator[Found]:
 
 
 def _call(node: Node) -> Iterator[Found]:
-    """Looks into `Object.assign(Foo.prototype, {...})` and wrappers that run at once."""
+    """Looks into calls that define things, and into wrappers that run at once."""
     callee = _bare(node.child_by_field_name("function"))
     arguments = operands(node.child_by_field_name("arguments"))
-    if len(arguments) == 2 and (owner := re.fullmatch(r"([\w$.]+)\.prototype", text(arguments[0]))):
-        yield Found(owner[1], "", node, inside(child_of(arguments[1].parent, "object")))
+    if len(arguments) > 1 and re.fullmatch(_PATH, text(arguments[0])):
+        owner, second = _name_of(text(arguments[0])), arguments[1]
+        if second.type == "object" and re.search(_MERGES, text(callee)):
+            yield Found(owner, "", node, second.children)
+        elif second.type == "string" and text(callee) == "Object.defineProperty":
+            if (name := text(second)[1:-1]) != "__esModule":
+                yield Found(f"{owner}.{name}".lstrip("."), "value", node)
+    for argument in arguments:
+        if argument.type == "function_expression":
+            yield from FUNCTION(argument)
     if callee and field_text(callee, "property") in ("call", "apply"):
         callee = _bare(callee.child_by_field_name("object"))
     if callee and callee.type in _FUNCTIONS and not child_of(callee, "async"):

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, field_text, operands, raw
-from aletheia.symbols.parsing.syntax import Literal, Part, Rewrite, types
+from aletheia.symbols.parsing.syntax import Literal, Rewrite, types
 
 _LOGICAL = ("&&", "||", "??")
 

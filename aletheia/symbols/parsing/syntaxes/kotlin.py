@@ -2,16 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, children_of, descend, inside, text
 from aletheia.symbols.parsing.rules import always
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type")
+_AROUND_AN_OBJECT = types(
+    "object_literal call_expression call_suffix value_arguments value_argument"
+)
+_BEFORE_CONSTRUCTOR = (
+    rb"\bclass \w+(?:<[^\n]*>)?((?:\s|//[^\n]*+|@[\w.]++(?:\([^\n]*\))?"
+    rb"|public|protected|private|internal|actual)++)constructor\b"
+)
+
+
+def _join_constructors(source: bytes) -> bytes:
+    """The grammar ends a class at a line break before its primary constructor."""
+
+    def joined(match: re.Match[bytes]) -> bytes:
+        between = re.sub(rb"//[^\n]*|\n", lambda gap: b" " * len(gap[0]), match[1])
+        return match[0].replace(match[1] + b"constructor", between + b"constructor")
+
+    return re.sub(_BEFORE_CONSTRUCTOR, joined, source) if b"constructor" in source else source
 
 
 def _name(node: Node | None) -> str:
@@ -53,7 +72,8 @@ def _property(node: Node) -> Iterator[Found]:
             nodes.append(following)
         following = following.next_named_sibling
     sealed: list[Part] = [*node.children, *nodes[1:]]
-    members = inside(child_of(child_of(node, "object_literal"), "class_body"))
+    members = descend(node.children[-1], _AROUND_AN_OBJECT)
+    members = [each for body in members if body.type == "class_body" for each in body.children]
     variables = child_of(node, "multi_variable_declaration") or node
     for variable in children_of(variables, "variable_declaration"):
         name = _extending(node, _name(variable))
@@ -68,6 +88,12 @@ def _entry(node: Node) -> list[Found]:
     return [Found(_name(node), "field", node, _members(node))]
 
 
+def _misread_class(node: Node) -> list[Found]:
+    """The grammar takes `@A annotation class B` for an infix call."""
+    words = [text(each) for each in descend(node, types("infix_expression call_expression"))]
+    return [Found(words[2], "type", node)] if words[1:2] == ["class"] and words[2:] else []
+
+
 SYNTAX = Syntax(
     grammar="kotlin",
     rules={
@@ -78,6 +104,7 @@ SYNTAX = Syntax(
         "property_declaration": _property,
         "class_parameter": _parameter,
         "enum_entry": _entry,
+        "infix_expression": _misread_class,
     },
     containers=types("prefix_expression"),
     prefixes=types("annotation"),
@@ -91,4 +118,5 @@ SYNTAX = Syntax(
         "character_literal": tokens.exact,
         **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
     },
+    mask=_join_constructors,
 )

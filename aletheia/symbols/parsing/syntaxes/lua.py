@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw, text
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _IMPORT = rb"""require\s*\(?\s*["'][^"']*["']\s*\)?[\w.]*"""
 
@@ -17,13 +18,13 @@ _IMPORT = rb"""require\s*\(?\s*["'][^"']*["']\s*\)?[\w.]*"""
 def _dotted(written: str) -> str:
     """The name that a target spells, or nothing if it is computed."""
     name = re.sub(r"""\[\s*["']([^"']+)["']\s*\]""", r".\1", written).replace(":", ".")
-    return "" if re.search(r"[\[(]", name) else "".join(name.split()).removeprefix("_G.")
+    return "" if re.search(r"[\[({]", name) else "".join(name.split()).removeprefix("_G.")
 
 
 def _members(value: Node) -> list[Node]:
-    # Calls such as setmetatable({...}, meta) hand their argument's members on.
-    table = child_of(value.child_by_field_name("arguments"), "table_constructor") or value
-    return table.children if table.type == "table_constructor" else []
+    # Calls such as setmetatable({...}, meta) hand their arguments' members on.
+    tables = children_of(value.child_by_field_name("arguments"), "table_constructor") or [value]
+    return [each for table in tables for each in children_of(table, "field")]
 
 
 def _holding(name: str, value: Node | None, node: Node) -> Found:
@@ -49,6 +50,13 @@ def _field(node: Node) -> Iterator[Found]:
         yield _holding(field_text(key, "content"), value, node)
     elif key and not child_of(node, "[") and text(key) != text(value):
         yield _holding(text(key), value, node)
+
+
+def _metatable(node: Node) -> Iterator[Found]:
+    if field_text(node, "name") == "setmetatable":
+        for table in operands(node.child_by_field_name("arguments"))[:1]:
+            if owner := _dotted(text(table)):
+                yield Found(owner, "", node, _members(node))
 
 
 def _return(node: Node) -> Iterator[Found]:
@@ -79,6 +87,7 @@ SYNTAX = Syntax(
         "function_declaration": _function,
         "assignment_statement": _assignment,
         "field": _field,
+        "function_call": _metatable,
         "return_statement": _return,
     },
     containers=types(

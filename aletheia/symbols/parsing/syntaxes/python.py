@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
 from aletheia.symbols.parsing.comments import Span, comment_nodes, nodes_at
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -19,7 +20,7 @@ from aletheia.symbols.parsing.nodes import (
     text,
 )
 from aletheia.symbols.parsing.rules import FUNCTION, TYPE
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _TARGETS = types("pattern_list tuple_pattern list_pattern list_splat_pattern")
 _STRINGS = types("string concatenated_string")

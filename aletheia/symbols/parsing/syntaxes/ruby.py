@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -18,7 +19,7 @@ from aletheia.symbols.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _ATTRIBUTES = r"[cm]?attr(_reader|_writer|_accessor)?|class_attribute"
 _DEFINERS = types("define_method define_singleton_method alias_method scope")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -18,7 +19,7 @@ from aletheia.symbols.parsing.nodes import (
     text,
 )
 from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, named, namespace
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 _JUMPS = types("return_expression break_expression continue_expression")
 

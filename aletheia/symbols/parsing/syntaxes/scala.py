@@ -12,28 +12,29 @@ from aletheia.symbols.parsing.nodes import (
     children_of,
     descend,
     field_text,
-    inside,
     operands,
     text,
 )
 from aletheia.symbols.parsing.rules import namespace
 from aletheia.symbols.parsing.syntax import Found, Rule, Syntax, types
 
+_BODIES = types("template_body with_template_body enum_body")
+_AROUND_A_BODY = types("instance_expression indented_block call_expression arguments")
 _PATTERNS = types("identifiers tuple_pattern case_class_pattern")
 
 
 def _named(kind: str) -> Rule:
     def rule(node: Node) -> list[Found]:
-        bodies = node.children_by_field_name("body") if kind != "function" else []
-        members = [member for body in bodies for member in inside(body)]
-        name = field_text(node, "name").strip("`")
-        return [Found(name, kind, node, members if kind == "type" else _own(bodies))]
+        members = _members(node.child_by_field_name("body")) if kind != "function" else []
+        return [Found(field_text(node, "name").strip("`"), kind, node, members)]
 
     return rule
 
 
-def _own(bodies: list[Node]) -> list[Node]:
-    return [each for body in bodies if body.type == "with_template_body" for each in body.children]
+def _members(value: Node | None) -> list[Node]:
+    """Those of a type's body, or of the anonymous class that a value is."""
+    parts = descend(value, _AROUND_A_BODY) if value else []
+    return [each for part in parts if part.type in _BODIES for each in part.children]
 
 
 def _class(node: Node) -> Iterator[Found]:
@@ -50,7 +51,12 @@ def _values(node: Node) -> Iterator[Found]:
     for pattern in node.children_by_field_name("pattern") or node.children_by_field_name("name"):
         for name in descend(pattern, _PATTERNS):
             if name.type in ("identifier", "operator_identifier"):
-                yield Found(text(name).strip("`"), "value", node)
+                yield Found(
+                    text(name).strip("`"),
+                    "value",
+                    node,
+                    _members(node.child_by_field_name("value")),
+                )
 
 
 def _cases(node: Node) -> Iterator[Found]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -15,9 +16,9 @@ from aletheia.symbols.parsing.nodes import (
     inside,
     text,
 )
-from aletheia.symbols.parsing.preprocessor import hide_conditionals
+from aletheia.symbols.parsing.preprocessor import hide_directives
 from aletheia.symbols.parsing.rules import TYPE, always
-from aletheia.symbols.parsing.syntax import Found, Part, Syntax, types
+from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
 
 def _type(node: Node) -> list[Found]:
@@ -75,5 +76,5 @@ SYNTAX = Syntax(
         "raw_string_literal": tokens.text_block(tokens.exact),
         **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
     },
-    mask=hide_conditionals,
+    mask=hide_directives,
 )
