@@ -20,8 +20,8 @@ class GitHooks:
         self.git = Git(str(start))
         if not self.git.in_repository:
             raise AletheiaError(
-                f"git hooks need a git repository, and {start} is in none\n"
-                'Run "git init" first, or leave out --git-hooks.'
+                f"git hooks need a git repository, and {start} is in none; "
+                "run `git init` first, or leave out --git-hooks"
             )
         self.top = self._path("--show-toplevel")
         self.git_folder = self._path("--git-common-dir")
@@ -42,8 +42,8 @@ class GitHooks:
     def check(self) -> None:
         if self.folder.exists() and not self.folder.is_dir():
             raise AletheiaError(
-                f"git runs no hooks here, because {self.folder} is not a folder\n"
-                "Change or unset core.hooksPath, or leave out --git-hooks."
+                f"git runs no hooks here, because {self.folder} is not a folder; "
+                "change or unset core.hooksPath, or leave out --git-hooks"
             )
         for hook in self.hooks:
             hook.check()

@@ -65,8 +65,8 @@ class Hook:
         for other in self.path.parent.iterdir():
             if other.name not in HOOKS and other.is_symlink() and other.resolve() == self.path:
                 raise AletheiaError(
-                    f"{self.path} cannot be moved aside, because {other.name} links to it\n"
-                    f'Make it run "aletheia git-hook {self.name}" with its arguments, then retry.'
+                    f"{self.path} cannot be moved aside, because {other.name} links to it; "
+                    f"make it run `aletheia git-hook {self.name}` with its arguments, then retry"
                 )
 
     def install(self, opt_in: bool) -> bool:

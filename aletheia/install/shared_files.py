@@ -69,7 +69,7 @@ class SharedFile:
             return cls(root, part, False, b"", "")
         except (OSError, UnicodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise AletheiaError(f"{part.path} cannot be read: {cause}") from None
+            raise AletheiaError(f"{part.path} cannot be read: {cause}; mend or move it") from None
         return cls(root, part, True, mark, text)
 
     @property
@@ -124,7 +124,7 @@ class SharedFile:
             return replace(self, text=edit(self.text))
         except AletheiaError as error:
             raise AletheiaError(
-                f"{self.part.path}: {error}\nNothing was changed. Mend the file and try again."
+                f"{self.part.path}: {error}; nothing was changed, so mend the file and try again"
             ) from None
 
     def _original(self) -> Path:

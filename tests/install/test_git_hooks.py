@@ -66,17 +66,11 @@ def snapshot(*folders):
 
 
 @pytest.fixture
-def new_repository(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "ALETHEIA_"))]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    script(tmp_path / "home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n", 0o644)
-
+def new_repository(tmp_path):
     def create(name):
         scratch = Scratch(tmp_path / name)
         scratch.root.mkdir()
-        scratch.git("init", "-q", "-b", "main")
+        scratch.git("init", "-q")
         scratch.commit()
         return scratch
 

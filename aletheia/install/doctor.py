@@ -1,0 +1,175 @@
+"""Checking an installation. A piece that was never installed is no fault."""
+
+import os
+import shutil
+import sqlite3
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from aletheia.errors import AletheiaError
+from aletheia.files.cache import Cache
+from aletheia.files.git import Git
+from aletheia.files.log import LOG, recent_failures
+from aletheia.files.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
+from aletheia.install import claude_hooks, json_text
+from aletheia.install.git_hooks import GitHooks
+from aletheia.install.shared_files import CLAUDE_HOOKS, PARTS, Part, SharedFile
+from aletheia.install.wiring import ANY_MEMORY, ignore_rule, path_remedy, shown
+from aletheia.project import Project
+from aletheia.text import plural
+
+Level = Literal["ok", "note", "fault"]
+
+_MEND_HOOKS = "run `aletheia init --git-hooks`"
+_FAILURES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Level
+    subject: str
+    detail: str
+    remedy: str = ""
+
+
+def examine(root: Path) -> Iterator[Finding]:
+    for check in (_store, _cache, _git_hooks, _agents, _path, _log):
+        try:
+            yield from check(root)
+        except (AletheiaError, OSError) as error:
+            subject = check.__name__.strip("_").replace("_", " ")
+            yield Finding(
+                "fault", subject, str(error), "mend that, and run `aletheia doctor` again"
+            )
+
+
+def _store(root: Path) -> Iterator[Finding]:
+    if not (root / STORE).is_dir():
+        yield Finding("fault", "store", f"there is none in {root}", "run `aletheia init` there")
+        return
+    verdicts = Project(root).verify()
+    count = f"{plural(len(verdicts), 'memory', 'memories')} in {root / STORE}"
+    if stale := sum(verdict.stale for verdict in verdicts):
+        yield Finding("note", "store", f"{count}, {stale} stale", "`aletheia verify` lists them")
+    else:
+        yield Finding("ok", "store", count)
+    for verdict in verdicts:
+        if verdict.memory.error:
+            remedy = f"mend the file, or archive it with `aletheia forget {verdict.id}`"
+            yield Finding("fault", "store", verdict.memory.error, remedy)
+    if (root / MEMORIES).is_dir() and not os.access(root / MEMORIES, os.W_OK):
+        yield Finding("fault", "store", f"{MEMORIES} is read-only", "make it writable")
+    git = Git(str(root))
+    if rule := ignore_rule(git, ANY_MEMORY):
+        detail = f"git ignores {MEMORIES}/, so memories are not shared"
+        yield Finding("fault", "store", detail, f"remove the rule at {rule}")
+    for folder in (LOCAL, CACHE):
+        if git.in_repository and git.run("ls-files", folder):
+            remedy = f"run `git rm -r --cached {folder}`"
+            yield Finding("fault", "store", f"git tracks files in {folder}/", remedy)
+
+
+def _cache(root: Path) -> Iterator[Finding]:
+    if not (root / STORE).is_dir():
+        return
+    remedy = f"delete {CACHE}; it is rebuilt when needed"
+    with closing(Cache(str(root / CACHE))) as cache:
+        if not cache.path or not all(os.access(it, os.W_OK) for it in (cache.path, root / CACHE)):
+            yield Finding("fault", "cache", "cannot be written, so every call is slow", remedy)
+        elif not _is_sound(cache.db):
+            yield Finding("fault", "cache", "damaged, which can make calls slow", remedy)
+        else:
+            yield Finding("ok", "cache", f"{os.path.getsize(cache.path) / 1e6:.1f} MB in {CACHE}")
+
+
+def _is_sound(db: sqlite3.Connection) -> bool:
+    try:
+        return db.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+    except (sqlite3.Error, UnicodeDecodeError):
+        return False
+
+
+def _git_hooks(root: Path) -> Iterator[Finding]:
+    if not find_top(str(root)):
+        yield Finding("note", "git hooks", "not in a git repository")
+        return
+    hooks = GitHooks(root)
+    python = hooks.python
+    present = any(hook.has_block or hook.wired_by_hand for hook in hooks.hooks)
+    if not python and (hooks.shared or not present):
+        yield Finding("note", "git hooks", "not installed", "`aletheia init --git-hooks` adds them")
+        return
+    faults = []
+    for hook in hooks.hooks:
+        where = shown(hook.path, root)
+        if not hook.has_block and not hook.wired_by_hand:
+            faults.append((f"{where} does not call aletheia", _MEND_HOOKS))
+        elif not hook.runnable:
+            faults.append((f"{where} is not executable", f"run `chmod +x {where}`"))
+        elif not os.access(entry := hooks.folder / hook.name, os.X_OK):
+            remedy = "reinstall the hook manager that wrote it"
+            faults.append((f"{shown(entry, root)} is missing or not executable", remedy))
+    if python and not os.access(python, os.X_OK):
+        faults.append((f"their interpreter {python} is gone", _MEND_HOOKS))
+    for detail, remedy in faults:
+        yield Finding("fault", "git hooks", detail, remedy)
+    if not faults:
+        yield Finding("ok", "git hooks", f"in {shown(hooks.hooks[0].path.parent, root)}")
+    if not faults and python != Path(sys.executable).as_posix():
+        detail = f"they run {python or 'the aletheia on PATH'}"
+        yield Finding("note", "git hooks", detail, f"to use this installation, {_MEND_HOOKS}")
+
+
+def _agents(root: Path) -> Iterator[Finding]:
+    findings = [found for part in PARTS if (found := _agent_file(root, part))]
+    remedy = "`aletheia init --help` lists the choices"
+    yield from findings or [Finding("note", "agents", "none is set up", remedy)]
+
+
+def _agent_file(root: Path, part: Part) -> Finding | None:
+    if not (root / part.path).is_file():
+        return None
+    file = SharedFile.read(root, part)
+    again = f"run `aletheia init {part.flag}`"
+    try:
+        complete = part.add(file.text) == file.text
+        partial = part.remove(file.text) != file.text
+    except AletheiaError as error:
+        level: Level = "fault" if "aletheia" in file.text else "note"
+        return Finding(level, part.title, f"{part.path}: {error}", "mend the file")
+    if part is CLAUDE_HOOKS and partial and not complete:
+        missing = ", ".join(claude_hooks.missing_events(file.text))
+        return Finding("note", part.title, f"{part.path} lacks {missing}", again)
+    if part is CLAUDE_HOOKS and complete and json_text.parse(file.text).get("disableAllHooks"):
+        return Finding("fault", part.title, f"{part.path} sets disableAllHooks", "remove that key")
+    if complete:
+        return Finding("ok", part.title, f"in {part.path}")
+    return Finding("note", part.title, f"{part.path} is out of date", again) if partial else None
+
+
+def _path(root: Path) -> Iterator[Finding]:
+    found = shutil.which("aletheia")
+    own = shutil.which("aletheia", path=sysconfig.get_path("scripts"))
+    if not found:
+        needed = any(finding.level == "ok" for finding in _agents(root))
+        yield Finding("fault" if needed else "note", "PATH", "has no aletheia", path_remedy())
+    elif own and not os.path.samefile(found, own):
+        remedy = f"if that is another program or version, put {os.path.dirname(own)} first"
+        yield Finding("note", "PATH", f"leads to {found}", remedy)
+    else:
+        yield Finding("ok", "PATH", found)
+
+
+def _log(root: Path) -> Iterator[Finding]:
+    failures = recent_failures(str(root))[-_FAILURES_SHOWN:]
+    if not failures:
+        yield Finding("ok", "hook log", "no failures")
+    # Notes, not faults: the cause may be long gone.
+    for number, failure in enumerate(failures, 1):
+        remedy = f"once the cause is mended, delete {LOG}" if number == len(failures) else ""
+        yield Finding("note", "hook log", failure, remedy)

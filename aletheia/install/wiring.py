@@ -1,0 +1,119 @@
+"""`init` and `uninstall`. Each looks at every file first, so that a refusal changes nothing."""
+
+import shutil
+import sysconfig
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aletheia.errors import AletheiaError
+from aletheia.files.git import Git
+from aletheia.files.paths import MEMORIES, STORE, find_root, find_top, folders_above
+from aletheia.install.git_hooks import GitHooks
+from aletheia.install.shared_files import PARTS, Part, SharedFile
+from aletheia.project import Project
+
+ANY_MEMORY = f"{MEMORIES}/a1b2c3.md"
+_SYMLINK_MODE = "120000"
+
+
+@dataclass
+class Outcome:
+    """What was done, a line for each piece, and what the user should know about it."""
+
+    steps: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def init(root: Path, parts: Sequence[Part] = (), git_hooks: bool = False) -> Outcome:
+    git = Git(str(root))
+    for part in parts:
+        _checked(root, part).with_part()
+    hooks = GitHooks(root) if git_hooks else None
+    if hooks:
+        hooks.check()
+
+    nearest = find_root(str(root))
+    Project.init(root)
+    verb = "kept" if nearest == str(root) else "created"
+    outcome = Outcome([f"{verb} the store in {root / STORE}"])
+    if nearest not in (None, str(root)):
+        outcome.notes.append(f"in this folder, the new store hides the one in {nearest}")
+    for part in parts:
+        # Read again: CLAUDE.md may be a link to the file that was just written.
+        verb = "wrote" if SharedFile.read(root, part).install() else "kept"
+        outcome.steps.append(f"{verb} the {part.title} in {part.path}")
+    if hooks:
+        verb = "wrote" if hooks.install() else "kept"
+        outcome.steps.append(f"{verb} the git hooks in {shown(hooks.hooks[0].path.parent, root)}")
+        outcome.notes += _hook_notes(hooks, root)
+
+    if rule := ignore_rule(git, ANY_MEMORY):
+        outcome.notes.append(f"git ignores {MEMORIES}/ ({rule}), so memories will not be shared")
+    for part in parts:
+        if rule := ignore_rule(git, part.path):
+            outcome.notes.append(f"git ignores {part.path} ({rule}), so it will not be shared")
+    if parts and not shutil.which("aletheia"):
+        outcome.notes.append(f"agents will not find aletheia on PATH; {path_remedy()}")
+    return outcome
+
+
+def uninstall(root: Path) -> Outcome:
+    # A file that never names us is none of our business, even if it does not parse.
+    parts = [part for part in PARTS if (root / part.path).is_file()]
+    parts = [part for part in parts if "aletheia" in SharedFile.read(root, part).text]
+    for part in parts:
+        _checked(root, part).without_part()
+
+    outcome = Outcome()
+    for part in parts:
+        if SharedFile.read(root, part).uninstall():
+            outcome.steps.append(f"removed the {part.title} from {part.path}")
+    if find_top(str(root)) and GitHooks(root).uninstall():
+        outcome.steps.append("removed the git hooks")
+    if (root / STORE).is_dir():
+        outcome.notes.append(f"the memories stay in {root / STORE}")
+    return outcome
+
+
+def ignore_rule(git: Git, path: str) -> str | None:
+    """Where the rule that makes git ignore a path is written, as `file:line`."""
+    # Git refuses to answer for a path behind a link.
+    if any(Path(git.root, folder).is_symlink() for folder in folders_above(path)):
+        return None
+    if not git.ignored([path]):
+        return None
+    answer = git.run("check-ignore", "--verbose", "-z", "--stdin", stdin=path.encode() + b"\0")
+    return ":".join(answer.decode(errors="replace").split("\0")[:2])
+
+
+def path_remedy() -> str:
+    return f"add {sysconfig.get_path('scripts')} to PATH, or install with pipx or uv tool"
+
+
+def shown(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+
+
+def _checked(root: Path, part: Part) -> SharedFile:
+    """Follow the user's own links anywhere, but not one that came with a clone and leads out."""
+    file = SharedFile.read(root, part)
+    top = find_top(str(root))
+    if top and (not file.target.is_relative_to(top) or file.target.is_relative_to(f"{top}/.git")):
+        for link in (*folders_above(part.path), part.path):
+            if Git(str(root)).text("ls-files", "--stage", link).startswith(_SYMLINK_MODE):
+                raise AletheiaError(
+                    f"{link} is a tracked link that leads out of the project, to {file.target}; "
+                    "nothing was changed, so replace the link and try again"
+                )
+    return file
+
+
+def _hook_notes(hooks: GitHooks, root: Path) -> Iterator[str]:
+    for hook in hooks.hooks:
+        if hook.aside.exists() and not hook.aside.samefile(hook.path):
+            yield f"the earlier {hook.name} hook still runs, from {shown(hook.aside, root)}"
+    if hooks.shared:
+        yield "other repositories may share that folder; the hooks act only where init has run"
+    elif not hooks.folder.is_relative_to(hooks.git_folder):
+        yield "those scripts name no path of this machine, so they can be committed"
