@@ -1,0 +1,111 @@
+import json
+import re
+import shlex
+import shutil
+import tomllib
+
+import pytest
+
+from tests.conftest import SCRIPTS, posix_only
+
+CLIENTS = {
+    "claude": (".mcp.json", "mcpServers"),
+    "cursor": (".cursor/mcp.json", "mcpServers"),
+    "vscode": (".vscode/mcp.json", "servers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+    "gemini": (".gemini/settings.json", "mcpServers"),
+}
+EVERYTHING = ["--agents", "--claude-hooks", "--git-hooks", *(f"--mcp={name}" for name in CLIENTS)]
+
+
+def test_init_twice_then_uninstall_leaves_only_the_memories(app):
+    app.write("CLAUDE.md", "# 约定\r\n\r\nUse tabs.".encode())
+    app.write(".claude/settings.json", b'{\n\t"permissions": {"allow": ["Bash(ls)"]}\n}\n')
+    app.write(".mcp.json", b'{"mcpServers": {}}')
+    app.write(".codex/config.toml", b"# mine\nmodel = 'x'\n")
+    memory = app.remember("Uploads are summed by checksum", "symbol:app/upload.py::checksum")
+    app.commit()
+
+    assert "Next steps" in app.aletheia("init", *EVERYTHING).stdout
+    assert "wrote" not in app.aletheia("init", *EVERYTHING).stdout
+    for path, key in CLIENTS.values():
+        text = app.read(path)
+        server = (tomllib if path.endswith("toml") else json).loads(text)[key]["aletheia"]
+        assert (server["command"], server["args"]) == ("aletheia", ["serve"])
+    assert len(json.loads(app.read(".claude/settings.json"))["hooks"]) == 4
+
+    app.aletheia("uninstall", cwd=app.root / "app")
+    assert app.status() == ""
+    assert not (app.root / ".cursor").exists()
+    assert app.freshness(memory) == "verified"
+    assert "nothing was installed" in app.aletheia("uninstall").stdout
+
+
+def test_the_example_that_agents_are_taught_works(app):
+    app.aletheia("init", "--agents")
+    example = re.search(r"`aletheia (remember --pin .*?)`", app.read("AGENTS.md"))[1]
+    assert "[ok]" in app.aletheia(*shlex.split(example)).stdout
+
+
+def test_a_file_that_does_not_parse_stops_everything(repo):
+    broken = '{\n  "model": "x",\n}\n'
+    repo.write(".claude/settings.json", broken)
+    repo.commit()
+    error = repo.aletheia("init", *EVERYTHING, code=1).stderr
+    assert ".claude/settings.json: line 2: JSON allows no trailing comma" in error
+    assert repo.status() == ""
+    assert not (repo.root / ".aletheia").exists()
+    assert not (repo.root / ".git/hooks/post-commit").exists()
+    repo.aletheia("uninstall")
+    assert repo.read(".claude/settings.json") == broken
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("link", "real", "text"), [("CLAUDE.md", "AGENTS.md", "mine"), ("AGENTS.md", "CLAUDE.md", None)]
+)
+def test_linked_notes_get_one_block_and_the_link_survives(app, link, real, text):
+    if text:
+        app.write(real, text)
+    (app.root / link).symlink_to(real)
+    app.commit()
+    app.aletheia("init", "--agents")
+    assert (app.root / link).is_symlink()
+    assert app.read(real).count("aletheia:begin") == 1
+    app.aletheia("uninstall")
+    assert app.status() == ""
+
+
+@posix_only
+def test_a_link_out_of_the_project_is_followed_only_if_it_is_the_users_own(repo, tmp_path):
+    outside = tmp_path / "dotfiles"
+    outside.mkdir()
+    (repo.root / ".claude").symlink_to(outside)
+    repo.commit()
+    assert "tracked link" in repo.aletheia("init", "--claude-hooks", code=1).stderr
+    assert list(outside.iterdir()) == []
+    repo.git("rm", "-q", "--cached", ".claude")
+    repo.aletheia("init", "--claude-hooks")
+    assert "aletheia hook" in (outside / "settings.json").read_text()
+
+
+def test_what_git_ignores_and_a_missing_command_are_pointed_out(repo):
+    repo.write(".gitignore", "CLAUDE.md\n.aletheia/\n")
+    path = shutil.which("git").rpartition("git")[0]
+    output = repo.aletheia("init", "--agents", env={"PATH": path}).stdout
+    assert "git ignores CLAUDE.md (.gitignore:1)" in output
+    assert "git ignores .aletheia/memories/ (.gitignore:2)" in output
+    assert "ignores AGENTS.md" not in output
+    assert f"add {SCRIPTS} to PATH" in output
+
+
+def test_a_folder_outside_git_gets_a_store_but_no_git_hooks(repo, tmp_path):
+    assert "git init" in repo.aletheia("init", "--git-hooks", "../plain", code=1).stderr
+    assert not (tmp_path / "plain/.aletheia").exists()
+    repo.aletheia("--dir", tmp_path, "init", "plain", "--agents")
+    assert (tmp_path / "plain/.aletheia").is_dir()
+    assert (tmp_path / "plain/AGENTS.md").is_file()
+
+
+def test_a_store_inside_another_project_is_pointed_out(app):
+    assert f"hides the one in {app.root}" in app.aletheia("init", "app").stdout
