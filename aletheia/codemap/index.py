@@ -21,7 +21,7 @@ class Index:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
         self._view = symbols.view
-        self.text = FullText(symbols.view, "code", ("path", "names", "text"))
+        self.text = FullText(symbols.view, "code", ("place", "names", "text"))
 
     def sync(self, progress: Progress | None) -> None:
         tree = self._view.tree
