@@ -58,6 +58,10 @@ class Hook:
         folder = self.path.parent
         return folder.with_name(f"{folder.name}.before-aletheia") / self.name
 
+    @property
+    def forwards(self) -> bool:
+        return self._forwarder() in self.script
+
     def check(self) -> None:
         """Refuse a move that would change the name under which some other hook runs."""
         if not self.must_move or self.path.is_symlink():
@@ -98,7 +102,8 @@ class Hook:
         return True
 
     def _forwarder(self) -> str:
-        return hook_scripts.forwarder(self.path.parent.name, self.aside.parent.name, self.name)
+        folder, aside = self.path.parent.name, self.aside.parent.name
+        return hook_scripts.forwarder(folder, aside, self.name, self.husky)
 
     def _move_aside(self) -> None:
         # In a tracked folder, the links that the forwarder makes must not show up as changes.

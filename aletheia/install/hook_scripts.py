@@ -54,8 +54,10 @@ def block(name: str, opt_in: bool) -> str:
     )
 
 
-def forwarder(folder: str, aside: str, name: str) -> str:
+def forwarder(folder: str, aside: str, name: str, husky: bool) -> str:
     """Lines that run a hook which was moved from `folder` to its sibling `aside`."""
+    # Husky hands its scripts to the shell, executable or not.
+    test, run = ("-f", "exec sh -e") if husky else ("-x", "exec")
     return f"""\
 # The hook that was here keeps its name, and links give it its neighbours.
 here=$(dirname "$0")
@@ -64,7 +66,7 @@ for entry in "$here"/* "$here"/.[!.]*; do
     link="$aside/${{entry##*/}}"
     [ ! -e "$entry" ] || [ -e "$link" ] || ln -s ../{shlex.quote(folder)}/"${{entry##*/}}" "$link"
 done 2>/dev/null
-[ ! -x "$aside/{name}" ] || [ "$aside/{name}" -ef "$0" ] || exec "$aside/{name}" "$@"
+[ ! {test} "$aside/{name}" ] || [ "$aside/{name}" -ef "$0" ] || {run} "$aside/{name}" "$@"
 """
 
 

@@ -111,8 +111,8 @@ def _checked(root: Path, part: Part) -> SharedFile:
 
 def _hook_notes(hooks: GitHooks, root: Path) -> Iterator[str]:
     for hook in hooks.hooks:
-        if hook.aside.exists() and not hook.aside.samefile(hook.path):
-            yield f"the earlier {hook.name} hook still runs, from {shown(hook.aside, root)}"
+        if hook.forwards:
+            yield f"the earlier {hook.name} hook works as before, from {shown(hook.aside, root)}"
     if hooks.shared:
         yield "other repositories may share that folder; the hooks act only where init has run"
     elif not hooks.folder.is_relative_to(hooks.git_folder):

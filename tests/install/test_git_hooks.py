@@ -232,11 +232,15 @@ def test_husky_gets_portable_scripts_outside_its_generated_folder(scratch):
         run = f'own="$(dirname "$0")/../{name}"\n[ ! -f "$own" ] || sh -e "$own" "$@"\n'
         script(husky / "_" / name, f"#!/bin/sh\n{run}")
     script(husky / "post-rewrite", LOG_CALL, 0o644)
+    (husky / "post-commit").symlink_to(script(husky / "common.sh", LOG_CALL, 0o644).name)
     scratch.git("config", "core.hooksPath", ".husky/_")
     before, generated = snapshot(husky), snapshot(husky / "_")
     scratch.install()
     scratch.commit("--amend", "-m", "more")
-    assert calls() == ["ours post-commit 0 0", "ours post-rewrite 1 2", "theirs post-rewrite 1 2"]
+    assert calls() == [
+        *("ours post-commit 0 0", "theirs post-commit 0 0"),
+        *("ours post-rewrite 1 2", "theirs post-rewrite 1 2"),
+    ]
     assert snapshot(husky / "_") == generated
     assert not any(sys.prefix in (husky / name).read_text() for name in HOOKS)
     scratch.uninstall()
