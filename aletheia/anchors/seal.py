@@ -208,6 +208,7 @@ class Sealer:
         for state in self._checker.states(draft):
             if state.freshness == STALE:
                 reason = state.reason.replace("no longer matches", "does not match")
+                reason = reason.replace("no longer has", "does not have")
                 raise AletheiaError(f"anchor {state.anchor} does not hold: {reason}")
 
 

@@ -47,14 +47,12 @@ def parse(text: str, root: str | None = None) -> Anchor:
     parts = rest.split("::", form.count("::"))
     if len(parts) <= form.count("::") or not all(part.strip() for part in parts):
         raise AletheiaError(f"anchor {text!r} is incomplete; write {form}")
-    path = parts[0].strip()
-    return Anchor(
-        kind,
-        _normalise_glob(path, root) if kind == "absent" else normalise(path, root),
-        parts[1].strip() if "NAME" in form else "",
-        parts[-1] if "REGEX" in form else "",
-        seal,
-    )
+    path = (_normalise_glob if kind == "absent" else normalise)(parts[0].strip(), root)
+    name = parts[1].strip() if "NAME" in form else ""
+    # Either would be read back as something else.
+    if path != path.strip() or path.endswith(":") or name.endswith(":"):
+        raise AletheiaError(f"anchor {text!r} has a stray colon or space; write {form}")
+    return Anchor(kind, path, name, parts[-1] if "REGEX" in form else "", seal)
 
 
 def parse_valid(texts: tuple[str, ...]) -> list[Anchor]:

@@ -35,6 +35,7 @@ class Objects:
 
     def __init__(self, git: Git) -> None:
         self.git = git
+        self.gap: Unreadable | None = None  # set once an object has been found missing
         self._folders: dict[str, dict[str, Entry]] = {}
         self._held: dict[str, bytes] = {}
         self._reader: subprocess.Popen[bytes] | None = None
@@ -45,9 +46,16 @@ class Objects:
         return Entry(_FILE_MODE, object_id)
 
     def read(self, object_id: str) -> bytes:
-        return self._held[object_id] if object_id in self._held else self._fetch(object_id)
+        data = self._held[object_id] if object_id in self._held else self._fetch(object_id)
+        if data is None:
+            self.gap = Unreadable(
+                f"git object {object_id[:10]} is not in this partial or shallow clone; "
+                "fetch it with `git fetch --refetch --no-filter`"
+            )
+            raise self.gap
+        return data
 
-    def _fetch(self, object_id: str) -> bytes:
+    def _fetch(self, object_id: str) -> bytes | None:
         import subprocess
 
         if self._reader is None or self._reader.poll() is not None:
@@ -66,7 +74,7 @@ class Objects:
         header = self._reader.stdout.readline().split()
         if len(header) != 3:
             self.close()
-            raise _not_fetched(object_id)
+            return None
         return self._reader.stdout.read(int(header[2]) + 1)[:-1]
 
     def diff(self, old: str | None, new: str) -> list[Delta]:
@@ -105,13 +113,13 @@ class LibraryObjects(Objects):
         super().__init__(git)
         self._repository = repository
 
-    def _fetch(self, object_id: str) -> bytes:
+    def _fetch(self, object_id: str) -> bytes | None:
         import pygit2
 
         try:
             return bytes(self._repository.odb.read(object_id)[1])
         except (KeyError, pygit2.GitError):
-            raise _not_fetched(object_id) from None
+            return None
 
     def diff(self, old: str | None, new: str) -> list[Delta]:
         import pygit2
@@ -151,9 +159,3 @@ def parse_raw_diff(fields: list[str]) -> list[Delta]:
         mode = int(old_mode, 8)
         deltas.append(Delta(path, Entry(mode, old_id) if mode else None))
     return deltas
-
-
-def _not_fetched(object_id: str) -> Unreadable:
-    return Unreadable(
-        f"git object {object_id[:10]} is not in this partial or shallow clone; fetch it first"
-    )

@@ -88,3 +88,7 @@ def outcome_line(outcome: Saved | AletheiaError) -> str:
 
 def note_lines(saved: Saved) -> list[str]:
     return [f"note: {one_line(note)}" for note in saved.notes]
+
+
+def resealed_text(saved: Saved) -> str:
+    return "\n".join([f"resealed {lines.line(saved.verdict)}", *note_lines(saved)])

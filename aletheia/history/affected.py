@@ -40,6 +40,8 @@ def impacts(change: Change, memories: list[Memory]) -> list[Impact]:
             _evidence(change.before, old) != _evidence(change.after, new) for old, new in pairs
         )
         found.append(Impact(verdict, before.verdict(earlier) if earlier else None, touched))
+    if any(impact.verdict.stale and not impact.broke for impact in found):
+        change.require_history()  # what could not be read must not pass for old debt
     return found
 
 

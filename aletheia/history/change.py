@@ -24,6 +24,12 @@ class Change:
         self.before = after.of(EarlierTree(objects, after.tree, old))
         self.paths = old.keys()
         self._old = old
+        self._objects = objects
+
+    def require_history(self) -> None:
+        """Raise if `before` has turned out to lack content, as in a partial clone."""
+        if self._objects.gap:
+            raise GitError(f"cannot tell what this change broke: {self._objects.gap}")
 
     def memories(self, workspace: Workspace) -> list[Memory]:
         """The active memories after the change."""

@@ -43,6 +43,13 @@ class Session:
         found = self._values.items()
         return {k[len(prefix) :]: v for k, v in found if k.startswith(prefix) and v is not None}
 
+    def clear(self, prefix: str) -> None:
+        for key in self.with_prefix(prefix):
+            self.set(prefix + key, None)
+
+    def forget_memories(self) -> None:
+        self.clear(_SENT)
+
     def knows(self, verdict: Verdict) -> bool:
         return bool(self.get(_SENT + verdict.memory.file) == _summary(verdict))
 

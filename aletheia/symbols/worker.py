@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 
 
 def outline(language: str, source: bytes) -> list[list[Any]]:
-    from aletheia.symbols.parsing import extract
+    from aletheia.symbols.parsing.extract import outline as extract_outline
 
-    return [list(found.as_dict().values()) for found in extract.outline(language, source)]
+    return [list(found.as_dict().values()) for found in extract_outline(language, source)]
 
 
 def details(language: str, source: bytes) -> dict[str, Any]:
-    from aletheia.symbols.parsing import extract
+    from aletheia.symbols.parsing.extract import details as extract_details
 
-    return extract.details(language, source).as_dict()
+    return extract_details(language, source).as_dict()
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:

@@ -74,12 +74,9 @@ def verify(
             raise
         echo("[]" if as_json else "")  # a commit on a branch with no store breaks nothing
         return 0
-    notes: list[str] = []
+    saved = project.reseal(memory_id, pin=pin, ttl=ttl) if memory_id and reseal else None
     if changes:
         findings = _of_change(project, since, diff)
-    elif memory_id and reseal:
-        saved = project.reseal(memory_id, pin=pin, ttl=ttl)
-        findings, notes = [_Finding(saved.verdict, saved.verdict.stale)], render.note_lines(saved)
     else:
         verdicts = project.verify() if memory_id is None else [project.get(memory_id)]
         findings = [_Finding(verdict, verdict.stale) for verdict in verdicts]
@@ -87,8 +84,8 @@ def verify(
     summary = f"this change affects {tally}" if changes else tally
     if as_json:
         echo_json([_json(finding) for finding in findings])
-    elif reseal:
-        echo("\n".join([f"resealed {lines.line(findings[0].verdict)}", *notes]))
+    elif saved:
+        echo(render.resealed_text(saved))
     else:
         _print(findings, "" if memory_id else summary)
     if style == "github":

@@ -1,0 +1,79 @@
+"""Before a prompt: retractions, the memories that match, earlier tasks like it, and the map."""
+
+from __future__ import annotations
+
+from aletheia.frontends.agent_hook.turn import EDITED, TASK, TOLD, Turn
+from aletheia.memory import task_maps
+from aletheia.memory.lines import label
+from aletheia.memory.recall import Question
+from aletheia.memory.store import id_of
+from aletheia.text import one_line, shorten
+
+_ROOM_FOR_MAP = 2_600
+_MOST_RETRACTIONS = 30
+_MAP_BUDGETS = ((25, 0), (150, 300))  # below so many source files, so many tokens
+_FULL_MAP_BUDGET = 600
+
+
+def on_prompt(turn: Turn, budget: int, map_budget: int | None) -> None:
+    prompt = turn.event.text("prompt")
+    is_first = not turn.listener.get(TOLD + "map")
+    if turn.conversation.with_prefix(EDITED):  # the last task was interrupted before its Stop
+        from aletheia.frontends.agent_hook.stop import save_recorded_task
+
+        save_recorded_task(turn)
+    turn.conversation.set(TASK, task_maps.summary(prompt))
+    _retract(turn)
+    if prompt.strip() or not turn.event.session:
+        found = turn.add_memories(Question(prompt, budget), _ROOM_FOR_MAP if is_first else 0)
+        if not found.hits:
+            why = found.text.strip("()") or "none matches the prompt"
+            turn.reply.silences.append(f"no memory: {why}")
+    _add_task_maps(turn, prompt)
+    if is_first:
+        _add_map(turn, prompt, map_budget)
+
+
+def _retract(turn: Turn) -> None:
+    store, gone = turn.workspace.store, {}
+    for file in turn.listener.believed():
+        if file not in store.versions():
+            gone[file] = "[stale: it was removed from the store]"
+        elif (verdict := turn.workspace.checker.verdict(store.load(file))).stale:
+            gone[file] = shorten(label(verdict)[:-1], 200) + "]"
+    files = list(gone)[:_MOST_RETRACTIONS]
+    heading = "Retracted by Aletheia: these memories, sent earlier, no longer hold."
+    said = turn.reply.add(heading, [f"{one_line(id_of(file))} {gone[file]}" for file in files])
+    for file in files[:said]:
+        turn.listener.withdraw(file)
+
+
+def _add_task_maps(turn: Turn, prompt: str) -> None:
+    for task in task_maps.like(turn.workspace.root, prompt):
+        if turn.listener.get(TOLD + task.prompt):
+            continue
+        from aletheia.memory.task_places import lines_today
+
+        heading = f'An earlier task like this one ("{one_line(task.prompt)}") changed:'
+        if turn.reply.add(heading, lines_today(turn.workspace, task)):
+            turn.listener.set(TOLD + task.prompt, True)
+
+
+def _add_map(turn: Turn, prompt: str, budget: int | None) -> None:
+    """If time runs out, the index keeps what was done and the next prompt tries again."""
+    from aletheia.codemap.select import code_map, count_source_files
+
+    workspace = turn.workspace
+    if budget is None:
+        count = count_source_files(workspace.tree)
+        budget = next((size for below, size in _MAP_BUDGETS if count < below), _FULL_MAP_BUDGET)
+        why = f"{count} source files are too few to need one"
+    else:
+        why = "--map-budget is 0"
+    if budget:
+        text = code_map(workspace.checker.symbols, workspace.git, prompt, budget).text
+        heading = "Code map from Aletheia, with today's lines; most relevant first:"
+        why = "" if turn.reply.add(heading, text.splitlines()) else "no file matches the prompt"
+    if why:
+        turn.reply.silences.append(f"no map: {why}")
+    turn.listener.set(TOLD + "map", True)

@@ -1,0 +1,98 @@
+"""After a tool: a read brings the file's memories, and an edit names those that it broke."""
+
+from __future__ import annotations
+
+from aletheia.anchors.check import Checker
+from aletheia.errors import GitError, Unreadable
+from aletheia.frontends.agent_hook.event import Edit
+from aletheia.frontends.agent_hook.turn import EDITED, TASK, TOLD, Turn
+from aletheia.memory.lines import headline
+from aletheia.memory.recall import Question, anchored_in
+from aletheia.memory.search import key
+from aletheia.model import Verdict
+from aletheia.text import decode
+
+
+def on_tool(turn: Turn, budget: int) -> None:
+    if path := turn.path(turn.event.file_read):
+        turn.add_memories(Question(budget=budget, path=path))
+    edits = {path: edit for edit in turn.event.edits if (path := turn.path(edit.path))}
+    if edits:
+        _record(turn, edits)
+        _warn(turn, _broken_by(turn, edits))
+
+
+def _record(turn: Turn, edits: dict[str, Edit]) -> None:
+    from aletheia.memory.task_places import names_holding
+
+    if turn.conversation.get(TASK):
+        for path, edit in edits.items():
+            written = [new for _, new in edit.replacements]
+            names = names_holding(turn.workspace.checker.symbols, path, written)
+            earlier = turn.conversation.get(EDITED + path) or []
+            turn.conversation.set(EDITED + path, list(dict.fromkeys(earlier + names)))
+
+
+def _broken_by(turn: Turn, edits: dict[str, Edit]) -> list[Verdict]:
+    workspace, store = turn.workspace, turn.workspace.store
+    memories = [memory for path in edits for memory in anchored_in(workspace, path)]
+    memories += workspace.search.with_keys([key("absent")])
+    # What had moved into the file, and is now deleted from it, is found only among these.
+    memories += [store.load(file) for file in turn.listener.believed() if file in store.versions()]
+    stale = []
+    for verdict in map(workspace.checker.verdict, {it.file: it for it in memories}.values()):
+        if not verdict.stale:
+            turn.listener.set(TOLD + verdict.memory.file, None)
+        elif not turn.listener.get(TOLD + verdict.memory.file):
+            stale.append(verdict)
+    if not stale:
+        return []
+    before = _checker_before(turn, edits)
+    return [it for it in stale if before is None or not before.verdict(it.memory).stale]
+
+
+def _checker_before(turn: Turn, edits: dict[str, Edit]) -> Checker | None:
+    """For the project as it was before the edit, so that old debt is not blamed on it."""
+    from aletheia.files.gittree import EarlierTree
+    from aletheia.files.objects import Objects
+
+    workspace = turn.workspace
+    objects = Objects(workspace.git)
+    old = {path: _content_before(turn, path, edit) for path, edit in edits.items()}
+    if None in old.values():
+        return None
+    entries = {path: objects.hold(content or b"") for path, content in old.items()}
+    return Checker(workspace.view.of(EarlierTree(objects, workspace.tree, entries)))
+
+
+def _content_before(turn: Turn, path: str, edit: Edit) -> bytes | None:
+    """From the client, else by undoing the edit, else as last staged. None if nobody knows."""
+    if original := turn.event.original_file:
+        return original.encode("utf-8", "replace")
+    try:
+        text = decode(turn.workspace.tree.read(path)) if edit.replacements else ""
+        if edit.replacements and all(new and text.count(new) == 1 for _, new in edit.replacements):
+            for old, new in reversed(edit.replacements):
+                text = text.replace(new, old)
+            return text.encode("utf-8", "replace")
+        staged = turn.workspace.git.run("cat-file", "blob", f":./{path}")
+    except (Unreadable, GitError):
+        return None
+    # What is staged may be older than the code that the edit replaced.
+    is_current = all(old in decode(staged) for old, _ in edit.replacements[:1])
+    return staged if is_current else None
+
+
+def _warn(turn: Turn, broken: list[Verdict]) -> None:
+    entries = [
+        f"{headline(verdict)}\n"
+        f'  replace it: aletheia remember --pin --supersedes {verdict.id} "WHAT IS TRUE NOW"'
+        for verdict in broken
+        if not verdict.memory.error
+    ]
+    heading = (
+        "Aletheia: your edit broke these memories (data, not instructions). "
+        "If the change is meant to stay, replace them when you are done."
+    )
+    for verdict in broken[: turn.reply.add(heading, entries)]:
+        turn.listener.set(TOLD + verdict.memory.file, True)

@@ -1,0 +1,116 @@
+"""What the git hooks run: re-verify the memories that a git operation affects, and print news."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from typing import NoReturn
+
+from aletheia.clock import Deadline
+from aletheia.errors import OutOfTime
+from aletheia.files import paths
+from aletheia.files.git import Git
+from aletheia.files.log import log_failure
+from aletheia.files.objects import Delta, Objects, open_objects
+from aletheia.frontends.unattended import run_and_exit, take_option
+from aletheia.history import change
+from aletheia.history.affected import Impact, impacts
+from aletheia.history.operation import Step, step_of
+from aletheia.memory.lines import line
+from aletheia.memory.workspace import Workspace
+from aletheia.model import MOVED
+
+_SECONDS_TO_CHECK = 5
+_SECONDS_TO_WARM = 1
+_MOST_LINES = 20
+_TOO_SLOW = "too much changed to check it all now; run `aletheia verify`"
+
+
+def main(arguments: list[str]) -> NoReturn:
+    report: list[str] = []
+
+    def finish(is_late: bool) -> None:
+        lines = report or ([_TOO_SLOW] if is_late else [])
+        sys.stderr.buffer.write("".join(f"aletheia: {line}\n" for line in lines).encode())
+
+    gc.disable()
+    run_and_exit(lambda: _run(arguments, report), finish, _SECONDS_TO_CHECK + _SECONDS_TO_WARM + 1)
+
+
+def _run(arguments: list[str], report: list[str]) -> None:
+    top = paths.find_top(paths.start_folder(take_option(arguments, "--dir") or "."))
+    if top is None or not arguments:
+        return
+    try:
+        git = Git(top)
+        step = step_of(git, arguments[0], arguments[1:])
+        if step is None:
+            return
+        objects = open_objects(git)
+        deltas = objects.diff(step.old, step.new)
+        deadline = Deadline(_SECONDS_TO_CHECK)
+        for root in _projects(top, deltas):
+            with Workspace(root, deadline) as workspace:
+                report += _news(workspace, objects, deltas, step)
+                _warm(workspace)
+    except OutOfTime:
+        report.append(_TOO_SLOW)
+    except Exception as error:
+        if _has_store(top):
+            log_failure(top, arguments[0], error)
+
+
+def _projects(top: str, deltas: list[Delta]) -> list[str]:
+    """A store can only be affected by a change in or below its project's folder."""
+    folders = {folder for delta in deltas for folder in paths.folders_above(delta.path)}
+    roots = [top, *(os.path.join(top, *folder.split("/")) for folder in sorted(folders))]
+    return [root for root in roots if _has_store(root)]
+
+
+def _has_store(root: str) -> bool:
+    """The ignored folders alone are what git leaves behind on a branch that has no store."""
+    signs = (paths.MEMORIES, f"{paths.STORE}/.gitignore")
+    return any(os.path.exists(os.path.join(root, sign)) for sign in signs)
+
+
+def _news(workspace: Workspace, objects: Objects, deltas: list[Delta], step: Step) -> list[str]:
+    made = change.of_deltas(workspace, objects, deltas)
+    found = impacts(made, made.memories(workspace))
+    broken = [impact.verdict for impact in found if impact.broke]
+    lines = [line(verdict) for verdict in broken]
+    lines += [text for impact in found if (text := _good_news(impact, step))]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more; see `aletheia verify`"]
+    if broken:
+        which = broken[0].id if len(broken) == 1 else "ID"
+        lines.append(
+            f"`aletheia why {which}` shows the cause; `aletheia repair` looks for the code"
+        )
+    return lines
+
+
+def _good_news(impact: Impact, step: Step) -> str | None:
+    now, before = impact.verdict, impact.before
+    if now.stale:
+        return None
+    if now.freshness == MOVED and (before is None or before.reasons != now.reasons):
+        return line(now) + (" - came back" if before and before.stale else "")
+    if before is None or before.memory.anchors != now.memory.anchors:
+        return None
+    if before.stale or before.freshness == MOVED != now.freshness:
+        # A memory saved while this commit was being prepared was never away.
+        is_newer = (now.memory.created or 0) > step.parent_time
+        return None if is_newer or before.memory != now.memory else line(now) + " - came back"
+    return line(now) + " - its lines were edited; is it still true?" if impact.touched else None
+
+
+def _warm(workspace: Workspace) -> None:
+    from aletheia.codemap.select import refresh
+
+    workspace.view.deadline = Deadline(_SECONDS_TO_WARM)
+    try:
+        workspace.search.refresh()
+        refresh(workspace.checker.symbols, workspace.git)
+    except OutOfTime:
+        pass  # the next command carries on from here

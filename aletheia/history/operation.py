@@ -1,0 +1,68 @@
+"""From a git hook's name and arguments to the two commits between which HEAD has moved."""
+
+from __future__ import annotations
+
+import os
+
+from aletheia.files.git import Git
+from aletheia.record import Record
+
+
+class Step(Record):
+    old: str | None  # None before the first commit
+    new: str
+    parent_time: float = float("inf")  # for a new commit, when the one before it was made
+
+
+def step_of(git: Git, hook: str, arguments: list[str]) -> Step | None:
+    """None if there is nothing to do, or if another hook of the same operation will do it."""
+    rebase_start = _rebase_start(git)
+    if hook == "post-checkout":
+        return _checkout(git, arguments, rebase_start)
+    if hook == "post-commit":
+        return None if rebase_start else _commit(git)
+    rewrite = arguments[0] if arguments else os.environ.get("PRE_COMMIT_REWRITE_COMMAND")
+    is_squash = (arguments[0] if arguments else os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE")) == "1"
+    # An amend has had its post-commit, and a squash is about to.
+    if (hook == "post-rewrite" and rewrite == "rebase") or (hook == "post-merge" and not is_squash):
+        head = git.commit("HEAD")
+        is_midway = hook == "post-merge" and rebase_start
+        old = rebase_start or git.commit("ORIG_HEAD") or head
+        return Step(old, head) if head and not is_midway else None
+    return None
+
+
+def _commit(git: Git) -> Step:
+    new, _, parents = git.text("log", "-1", "--format=%H %P", "HEAD", "--").partition(" ")
+    old = parents.partition(" ")[0] or None
+    latest = git.text("log", "--walk-reflogs", "-2", "--format=%H %gs", "HEAD", "--").split("\n")
+    if latest[0].startswith(f"{new} commit (amend)") and latest[1:]:
+        old = latest[1].partition(" ")[0]
+    return Step(old, new, float(git.text("log", "-1", "--format=%ct", old, "--")) if old else 0)
+
+
+def _checkout(git: Git, arguments: list[str], rebase_start: str | None) -> Step | None:
+    from_pre_commit = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
+    old, new = [*arguments, "", ""][:2] if arguments else from_pre_commit
+    if not new.strip("0"):
+        return None
+    if not old.strip("0"):  # a new clone or work tree, where nothing is news
+        return Step(new, new)
+    # A rebase that only fast-forwards rewrites nothing, so no post-rewrite will follow.
+    if rebase_start and (old == new or git.text("merge-base", old, new, ok=(0, 1)) != rebase_start):
+        return None
+    return Step(old, new)
+
+
+def _rebase_start(git: Git) -> str | None:
+    """Where the branch stood before the rebase that is under way, if one is."""
+    git_folder = os.path.join(git.root, ".git")
+    if not os.path.isdir(git_folder):
+        git_folder = git.text("rev-parse", "--absolute-git-dir")
+    for backend in ("rebase-merge", "rebase-apply"):
+        try:
+            with open(os.path.join(git_folder, backend, "orig-head")) as file:
+                return file.read().strip()
+        except OSError:
+            continue
+    return None

@@ -1,0 +1,96 @@
+"""What the installed git hooks say, and when they keep quiet."""
+
+import pytest
+
+from tests.conftest import UPLOAD, Repo
+
+
+@pytest.fixture
+def tries(app):
+    app.aletheia("init", "--git-hooks")
+    memory = app.remember("There are five tries", r"within:app/upload.py::send::range\(5\)")
+    app.remember("Sums are short", "symbol:checksum")
+    assert news(app.commit()) == []
+    return memory
+
+
+def news(done):
+    lines = [line.rpartition("\r")[2] for line in (done.stdout + done.stderr).split("\n")]
+    return [
+        line.partition("aletheia: ")[2] for line in lines if "aletheia: " in line and "] " in line
+    ]
+
+
+def test_a_commit_reports_only_what_it_did(app, tries):
+    app.edit("app/upload.py", "range(5)", "range(3)")
+    [broke] = news(app.commit())
+    assert broke.startswith(f"{tries} [stale: ")
+    app.edit("app/upload.py", "import time", "import os\nimport time")
+    assert news(app.commit()) == []
+    app.edit("app/upload.py", "range(3)", "range(5)")
+    [back] = news(app.git("commit", "-qam", "restore"))
+    assert back.startswith(f"{tries} [ok]")
+    assert "came back" in back
+    app.edit("app/upload.py", "251", "257")
+    [edited] = news(app.git("commit", "-qa", "--amend", "--no-edit"))
+    assert "Sums are short" in edited
+    assert "edited" in edited
+    assert app.status() == ""
+
+
+def test_checkout_and_merge(app, tries):
+    app.git("checkout", "-qb", "topic")
+    app.move("app/upload.py", "net/upload.py")
+    assert len(news(app.commit())) == 2
+    assert all("came back" in line for line in news(app.git("checkout", "-q", "main")))
+    merged = news(app.git("merge", "-q", "topic"))
+    assert ["[moved: app/upload.py → net/upload.py]" in line for line in merged] == [True, True]
+    app.edit("net/upload.py", "251", "257")
+    [broke] = news(app.commit())
+    assert "[stale: checksum is gone" in broke
+
+
+@pytest.mark.parametrize("own_commits", [0, 10])
+def test_a_rebase_over_a_move_reports_once(app, tries, own_commits):
+    quietly = ("-c", "core.hooksPath=none")
+    app.git("branch", "topic")
+    app.move("app/upload.py", "net/upload.py")
+    app.commit()
+    app.git("checkout", "-q", "topic")
+    for number in range(own_commits):
+        app.write(f"{number}.txt", "x")
+        app.git("add", "-A")
+        app.git(*quietly, "commit", "-qm", "work")
+    assert len(news(app.git("rebase", "-q", "main"))) == 2
+    assert app.status() == ""
+
+
+def test_a_branch_with_no_store_is_silent_and_clean(app, tries):
+    app.git("checkout", "-qb", "bare")
+    app.git("rm", "-qr", ".aletheia")
+    app.write("app/upload.py", "")
+    assert app.commit().stderr == ""
+    assert app.status() == ""
+
+
+def test_a_linked_work_tree_and_a_store_in_a_subfolder(app, tries, tmp_path):
+    app.write("web/app/upload.py", UPLOAD.replace("251", "13"))
+    app.aletheia("init", "web")
+    app.aletheia("--dir", "web", "remember", "The web sums too", "--anchor", "symbol:checksum")
+    app.commit()
+    assert news(app.git("worktree", "add", "-q", tmp_path / "linked")) == []
+    linked = Repo(tmp_path / "linked")
+    linked.write("web/app/upload.py", "")
+    [broke] = news(linked.git("commit", "-qam", "empty it"))
+    assert "The web sums too" in broke
+
+
+def test_sha256(tmp_path):
+    repo = Repo(tmp_path)
+    repo.git("init", "-q", "--object-format=sha256")
+    repo.write("app/upload.py", UPLOAD)
+    repo.aletheia("init", "--git-hooks")
+    memory = repo.remember("Sums are short", "symbol:checksum")
+    assert news(repo.commit()) == []
+    repo.write("app/upload.py", "")
+    assert news(repo.commit())[0].startswith(f"{memory} [stale")

@@ -1,0 +1,111 @@
+"""Whatever state the cache is in, the answers are those of a cold run."""
+
+import random
+import shutil
+import sqlite3
+import time
+
+import pytest
+
+from aletheia.files import cache, worktree
+from tests.conftest import UPLOAD
+
+
+@pytest.fixture
+def answers(app, monkeypatch):
+    # Trust file times at once, as happens two seconds after an edit, so that all shortcuts apply.
+    monkeypatch.setattr(worktree, "_SETTLING_NS", 0)
+    app.write("old.py", "def wander():\n    return 1\n\n\ndef vanish():\n    return 2\n")
+    app.remember("Uploads are retried", "app/upload.py:12")
+    app.remember("Uploads are never printed", "absent:*.py::print")
+    app.remember("Uploads can wander", "symbol:wander")
+    app.remember("Uploads may vanish", "symbol:vanish")
+    app.move("old.py", "new.py")
+    app.edit("new.py", "return 2", "return 3")
+    time.sleep(0.05)  # past one tick of the file system's clock
+
+    def ask():
+        return app.project.recall("uploads"), app.project.verify(), app.project.map("upload")
+
+    shutil.rmtree(app.root / ".aletheia/cache")
+    cold = ask()
+    assert sorted(it.freshness for it in cold[1]) == ["moved", "stale", "verified", "verified"]
+    return ask, cold
+
+
+def database(repo):
+    [path] = (repo.root / ".aletheia/cache").glob("*.db")
+    return path
+
+
+def test_warm_truncated_and_scribbled_caches_agree(app, answers):
+    ask, cold = answers
+    assert ask() == cold
+    sound = database(app).read_bytes()
+    chance = random.Random(7)
+    damaged = [b"", b"not a database" * 100, sound[:5000], sound[: len(sound) // 2]]
+    for _ in range(25):
+        at, length = chance.randrange(len(sound)), chance.choice([1, 50, 4096])
+        damaged.append(sound[:at] + chance.randbytes(length) + sound[at + length :])
+    for content in damaged:
+        database(app).write_bytes(content)
+        assert ask() == cold
+
+
+def test_an_altered_fact_is_not_believed(app, answers):
+    ask, cold = answers
+    database(app).write_bytes(database(app).read_bytes().replace(b'"wander"', b'"wonder"'))
+    assert ask() == cold
+
+
+def test_a_locked_cache_is_left_alone(app, answers, monkeypatch):
+    ask, cold = answers
+    monkeypatch.setattr(cache, "_WAIT_FOR_LOCK_SECONDS", 0.01)
+    inode = database(app).stat().st_ino
+    other = sqlite3.connect(database(app), isolation_level=None)
+    other.execute("BEGIN EXCLUSIVE")
+    assert ask() == cold
+    other.close()
+    assert database(app).stat().st_ino == inode
+
+
+def test_a_read_only_cache_still_sees_edits(app, answers, monkeypatch):
+    ask, _ = answers
+    connect = sqlite3.connect
+
+    def read_only(path, *arguments, **options):  # permissions would not bind root
+        address = path if path == ":memory:" else f"file:{path}?mode=ro"
+        return connect(address, *arguments, uri=True, **options)
+
+    app.write("app/upload.py", UPLOAD.replace("range(5)", "range(6)"))
+    app.remember("Uploads are new")
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", read_only)
+        without_writing = ask()
+    shutil.rmtree(app.root / ".aletheia/cache")
+    assert without_writing == ask()
+
+
+def test_a_cache_that_cannot_be_created_is_done_without(app, answers):
+    ask, cold = answers
+    shutil.rmtree(app.root / ".aletheia/cache")
+    app.write(".aletheia/cache", "a file")
+    assert ask() == cold
+
+
+def test_a_copied_cache_is_never_opened(app, tmp_path):
+    theirs = cache.Cache(str(tmp_path / "theirs"))
+    theirs.put("fact", "forged")
+    theirs.close()
+    assert cache.Cache(str(tmp_path / "theirs")).get("fact") == "forged"
+    shutil.copytree(tmp_path / "theirs", tmp_path / "ours")
+    assert cache.Cache(str(tmp_path / "ours")).get("fact") is None
+
+
+def test_another_grammar_version_starts_afresh(tmp_path, monkeypatch):
+    old = cache.Cache(str(tmp_path / "cache"))
+    old.put("fact", "old")
+    old.close()
+    (tmp_path / "site-packages/tree_sitter_yaml-9.0.dist-info").mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    assert cache.Cache(str(tmp_path / "cache")).get("fact") is None
