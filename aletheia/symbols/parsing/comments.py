@@ -12,7 +12,6 @@ from aletheia.symbols.parsing.nodes import COMMENTS
 Span = tuple[int, int]
 
 _OPENER = rb"//|/\*|#|--|=begin|<!--"
-_OPENER_NODES = frozenset({"//", "/*", "--", "--[[", "comment_start"})
 
 
 def nodes_at(root: Node, source: bytes, opener: bytes) -> Iterator[Node]:
@@ -30,7 +29,9 @@ def nodes_at(root: Node, source: bytes, opener: bytes) -> Iterator[Node]:
 
 
 def comment_nodes(root: Node, source: bytes) -> Iterator[Span]:
+    end = 0
     for node in nodes_at(root, source, _OPENER):
-        comment = node.parent if node.type in _OPENER_NODES else node
-        if comment and comment.type in COMMENTS:
-            yield comment.byte_range
+        comment = node if node.type in COMMENTS else node.parent
+        if comment and comment.type in COMMENTS and comment.start_byte >= end:
+            end = comment.end_byte - (source[comment.end_byte - 1] == 10)
+            yield comment.start_byte, end

@@ -55,10 +55,10 @@ def _read(language_name: str, source: bytes) -> tuple[list[Located], Callable[[]
     syntax, parser = _load(language_name)
     reader = Reader(syntax, parser, source)
     root = reader.parse()
-    if root.has_error and syntax.nests_by_layout:
+    if root.has_error and syntax.layout:
         from aletheia.symbols.parsing.recovery import recover
 
-        located = recover(reader, root)
+        located = recover(syntax, reader, root)
     else:
         located = list(reader.walk(root))
     if syntax.masked_declarations:
@@ -70,9 +70,9 @@ def _read(language_name: str, source: bytes) -> tuple[list[Located], Callable[[]
 
 def _renumber(located: list[Located], source: bytes) -> None:
     """The tree's rows are wrong once a mask has joined lines."""
-    from aletheia.symbols.parsing.layout import Layout
+    from aletheia.symbols.parsing.layout import Rows
 
-    point = Layout(source).point
+    point = Rows(source).point
     for item in located:
         (first, _), (last, _) = point(item.declaration.start_byte), point(item.declaration.end_byte)
         item.declaration = item.declaration.replace(start=first + 1, end=last + 1)

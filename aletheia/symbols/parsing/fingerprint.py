@@ -124,5 +124,10 @@ class _Reader:
 
 
 def _placed(text: bytes, index: int) -> list[bytes]:
-    tokens = [token for token in loose_tokens(text) if token != b";"]
+    words = loose_tokens(text)
+    tokens = [
+        word
+        for word, following in zip(words, [*words[1:], b")"], strict=False)
+        if word != b";" and (word != b"," or following not in (b")", b"]", b"}"))
+    ]
     return [b"%d" % index, *tokens] if tokens else []

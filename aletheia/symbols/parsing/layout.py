@@ -1,87 +1,125 @@
-"""Cuts source into blocks by indentation alone, for where the grammar has lost its way."""
+"""Cuts source into nested blocks without a grammar, for where the grammar has lost its way."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-_CODE_LINE = rb"(?m)^[ \t]*+(?!//|/\*|\*[ /]|\*$|#[^\[a-z]|#$|--[^-]|--$|---[^\n])(\S(?:[^\n]*\S)?)"
+from aletheia.symbols.parsing.comments import Span
+from aletheia.symbols.parsing.preprocessor import COMMENT, STRING, hide
+
+_COMMENT_LINE = rb"//|/\*|\*[ /]|\*$|#(?![\[\w])|--(?!-$)"
+_CODE_LINE = re.compile(rb"(?m)^[ \t]*+(?!%b)(\S(?:[^\n]*\S)?)" % _COMMENT_LINE)
 # Lines that carry on the block before them, though they are not indented.
-_CARRIES_ON = (
-    rb"[)\]}{>.:,|&?=]|- |(?:end|else|els?e?if|except|finally|rescue|ensure|fi|done|esac|where)\b"
+_CARRIES_ON = re.compile(
+    rb"[)\]}{>.:,|&?=]|- |(?:end|else|el(?:se?)?if|except|finally|rescue|ensure|fi|done|where)\b"
 )
-_LABEL = rb"#|(?:public|protected|private)\b[\w ]*:"
 # Lines that lead up to the next one: decorators, attributes, a return type.
-_LEADS_ON = rb"@|#\[|\[.*\]$|template\b|(?!end\b|fi\b|done\b)[\w \t*&<>:,]*[\w*&>]$"
+_LEADS_ON = re.compile(rb"@|#\[|\[.*\]$|template\b|(?!(?:end|fi|done)$)[\w \t*&<>:,]*[\w*&>]$")
+_IN_HEADING = re.compile(rb"[{:,>]|->|(?:extends|implements|permits|throws|where|with)\b")
+_LABEL = re.compile(rb"(?:(?:public|protected|private)[\w ]*|\w+):;?$")
 
 
 class Line:
-    """A line of code, without its indentation."""
+    """A line of code, without the spaces around it."""
 
-    __slots__ = ("code", "end", "indent", "start")
+    __slots__ = ("code", "end", "level", "start")
 
     def __init__(self, match: re.Match[bytes]) -> None:
         self.code = match[1]
         self.start, self.end = match.span(1)
-        self.indent = self.start - match.start()
+        self.level = self.start - match.start()
 
 
-class Layout:
+class Rows:
     def __init__(self, source: bytes) -> None:
-        self._line_starts = [0, *(match.end() for match in re.finditer(rb"\n", source))]
-        self.lines = [Line(match) for match in re.finditer(_CODE_LINE, source)]
+        self._starts = [0, *(match.end() for match in re.finditer(rb"\n", source))]
 
     def point(self, offset: int) -> tuple[int, int]:
-        row = bisect_right(self._line_starts, offset) - 1
-        return row, offset - self._line_starts[row]
+        row = bisect_right(self._starts, offset) - 1
+        return row, offset - self._starts[row]
 
 
-def blocks(lines: list[Line], are_joined: Callable[[Line, Line], bool]) -> Iterator[list[Line]]:
-    """Each line with the deeper lines below it, and with those that open and close it."""
-    block: list[Line] = []
-    for line in lines:
-        if block and _starts_anew(block, line) and not are_joined(block[-1], line):
+class Indentation:
+    """Blocks as their indentation shows them, which an unfinished edit leaves intact."""
+
+    def __init__(self, source: bytes) -> None:
+        self.lines = [Line(match) for match in _CODE_LINE.finditer(source)]
+
+    def blocks(
+        self, lines: list[Line], are_joined: Callable[[list[Line], Line], bool]
+    ) -> Iterator[list[Line]]:
+        """Each line with the deeper lines below it, and with those that open and close it."""
+        block: list[Line] = []
+        for line in lines:
+            if block and self._starts_anew(block, line) and not are_joined(block, line):
+                yield block
+                block = []
+            block.append(line)
+        if block:
             yield block
-            block = []
-        block.append(line)
-    if block:
-        yield block
+
+    def _starts_anew(self, block: list[Line], line: Line) -> bool:
+        first, previous = block[0], block[-1]
+        if line.level > first.level:
+            return False
+        is_open = previous.level > first.level or previous.code.endswith((b"{", b"(", b"[", b"\\"))
+        if _CARRIES_ON.match(line.code):
+            return line.code.startswith(b"}") and not is_open
+        return previous.level > first.level or not _LEADS_ON.match(previous.code)
+
+    def body(self, block: list[Line]) -> tuple[int, int]:
+        """The range of a block's lines that lies between its heading and its closing."""
+        level, end = block[0].level, len(block)
+        while end > 1 and block[end - 1].level <= level:
+            end -= 1
+        depth = 0
+        for index, (line, following) in enumerate(pairwise(block[:end]), 1):
+            code = re.sub(rb"""\s(?://|#|--).*|"[^"]*"|'[^']*'""", b"", line.code).rstrip()
+            depth += code.count(b"(") - code.count(b")")
+            goes_on = code.endswith((b",", b"<", b"=")) or _IN_HEADING.match(following.code)
+            is_last = code.endswith(b"{") or (following.level > level and not goes_on)
+            if depth <= 0 and is_last and not (code.endswith(b":") and _opens_soon(block[index:])):
+                return index, end
+        return (1 if block[0].code.endswith((b"{", b"(")) else end), end
 
 
-def _starts_anew(block: list[Line], line: Line) -> bool:
-    first, previous = block[0], block[-1]
-    if re.match(_LABEL, first.code) and not first.code.startswith(b"#["):
-        return not previous.code.endswith(b"\\")
-    if line.indent > first.indent:
-        return False
-    is_open = previous.indent > first.indent or previous.code.endswith((b"{", b"(", b"[", b"\\"))
-    if re.match(_CARRIES_ON, line.code):
-        return line.code.startswith(b"}") and not is_open
-    is_label = re.match(rb"#[a-z]|(?:public|protected|private)\b[\w ]*:$|\w+:;?$", line.code)
-    if is_label and is_open and any(each.code.endswith(b"{") for each in block[:8]):
-        return False
-    if re.fullmatch(rb"#[a-z].*|[\w ]+:;?", previous.code) and len(block) > 1:
-        return False
-    return previous.indent > first.indent or not re.match(_LEADS_ON, previous.code)
+class Braces(Indentation):
+    """Blocks as their braces show them, for C and C++, which do not indent every level."""
+
+    def __init__(self, source: bytes) -> None:
+        texts = re.finditer(rb"%b|%b" % (COMMENT, STRING), source)
+        code = hide(source, (_without_quotes(match) for match in texts))
+        super().__init__(code)
+        self._is_balanced = code.count(b"{") == code.count(b"}")
+        depth = 0
+        for line in self.lines if self._is_balanced else ():
+            line.level = depth - line.code.startswith(b"}")
+            depth += line.code.count(b"{") - line.code.count(b"}")
+
+    def _starts_anew(self, block: list[Line], line: Line) -> bool:
+        previous = block[-1]
+        if self._is_balanced:
+            is_complete = previous.code.endswith((b";", b"}")) or _LABEL.match(previous.code)
+            carries_on = line.level > block[0].level or line.code[0] in b"{},;)"
+            return bool(is_complete) and not carries_on
+        is_label = len(block) > 1 and _LABEL.match(previous.code)
+        return not (is_label or _LABEL.match(line.code)) and super()._starts_anew(block, line)
 
 
-def body_of(block: list[Line]) -> tuple[int, int]:
-    """The range of a block's lines that lies between its heading and its closing."""
-    indent = block[0].indent
-    end = len(block)
-    while end > 1 and block[end - 1].indent <= indent:
-        end -= 1
-    depth = 0
-    for index, line in enumerate(block[:end]):
-        code = re.sub(rb"""\s(?://|#|--).*|"[^"]*"|'[^']*'""", b"", line.code).rstrip()
-        depth += code.count(b"(") - code.count(b")")
-        if depth <= 0 and code.endswith((b"{", b":")):
-            return index + 1, end
-    return next((index for index, line in enumerate(block) if line.indent > indent), end), end
+def _opens_soon(lines: list[Line]) -> bool:
+    """Whether a colon led up to base types and a brace, and not to a body."""
+    return any(line.code == b"{" for line in lines[:3])
 
 
-def last_parentheses(source: bytes, start: int, end: int) -> tuple[int, int] | None:
+def _without_quotes(match: re.Match[bytes]) -> Span:
+    start, end = match.span()
+    return (start, end) if match[0].startswith(b"/") else (start + 1, end - 1)
+
+
+def last_parentheses(source: bytes, start: int, end: int) -> Span | None:
     """The inside of the last outermost pair of parentheses in a stretch of source."""
     found, opened = None, []
     for match in re.compile(rb"[()]").finditer(source, start, end):

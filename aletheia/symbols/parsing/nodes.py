@@ -5,7 +5,14 @@ from __future__ import annotations
 from tree_sitter import Node
 
 COMMENTS = frozenset(
-    {"comment", "line_comment", "block_comment", "multiline_comment", "html_comment"}
+    {
+        "comment",
+        "line_comment",
+        "block_comment",
+        "multiline_comment",
+        "html_comment",
+        "documentation_comment",
+    }
 )
 
 

@@ -18,14 +18,15 @@ from aletheia.symbols.parsing.tokens import loose_tokens
 
 COMMENT = rb"//(?:\\\n|[^\n])*+|/\*(?s:.*?)(?:\*/|\Z)"
 STRING = (
-    rb'R"(?P<fence>\w{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|"""(?s:.*?)"""'
+    rb'R"(?P<fence>\w{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)|"""(?s:.*?)"""|@\$?"(?:[^"]|"")*+"'
     rb"""|"(?:[^"\\\n]|\\(?s:.))*+"|'(?:[^'\\\n]|\\.[0-9a-fA-F]*)'"""
 )
-_WORDS = rb"if|ifn?def|else|elif|elseif|elifn?def|endif|define|undef|pragma|region|endregion|nullable|include|import|error|warning|line"
-_DIRECTIVE = (
-    rb"""\n[ \t]*(?P<all>#[ \t]*(?P<word>%b)\b(?:\\\n|%b|"(?:[^"\\\n]|\\.)*+"|[^\n])*+)"""
-    % (_WORDS, COMMENT)
+_WORDS = (
+    rb"if|ifn?def|else|elif|elseif|elifn?def|endif|define|undef|include|import|error|warning"
+    rb"|line|pragma|region|endregion|nullable"
 )
+_REST = rb"""(?:\\\n|%b|"(?:[^"\\\n]|\\.)*+"|[^\n])*+""" % COMMENT
+_DIRECTIVE = rb"\n[ \t]*(?P<all>#[ \t]*(?P<word>%b)\b%b)" % (_WORDS, _REST)
 _SPACES = bytes(byte if byte == 10 else 32 for byte in range(256))
 
 

@@ -61,7 +61,8 @@ class Syntax(Record):
     # Hides from the grammar what it cannot parse, keeping every offset.
     mask: Callable[[bytes], bytes] | None = None
     masked_declarations: Callable[[bytes], Iterable[Located]] | None = None
-    nests_by_layout: bool = True  # whether indentation can guide the recovery from an error
+    layout: str = "indentation"  # or "braces", or empty: what guides the recovery from an error
+    preamble: bytes = b""  # a pattern for what any piece of the file needs before it
 
 
 def types(names: str) -> frozenset[str]:

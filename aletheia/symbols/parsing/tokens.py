@@ -6,20 +6,19 @@ All of this is frozen: a change here changes seals that people have stored.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import code_children, operands, raw
-from aletheia.symbols.parsing.syntax import Literal, Rewrite
+from aletheia.symbols.parsing.syntax import Rewrite
 
 _LOOSE_TOKEN = (
     rb"""(?s)\\\n|//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
     rb"|[\w\x80-\xff]+|\+\+|--|&&|\|\||<<|>>|->|##|[-+*/%&|^<>=!]=|\S)"
 )
-_ESCAPE = rb"(?s)\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
-_DECIMAL = rb"([\d_]*)(?:\.([\d_]*))?(?:e\+?(-?)0*([\d_]+))?([a-z]\w*)?"
+_TAKES_ANY_EXPRESSION = r"(?:if|while|jump|return|throw|parenthesized|tuple|interpolated)_"
 
 
 def loose_tokens(code: bytes) -> list[bytes]:
@@ -34,13 +33,20 @@ def without(*dropped: str) -> Rewrite:
 unwrap = without("(", ")")
 
 
+def unwrap_unless_operand(node: Node, children: list[Node]) -> Sequence[Part]:
+    """For grammars that only guess at precedence, since programs define their own operators."""
+    around = node.parent.type if node.parent else ""
+    is_operand = around.endswith("_expression") and not re.match(_TAKES_ANY_EXPRESSION, around)
+    return children if is_operand or len(children) != 3 else children[1:2]
+
+
 def every_child(node: Node, _children: list[Node]) -> Sequence[Part]:
     """Keeps a trailing comma."""
     return code_children(node)
 
 
 def block(_node: Node, children: list[Node]) -> Sequence[Part]:
-    """Statements with no braces of their own: `return` then `x` is not `return x`."""
+    """Marks a node whose tokens could also form another: `return` then `x` is not `return x`."""
     return [b"{", *children]
 
 
@@ -64,6 +70,22 @@ def without_empty_arguments(_node: Node, children: list[Node]) -> Sequence[Part]
     return [child for child in children if child.type not in lists or operands(child)]
 
 
+def joined_strings(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`"ab"` is `"a" + "b"`, into which formatters split a string that is too long."""
+    terms: list[Node] = []
+    while node.type == "binary_expression" and (code := code_children(node))[1].type == "+":
+        terms.append(code[2])
+        node = code[0]
+    parts: list[Part] = []
+    for term in reversed([*terms, node]):
+        is_plain = term.type == "string_literal" and not raw(term).startswith(b'"""')
+        if is_plain and parts and isinstance(last := parts[-1], bytes):
+            parts[-1] = last[:-1] + raw(term)[1:]
+        else:
+            parts += [b"+", raw(term) if is_plain else term]
+    return parts[1:] if terms else children
+
+
 def one_tuple(node: Node, children: list[Node]) -> Sequence[Part]:
     """Keeps the comma that makes `(a,)` a tuple."""
     commas = sum(child.type == "," for child in node.children)
@@ -80,93 +102,3 @@ def sorted_words(_node: Node, children: list[Node]) -> Sequence[Part]:
     """Modifiers, which formatters put in a standard order."""
     words = sorted(raw(child) for child in children if raw(child).isalpha())
     return [*(child for child in children if not raw(child).isalpha()), *words]
-
-
-def exact(node: Node) -> Sequence[Part]:
-    return [raw(node)]
-
-
-def continued(node: Node) -> Sequence[Part]:
-    """A string in which a backslash at the end of a line swallows the next line's indentation."""
-    return [re.sub(rb"(?s)\\\n\s*|(\\.)", rb"\1", raw(node))]
-
-
-def number(node: Node) -> Sequence[Part]:
-    return [plain_number(raw(node))]
-
-
-def plain_number(spelling: bytes) -> bytes:
-    """`0XFF` is `0xff` and `1.50E+3` is `1.5e3`, but `1.0` is not `1`."""
-    spelling = spelling.lower()
-    match = re.fullmatch(_DECIMAL, spelling)
-    if match is None or spelling.startswith((b"0x", b"0b", b"0o")):
-        return spelling
-    whole, fraction, sign, exponent, suffix = match.groups()
-    if fraction is not None:
-        whole = (whole or b"0") + b"." + fraction.rstrip(b"0")
-    return b"".join((whole, b"e" + sign + exponent if exponent else b"", suffix or b""))
-
-
-def plain_escapes(content: bytes) -> bytes:
-    """A string's content, the same whichever quote stood around it."""
-    return re.sub(_ESCAPE, _plain_escape, content) if b"\\" in content else content
-
-
-def _plain_escape(match: re.Match[bytes]) -> bytes:
-    escape = match[0]
-    return escape[1:] if escape in (b"\\'", b'\\"') else escape[:2] + escape[2:].lower()
-
-
-def quoted(node: Node) -> Sequence[Part]:
-    """A string in which single and double quotes mean the same."""
-    return [b'"' + plain_escapes(raw(node)[1:-1])]
-
-
-def pieces(node: Node, holes: Iterable[Node]) -> Iterator[Part]:
-    """A node's exact text, cut around the given descendants."""
-    content, position, offset = raw(node), 0, node.start_byte
-    for hole in holes:
-        yield content[position : hole.start_byte - offset]
-        yield hole
-        position = hole.end_byte - offset
-    yield content[position:]
-
-
-def template(*hole_types: str) -> Literal:
-    """A string that is exact but for the code in its holes, which formatters do touch."""
-
-    def literal(node: Node) -> Sequence[Part]:
-        holes = [child for child in code_children(node) if child.type in hole_types]
-        return [b'"', *pieces(node, holes)]
-
-    return literal
-
-
-def interpolated(node: Node, holes: Iterable[Node]) -> Sequence[Part]:
-    """A string in double quotes, which equals a `quoted` one if it has no holes."""
-    parts = [
-        plain_escapes(part) if isinstance(part, bytes) else part for part in pieces(node, holes)
-    ]
-    return [*parts[:-1], parts[-1][:-1]] if isinstance(parts[-1], bytes) else parts
-
-
-def _margin(lines: list[bytes]) -> int:
-    return min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
-
-
-def heredoc(literal: Literal) -> Literal:
-    """Text of several lines, whose common margin does not count."""
-
-    def dedented(node: Node) -> Sequence[Part]:
-        indent = re.compile(rb"\n[ \t]{0,%d}" % _margin(raw(node).split(b"\n")[1:]))
-        return [
-            indent.sub(b"\n", part) if isinstance(part, bytes) else part for part in literal(node)
-        ]
-
-    return dedented
-
-
-def text_block(literal: Literal) -> Literal:
-    """A string whose margin the language strips if it is in triple quotes."""
-    dedented = heredoc(literal)
-    return lambda node: (dedented if raw(node).rstrip(b"#").endswith(b'"""') else literal)(node)

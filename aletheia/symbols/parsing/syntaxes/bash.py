@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import children_of, field_text, raw, text
 from aletheia.symbols.parsing.rules import FUNCTION
@@ -33,7 +33,7 @@ def _string(node: Node) -> Sequence[Part]:
     content = raw(node)
     if not re.search(rb"[$`\\!]", content):
         return [b'"' + content[1:-1]]
-    return tokens.template("command_substitution", "arithmetic_expansion")(node)
+    return literals.template("command_substitution", "arithmetic_expansion")(node)
 
 
 def _substitution(_node: Node, children: list[Node]) -> Sequence[Part]:
@@ -55,7 +55,7 @@ def _counting_loop(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*tokens.loop_header(node, children[:-2]), *children[-2:]]
 
 
-def _heredoc(node: Node, children: list[Node]) -> Sequence[Part]:
+def _heredoc(_node: Node, children: list[Node]) -> Sequence[Part]:
     """`<<-` strips the tabs that indent its text."""
     strips_tabs = any(child.type == "<<-" for child in children)
     return [
@@ -86,6 +86,6 @@ SYNTAX = Syntax(
     },
     literals={
         **dict.fromkeys(types("string raw_string"), _string),
-        "expansion": tokens.template("command_substitution"),
+        "expansion": literals.template("command_substitution"),
     },
 )

@@ -23,6 +23,7 @@ _OPENERS = {b"template", b"~", *_QUALIFIERS, *_TYPES, *TAGS, *_NOT_TYPES} - {b"o
 _QT_SECTIONS = {b"slots", b"signals", b"Q_SLOTS", b"Q_SIGNALS"}
 _AFTER_PARAMETERS = {b"const", b"noexcept", b"override", b"final", b"&"}
 _AFTER_NAME = {b"(", b")", b";", b"=", b",", b"[", b"{", b":", b""}
+_FUNCTION_POINTER = (b"(", b"*", b")", b"(")  # around the macro and the name in (CALL *name)(
 
 
 def hide_macros(source: bytes) -> bytes:
@@ -61,6 +62,8 @@ def _macros(statement: list[Token], source: bytes) -> Iterator[Span]:
                 return
             elif arguments and not kept and after[0] == b";" and b"_" in word:
                 last += 1  # DECLARE_THING(1);
+            elif after[1] == b"(" and b":" in words[last:] and _is_word(after[0]):
+                pass  # INLINE Foo(int size) : size_(size) {
             elif not _is_annotation(kept, arguments, after, ends_line):
                 kept.append(word)
                 continue
@@ -82,7 +85,7 @@ def _is_annotation(
         return False
     if not before and ends_line and (following == b"}" or (arguments and precedes_macro)):
         return True  # a line of its own, among others or last
-    if after[:2] == [b"[", b"["]:
+    if after[:2] == [b"[", b"["] or (previous, following, *after[2:4]) == _FUNCTION_POINTER:
         return True
     if not _is_word(following):  # int size GUARDED_BY(lock);
         return following in _AFTER_NAME and (previous == b"]" or _ends_in_name(before))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, inside
 from aletheia.symbols.parsing.preprocessor import hide_directives
 from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, always, namespace
@@ -62,6 +62,7 @@ SYNTAX = Syntax(
     containers=types("global_statement file_scoped_namespace_declaration"),
     rewrites={
         "parenthesized_expression": tokens.unwrap,
+        "binary_expression": tokens.joined_strings,
         "for_statement": tokens.loop_header,
         "lambda_expression": tokens.lambda_of_one,
         # In `Dictionary<,>` and `int[,]` the commas count the dimensions.
@@ -73,11 +74,11 @@ SYNTAX = Syntax(
                 """string_literal verbatim_string_literal character_literal
                 interpolation_format_clause"""
             ),
-            tokens.exact,
+            literals.exact,
         ),
-        "raw_string_literal": tokens.text_block(tokens.exact),
-        "interpolated_string_expression": tokens.text_block(tokens.template("interpolation")),
-        **dict.fromkeys(types("integer_literal real_literal"), tokens.number),
+        "raw_string_literal": literals.text_block(literals.exact),
+        "interpolated_string_expression": literals.text_block(literals.template("interpolation")),
+        **dict.fromkeys(types("integer_literal real_literal"), literals.number),
     },
     mask=hide_directives,
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
@@ -115,8 +115,8 @@ SYNTAX = Syntax(
         ),
     },
     literals={
-        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), tokens.exact),
-        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), tokens.number),
+        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), literals.exact),
+        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), literals.number),
     },
     optional=types("; empty_statement"),
 )

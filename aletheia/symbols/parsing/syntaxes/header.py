@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import ANNOUNCES, FULFILS, Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
@@ -140,16 +140,22 @@ def _friend(node: Node) -> list[Found]:
     return [Found("", "", node, children_of(node, "function_definition"))]
 
 
-def _adjacent_strings(node: Node, children: list[Node]) -> Sequence[Part]:
+def _adjacent_strings(_node: Node, children: list[Node]) -> Sequence[Part]:
     """clang-format splits a long string in two."""
     parts: list[bytes] = []
     for child in children:
         content = raw(child)
-        if parts and parts[-1].endswith(b'"') and content.startswith(b'"'):
-            parts[-1] = parts[-1][:-1] + content[1:]
+        if parts and parts[-1].endswith(b'"') and child.type == "string_literal":
+            parts[-1] = parts[-1][:-1] + content.partition(b'"')[2]
         else:
             parts.append(content)
     return parts
+
+
+def _subscript(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """The C++ grammar has a node for the brackets, and the C grammar none."""
+    brackets = children[-1]
+    return [*children[:-1], *brackets.children] if brackets.is_named else children
 
 
 SYNTAX = Syntax(
@@ -166,15 +172,18 @@ SYNTAX = Syntax(
     containers=types("template_declaration linkage_specification declaration_list"),
     prefixes=types("template template_parameter_list requires_clause"),
     rewrites={
-        **dict.fromkeys(types("parenthesized_expression condition_clause"), tokens.unwrap),
+        "parenthesized_expression": tokens.unwrap,
+        "condition_clause": tokens.unwrap,
+        "subscript_expression": _subscript,
         "for_statement": tokens.loop_header,
         "concatenated_string": _adjacent_strings,
     },
     literals={
-        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), tokens.exact),
-        "number_literal": tokens.number,
+        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), literals.exact),
+        "number_literal": literals.number,
     },
     comments=lexed_comments,
+    layout="braces",
     mask=hide_macros,
     masked_declarations=defined_macros,
 )

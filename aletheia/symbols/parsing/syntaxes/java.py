@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, inside
 from aletheia.symbols.parsing.rules import FUNCTION, TYPE, named
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
@@ -50,16 +50,17 @@ SYNTAX = Syntax(
     containers=types("enum_body_declarations"),
     rewrites={
         "parenthesized_expression": tokens.unwrap,
+        "binary_expression": tokens.joined_strings,
         "for_statement": tokens.loop_header,
         "lambda_expression": tokens.lambda_of_one,
         "modifiers": tokens.sorted_words,
         "enum_body": tokens.without(","),
     },
     literals={
-        "string_literal": tokens.text_block(tokens.exact),
+        "string_literal": literals.text_block(literals.exact),
         **dict.fromkeys(
             types("decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
-            tokens.number,
+            literals.number,
         ),
     },
 )

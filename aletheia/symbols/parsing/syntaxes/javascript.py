@@ -91,7 +91,10 @@ def _variables(node: Node) -> Iterator[Found]:
 def member_name(node: Node) -> str:
     key = node.child_by_field_name("name") or node.child_by_field_name("key")
     key = key or node.child_by_field_name("property")
-    return text(key)[1:-1] if key and key.type == "string" else "".join(text(key).split())
+    if key and key.type == "string":
+        return text(key)[1:-1]
+    name = "".join(text(key).split())
+    return re.sub(r"""^\[(["'])([^"']+)\1\]$""", r"\2", name)
 
 
 def member(node: Node) -> list[Found]:
@@ -135,8 +138,7 @@ def _call(node: Node) -> Iterator[Found]:
         if second.type == "object" and re.search(_MERGES, text(callee)):
             yield Found(owner, "", node, second.children)
         elif second.type == "string" and text(callee) == "Object.defineProperty":
-            if (name := text(second)[1:-1]) != "__esModule":
-                yield Found(f"{owner}.{name}".lstrip("."), "value", node)
+            yield Found(f"{owner}.{text(second)[1:-1]}".lstrip("."), "value", node)
     for argument in arguments:
         if argument.type == "function_expression":
             yield from FUNCTION(argument)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
-from aletheia.symbols.parsing.nodes import child_of, field_text, operands, raw
+from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw
 from aletheia.symbols.parsing.syntax import Literal, Rewrite, types
 
+_EMBEDDING_TAG = rb"(?:css|keyframes|createGlobalStyle|html|gql|graphql)$|styled\b"
 _LOGICAL = ("&&", "||", "??")
 
 
@@ -29,7 +30,7 @@ def _keyed(node: Node, children: list[Node]) -> Sequence[Part]:
     key = key or node.child_by_field_name("property")
     if key is None or key.type not in ("string", "property_identifier", "number"):
         return children
-    name = tokens.quoted(key)[0] if key.type == "string" else b'"' + raw(key)
+    name = literals.quoted(key)[0] if key.type == "string" else b'"' + raw(key)
     return [name if child == key else child for child in children]
 
 
@@ -65,7 +66,7 @@ def _markup(node: Node) -> Sequence[Part]:
     children = [child for child in operands(node) if not _is_text(child)]
     parts: list[Part] = []
     run = b""
-    for piece in tokens.pieces(node, children):
+    for piece in literals.pieces(node, children):
         if isinstance(piece, bytes):
             lines = re.split(rb"[ \t]*\n[ \t\n]*", piece)
             run += b" ".join(line for line in lines if line)
@@ -92,6 +93,21 @@ def _attribute(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*children[:-1], b'"' + content]
 
 
+def _call(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """Prettier also formats the CSS, HTML and GraphQL in tagged templates."""
+    template = children[-1]
+    if template.type != "template_string" or not re.match(_EMBEDDING_TAG, raw(children[0])):
+        return children
+    parts: list[Part] = [*children[:-1]]
+    for piece in literals.pieces(template, children_of(template, "template_substitution")):
+        parts += (
+            re.findall(rb"[\w.-]+|[^\s;]", piece.replace(b"'", b'"'))
+            if isinstance(piece, bytes)
+            else [piece]
+        )
+    return parts
+
+
 def _regex(node: Node) -> Sequence[Part]:
     pattern, _, flags = raw(node).rpartition(b"/")
     return [pattern + b"/" + bytes(sorted(flags))]
@@ -99,7 +115,7 @@ def _regex(node: Node) -> Sequence[Part]:
 
 def _number(node: Node) -> Sequence[Part]:
     """There is one type of number, so `1.0` is `1`."""
-    return [re.sub(rb"\.(?!\d)", b"", tokens.plain_number(raw(node)))]
+    return [re.sub(rb"\.(?!\d)", b"", literals.plain_number(raw(node)))]
 
 
 REWRITES: dict[str, Rewrite] = {
@@ -109,6 +125,8 @@ REWRITES: dict[str, Rewrite] = {
     "arrow_function": tokens.lambda_of_one,
     "new_expression": tokens.without_empty_arguments,
     "binary_expression": _binary,
+    "call_expression": _call,
+    "object": tokens.block,  # `() => ({a})` is not `() => {a}`
     "jsx_attribute": _attribute,
     **dict.fromkeys(types("array array_pattern"), _array),
     **dict.fromkeys(types("union_type intersection_type"), _alternatives),
@@ -122,9 +140,9 @@ REWRITES: dict[str, Rewrite] = {
     ),
 }
 LITERALS: dict[str, Literal] = {
-    "string": tokens.quoted,
-    "template_string": tokens.template("template_substitution"),
-    "template_literal_type": tokens.template("template_type"),
+    "string": literals.quoted,
+    "template_string": literals.template("template_substitution"),
+    "template_literal_type": literals.template("template_type"),
     "regex": _regex,
     "number": _number,
     "jsx_element": _markup,

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals
 from aletheia.symbols.parsing.nodes import field_text
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
@@ -29,6 +29,6 @@ SYNTAX = Syntax(
     grammar="json",
     rules={"pair": _pair},
     containers=types("object array"),
-    literals={"string": tokens.exact},
+    literals={"string": literals.exact},
     mask=_hide_trailing_commas,
 )

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, children_of, descend, inside, text
+from aletheia.symbols.parsing.preprocessor import COMMENT, STRING, hide
 from aletheia.symbols.parsing.rules import always
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
 
@@ -17,20 +18,24 @@ _AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type
 _AROUND_AN_OBJECT = types(
     "object_literal call_expression call_suffix value_arguments value_argument"
 )
+_ANNOTATION = rb'(?<!\w)@[\w.:]++(?P<arguments>\((?:"(?:[^"\\\n]|\\.)*+"|[^()"]|\([^()]*+\))*+\))'
 _BEFORE_CONSTRUCTOR = (
-    rb"\bclass \w+(?:<[^\n]*>)?((?:\s|//[^\n]*+|@[\w.]++(?:\([^\n]*\))?"
-    rb"|public|protected|private|internal|actual)++)constructor\b"
+    rb"\bclass \w+(?:<[^\n]*>)?(?P<between>(?:\s|%b|@[\w.]+|public|protected|private|internal"
+    rb"|actual)++)constructor\b" % COMMENT
 )
 
 
-def _join_constructors(source: bytes) -> bytes:
-    """The grammar ends a class at a line break before its primary constructor."""
+def _mask(source: bytes) -> bytes:
+    """The grammar may take `@A(x)` for an expression, and ends a class at a line break."""
+    annotations = re.finditer(rb"%b|%b|%b" % (COMMENT, STRING, _ANNOTATION), source)
+    masked = hide(source, (match.span("arguments") for match in annotations if match["arguments"]))
+    return re.sub(_BEFORE_CONSTRUCTOR, _on_one_line, masked)
 
-    def joined(match: re.Match[bytes]) -> bytes:
-        between = re.sub(rb"//[^\n]*|\n", lambda gap: b" " * len(gap[0]), match[1])
-        return match[0].replace(match[1] + b"constructor", between + b"constructor")
 
-    return re.sub(_BEFORE_CONSTRUCTOR, joined, source) if b"constructor" in source else source
+def _on_one_line(match: re.Match[bytes]) -> bytes:
+    start, end = (offset - match.start() for offset in match.span("between"))
+    between = re.sub(rb"%b|\n" % COMMENT, lambda gap: b" " * len(gap[0]), match["between"])
+    return match[0][:start] + between + match[0][end:]
 
 
 def _name(node: Node | None) -> str:
@@ -88,12 +93,6 @@ def _entry(node: Node) -> list[Found]:
     return [Found(_name(node), "field", node, _members(node))]
 
 
-def _misread_class(node: Node) -> list[Found]:
-    """The grammar takes `@A annotation class B` for an infix call."""
-    words = [text(each) for each in descend(node, types("infix_expression call_expression"))]
-    return [Found(words[2], "type", node)] if words[1:2] == ["class"] and words[2:] else []
-
-
 SYNTAX = Syntax(
     grammar="kotlin",
     rules={
@@ -104,19 +103,18 @@ SYNTAX = Syntax(
         "property_declaration": _property,
         "class_parameter": _parameter,
         "enum_entry": _entry,
-        "infix_expression": _misread_class,
     },
     containers=types("prefix_expression"),
     prefixes=types("annotation"),
     rewrites={
-        "parenthesized_expression": tokens.unwrap,
+        "parenthesized_expression": tokens.unwrap_unless_operand,
         "statements": tokens.block,
         **dict.fromkeys(types("enum_class_body lambda_literal when_entry"), tokens.without(",")),
     },
     literals={
-        "string_literal": tokens.template("interpolated_expression"),
-        "character_literal": tokens.exact,
-        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
+        "string_literal": literals.template("interpolated_expression"),
+        "character_literal": literals.exact,
+        **dict.fromkeys(types("hex_literal real_literal"), literals.number),
     },
-    mask=_join_constructors,
+    mask=_mask,
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
@@ -66,7 +66,7 @@ def _return(node: Node) -> Iterator[Found]:
 
 
 def _string(node: Node) -> Sequence[Part]:
-    return tokens.exact(node) if raw(node).startswith(b"[") else tokens.quoted(node)
+    return literals.exact(node) if raw(node).startswith(b"[") else literals.quoted(node)
 
 
 def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -100,6 +100,6 @@ SYNTAX = Syntax(
         "block": tokens.block,
         "table_constructor": tokens.without(","),
     },
-    literals={"string": _string, "number": tokens.number},
+    literals={"string": _string, "number": literals.number},
     optional=types("; empty_statement"),
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.symbols.parsing.rules import FIELD, FUNCTION, TYPE, namespace
@@ -48,7 +48,7 @@ def _single_quoted(node: Node) -> Sequence[Part]:
 def _double_quoted(node: Node) -> Sequence[Part]:
     holes = [each for each in operands(node) if each.type not in _TEXT]
     if holes:
-        return tokens.interpolated(node, holes)
+        return literals.interpolated(node, holes)
     # An escape that means nothing keeps its backslash, and a lone `$` is only text.
     content = raw(node).partition(b'"')[2][:-1]
     return [b'"' + re.sub(rb'(?s)\\[nrtvef\\$"0-7xu]|[\\$]', _escaped, content)]
@@ -98,10 +98,11 @@ SYNTAX = Syntax(
     literals={
         "string": _single_quoted,
         "encapsed_string": _double_quoted,
-        "shell_command_expression": tokens.exact,
-        **dict.fromkeys(types("heredoc nowdoc"), tokens.heredoc(tokens.exact)),
+        "shell_command_expression": literals.exact,
+        **dict.fromkeys(types("heredoc nowdoc"), literals.heredoc(literals.exact)),
         **dict.fromkeys(types("boolean null"), lambda node: [raw(node).lower()]),
-        **dict.fromkeys(types("integer float"), tokens.number),
+        **dict.fromkeys(types("integer float"), literals.number),
     },
+    preamble=rb"<\?php[^\n]*\n",
     optional=types("; empty_statement"),
 )

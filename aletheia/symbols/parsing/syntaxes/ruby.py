@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
@@ -99,8 +99,8 @@ def _string(node: Node) -> Sequence[Part]:
         value = re.sub(rb"\\([\\'])", rb"\1", content[1:-1])
         return [b'"' + re.sub(rb"(\\|#(?=[{$@]))", rb"\\\1", value)]
     if not content.startswith(b'"'):
-        return tokens.template("interpolation")(node)
-    return tokens.interpolated(node, children_of(node, "interpolation"))
+        return literals.template("interpolation")(node)
+    return literals.interpolated(node, children_of(node, "interpolation"))
 
 
 def _parentheses(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -136,9 +136,9 @@ SYNTAX = Syntax(
         "string": _string,
         **dict.fromkeys(
             types("regex subshell delimited_symbol bare_string bare_symbol"),
-            tokens.template("interpolation"),
+            literals.template("interpolation"),
         ),
-        "heredoc_body": tokens.heredoc(tokens.template("interpolation", "heredoc_end")),
-        **dict.fromkeys(types("integer float"), tokens.number),
+        "heredoc_body": literals.heredoc(literals.template("interpolation", "heredoc_end")),
+        **dict.fromkeys(types("integer float"), literals.number),
     },
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import (
     child_of,
@@ -125,9 +125,9 @@ SYNTAX = Syntax(
         **dict.fromkeys(types("token_repetition token_repetition_pattern"), tokens.every_child),
     },
     literals={
-        "string_literal": tokens.continued,
-        "raw_string_literal": tokens.exact,
-        **dict.fromkeys(types("integer_literal float_literal"), tokens.number),
+        "string_literal": literals.continued,
+        "raw_string_literal": literals.exact,
+        **dict.fromkeys(types("integer_literal float_literal"), literals.number),
     },
     optional=types("empty_statement"),
 )

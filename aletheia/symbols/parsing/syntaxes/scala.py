@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -91,12 +91,12 @@ SYNTAX = Syntax(
         "package_object": namespace,
     },
     rewrites={
-        "parenthesized_expression": tokens.unwrap,
+        "parenthesized_expression": tokens.unwrap_unless_operand,
         "indented_block": tokens.indented,
     },
     literals={
-        "string": tokens.exact,
-        "interpolated_string": tokens.template("interpolation"),
-        **dict.fromkeys(types("integer_literal floating_point_literal"), tokens.number),
+        "string": literals.exact,
+        "interpolated_string": literals.template("interpolation"),
+        **dict.fromkeys(types("integer_literal floating_point_literal"), literals.number),
     },
 )

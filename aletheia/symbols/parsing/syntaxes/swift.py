@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
-from aletheia.symbols.parsing.located import Part
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.nodes import (
     child_of,
     children_of,
@@ -48,11 +47,6 @@ def _cases(node: Node) -> Iterator[Found]:
         yield Found(text(name).strip("`"), "field", node)
 
 
-def _tuple(node: Node, children: list[Node]) -> Sequence[Part]:
-    """The grammar reads `(a)` as a tuple too."""
-    return tokens.unwrap(node, children) if len(children) == 3 else children
-
-
 SYNTAX = Syntax(
     grammar="swift",
     rules={
@@ -69,12 +63,14 @@ SYNTAX = Syntax(
         "deinit_declaration": always("deinit", "function"),
         "subscript_declaration": always("subscript", "function"),
     },
-    rewrites={"tuple_expression": _tuple, "statements": tokens.block},
+    rewrites={"tuple_expression": tokens.unwrap_unless_operand, "statements": tokens.block},
     literals={
-        "line_string_literal": tokens.template("interpolated_expression"),
-        "multi_line_string_literal": tokens.text_block(tokens.template("interpolated_expression")),
-        "raw_string_literal": tokens.text_block(tokens.exact),
-        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
+        "line_string_literal": literals.template("interpolated_expression"),
+        "multi_line_string_literal": literals.text_block(
+            literals.template("interpolated_expression")
+        ),
+        "raw_string_literal": literals.text_block(literals.exact),
+        **dict.fromkeys(types("hex_literal real_literal"), literals.number),
     },
     mask=hide_directives,
 )

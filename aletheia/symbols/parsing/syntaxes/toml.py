@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import child_of, descend, raw, text
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
@@ -24,7 +24,7 @@ def _string(node: Node) -> Sequence[Part]:
     quotes = 3 if content[:3] in (b'"""', b"'''") else 1
     value = content[quotes:-quotes]
     is_literal = content.startswith(b"'")
-    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else tokens.plain_escapes(value))]
+    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else literals.plain_escapes(value))]
 
 
 SYNTAX = Syntax(
@@ -36,5 +36,5 @@ SYNTAX = Syntax(
         "quoted_key": _string,
         "bare_key": lambda node: [b'"' + raw(node)],
     },
-    nests_by_layout=False,
+    layout="",
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -15,10 +16,12 @@ from aletheia.symbols.parsing.nodes import (
     operands,
     text,
 )
+from aletheia.symbols.parsing.preprocessor import COMMENT
 from aletheia.symbols.parsing.rules import FUNCTION, TYPE, namespace
 from aletheia.symbols.parsing.syntax import Found, types
 from aletheia.symbols.parsing.syntaxes import javascript
 
+_GENERIC_SIGNATURE = rb"\n[ \t]+<(?:\n|(?:const )?[A-Z]\w*(?: extends |,| =|>\())"
 _AROUND_MEMBERS = types("type_annotation intersection_type union_type parenthesized_type")
 
 
@@ -52,6 +55,18 @@ def _method(node: Node) -> Iterator[Found]:
                 yield Found(field_text(parameter, "pattern"), "field", parameter)
 
 
+def _end_signatures(source: bytes) -> bytes:
+    """With no semicolon before it, the grammar takes `<T>(x: T): T` for part of the line above."""
+    if not re.search(_GENERIC_SIGNATURE, source):
+        return source
+    line_end = rb"(?P<end>(?<!=)[\w>\])}](?:\s|%b)*?)(?=%b)" % (COMMENT, _GENERIC_SIGNATURE)
+    masked = bytearray(source)
+    for match in re.finditer(rb"%b|%b" % (COMMENT, line_end), source):
+        if match["end"]:
+            masked[match.end() + 1] = ord(";")
+    return bytes(masked)
+
+
 SYNTAX = javascript.SYNTAX.replace(
     grammar="typescript",
     rules={
@@ -72,4 +87,5 @@ SYNTAX = javascript.SYNTAX.replace(
     },
     containers=javascript.SYNTAX.containers | {"ambient_declaration"},
     prefixes=javascript.SYNTAX.prefixes | {"declare"},
+    mask=_end_signatures,
 )

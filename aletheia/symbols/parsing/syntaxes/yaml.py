@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from aletheia.symbols.parsing import tokens
+from aletheia.symbols.parsing import literals, tokens
 from aletheia.symbols.parsing.located import Part
 from aletheia.symbols.parsing.nodes import field_text, raw
 from aletheia.symbols.parsing.syntax import Found, Syntax, types
@@ -34,7 +34,7 @@ def _single_quoted(node: Node) -> Sequence[Part]:
 
 
 def _double_quoted(node: Node) -> Sequence[Part]:
-    return [b'"' + _folded(tokens.plain_escapes(raw(node)[1:-1]))]
+    return [b'"' + _folded(literals.plain_escapes(raw(node)[1:-1]))]
 
 
 def _block_scalar(node: Node) -> Sequence[Part]:
@@ -53,7 +53,7 @@ SYNTAX = Syntax(
         "plain_scalar": _plain,
         "single_quote_scalar": _single_quoted,
         "double_quote_scalar": _double_quoted,
-        "block_scalar": tokens.heredoc(_block_scalar),
+        "block_scalar": literals.heredoc(_block_scalar),
     },
     # Marked, so that a mapping of one pair is not that pair.
     rewrites={"block_mapping": tokens.block},
