@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from aletheia.errors import AletheiaError
 from aletheia.files.paths import normalise
 from aletheia.record import Record
@@ -33,6 +35,7 @@ class Anchor(Record):
         return f"{self.kind}:{place}@{self.seal}" if self.seal else f"{self.kind}:{place}"
 
 
+@lru_cache(maxsize=50_000)
 def parse(text: str, root: str | None = None) -> Anchor:
     """Given `root`, an absolute path inside it is accepted too."""
     kind, _, rest = text.lstrip().partition(":")

@@ -51,6 +51,17 @@ def remove(path: str) -> None:
         pass
 
 
+def read_disposable(path: str) -> bytes:
+    """Empty unless it is a regular file: a pull request can put a symlink in an ignored folder."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
 def make_ignored_folder(path: str) -> None:
     """A folder that git ignores even on a branch where the store's own .gitignore is absent."""
     if os.path.islink(path) or os.path.islink(os.path.dirname(path)):

@@ -23,6 +23,7 @@ _WAIT_FOR_LOCK_SECONDS = 0.3
 _MOST_FACTS = 400_000
 _MOST_UNSAVED = 2_000
 _LIBRARIES = ("tree_sitter", "pystemmer", "PyStemmer", "google_re2")
+_decode_json = json.JSONDecoder().raw_decode
 
 
 class Cache:
@@ -52,7 +53,7 @@ class Cache:
                 return None
             if not isinstance(value, bytes) or crc32(name + value) != checksum:
                 return None
-        return json.loads(value.decode())
+        return _decode_json(value.decode())[0]
 
     def put(self, key: str, value: object) -> None:
         self._unsaved[_bytes(key)] = json.dumps(value, separators=(",", ":")).encode()

@@ -7,7 +7,7 @@ import time
 
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, write_atomically
+from aletheia.files.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.files.paths import LOCAL
 from aletheia.text import decode, one_line, shorten
 
@@ -27,11 +27,4 @@ def log_failure(root: str, where: str, error: BaseException) -> None:
 
 def recent_failures(root: str) -> list[str]:
     """The latest failures, oldest first, each starting with its time."""
-    path = os.path.join(root, LOG)
-    if os.path.islink(path) or not os.path.isfile(path):
-        return []
-    try:
-        with open(path, "rb") as file:
-            return decode(file.read()).splitlines()
-    except OSError:
-        return []
+    return decode(read_disposable(os.path.join(root, LOG))).splitlines()

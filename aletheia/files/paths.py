@@ -77,7 +77,11 @@ def _relative(absolute: str, root: str) -> str:
 
 def folders_above(path: str) -> list[str]:
     """`a/b/c` gives `a` and `a/b`."""
-    return [path[:at] for at, char in enumerate(path) if char == "/"]
+    folders = []
+    at = -1
+    while (at := path.find("/", at + 1)) >= 0:
+        folders.append(path[:at])
+    return folders
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -19,6 +19,7 @@ class Tree:
 
     def __init__(self) -> None:
         self._kinds: dict[str, str | None] = {}
+        self._plain_folders: set[str] = set()  # known to be reached through no symlink
         self._files: list[str] | None = None
 
     def files(self) -> list[str]:
@@ -39,6 +40,15 @@ class Tree:
 
     def resolve(self, path: str) -> str:
         """`path` with its symlinks followed. Raises unless something is there, inside the root."""
+        folder, _, name = path.rpartition("/")
+        if folder in self._plain_folders and name != ".." and self.kind(path) in (FILE, FOLDER):
+            return path
+        real = self._follow(path)
+        if real == path:
+            self._plain_folders.add(folder)
+        return real
+
+    def _follow(self, path: str) -> str:
         reached: list[str] = []
         pending = path.split("/")[::-1]
         links = 0

@@ -87,12 +87,17 @@ class WorkTree(Tree):
         return sorted({entry[2:] for entry in tagged if not in_a_store(entry[2:])})
 
     def _kind(self, path: str) -> str | None:
+        if self._versions.get(path):
+            return FILE
         try:
-            return _KINDS.get(stat.S_IFMT(os.lstat(self._base + path).st_mode), SPECIAL)
+            status = os.lstat(self._base + path)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, ValueError) as error:
             raise _cannot_read(path, error) from error
+        kind = _KINDS.get(stat.S_IFMT(status.st_mode), SPECIAL)
+        self._versions.setdefault(path, self._stamp(status) if kind == FILE else None)
+        return kind
 
     def _absence(self, path: str) -> Unreadable:
         if self.git.top and not in_a_store(path) and self._may_be_partial(self.git.top):

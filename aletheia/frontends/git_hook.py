@@ -16,7 +16,7 @@ from aletheia.files.objects import Delta, Objects, open_objects
 from aletheia.frontends.unattended import run_and_exit, take_option
 from aletheia.history import change
 from aletheia.history.affected import Impact, impacts
-from aletheia.history.operation import Step, step_of
+from aletheia.history.operation import Step, saved_during, step_of
 from aletheia.memory.lines import line
 from aletheia.memory.workspace import Workspace
 from aletheia.model import MOVED
@@ -42,6 +42,7 @@ def _run(arguments: list[str], report: list[str]) -> None:
     top = paths.find_top(paths.start_folder(take_option(arguments, "--dir") or "."))
     if top is None or not arguments:
         return
+    root = top
     try:
         git = Git(top)
         step = step_of(git, arguments[0], arguments[1:])
@@ -57,8 +58,8 @@ def _run(arguments: list[str], report: list[str]) -> None:
     except OutOfTime:
         report.append(_TOO_SLOW)
     except Exception as error:
-        if _has_store(top):
-            log_failure(top, arguments[0], error)
+        if _has_store(root):
+            log_failure(root, arguments[0], error)
 
 
 def _projects(top: str, deltas: list[Delta]) -> list[str]:
@@ -79,7 +80,7 @@ def _news(workspace: Workspace, objects: Objects, deltas: list[Delta], step: Ste
     found = impacts(made, made.memories(workspace))
     broken = [impact.verdict for impact in found if impact.broke]
     lines = [line(verdict) for verdict in broken]
-    lines += [text for impact in found if (text := _good_news(impact, step))]
+    lines += [text for impact in found if (text := _good_news(impact, workspace.git, step))]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more; see `aletheia verify`"]
     if broken:
@@ -90,7 +91,7 @@ def _news(workspace: Workspace, objects: Objects, deltas: list[Delta], step: Ste
     return lines
 
 
-def _good_news(impact: Impact, step: Step) -> str | None:
+def _good_news(impact: Impact, git: Git, step: Step) -> str | None:
     now, before = impact.verdict, impact.before
     if now.stale:
         return None
@@ -99,9 +100,8 @@ def _good_news(impact: Impact, step: Step) -> str | None:
     if before is None or before.memory.anchors != now.memory.anchors:
         return None
     if before.stale or before.freshness == MOVED != now.freshness:
-        # A memory saved while this commit was being prepared was never away.
-        is_newer = (now.memory.created or 0) > step.parent_time
-        return None if is_newer or before.memory != now.memory else line(now) + " - came back"
+        is_new = before.memory != now.memory or saved_during(git, step, now.memory.created or 0)
+        return None if is_new else line(now) + " - came back"
     return line(now) + " - its lines were edited; is it still true?" if impact.touched else None
 
 

@@ -11,7 +11,7 @@ from aletheia.record import Record
 class Step(Record):
     old: str | None  # None before the first commit
     new: str
-    parent_time: float = float("inf")  # for a new commit, when the one before it was made
+    is_commit: bool = False
 
 
 def step_of(git: Git, hook: str, arguments: list[str]) -> Step | None:
@@ -38,7 +38,14 @@ def _commit(git: Git) -> Step:
     latest = git.text("log", "--walk-reflogs", "-2", "--format=%H %gs", "HEAD", "--").split("\n")
     if latest[0].startswith(f"{new} commit (amend)") and latest[1:]:
         old = latest[1].partition(" ")[0]
-    return Step(old, new, float(git.text("log", "-1", "--format=%ct", old, "--")) if old else 0)
+    return Step(old, new, is_commit=True)
+
+
+def saved_during(git: Git, step: Step, created: float) -> bool:
+    """Whether a memory of this age was saved while the step's commit was being prepared."""
+    if not step.is_commit or step.old is None:
+        return step.is_commit
+    return created > float(git.text("log", "-1", "--format=%ct", step.old, "--"))
 
 
 def _checkout(git: Git, arguments: list[str], rebase_start: str | None) -> Step | None:

@@ -9,7 +9,7 @@ from binascii import crc32
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, remove
+from aletheia.files.atomic import make_ignored_folder, read_disposable, remove
 from aletheia.files.paths import LOCAL
 from aletheia.model import STALE, Verdict
 
@@ -100,12 +100,7 @@ def _file_name(name: str) -> str:
 
 def _read(path: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    try:
-        with open(path, "rb") as file:
-            lines = file.read().split(b"\n")
-    except OSError:
-        return values
-    for line in filter(None, lines):
+    for line in filter(None, read_disposable(path).split(b"\n")):
         try:
             values.update(json.loads(line))
         except (ValueError, TypeError):

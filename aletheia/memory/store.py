@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
+_LISTS = ("anchors", "tags", "supersedes")
+_SNAPSHOT = "all memories"
 
 
 def id_of(file: str) -> str:
@@ -39,8 +41,14 @@ def load(view: View, file: str) -> Memory:
         return Memory(memory_id, file, error=str(error))
     if "error" in stored:
         return Memory(memory_id, file, error=f"{file}:{stored['error']}")
-    frozen: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
-    return Memory(memory_id, file, **frozen)
+    return _from_json({"id": memory_id, "file": file, **stored})
+
+
+def _from_json(fields: dict[str, Any]) -> Memory:
+    for key in _LISTS:
+        if key in fields:
+            fields[key] = tuple(fields[key])
+    return Memory(**fields)
 
 
 def _parse(view: View, file: str) -> dict[str, Any]:
@@ -78,7 +86,19 @@ class Store:
 
     def all(self) -> list[Memory]:
         """Superseded and unreadable ones too, in order of id."""
-        return [self.load(file) for file in sorted(self.versions(), key=lambda f: (id_of(f), f))]
+        # One large fact is read many times faster than two small ones for each file.
+        snapshot = self.view.cache.get(_SNAPSHOT) or {}
+        current = {}
+        for file, version in self.versions().items():
+            known_version, fields = snapshot.get(file, (None, None))
+            if version and version == known_version:
+                self._loaded.setdefault(file, _from_json(fields))
+                current[file] = snapshot[file]
+            elif not (memory := self.load(file)).error and version:
+                current[file] = [version, vars(memory)]
+        if current != snapshot:
+            self.view.cache.put(_SNAPSHOT, current)
+        return sorted(map(self.load, self.versions()), key=lambda memory: (memory.id, memory.file))
 
     def active(self) -> list[Memory]:
         return [memory for memory in self.all() if memory.status == ACTIVE]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from aletheia.files.atomic import read_disposable
 from aletheia.files.paths import LOCAL
 from aletheia.memory import credentials
 from aletheia.record import Record
@@ -39,13 +40,12 @@ def summary(prompt: str) -> str | None:
 def load(root: str) -> list[TaskMap]:
     """Newest first. These are hints, so a damaged file counts as none."""
     try:
-        with open(os.path.join(root, FILE), "rb") as file:
-            rows = json.load(file)
+        rows = json.loads(read_disposable(os.path.join(root, FILE)) or "[]")
         return [
             TaskMap(str(row["prompt"]), list(row["words"]), dict(row["files"]), str(row["commit"]))
             for row in rows
         ]
-    except (OSError, ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError):
         return []
 
 

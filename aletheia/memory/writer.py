@@ -4,9 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import Lock, make_ignored_folder, rename, write_atomically
+from aletheia.files.atomic import (
+    Lock,
+    make_ignored_folder,
+    read_disposable,
+    rename,
+    write_atomically,
+)
 from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, STORE
 from aletheia.memory import fields, frontmatter
 from aletheia.memory.frontmatter import Malformed
@@ -21,9 +28,9 @@ def create_store(root: str) -> None:
     try:
         for folder in (MEMORIES, ARCHIVE):
             os.makedirs(os.path.join(root, folder), exist_ok=True)
-        old = _read(ignore_file) if os.path.exists(ignore_file) else b""
     except OSError as error:
         raise AletheiaError(f"cannot create {error.filename}: {error.strerror}") from error
+    old = read_disposable(ignore_file)
     if lacking := [rule for rule in _IGNORED if rule.encode() not in old.split()]:
         start = old + b"\n" if old and not old.endswith(b"\n") else old
         write_atomically(ignore_file, start + "".join(f"{rule}\n" for rule in lacking).encode())
@@ -40,7 +47,7 @@ class Writer:
 
     def revision(self) -> bytes:
         """Changes with every write, so that a batch need not list the store again for each line."""
-        return _read(self._revision_file) if os.path.isfile(self._revision_file) else b""
+        return read_disposable(self._revision_file)
 
     def new_id(self) -> str:
         while True:
@@ -61,7 +68,7 @@ class Writer:
 
         if memory.error:
             raise AletheiaError(f"{memory.error}; nothing was changed")
-        raw = _read(self._path(memory.file))
+        raw = Path(self._root, memory.file).read_bytes()
         text = fields.text_of(raw)
         try:
             old_header, body = frontmatter.parse(text)
@@ -110,8 +117,3 @@ class Writer:
 
     def _path(self, file: str) -> str:
         return os.path.join(self._root, file)
-
-
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()

@@ -8,6 +8,7 @@ import os
 from aletheia.errors import AletheiaError
 from aletheia.files.paths import in_a_store, normalise
 from aletheia.record import Record
+from aletheia.text import decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Event:
 
     @classmethod
     def parse(cls, raw: bytes) -> Event:
-        return cls(json.loads(raw.decode("utf-8-sig", "replace")))
+        return cls(json.loads(decode(raw)))
 
     def text(self, key: str) -> str:
         return text_in(self._data, key)

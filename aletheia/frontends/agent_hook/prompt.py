@@ -24,7 +24,9 @@ def on_prompt(turn: Turn, budget: int, map_budget: int | None) -> None:
         save_recorded_task(turn)
     turn.conversation.set(TASK, task_maps.summary(prompt))
     _retract(turn)
-    if prompt.strip() or not turn.event.session:
+    if not prompt.strip():
+        turn.reply.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
+    else:
         found = turn.add_memories(Question(prompt, budget), _ROOM_FOR_MAP if is_first else 0)
         if not found.hits:
             why = found.text.strip("()") or "none matches the prompt"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -60,6 +62,8 @@ def aletheia(folder: str | None) -> None:
 
 
 def main(arguments: list[str]) -> int:
+    gc.set_threshold(100_000)  # the library makes many objects and next to no cycles
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
