@@ -18,13 +18,27 @@ whether which while who whom whose why will with won would yes yet you your
 """
 FILLER = frozenset(_FILLER_TEXT.split())
 
-# Chinese words of asking, and particles: left in, they would pair with their neighbours.
-_CJK_FILLER_TEXT = """
-为什么 是什么 怎么样 什么 怎么 怎样 如何 哪里 哪儿 哪个 哪些 多少 是否 请问 一下 这个 那个 我们 可以
-的 了 吗 呢 吧 是 在 和 由 被 把
+# Stems that the stemmer keeps apart, each before the one that it is read as: irregular forms,
+# British spellings, and words that programmers cut short.
+_SAME_TEXT = """
+began:begin bought:buy broke:break broken:break brought:bring built:build caught:catch chose:choos
+chosen:choos drawn:draw found:find froze:freez frozen:freez gave:give given:give got:get held:hold
+hid:hide hidden:hide kept:keep lost:lose made:make paid:pay ran:run rebuilt:rebuild resent:resend
+sent:send shown:show slept:sleep spent:spend taken:take took:take threw:throw thrown:throw
+wrote:write written:write rewritten:rewrit overwritten:overwrit overridden:overrid bound:bind
+children:child indic:index vertic:vertex matric:matrix alias:alia failur:fail expiri:expir
+behaviour:behavior colour:color licenc:licens serialis:serial normalis:normal
+optimis:optim sanitis:sanit analysi:analyz analys:analyz verif:verifi registr:regist
+configur:config cfg:config conf:config authent:auth authn:auth environ:env databas:db
+repositori:repo directori:dir applic:app argument:arg paramet:param initi:init initialis:init
+maximum:max minimum:min librari:lib messag:msg ctx:context err:error req:request resp:respons
+func:function fn:function variabl:var attribut:attr pkg:packag dep:depend temporari:temp tmp:temp
+asynchron:async synchron:sync administr:admin develop:dev
+postgresql:postgr passwd:password img:imag
 """
-_CJK_FILLER = _CJK_FILLER_TEXT.split()
-_CJK_RUN = "([\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
+_SAME = dict(pair.split(":") for pair in _SAME_TEXT.split())
+_UNACCENTED = str.maketrans("øØłŁđĐı", "oOlLdDi", "".join(map(chr, range(0x300, 0x370))))
+
 _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 
@@ -35,11 +49,15 @@ _MOST_KNOWN = 200_000
 
 def terms(text: str) -> list[str]:
     """Lower-case stems without filler. An identifier gives its parts and also itself, whole."""
+    return [term for word in words_in(text) for term in terms_of_word(word)]
+
+
+def words_in(text: str) -> list[str]:
     if not text.isascii():
         import unicodedata
 
         text = unicodedata.normalize("NFKC", text)
-    return [term for word in _WORD.findall(text) for term in terms_of_word(word)]
+    return _WORD.findall(text)
 
 
 def terms_of_word(word: str) -> tuple[str, ...]:
@@ -50,28 +68,37 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     return found
 
 
+def stems(words: list[str]) -> list[str]:
+    """Of words already split and in lower case."""
+    return [_SAME.get(stem, stem) for stem in _stemmer.stemWords(words)]
+
+
+def joined(*words: str) -> str:
+    """The term that these words have when they are written as one identifier."""
+    return stems(["".join(words).replace("_", "").lower()])[0]
+
+
 def _split_ascii(word: str) -> tuple[str, ...]:
     parts = [part.lower() for part in _PART.findall(word)]
     kept = [part for part in parts if part not in FILLER]
     if len(parts) > 1:
         kept.append("".join(parts))
-    return tuple(_stemmer.stemWords(kept))
+    return tuple(stems(kept))
 
 
 def _split_other(word: str) -> tuple[str, ...]:
+    import unicodedata
+
+    from aletheia import cjk
+
     found: list[str] = []
-    for position, run in enumerate(re.split(_CJK_RUN, word)):
-        if position % 2:
-            found += _bigrams(run)
-        elif run.isascii():
-            found += _split_ascii(run)
+    for run, script in cjk.runs(word):
+        if script:
+            found += [pair for piece in cjk.pieces(run) for pair in cjk.pairs(piece)]
+            continue
+        plain = unicodedata.normalize("NFD", run).translate(_UNACCENTED).replace("ß", "ss")
+        if plain.isascii():
+            found += _split_ascii(plain)
         else:
-            found += _stemmer.stemWords(run.casefold().replace("_", " ").split())
+            found += stems(plain.casefold().replace("_", " ").split())
     return tuple(found)
-
-
-def _bigrams(run: str) -> list[str]:
-    """These scripts put no spaces between words, so each pair of characters stands in for one."""
-    for filler in _CJK_FILLER:
-        run = run.replace(filler, " ")
-    return [piece[at : at + 2] for piece in run.split() for at in range(max(1, len(piece) - 1))]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
+import sys
+
 from aletheia.anchors.moves import can_move
 from aletheia.anchors.spec import parse_valid
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.files.paths import is_inside
-from aletheia.files.tree import FOLDER
+from aletheia.files.tree import FILE
 from aletheia.memory.lines import line
 from aletheia.memory.search import key
 from aletheia.memory.session import Session
@@ -15,10 +18,15 @@ from aletheia.model import Memory, Verdict
 from aletheia.record import Record
 from aletheia.text import count_tokens, one_line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 DEFAULT_BUDGET = 1_500
 DEFAULT_LIMIT = 10
 _MOST_IDS_NAMED = 8
 _MOST_TOO_LONG = 5
+_FIRST_BATCH = 40
 
 
 class Recall(Record):
@@ -38,36 +46,42 @@ class Question(Record):
     stale: bool = False
     tag: str | None = None
     path: str | None = None  # normalised
+    max_characters: int = sys.maxsize  # of the text inside a JSON string, in UTF-16 units
 
 
 def recall(workspace: Workspace, question: Question, session: Session) -> Recall:
     """Tells `session` of the hits; saving it is left to the caller."""
     hits: list[Verdict] = []
     hidden: list[Verdict] = []
-    already_sent = too_long = used = 0
+    already_sent = too_long = elsewhere = tokens = characters = 0
     out_of_time = False
-    waiting = _candidates(workspace, question)[::-1]
-    while waiting and len(hits) < question.limit and too_long < _MOST_TOO_LONG:
+    candidates = _Candidates(workspace, question)
+    for memory in candidates:
         try:
-            verdict = workspace.checker.verdict(waiting[-1])
+            verdict = workspace.checker.verdict(memory)
         except OutOfTime:
             out_of_time = True
             break
-        waiting.pop()
+        text = line(verdict, with_body=question.full) + "\n"
         if question.path and not _is_anchored_in(verdict, question.path):
-            continue
-        cost = count_tokens(line(verdict, with_body=question.full) + "\n")
-        if verdict.stale and not question.stale:
+            elsewhere += 1
+        elif verdict.stale and not question.stale:
             hidden.append(verdict)
         elif session.knows(verdict):
             already_sent += 1
-        elif used + cost > question.budget:
+        elif (
+            tokens + count_tokens(text) > question.budget
+            or characters + _escaped_length(text[:-1]) > question.max_characters
+        ):
             too_long += 1
         else:
             hits.append(verdict)
-            used += cost
+            tokens += count_tokens(text)
+            characters += _escaped_length(text)
+        if len(hits) >= question.limit or too_long >= _MOST_TOO_LONG:
+            break
     hits.sort(key=lambda verdict: verdict.stale)
-    omitted = too_long + len(waiting)
+    omitted = max(0, candidates.count - len(hits) - len(hidden) - already_sent - elsewhere)
     found = Recall(tuple(hits), tuple(hidden), already_sent, omitted, out_of_time=out_of_time)
     found = _with_text(found, question)
     for verdict in found.hits:
@@ -86,29 +100,38 @@ def anchored_in(workspace: Workspace, path: str) -> list[Memory]:
     return workspace.search.with_keys(keys)
 
 
-def _candidates(workspace: Workspace, question: Question) -> list[Memory]:
-    """Best first. A claim with no anchors comes after all that have some."""
-    path, tag = question.path, question.tag
-    if question.query.strip():
-        scored = workspace.search.matching(question.query, exhaustive=bool(path or tag))
+class _Candidates:
+    """The memories that answer a question, best first, each loaded only when its turn comes."""
+
+    def __init__(self, workspace: Workspace, question: Question) -> None:
+        self._workspace = workspace
+        self._question = question
+        self._within = _files_within(workspace, question.path) if question.path else None
         # An unreadable file might be the answer, so it is always named.
-        unreadable = workspace.search.with_keys([key("error")])
-        scored += [(memory, 0) for memory in unreadable]
-    elif path and path != "." and workspace.tree.kind(path) != FOLDER:
-        scored = [(memory, 1) for memory in anchored_in(workspace, path)]
-    else:
-        scored = [(memory, 1) for memory in workspace.store.active()]
-    if path:
-        scored = [pair for pair in scored if _may_be_in(workspace, pair[0], path)]
-    if tag:
-        scored = [pair for pair in scored if tag.casefold() in map(str.casefold, pair[0].tags)]
+        is_narrowed = question.path or question.tag
+        self._unreadable = [] if is_narrowed else workspace.search.with_keys([key("error")])
+        self._files, self._matches = self._best(_FIRST_BATCH)
+        self.count = self._matches + len(self._unreadable)
 
-    def rank(pair: tuple[Memory, float]) -> tuple[bool, bool, float, float, str]:
-        memory, score = pair
-        weighted = score * (0.5 + memory.confidence / 2)
-        return not memory.error, not memory.anchors, -weighted, -(memory.updated or 0), memory.id
+    def __iter__(self) -> Iterator[Memory]:
+        # When they are to be shown, they must not take the places of the answers.
+        yield from () if self._question.stale else self._unreadable
+        yield from map(self._workspace.store.load, self._files)
+        if self._matches > len(self._files):
+            rest = (file for file in self._best(self._matches)[0] if file not in self._files)
+            yield from map(self._workspace.store.load, rest)
+        yield from self._unreadable if self._question.stale else ()
 
-    return [memory for memory, _ in sorted(scored, key=rank)]
+    def _best(self, count: int) -> tuple[list[str], int]:
+        query, tag = self._question.query, self._question.tag
+        return self._workspace.search.best(query, count, tag=tag, files=self._within)
+
+
+def _files_within(workspace: Workspace, path: str) -> set[str]:
+    """The files of the memories that may be anchored in this file or folder."""
+    is_file = path != "." and workspace.tree.kind(path) == FILE
+    memories = anchored_in(workspace, path) if is_file else workspace.store.active()
+    return {memory.file for memory in memories if _may_be_in(workspace, memory, path)}
 
 
 def _may_be_in(workspace: Workspace, memory: Memory, path: str) -> bool:
@@ -137,7 +160,8 @@ def _with_text(found: Recall, question: Question) -> Recall:
         lines = [line(verdict, with_body=question.full) for verdict in found.hits]
         for closing in (_closing(found, _MOST_IDS_NAMED), _closing(found, 0)):
             text = "\n".join(filter(None, [*lines, closing]))
-            if count_tokens(text + "\n") <= question.budget:
+            fits = _escaped_length(text) <= question.max_characters
+            if fits and count_tokens(text + "\n") <= question.budget:
                 return found.replace(text=text)
         if not found.hits:
             return found
@@ -165,3 +189,7 @@ def _name(verdict: Verdict) -> str:
     return one_line(
         f"{verdict.id} [{verdict.memory.error}]" if verdict.memory.error else verdict.id
     )
+
+
+def _escaped_length(text: str) -> int:
+    return len(json.dumps(text, ensure_ascii=False).encode("utf-16-le", "surrogatepass")) // 2 - 2

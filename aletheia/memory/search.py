@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from binascii import crc32
-from math import log
 
-from aletheia.anchors.spec import parse_valid
 from aletheia.files.fulltext import FullText
 from aletheia.memory.store import Store
 from aletheia.model import ACTIVE, Memory
-from aletheia.words import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Collection, Iterable, Iterator
 
-_COLUMNS = {"claim": 1.0, "names": 0.8, "tags": 1.0, "body": 0.3, "keys": 0.0}
-_MOST_QUERY_TERMS = 64
-_MOST_CANDIDATES = 60
-_SHARE_OF_BEST = 0.4
-_SHARE_OF_QUESTION = 0.3
+# What aletheia.memory.entry fills. The last two only sort, and are best at their highest.
+_COLUMNS = ("terms", "weight", "standing")
+# Read from FTS5's own table of contents, which is several times quicker than through the index.
+_ROWS = "memories_content JOIN memories_files USING (id)"
+_BY_WEIGHT = "c1 DESC, c2 DESC, path"
+_BY_STANDING = "c2 DESC, path"
 
 
 def key(kind: str, text: str = "") -> str:
@@ -30,67 +28,95 @@ def key(kind: str, text: str = "") -> str:
 class Search:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._index = FullText(store.view, "memories", list(_COLUMNS))
+        self._cache = store.view.cache
+        self._index = FullText(store.view, "memories", _COLUMNS)
         self._synced_with: object = None
+        self._holders: dict[str, set[str]] = {}
 
     def refresh(self) -> None:
-        self._store.view.cache.retrying(self._sync)
+        self._cache.retrying(self._sync)
 
     def with_keys(self, keys: Iterable[str]) -> list[Memory]:
-        """The active memories that have any of these keys: a path, a name, a kind or `error`."""
-        wanted = list(keys)
+        """The active memories that have any of these keys: a path, name, tag, kind or `error`."""
+        wanted = " OR ".join(f'"{term}"' for term in keys)
 
-        def look_up() -> list[tuple[str, float]]:
+        def look_up() -> list[str]:
             self._sync()
-            return self._index.search(wanted, list(_COLUMNS.values()))
+            return [row[0] for row in self._rows(self._matching(wanted), "path", -1)]
 
-        return [self._store.load(file) for file, _ in self._store.view.cache.retrying(look_up)]
+        return [self._store.load(file) for file in self._cache.retrying(look_up)] if wanted else []
 
-    def matching(self, query: str, *, exhaustive: bool = False) -> list[tuple[Memory, float]]:
-        """The memories that answer `query`, with their scores, best first."""
-        return self._store.view.cache.retrying(lambda: self._matching(query, exhaustive))
+    def best(
+        self, query: str, count: int, *, tag: str | None = None, files: set[str] | None = None
+    ) -> tuple[list[str], int]:
+        """The files of the `count` memories that answer `query` best, and how many answer it.
 
-    def _matching(self, query: str, exhaustive: bool) -> list[tuple[Memory, float]]:
-        self._sync()
-        asked = list(dict.fromkeys(terms(query)))[:_MOST_QUERY_TERMS]
-        total = len(self._store.versions())
-        counts = {term: self._index.count(term) for term in asked}
-        weight = {term: log(2 + total / max(1, count)) for term, count in counts.items()}
-        known = [term for term in asked if counts[term]]
-        limit = -1 if exhaustive else _MOST_CANDIDATES
-        found = []
-        for file, _ in self._index.search(known, list(_COLUMNS.values()), limit):
-            memory = self._store.load(file)
-            held = set(" ".join(_texts(memory)).split())
-            shared = [term for term in known if term in held]
-            score = sum(weight[term] for term in shared)
-            is_wordy = len(asked) == len(shared) or any(not term.isdigit() for term in shared)
-            if is_wordy and (len(shared) > 2 or score >= _SHARE_OF_QUESTION * sum(weight.values())):
-                found.append((memory, score))
-        best = max((score for _, score in found), default=0)
-        return sorted(
-            ((memory, score) for memory, score in found if score >= _SHARE_OF_BEST * best),
-            key=lambda pair: -pair[1],
-        )
+        Every memory answers a blank query. `tag` and `files` narrow the field beforehand.
+        """
+
+        def look_up() -> tuple[list[str], int]:
+            self._sync()
+            among = self._among(tag, files)
+            if query.strip():
+                return self._ranked(query, count, among)
+            among = self._holding(key("readable")) if among is None else among
+            return [row[0] for row in self._rows(among, _BY_STANDING, count)], len(among)
+
+        return self._cache.retrying(look_up)
+
+    def _ranked(self, text: str, count: int, among: set[str] | None) -> tuple[list[str], int]:
+        from aletheia.memory.query import read
+        from aletheia.memory.relevance import Relevance
+
+        size = len(self._store.versions())
+        if not size:
+            return [], 0
+        groups = Relevance(read(text), self._holding, size).groups(among)
+        rows = [
+            (-score * int(weight), -int(standing), path)
+            for score, ids in groups
+            for path, weight, standing in self._rows(ids, _BY_WEIGHT, count)
+        ]
+        return [path for _, _, path in sorted(rows)[:count]], sum(len(ids) for _, ids in groups)
+
+    def _among(self, tag: str | None, files: set[str] | None) -> set[str] | None:
+        among = self._holding(key("tag", tag.strip().casefold())) if tag else None
+        if files is None:
+            return among
+        rows = self._cache.db.execute("SELECT id, path FROM memories_files")
+        ids = {str(number) for number, path in rows if _text(path) in files}
+        return ids if among is None else ids & among
+
+    def _rows(self, ids: Collection[str], order: str, count: int) -> list[tuple[str, str, str]]:
+        """The file, weight and standing of the first `count`."""
+        query = f"SELECT path, c1, c2 FROM {_ROWS} WHERE id IN ({','.join(ids)}) ORDER BY {order}"
+        rows = self._cache.db.execute(f"{query} LIMIT ?", (count,)) if ids else ()
+        return [(_text(path), weight, standing) for path, weight, standing in rows]
+
+    def _holding(self, term: str) -> set[str]:
+        if (ids := self._holders.get(term)) is None:
+            ids = self._holders[term] = self._matching(f'"{term}"')
+        return ids
+
+    def _matching(self, expression: str) -> set[str]:
+        """Row ids, left as text: a row or an integer for each would cost more than the search."""
+        query = "SELECT group_concat(rowid) FROM memories WHERE memories MATCH ?"
+        [ids] = self._cache.db.execute(query, (expression,)).fetchone()
+        return set(ids.split(",")) if ids else set()
 
     def _sync(self) -> None:
-        if self._synced_with is not self._store.view.cache.db:
+        if self._synced_with is not self._cache.db:
+            self._holders.clear()
             self._index.sync(self._store.versions(), self._describe)
-            self._synced_with = self._store.view.cache.db
+            self._synced_with = self._cache.db
 
     def _describe(self, files: list[str]) -> Iterator[tuple[str, list[str] | None]]:
+        from aletheia.memory.entry import entry
+
         for file in files:
             memory = self._store.load(file)
-            yield file, _texts(memory) if memory.status == ACTIVE else None
+            yield file, entry(memory) if memory.status == ACTIVE else None
 
 
-def _texts(memory: Memory) -> list[str]:
-    anchors = parse_valid(memory.anchors)
-    names = dict.fromkeys(anchor.name for anchor in anchors)
-    paths = dict.fromkeys(anchor.path for anchor in anchors)
-    keys = [key("path", path) for path in paths]
-    keys += [key("name", anchor.name) for anchor in anchors if anchor.kind == "symbol"]
-    keys += [key("absent") for anchor in anchors if anchor.kind == "absent"]
-    keys += [key("error")] if memory.error else []
-    prose = (memory.claim, " ".join([*names, *paths]), " ".join(memory.tags), memory.body)
-    return [*(" ".join(terms(text)) for text in prose), " ".join(keys)]
+def _text(path: bytes) -> str:
+    return path.decode("utf-8", "surrogateescape")

@@ -1,0 +1,153 @@
+"""Which memories match a query well enough to be shown, judged on sets of ids: none is loaded.
+
+The score is BM25's sum over terms; its discount for length is stored with each memory. To be
+shown, a memory must cover enough of a passage, or share with it more than chance would explain.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from math import log
+
+from aletheia.memory.query import Clue, Passage, Query
+from aletheia.memory.vocabulary import CHAT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    # Who earns how much for one clue, the highest first.
+    Levels = list[tuple[float, set[str]]]
+    Groups = list[tuple[float, set[str]]]
+
+# These start the index term of a word that is only in a body or path, or is there twice.
+ASIDE, REPEATED = "·", "²"
+_IN_ASIDE = 0.7
+_WHEN_REPEATED = 1.15
+
+# Weights are in units of one specific word that only one memory has.
+_PHRASE = 0.35
+_ENOUGH_COVERED = 0.47
+_BEYOND_CHANCE = 1.4
+_LEAST_IN_LONG_TEXT = 1.15
+_LEAST_IN_ITS_QUESTION = 0.65
+_SHARE_OF_BEST = 0.55
+_SHARE_OF_BEST_PASSAGE = 0.3
+_MOST_WITH_A_TELLING_NAME = 12
+
+
+def phrase(first: str, second: str) -> str:
+    """The index term for two terms side by side, in either order."""
+    return f"{first}·{second}" if first < second else f"{second}·{first}"
+
+
+class Relevance:
+    def __init__(self, query: Query, holders: Callable[[str], set[str]], size: int) -> None:
+        """`holders` gives the ids of the memories that have a term, and `size` counts them all."""
+        self._query = query
+        self._holders = holders
+        self._size = size
+
+    def groups(self, among: set[str] | None) -> Groups:
+        """Scores, each with the memories that earn it, best first. No memory is listed twice."""
+        found = [group for it in self._query.passages for group in self._groups_of(it, among)]
+        found.sort(key=lambda group: -group[0])
+        groups: Groups = []
+        seen: set[str] = set()
+        for score, ids in found:
+            if score < min(_BEYOND_CHANCE, _SHARE_OF_BEST_PASSAGE * found[0][0]):
+                break
+            if fresh := ids - seen if seen else ids:
+                groups.append((score, fresh))
+                seen |= fresh
+        return groups
+
+    def _groups_of(self, passage: Passage, among: set[str] | None) -> Groups:
+        matches = [(clue, self._levels(clue)) for clue in passage.clues]
+        known = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
+        if self._query.is_keywords and len(known) == len(matches):
+            known = [(levels, True) for levels, _ in known]  # `recall fix` means that very word
+        for (first, before), (second, after) in pairwise(matches):
+            if (
+                before
+                and after
+                and not second.is_name
+                and (ids := self._holders(phrase(first.term, second.term)))
+            ):
+                known.append(([(_PHRASE * self._rarity(len(ids)), ids)], False))
+        return _divide(known, among, self._needed(passage, matches))
+
+    def _count(self, clue: Clue) -> int:
+        return len(self._holders(clue.term)) or len(self._holders(ASIDE + clue.term))
+
+    def _levels(self, clue: Clue) -> Levels:
+        count = self._count(clue)
+        weight = clue.weight * self._rarity(count)
+        forms = [(REPEATED, _WHEN_REPEATED), ("", 1), (ASIDE, _IN_ASIDE)] if count else []
+        levels = [(strength * weight, self._holders(mark + clue.term)) for mark, strength in forms]
+        for term, strength in clue.others:
+            ids = self._holders(term)
+            levels.append((strength * clue.weight * self._rarity(max(count, len(ids))), ids))
+        return sorted((level for level in levels if level[1]), key=lambda level: -level[0])
+
+    def _needed(self, passage: Passage, matches: list[tuple[Clue, Levels]]) -> float:
+        # That no memory has a word shows the subject to be another, the more so the more there are.
+        absence = 0.6 + 0.6 * min(1, log(self._size) / log(200))
+        asked = 0.0
+        for at, (clue, levels) in enumerate(matches):
+            if levels:
+                weight = min(clue.weight * self._rarity(self._count(clue)), 1.5 * levels[0][0])
+                asked += weight * (0.6 if self._query.is_keywords else 0.75)
+            elif not clue.is_guess:
+                asked += clue.weight * (absence if clue.weight > 0.6 else 0.6)
+            elif not clue.term.isascii():
+                # A pair of characters beside a real word most likely straddles two words.
+                beside = matches[max(0, at - 1) : at + 2]
+                straddles = any(held or not other.is_guess for other, held in beside)
+                asked += clue.weight * absence * (0.15 if straddles else 0.6)
+        needed = min(_ENOUGH_COVERED * asked, _BEYOND_CHANCE)
+        if len(self._query.passages) > 1:
+            needed = max(
+                needed, _LEAST_IN_ITS_QUESTION if passage.is_question else _LEAST_IN_LONG_TEXT
+            )
+        names = [levels[-1][0] for clue, levels in matches if levels and self._is_telling(clue)]
+        return min([needed, *names])
+
+    def _is_telling(self, clue: Clue) -> bool:
+        return clue.is_name and 0 < self._count(clue) <= _MOST_WITH_A_TELLING_NAME
+
+    def _rarity(self, holders: int) -> float:
+        """Inverse document frequency, from 1 down, as if a small store had more, unrelated ones."""
+        padded = self._size + 30
+        return log(1 + padded / max(1, holders)) / log(1 + padded)
+
+
+def _divide(clues: list[tuple[Levels, bool]], among: set[str] | None, needed: float) -> Groups:
+    """The memories that score enough, and by a clue marked as a subject, grouped by their scores."""
+    clues = sorted(clues, key=lambda clue: -clue[0][0][0])
+    still_to_gain = [sum(levels[0][0] for levels, _ in clues[at:]) for at in range(len(clues))]
+    found: Groups = []
+
+    def split(ids: set[str] | None, at: int, score: float, has_subject: bool) -> None:
+        """Divide `ids` by the clues from `at` on, giving up on those that cannot do well."""
+        nonlocal needed
+        taken: set[str] = set()  # with no `ids` to start from: those already dealt with
+        for position in range(at, len(clues)):
+            if score + still_to_gain[position] < needed:
+                return
+            levels, is_subject = clues[position]
+            for gain, holders in levels:
+                if part := holders - taken if ids is None else ids & holders:
+                    split(part, position + 1, score + gain, has_subject or is_subject)
+                    if ids is None:
+                        taken |= part
+                    elif len(part) == len(ids):
+                        return
+                    else:
+                        ids = ids - part
+        if ids and has_subject and score >= needed:
+            found.append((score, ids))
+            needed = max(needed, _SHARE_OF_BEST * score)
+
+    split(among, 0, 0, False)
+    return [group for group in found if group[0] >= needed]
