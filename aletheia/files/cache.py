@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
-import sys
 from binascii import crc32
 
-from aletheia import __version__
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, remove
+from aletheia.files import database
+from aletheia.files.atomic import remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +17,9 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_WAIT_FOR_LOCK_SECONDS = 0.3
+_SCHEMA = "CREATE TABLE IF NOT EXISTS facts (key BLOB UNIQUE, value BLOB, checksum INT)"
 _MOST_FACTS = 400_000
 _MOST_UNSAVED = 2_000
-_LIBRARIES = ("tree_sitter", "pystemmer", "PyStemmer", "google_re2")
 _decode_json = json.JSONDecoder().raw_decode
 
 
@@ -33,11 +30,11 @@ class Cache:
         self._unsaved: dict[bytes, bytes] = {}
         self.path: str | None = None
         try:
-            self.path = _database_path(folder) if folder else None
+            self.path = database.file_in(folder) if folder else None
         except (OSError, AletheiaError):
             pass
         try:
-            self.db = _connect(self.path)
+            self.db = database.connect(self.path, _SCHEMA)
         except sqlite3.Error as error:
             self._recover(error)
 
@@ -78,7 +75,7 @@ class Cache:
                 oldest = "DELETE FROM facts WHERE rowid < (SELECT max(rowid) FROM facts) - ?"
                 self.db.execute(oldest, (_MOST_FACTS,))
         except sqlite3.Error as error:
-            if _is_damage(error):
+            if database.is_damage(error):
                 self._recover(error)
 
     def retrying(self, work: Callable[[], T]) -> T:
@@ -96,76 +93,24 @@ class Cache:
 
     def close(self) -> None:
         self.save()
+        self.db.sign()
         self.db.close()
 
     def _recover(self, error: sqlite3.Error) -> None:
         """Start a damaged file afresh; leave a locked or read-only one, and go on in memory."""
         if hasattr(self, "db"):
             self.db.close()
-        if self.path and _is_damage(error):
+        if self.path and database.is_damage(error):
             remove(self.path)
             remove(self.path + "-journal")
             try:
-                self.db = _connect(self.path)
+                self.db = database.connect(self.path, _SCHEMA)
                 return
             except sqlite3.Error:
                 pass
         self.path = None
-        self.db = _connect(None)
+        self.db = database.connect(None, _SCHEMA)
 
 
 def _bytes(key: str) -> bytes:
     return key.encode("utf-8", "surrogatepass")
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_CANTOPEN")
-    return not getattr(error, "sqlite_errorname", "").startswith(passing)
-
-
-def _connect(path: str | None) -> sqlite3.Connection:
-    db = sqlite3.connect(path or ":memory:", _WAIT_FOR_LOCK_SECONDS, isolation_level="IMMEDIATE")
-    try:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("CREATE TABLE IF NOT EXISTS facts (key BLOB UNIQUE, value BLOB, checksum INT)")
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        db.close()
-        # SQLite quotes a damaged schema in its message, which Python then fails to decode.
-        raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError() from None
-    return db
-
-
-def _database_path(folder: str) -> str:
-    """Named after this program's version and a marker's inode and change time.
-
-    Neither survives a copy or a commit, so nobody else's database, forged or not, is ever opened.
-    """
-    make_ignored_folder(folder)
-    marker = os.path.join(folder, "owner")
-    if not os.path.lexists(marker):
-        open(marker, "ab").close()
-    owner = os.lstat(marker)
-    path = os.path.join(folder, f"{_program_version():08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
-    if not os.path.exists(path):
-        # One is spared: pre-commit installs its own copy of this program, maybe another version.
-        others = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".db")]
-        for old in sorted(others, key=os.path.getmtime)[:-1]:
-            remove(old)
-    return path
-
-
-def _program_version() -> int:
-    """Changes with this package's files and with the libraries whose answers are cached."""
-    package = os.path.dirname(os.path.dirname(__file__))
-    parts = [__version__]
-    folders = [package]
-    for folder in folders:
-        for entry in os.scandir(folder):
-            if not entry.is_dir():
-                parts.append(f"{entry.name} {entry.stat().st_size}")
-            elif entry.name not in ("__pycache__", "frontends", "githooks", "install"):
-                folders.append(entry.path)
-    for folder in sys.path:
-        if folder.endswith("-packages") and os.path.isdir(folder):
-            parts += [name for name in os.listdir(folder) if name.startswith(_LIBRARIES)]
-    return crc32(_bytes("\n".join(sorted(parts))))

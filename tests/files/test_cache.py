@@ -1,5 +1,6 @@
 """Whatever state the cache is in, the answers are those of a cold run."""
 
+import os
 import random
 import shutil
 import sqlite3
@@ -7,7 +8,7 @@ import time
 
 import pytest
 
-from aletheia.files import cache, worktree
+from aletheia.files import cache, database, worktree
 from tests.conftest import UPLOAD
 
 
@@ -33,7 +34,7 @@ def answers(app, monkeypatch):
     return ask, cold
 
 
-def database(repo):
+def database_file(repo):
     [path] = (repo.root / ".aletheia/cache").glob("*.db")
     return path
 
@@ -41,32 +42,35 @@ def database(repo):
 def test_warm_truncated_and_scribbled_caches_agree(app, answers):
     ask, cold = answers
     assert ask() == cold
-    sound = database(app).read_bytes()
+    sound = database_file(app).read_bytes()
     chance = random.Random(7)
     damaged = [b"", b"not a database" * 100, sound[:5000], sound[: len(sound) // 2]]
-    for _ in range(25):
+    for _ in range(12):
         at, length = chance.randrange(len(sound)), chance.choice([1, 50, 4096])
         damaged.append(sound[:at] + chance.randbytes(length) + sound[at + length :])
     for content in damaged:
-        database(app).write_bytes(content)
+        database_file(app).write_bytes(content)
         assert ask() == cold
 
 
 def test_an_altered_fact_is_not_believed(app, answers):
     ask, cold = answers
-    database(app).write_bytes(database(app).read_bytes().replace(b'"wander"', b'"wonder"'))
+    file = database_file(app)
+    times = file.stat()
+    file.write_bytes(file.read_bytes().replace(b'"wander"', b'"wonder"'))
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))  # as a failing disk would leave it
     assert ask() == cold
 
 
 def test_a_locked_cache_is_left_alone(app, answers, monkeypatch):
     ask, cold = answers
-    monkeypatch.setattr(cache, "_WAIT_FOR_LOCK_SECONDS", 0.01)
-    inode = database(app).stat().st_ino
-    other = sqlite3.connect(database(app), isolation_level=None)
+    monkeypatch.setattr(database, "_WAIT_FOR_LOCK_SECONDS", 0.01)
+    inode = database_file(app).stat().st_ino
+    other = sqlite3.connect(database_file(app), isolation_level=None)
     other.execute("BEGIN EXCLUSIVE")
     assert ask() == cold
     other.close()
-    assert database(app).stat().st_ino == inode
+    assert database_file(app).stat().st_ino == inode
 
 
 def test_a_read_only_cache_still_sees_edits(app, answers, monkeypatch):

@@ -1,0 +1,113 @@
+"""The cache's SQLite file, which is opened only if this program, here, was the last to write it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+import time
+from binascii import crc32
+
+from aletheia import __version__
+from aletheia.files.atomic import make_ignored_folder, remove
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+_WAIT_FOR_LOCK_SECONDS = 0.3
+_LIBRARIES = ("tree_sitter", "pystemmer", "PyStemmer", "google_re2")
+# SQLite has no checksums. So each of our writes ends by setting the file's time to this moment,
+# and any other writer gives itself away by leaving the present there.
+_SIGNED = 1_000_000_000
+
+
+class Database(sqlite3.Connection):
+    file: str | None = None
+
+    def __exit__(self, *error: Any) -> Literal[False]:
+        try:
+            return super().__exit__(*error)
+        finally:
+            self.sign()
+
+    def executescript(self, script: str, /) -> sqlite3.Cursor:
+        cursor = super().executescript(script)
+        self.sign()
+        return cursor
+
+    def sign(self) -> None:
+        try:
+            if self.file and os.path.getmtime(self.file) != _SIGNED:
+                os.utime(self.file, (_SIGNED, _SIGNED))
+        except OSError:
+            pass
+
+
+def connect(file: str | None, schema: str) -> Database:
+    """In memory if there is no `file`. Raises sqlite3.Error."""
+    if file and _was_tampered_with(file):
+        raise sqlite3.DatabaseError("written by another program")
+    db = sqlite3.connect(
+        file or ":memory:", _WAIT_FOR_LOCK_SECONDS, isolation_level="IMMEDIATE", factory=Database
+    )
+    db.file = file
+    try:
+        db.executescript(f"PRAGMA synchronous = OFF; {schema}")
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        db.close()
+        # SQLite quotes a damaged schema in its message, which Python then fails to decode.
+        raise error if isinstance(error, sqlite3.Error) else sqlite3.DatabaseError() from None
+    return db
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_CANTOPEN")
+    return not (getattr(error, "sqlite_errorname", None) or "").startswith(passing)
+
+
+def _was_tampered_with(file: str) -> bool:
+    for _ in range(10):  # another of our processes may be just about to sign
+        try:
+            if os.path.getmtime(file) == _SIGNED or os.path.exists(file + "-journal"):
+                return False
+        except OSError:
+            return False
+        time.sleep(0.005)
+    return True
+
+
+def file_in(folder: str) -> str:
+    """Named after this program's version and a marker's inode and change time.
+
+    Neither survives a copy or a commit, so nobody else's database, forged or not, is ever opened.
+    """
+    make_ignored_folder(folder)
+    marker = os.path.join(folder, "owner")
+    if not os.path.lexists(marker):
+        open(marker, "ab").close()
+    owner = os.lstat(marker)
+    path = os.path.join(folder, f"{_program_version():08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
+    if not os.path.exists(path):
+        # One is spared: pre-commit installs its own copy of this program, maybe another version.
+        others = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".db")]
+        for old in sorted(others, key=os.path.getctime)[:-1]:
+            remove(old)
+    return path
+
+
+def _program_version() -> int:
+    """Changes with this package's files and with the libraries whose answers are cached."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    parts = [__version__]
+    folders = [package]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if not entry.is_dir():
+                parts.append(f"{entry.name} {entry.stat().st_size}")
+            elif entry.name not in ("__pycache__", "frontends", "githooks", "install"):
+                folders.append(entry.path)
+    for folder in sys.path:
+        if folder.endswith("-packages") and os.path.isdir(folder):
+            parts += [name for name in os.listdir(folder) if name.startswith(_LIBRARIES)]
+    return crc32(os.fsencode("\n".join(sorted(parts))))
