@@ -1,0 +1,48 @@
+"""The `audit` command: what instruction files name that the repository no longer has."""
+
+from __future__ import annotations
+
+import click
+
+from aletheia.frontends import github
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option
+from aletheia.memory.workspace import Workspace
+from aletheia.project import Project
+from aletheia.text import one_line, plural
+
+
+@command(example="aletheia audit\naletheia audit CONTRIBUTING.md --format github")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="github adds annotations and a step summary.",
+)
+@json_option
+def audit(start: str, files: tuple[str, ...], style: str, as_json: bool) -> int:
+    """Find paths and names in CLAUDE.md and its kin that are gone; exit 1 if any."""
+    from aletheia.history.audit import audit as run_audit
+
+    if as_json and style == "github":
+        raise click.UsageError("Give either --json or --format github.")
+    with Workspace(Project.around(start).root) as workspace:
+        found = run_audit(workspace, files, start)
+    summary = f"{plural(len(found.reports), 'stale reference')} in {plural(found.files, 'file')}"
+    if as_json:
+        echo_json([report.as_dict() for report in found.reports])
+    else:
+        for report in found.reports:
+            echo(one_line(f"{report.file}:{report.line}: {report.reference} {report.reason}"))
+        echo(summary)
+    for note in found.notes:
+        click.echo(f"note: {one_line(note)}", err=True)
+    if style == "github":
+        for report in found.reports:
+            message, file = f"{report.reference} {report.reason}", report.file
+            at = workspace.git.prefix + file
+            echo(github.annotation("error", "Stale reference", message, at, report.line))
+        rows = [(f"{it.file}:{it.line}", it.reference, it.reason) for it in found.reports]
+        github.write_summary(summary, ("Where", "Reference", "Reason"), rows)
+    return int(bool(found.reports))

@@ -1,0 +1,57 @@
+"""Checking instruction files for paths and declarations that the repository has lost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from aletheia.history.audit import documents
+from aletheia.history.audit.declarations import lost_declarations
+from aletheia.history.audit.paths import LostPaths
+from aletheia.history.audit.present import Present
+from aletheia.history.audit.references import references
+from aletheia.history.log import Edit, read_log, uncommitted_edits
+from aletheia.history.past import Past
+from aletheia.history.renames import Renames
+from aletheia.memory.workspace import Workspace
+from aletheia.record import Record
+
+
+class Report(Record):
+    file: str
+    line: int
+    reference: str  # as it is written
+    reason: str
+
+
+class Audit(Record):
+    reports: list[Report]
+    files: int
+    notes: list[str]  # what could not be looked at
+
+
+def audit(workspace: Workspace, files: Sequence[str] = (), start: str | None = None) -> Audit:
+    """Audit `files`, named from the folder `start`, or else CLAUDE.md, AGENTS.md and their kin."""
+    texts, notes = documents.read(workspace, files, start or workspace.root)
+    if not texts:
+        return Audit([], 0, notes or ["found no CLAUDE.md, AGENTS.md or the like; name a file"])
+    past = Past(workspace)
+    if past.head is None:
+        lack = "has no commit yet" if past.git.in_repository else "is not a git repository"
+        return Audit([], len(texts), [*notes, f"this {lack}, so nothing shows what it once had"])
+    if past.is_shallow:
+        notes.append("this clone is shallow, so older losses are missed; `git fetch --unshallow`")
+    edits: list[Edit] = uncommitted_edits(past.git)
+    edits += (edit for commit in read_log(past.git, past.head) for edit in commit.edits)
+    found = [it for file, text in texts.items() for it in references(file, text)]
+    present, renames = Present(workspace, texts), Renames(past)
+    paths = LostPaths(past, renames, present, edits)
+    lost = {it: reason for it in found if (reason := paths.reason(it))}
+    rest = [it for it in found if it not in lost]
+    lost |= lost_declarations(past, renames, present, edits, rest, notes)
+    reports = {
+        (it.file, it.line, reason): Report(it.file, it.line, it.text, reason)
+        for it in reversed(found)
+        if (reason := lost.get(it))
+    }
+    ordered = sorted(reports.values(), key=lambda it: (it.file, it.line, it.reference))
+    return Audit(ordered, len(texts), notes)

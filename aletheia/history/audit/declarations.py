@@ -1,0 +1,122 @@
+"""References to declarations and tasks that are gone, found in the old versions of files."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+from aletheia.anchors import patterns
+from aletheia.anchors.moves import can_move
+from aletheia.anchors.spec import Anchor
+from aletheia.errors import AletheiaError
+from aletheia.files.gittree import EarlierTree
+from aletheia.files.objects import Entry
+from aletheia.history.audit.alive import is_alive
+from aletheia.history.audit.documents import is_foreign
+from aletheia.history.audit.names import Name, name_of
+from aletheia.history.audit.present import Present
+from aletheia.history.audit.references import Reference
+from aletheia.history.audit.wording import is_generated, removed
+from aletheia.history.log import Edit
+from aletheia.history.past import NotFetched, Past
+from aletheia.history.renames import Renames
+from aletheia.history.successors import Successors
+from aletheia.symbols.index import Symbols
+
+_ALL_READ = 1500  # of the most recent versions; older ones are thinned out ever more
+_MOST_PARSED = 12
+_DECLARING = (
+    r"(?:\b(?:def|class|func|fn|fun|function|type|struct|interface|enum|trait|const|let|var|val"
+    r"|public|private|protected|static|define)\b[^=\n]*[^.\w\n]|^\s*\"?){}\b"
+)
+
+
+def lost_declarations(
+    past: Past,
+    renames: Renames,
+    present: Present,
+    edits: list[Edit],
+    references: list[Reference],
+    notes: list[str],
+) -> dict[Reference, str]:
+    named = {it: name for it in references if (name := name_of(it))}
+    dead = [name for name in dict.fromkeys(named.values()) if not is_alive(present, name)]
+    if not dead:
+        return {}
+    mentions = _mentions(past, dead, edits, notes)
+    successors, reasons = Successors(past, renames), {}
+    for name in dead:
+        if anchor := _declaration(past, name, mentions.get(name.leaf, [])):
+            reasons[name] = _reason(successors, anchor)
+    return {it: reasons[name] for it, name in named.items() if name in reasons}
+
+
+def _mentions(
+    past: Past, names: list[Name], edits: list[Edit], notes: list[str]
+) -> dict[str, list[tuple[bool, Edit]]]:
+    """For each name, the old versions that have it, and whether they seem to declare it."""
+    leaves = sorted({name.leaf for name in names}, key=len, reverse=True)
+    any_name = patterns.compiled(rf"\b(?:{'|'.join(map(patterns.escape, leaves))})\b")
+    tasks = list({name.runner: name for name in names if name.runner}.values())
+    paths = {edit.path for edit in edits}
+    wanted = {it for it in paths if can_move(it) or any(task.may_be_in(it) for task in tasks)}
+    found: dict[str, list[tuple[bool, Edit]]] = {}
+    lacking = False
+    for edit in _sample(edits, {path for path in wanted if not is_foreign(path)}):
+        try:
+            text = past.objects.read(edit.old)
+        except NotFetched:
+            lacking = True
+            continue
+        seen: dict[str, bool] = {}
+        for match in any_name.finditer(text):
+            leaf, start = match.group().decode(), text.rfind(b"\n", 0, match.start()) + 1
+            line = text[max(start, match.start() - 200) : match.end()].decode(errors="replace")
+            seen[leaf] = seen.get(leaf) or bool(re.search(_DECLARING.format(re.escape(leaf)), line))
+        for leaf, seems_declared in seen.items():
+            if not is_generated(text):
+                found.setdefault(leaf, []).append((seems_declared, edit))
+    if lacking:
+        notes.append("this partial clone lacks some old files, so lost names may be missed")
+    return found
+
+
+def _sample(edits: list[Edit], paths: set[str]) -> Iterator[Edit]:
+    """Every recent version and every file's last; of older history, a file's one per stretch."""
+    read: set[object] = set()
+    for rank, edit in enumerate(it for it in edits if it.old and it.path in paths):
+        stretch = (edit.path, int(2 * math.log2(rank + 1)))
+        if edit.old not in read and (rank < _ALL_READ or not edit.new or stretch not in read):
+            read |= {edit.old, stretch}
+            yield edit
+
+
+def _declaration(past: Past, name: Name, mentions: list[tuple[bool, Edit]]) -> Anchor | None:
+    """The most recent declaration that the name can have meant."""
+    tried: set[tuple[bool, str]] = set()
+    view = past.workspace.view
+    for seems_declared, edit in sorted(mentions, key=lambda it: not it[0]):
+        if not name.may_be_in(edit.path) or (seems_declared, edit.path) in tried:
+            continue
+        if len(tried) == _MOST_PARSED:
+            break
+        tried.add((seems_declared, edit.path))
+        old = {edit.path: Entry(0o100644, edit.old)}
+        symbols = Symbols(view.of(EarlierTree(past.objects, view.tree, old)))
+        try:
+            source = symbols.view.source(edit.path)
+            for it in symbols.outline(edit.path):
+                if name.fits(edit.path, it, source[it.start_byte : it.end_byte]):
+                    return Anchor("symbol", edit.path, it.name)
+        except AletheiaError:
+            continue
+    return None
+
+
+def _reason(successors: Successors, anchor: Anchor) -> str:
+    trail, which = successors.trail(anchor), f"({anchor.path}::{anchor.name})"
+    if trail.old is None:
+        return f"{which} is no longer declared"
+    now = [f"{it.path}::{it.name}" for it in trail.candidates]
+    return f"{which} {removed(trail.commit, now[0] if len(now) == 1 else None)}"

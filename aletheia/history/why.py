@@ -1,0 +1,178 @@
+"""Why a memory is stale: the change that broke it, or the reason that none can be named."""
+
+from __future__ import annotations
+
+from aletheia.anchors import matches, moves
+from aletheia.anchors.check import Checker, expiry
+from aletheia.anchors.spec import Anchor, parse, parse_valid
+from aletheia.clock import timestamp
+from aletheia.errors import AletheiaError, Missing, Unreadable
+from aletheia.files.gittree import IndexTree
+from aletheia.history.breaks import Break, culprit, holds_in_place, last_break
+from aletheia.history.hunks import Side, hunk
+from aletheia.history.log import Commit
+from aletheia.history.past import NotFetched, Past
+from aletheia.history.ties import offenders
+from aletheia.memory.workspace import Workspace
+from aletheia.model import ACTIVE, STALE, Memory, Pointer, Verdict
+from aletheia.record import Record
+
+_MOST_BRANCHES = 200
+_MOST_FILES = 4
+
+
+class Explanation(Record):
+    verdict: Verdict
+    cause: str  # one of those in docs/repair.md
+    summary: str
+    commit: Commit | None = None
+    merge: Commit | None = None
+    branches: tuple[str, ...] = ()
+    hunk: str = ""
+
+
+def explain(workspace: Workspace, prefix: str) -> Explanation:
+    verdict = workspace.checker.verdict(workspace.store.find(prefix))
+    if plain := _without_history(workspace, verdict):
+        return Explanation(verdict, *plain)
+    past, memory = Past(workspace), verdict.memory
+    try:
+        if found := last_break(past, memory):
+            return _broken(past, verdict, culprit(past, memory, found))
+        return _never_here(past, verdict)
+    except NotFetched:
+        remedy = "run `git fetch --refetch --no-filter`"
+        summary = f"this partial clone lacks the old files that would tell; {remedy}"
+        return Explanation(verdict, "partial", summary)
+
+
+def unchecked(workspace: Workspace, verdict: Verdict) -> str | None:
+    """What keeps an anchor from being checked at all, such as a sparse checkout."""
+    for state in verdict.anchors:
+        if state.freshness != STALE:
+            continue
+        try:
+            anchor = parse(state.anchor)
+        except AletheiaError as error:
+            return str(error)
+        try:
+            if anchor.kind != "absent":
+                workspace.tree.resolve(anchor.path)
+        except Missing:
+            continue
+        except Unreadable as error:
+            return str(error)
+    return None
+
+
+def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[str, str] | None:
+    memory = verdict.memory
+    if memory.error:
+        return "unreadable", f"its file cannot be read; mend {memory.file}"
+    if memory.status != ACTIVE:
+        newer = memory.superseded_by
+        return (
+            "superseded",
+            f"it was superseded; see `aletheia get {newer}`" if newer else "it was superseded",
+        )
+    if not verdict.stale:
+        return "holds", "it holds" if memory.anchors else "it has no anchors, so nothing breaks it"
+    if all(state.freshness != STALE for state in verdict.anchors):
+        day = timestamp(expiry(memory) or 0)[:10]
+        remedy = f"if it is still true, run `aletheia verify {memory.id} --reseal`"
+        return "expired", f"it expired on {day}, and no anchor has failed; {remedy}"
+    if obstacle := unchecked(workspace, verdict):
+        return "unchecked", f"it cannot be checked here: {obstacle}"
+    if not workspace.git.in_repository:
+        return "no-history", "this is not a git repository, so no history can tell when it broke"
+    return None
+
+
+def _broken(past: Past, verdict: Verdict, found: Break) -> Explanation:
+    commit, memory = found.commit, verdict.memory
+    after = past.checker(commit.id, memory) if commit else past.workspace.checker
+    shown = _hunks(memory, past.checker(found.held, memory), after)
+    if commit is None:
+        summary = "an uncommitted edit broke it; it holds at HEAD"
+        return Explanation(verdict, "uncommitted", summary, hunk=shown)
+    summary = f"it stopped holding at {commit}"
+    if found.merge:
+        summary += f", merged in {found.merge.id[:10]}"
+    then = [state.reason for state in after.states(memory) if state.freshness == STALE]
+    summary += f": {'; '.join(dict.fromkeys(then))}"
+    return Explanation(verdict, "commit", summary, commit, found.merge, hunk=shown)
+
+
+def _never_here(past: Past, verdict: Verdict) -> Explanation:
+    memory, workspace = verdict.memory, past.workspace
+    staged = Checker(workspace.view.of(IndexTree(past.objects, workspace.tree)))
+    if staged.holds(memory):
+        summary = "an unstaged edit broke it; it holds in what is staged"
+        return Explanation(
+            verdict, "uncommitted", summary, hunk=_hunks(memory, staged, workspace.checker)
+        )
+    if branches := _branches(past, memory):
+        more = f" and {len(branches) - 3} more" if branches[3:] else ""
+        summary = f"its evidence lives on another branch: {', '.join(branches[:3])}{more}"
+        return Explanation(verdict, "branch", summary, branches=branches)
+    if past.head is None:
+        return Explanation(verdict, "no-history", "this branch has no commit yet that could tell")
+    if past.is_shallow:
+        summary = "history is too shallow to tell when it broke; run `git fetch --unshallow`"
+        return Explanation(verdict, "shallow", summary)
+    summary = (
+        "it never held in any commit of this branch, and holds on no other branch: "
+        "its evidence was never committed, or is on a branch that was not fetched"
+    )
+    return Explanation(verdict, "never", summary)
+
+
+def _branches(past: Past, memory: Memory) -> tuple[str, ...]:
+    """Those at whose tip the memory holds: local ones first, then the most recent."""
+    listing = past.git.text(
+        *("for-each-ref", "--sort=-committerdate", f"--count={_MOST_BRANCHES}"),
+        *("--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"),
+    )
+    tips = [words for words in map(str.split, listing.split("\n")) if len(words) == 2]
+    found = []
+    for tip, name in sorted(tips, key=lambda it: not it[1].startswith("refs/heads/")):
+        try:
+            if holds_in_place(past, tip, memory) or past.holds(tip, memory):
+                found.append(name.split("/", 2)[2])
+        except NotFetched:
+            continue
+    return tuple(found)
+
+
+def _hunks(memory: Memory, before: Checker, after: Checker) -> str:
+    old: list[Pointer] = []
+    new: list[Pointer] = []
+    for held, failed in zip(before.states(memory), after.states(memory), strict=True):
+        if failed.freshness == STALE:
+            old += held.pointers
+            for anchor in parse_valid((failed.anchor,)):
+                new += _arrivals(anchor, after)
+    found: list[str] = []
+    for path in dict.fromkeys(pointer.path for pointer in old + new):
+        sides = (
+            Side.of(checker.view, path, [it for it in pointers if it.path == path])
+            for checker, pointers in ((before, old), (after, new))
+        )
+        found += filter(None, [hunk(*sides)])
+        if len(found) == _MOST_FILES:
+            break
+    return "\n".join(found)
+
+
+def _arrivals(anchor: Anchor, after: Checker) -> list[Pointer]:
+    """What may have broken an anchor by appearing: a forbidden match, a twin, an edited copy."""
+    if anchor.kind == "absent":
+        paths = offenders(after, anchor)
+        return [it for path in paths if (it := matches.in_file(after.view, path, anchor.pattern))]
+    if anchor.kind != "symbol":
+        return []
+    return [
+        Pointer(path, declaration.start, declaration.end)
+        for path in moves.namesakes(after.symbols, anchor.path, anchor.name)
+        for declaration in after.symbols.declared(path, anchor.name)
+    ]
