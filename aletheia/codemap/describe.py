@@ -1,52 +1,51 @@
-"""What the index keeps of one file's content. This runs in the worker processes."""
+"""Outlining one file and counting its terms. This runs in the worker processes."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
 
+from aletheia.codemap import sources
+from aletheia.codemap.entries import entry
 from aletheia.symbols import keywords, worker
 from aletheia.words import terms
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-_WORD = re.compile(r"\w+")
-_GENERATED = re.compile(
-    rb"^[ \t]*(?://|/?\*|#|--|;|%|<!--|\"\"\"|''').{0,120}?"
-    rb"(?:@generated\b|<auto-?generated|\bgenerated\b.{0,120}\bdo not (?:edit|modify)"
-    rb"|\bdo not (?:edit|modify)\b.{0,120}\bgenerated\b"
-    rb"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically |machine.)?generated\b)"
-    rb"|^\W{1,9}(?:auto-?|automatically )generated (?:by|from|file|code)\b",
-    re.IGNORECASE | re.MULTILINE,
+# Several times quicker than a pattern. Beyond ASCII, `terms` finds the word ends itself.
+_ONLY_WORDS = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256)
 )
-_HEADER_BYTES = 1_500
-_LONGEST_AVERAGE_LINE = 300
+_LONGEST_WORD = 100
 
 
-def is_generated(source: bytes) -> bool:
-    """Its header says so, or it is minified."""
-    is_minified = len(source) > 1_000 + _LONGEST_AVERAGE_LINE * source.count(b"\n")
-    return is_minified or bool(_GENERATED.search(source, 0, _HEADER_BYTES))
-
-
-def describe(language: str, source: bytes) -> dict[str, Any]:
+def describe(language: str, job: bytes) -> tuple[list[list[Any]], str]:
+    """The outline and the index entry, for a path and a source with a NUL between them."""
+    name, _, source = job.partition(b"\0")
+    path = name.decode()
     if language:
         outline = worker.outline(language, source)
     else:
         outline = [list(found.as_dict().values()) for found in keywords.outline(source)]
-    return {
-        "outline": outline,
-        "names": count_terms(row[0].rpartition(".")[2] for row in outline),
-        "text": count_terms(_WORD.findall(source.decode())),
-    }
+    folder, _, file_name = path.rpartition("/")
+    return outline, entry(
+        sources.role(path),
+        _count_terms(source.translate(_ONLY_WORDS).split()),
+        _count_terms(row[0].rpartition(".")[2].encode() for row in outline),
+        Counter(terms(file_name.rsplit(".", 1)[0])),
+        Counter(terms(folder)),
+    )
 
 
-def count_terms(words: Iterable[str]) -> dict[str, int]:
+def _count_terms(words: Iterable[bytes]) -> dict[str, int]:
     counts: dict[str, int] = {}
     for word, times in Counter(words).items():
-        for term in terms(word):
+        for term in _terms(word):
             counts[term] = counts.get(term, 0) + times
     return counts
+
+
+@lru_cache(maxsize=200_000)
+def _terms(word: bytes) -> list[str]:
+    is_data = len(word) > _LONGEST_WORD and word.isascii()
+    return [] if is_data else terms(word.decode())

@@ -3,56 +3,78 @@
 from __future__ import annotations
 
 from aletheia.codemap import sources
+from aletheia.codemap.entries import FAILED, FILE, MARK, Uses
 from aletheia.errors import Unreadable
 from aletheia.files.fulltext import FullText
-from aletheia.symbols.index import MAX_PARSED_BYTES, Symbols
-from aletheia.symbols.languages import language_of
-from aletheia.text import is_binary
-from aletheia.words import terms
+from aletheia.record import Record
+from aletheia.symbols.index import Symbols
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
     Progress = Callable[[int, int], None]
 
 
-class Index:
-    def __init__(self, symbols: Symbols) -> None:
-        self._symbols = symbols
-        self._view = symbols.view
-        self.text = FullText(symbols.view, "code", ("place", "names", "text"))
+class Found(Record):
+    """What the index knows of the project's files, and of some terms."""
 
-    def sync(self, progress: Progress | None) -> None:
-        tree = self._view.tree
+    roles: dict[str, str]
+    lengths: dict[str, int]
+    uses: dict[str, Uses]
+    skipped: list[str]  # why each source file that could not be read is missing
+
+
+class Index:
+    def __init__(self, symbols: Symbols, progress: Progress | None = None) -> None:
+        self._symbols = symbols
+        self._progress = progress
+        self._text = FullText(symbols.view, "code", ["entry"])
+        self._postponed: dict[str, str] = {}
+
+    def refresh(self) -> bool:
+        """Bring the index up to date if it was ever begun, and say whether it was."""
+
+        def work() -> bool:
+            if begun := self._text.exists():
+                self._sync()
+            return begun
+
+        return self._symbols.view.cache.retrying(work)
+
+    def look_up(self, terms: Sequence[str]) -> Found:
+        return self._symbols.view.cache.retrying(lambda: self._look_up(terms))
+
+    def _look_up(self, terms: Sequence[str]) -> Found:
+        current = self._sync()
+        entries = self._text.starting_with([FILE, FAILED, *(term + MARK for term in terms)])
+        roles, lengths = {}, {}
+        for facts, paths in entries[FILE]:
+            role, length = facts.split(MARK)
+            for path in current.intersection(paths):
+                roles[path], lengths[path] = role, int(length)
+        failed = [path for _, paths in entries[FAILED] for path in paths]
+        skipped = sorted([*self._postponed.values(), *self._causes(failed)])
+        return Found(roles, lengths, {term: Uses(entries[term + MARK]) for term in terms}, skipped)
+
+    def _sync(self) -> set[str]:
+        """Returns the paths whose entries are now right."""
+        tree = self._symbols.view.tree
         found = ((path, tree.version(path)) for path in sources.listed(tree.files()))
         versions = {path: version for path, version in found if version is not None}
-        self.text.sync(versions, self._describe)
+        self._postponed = {}
+        self._text.sync(versions, self._describe)
+        return versions.keys() - self._postponed.keys()
 
     def _describe(self, paths: list[str]) -> Iterator[tuple[str, list[str] | None]]:
-        from aletheia.codemap.describe import is_generated
-        from aletheia.symbols.pool import ParseFailure, run_many
+        from aletheia.codemap.indexing import Batch
 
-        passed = []
+        for path, entry in Batch(self._symbols, self._postponed, self._progress).entries(paths):
+            yield path, [entry] if entry else None
 
-        def jobs() -> Iterator[tuple[str, str, bytes]]:
-            for path in paths:
-                try:
-                    source = self._view.source(path)
-                except Unreadable:
-                    continue
-                if len(source) > MAX_PARSED_BYTES or is_binary(source) or is_generated(source):
-                    passed.append(path)
-                else:
-                    language = language_of(path)
-                    yield path, language.name if language else "", source
-
-        task = "aletheia.codemap.describe.describe"
-        for path, result in run_many(task, jobs(), len(paths), self._view.deadline):
-            if isinstance(result, ParseFailure):
-                passed.append(path)
-            else:
-                self._view.cache.put(self._symbols.outline_key(path), result["outline"])
-                yield path, [" ".join(it) for it in (terms(path), result["names"], result["text"])]
-        for path in passed:
-            yield path, None
+    def _causes(self, failed: Iterable[str]) -> Iterator[str]:
+        for path in failed:
+            try:
+                self._symbols.outline(path)
+            except Unreadable as error:
+                yield str(error)

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from aletheia.codemap import sources
+from aletheia.codemap.build import build_files
+from aletheia.codemap.commits import latest_commits
 from aletheia.codemap.index import Index
+from aletheia.codemap.intent import read_intent
+from aletheia.codemap.layout import MappedFile, build_line, file_lines
+from aletheia.codemap.rank import best_files, central_files
+from aletheia.codemap.signals import Evidence
+from aletheia.codemap.topic import Topic
 from aletheia.record import Record
-from aletheia.text import count_tokens, defused
-from aletheia.words import terms
+from aletheia.text import count_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,30 +20,18 @@ if TYPE_CHECKING:
 
     from aletheia.files.git import Git
     from aletheia.files.tree import Tree
-    from aletheia.symbols.declaration import Declaration
     from aletheia.symbols.index import Symbols
 
-
-class MappedFile(Record):
-    path: str
-    declarations: Sequence[Declaration]
+_TOKENS_A_FILE = 60
+_FEWEST_FILES = 5
+_MOST_FILES = 200
 
 
 class CodeMap(Record):
     build: Sequence[str]
     files: Sequence[MappedFile]
-    text: str
+    text: str  # whole lines, safe to print
     skipped: Sequence[str] = ()  # for each source file that could not be read, the cause
-
-
-def count_source_files(tree: Tree) -> int:
-    return sum(map(sources.is_code, sources.listed(tree.files())))
-
-
-def refresh(symbols: Symbols, git: Git) -> None:
-    """Bring the index up to date, if one was ever begun."""
-    if symbols.view.cache.get("map:begun"):
-        symbols.view.cache.retrying(lambda: Index(symbols).sync(None))
 
 
 def code_map(
@@ -48,18 +42,31 @@ def code_map(
     progress: Callable[[int, int], None] | None = None,
 ) -> CodeMap:
     """Raises OutOfTime if the view's deadline passes; a later call goes on from there."""
-    index = Index(symbols)
-    symbols.view.cache.fact("map:begun", lambda: True)
+    view, asked = symbols.view, Topic(topic)
+    intent = read_intent(asked.text)
+    build = build_files(view.tree) if intent.about_building or not intent.is_specific else []
+    if build and intent.about_building and not intent.is_specific:
+        build, heading = build_line(build, budget)
+        return CodeMap(build, [], heading)
+    build, heading = build_line(build, max(budget // 4, min(budget, 15)))
 
-    def search() -> list[tuple[str, float]]:
-        index.sync(progress)
-        return index.text.search(list(dict.fromkeys(terms(topic)))[:64], (4, 2, 1), 12)
+    found = Index(symbols, progress).look_up(asked.terms)
+    evidence = Evidence(asked, found, latest_commits(view, git))
+    count = min(max(budget // _TOKENS_A_FILE, _FEWEST_FILES), _MOST_FILES)
+    choose = best_files if intent.is_specific or intent.about_building else central_files
+    ranked = [
+        MappedFile(path, reading.declarations())
+        for path, reading in choose(symbols, evidence, count).items()
+    ]
+    files, lines = file_lines(ranked, budget - count_tokens(heading))
+    return CodeMap(build, files, heading + lines, found.skipped)
 
-    files, text = [], ""
-    for path, _ in symbols.view.cache.retrying(search):
-        shown = symbols.outline(path)[:5]
-        line = defused(f"{path}: " + ", ".join(f"{it.name} {it.start}-{it.end}" for it in shown))
-        if count_tokens(f"{text}{line}\n") <= budget:
-            files.append(MappedFile(path, shown))
-            text += line + "\n"
-    return CodeMap([], files, text)
+
+def count_source_files(tree: Tree) -> int:
+    return sum(map(sources.is_code, sources.listed(tree.files())))
+
+
+def refresh(symbols: Symbols, git: Git) -> None:
+    """Bring the index up to date, if one was ever begun. Raises OutOfTime as `code_map` does."""
+    if Index(symbols).refresh():
+        latest_commits(symbols.view, git)

@@ -10,11 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+CODE, TEST, MARKUP = "code", "test", "markup"
+ASIDE = "aside"  # an example, a benchmark or part of the documentation
+
 _WITHOUT_GRAMMAR = """
-adb ads asm astro bat cbl cl clj cljc cljs coffee cr cu cuh cxx d dart el elm erl ex exs f f03 f90
+adb ads asm astro bat bats cbl cl clj cljc cljs coffee cr cu cuh d dart el elm erl ex exs f f03 f90
 f95 fish fs fsi fsx gd gleam glsl groovy hlsl hrl hs hx jl lean lisp m metal ml mli mm mojo nim nix
 odin pas pl pm ps1 psm1 purs pyx r raku re res rkt scm sml sol sv svelte tcl tf v vala vb vhd vim
-vue wgsl y zig zsh bats
+vue wgsl y zig zsh
 """
 _MARKUP = """
 css less sass scss styl html htm erb haml slim hbs ejs njk jinja j2 twig liquid tmpl gohtml cshtml
@@ -27,6 +30,7 @@ _CODE_ENDINGS = frozenset(_WITHOUT_GRAMMAR.split()) | {
     if language.is_code and pattern[0] == "."
 }
 _MARKUP_ENDINGS = frozenset(_MARKUP.split())
+_ENDINGS = _CODE_ENDINGS | _MARKUP_ENDINGS
 _SCRIPT_FOLDERS = frozenset(("bin", "sbin", "exe", "libexec", "script", "scripts", "tools", ""))
 
 _FOREIGN_FOLDERS = """
@@ -35,18 +39,20 @@ thirdparty 3rdparty site-packages venv __pycache__ pods carthage dist _build gen
 htmlcov
 """
 _FOREIGN = frozenset(_FOREIGN_FOLDERS.split())
-# Inside a source tree these are ordinary names.
-_FOREIGN_AT_TOP = frozenset(("deps", "target", "out", "obj", "_site"))
-_GENERATED_MARKS = (
-    *(".min.", "-min.js", ".bundle.", ".chunk.", ".pb.", "_pb2.", "_pb2_grpc.", "_pb.", ".g."),
-    *(".gen.", "_gen.go", "generated.", ".freezed.", ".designer."),
+# These are also ordinary names of packages, so only the folders under them at the top are skipped.
+_FOREIGN_AT_TOP = ("deps/", "target/", "obj/", "_site/", "build/lib/", "build/cmakefiles/")
+_GENERATED_NAME = re.compile(
+    r"[._-](?:min\.(?:[cm]?js|css)$|pb2?(?:_grpc)?\.|generated\.|gen\.go$)"
+    r"|\.(?:bundle\.js|chunk\.js|g\.cs|g\.dart|freezed\.dart|designer\.cs|gen\.ts)$"
 )
 
-_TEST_FOLDER = re.compile(
-    r"(?:^|[/._-])(?:(?:unit)?tests?|specs?|testdata|testsuite|e2e|fixtures?|mocks?)_*/|[a-z]Tests?/"
+# Compiled on first use: a warm map needs neither.
+_TEST_FOLDER = (
+    r"(?i:(?:^|[/._-])(?:(?:unit)?tests?|specs?|testdata|testsuite|e2e|fixtures|mocks)_*/)"
+    r"|[a-z]Tests?/"
 )
-_TEST_NAME = re.compile(
-    r"^(?:tests?[_.-]|conftest\.)|[._-](?:(?:unit)?tests?|specs?|test-d|cy)\.|.(?:Tests?|Spec)\."
+_TEST_NAME = (
+    r"^(?:tests?[_.-]|conftest\.)|[._-](?:(?:unit)?tests?|spec|test-d|cy)\.|.(?:Tests?|Spec)\."
 )
 _ASIDE_FOLDERS = """
 example examples sample samples demo demos doc docs documentation website benchmark benchmarks bench
@@ -57,54 +63,50 @@ _ASIDE = frozenset(_ASIDE_FOLDERS.split())
 
 def listed(paths: Iterable[str]) -> list[str]:
     """The paths that may be source: code, markup, and scripts with no extension."""
-    allowed: dict[str, bool] = {}
+    endings_in: dict[str, frozenset[str]] = {}
     found = []
     for path in paths:
-        folder, _, name = path.rpartition("/")
-        _, dot, ending = name.lower().rpartition(".")
-        if dot:
-            is_source = ending in _CODE_ENDINGS or ending in _MARKUP_ENDINGS
-        else:
-            is_source = not _SCRIPT_FOLDERS.isdisjoint(folder.split("/"))
-        if is_source and name[0] != ".":
-            if folder not in allowed:
-                allowed[folder] = is_own_folder(folder)
-            if allowed[folder] and not _is_generated(name):
-                found.append(path)
+        folder, _, name = path.lower().rpartition("/")
+        if (endings := endings_in.get(folder)) is None:
+            endings = endings_in[folder] = _endings_listed_in(folder)
+        is_source = (name.rpartition(".")[2] if "." in name else "") in endings
+        if is_source and name[:1] not in "." and not _GENERATED_NAME.search(name):
+            found.append(path)
     return found
 
 
 def is_own_folder(folder: str) -> bool:
     """Neither hidden, nor a dependency's, nor a build's output."""
-    parts = folder.lower().split("/")
-    is_hidden = "/." in "/" + folder
-    return not is_hidden and _FOREIGN.isdisjoint(parts) and parts[0] not in _FOREIGN_AT_TOP
-
-
-def _is_generated(name: str) -> bool:
-    lowered = name.lower()
-    return lowered.count(".") + lowered.count("gen") + lowered.count("_pb") + lowered.count(
-        "-min"
-    ) > 1 and any(mark in lowered for mark in _GENERATED_MARKS)
+    lowered = folder.lower()
+    is_foreign = lowered.startswith(_FOREIGN_AT_TOP) or not _FOREIGN.isdisjoint(lowered.split("/"))
+    return not is_foreign and "/." not in "/" + folder
 
 
 def ending(path: str) -> str:
-    _, dot, found = path[path.rfind("/") + 1 :].rpartition(".")
-    return found.lower() if dot else ""
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[2].lower() if "." in name else ""
 
 
 def is_code(path: str) -> bool:
     return ending(path) in _CODE_ENDINGS
 
 
-def is_markup(path: str) -> bool:
-    return ending(path) in _MARKUP_ENDINGS
+def role(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    if re.search(_TEST_FOLDER, folder + "/") or re.search(_TEST_NAME, name):
+        return TEST
+    if _is_aside(folder.lower()):
+        return ASIDE
+    return MARKUP if ending(path) in _MARKUP_ENDINGS else CODE
 
 
-def is_test(path: str) -> bool:
-    return bool(_TEST_FOLDER.search(path) or _TEST_NAME.search(path[path.rfind("/") + 1 :]))
+def _endings_listed_in(folder: str) -> frozenset[str]:
+    if not is_own_folder(folder):
+        return frozenset()
+    endings = _CODE_ENDINGS if _is_aside(folder) else _ENDINGS
+    return endings if _SCRIPT_FOLDERS.isdisjoint(folder.split("/")) else endings | {""}
 
 
-def is_aside(path: str) -> bool:
-    """An example, a benchmark or part of the documentation."""
-    return not _ASIDE.isdisjoint(path.lower().split("/")[:-1][:2])
+def _is_aside(folder: str) -> bool:
+    # Deeper down, such a name is more often part of a package's: src/main/java/com/example.
+    return not _ASIDE.isdisjoint(folder.split("/")[:2])

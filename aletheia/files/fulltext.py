@@ -79,6 +79,34 @@ class FullText:
         query = f"SELECT count(*) FROM {self._name} WHERE {self._name} MATCH ?"
         return int(self._view.cache.db.execute(query, (f'"{term}"',)).fetchone()[0])
 
+    def exists(self) -> bool:
+        """Whether a sync was ever begun."""
+        query = "SELECT 1 FROM sqlite_master WHERE name = ?"
+        return bool(self._view.cache.db.execute(query, (self._name,)).fetchone())
+
+    def starting_with(self, prefixes: Iterable[str]) -> dict[str, list[tuple[str, list[str]]]]:
+        """For each prefix, the rest of every term that it begins, and the files which hold that."""
+        db, name = self._view.cache.db, self._name
+        db.execute(
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{name}_terms"
+            f" USING fts5vocab(main, {name}, instance)"
+        )
+        holders = (
+            f"SELECT term, group_concat(doc) FROM {name}_terms"
+            " WHERE term >= ? AND term <= ? GROUP BY term"
+        )
+        with db:
+            db.execute("BEGIN")  # so that no other process renumbers the files between two reads
+            rows = db.execute(f"SELECT id, path FROM {name}_files")
+            path_of = {str(number): _text(path) for number, path in rows}.__getitem__
+            return {
+                prefix: [
+                    (term[len(prefix) :], list(map(path_of, numbers.split(","))))
+                    for term, numbers in db.execute(holders, (prefix, prefix + "\U0010ffff"))
+                ]
+                for prefix in prefixes
+            }
+
     def _create(self) -> None:
         name, columns = self._name, ", ".join(self._columns)
         self._view.cache.db.executescript(
