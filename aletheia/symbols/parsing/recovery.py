@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -65,9 +65,12 @@ class _Recovery:
     def search(self, lines: list[Line], outer: _Parse, frame: _Frame) -> Iterator[Located]:
         for block in self._layout.blocks(lines, joiner(outer.root, lines, self._reader.masked)):
             if is_in_place(block, outer.root, lines[0], bool(frame.depth)):
-                yield from outer.starting_in(self._span(block))
+                found: Iterable[Located] = outer.starting_in(self._span(block))
             else:
-                yield from self._read(block, frame)
+                found = self._read(block, frame)
+            for item in found:
+                overruns = item.declaration.end_byte > self._size
+                yield self._fitted(item, block) if overruns else item
 
     def _read(self, block: list[Line], frame: _Frame) -> Iterator[Located]:
         parse = self._parse([*frame.before, self._span(block), *frame.after])

@@ -54,7 +54,7 @@ class Reader:
                         name = found.name
                         if scope:
                             name = f"{scope}.{name}" if name else scope
-                        if found.kind and found.name:
+                        if found.kind and found.name and "\n" not in name:
                             kind = (
                                 "field"
                                 if name != found.name and found.kind == "value"

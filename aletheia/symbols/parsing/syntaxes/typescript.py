@@ -16,12 +16,12 @@ from aletheia.symbols.parsing.nodes import (
     operands,
     text,
 )
-from aletheia.symbols.parsing.preprocessor import COMMENT
 from aletheia.symbols.parsing.rules import FUNCTION, TYPE, namespace
 from aletheia.symbols.parsing.syntax import Found, types
 from aletheia.symbols.parsing.syntaxes import javascript
 
 _GENERIC_SIGNATURE = rb"\n[ \t]+<(?:\n|(?:const )?[A-Z]\w*(?: extends |,| =|>\())"
+_LOOK_BACK = 4096  # bytes, enough for a long comment
 _AROUND_MEMBERS = types("type_annotation intersection_type union_type parenthesized_type")
 
 
@@ -57,14 +57,15 @@ def _method(node: Node) -> Iterator[Found]:
 
 def _end_signatures(source: bytes) -> bytes:
     """With no semicolon before it, the grammar takes `<T>(x: T): T` for part of the line above."""
-    if not re.search(_GENERIC_SIGNATURE, source):
-        return source
-    line_end = rb"(?P<end>(?<!=)[\w>\])}](?:\s|%b)*?)(?=%b)" % (COMMENT, _GENERIC_SIGNATURE)
-    masked = bytearray(source)
-    for match in re.finditer(rb"%b|%b" % (COMMENT, line_end), source):
-        if match["end"]:
-            masked[match.end() + 1] = ord(";")
-    return bytes(masked)
+    masked = None
+    for signature in re.finditer(_GENERIC_SIGNATURE, source):
+        above = source[max(signature.start() - _LOOK_BACK, 0) : signature.start()].split(b"\n")
+        lines = (line.partition(b" //")[0].strip() for line in reversed(above))
+        code = next((line for line in lines if line and not line.startswith((b"/", b"*"))), b"")
+        if re.search(rb"(?<!=)[\w>\])}]$", code[-2:]):
+            masked = masked or bytearray(source)
+            masked[signature.start() + 1] = ord(";")
+    return bytes(masked) if masked else source
 
 
 SYNTAX = javascript.SYNTAX.replace(
