@@ -1,16 +1,120 @@
-"""Anchors that test what a claim says."""
+"""Anchors that test what a claim says.
+
+The claim is cut into words (words, grammar) and its subjects are found (subjects). Each stated
+value is then sought in their code (values) and each stated name too (relations), and what is
+found is written as a pattern (holds, spelling).
+"""
 
 from __future__ import annotations
 
-from aletheia.anchors.spec import Anchor
+from aletheia.anchors import names
+from aletheia.anchors.pin import constants, coverage, grammar, notes
+from aletheia.anchors.pin.findings import Pin
+from aletheia.anchors.pin.lookup import Lookup, Place, last_part, lookup_for
+from aletheia.anchors.pin.pinning import Pinning
+from aletheia.anchors.pin.relations import is_a_code
+from aletheia.anchors.pin.subjects import Subjects
+from aletheia.anchors.pin.words import Word
+from aletheia.anchors.spec import MAX_ANCHORS, Anchor
 from aletheia.symbols.index import Symbols
+from aletheia.symbols.languages import language_of
+
+_ROOM_FOR_FILES = 8  # the files that a claim names get their anchors afterwards
 
 
 def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Anchor], list[str]]:
     """The anchors to add, unsealed, and notes for the author."""
-    return [], []
+    lookup, words = lookup_for(symbols), grammar.read(claim)
+    subjects = Subjects(lookup, words)
+    added: list[Anchor] = []
+    if given := _anchored(lookup, words, anchors):
+        subjects.take(given)
+    else:
+        subjects.find(lambda word, place: _is_borne_out(lookup, words, word, place))
+        added = [Anchor("symbol", place.path, place.name) for place in subjects.places]
+    remarks = [f"anchored {names.listed([*map(str, subjects.places)])}"] if added else []
+    remarks += subjects.notes
+    if not any(language_of(place.path) for place in subjects.places):
+        return added, remarks + _nothing_to_pin(words, anchors, subjects)
+    findings = Pinning(lookup, words, subjects.named, subjects.places).findings()
+    found = [pin for word, (_, it) in findings.items() if not word.negated for pin in it.pins]
+    pins = _fitting(list(dict.fromkeys(found)), anchors + added)
+    remarks += notes.pinned(pins)
+    if len(pins) < len(set(found)):
+        remarks.append(f"could not pin it all within {MAX_ANCHORS} anchors; split the claim")
+    patterns = [anchor for anchor in anchors if anchor.pattern]
+    open_questions = {
+        word: (about, finding)
+        for word, (about, finding) in findings.items()
+        if finding.pins or finding.instead or not coverage.is_checked(word, patterns)
+    }
+    return added + [pin.anchor for pin in pins], remarks + notes.unpinned(open_questions)
 
 
 def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
     """A note on the stated values that no anchor checks, if there are any."""
+    if values := _unchecked_values(grammar.read(claim), anchors):
+        return [f"no anchor checks {values}; `aletheia verify ID --reseal --pin` can add that"]
     return []
+
+
+def _unchecked_values(words: list[Word], anchors: list[Anchor]) -> str:
+    stated = (word for word in words if word.is_value or is_a_code(word) or _has_value(word))
+    firm = (word for word in stated if word.firm and not word.negated)
+    return names.listed([notes.quoted(it) for it in firm if not coverage.is_checked(it, anchors)])
+
+
+def _has_value(word: Word) -> bool:
+    return word.kind == "snippet" and any(
+        each.is_value for each in grammar.read(word.text.replace("(", " "))
+    )
+
+
+def _anchored(lookup: Lookup, words: list[Word], anchors: list[Anchor]) -> list[Place]:
+    """The anchored declarations, less the constants that an earlier pinning led to."""
+    places = dict.fromkeys(lookup.place(it.path, it.name) for it in anchors if it.name)
+    said = {part for word in words for part in word.parts}
+
+    def was_led_to(place: Place) -> bool:
+        name = last_part(place.name)
+        own = [it for it in anchors if it.kind == "within" and it.name == place.name]
+        if not own or name in said or place == next(iter(places)):
+            return False
+        is_maker = name in constants.CONSTRUCTORS or name.endswith(last_part(place.owner) or "New")
+        others = (it.pattern for it in anchors if it.name != place.name)
+        return is_maker or name.startswith("New") or any(name in pattern for pattern in others)
+
+    return [place for place in places if not was_led_to(place)]
+
+
+def _is_borne_out(lookup: Lookup, words: list[Word], word: Word, place: Place) -> bool:
+    findings = Pinning(lookup, words, {word: [place]}, [place]).findings()
+    return any(
+        it.pins and (each.firm or each.role) and not each.negated
+        for each, (_, it) in findings.items()
+    )
+
+
+def _fitting(pins: list[Pin], present: list[Anchor]) -> list[Pin]:
+    """As many as the limit allows, each with the `symbol` that it brings."""
+    taken = {anchor.replace(seal="") for anchor in present}
+    fitting = []
+    for pin in pins:
+        needed = {pin.anchor, Anchor("symbol", pin.anchor.path, pin.anchor.name)} - taken
+        if not needed or len(taken) + len(needed) <= MAX_ANCHORS - _ROOM_FOR_FILES:
+            taken |= needed
+            fitting.append(pin)
+    return fitting
+
+
+def _nothing_to_pin(words: list[Word], anchors: list[Anchor], subjects: Subjects) -> list[str]:
+    values = _unchecked_values(words, anchors)
+    if subjects.places:
+        cause = "that needs a supported language; use a contains anchor"
+    elif subjects.notes:
+        cause = "no declaration is anchored"
+    else:
+        cause = "the claim names no declaration of the project; name one, or give --anchor"
+    if values:
+        return [f"WARNING: could not pin {values}: {cause}"]
+    return [] if anchors or subjects.notes else [f"could not pin anything: {cause}"]

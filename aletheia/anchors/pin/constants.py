@@ -1,0 +1,124 @@
+"""The constants and fields that a declaration uses, and where each gets its value."""
+
+from __future__ import annotations
+
+from posixpath import dirname
+
+from aletheia.anchors.pin.code import DOTS, SHELLS, Code
+from aletheia.anchors.pin.lookup import Lookup, Place, last_part
+from aletheia.anchors.pin.sites import Site
+from aletheia.anchors.pin.words import NAME, STRING
+from aletheia.symbols.languages import language_of
+
+CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init", "new")
+_RECEIVERS = ("self", "this", "cls", "Self", "static")
+
+
+def uses(code: Code) -> list[int]:
+    """The tokens that read a named value."""
+    return [
+        at
+        for at, token in enumerate(code.tokens)
+        if (token.kind == NAME and at != code.own_name and code.ends_operand(at))
+        or (token.kind == STRING and code.language in SHELLS and token.bare.startswith("$"))
+        if code[at + 1].text not in ("(", "=", ":=", *DOTS) or code[at + 2].text == "times"
+    ]
+
+
+def name_at(code: Code, at: int) -> str:
+    return code[at].bare.strip("${}")
+
+
+def nearby(lookup: Lookup, code: Code, at: int) -> list[Site]:
+    """The values given to this name in the same file, by a declaration or a constructor."""
+    name, owner = name_at(code, at), code.name.rpartition(".")[0]
+    is_member = code[at - 1].text in DOTS or code[at].text.startswith("@")
+    if not is_member and _is_local(code, name):
+        return []
+    declared = [it for it in lookup.in_file(code.path, name) if it.kind in ("value", "field")]
+    qualifier = code[at - 2].bare if code[at - 1].text in DOTS else ""
+    fitting = [it for it in declared if _is_reached(it, owner, qualifier, code.language)]
+    found = [site for place in fitting[:2] for site in _values(lookup, place)]
+    if found or not owner or not (is_member or fitting):
+        return found
+    return _set_by_constructor(lookup, code, name)
+
+
+def elsewhere(lookup: Lookup, code: Code, at: int) -> list[Site]:
+    """The value of the one declaration of this name that the code can mean in another file."""
+    name = name_at(code, at)
+    if code[at - 1].text not in DOTS and _is_local(code, name):
+        return []
+    found = [
+        place
+        for place in lookup.in_code(name)
+        if place.kind in ("value", "field") and place.path != code.path
+        if (language := language_of(place.path)) and language.family == code.language
+    ]
+    qualifier = code[at - 2].bare if code[at - 1].text in DOTS else ""
+    source = lookup.source(code.path)
+    for narrowed in (
+        [it for it in found if qualifier in (last_part(it.owner), *_modules(it.path))],
+        [it for it in found if dirname(it.path) == dirname(code.path) and code.language == "go"],
+        [it for it in found if _modules(it.path)[0].encode() in source],
+        found,
+    ):
+        if narrowed:
+            return _values(lookup, narrowed[0]) if len(narrowed) == 1 else []
+    return []
+
+
+def _modules(path: str) -> list[str]:
+    *folders, file = path.split("/")
+    return [file.partition(".")[0], *folders[-1:]]
+
+
+def _is_local(code: Code, name: str) -> bool:
+    return code.kind == "function" and any(
+        code[at - 1].text not in DOTS
+        and (
+            code[at + 1].text in ("=", ":=")
+            if code.parent[at] != code.parameters or code.parameters < 0
+            else name.islower() and Site(code, at).key < 0
+        )
+        for at in code.places(name)
+    )
+
+
+def _is_reached(place: Place, owner: str, qualifier: str, language: str) -> bool:
+    if not qualifier:
+        sees_members = language not in ("python", "go", "javascript", "php", "rust")
+        return not place.owner or (sees_members and f"{owner}.".startswith(f"{place.owner}."))
+    is_receiver = qualifier in _RECEIVERS or language == "go"
+    return qualifier == last_part(place.owner) or (is_receiver and place.owner == owner != "")
+
+
+def _values(lookup: Lookup, place: Place) -> list[Site]:
+    return [
+        site
+        for code in lookup.codes(place)
+        if len(code.tokens) < 40
+        for at, token in enumerate(code.tokens)
+        if at > code.own_name and (token.kind != NAME or code[at + 1].text not in DOTS)
+        if code.ends_operand(at) and at not in code.partner
+        if (site := Site(code, at)).is_own_value
+    ]
+
+
+def _set_by_constructor(lookup: Lookup, user: Code, name: str) -> list[Site]:
+    owner = user.name.rpartition(".")[0]
+    short = last_part(owner)
+    makers = [
+        place
+        for maker in (*CONSTRUCTORS, short, f"New{short[:1].upper()}{short[1:]}", "New")
+        for place in lookup.in_file(user.path, maker)
+        if place.kind == "function" and place.owner in (owner, "") and place.name != user.name
+    ]
+    return [
+        site
+        for place in makers
+        for code in lookup.codes(place)
+        for at in range(len(code.tokens))
+        if code[at].kind != NAME and code.ends_operand(at) and at not in code.partner
+        if (site := Site(code, at)).key >= 0 and site.name == name
+    ]

@@ -1,0 +1,32 @@
+"""Which of a claim's values its anchors already check, judging by the patterns alone."""
+
+from __future__ import annotations
+
+import re
+
+from aletheia.anchors import explain
+from aletheia.anchors.pin import literals
+from aletheia.anchors.pin.code import Code
+from aletheia.anchors.pin.words import Word
+from aletheia.anchors.spec import Anchor
+
+
+def is_checked(word: Word, anchors: list[Anchor]) -> bool:
+    return any(
+        anchor.kind in ("body", "file") or _spells(f"{anchor.name} {_text(anchor.pattern)}", word)
+        for anchor in anchors
+    )
+
+
+def _text(pattern: str) -> str:
+    return explain.in_words(pattern) or re.sub(
+        r"\\[A-Za-z]|\\", lambda it: " " * (len(it[0]) - 1), pattern
+    )
+
+
+def _spells(text: str, word: Word) -> bool:
+    said = re.escape(re.sub(r"[\s'\"]", "", word.text).lower())
+    whole = rf"(?<![\d.]){said}(?!\.?\d)" if word.amount is not None else said
+    if said and re.search(whole, re.sub(r"(?<!\w)\s|\s(?!\d)|['\"]", "", text).lower()):
+        return True
+    return bool(literals.sites(Code(text, "python"), word))

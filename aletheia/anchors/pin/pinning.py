@@ -1,0 +1,121 @@
+"""Going through a claim word by word, and looking for each in the code of its subject."""
+
+from __future__ import annotations
+
+from aletheia.anchors.pin import grammar
+from aletheia.anchors.pin.code import Code
+from aletheia.anchors.pin.findings import Finding
+from aletheia.anchors.pin.lookup import Lookup, Place
+from aletheia.anchors.pin.relations import Use
+from aletheia.anchors.pin.values import Value
+from aletheia.anchors.pin.words import FILE, NAME, PLAIN, SNIPPET, STOP, STRING, Word, split
+
+_MOST_WORDS = 80
+_BEFORE_A_VALUE = ("is", "to", "of", "as", "uses", "use", "returns", "be")
+
+
+class Pinning:
+    def __init__(
+        self, lookup: Lookup, words: list[Word], named: dict[Word, list[Place]], places: list[Place]
+    ) -> None:
+        self._lookup = lookup
+        self._words = words
+        self._named = named
+        self._places = places
+
+    def findings(self) -> dict[Word, tuple[list[Place], Finding]]:
+        """For each word that states something: whom it speaks of, and what their code has."""
+        found: dict[Word, tuple[list[Place], Finding]] = {}
+        stated = [(word, about) for word, about in self._stated() if about][:_MOST_WORDS]
+        for word, about in sorted(stated, key=lambda pair: not pair[0].is_value):
+            if word.role in ("", grammar.USE) and _is_pinned(
+                word, [finding for _, finding in found.values()]
+            ):
+                continue
+            found[word] = (about, self._find(word, about))
+        return {word: found[word] for word, _ in stated if word in found}
+
+    def _stated(self) -> list[tuple[Word, list[Place]]]:
+        """A word speaks of the subjects named last before it, or else of the first."""
+        stated: list[tuple[Word, list[Place]]] = []
+        current: list[Place] = []
+        is_open = True
+        for word in self._words:
+            if word in self._named and not (word.role and len(self._places) > 1):
+                current = current if is_open else []
+                current += [place for place in self._named[word] if place not in current]
+                is_open = True
+            elif self._states_something(word):
+                stated.append((word, current))
+                is_open = is_open and not current
+        named = [place for places in self._named.values() for place in places]
+        unnamed = [place for place in self._places if place not in named]
+        return [(word, about + unnamed or self._places) for word, about in stated]
+
+    def _states_something(self, word: Word) -> bool:
+        if word.kind != PLAIN:
+            return word.kind not in (STOP, FILE)
+        before = grammar.prose_at(self._words, self._words.index(word) - 1)
+        return bool(word.role) or (grammar.is_content(word) and before in _BEFORE_A_VALUE)
+
+    def _find(self, word: Word, about: list[Place]) -> Finding:
+        """Each subject that the claim names must have it; of the others, any one will do."""
+        if word.negated and not (word.role and word.kind in (NAME, PLAIN)):
+            return Finding()
+        itself = self._named.get(word, []) if len(self._places) > 1 else []
+        named = [place for places in self._named.values() for place in places]
+        meant = [place for place in about if place in named and place not in itself]
+        findings = [self._in_code(word, self._codes([place])) for place in meant]
+        if not any(finding.pins for finding in findings):
+            others = about if word.is_value else self._places
+            rest = [place for place in others if place not in (*meant, *itself)]
+            findings.append(self._in_code(word, self._codes(rest)))
+        pins = tuple(pin for finding in findings for pin in finding.pins)
+        return Finding(pins, next((it.instead for it in findings if it.instead), ""))
+
+    def _codes(self, places: list[Place]) -> list[Code]:
+        return [code for place in places for code in self._lookup.codes(place)]
+
+    def _in_code(self, word: Word, codes: list[Code]) -> Finding:
+        finding = Finding()
+        if word.role in ("", grammar.USE, grammar.RETURN) or word.kind not in (NAME, PLAIN):
+            labels = grammar.labels(self._words, word, self._named)
+            finding = Value(self._lookup, word, labels).find(codes)
+        if finding.pins or finding.instead or (word.is_value and word.kind != STRING):
+            return finding
+        if word.kind in (SNIPPET, STRING):
+            return self._piecemeal(word, codes)
+        if word.kind == PLAIN and not word.role:
+            return finding
+        return Finding(next(filter(None, (Use(code, word).pins() for code in codes)), ()))
+
+    def _piecemeal(self, word: Word, codes: list[Code]) -> Finding:
+        """`timeout=30` may be `timeout: int = 30` in the code, and "send" in quotes a name."""
+        inner = split(word.text.replace("(", " ").replace(")", " "))
+        if word.kind == STRING:
+            is_name = (
+                len(inner) == 1
+                and inner[0].text == word.text
+                and (word.role or inner[0].kind == NAME)
+            )
+            inner = [Word(NAME, word.text, word.written, role=word.role)] if is_name else []
+        elif "(" in word.text and inner and not inner[0].is_value:
+            inner[0].kind, inner[0].role = NAME, word.role
+        stated = [each for each in inner if each.is_value or each.kind == NAME]
+        part = Pinning(self._lookup, inner, {}, self._places)
+        findings: list[Finding] = []
+        for each in sorted(stated, key=lambda each: not each.is_value):
+            if not _is_pinned(each, findings):
+                findings.append(part._in_code(each, codes))
+        failed = next((finding for finding in findings if not finding.pins), None)
+        return failed or Finding(tuple(pin for finding in findings for pin in finding.pins))
+
+
+def _is_pinned(word: Word, findings: list[Finding]) -> bool:
+    """The `timeout` of "`timeout` is 30" is held by the pin for the 30."""
+    shown = [pin.shown for finding in findings for pin in finding.pins]
+    shown += [finding.instead for finding in findings]
+    is_name = word.kind in (NAME, PLAIN) and not word.negated
+    return is_name and any(
+        Code(text.replace("`", " "), "").places(word.parts[-1]) for text in shown
+    )

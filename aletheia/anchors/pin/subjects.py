@@ -1,0 +1,168 @@
+"""Which declarations a claim is about, as opposed to those that it merely names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from aletheia.anchors import names
+from aletheia.anchors.pin import grammar
+from aletheia.anchors.pin.lookup import Lookup, Place, last_part
+from aletheia.anchors.pin.words import FILE, NAME, PLAIN, Word
+
+_MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 4, 8
+# Test doubles, copies and mere signatures give way to the real thing.
+_STAND_IN = re.compile(
+    r"(^|/)_*(tests?|specs?|testdata|fixtures?|mocks?|fakes?|stubs?|examples?|vendor|third_party)_*/"
+    r"|(^|/)(test_|mock_|conftest\.)|([._](test|spec|mock)|[a-z]Tests?|Spec)\.\w+$|\.(pyi|d\.ts)$"
+)
+_HEADER = re.compile(r"\.h(h|pp|xx)?$")
+
+
+class Subjects:
+    """`named` holds the words that stand for a subject; `places` every subject."""
+
+    def __init__(self, lookup: Lookup, words: list[Word]) -> None:
+        self._lookup = lookup
+        self._words = words
+        self.named: dict[Word, list[Place]] = {}
+        self.places: list[Place] = []
+        self.notes: list[str] = []
+
+    def take(self, places: list[Place]) -> None:
+        """The author has said which they are."""
+        self.places = places
+        for word in self._words:
+            if word.kind not in (NAME, PLAIN, FILE) or (word.kind == PLAIN and word.role):
+                continue
+            meant = [place for place in places if _fits(word.parts, place)]
+            is_repeated = any(meant == others for others in self.named.values())
+            if meant and not (is_repeated and word.role):
+                self.named[word] = meant
+        self._take_owners()
+
+    def find(self, is_borne_out: Callable[[Word, Place], bool]) -> None:
+        """`is_borne_out` says if a declaration has something else that the claim states."""
+        options = {word: self._options(word) for word in self._candidates()}
+        for word in self._plain_candidates(has_names=any(options.values())):
+            found = self._options(word)
+            is_sure = self._reads_as_subject(word)
+            if is_sure or any(is_borne_out(word, place) for place in found[:_MOST_COMPARED]):
+                options[word] = found
+        options = {word: options[word] for word in self._words if options.get(word)}
+        if not options:
+            passive = (word for word in self._words if word.passive and word.kind == NAME)
+            options = {word: found for word in passive if (found := self._options(word))}
+        self._choose(self._without_mere_mentions(self._with_members(options)))
+
+    def _candidates(self) -> list[Word]:
+        free = [word for word in self._words if not word.role and not word.negated]
+        is_dotted = (word for word in free if word.kind == NAME or self._is_method(word))
+        return list(is_dotted)[: 2 * _MOST_SUBJECTS]
+
+    def _is_method(self, word: Word) -> bool:
+        """`Response.json` is no file."""
+        return word.kind == FILE and word.text[0].isupper() and "/" not in word.text
+
+    def _plain_candidates(self, *, has_names: bool) -> list[Word]:
+        words = self._words
+        free = [w for w in words if w.kind == PLAIN and not w.role and not w.negated]
+        likely = [
+            word
+            for word in free
+            if grammar.is_content(word) or self._reads_as_subject(word)
+            if word is self._first() or self._is_marked(word) or not has_names
+        ]
+        likely.sort(key=lambda word: not (self._reads_as_subject(word) or self._is_marked(word)))
+        return likely[:_MOST_PLAIN_WORDS]
+
+    def _first(self) -> Word | None:
+        return next(filter(grammar.is_content, self._words), None)
+
+    def _is_marked(self, word: Word) -> bool:
+        at = self._words.index(word)
+        is_proper = word.text[0].isupper() and grammar.prose_at(self._words, at - 1) != "."
+        return not grammar.is_verb(word) and (is_proper or grammar.is_introduced(self._words, at))
+
+    def _reads_as_subject(self, word: Word) -> bool:
+        """As in "send retries" and "the send method", but not "send it" or "the timeout is"."""
+        at = self._words.index(word)
+        following = grammar.prose_at(self._words, at + 1)
+        if following in ("method", "function", "class", "struct"):
+            return grammar.is_content(word)
+        is_verb = following.endswith("s") or following in ("never", "not", "always", "no", "only")
+        return at == 0 and is_verb and (grammar.is_content(word) or grammar.is_verb(self._words[1]))
+
+    def _options(self, word: Word) -> list[Place]:
+        parts = [part for part in word.parts if part not in ("self", "this")] or word.parts
+        found: list[Place] = []
+        for spelling in dict.fromkeys([".".join(parts[-2:]), parts[-1]]) if parts else ():
+            found = found or [it for it in self._lookup.in_code(spelling) if _fits(parts, it)]
+        if not found and parts and (word.kind == NAME or "-" in word.text or word is self._first()):
+            found = [it for it in self._lookup.in_config(".".join(parts)) if _fits(parts, it)]
+        return self._narrowed(word, found)
+
+    def _narrowed(self, word: Word, found: list[Place]) -> list[Place]:
+        files = [other.text for other in self._words if other.kind == FILE]
+        said = {part for other in self._words if other is not word for part in other.parts}
+        tests: list[Callable[[Place], object]] = [
+            lambda place: any(f"/{place.path}".endswith(f"/{file}") for file in files),
+            lambda place: last_part(place.owner) in said,
+            lambda place: not _STAND_IN.search(place.path),
+            lambda place: place.name == ".".join(word.parts),
+            lambda place: place.kind != "function" or not _HEADER.search(place.path),
+        ]
+        for test in tests:
+            found = list(filter(test, found)) or found
+        return found
+
+    def _with_members(self, options: dict[Word, list[Place]]) -> dict[Word, list[Place]]:
+        """In "the send method of Uploader", the type only says which `send`."""
+        owners = {place.owner for found in options.values() if len(found) == 1 for place in found}
+        return {
+            word: found
+            for word, found in options.items()
+            if not any(place.name in owners for place in found)
+        }
+
+    def _without_mere_mentions(self, options: dict[Word, list[Place]]) -> dict[Word, list[Place]]:
+        """A name in the code of another candidate is something that the other uses."""
+        kept = dict(options)
+        for word in reversed(options):
+            others = (found[:_MOST_COMPARED] for other, found in kept.items() if other is not word)
+            codes = [code for found in others for it in found for code in self._lookup.codes(it)]
+            uses = [(code, at) for code in codes for at in code.places(word.parts[-1])]
+            is_local = any(code[at + 1].text in ("=", ":", ":=") for code, at in uses)
+            leads = word is next(iter(options)) and len(options[word]) == 1
+            if uses and (is_local or not leads):
+                del kept[word]
+        return kept
+
+    def _choose(self, options: dict[Word, list[Place]]) -> None:
+        for word, found in options.items():
+            if len(found) > 1:
+                where = names.listed([f"symbol:{place}" for place in found])
+                self.notes.append(
+                    f"could not pin {word.text}, which is ambiguous; give --anchor one of {where}"
+                )
+                if not self.places:
+                    return  # the rest would vouch for a claim whose subject nothing checks
+            elif len(self.places) < _MOST_SUBJECTS:
+                self.named[word] = found
+                self.places += [place for place in found if place not in self.places]
+        self._take_owners()
+
+    def _take_owners(self) -> None:
+        for word in self._words:
+            owned = [it for it in self.places if word.text in (it.owner, last_part(it.owner))]
+            if owned and word.kind in (NAME, PLAIN) and not word.role:
+                self.named.setdefault(word, owned)
+
+
+def _fits(parts: list[str], place: Place) -> bool:
+    """Whether `parts` end the declaration's name, which its package or module may precede."""
+    own = [part.lstrip("@$#") for part in place.name.split(".")]
+    if len(parts) <= len(own):
+        return bool(parts) and own[-len(parts) :] == parts
+    folders = re.split(r"[/.]", place.path.lower())
+    return parts[-len(own) :] == own and parts[-len(own) - 1].lower() in folders

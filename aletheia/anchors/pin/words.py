@@ -1,0 +1,171 @@
+"""Cutting a claim into words, names, numbers and quotations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from aletheia.anchors.pin import quantities
+from aletheia.symbols.languages import language_of
+
+PLAIN, NAME, NUMBER, STRING, KEYWORD = "plain", "name", "number", "string", "keyword"
+SNIPPET, FILE, STOP = "snippet", "file", "stop"
+
+NULLS = ("none", "nil", "null", "nullptr")
+KEYWORDS = ("true", "false", "undefined", *NULLS)
+
+_CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
+_LETTER, _ALNUM = rf"[^\W\d{_CJK}]", rf"[^\W{_CJK}]"
+_NAME = rf"[@$]{{0,2}}{_LETTER}{_ALNUM}*(?:(?:[.#-]|::|->)[@$]?{_ALNUM}+)*"
+_WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]*|(?=\.\d))"
+_NUMBER = rf"[-−]?(?:0[xXbBoO][\da-fA-F_]+|{_WHOLE}(?:\.\d+)?(?:[eE][+-]?\d+)?)"
+_UNIT = "|".join(sorted(quantities.UNITS, key=len, reverse=True))
+_CHINESE = (
+    "不超过|不少于|不低于|不大于|不小于|不到|不同|不断|不仅|不论|不管|不过|无论|未来|而不是|而非|没有|禁止|"
+    "调用|抛出|引发|继承|实现|返回|使用|捕获|默认|超时|重试|空字符串|如果|但是|而是|并且|[不未无被由和与或及但时]"
+)
+_PIECE = re.compile(
+    rf"""(?P<ticks>`+)(?P<code>.+?)(?P=ticks)
+      | "(?P<double>(?:\\.|[^"\\])*)" | [“‘「『](?P<curly>[^”’」』]*)[”’」』]
+      | (?<!{_ALNUM})(?<![`)])'(?P<single>(?:\\.|[^'\\])*)'(?!{_ALNUM})
+      | (?P<empty>(?i:empty\ string)|空字符串)
+      | (?P<address>\w+://[!-~]*[\w/]|(?<![\w/])(?:/[\w.:{{}}-]*[\w}}])+/?|(?<!\S)--[a-z][\w-]*)
+      | (?P<aside>\d{{4}}-\d\d-\d\d|\#\d+|\b(?:e\.g|i\.e)\.|\d+(?:st|nd|rd|th)\b
+          |\b(?:lines?|issue|PR|RFC|PEP)\ \d+(?:-\d+)?)
+      | (?P<path>(?:[A-Za-z0-9_.-]+/)+[A-Za-z0-9_-]*\.[A-Za-z]+(?::\d+(?:-\d+)?)?)
+      | (?P<version>v?\d+(?:\.\d+){{2,}}|[\^~]\d+(?:\.\d+)*)
+      | (?P<brackets>(?<!\w)\[[^\[\]]*\]|\{{\}})
+      | (?<!{_ALNUM})(?P<number>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
+          (?:(?![A-Za-z0-9_])|(?<=[{_CJK}]))
+      | (?P<counted>[零一二两三四五六七八九十]{{1,3}})
+          (?=[次个秒天周]|分钟|小时)(?P<chinese_unit>{_UNIT})?
+      | (?P<possessive>(?<=[\w`)])['’]s\b)
+      | (?P<contraction>[A-Za-z]+n['’]t\b)
+      | (?P<name>{_NAME})(?P<arguments>\([^()]*\))?
+      | (?P<chinese>{_CHINESE})
+      | (?P<stop>[,;.!?()—，。；、！？（）]|\ -\ )
+      | \d{_ALNUM}*
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_SHAPED = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
+_DOCUMENT = re.compile(r"\.(md|txt|rst|html|css|xml|ini|cfg|lock|sql|mod|proto)$")
+
+
+@dataclass(eq=False)
+class Word:
+    kind: str
+    text: str  # without its quotes
+    written: str  # as it stands in the claim
+    amount: Fraction | None = None
+    unit: quantities.Unit | None = None
+    firm: bool = True  # surely about the code, so its absence there is worth a note
+    role: str = ""  # what the subject does with it: see grammar.py
+    passive: bool = False  # it stands before its verb
+    negated: bool = False
+
+    @property
+    def prose(self) -> str:
+        """In lower case, if it could be an ordinary word."""
+        return self.text.lower() if self.kind in (PLAIN, STOP) else ""
+
+    @property
+    def is_value(self) -> bool:
+        return self.kind in (NUMBER, STRING, KEYWORD)
+
+    @property
+    def parts(self) -> list[str]:
+        return [part.lstrip("@$") for part in re.split(r"\.|::|#|->", self.text) if part]
+
+
+def split(claim: str) -> list[Word]:
+    words: list[Word] = []
+    for word in (word for piece in _PIECE.finditer(claim) for word in _words(piece)):
+        last = words[-1] if words else None
+        unit = quantities.UNITS.get(word.prose)
+        if last and last.kind == NUMBER and not last.unit and unit:
+            last.unit, last.firm, last.written = unit, True, f"{last.written} {word.written}"
+        else:
+            words.append(word)
+    return words
+
+
+def _words(piece: re.Match[str]) -> Iterator[Word]:
+    written = piece[0]
+    quoted = next((text for text in piece.group("double", "curly", "single") if text), "")
+    if piece["code"]:
+        yield from _code(piece["code"].strip(), written, leads=piece.start() == 0)
+    elif piece.lastgroup in ("double", "curly", "single", "empty"):
+        yield Word(STRING, quoted, written)
+    elif piece["address"] or piece["version"]:
+        yield Word(STRING, written.removeprefix("v") if piece["version"] else written, written)
+    elif piece["path"]:
+        yield Word(FILE, written.partition(":")[0], written)
+    elif piece["brackets"]:
+        yield Word(SNIPPET, written, written)
+    elif piece["number"]:
+        unit = quantities.UNITS.get((piece["unit"] or "").lower())
+        yield Word(NUMBER, piece["number"], written, quantities.amount(piece["number"]), unit)
+    elif piece["counted"]:
+        count = Fraction(quantities.spelled(piece["counted"]) or 0)
+        unit = quantities.UNITS.get(piece["chinese_unit"])
+        yield Word(NUMBER, written, written, count, unit, firm=count > 1 or unit is not None)
+    elif piece["arguments"] == "(s)":
+        yield Word(PLAIN, piece["name"], written, firm=False)
+    elif piece["arguments"]:
+        yield from _code(written, written, leads=piece.start() == 0)
+    elif piece["name"]:
+        yield from _bare(written)
+    elif piece["contraction"] or piece["possessive"]:
+        yield Word(PLAIN, "not" if piece["contraction"] else "its", written, firm=False)
+    elif piece["chinese"] or piece["stop"]:
+        yield Word(STOP if piece["stop"] else PLAIN, written.strip(), written, firm=False)
+
+
+def _bare(text: str) -> Iterator[Word]:
+    count, _, rest = text.partition("-")
+    if (number := quantities.spelled(text)) is not None:
+        yield Word(NUMBER, text, text, Fraction(number), firm=number > 2 or text == "twice")
+    elif rest in quantities.UNITS and quantities.spelled(count):
+        yield from (*_bare(count), *_bare(rest))
+    elif text.lower() in KEYWORDS:
+        yield Word(KEYWORD, text, text, firm=text != "none")
+    elif _is_file(text):
+        yield Word(FILE, text, text)
+    elif _SHAPED.search(text) or (text.isupper() and len(text) > 1):
+        yield Word(NAME, text, text, firm=not text.isalpha() or not text.isupper())
+    else:
+        yield Word(PLAIN, text, text, firm=False)
+
+
+def _code(text: str, written: str, *, leads: bool = False) -> Iterator[Word]:
+    """What stands in backticks, or is written as a call."""
+    text = re.sub(r"^\(\*?(\w+)\)\.", r"\1.", text)
+    name = re.sub(r"(?<=[\w!])\((?:\.\.\.|…)?\)$", "", text)
+    whole = _PIECE.fullmatch(text)
+    is_literal = whole and not whole["name"] and not whole["code"]
+    if text.lower() in KEYWORDS:
+        yield Word(KEYWORD, text, written)
+    elif _is_file(text):
+        yield Word(FILE, text, written)
+    elif re.fullmatch(r"[@$#.]{0,2}[^\W\d]\w*(?:(?:\.|::|#|->|-)[@$]?\w+)*[?!]?", name):
+        yield Word(NAME, name, written)
+    elif whole and is_literal and (inner := next(_words(whole), None)) and inner.is_value:
+        inner.written = written
+        yield inner
+    elif setting := re.fullmatch(r"([$\w][\w.-]*)(?: ?:?= ?(?![=>])|: )([^=]+)", text):
+        yield Word(NAME, setting[1], f"`{setting[1]}`")
+        yield from _code(setting[2], written)
+    elif leads and (signature := re.fullmatch(r"([\w.]+)\((.*)\)", text)):
+        yield Word(NAME, signature[1], signature[1])
+        yield from split(signature[2])
+    else:
+        yield Word(SNIPPET, text, written)
+
+
+def _is_file(text: str) -> bool:
+    """`response.json` and `self.c` could be either; their place in the sentence decides."""
+    is_path = re.fullmatch(r"[\w./-]+", text) and not text.startswith("/")
+    return bool(is_path and (language_of(text) or _DOCUMENT.search(text)))
