@@ -78,6 +78,13 @@ def joined(*words: str) -> str:
     return stems(["".join(words).replace("_", "").lower()])[0]
 
 
+def unaccented(text: str) -> str:
+    import unicodedata
+
+    bare = unicodedata.normalize("NFKD", text).translate(_UNACCENTED).replace("ß", "ss")
+    return unicodedata.normalize("NFC", bare)
+
+
 def _split_ascii(word: str) -> tuple[str, ...]:
     parts = [part.lower() for part in _PART.findall(word)]
     kept = [part for part in parts if part not in FILLER]
@@ -87,8 +94,6 @@ def _split_ascii(word: str) -> tuple[str, ...]:
 
 
 def _split_other(word: str) -> tuple[str, ...]:
-    import unicodedata
-
     from aletheia import cjk
 
     found: list[str] = []
@@ -96,7 +101,7 @@ def _split_other(word: str) -> tuple[str, ...]:
         if script:
             found += [pair for piece in cjk.pieces(run) for pair in cjk.pairs(piece)]
             continue
-        plain = unicodedata.normalize("NFD", run).translate(_UNACCENTED).replace("ß", "ss")
+        plain = unaccented(run)
         if plain.isascii():
             found += _split_ascii(plain)
         else:

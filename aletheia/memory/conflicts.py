@@ -2,55 +2,37 @@
 
 from __future__ import annotations
 
-import re
-
 from aletheia.anchors.check import Checker
 from aletheia.anchors.spec import parse_valid
-from aletheia.model import Memory
-from aletheia.words import terms
+from aletheia.memory.statement import Statement
+from aletheia.memory.vocabulary import synonyms
+from aletheia.model import Memory, Verdict
+from aletheia.words import stems
 
-_RESEMBLANCE = 0.75
-_RESEMBLANCE_BUT_FOR_A_VALUE = 0.6
+REPEATS, RESEMBLES, CONTRADICTS = "repeats", "closely resembles", "gives another value than"
+
+# Shares of the two claims' words that are common to both.
+_ALIKE_BUT_FOR_ADDITIONS = 0.6
+_ALIKE = 0.7
 # Bounds the work for each new claim, so that a batch takes time in proportion to its size.
-_MOST_RIVALS_A_WORD = 30
-
-_TOKEN = re.compile(
-    r"""(?P<value>(?<![\w'"])(?:"[^"]{1,80}"|'[^']{1,80}')(?!\w)|\bv?\d[\d_,.]*[A-Za-z%]{0,3}\b
-                 |\b[A-Z]+-?\d+\b|\b(?i:true|false|yes|none|null|nil|one|two|three|four|five|six
-                 |seven|eight|nine|ten|twice|once|enabled|disabled|always|never|not|no)\b|n't\b)
-      | (?P<name>\w+(?:[./]\w+)+|\w*(?:_|[a-z][A-Z]|[A-Za-z]\d)\w*|(?<=`)\w+(?=`))
-      | \w+ | [^\x00-\x7f]+""",
-    re.VERBOSE | re.ASCII,
-)
-_UNITS = frozenset(terms("ms millisecond sec second minute hour day week month year byte kb mb gb"))
-# "The database is Postgres": a proper name after the verb is the value.
-_CHOICE = re.compile(r"(.{6,}\b(?:is|are|uses?|to|with|on) )`?([A-Z][\w.+-]*)`?\.?")
+_MOST_RIVALS_A_KEY = 30
+_CONTRASTS_TEXT = """
+read write connect idle min max get post put patch delete create request response input output
+upload download client server source target first last start end open close encode decode public
+private left right success failure production staging development 读 写 大 小 上 下
+"""
+_CONTRASTS = frozenset(stems(_CONTRASTS_TEXT.split()))
 
 
-class _Statement:
+class _Rival:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        self.text = " ".join(memory.claim.casefold().split()).rstrip(".!。")
-        self.words: set[str] = set()
-        self.names: set[str] = set()
-        self.values: list[str] = []
-        for token in _TOKEN.finditer(memory.claim):
-            if token["value"]:
-                self.values.append(token[0].lower().strip("\"'"))
-            elif token["name"]:
-                self.names.add(token[0].lower())
-            else:
-                self.words.update(terms(token[0]))
-        self.values += sorted(self.words & _UNITS)
-        self.words = (self.words - _UNITS) | self.names
-        choice = _CHOICE.fullmatch(memory.claim)
-        self.question = choice[1].casefold() if choice else None
+        self.statement = Statement(memory.claim)
         anchors = parse_valid(memory.anchors)
         self.paths = {anchor.path for anchor in anchors}
         self.declarations = {(anchor.path, anchor.name) for anchor in anchors if anchor.name}
-
-    def keys(self) -> list[object]:
-        return [("text", self.text), *self.declarations, *filter(None, [self.question])]
+        self.words = frozenset(self.statement.words)
+        self.keys: list[object] = [(self.statement.text,), self.words, *sorted(self.declarations)]
 
 
 class Rivals:
@@ -58,58 +40,118 @@ class Rivals:
 
     def __init__(self, checker: Checker, memories: list[Memory]) -> None:
         self._checker = checker
-        self._by_key: dict[object, list[_Statement]] = {}
+        self._by_key: dict[object, list[_Rival]] = {}
         self._retired: set[str] = set()
+        self._verdicts: dict[str, Verdict] = {}
         for memory in memories:
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
         if not memory.error:
-            statement = _Statement(memory)
-            for key in [*statement.keys(), *statement.words]:
-                self._by_key.setdefault(key, []).append(statement)
+            rival = _Rival(memory)
+            for key in [*rival.keys, *rival.words]:
+                self._by_key.setdefault(key, []).append(rival)
 
     def retire(self, memory_id: str) -> None:
         self._retired.add(memory_id)
 
     def clash(self, memory: Memory) -> tuple[Memory, str] | None:
         """The memory that `memory` clashes with and does not supersede, and how they clash."""
-        new = _Statement(memory)
-        by_rarity = sorted(new.words, key=lambda word: (len(self._by_key.get(word, ())), word))
+        new = _Rival(memory)
+        known = sorted(
+            (len(self._by_key[word]), word) for word in new.words if word in self._by_key
+        )
         # Whatever resembles the claim closely enough shares one of its rarest words.
-        keys = [*new.keys(), *by_rarity[: len(by_rarity) // 2 + 1]]
-        rivals = (old for key in keys for old in self._by_key.get(key, [])[-_MOST_RIVALS_A_WORD:])
+        keys = [*new.keys, *(word for _, word in known[: len(known) // 2 + 1])]
+        rivals = (old for key in keys for old in self._by_key.get(key, [])[-_MOST_RIVALS_A_KEY:])
         for old in dict.fromkeys(rivals):
             if old.memory.id in self._retired or old.memory.id in memory.supersedes:
                 continue
-            if (how := _relation(new, old)) and not self._about_other_code(new, old):
+            if (how := relation(new.statement, old.statement)) and self._same_code(new, old):
                 return old.memory, how
         return None
 
-    def _about_other_code(self, new: _Statement, old: _Statement) -> bool:
+    def _same_code(self, new: _Rival, old: _Rival) -> bool:
+        is_repeat = new.statement.text == old.statement.text
         if new.declarations and old.declarations:
             if new.declarations & old.declarations:
-                return False
+                return True
             if not {name for _, name in new.declarations} & {name for _, name in old.declarations}:
-                return new.text != old.text or not self._checker.verdict(old.memory).stale
-        elif new.text == old.text or not new.paths or not old.paths or new.paths & old.paths:
-            return False
+                return is_repeat and self._verdict(old.memory).stale
+        elif is_repeat or not new.paths or not old.paths or new.paths & old.paths:
+            return True
         # The old memory's code may have moved, changed or not, to where the new one points.
-        verdict = self._checker.verdict(old.memory)
-        return not verdict.stale and not new.paths & {pointer.path for pointer in verdict.pointers}
+        verdict = self._verdict(old.memory)
+        return verdict.stale or any(pointer.path in new.paths for pointer in verdict.pointers)
+
+    def _verdict(self, memory: Memory) -> Verdict:
+        if memory.file not in self._verdicts:
+            self._verdicts[memory.file] = self._checker.verdict(memory)
+        return self._verdicts[memory.file]
 
 
-def _relation(new: _Statement, old: _Statement) -> str | None:
+def relation(new: Statement, old: Statement) -> str | None:
+    """How the two clash if they are about the same code, or None if both may stand."""
     if new.text == old.text:
-        return "repeats"
-    if new.question and new.question == old.question:
-        return "gives another value than"
-    if new.names - old.names and old.names - new.names:
+        return REPEATS
+    new_names, old_names = _own_names(new, old), _own_names(old, new)
+    if new_names and old_names:
         return None
-    shared = len(new.words & old.words) / (len(new.words | old.words) or 1)
-    if sorted(new.values) == sorted(old.values):
-        return "closely resembles" if shared >= _RESEMBLANCE else None
-    # A word replaced, not added, makes another fact: "the read timeout", "the write timeout".
-    only_added = new.words <= old.words or old.words <= new.words
-    enough = _RESEMBLANCE_BUT_FOR_A_VALUE if only_added else _RESEMBLANCE
-    return "gives another value than" if shared >= enough else None
+    if _swaps_two_names(new, old):
+        return CONTRADICTS if {"before", "after"} & {*new.values} else None
+    added, dropped = _own_words(new, old, new_names), _own_words(old, new, old_names)
+    shared = min(len({*new.words} - added), len({*old.words} - dropped))
+    more = {*new.values} - {*old.values} - {*old.words}
+    fewer = {*old.values} - {*new.values} - {*new.words}
+    is_reordered = new.words == old.words and new.values != old.values
+    other_value = bool(more and fewer) or (
+        is_reordered and sorted(new.values) == sorted(old.values)
+    )
+    if other_value and (new.is_negated or old.is_negated):
+        return None  # "is not 30" agrees with "is 60"
+    if other_value or new.is_negated != old.is_negated:
+        # A word replaced makes another fact ("read timeout", "write timeout"); so does a condition.
+        is_narrowed = (added or dropped) and new.has_condition != old.has_condition
+        if (added and dropped) or is_narrowed or not shared:
+            return None
+        is_alike = shared / (shared + len(added) + len(dropped)) >= _ALIKE_BUT_FOR_ADDITIONS
+        return CONTRADICTS if is_alike else None
+    if added and dropped and _changes_subject(new, added, old, dropped):
+        return None
+    shared += len({*new.values} & {*old.values})
+    every = shared + len(added) + len(dropped) + len(more) + len(fewer)
+    return RESEMBLES if shared and shared / every >= _ALIKE else None
+
+
+def _own_names(one: Statement, other: Statement) -> set[str]:
+    """`send` is also the other's `Uploader.send`, and its plain word send."""
+    plain = {*other.words, *other.values}.difference(other.names.values())
+    return {
+        term
+        for name, term in one.names.items()
+        if name not in other.names
+        and term not in plain
+        and not any(it.endswith("." + name) or name.endswith("." + it) for it in other.names)
+    }
+
+
+def _own_words(one: Statement, other: Statement, own_names: set[str]) -> set[str]:
+    theirs = {*other.words, *other.values}
+    spare = theirs.difference(one.words)
+    own = {*one.words}.difference(theirs, one.names.values())
+    return own_names | {word for word in own if spare.isdisjoint(synonyms(word))}
+
+
+def _swaps_two_names(new: Statement, old: Statement) -> bool:
+    """As in "f calls g" and "g calls f"; the order of "f and g" means nothing."""
+    if len(new.stems) != len(old.stems) or sorted(new.stems) != sorted(old.stems):
+        return False
+    moved = [at for at, stem in enumerate(new.stems) if stem != old.stems[at]]
+    if len(moved) != 2 or len(new.names) < 2:
+        return False
+    return not {*new.stems[moved[0] + 1 : moved[1]]} <= {"and", "or", "和"}
+
+
+def _changes_subject(new: Statement, added: set[str], old: Statement, dropped: set[str]) -> bool:
+    is_contrast = added & _CONTRASTS and dropped & _CONTRASTS
+    return bool(is_contrast or (added & {*new.words[:2]} and dropped & {*old.words[:2]}))

@@ -1,56 +1,180 @@
-"""Recognising secrets, which must never reach a file that is committed or replayed to an agent."""
+"""Recognising secrets, which must never reach a file that is committed or replayed to an agent.
+
+`redact` runs before every prompt, so no pattern is compiled until a substring calls for it.
+"""
 
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
-_SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END[A-Z ]*-----|\Z)",
-    "an AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
-    "a Slack token": r"\bxox[abeprs]-[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/[\w/]{20,}",
-    "an API key": (
-        r"\b(?:(?:sk|glpat|pypi)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}"
-        r"|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|SG\.[\w-]{20,}\.[\w-]{20,})"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_REDACTED = "[redacted]"
+_HAS_DIGIT_OR_CAPITAL = r"(?=[\w-]{0,200}[0-9A-Z])"
+# The kind, substrings of which one must be present, and the pattern.
+_SHAPES = (
+    (
+        "a private key",
+        ("PRIVATE KEY",),
+        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END[A-Z0-9 ]{0,40}-----|\Z)",
     ),
-    "a signed token": r"\beyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
-    "a bearer token": r"\b(?:Bearer|Basic) (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}",
-    "a password in a URL": r"(?<=://)[^\s/:@]{0,100}:(?![$<{*%]|pass(?:word)?@)[^\s/@]{3,200}(?=@)",
-}
-_KNOWN = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
-_ASSIGNED = re.compile(
-    r"(?i)(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|private|secret)[ _-]?key|密码)"
-    r"[\"']?\s{0,3}(?P<link>[:=：是]|is\b)\s{0,3}(?P<quote>[\"'`]?)(?P<value>[!#-&(-+\--_a-~]{6,})"
+    ("an AWS key", ("AKIA", "ASIA"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    (
+        "a GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
+    ),
+    ("a Slack token", ("xox", "xapp-"), r"(?:xox[a-z]|xapp)-(?=[\w-]{0,40}\d)[\w-]{10,}"),
+    (
+        "a webhook's address",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"hooks\.slack\.com/services/[\w/]{20,}|discord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}",
+    ),
+    (
+        "an API key",
+        ("sk-", "glpat-", "pypi-"),
+        rf"(?:sk|glpat|pypi)-{_HAS_DIGIT_OR_CAPITAL}[\w-]{{20,}}",
+    ),
+    (
+        "an API key",
+        ("k_live_", "k_test_", "whsec_"),
+        r"(?:[sr]k_live|[sr]k_test|whsec)_[^\W_]{16,}",
+    ),
+    ("an API key", ("AIza", "ya29.", "GOCSPX-"), r"(?:AIza|ya29\.|GOCSPX-)[\w-]{25,}"),
+    (
+        "an API key",
+        ("npm_", "hf_", "gsk_", "shpat_", "dop_v1_", "xai-", "hvs."),
+        r"(?:npm_|hf_|gsk_|shpat_|dop_v1_|xai-|hvs\.)[A-Za-z0-9]{24}[\w-]*",
+    ),
+    ("an API key", ("SG.",), r"SG\.[\w-]{20,}+\.[\w-]{20,}"),
+    ("a signed token", ("eyJ",), r"(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
+    (
+        "a bearer token",
+        ("Bearer ", "bearer ", ": Basic "),
+        r"[Bb]earer (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}|Authorization: Basic [\w+/]{12,}=*",
+    ),
 )
-# A name, a lookup or a placeholder says where a secret is, which is worth remembering.
-_NOT_A_VALUE = re.compile(r"^[$<{%*/]|[(\[]|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\w+(?:[./]\w+)+$")
-_ALGORITHM = re.compile(r"(?i)^(?:base|sha|aes|argon|pbkdf|hmac|oauth|uuid|utf|[her]s)-?v?\d|^\d+-")
+_IN_URL = r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@"
+
+_PASSWORDS = ("password", "passwd", "passphrase", "pwd", "_pass", "密码", "口令")
+_KEYS = ("secret", "token", "key", "credential", "密钥", "令牌")
+_KINDS_OF_KEY = ("api", "access", "secret", "private", "auth", "sign", "crypt", "account", "licen")
+_LINKS = (":=", "=>", "=", ":", "：", "是", "为", "is ", "was ", "to ")
+_QUOTES = ("'", '"', "`")
+_LOWER_CASE = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
+# A name, a lookup, a placeholder or an algorithm tells of a secret, which is worth remembering.
+_NO_SECRET = (
+    r"^[$<{%*~.]|^/[a-z]+/|^[\w.]+[(\[]|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\w+://|\.\.\.|^\d+-[a-z]"
+    r"|(?i:xxx|^your|^redacted|^placeholder|^pass(?:word|wd)?$|^(?:none|null|true|false)$"
+    r"|^(?:base|sha3?|md|aes|argon|pbkdf|hmac|oauth|uuid|utf|rsa|[hepr]s|ed|x|u?int)[-_]?v?\d)"
+)
+_WORDS = r"(?:[A-Za-z]+\d{0,3}[-_./:])+[A-Za-z]+\d{0,3}|[a-z]+(?:[A-Z][a-z]+\d{0,3}){2,}"
 
 
 def find(text: str) -> str | None:
     """What kind of credential `text` seems to hold, if any."""
-    for kind, shape in _KNOWN.items():
-        if shape.search(text):
-            return kind
-    return "a password or key" if any(map(_is_secret, _ASSIGNED.finditer(text))) else None
+    return next((kind for kind, _, _ in _secrets(text, eager=False)), None)
 
 
 def redact(text: str) -> str:
-    for shape in _KNOWN.values():
-        text = shape.sub("[redacted]", text)
-    return _ASSIGNED.sub(
-        lambda match: (
-            match[0].replace(match["value"], "[redacted]") if _is_secret(match) else match[0]
-        ),
-        text,
-    )
+    """`text` without what `find` would refuse, nor anything else that may well be a secret."""
+    spans = [(start, end) for _, start, end in _secrets(text, eager=True)]
+    kept, at = [], 0
+    for start, end in sorted(spans):
+        if start >= at:
+            kept += [text[at:start], _REDACTED]
+        at = max(at, end)
+    return "".join([*kept, text[at:]])
 
 
-def _is_secret(match: re.Match[str]) -> bool:
-    value = match["value"].rstrip(".;)")
-    if _NOT_A_VALUE.search(value) or _ALGORITHM.search(value):
+def _secrets(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
+    """Each one's kind, start and end."""
+    for kind, signs, shape in _SHAPES:
+        if any(sign in text for sign in signs):
+            for match in re.finditer(
+                rf"\b(?:{shape})" if shape[0] != "-" else shape, text, re.ASCII
+            ):
+                yield kind, *match.span()
+    if "://" in text and "@" in text:
+        for match in re.finditer(_IN_URL, text):
+            if eager or not re.search(_NO_SECRET, match[1]):
+                yield "a password in a URL", *match.span(1)
+    yield from _labelled(text, eager)
+    if eager and any(len(chunk) >= 20 and _is_random(chunk) for chunk in text.split()):
+        for match in re.finditer(r"[A-Za-z0-9+/_-]{20,}=*", text):
+            if _is_random(match[0]):
+                yield "a random string", *match.span()
+
+
+def _labelled(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
+    """Values that follow a word such as "password"."""
+    lower = text.translate(_LOWER_CASE)  # unlike lower(), it moves no character
+    for label in (*_PASSWORDS, *_KEYS):
+        end = 0
+        while (at := lower.find(label, end)) >= 0:
+            end = at + len(label)
+            is_plain_key = label == "key" and text[max(0, at - 1) : end] != "_KEY"
+            if is_plain_key and not any(it in lower[max(0, at - 12) : at] for it in _KINDS_OF_KEY):
+                continue
+            link, quote, start, value = _value_after(text[end : end + 400])
+            if len(value) > 3 and _is_secret(value, link, quote, label in _PASSWORDS, eager):
+                yield "a password or key", end + start, end + start + len(value)
+
+
+def _value_after(text: str) -> tuple[str, str, int, str]:
+    """From what follows a label: the link such as `=`, the quote, the value's start, and itself."""
+    rest = text.removeprefix("_KEY").removeprefix("_key").lstrip("\"'`]").lstrip(" \t")
+    if rest.startswith(("for ", "of ")) and 0 < (verb := rest.find(" is ")) < 50:
+        rest = rest[verb + 1 :]
+    link = next((link for link in _LINKS if rest.startswith(link)), "")
+    if not link and not text.startswith(" "):
+        return "", "", 0, ""
+    rest = rest[len(link) :].lstrip(" \t:")
+    quote = rest[0] if rest.startswith(_QUOTES) else ""
+    if quote:
+        rest = rest[1:]
+        value = rest.partition(quote)[0]
+    else:
+        value = "".join(takewhile(lambda char: "!" <= char <= "~", rest))
+        for separator in "&;":  # as in a URL or a connection string, which go on with `name=`
+            head, _, tail = value.partition(separator)
+            value = head if "=" in tail else value
+        value = value.rstrip(".,;?)\"'`")
+    return link.strip(), quote, len(text) - len(rest), value
+
+
+def _is_secret(value: str, link: str, quote: str, is_password: bool, eager: bool) -> bool:
+    is_assigned = bool(link) and not link.isalpha()
+    is_word = value.replace("-", "").isalpha()
+    if eager:
+        is_told = is_password and link in ("is", "was") and not value.endswith(("ed", "ing"))
+        is_odd = not is_word and len(value) > 5 and any(map(str.isdigit, value))
+        if is_told or is_odd or (is_assigned and (is_password or link == "=")) or (link and quote):
+            return True
+    if (is_word and not quote and len(value) < 16) or re.search(_NO_SECRET, value):
         return False
-    if re.search(r"[A-Za-z]", value) and re.search(r"\d", value):
-        return len(value) >= (7 if "pass" in match[0].lower() else 10)
-    is_assigned = match["link"] in ":=" and bool(match["quote"])
-    return is_assigned and (len(value) >= 20 or match[0].lower().startswith("passw"))
+    if len(value) >= 16 and " " not in value and _is_random(value):
+        return bool(link) or len(value) not in (40, 64)  # those may be a commit's id or a seal
+    is_literal = quote in ("'", '"')
+    if (
+        not link
+        or " " in value
+        or (re.fullmatch(_WORDS, value) and not (is_literal and is_assigned))
+    ):
+        return False
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    if is_password:
+        is_odd = is_mixed or value.isdigit() or any(char in "!@#$%^*" for char in value)
+        return (is_literal and is_assigned) or (is_odd and len(value) > 5)
+    return len(value) >= (10 if is_mixed else 20) and (is_mixed or (is_literal and is_assigned))
+
+
+def _is_random(value: str) -> bool:
+    """Whether digits, capitals and small letters alternate more often than in any name."""
+    kinds = [char.isdigit() + 2 * char.isupper() for char in value if char.isalnum()]
+    changes = sum(kinds[at] != kinds[at - 1] for at in range(1, len(kinds)))
+    word_starts = sum(kinds[at - 1 : at + 2] == [2, 0, 0] for at in range(1, len(kinds)))
+    return len(kinds) >= 14 and changes - 1.5 * word_starts >= 0.24 * len(kinds)

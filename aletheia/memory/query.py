@@ -8,14 +8,15 @@ from aletheia.memory import vocabulary
 from aletheia.record import Record
 from aletheia.words import FILLER, joined, terms, terms_of_word, words_in
 
-_MOST_CHARACTERS = 200_000
-_MOST_CHUNKS = 300  # distinct ones; beyond that, only what looks like code is read
+_READ_FROM_EACH_END = 100_000
+_MOST_CHUNKS = 250  # distinct ones; beyond that, only what looks like code is read
 _MOST_CODE_CHUNKS = 300
 _LONGEST_CHUNK = 300
 _SHORT_QUERY = 24  # in clues; more than that is never read as one passage
 _PART_OF_NAME = 0.45
-_DERIVED, _SYNONYM, _TRANSLATED = 0.8, 0.6, 0.9
+_DERIVED, _SYNONYM, _TRANSLATED = 0.8, 0.54, 0.9
 _PAIR = 0.8
+_NO_DIGITS = str.maketrans("123456789", "000000000")
 _CLOSERS = "\"')]*_"
 
 
@@ -40,7 +41,8 @@ class Query(Record):
 
 
 def read(text: str) -> Query:
-    text = text[: _MOST_CHARACTERS // 2] + text[_MOST_CHARACTERS // 2 :][-_MOST_CHARACTERS // 2 :]
+    if len(text) > 2 * _READ_FROM_EACH_END:
+        text = f"{text[:_READ_FROM_EACH_END]}\n{text[-_READ_FROM_EACH_END:]}"
     sentences = _sentences(text)
     is_short = sum(map(len, sentences)) <= 2 * _SHORT_QUERY
     clues_of: dict[str, list[Clue]] = {}
@@ -48,8 +50,7 @@ def read(text: str) -> Query:
     for sentence in sentences:
         clues = []
         for at, chunk in enumerate(sentence):
-            room = _MOST_CHUNKS + _MOST_CODE_CHUNKS * _looks_like_code(chunk)
-            if chunk not in clues_of and len(clues_of) < room:
+            if chunk not in clues_of and _has_room(len(clues_of), chunk):
                 clues_of[chunk] = _clues(chunk[:_LONGEST_CHUNK])
             found = clues_of.get(chunk, [])
             is_proper = not is_short and at > 0 and chunk[0].isupper()
@@ -81,7 +82,9 @@ def _sentences(text: str) -> list[list[str]]:
     if not text.isascii():
         for mark, plain in ("。.", "？?", "！!", "；;", "，,", "、,", "：,"):
             text = text.replace(mark, plain + " ")
-    lines = list(dict.fromkeys(text.splitlines()))
+    # The lines of a log mostly differ in their numbers alone.
+    unnumbered = text.translate(_NO_DIGITS).splitlines()
+    lines = list(dict(zip(unnumbered, text.splitlines(), strict=True)).values())
     sentences: list[list[str]] = []
     for line in lines[:5] + lines[5:][-5:] + lines[5:-5]:
         sentences.append([])
@@ -92,10 +95,13 @@ def _sentences(text: str) -> list[list[str]]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _looks_like_code(chunk: str) -> bool:
-    if chunk.isalpha():
-        return not chunk.islower()
-    return sum(map(chunk.count, "0123456789")) < 4 and not chunk[:-1].isalpha()
+def _has_room(taken: int, chunk: str) -> bool:
+    if taken < _MOST_CHUNKS or taken >= _MOST_CHUNKS + _MOST_CODE_CHUNKS:
+        return taken < _MOST_CHUNKS
+    word = chunk.strip("\"'),.:;?!")
+    if word.isalpha():
+        return not word.islower()
+    return sum(map(word.count, "0123456789")) < 4 and any(mark in word for mark in "_.`(")
 
 
 def _clues(chunk: str) -> list[Clue]:
@@ -180,4 +186,4 @@ def _worth_asking(passages: list[Passage]) -> list[Passage]:
     everything = _distinct([clue for passage in telling for clue in passage.clues])
     if len(telling) > 1 and len(everything) <= _SHORT_QUERY:
         return [Passage(everything, is_question=True), *telling]
-    return telling or list(unique)[:1]
+    return telling if len(unique) > 1 else list(unique)

@@ -9,7 +9,7 @@ from aletheia.anchors.moves import can_move
 from aletheia.anchors.spec import parse_valid
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.files.paths import is_inside
-from aletheia.files.tree import FILE
+from aletheia.files.tree import FOLDER
 from aletheia.memory.lines import line
 from aletheia.memory.search import key
 from aletheia.memory.session import Session
@@ -53,7 +53,7 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
     """Tells `session` of the hits; saving it is left to the caller."""
     hits: list[Verdict] = []
     hidden: list[Verdict] = []
-    already_sent = too_long = elsewhere = tokens = characters = 0
+    already_sent = too_long = tokens = characters = 0
     out_of_time = False
     candidates = _Candidates(workspace, question)
     for memory in candidates:
@@ -63,9 +63,7 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
             out_of_time = True
             break
         text = line(verdict, with_body=question.full) + "\n"
-        if question.path and not _is_anchored_in(verdict, question.path):
-            elsewhere += 1
-        elif verdict.stale and not question.stale:
+        if verdict.stale and not question.stale:
             hidden.append(verdict)
         elif session.knows(verdict):
             already_sent += 1
@@ -81,7 +79,7 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
         if len(hits) >= question.limit or too_long >= _MOST_TOO_LONG:
             break
     hits.sort(key=lambda verdict: verdict.stale)
-    omitted = max(0, candidates.count - len(hits) - len(hidden) - already_sent - elsewhere)
+    omitted = max(0, candidates.count - len(hits) - len(hidden) - already_sent)
     found = Recall(tuple(hits), tuple(hidden), already_sent, omitted, out_of_time=out_of_time)
     found = _with_text(found, question)
     for verdict in found.hits:
@@ -128,30 +126,20 @@ class _Candidates:
 
 
 def _files_within(workspace: Workspace, path: str) -> set[str]:
-    """The files of the memories that may be anchored in this file or folder."""
-    is_file = path != "." and workspace.tree.kind(path) == FILE
+    """The files of the memories that are anchored in this file or folder."""
+    is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
     memories = anchored_in(workspace, path) if is_file else workspace.store.active()
-    return {memory.file for memory in memories if _may_be_in(workspace, memory, path)}
+    return {memory.file for memory in memories if _is_in(workspace, memory, path)}
 
 
-def _may_be_in(workspace: Workspace, memory: Memory, path: str) -> bool:
-    """Without a search for moves: anchored there, or sealed and no longer at home."""
-    for anchor in parse_valid(memory.anchors):
-        if is_inside(anchor.path, path):
-            return True
-        try:
-            is_sealed = anchor.kind == "symbol" and anchor.seal
-            if is_sealed and not workspace.checker.symbols.declared(anchor.path, anchor.name):
-                return True
-        except Unreadable:
-            return True
-    return False
-
-
-def _is_anchored_in(verdict: Verdict, path: str) -> bool:
-    stored = [anchor.path for anchor in parse_valid(verdict.memory.anchors)]
-    today = [pointer.path for pointer in verdict.pointers]
-    return any(is_inside(place, path) for place in stored + today)
+def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:
+    """Anchored there, or moved there."""
+    anchors = parse_valid(memory.anchors)
+    if any(is_inside(anchor.path, path) for anchor in anchors):
+        return True
+    can_have_moved = any(anchor.kind == "symbol" and anchor.seal for anchor in anchors)
+    pointers = workspace.checker.verdict(memory).pointers if can_have_moved else []
+    return any(is_inside(pointer.path, path) for pointer in pointers)
 
 
 def _with_text(found: Recall, question: Question) -> Recall:

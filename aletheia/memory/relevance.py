@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 
 # These start the index term of a word that is only in a body or path, or is there twice.
 ASIDE, REPEATED = "·", "²"
-_IN_ASIDE = 0.7
-_WHEN_REPEATED = 1.15
+_FORMS = (("", 1.0), (ASIDE, 0.7), (REPEATED, 1.15))
 
 # Weights are in units of one specific word that only one memory has.
 _PHRASE = 0.35
@@ -47,6 +46,7 @@ class Relevance:
         self._query = query
         self._holders = holders
         self._size = size
+        self._known: dict[tuple[object, ...], Levels] = {}
 
     def groups(self, among: set[str] | None) -> Groups:
         """Scores, each with the memories that earn it, best first. No memory is listed twice."""
@@ -63,10 +63,10 @@ class Relevance:
         return groups
 
     def _groups_of(self, passage: Passage, among: set[str] | None) -> Groups:
-        matches = [(clue, self._levels(clue)) for clue in passage.clues]
+        matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
         known = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
-        if self._query.is_keywords and len(known) == len(matches):
-            known = [(levels, True) for levels, _ in known]  # `recall fix` means that very word
+        if all(clue.weight <= CHAT for clue in passage.clues):
+            return self._with_every_word(passage, among)
         for (first, before), (second, after) in pairwise(matches):
             if (
                 before
@@ -77,18 +77,29 @@ class Relevance:
                 known.append(([(_PHRASE * self._rarity(len(ids)), ids)], False))
         return _divide(known, among, self._needed(passage, matches))
 
+    def _with_every_word(self, passage: Passage, among: set[str] | None) -> Groups:
+        """Words that say little are meant only if they are all there is, as in `recall fix`."""
+        every = [self._holders(it.term) | self._holders(ASIDE + it.term) for it in passage.clues]
+        ids = set.intersection(*every, *([] if among is None else [among]))
+        return [(CHAT, ids)] if ids and (self._query.is_keywords or len(every) > 1) else []
+
     def _count(self, clue: Clue) -> int:
         return len(self._holders(clue.term)) or len(self._holders(ASIDE + clue.term))
 
-    def _levels(self, clue: Clue) -> Levels:
-        count = self._count(clue)
-        weight = clue.weight * self._rarity(count)
-        forms = [(REPEATED, _WHEN_REPEATED), ("", 1), (ASIDE, _IN_ASIDE)] if count else []
-        levels = [(strength * weight, self._holders(mark + clue.term)) for mark, strength in forms]
-        for term, strength in clue.others:
-            ids = self._holders(term)
-            levels.append((strength * clue.weight * self._rarity(max(count, len(ids))), ids))
-        return sorted((level for level in levels if level[1]), key=lambda level: -level[0])
+    def _levels(self, clue: Clue, passage: Passage) -> Levels:
+        # Some body or other has most words of a long text, so only its names are sought there.
+        is_thorough = clue.is_name or passage.is_question or len(self._query.passages) == 1
+        case = (clue.term, clue.weight, clue.others, is_thorough)
+        if case not in self._known:
+            count = self._count(clue) if is_thorough else len(self._holders(clue.term))
+            weight = clue.weight * self._rarity(count)
+            forms = _FORMS if is_thorough else _FORMS[:1]
+            levels = [(it * weight, self._holders(mark + clue.term)) for mark, it in forms if count]
+            for term, strength in clue.others:
+                ids = self._holders(term)
+                levels.append((strength * clue.weight * self._rarity(max(count, len(ids))), ids))
+            self._known[case] = sorted((it for it in levels if it[1]), key=lambda it: -it[0])
+        return self._known[case]
 
     def _needed(self, passage: Passage, matches: list[tuple[Clue, Levels]]) -> float:
         # That no memory has a word shows the subject to be another, the more so the more there are.
@@ -96,7 +107,8 @@ class Relevance:
         asked = 0.0
         for at, (clue, levels) in enumerate(matches):
             if levels:
-                weight = min(clue.weight * self._rarity(self._count(clue)), 1.5 * levels[0][0])
+                count = len(self._holders(clue.term))
+                weight = min(clue.weight * self._rarity(count), 1.5 * levels[0][0])
                 asked += weight * (0.6 if self._query.is_keywords else 0.75)
             elif not clue.is_guess:
                 asked += clue.weight * (absence if clue.weight > 0.6 else 0.6)

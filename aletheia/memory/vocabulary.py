@@ -105,6 +105,7 @@ _WEIGHTS = dict.fromkeys(stems(_CHAT.split()), CHAT) | dict.fromkeys(
     stems(_GENERAL.split()), GENERAL
 )
 _MEANINGS = [stems(line.split()) for line in _SYNONYMS.splitlines()]
+_WITH_SYNONYMS = frozenset().union(*_MEANINGS)
 
 
 def weight(term: str) -> float:
@@ -115,6 +116,8 @@ def weight(term: str) -> float:
 
 
 def synonyms(term: str) -> list[str]:
+    if term not in _WITH_SYNONYMS:
+        return []
     return [other for meaning in _MEANINGS if term in meaning for other in meaning if other != term]
 
 
