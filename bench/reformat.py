@@ -1,6 +1,6 @@
 """How many memories come back as moved after a formatter rewrites a package and it is renamed.
 
-    python bench/reformat.py CLONE PACKAGE [--sample N] [--formatter NAME]
+    python bench/reformat.py CLONE PACKAGE [--sample N] [--formatter NAME] [--kind KIND]...
 
 PACKAGE, a folder of the clone, is copied into a scratch repository. Each name that it declares
 (or a seeded sample of them) gets one memory through `aletheia remember -`. Then the formatter
@@ -58,13 +58,14 @@ def copy_package(clone, package, target):
     return copied
 
 
-def remember(root, files, sample):
+def remember(root, files, sample, kinds):
     """Saves the memories, and returns the anchor of each by its id."""
     anchors = sorted(
         {
             f"symbol:{file.relative_to(root).as_posix()}::{declaration.name}"
             for file in files
             for declaration in outline(language_of(file.name).name, to_source(file.read_bytes()))
+            if not kinds or declaration.kind in kinds
         }
     )
     anchors = random.Random(1).sample(anchors, min(sample, len(anchors)))
@@ -108,7 +109,7 @@ def is_sealed(root, memory_id):
     return any("symbol:" in line and line[-18:-17] == "@" for line in lines)
 
 
-def measure(clone, package, formatter, sample, root):
+def measure(clone, package, formatter, sample, kinds, root):
     run(["git", "init"], root)
     aletheia(root, "init")
     copied = copy_package(clone, package, root / "before")
@@ -120,7 +121,7 @@ def measure(clone, package, formatter, sample, root):
     files = by_formatter[formatter]
     if formatter == "gofmt":
         unformat_go(files)
-    anchors = remember(root, files, sample)
+    anchors = remember(root, files, sample, kinds)
     changed = reformat(formatter, files, root)
     (root / "before").rename(root / "after")
 
@@ -147,10 +148,13 @@ def main():
     parser.add_argument("package", help="a folder of the clone")
     parser.add_argument("--formatter", choices=FORMATTERS, help="by default, by the language")
     parser.add_argument("--sample", type=int, default=2000, help="at most so many memories")
+    parser.add_argument("--kind", action="append", choices=["function", "type", "field", "value"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         clone, root = arguments.clone.resolve(), Path(scratch).resolve()
-        measure(clone, arguments.package, arguments.formatter, arguments.sample, root)
+        measure(
+            clone, arguments.package, arguments.formatter, arguments.sample, arguments.kind, root
+        )
 
 
 if __name__ == "__main__":

@@ -72,18 +72,29 @@ def without_empty_arguments(_node: Node, children: list[Node]) -> Sequence[Part]
 
 def joined_strings(node: Node, children: list[Node]) -> Sequence[Part]:
     """`"ab"` is `"a" + "b"`, into which formatters split a string that is too long."""
-    terms: list[Node] = []
+    terms = _terms(node)
+    if len(terms) == 1:
+        return children
+    parts: list[Part] = []
+    for term in terms:
+        inner = _terms(operands(term)[0]) if term.type == "parenthesized_expression" else [term]
+        if not all(each.type == "string_literal" and raw(each)[:3] != b'"""' for each in inner):
+            parts += [b"+", term]
+            continue
+        content = b"".join(raw(each)[1:-1] for each in inner)
+        if parts and isinstance(last := parts[-1], bytes):
+            parts[-1] = last[:-1] + content + b'"'
+        else:
+            parts += [b"+", b'"' + content + b'"']
+    return parts[1:]
+
+
+def _terms(node: Node) -> list[Node]:
+    terms = []
     while node.type == "binary_expression" and (code := code_children(node))[1].type == "+":
         terms.append(code[2])
         node = code[0]
-    parts: list[Part] = []
-    for term in reversed([*terms, node]):
-        is_plain = term.type == "string_literal" and not raw(term).startswith(b'"""')
-        if is_plain and parts and isinstance(last := parts[-1], bytes):
-            parts[-1] = last[:-1] + raw(term)[1:]
-        else:
-            parts += [b"+", raw(term) if is_plain else term]
-    return parts[1:] if terms else children
+    return [node, *reversed(terms)]
 
 
 def one_tuple(node: Node, children: list[Node]) -> Sequence[Part]:

@@ -53,6 +53,7 @@ SAME = [
     ("rust", "match a { A => b, B => { return } }", "match a { A => { b } B => { return; }, }"),
     ("rust", "g(|x| x, vec![1, 2])", "g(|x| { x }, vec![1, 2,],)"),
     ("java", 'g(x -> x, "ab");', 'g((x) -> x, "a" + "b");'),
+    ("java", 'g(x + "abc");', 'g(x + "a" + ("b" + "c"));'),
     ("c", 'g("ab"); return (1);', 'g("a"\n"b"); return 1;'),
     ("ruby", "g('a', [1, 2])", 'g("a", [\n1,\n2,\n])'),
     ("ruby", "x = <<~A\n  b\nA", "    x = <<~A\n      b\n    A"),
