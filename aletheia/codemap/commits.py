@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from aletheia.files.git import Git
     from aletheia.files.view import View
 
+BETWEEN = "//"  # no path has it, and unlike NUL it is quick to read from JSON
 _KEY = "map:commits"
 _MOST_COMMITS = 3_000
 _COMMITS_A_STEP = 750
@@ -28,7 +29,7 @@ class Commits(Record):
     head: str
     shallow: int  # changes when a shallow clone is deepened
     subjects: list[str]  # terms, each with a space before and after it
-    changes: list[str]  # paths, with NUL between; empty for a commit that says nothing
+    changes: list[str]  # paths, with BETWEEN between; empty for a commit that says nothing
     churn: dict[str, list[float]]  # by path: how often it changed ever, just now and lately
     complete: bool
 
@@ -111,7 +112,7 @@ def _log(git: Git, *which: str) -> list[_Commit]:
         header, _, names = record.partition("\0")
         commit_id, parent, subject = header.split(":", 2)
         paths = names.removeprefix("\n").rstrip("\0").split("\0")
-        change = "\0".join(listed(paths)) if parent and len(paths) <= _MOST_FILES else ""
+        change = BETWEEN.join(listed(paths)) if parent and len(paths) <= _MOST_FILES else ""
         words = " ".join(dict.fromkeys(terms(subject[:300]))) if change else ""
         commits.append(_Commit(commit_id, parent, f" {words} ", change))
     return commits
@@ -120,7 +121,7 @@ def _log(git: Git, *which: str) -> list[_Commit]:
 def _churn(changes: list[str]) -> dict[str, list[float]]:
     churn: dict[str, list[float]] = {}
     for age, change in enumerate(filter(None, changes)):
-        paths = change.split("\0")
+        paths = change.split(BETWEEN)
         share = len(paths) ** -0.5
         just_now, lately = (share * 0.5 ** (age / half_life) for half_life in _HALF_LIVES)
         for path in paths:

@@ -21,7 +21,8 @@ _LONGEST_AVERAGE_LINE = 300
 def is_handwritten(path: str, source: bytes) -> bool:
     if is_binary(source) or not (ending(path) or source.startswith(b"#!")):
         return False
-    is_minified = len(source) > 1_000 + _LONGEST_AVERAGE_LINE * source.count(b"\n")
+    ink = len(source) - source.count(b" ") - source.count(b"\t")
+    is_minified = ink > 1_000 + _LONGEST_AVERAGE_LINE * source.count(b"\n")
     return not is_minified and not _says_generated(source[:_LONGEST_HEADER].lower())
 
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from aletheia.codemap import sources
-from aletheia.codemap.entries import entry
+from aletheia.codemap.entries import entry, name_terms
 from aletheia.symbols import keywords, worker
 from aletheia.words import terms
 
@@ -19,8 +17,8 @@ _ONLY_WORDS = bytes(
 _LONGEST_WORD = 100
 
 
-def describe(language: str, job: bytes) -> tuple[list[list[Any]], str]:
-    """The outline and the index entry, for a path and a source with a NUL between them."""
+def describe(language: str, job: bytes) -> tuple[list[list[Any]], dict[str, list[int]], str]:
+    """The outline, the terms of its names and the index entry. `job` is path, NUL and source."""
     name, _, source = job.partition(b"\0")
     path = name.decode()
     if language:
@@ -28,18 +26,17 @@ def describe(language: str, job: bytes) -> tuple[list[list[Any]], str]:
     else:
         outline = [list(found.as_dict().values()) for found in keywords.outline(source)]
     folder, _, file_name = path.rpartition("/")
-    return outline, entry(
-        sources.role(path),
-        _count_terms(source.translate(_ONLY_WORDS).split()),
-        _count_terms(row[0].rpartition(".")[2].encode() for row in outline),
+    counts = (
+        _count_terms(source),
         Counter(terms(file_name.rsplit(".", 1)[0])),
         Counter(terms(folder)),
     )
+    return outline, name_terms(row[0] for row in outline), entry(path, *counts)
 
 
-def _count_terms(words: Iterable[bytes]) -> dict[str, int]:
+def _count_terms(source: bytes) -> dict[str, int]:
     counts: dict[str, int] = {}
-    for word, times in Counter(words).items():
+    for word, times in Counter(source.translate(_ONLY_WORDS).split()).items():
         for term in _terms(word):
             counts[term] = counts.get(term, 0) + times
     return counts

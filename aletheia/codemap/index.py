@@ -20,6 +20,7 @@ class Found(Record):
     """What the index knows of the project's files, and of some terms."""
 
     roles: dict[str, str]
+    endings: dict[str, str]
     lengths: dict[str, int]
     uses: dict[str, Uses]
     skipped: list[str]  # why each source file that could not be read is missing
@@ -48,23 +49,31 @@ class Index:
     def _look_up(self, terms: Sequence[str]) -> Found:
         current = self._sync()
         entries = self._text.starting_with([FILE, FAILED, *(term + MARK for term in terms)])
-        roles, lengths = {}, {}
+        roles, endings, lengths = {}, {}, {}
         for facts, paths in entries[FILE]:
-            role, length = facts.split(MARK)
+            role, ending, length = facts.split(MARK)
             for path in current.intersection(paths):
-                roles[path], lengths[path] = role, int(length)
+                roles[path], endings[path], lengths[path] = role, ending, int(length)
         failed = [path for _, paths in entries[FAILED] for path in paths]
         skipped = sorted([*self._postponed.values(), *self._causes(failed)])
-        return Found(roles, lengths, {term: Uses(entries[term + MARK]) for term in terms}, skipped)
+        uses = {term: Uses(entries[term + MARK]) for term in terms}
+        return Found(roles, endings, lengths, uses, skipped)
 
     def _sync(self) -> set[str]:
         """Returns the paths whose entries are now right."""
         tree = self._symbols.view.tree
-        found = ((path, tree.version(path)) for path in sources.listed(tree.files()))
-        versions = {path: version for path, version in found if version is not None}
+        found = ((path, tree.version(path)) for path in sources.listed_in(tree))
+        # A version of 0 is a file just written, or else one outside a sparse checkout.
+        versions = {path: it for path, it in found if it or (it == 0 and self._is_there(path))}
         self._postponed = {}
         self._text.sync(versions, self._describe)
         return versions.keys() - self._postponed.keys()
+
+    def _is_there(self, path: str) -> bool:
+        try:
+            return self._symbols.view.tree.kind(path) is not None
+        except Unreadable:
+            return False
 
     def _describe(self, paths: list[str]) -> Iterator[tuple[str, list[str] | None]]:
         from aletheia.codemap.indexing import Batch

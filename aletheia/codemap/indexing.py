@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from aletheia.codemap.content import is_handwritten
-from aletheia.codemap.entries import FAILED
+from aletheia.codemap.entries import FAILED, NAME_TERMS
 from aletheia.codemap.sources import ending
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.symbols.index import MAX_PARSED_BYTES, Symbols
@@ -89,8 +89,9 @@ class Batch:
         """Cache the outline, so that nothing is parsed twice, and return the entry."""
         key = self._under_way.pop(path)
         if not isinstance(result, ParseFailure):
-            outline, entry = result
+            outline, names, entry = result
             self._view.cache.put(key, outline)
+            self._view.cache.put(f"{key}:{NAME_TERMS}", names)
             return str(entry)
         if result.lasting:
             self._view.cache.put(key, {"failed": str(result)})

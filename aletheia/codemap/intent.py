@@ -9,7 +9,8 @@ from aletheia.words import terms
 _BUILDING = """
 build builds building built rebuild compile compiled compiling compilation test tests tested testing
 release releases released releasing publish published publishing deploy deploys deployed deploying
-deployment install installed installing installation packaged packaging ci lint linting makefile
+deployment install installed installing installation packaged packaging ci ci/cd lint linting
+makefile
 """
 _WHOLE = """
 project repo repository codebase code whole entire explain describe show give overview architecture
@@ -33,14 +34,14 @@ class Intent(Record):
 
 def read_intent(topic: str) -> Intent:
     if not topic.isascii():
-        for english, words in (
+        for english, spellings in (
             ("build", _CJK_BUILDING),
             ("project", _CJK_WHOLE),
             ("run", _CJK_HOW),
         ):
-            for word in words.split():
+            for word in spellings.split():
                 topic = topic.replace(word, f" {english} ")
-    words = [word.strip("\"'`()[]?!.,:;？。，") for word in topic.lower().replace("/", " ").split()]
+    words = [word.strip("\"'`()[]?!.,:;？。，") for word in topic.lower().split()]
     building = set(_BUILDING.split()).intersection(words)
     rest = set(terms(" ".join(word for word in words if word not in building)))
     if building:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from aletheia.record import Record
 from aletheia.symbols.declaration import Declaration
 from aletheia.text import count_tokens, defused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
 _BUILD_LABEL = "build and CI"
 _LONGEST_NAME = 100
@@ -30,7 +32,9 @@ def build_line(paths: Sequence[str], budget: int) -> tuple[list[str], str]:
     return [], ""
 
 
-def file_lines(files: Sequence[MappedFile], budget: int) -> tuple[list[MappedFile], str]:
+def file_lines(
+    files: Mapping[str, Iterable[Declaration]], budget: int
+) -> tuple[list[MappedFile], str]:
     """As many of `files` and of their declarations as fit, both in the order given."""
     generosity = max(1, budget // _ORDINARY_BUDGET)
     shown: dict[str, list[Declaration]] = {}
@@ -45,12 +49,12 @@ def file_lines(files: Sequence[MappedFile], budget: int) -> tuple[list[MappedFil
             shown[path], costs[path] = declarations, cost
         return fits
 
-    for place, file in enumerate(files):
+    for place, (path, declarations) in enumerate(files.items()):
         most = _MOST_DECLARATIONS[min(place, len(_MOST_DECLARATIONS) - 1)] * min(generosity, 4)
-        usable = [it for it in file.declarations if len(it.name) <= _LONGEST_NAME][:most]
-        if not (show(file.path, usable[:1]) or (not shown and show(file.path, []))):
+        usable = list(islice((it for it in declarations if len(it.name) <= _LONGEST_NAME), most))
+        if not (show(path, usable[:1]) or (not shown and show(path, []))):
             break
-        waiting[file.path] = usable
+        waiting[path] = usable
     while waiting:
         waiting = {
             path: usable

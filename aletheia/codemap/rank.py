@@ -32,16 +32,17 @@ _PLAIN = {
 # With no topic, what has always mattered counts for more than what was touched last.
 _CENTRAL = {"size": 0.5, "main language": 1, "changed lately": 0.6, TEST: -9, ASIDE: -5, MARKUP: -3}
 _LONG_TOPIC = 16  # the total weight of terms beyond which sums would drown the other signals
-_FILES_TO_READ = 12
+_FILES_TO_WEIGH = 200
+_FILES_TO_READ = 10
 
 
 def best_files(symbols: Symbols, evidence: Evidence, count: int) -> dict[str, Reading]:
     """Up to `count` files that match the topic, best first."""
     signals = {**evidence.of_content(), **evidence.of_commits()}
-    matching = set().union(*signals.values()) & evidence.found.roles.keys()
-    signals |= evidence.of_standing(matching)
-    scores = dict.fromkeys(matching, 0.0)
+    scores = dict.fromkeys(evidence.related_files(), 0.0)
     _add(scores, signals, _weights(signals, evidence))
+    scores = {path: scores[path] for path in _best_first(scores)[:_FILES_TO_WEIGH]}
+    _add(scores, evidence.of_standing(scores), _PLAIN)
     order = _best_first(scores)
 
     readings = _read(symbols, evidence, order[:_FILES_TO_READ])

@@ -54,16 +54,13 @@ def code_map(
     evidence = Evidence(asked, found, latest_commits(view, git))
     count = min(max(budget // _TOKENS_A_FILE, _FEWEST_FILES), _MOST_FILES)
     choose = best_files if intent.is_specific or intent.about_building else central_files
-    ranked = [
-        MappedFile(path, reading.declarations())
-        for path, reading in choose(symbols, evidence, count).items()
-    ]
+    ranked = {path: it.declarations() for path, it in choose(symbols, evidence, count).items()}
     files, lines = file_lines(ranked, budget - count_tokens(heading))
     return CodeMap(build, files, heading + lines, found.skipped)
 
 
 def count_source_files(tree: Tree) -> int:
-    return sum(map(sources.is_code, sources.listed(tree.files())))
+    return sum(map(sources.is_code, sources.listed_in(tree)))
 
 
 def refresh(symbols: Symbols, git: Git) -> None:

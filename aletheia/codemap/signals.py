@@ -6,7 +6,7 @@ from collections import defaultdict
 from math import log, sqrt
 
 from aletheia.codemap import sources
-from aletheia.codemap.commits import Commits
+from aletheia.codemap.commits import BETWEEN, Commits
 from aletheia.codemap.index import Found
 from aletheia.codemap.topic import Topic, squashed
 
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     Signals = dict[str, dict[str, float]]  # by the signal's name, then by path
 
 _MOST_TERMS = 20
-_MOST_COMMITS_A_TERM = 150
+_MOST_COMMITS_A_TERM = 80
+# A commit of n files counts 1/√n for each of them.
+_FOCUSED = 0.5
+_HABITUAL = 1.5
 
 
 class Evidence:
@@ -29,16 +32,30 @@ class Evidence:
         for path in found.roles:
             self._by_name[path.rpartition("/")[2]].append(path)
         self.named = topic.files_named(self._by_name)
-        self._churn: dict[str, list[float]] = {}
-        for old_path, sums in commits.churn.items():
-            if today := self._today(old_path):
-                earlier = self._churn.get(today)
-                self._churn[today] = list(map(float.__add__, earlier, sums)) if earlier else sums
+        self._moved = self._moves()
+        self._churn = dict(commits.churn)
+        for old, new in self._moved.items():
+            sums = zip(self._churn[old], self._churn.get(new, (0, 0, 0)), strict=True)
+            self._churn[new] = [before + after for before, after in sums]
         self._telling = sum(map(bool, commits.changes))
+        self._changes: dict[int, tuple[float, list[str]]] = {}
         self._said_in = {term: self._commits_saying(term) for term in topic.terms}
         weights = {term: self._weight(term) for term in topic.terms}
         best = sorted(filter(weights.get, weights), key=lambda it: -weights[it])[:_MOST_TERMS]
         self.weights = {term: weights[term] for term in best}  # how much each term tells
+        self._together = {term: self._changed_with(term) for term in best}
+
+    def related_files(self) -> set[str]:
+        """Those that hold the topic's subject or changed for it, and those that its terms go with."""
+        related: set[str] = set()
+        for term in self.topic.subject.intersection(self.weights):
+            uses = self.found.uses[term]
+            related.update(uses.text, uses.file_name, uses.folder)
+            related.update(path for path, times in self._together[term].items() if times > _FOCUSED)
+        if related:
+            for together in self._together.values():
+                related.update(path for path, times in together.items() if times > _HABITUAL)
+        return related & self.found.roles.keys()
 
     def of_content(self) -> Signals:
         lengths = self.found.lengths
@@ -67,26 +84,18 @@ class Evidence:
         often: dict[str, float] = defaultdict(float)
         alike: dict[str, float] = defaultdict(float)
         likeness: dict[int, float] = defaultdict(float)
-        shares: dict[int, tuple[float, list[str]]] = {}
-        for term in self.weights:
+        for term, together in self._together.items():
             ages = self._said_in[term][:_MOST_COMMITS_A_TERM]
             rarity = _rarity(len(self._said_in[term]), self._telling)
-            together: dict[str, float] = defaultdict(float)
             for age in ages:
                 likeness[age] += rarity
-                if age not in shares:
-                    old = self._commits.changes[age].split("\0")
-                    shares[age] = len(old) ** -0.5, list(filter(None, map(self._today, old)))
-                share, paths = shares[age]
-                for path in paths:
-                    together[path] += share
             spread = _rarity(len(together), len(self.found.roles))
             for path, times in together.items():
                 ever = self._churn[path][0]
                 said[path] += max(0, log((times + 0.5) / (len(ages) * ever / self._telling + 0.5)))
                 often[path] += spread * times / (times + 0.6 + 0.06 * ever)
         for age, shared in likeness.items():
-            share, paths = shares[age]
+            share, paths = self._changes[age]
             length = self._commits.subjects[age].count(" ") + 2
             vote = (shared * share) ** 2 / length * 0.5 ** (age / 500)
             for path in paths:
@@ -95,8 +104,7 @@ class Evidence:
 
     def of_standing(self, paths: Collection[str]) -> Signals:
         """What makes a file likely whatever the topic."""
-        roles, lengths = self.found.roles, self.found.lengths
-        endings = {path: sources.ending(path) for path in lengths}
+        roles, endings, lengths = self.found.roles, self.found.endings, self.found.lengths
         bulk: dict[str, int] = defaultdict(int)
         for path, ending in endings.items():
             bulk[ending] += lengths[path]
@@ -115,16 +123,27 @@ class Evidence:
             },
         }
 
-    def _today(self, path: str) -> str | None:
+    def _moves(self) -> dict[str, str]:
         """A path of the past is taken to have moved if just one file has its name now."""
-        if path in self.found.roles:
-            return path
-        namesakes = self._by_name.get(path.rpartition("/")[2], ())
-        return namesakes[0] if len(namesakes) == 1 else None
+        gone = sorted(self._commits.churn.keys() - self.found.roles.keys())
+        namesakes = {path: self._by_name.get(path.rpartition("/")[2], ()) for path in gone}
+        return {path: today[0] for path, today in namesakes.items() if len(today) == 1}
 
     def _commits_saying(self, term: str) -> list[int]:
         spaced = f" {term} "
         return [age for age, subject in enumerate(self._commits.subjects) if spaced in subject]
+
+    def _changed_with(self, term: str) -> dict[str, float]:
+        """How often each file changed in the latest commits whose subject has `term`."""
+        together: dict[str, float] = defaultdict(float)
+        for age in self._said_in[term][:_MOST_COMMITS_A_TERM]:
+            if age not in self._changes:
+                old = self._commits.changes[age].split(BETWEEN)
+                self._changes[age] = len(old) ** -0.5, list(map(self._moved.get, old, old))
+            share, paths = self._changes[age]
+            for path in paths:
+                together[path] += share
+        return together
 
     def _weight(self, term: str) -> float:
         """High if few files hold it, and few subjects: "fix" and "add" say little anywhere."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from aletheia.symbols.languages import LANGUAGES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
+
+    from aletheia.files.tree import Tree
 
 CODE, TEST, MARKUP = "code", "test", "markup"
 ASIDE = "aside"  # an example, a benchmark or part of the documentation
@@ -35,12 +38,15 @@ _SCRIPT_FOLDERS = frozenset(("bin", "sbin", "exe", "libexec", "script", "scripts
 
 _FOREIGN_FOLDERS = """
 node_modules bower_components jspm_packages vendor vendored _vendor third_party third-party
-thirdparty 3rdparty site-packages venv __pycache__ pods carthage dist _build generated __generated__
+thirdparty 3rdparty site-packages venv __pycache__ carthage dist _build generated __generated__
 htmlcov
 """
 _FOREIGN = frozenset(_FOREIGN_FOLDERS.split())
-# These are also ordinary names of packages, so only the folders under them at the top are skipped.
-_FOREIGN_AT_TOP = ("deps/", "target/", "obj/", "_site/", "build/lib/", "build/cmakefiles/")
+# Elsewhere these are ordinary names of packages.
+_FOREIGN_AT_TOP = re.compile(
+    r"(?:build|out|_site|(?:ios/)?pods|coverage/lcov-report)(?:/|$)|(?:deps|extern|external|obj)/"
+    r"|target/(?:debug|release|classes|generated|scala|site|doc)"
+)
 _GENERATED_NAME = re.compile(
     r"[._-](?:min\.(?:[cm]?js|css)$|pb2?(?:_grpc)?\.|generated\.|gen\.go$)"
     r"|\.(?:bundle\.js|chunk\.js|g\.cs|g\.dart|freezed\.dart|designer\.cs|gen\.ts)$"
@@ -63,22 +69,27 @@ _ASIDE = frozenset(_ASIDE_FOLDERS.split())
 
 def listed(paths: Iterable[str]) -> list[str]:
     """The paths that may be source: code, markup, and scripts with no extension."""
-    endings_in: dict[str, frozenset[str]] = {}
     found = []
     for path in paths:
-        folder, _, name = path.lower().rpartition("/")
-        if (endings := endings_in.get(folder)) is None:
-            endings = endings_in[folder] = _endings_listed_in(folder)
-        is_source = (name.rpartition(".")[2] if "." in name else "") in endings
-        if is_source and name[:1] not in "." and not _GENERATED_NAME.search(name):
-            found.append(path)
+        last = path.rpartition(".")[2]
+        if last.lower() in _ENDINGS or "/" in last or last == path:
+            folder, _, name = path.lower().rpartition("/")
+            stem, dot, ending = name.rpartition(".")
+            is_source = name[:1] not in "." and (dot and ending) in _endings_listed_in(folder)
+            if is_source and (stem.isalpha() or not _GENERATED_NAME.search(name)):
+                found.append(path)
     return found
+
+
+@lru_cache(maxsize=1)  # the hook counts them just before it asks for the map
+def listed_in(tree: Tree) -> Sequence[str]:
+    return listed(tree.files())
 
 
 def is_own_folder(folder: str) -> bool:
     """Neither hidden, nor a dependency's, nor a build's output."""
     lowered = folder.lower()
-    is_foreign = lowered.startswith(_FOREIGN_AT_TOP) or not _FOREIGN.isdisjoint(lowered.split("/"))
+    is_foreign = _FOREIGN_AT_TOP.match(lowered) or not _FOREIGN.isdisjoint(lowered.split("/"))
     return not is_foreign and "/." not in "/" + folder
 
 
@@ -100,6 +111,7 @@ def role(path: str) -> str:
     return MARKUP if ending(path) in _MARKUP_ENDINGS else CODE
 
 
+@lru_cache(maxsize=4_096)
 def _endings_listed_in(folder: str) -> frozenset[str]:
     if not is_own_folder(folder):
         return frozenset()

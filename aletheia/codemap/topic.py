@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _MOST_CHARACTERS = 20_000
 _MOST_TERMS = 80
 _MOST_PAIRS = 16
+# These say what to do, not where: a file that shares nothing else with the topic is unrelated.
+_CHORES = "add fix update change remove make use improve implement bug issue problem new help"
 # `pkg/sub: subject`, `fix(scope): subject` and `[scope] subject`
 _SCOPE = re.compile(r"\s*(?:\w+\(([^)]+)\)!?:|\[([^]]+)\]|([\w/., -]{1,40}):)")
 _WORD = re.compile(r"(`|\w\.|::)?\b(\w+)(?=([`(])?)")
@@ -37,6 +39,7 @@ class Topic:
                 self.identifiers.add(plain)
         in_order = terms(text)
         self.terms = _ends(list(dict.fromkeys(in_order)), _MOST_TERMS)
+        self.subject = set(self.terms).difference(terms(_CHORES)) or set(self.terms)
         pairs = dict.fromkeys(pairwise(in_order))
         self.pairs = _ends(list(pairs), _MOST_PAIRS)
         scope = _SCOPE.match(self.text)
@@ -51,8 +54,10 @@ class Topic:
     def files_named(self, by_name: dict[str, list[str]]) -> dict[str, tuple[float, set[int]]]:
         """For each file mentioned: how surely it is the one meant, and the lines given with it."""
         named: dict[str, tuple[float, set[int]]] = {}
-        unusual = [name for name in by_name if "." in name and not _PATH.fullmatch(name)]
+        if "." not in self.text and "/" not in self.text:
+            return named
         mentions = dict.fromkeys(_PATH.findall(self.text))
+        unusual = [name for name in by_name if " " in name or not name.isascii()]
         mentions.update({(name, ""): None for name in unusual if name in self.text})
         for mention, line in mentions:
             parts = mention.rstrip(".").split("/")

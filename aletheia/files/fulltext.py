@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     Describe = Callable[[list[str]], Iterable[tuple[str, Sequence[str] | None]]]
 
 _SECONDS_BETWEEN_SAVES = 0.15
+_FEW_FILES = 100
 
 
 class FullText:
@@ -55,6 +56,9 @@ class FullText:
         self._write([(path, None) for path in indexed if path not in versions], versions)
         if changed:
             self._write_in_steps(describe(changed), versions)
+        if len(changed) > max(_FEW_FILES, len(versions) // 4):
+            with db:  # into one segment, which is quicker to search
+                db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
         if digest:
             self._vouch_for(versions, digest)
 
@@ -97,8 +101,8 @@ class FullText:
         )
         with db:
             db.execute("BEGIN")  # so that no other process renumbers the files between two reads
-            rows = db.execute(f"SELECT id, path FROM {name}_files")
-            path_of = {str(number): _text(path) for number, path in rows}.__getitem__
+            rows = db.execute(f"SELECT CAST(id AS TEXT), path FROM {name}_files")
+            path_of = {number: _text(path) for number, path in rows}.__getitem__
             return {
                 prefix: [
                     (term[len(prefix) :], list(map(path_of, numbers.split(","))))
