@@ -9,14 +9,16 @@ from aletheia.record import Record
 from aletheia.words import FILLER, joined, terms, terms_of_word, words_in
 
 _READ_FROM_EACH_END = 100_000
-_MOST_CHUNKS = 250  # distinct ones; beyond that, only what looks like code is read
+_MOST_CHUNKS = 400  # distinct ones; beyond that, only what looks like code is read
 _MOST_CODE_CHUNKS = 300
+_ENDS = 5  # in sentences
 _LONGEST_CHUNK = 300
 _SHORT_QUERY = 24  # in clues; more than that is never read as one passage
 _PART_OF_NAME = 0.45
 _DERIVED, _SYNONYM, _TRANSLATED = 0.8, 0.54, 0.9
-_PAIR = 0.8
-_NO_DIGITS = str.maketrans("123456789", "000000000")
+_PAIR = 0.8  # of Chinese characters, against a word
+_DIGITS = "0123456789"
+_NO_DIGITS = str.maketrans(_DIGITS, "0" * 10)
 _CLOSERS = "\"')]*_"
 
 
@@ -54,7 +56,8 @@ def read(text: str) -> Query:
                 clues_of[chunk] = _clues(chunk[:_LONGEST_CHUNK])
             found = clues_of.get(chunk, [])
             is_proper = not is_short and at > 0 and chunk[0].isupper()
-            is_frame = at > 1 and sentence[at - 1] == "in" and sentence[at - 3] == "line"
+            # As in a traceback's `line 7, in send`.
+            is_frame = at > 2 and sentence[at - 1] == "in" and sentence[at - 3] == "line"
             clues += _as_name(found) if is_proper or is_frame else found
         if is_short:
             clues = _with_stand_ins(clues, words_in(" ".join(sentence)))
@@ -73,8 +76,17 @@ def dotted_terms(text: str) -> list[str]:
         parts = [words_in(part) for part in chunk.split(".")] if "." in chunk else []
         for before, after in pairwise(parts):
             if before and after and (term := joined(before[-1], after[0])).isascii():
-                found += [term] if len(term) > 3 and not term.isdigit() else []
+                found += [term] if len(term) > 3 and after[0][0] not in _DIGITS else []
     return found
+
+
+def name_terms(sentence: str, names: str) -> set[str]:
+    """The terms of the one-word names in `names`, and of words that `sentence` writes as names."""
+    words = words_in(names)
+    for at, chunk in enumerate(sentence.split()):
+        if "`" in chunk or "(" in chunk[1:] or "." in chunk[:-1] or (at and chunk[0].isupper()):
+            words += words_in(chunk)
+    return {found[0] for found in map(terms_of_word, words) if len(found) == 1}
 
 
 def _sentences(text: str) -> list[list[str]]:
@@ -82,17 +94,19 @@ def _sentences(text: str) -> list[list[str]]:
     if not text.isascii():
         for mark, plain in ("。.", "？?", "！!", "；;", "，,", "、,", "：,"):
             text = text.replace(mark, plain + " ")
-    # The lines of a log mostly differ in their numbers alone.
-    unnumbered = text.translate(_NO_DIGITS).splitlines()
-    lines = list(dict(zip(unnumbered, text.splitlines(), strict=True)).values())
+    lines = text.splitlines()
+    if len(lines) > 2 * _ENDS:  # the lines of a log mostly differ in their numbers alone
+        unnumbered = text.translate(_NO_DIGITS).splitlines()
+        lines = list(dict(zip(unnumbered, lines, strict=True)).values())
     sentences: list[list[str]] = []
-    for line in lines[:5] + lines[5:][-5:] + lines[5:-5]:
+    for line in lines:
         sentences.append([])
         for chunk in line.split():
             sentences[-1].append(chunk)
             if chunk.rstrip(_CLOSERS).endswith((".", "?", "!")):
                 sentences.append([])
-    return [sentence for sentence in sentences if sentence]
+    sentences = list(filter(None, sentences))
+    return sentences[:_ENDS] + sentences[_ENDS:][-_ENDS:] + sentences[_ENDS:-_ENDS]
 
 
 def _has_room(taken: int, chunk: str) -> bool:
@@ -101,7 +115,7 @@ def _has_room(taken: int, chunk: str) -> bool:
     word = chunk.strip("\"'),.:;?!")
     if word.isalpha():
         return not word.islower()
-    return sum(map(word.count, "0123456789")) < 4 and any(mark in word for mark in "_.`(")
+    return sum(map(word.count, _DIGITS)) < 4 and any(mark in word for mark in "_.`(")
 
 
 def _clues(chunk: str) -> list[Clue]:
@@ -119,7 +133,8 @@ def _word_clues(word: str) -> list[Clue]:
     if len(found) < 2:
         return [Clue(term, vocabulary.weight(term)) for term in found]
     parts = [Clue(term, _PART_OF_NAME * vocabulary.weight(term)) for term in found[:-1]]
-    return [*parts, Clue(found[-1], 1, is_name=not word[0].isdigit(), is_guess=True)]
+    is_name = len(word) > 3 and word[0] not in _DIGITS
+    return [*parts, Clue(found[-1], 1, is_name=is_name, is_guess=True)]
 
 
 def _foreign_clues(word: str) -> list[Clue]:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import log
 
 from aletheia.memory.query import Clue, Passage, Query
-from aletheia.memory.vocabulary import CHAT
+from aletheia.memory.vocabulary import CHAT, GENERAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,19 +20,21 @@ if TYPE_CHECKING:
     Levels = list[tuple[float, set[str]]]
     Groups = list[tuple[float, set[str]]]
 
-# These start the index term of a word that is only in a body or path, or is there twice.
-ASIDE, REPEATED = "·", "²"
+# These start the index term of a word that is only in a body or path, is there twice, or is a name.
+ASIDE, REPEATED, NAMED = "·", "²", "¹"
 _FORMS = (("", 1.0), (ASIDE, 0.7), (REPEATED, 1.15))
 
 # Weights are in units of one specific word that only one memory has.
-_PHRASE = 0.35
-_ENOUGH_COVERED = 0.47
-_BEYOND_CHANCE = 1.4
+_PHRASE = 0.35  # for two terms that are side by side in both
+_ENOUGH_COVERED = 0.47  # of a passage's weight
+_BEYOND_CHANCE = 1.3
+_PER_WORD, _PER_PASSAGE = 0.1, 0.25  # what a longer text adds to that
 _LEAST_IN_LONG_TEXT = 1.15
 _LEAST_IN_ITS_QUESTION = 0.65
 _SHARE_OF_BEST = 0.55
 _SHARE_OF_BEST_PASSAGE = 0.3
 _MOST_WITH_A_TELLING_NAME = 12
+_FULL_STORE = 200
 
 
 def phrase(first: str, second: str) -> str:
@@ -63,19 +65,21 @@ class Relevance:
         return groups
 
     def _groups_of(self, passage: Passage, among: set[str] | None) -> Groups:
-        matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
-        known = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
         if all(clue.weight <= CHAT for clue in passage.clues):
             return self._with_every_word(passage, among)
+        matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
+        known = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
         for (first, before), (second, after) in pairwise(matches):
-            if (
-                before
-                and after
-                and not second.is_name
-                and (ids := self._holders(phrase(first.term, second.term)))
-            ):
+            is_phrase = before and after and not (second.is_name or second.term.isdigit())
+            if is_phrase and (ids := self._holders(phrase(first.term, second.term))):
                 known.append(([(_PHRASE * self._rarity(len(ids)), ids)], False))
-        return _divide(known, among, self._needed(passage, matches))
+        groups = _divide(known, among, self._needed(passage, matches))
+        # One name is enough, however much else the passage says.
+        named = set[str]().union(*(self._named_by(clue) for clue in passage.clues if clue.is_name))
+        if named := named if among is None else named & among:
+            groups += _divide(known, named, 0)
+        best = max((score for score, _ in groups), default=0)
+        return [group for group in groups if group[0] >= _SHARE_OF_BEST * best]
 
     def _with_every_word(self, passage: Passage, among: set[str] | None) -> Groups:
         """Words that say little are meant only if they are all there is, as in `recall fix`."""
@@ -83,15 +87,14 @@ class Relevance:
         ids = set.intersection(*every, *([] if among is None else [among]))
         return [(CHAT, ids)] if ids and (self._query.is_keywords or len(every) > 1) else []
 
-    def _count(self, clue: Clue) -> int:
-        return len(self._holders(clue.term)) or len(self._holders(ASIDE + clue.term))
-
     def _levels(self, clue: Clue, passage: Passage) -> Levels:
         # Some body or other has most words of a long text, so only its names are sought there.
         is_thorough = clue.is_name or passage.is_question or len(self._query.passages) == 1
         case = (clue.term, clue.weight, clue.others, is_thorough)
         if case not in self._known:
-            count = self._count(clue) if is_thorough else len(self._holders(clue.term))
+            count = len(self._holders(clue.term))
+            if is_thorough and not count:
+                count = len(self._holders(ASIDE + clue.term))
             weight = clue.weight * self._rarity(count)
             forms = _FORMS if is_thorough else _FORMS[:1]
             levels = [(it * weight, self._holders(mark + clue.term)) for mark, it in forms if count]
@@ -102,31 +105,41 @@ class Relevance:
         return self._known[case]
 
     def _needed(self, passage: Passage, matches: list[tuple[Clue, Levels]]) -> float:
+        """The least score that answers the passage."""
+        fullness = min(1, log(self._size) / log(_FULL_STORE))
         # That no memory has a word shows the subject to be another, the more so the more there are.
-        absence = 0.6 + 0.6 * min(1, log(self._size) / log(200))
+        absence = 0.6 + 0.6 * fullness
         asked = 0.0
         for at, (clue, levels) in enumerate(matches):
             if levels:
                 count = len(self._holders(clue.term))
                 weight = min(clue.weight * self._rarity(count), 1.5 * levels[0][0])
+                # It may be meant for another memory, above all in a list of keywords.
                 asked += weight * (0.6 if self._query.is_keywords else 0.75)
             elif not clue.is_guess:
-                asked += clue.weight * (absence if clue.weight > 0.6 else 0.6)
+                asked += clue.weight * (absence if clue.weight > GENERAL else 0.6)
             elif not clue.term.isascii():
                 # A pair of characters beside a real word most likely straddles two words.
                 beside = matches[max(0, at - 1) : at + 2]
                 straddles = any(held or not other.is_guess for other, held in beside)
                 asked += clue.weight * absence * (0.15 if straddles else 0.6)
-        needed = min(_ENOUGH_COVERED * asked, _BEYOND_CHANCE)
-        if len(self._query.passages) > 1:
-            needed = max(
-                needed, _LEAST_IN_ITS_QUESTION if passage.is_question else _LEAST_IN_LONG_TEXT
-            )
-        names = [levels[-1][0] for clue, levels in matches if levels and self._is_telling(clue)]
-        return min([needed, *names])
+        # The more memories and the more words, the likelier that some of them meet by chance.
+        passages = len(self._query.passages)
+        chance = _BEYOND_CHANCE + fullness * (_PER_WORD * asked + _PER_PASSAGE * log(passages))
+        needed = min(_ENOUGH_COVERED * asked, chance)
+        if passages == 1:
+            return needed
+        if passage.is_question:
+            return max(needed, _LEAST_IN_ITS_QUESTION)
+        return max(needed, _LEAST_IN_LONG_TEXT + fullness * _PER_PASSAGE * log(passages))
 
-    def _is_telling(self, clue: Clue) -> bool:
-        return clue.is_name and 0 < self._count(clue) <= _MOST_WITH_A_TELLING_NAME
+    def _named_by(self, clue: Clue) -> set[str]:
+        """An ordinary word, even if written as code, names only what also writes it so."""
+        if clue.is_guess:
+            ids = self._holders(clue.term) or self._holders(ASIDE + clue.term)
+        else:
+            ids = self._holders(NAMED + clue.term)
+        return ids if len(ids) <= _MOST_WITH_A_TELLING_NAME else set()
 
     def _rarity(self, holders: int) -> float:
         """Inverse document frequency, from 1 down, as if a small store had more, unrelated ones."""
@@ -135,7 +148,7 @@ class Relevance:
 
 
 def _divide(clues: list[tuple[Levels, bool]], among: set[str] | None, needed: float) -> Groups:
-    """The memories that score enough, and by a clue marked as a subject, grouped by their scores."""
+    """The memories that score enough and hold a clue marked as a subject, grouped by score."""
     clues = sorted(clues, key=lambda clue: -clue[0][0][0])
     still_to_gain = [sum(levels[0][0] for levels, _ in clues[at:]) for at in range(len(clues))]
     found: Groups = []

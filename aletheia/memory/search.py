@@ -10,7 +10,10 @@ from aletheia.model import ACTIVE, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
+    from collections.abc import Callable, Collection, Iterable, Iterator
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 # What aletheia.memory.entry fills. The last two only sort, and are best at their highest.
 _COLUMNS = ("terms", "weight", "standing")
@@ -39,12 +42,10 @@ class Search:
     def with_keys(self, keys: Iterable[str]) -> list[Memory]:
         """The active memories that have any of these keys: a path, name, tag, kind or `error`."""
         wanted = " OR ".join(f'"{term}"' for term in keys)
-
-        def look_up() -> list[str]:
-            self._sync()
-            return [row[0] for row in self._rows(self._matching(wanted), "path", -1)]
-
-        return [self._store.load(file) for file in self._cache.retrying(look_up)] if wanted else []
+        rows = (
+            self._reading(lambda: self._rows(self._matching(wanted), "path", -1)) if wanted else []
+        )
+        return [self._store.load(file) for file, _, _ in rows]
 
     def best(
         self, query: str, count: int, *, tag: str | None = None, files: set[str] | None = None
@@ -55,14 +56,23 @@ class Search:
         """
 
         def look_up() -> tuple[list[str], int]:
-            self._sync()
             among = self._among(tag, files)
             if query.strip():
                 return self._ranked(query, count, among)
             among = self._holding(key("readable")) if among is None else among
             return [row[0] for row in self._rows(among, _BY_STANDING, count)], len(among)
 
-        return self._cache.retrying(look_up)
+        return self._reading(look_up)
+
+    def _reading(self, look_up: Callable[[], T]) -> T:
+        def on_a_current_index() -> T:
+            self._sync()
+            self._holders.clear()
+            with self._cache.db as db:
+                db.execute("BEGIN")  # so that no other process renumbers the rows meanwhile
+                return look_up()
+
+        return self._cache.retrying(on_a_current_index)
 
     def _ranked(self, text: str, count: int, among: set[str] | None) -> tuple[list[str], int]:
         from aletheia.memory.query import read
@@ -106,7 +116,6 @@ class Search:
 
     def _sync(self) -> None:
         if self._synced_with is not self._cache.db:
-            self._holders.clear()
             self._index.sync(self._store.versions(), self._describe)
             self._synced_with = self._cache.db
 

@@ -21,7 +21,8 @@ _NAME = re.compile(r"[_./#:]|[a-z][A-Z]|[A-Za-z]\d|^[A-Z]{2,}[a-z]{2}")
 _LITERAL = re.compile(r"""-?\d[\d_,.]*[A-Za-z%]{0,3}|[A-Z]+-?\d+|(["']).*\1""")
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLINGS = """
-ms millisecond milliseconds|sec s secs second seconds 秒|minute mins minutes|hour h hours|day days 天
+ms millisecond milliseconds
+sec s secs second seconds 秒|minute mins minutes|hour h hours|day days 天
 week weeks|month months|year years|byte bytes|kb kib|mb mib|gb gib|% percent|1 once|2 twice
 true|false|null none nil|before|after|enabled 启 开|disabled 禁 关|required mandatory|optional
 ascending|descending|allowed permitted|forbidden disallowed|synchronous synchronously

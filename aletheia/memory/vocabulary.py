@@ -28,16 +28,16 @@ absent accept access act affect allow alone answer app appear apply arrive assum
 avoid base become begin belong break bring bundle call care case catch cause class collect commit
 common compare complete consider consist contain control convert count cover create current custom
 cut data day deal default define disable disappear drive due early edit effect empty enable end
-ensure enter entire error expect expose extra fail fall false feature file fill final finish
-first fit force forget format free full function generate grow half handle hide high hit hold huge
-include increase info inspect item large last lead learn level line list load logic long lose low
-main manage mark method miss mode module move name near none normal note notice number object obtain
+ensure enter entire error expect expose extra fail fall false feature file fill final finish first
+fit force forget format free full function generate grow half handle hide high hit hold huge include
+increase info inspect item large last lead learn level line list load logic long lose low main
+manage mark method miss mode module move name near none normal note notice number object obtain
 occur offer open option order original outside output pass per perform pick plain play point power
 prefer prepare present prevent previous print process produce protect prove provide pull raise reach
-read ready real receive recent reduce relate rely remain remove require rest result return run second
-select send serve set setup share short side similar single sit skip special specific specify stand
-start stay step stick stop straight support switch system task team test time tiny top touch treat
-trigger true type typical update user value wait week wide wire write year
+read ready real receive recent reduce relate rely remain remove require rest result return run
+second select send serve set setup share short side similar single sit skip special specific specify
+stand start stay step stick stop straight support switch system task team test time tiny top touch
+treat trigger true type typical update user value wait week wide wire write year
 """
 # One meaning a line.
 _SYNONYMS = """

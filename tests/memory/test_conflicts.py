@@ -20,7 +20,8 @@ the timeout is 30s | The default timeout is now 2 minutes
 the timeout is 30 seconds | the timeout is 30 ms
 The upload timeout is 30s | Uploads time out in 60 seconds
 Uploader.send retries 5 times | `send` retries three times
-Failed uploads are retried by Uploader.send, at most 5 times | Uploader.send retries failed uploads 3 times
+Failed uploads are retried by Uploader.send, at most 5 times
+    | Uploader.send retries failed uploads 3 times
 `send` defaults `timeout` to 30 | `send` defaults `timeout` to 60
 `send` defaults `timeout` to `30` | `send` defaults `timeout` to `None`
 `send` defaults `mode` to `fast` | `send` defaults `mode` to `safe`
@@ -57,9 +58,12 @@ send retries failed uploads | send doesn't retry failed uploads
 Таймаут равен 30 | Таймаут равен 60
 """
 REWORDED = """
-Failed uploads are retried by Uploader.send, at most 5 times | Uploader.send retries failed uploads up to five times
-Failed uploads are retried by Uploader.send | Failed uploads are always retried by `Uploader.send()`!
-Failed uploads are retried by Uploader.send | Failed uploads are retried by Uploader.send with backoff
+Failed uploads are retried by Uploader.send, at most 5 times
+    | Uploader.send retries failed uploads up to five times
+Failed uploads are retried by Uploader.send
+    | Failed uploads are always retried by `Uploader.send()`!
+Failed uploads are retried by Uploader.send
+    | Failed uploads are retried by Uploader.send with backoff
 the timeout is 30s | the timeout is 30 seconds
 The limit is 10,000 rows | The limit is 10_000 rows
 The log level is debug | debug is the log level
@@ -85,8 +89,10 @@ send defaults name to None | send defaults value to None
 send defaults old to 1 | send defaults new to 2
 the read timeout is 30s | the write timeout is 60s
 the read timeout is 30s | the write timeout is 30s
-The HTTP client of the upload service gives each request a read timeout of 30s | The HTTP client of the upload service gives each request a write timeout of 30s
-The orders service retries failed HTTP calls 3 times with backoff | The payments service retries failed HTTP calls 3 times with backoff
+The HTTP client of the upload service gives each request a read timeout of 30s
+    | The HTTP client of the upload service gives each request a write timeout of 30s
+The orders service retries failed HTTP calls 3 times with backoff
+    | The payments service retries failed HTTP calls 3 times with backoff
 The upload timeout is 30s | The upload timeout for admins is 60s
 MAX_TRIES is 5 | MAX_SIZE is 5
 send raises ValueError | send raises KeyError
@@ -105,7 +111,7 @@ send调用log | send调用post
 
 
 def pairs(table):
-    return [line.split(" | ") for line in table.strip().splitlines()]
+    return [line.split(" | ") for line in table.replace("\n    |", " |").strip().splitlines()]
 
 
 def clash(old, new):
@@ -161,7 +167,8 @@ def test_distinct_facts_about_a_real_project_never_clash_even_without_their_anch
     rivals = Rivals(None, [])
     for row in data.read_text(encoding="utf-8").splitlines()[2:]:
         name, _, claim = row.split("\t")
-        assert rivals.clash(memory := Memory(name, name, claim)) is None
+        memory = Memory(name, name, claim)
+        assert rivals.clash(memory) is None
         rivals.add(memory)
 
 

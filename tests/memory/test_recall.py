@@ -42,7 +42,7 @@ ANSWERED = [
     ("upload retry backoff jitter", "upload"),
     (CHAT.format("Also I suspect that we keep retrying uploads forever."), "upload"),
     (CHAT.format("Where does the gateway come in?"), "auth"),
-    (CHAT.format("The intern mentioned `gateway` during yesterday's budget meeting."), "auth"),
+    (CHAT.format("The intern mentioned Uploader during our long budget meeting."), "upload"),
     ("\n".join([*LOG[:900], "WARN slow call to parse_settings, giving up", *LOG[900:]]), "config"),
     ("\n".join([*LOG[:50], "    at Uploader.send (bundle.js:10:4)", *LOG[50:99]]), "upload"),
     ("how are results ranked", "ranking"),
