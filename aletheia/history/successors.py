@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from aletheia.anchors import moves
@@ -20,6 +21,8 @@ from aletheia.words import terms
 
 _LEAST_ALIKE = 0.5  # for a namesake that came with the very change that took the original
 _LEAST_ALIKE_LATER = 0.7
+_LEAST_ALIKE_WITH_RIVAL = 0.8  # where another of that name went at the same time
+_LEAD = 0.1  # over that other
 _MOST_STEPS = 5
 
 
@@ -98,7 +101,7 @@ class Successors:
         return [
             code
             for path in paths
-            for code in _declarations(symbols, path)
+            for code in _declarations(symbols, path, old.body_words())
             if code.name != old.name
             and code.kind == old.kind
             and code.body_words(old.name) == old.body_words(code.name)
@@ -114,7 +117,7 @@ class Successors:
             if (path, code.name) == (old.path, old.name) or _code(code.symbols, path, code.name):
                 continue
             rival = Code(before, path, code.name)
-            if code.likeness(rival) >= code.likeness(old):
+            if code.likeness(old) < max(code.likeness(rival) + _LEAD, _LEAST_ALIKE_WITH_RIVAL):
                 return False
             if self._renames.step(commit, path) == code.path:
                 return False
@@ -162,9 +165,14 @@ def _code(symbols: Symbols, path: str, name: str) -> Code | None:
     return code if code.declarations else None
 
 
-def _declarations(symbols: Symbols, path: str) -> list[Code]:
+def _declarations(symbols: Symbols, path: str, words: Collection[bytes] = ()) -> list[Code]:
+    """Those whose text has all of `words`."""
+    texts: dict[str, bytes] = {}
     try:
-        names = dict.fromkeys(declaration.name for declaration in symbols.outline(path))
+        source = symbols.view.source(path)
+        for it in symbols.outline(path):
+            texts[it.name] = texts.get(it.name, b"") + source[it.start_byte : it.end_byte]
     except Unreadable:
         return []
-    return [Code(symbols, path, name) for name in names]
+    fitting = (name for name, text in texts.items() if all(word in text for word in words))
+    return [Code(symbols, path, name) for name in fitting]

@@ -9,19 +9,20 @@ from collections.abc import Iterator
 from aletheia.anchors import patterns
 from aletheia.anchors.moves import can_move
 from aletheia.anchors.spec import Anchor
+from aletheia.codemap.sources import ASIDE, TEST, role
 from aletheia.errors import AletheiaError
 from aletheia.files.gittree import EarlierTree
 from aletheia.files.objects import Entry
 from aletheia.history.audit.alive import is_alive
 from aletheia.history.audit.documents import is_foreign
+from aletheia.history.audit.losses import is_generated, predates, removed
 from aletheia.history.audit.names import Name, name_of
-from aletheia.history.audit.present import Present
+from aletheia.history.audit.present import Present, line_around
 from aletheia.history.audit.references import Reference
-from aletheia.history.audit.wording import is_generated, removed
 from aletheia.history.log import Edit
 from aletheia.history.past import NotFetched, Past
 from aletheia.history.renames import Renames
-from aletheia.history.successors import Successors
+from aletheia.history.successors import Successors, Trail
 from aletheia.symbols.index import Symbols
 
 _ALL_READ = 1500  # of the most recent versions; older ones are thinned out ever more
@@ -45,11 +46,19 @@ def lost_declarations(
     if not dead:
         return {}
     mentions = _mentions(past, dead, edits, notes)
-    successors, reasons = Successors(past, renames), {}
-    for name in dead:
-        if anchor := _declaration(past, name, mentions.get(name.leaf, [])):
-            reasons[name] = _reason(successors, anchor)
-    return {it: reasons[name] for it, name in named.items() if name in reasons}
+    successors, trails = Successors(past, renames), {}
+    anchors = {name: _declaration(past, name, mentions.get(name.leaf, [])) for name in dead}
+    reasons = {}
+    for reference, name in named.items():
+        if (anchor := anchors.get(name)) is None:
+            continue
+        if anchor not in trails:
+            trails[anchor] = successors.trail(anchor)
+        # A weak match that was written only after the loss is about something else.
+        is_weak = name.is_plain or role(anchor.path) in (TEST, ASIDE)
+        if not is_weak or predates(past, reference, trails[anchor].commit) is not False:
+            reasons[reference] = _reason(anchor, trails[anchor])
+    return reasons
 
 
 def _mentions(
@@ -71,8 +80,8 @@ def _mentions(
             continue
         seen: dict[str, bool] = {}
         for match in any_name.finditer(text):
-            leaf, start = match.group().decode(), text.rfind(b"\n", 0, match.start()) + 1
-            line = text[max(start, match.start() - 200) : match.end()].decode(errors="replace")
+            leaf = match.group().decode()
+            line = line_around(text, match.start()).decode(errors="replace")
             seen[leaf] = seen.get(leaf) or bool(re.search(_DECLARING.format(re.escape(leaf)), line))
         for leaf, seems_declared in seen.items():
             if not is_generated(text):
@@ -114,8 +123,8 @@ def _declaration(past: Past, name: Name, mentions: list[tuple[bool, Edit]]) -> A
     return None
 
 
-def _reason(successors: Successors, anchor: Anchor) -> str:
-    trail, which = successors.trail(anchor), f"({anchor.path}::{anchor.name})"
+def _reason(anchor: Anchor, trail: Trail) -> str:
+    which = f"({anchor.path}::{anchor.name})"
     if trail.old is None:
         return f"{which} is no longer declared"
     now = [f"{it.path}::{it.name}" for it in trail.candidates]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aletheia.anchors.moves import can_move
 from aletheia.anchors.names import dotted
-from aletheia.codemap.sources import is_aside, is_test
+from aletheia.codemap.sources import ASIDE, TEST, role
 from aletheia.history.audit.references import FENCE, LINK, PROSE, SPAN, TASK, Reference
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.languages import language_of
@@ -57,7 +57,7 @@ class Name(NamedTuple):
         if leaf != self.leaf or _is_borrowed(path, declaration, code):
             return False
         is_telling = bool(_SEVERAL_WORDS.search(leaf))
-        is_sample = is_test(path) or is_aside(path)
+        is_sample = role(path) in (TEST, ASIDE)
         if self.file:
             return True
         if self.qualifiers and owners:

@@ -6,16 +6,16 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from aletheia.codemap.sources import is_aside, is_code, is_test
-from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files.paths import folders_above, in_a_store, normalise
+from aletheia.codemap.sources import ASIDE, TEST, is_code, role
+from aletheia.errors import AletheiaError
+from aletheia.files.paths import folders_above, in_a_store, is_inside, normalise
 from aletheia.history.audit.documents import is_foreign
+from aletheia.history.audit.losses import is_generated, predates, removed
 from aletheia.history.audit.present import Present, endings
 from aletheia.history.audit.references import LINK, PROSE, TASK, Reference
-from aletheia.history.audit.wording import is_generated, removed
 from aletheia.history.log import Edit
 from aletheia.history.past import NotFetched, Past
-from aletheia.history.renames import Removal, Renames
+from aletheia.history.renames import Renames
 
 _FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
@@ -45,7 +45,11 @@ class LostPaths:
         path = self._lost(reference, written)
         if path is None and _MODULE.fullmatch(written) and not self._present.has_ending(written):
             path = self._lost_module(written)
-        if path is None or self._is_made(path) or not (removal := self._renames.removal(path)):
+        if (
+            path is None
+            or self._is_made(path, written)
+            or not (removal := self._renames.removal(path))
+        ):
             return None
         which = "" if path == written.strip("/") else f"({path}) "
         return which + removed(removal.commit, removal.successor)
@@ -67,7 +71,7 @@ class LostPaths:
             return None
         # A short name that only test data or an example had is likelier something of the reader's.
         fitting = (it for it in self._by_ending.get(ending, []) if self._fits(it, written))
-        is_telling = "/" in ending or (is_code(ending) and is_test(ending))
+        is_telling = "/" in ending or (is_code(ending) and role(ending) == TEST)
         return next((it for it in fitting if is_telling or not _is_sample(it)), None)
 
     def _fits(self, path: str, written: str) -> bool:
@@ -82,20 +86,8 @@ class LostPaths:
         if not self._present.has_ending(ending) and not (is_bare and self._present.uses(written)):
             return True
         removal = self._renames.removal(path)
-        if removal is None or (text := self._before(reference.file, removal)) is None:
-            return not is_bare
-        return reference.text in text
-
-    def _before(self, file: str, removal: Removal) -> str | None:
-        """A document as it stood just before the removal; None if git never had it."""
-        head, commit = str(self._past.head), removal.commit
-        for revision in (commit.parents[0] if commit else head, head):
-            try:
-                text = self._past.view(revision).source(file).decode()
-            except (Unreadable, NotFetched):
-                continue
-            return text if commit is None or revision != head else ""
-        return None
+        was_written = removal and predates(self._past, reference, removal.commit)
+        return not is_bare if was_written is None else was_written
 
     def _lost_module(self, dotted: str) -> str | None:
         stem = dotted.replace(".", "/")
@@ -105,13 +97,16 @@ class LostPaths:
             return None
         return None if self._present.uses(dotted) else found[0]
 
-    def _is_made(self, path: str) -> bool:
-        """Generated or ignored: no longer in git, but there whenever it is needed."""
+    def _is_made(self, path: str, written: str) -> bool:
+        """Generated, ignored, or data that the code reads or writes: there when it is needed."""
         is_folder = not self._removed[path]
+        inside = [it for it in self._removed if is_inside(it, path)] if is_folder else [path]
+        if not any(map(is_code, inside)) and self._present.quotes(written):
+            return True
         try:
-            if is_foreign(path + "/" * is_folder) or self._past.git.ignored(
-                [path + "/" * is_folder]
-            ):
+            spelled = path + "/" * is_folder
+            rule = ("check-ignore", "--no-index", "--", "./" + spelled)
+            if is_foreign(spelled) or self._past.git.run(*rule, ok=(0, 1)):
                 return True
             return not is_folder and is_generated(self._past.objects.read(self._removed[path]))
         except (AletheiaError, NotFetched):
@@ -126,7 +121,8 @@ def _written_path(reference: Reference) -> str | None:
     text = re.split("[:#]", text.replace("\\", "/").removeprefix("@"))[0]
     if style != PROSE and reference.after.startswith(("*", "{", "<", "[")):
         text = text[: text.rfind("/") + 1]
-    is_tail = reference.before.endswith(("}", "]", ")") if style == PROSE else tuple("*}>])"))
+    is_joined = not text[:1].isalnum() and reference.before.endswith(("}", "]", ")", ">"))
+    is_tail = is_joined or (style != PROSE and reference.before.endswith("*"))
     if is_tail or text[:1] in ("", "~", "$", "-") or not text.strip("./"):
         return None
     if "/" not in text:
@@ -155,4 +151,4 @@ def _places(reference: Reference, written: str) -> Sequence[str]:
 
 
 def _is_sample(path: str) -> bool:
-    return is_test(path) or (is_aside(path) and not path.endswith(".md"))
+    return role(path) == TEST or (role(path) == ASIDE and not path.endswith(".md"))

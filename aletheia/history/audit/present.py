@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from aletheia.codemap.sources import CODE, is_code, role
 from aletheia.errors import Missing, Unreadable
 from aletheia.files.paths import folders_above
 from aletheia.history.audit.documents import is_instruction_file
@@ -19,6 +20,7 @@ _PROSE = re.compile(
 _COMMENT = re.compile(rb"\s*(?://|/\*|\* |-- |#(?!\s*define|\[))")
 _CERTAINLY_CODE = re.compile(rb"[=;{(]\s*$|\):\s*$|^\s*(?:def|class|func|fn|import|from|export)\b")
 _MOST_PARSED = 3
+_LONGEST_LINE = 300
 
 
 class Present:
@@ -47,10 +49,12 @@ class Present:
 
     def uses(self, text: str, among: list[str] | None = None) -> bool:
         """Whether code or configuration has this very text, outside comments and docstrings."""
-        whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(text.encode(errors="replace")))
+        literal = re.escape(text.encode(errors="replace"))
+        whole = re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))  # quicker for starting so
         doubtful = []
         for path in self.mentioning(text) if among is None else among:
-            lines = [line for line in self.source(path).split(b"\n") if whole.search(line)]
+            source = self.source(path)
+            lines = [line_around(source, match.start()) for match in whole.finditer(source)]
             lines = [line for line in lines if not _COMMENT.match(line)]
             doubtful += [path] * bool(lines)
             if len(doubtful) > _MOST_PARSED or any(map(_CERTAINLY_CODE.search, lines)):
@@ -59,6 +63,13 @@ class Present:
             return any(whole.search(self.symbols.code(path)) for path in doubtful)
         except Unreadable:
             return True
+
+    def quotes(self, path: str) -> bool:
+        """Whether a string in the project's own code starts with this path."""
+        start = re.escape(path.removeprefix("./").encode(errors="replace"))
+        quoted = re.compile(rb"""["'](?:\./)?%s%s""" % (start, b"" if path[-1] == "/" else rb"\b"))
+        code = (it for it in self.mentioning(path) if is_code(it) and role(it) == CODE)
+        return any(quoted.search(self.source(it)) for it in code)
 
     def source(self, path: str) -> bytes:
         try:
@@ -81,6 +92,11 @@ class Present:
                 for word in wanted & words_in(self.source(path)):
                     index.setdefault(word, []).append(path)
         return index
+
+
+def line_around(source: bytes, at: int) -> bytes:
+    before = source[max(0, at - _LONGEST_LINE) : at].rpartition(b"\n")[2]
+    return before + source[at : at + _LONGEST_LINE].partition(b"\n")[0]
 
 
 def endings(path: str) -> list[str]:

@@ -87,6 +87,7 @@ def _span(file: str, line: int, match: re.Match[str]) -> Iterator[Reference]:
 
 
 def _link(file: str, line: int, href: str) -> Iterator[Reference]:
+    href = href.removeprefix("mdc:")  # as Cursor's rules link to files
     if not re.match(r"[a-zA-Z][\w+-]*:|//|#", href):
         yield Reference(file, line, unquote(re.split("[#?]", href)[0]), LINK)
 
@@ -116,7 +117,8 @@ def _words(file: str, first: int, text: str, style: str) -> Iterator[Reference]:
         for pattern in _WORDS[: 1 if row.isascii() else 2]:
             for match in pattern.finditer(row):
                 word = match[0].rstrip(".:#\\-")
-                if 2 < len(word) <= _LONGEST:
-                    start, end = match.start(), match.start() + len(word)
+                start, end = match.start(), match.start() + len(word)
+                is_prose = style == PROSE and word.isalpha() and word.islower()
+                if 2 < len(word) <= _LONGEST and (not is_prose or row.startswith("(", end)):
                     around = row[max(0, start - _LONGEST) : start], row[end : end + _LONGEST]
                     yield Reference(file, line, word, style, *around)
