@@ -49,10 +49,10 @@ _MOST_KNOWN = 200_000
 
 def terms(text: str) -> list[str]:
     """Lower-case stems without filler. An identifier gives its parts and also itself, whole."""
-    return [term for word in words_in(text) for term in terms_of_word(word)]
+    return [term for word in split_words(text) for term in terms_of_word(word)]
 
 
-def words_in(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     if not text.isascii():
         import unicodedata
 

@@ -122,6 +122,8 @@ def _labelled(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
             link, quote, start, value = _value_after(text[end : end + 400])
             if len(value) > 3 and _is_secret(value, link, quote, label in _PASSWORDS, eager):
                 yield "a password or key", end + start, end + start + len(value)
+            if len(value) > 100:  # or a text of nothing but labels is read hundreds of times
+                end += start + len(value)
 
 
 def _value_after(text: str) -> tuple[str, str, int, str]:

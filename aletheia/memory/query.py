@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from aletheia.memory import vocabulary
 from aletheia.record import Record
-from aletheia.words import FILLER, joined, terms, terms_of_word, words_in
+from aletheia.words import FILLER, joined, split_words, terms, terms_of_word
 
 _READ_FROM_EACH_END = 100_000
 _MOST_CHUNKS = 400  # distinct ones; beyond that, only what looks like code is read
@@ -60,7 +60,7 @@ def read(text: str) -> Query:
             is_frame = at > 2 and sentence[at - 1] == "in" and sentence[at - 3] == "line"
             clues += _as_name(found) if is_proper or is_frame else found
         if is_short:
-            clues = _with_stand_ins(clues, words_in(" ".join(sentence)))
+            clues = _with_stand_ins(clues, split_words(" ".join(sentence)))
         is_question = sentence[-1].endswith("?")
         for start in range(0, max(1, len(clues) - _SHORT_QUERY // 2), _SHORT_QUERY // 2):
             passages.append(Passage(_distinct(clues[start : start + _SHORT_QUERY]), is_question))
@@ -73,7 +73,7 @@ def dotted_terms(text: str) -> list[str]:
     """`Uploader.send` and `upload.py`, each as one term."""
     found = []
     for chunk in text.replace("::", ".").split():
-        parts = [words_in(part) for part in chunk.split(".")] if "." in chunk else []
+        parts = [split_words(part) for part in chunk.split(".")] if "." in chunk else []
         for before, after in pairwise(parts):
             if before and after and (term := joined(before[-1], after[0])).isascii():
                 found += [term] if len(term) > 3 and after[0][0] not in _DIGITS else []
@@ -82,10 +82,10 @@ def dotted_terms(text: str) -> list[str]:
 
 def name_terms(sentence: str, names: str) -> set[str]:
     """The terms of the one-word names in `names`, and of words that `sentence` writes as names."""
-    words = words_in(names)
+    words = split_words(names)
     for at, chunk in enumerate(sentence.split()):
         if "`" in chunk or "(" in chunk[1:] or "." in chunk[:-1] or (at and chunk[0].isupper()):
-            words += words_in(chunk)
+            words += split_words(chunk)
     return {found[0] for found in map(terms_of_word, words) if len(found) == 1}
 
 
@@ -122,7 +122,7 @@ def _clues(chunk: str) -> list[Clue]:
     if chunk.lstrip("(").startswith("#") and chunk.strip("(#).,:;?!").isdigit():
         return []  # two mentions of "#11" are seldom about one thing
     clues = []
-    for word in words_in(chunk):
+    for word in split_words(chunk):
         found = _word_clues(word) if word.isascii() else _foreign_clues(word)
         clues += _as_name(found) if f"`{word}`" in chunk or f"{word}(" in chunk else found
     return clues + [Clue(term, 1, is_name=True, is_guess=True) for term in dotted_terms(chunk)]

@@ -120,6 +120,8 @@ class Statement:
         if not text.isascii() or not (text[0].isalpha() or text[0] in "_/"):
             return False
         after = self.stems[at + 1] if at + 1 < len(self.stems) else ""
+        if at == 0 and after in ("call", "default") and text.islower() and text not in FILLER:
+            return True
         if after == "to" and self._before(at) in ("default", "set") and text != "it":
             return True
         if len(text) == 1:

@@ -42,6 +42,7 @@ SELF_EVIDENT = [
 IN_CONTEXT = [
     ("the password is {}", WEAK),
     ("The password for the staging database is {}.", "Tr0ub4dor" + "&3"),
+    ("set the password DB_PASSWORD={}", WEAK),
     ("DB_PASSWORD={} make run", "s3cr3t" + "Pa55"),
     ('password = "{}"', "sword" + "fish"),
     ('{{"password": "{}"}}', "correct-horse" + "-battery"),
@@ -140,7 +141,9 @@ def test_whatever_is_found_is_redacted(parts):
     assert not find(text) or "[redacted]" in redact(text)
 
 
-@pytest.mark.parametrize("unit", ["eyJ-", "sk-", "://a:", "a", "key ", "-----BEGIN ", "SG.a", "Ab"])
+@pytest.mark.parametrize(
+    "unit", ["eyJ-", "sk-", "://a:", "a", "key ", "token=", "-----BEGIN ", "SG.a", "Ab"]
+)
 def test_a_long_repetitive_body_is_no_secret(unit):
     assert find("PRIVATE KEY @ " + unit * (65_536 // len(unit))) is None
 
