@@ -5,7 +5,9 @@ from __future__ import annotations
 import time
 
 from aletheia.anchors.check import UNANCHORED_LIFE
+from aletheia.anchors.explain import in_words
 from aletheia.anchors.seal import Sealer
+from aletheia.anchors.spec import Anchor
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.files.paths import LOCAL, MEMORIES
@@ -35,7 +37,7 @@ class Admission:
         sealed = self._sealer.seal(draft.claim, draft.anchors, pin=draft.pin)
         notes = list(sealed.notes)
         if not draft.force:
-            _refuse_credentials(draft, sealed.texts)
+            _refuse_credentials(draft, sealed.anchors)
         if not sealed.anchors:
             when = f"in {draft.ttl}" if life else "in 90 days"
             notes.append(f"no anchor checks this, so it ranks low and expires {when}")
@@ -64,6 +66,9 @@ class Admission:
             if not draft.force:
                 self._refuse_conflict(memory)
             self._write(memory, replaced)
+        notes = [
+            note.replace("aletheia verify ID ", f"aletheia verify {memory.id} ") for note in notes
+        ]
         notes += [f"superseded {old.id}" for old in replaced]
         return Saved(self._workspace.checker.verdict(memory), tuple(notes))
 
@@ -119,9 +124,10 @@ class Admission:
                 self._rivals.retire(old.id)
 
 
-def _refuse_credentials(draft: Draft, anchors: tuple[str, ...]) -> None:
-    unescaped = (anchor.replace("\\b", " ").replace("\\", "") for anchor in anchors)
-    for text in (draft.claim, draft.body, draft.source, *draft.tags, *unescaped):
+def _refuse_credentials(draft: Draft, anchors: list[Anchor]) -> None:
+    patterns = (anchor.pattern for anchor in anchors if anchor.pattern)
+    quoted_code = (in_words(pattern) or pattern.replace("\\", "") for pattern in patterns)
+    for text in (draft.claim, draft.body, draft.source, *draft.tags, *quoted_code):
         if kind := credentials.find(text):
             raise AletheiaError(
                 f"the text seems to hold a credential ({kind}), and memories are shared; "

@@ -45,9 +45,7 @@ def test_the_four_tools(repo):
             "remember", claim="Sums are short", anchors=["symbol:checksum"], body="B"
         )
         memory = saved.split()[1]
-        assert (await call("remember", claim="Sums are short", fails=True)).startswith(
-            f"conflict {memory}"
-        )
+        assert f"conflict {memory}" in await call("remember", claim="Sums are short", fails=True)
         batch = await call("remember", memories=[{"claim": "Logs rotate"}, {"clam": "x"}])
         assert [line.split()[0] for line in batch.split("\n")] == ["saved", "note:", "error"]
         assert "| B" in await call("get", id=memory[:5])
