@@ -36,7 +36,8 @@ def listing(clone, *command):
 
 def is_confirmed(clone, report, ever, today):
     named = re.match(r"\((\S.*?)(?:::(\S+))?\) ", report.reason)
-    path = named[1] if named else re.split("[:#]", report.reference)[0].strip("@/")
+    named = named or re.fullmatch(r"(.+?)::(.+)", report.reference)
+    path = named[1] if named else re.sub(r"^[@./]*/|^@|/?([:#].*)?$", "", report.reference)
     if not named or not named[2]:
         return path in ever and path not in today
     leaf = report.reference.split()[-1] if " " in report.reference else named[2].split(".")[-1]
@@ -101,7 +102,7 @@ def measure(clone, days, show):
             print(f"  {mark}{report.file}:{report.line}: {report.reference} {report.reason}")
             print(f"      {line[report.line - 1].strip()[:160]}")
     for file, text in texts.items():
-        for line, word in lost_paths(file, text, then, today):
+        for line, word in lost_paths(file, text, then, today | texts.keys()):
             on_line = [it.reference for it in reports if (it.file, it.line) == (file, line)]
             is_found = any(word.strip("./") in it or it in word for it in on_line)
             count.update(lost=1, found=is_found)

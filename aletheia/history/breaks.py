@@ -13,7 +13,7 @@ from typing import NamedTuple
 from aletheia.anchors import moves
 from aletheia.anchors.check import Checker
 from aletheia.anchors.spec import Anchor, parse_valid
-from aletheia.errors import AletheiaError
+from aletheia.history.likeness import declared_in
 from aletheia.history.log import Commit, Line, read_log
 from aletheia.history.past import Past
 from aletheia.history.ties import obstacle, tie
@@ -21,6 +21,7 @@ from aletheia.model import MOVED, Memory
 
 # How far back to look for a declaration that was deleted, put back elsewhere and deleted again.
 _RECENT_COMMITS = 100
+_MOST_HOMES = 3  # whose whole history is read, for a declaration that was never at its own
 
 
 class Break(NamedTuple):
@@ -86,7 +87,7 @@ class _Search:
             return _bisect(newest or 0, good - 1, self._holds)
         depth = self._depth if good is None else good - 1
         for anchor in self._sealed:
-            for path in self._other_homes(anchor, depth):
+            for path in self._other_homes(anchor, good):
                 places = {it.name: path for it in self._sealed if it.path == anchor.path}
                 for tried in (places, {anchor.name: path}):
                     if (newest := self._newest_holding(tried, depth)) is None:
@@ -119,25 +120,23 @@ class _Search:
             if anchor.kind == "symbol"
         }
 
-    def _other_homes(self, anchor: Anchor, depth: int | None) -> list[str]:
-        """Files that have the declaration's name today, or lost it lately."""
-        past, commits = self._past, self._line.commits
-        if self._is_declared(anchor):
+    def _other_homes(self, anchor: Anchor, good: int | None) -> list[str]:
+        """Files that gained the declaration's name after `good`, and have it or lost it lately."""
+        past, commits, today = self._past, self._line.commits, self._past.workspace.checker.symbols
+        if declared_in(today, anchor.path, anchor.name):
             return []
-        homes = moves.namesakes(past.workspace.checker.symbols, anchor.path, anchor.name)
-        for commit in commits[: min(_RECENT_COMMITS, _RECENT_COMMITS if depth is None else depth)]:
+        homes = moves.namesakes(today, anchor.path, anchor.name)
+        for commit in commits[:good][:_RECENT_COMMITS]:
             edits = [edit for edit in commit.edits if edit.old and moves.can_move(edit.path)]
             had = past.mentioning([(edit.path, edit.old) for edit in edits], anchor.name)
             after = [(edit.path, edit.new) for edit in edits if edit.new and edit.path in had]
             kept = past.mentioning(after, anchor.name)
             homes += [path for path in had if path not in kept]
-        return [path for path in dict.fromkeys(homes) if path != anchor.path]
-
-    def _is_declared(self, anchor: Anchor) -> bool:
-        try:
-            return bool(self._past.workspace.checker.symbols.declared(anchor.path, anchor.name))
-        except AletheiaError:
-            return False
+        homes = [path for path in dict.fromkeys(homes) if path != anchor.path]
+        if good is None:
+            return homes if len(homes) <= _MOST_HOMES else []
+        then = past.search(commits[good].id).symbols
+        return [path for path in homes if not declared_in(then, path, anchor.name)]
 
 
 def _bisect(bad: int, good: int, holds: Callable[[int], bool]) -> int:

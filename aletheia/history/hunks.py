@@ -48,9 +48,12 @@ def hunk(old: Side, new: Side) -> str:
     """A unified diff of just the changes to what matters; empty if there are none."""
     rows = list(_rows(old, new))
     wanted = [at for at, row in enumerate(rows) if row.matters]
-    near = {at + step for at in wanted for step in range(-_CONTEXT, _CONTEXT + 1)}
+    near = set(wanted)
+    for _ in range(_CONTEXT):
+        beside = {at + step for at in near for step in (-1, 1) if 0 <= at + step < len(rows)}
+        near |= {at for at in beside if rows[at].sign == " "}
     runs: list[list[_Row]] = []
-    for at in sorted(near.intersection(range(len(rows)))):
+    for at in sorted(near):
         if at - 1 not in near or not runs:
             runs.append([])
         runs[-1].append(rows[at])

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from aletheia.errors import Unreadable
 from aletheia.files.git import Git
 from aletheia.files.gittree import EarlierTree
 from aletheia.files.objects import Objects
@@ -80,6 +81,14 @@ class Code:
         index = self.symbols.outline(self.path).index(self.declarations[0])
         same = symbols.outline(self.path)[index : index + 1]
         return (symbols.fingerprint(self.path, same[0].name) if same else None) or "unparsed"
+
+
+def declared_in(symbols: Symbols, path: str, name: str) -> Code | None:
+    try:
+        code = Code(symbols, path, name)
+    except Unreadable:
+        return None
+    return code if code.declarations else None
 
 
 def changed_parts(name: str, other: str) -> list[tuple[str, str]]:

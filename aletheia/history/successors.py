@@ -10,7 +10,7 @@ from aletheia.anchors.evidence import Evidence
 from aletheia.anchors.spec import Anchor
 from aletheia.errors import Unreadable
 from aletheia.history.breaks import culprit, last_break
-from aletheia.history.likeness import Code
+from aletheia.history.likeness import Code, declared_in
 from aletheia.history.log import Commit
 from aletheia.history.past import NotFetched, Past
 from aletheia.history.renames import Renames
@@ -56,7 +56,7 @@ class Successors:
         old = Code(before, place.path, place.name)
         candidates = []
         for code in self._after(old, held, commit, _LEAST_ALIKE):
-            if today := _code(self._today, code.path, code.name):
+            if today := declared_in(self._today, code.path, code.name):
                 candidates.append(today)
             elif later := self._by_history(Anchor("symbol", code.path, code.name), True, steps - 1):
                 candidates += later.candidates
@@ -71,12 +71,12 @@ class Successors:
         at = commit.id if commit else None
         symbols = self._past.search(at, old.name).symbols
         home = self._renames.step(commit, old.path) or old.path
-        if same := _code(symbols, home, old.name):
+        if same := declared_in(symbols, home, old.name):
             return [same, *self._copies(same, held)]
         if not moves.can_move(old.path):
             return []
         paths = moves.namesakes(symbols, old.path, old.name)
-        found = [code for path in paths if (code := _code(symbols, path, old.name))]
+        found = [code for path in paths if (code := declared_in(symbols, path, old.name))]
         found = [code for code in found if code.likeness(old) >= least]
         if not old.is_trivial:
             found += self._renamed(old, at, None)
@@ -111,10 +111,12 @@ class Successors:
     def _is_new(self, code: Code, old: Code, held: str, commit: Commit | None) -> bool:
         """Neither there already beside the original, nor likelier the heir of another."""
         before = self._past.search(held, code.name).symbols
-        if _code(before, code.path, code.name):
+        if declared_in(before, code.path, code.name):
             return False
         for path in moves.namesakes(before, code.path, code.name):
-            if (path, code.name) == (old.path, old.name) or _code(code.symbols, path, code.name):
+            if (path, code.name) == (old.path, old.name) or declared_in(
+                code.symbols, path, code.name
+            ):
                 continue
             rival = Code(before, path, code.name)
             if code.likeness(old) < max(code.likeness(rival) + _LEAD, _LEAST_ALIKE_WITH_RIVAL):
@@ -129,7 +131,7 @@ class Successors:
         if not anchor.seal or language is None or not language.is_code:
             return []
         owner, _, leaf = anchor.name.rpartition(".")
-        if owner and not _code(symbols, anchor.path, owner):
+        if owner and not declared_in(symbols, anchor.path, owner):
             paths = symbols.files_mentioning(leaf, language.family)
             members = (code for path in paths for code in _declarations(symbols, path))
             found = [code for code in members if code.name.endswith("." + leaf)]
@@ -155,14 +157,6 @@ def _took_the_place(code: Code, old: Code) -> bool:
 
 def _share_a_word(name: str, other: str) -> bool:
     return not set(terms(name.rpartition(".")[2])).isdisjoint(terms(other.rpartition(".")[2]))
-
-
-def _code(symbols: Symbols, path: str, name: str) -> Code | None:
-    try:
-        code = Code(symbols, path, name)
-    except Unreadable:
-        return None
-    return code if code.declarations else None
 
 
 def _declarations(symbols: Symbols, path: str, words: Collection[bytes] = ()) -> list[Code]:

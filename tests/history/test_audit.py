@@ -16,6 +16,7 @@ OLD = {
         def build(): pass
         def dumps(): pass
         def parse_date(): pass
+        def parse_time(): pass
         """,
     "app/sums.py": "def old_sum(blob, seed):\n    return sum(map(ord, blob), seed) % 251\n",
     "app/log.py": "from dateutil import parse_date\nstream.flush()\nopen('data/state.json')\n",
@@ -50,6 +51,7 @@ GONE = {
 }
 FINE = """\
 `app/store.py`, `store.py`, `Store.load_all()`, `never/there.py` and `never_there()`.
+Start with `from elsewhere import parse_time`, and run `npm run scripts/release.sh`.
 We build on GitHub: run `build` and `make test`, with `API_TOKEN` set.
 Use `json.dumps()` and `parse_date`, see https://example.com/app/legacy.py and `~/app/legacy.py`.
 `dist/bundle.js`, `out.log`, `api.txt` and `data/state.json` are made; write your `config.yaml`.

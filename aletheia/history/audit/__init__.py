@@ -45,13 +45,13 @@ def audit(workspace: Workspace, files: Sequence[str] = (), start: str | None = N
     found = [it for file, text in texts.items() for it in references(file, text)]
     present, renames = Present(workspace, texts), Renames(past)
     paths = LostPaths(past, renames, present, edits)
-    lost = {it: reason for it in found if (reason := paths.reason(it))}
+    lost = {it: loss for it in found if (loss := paths.loss(it))}
     rest = [it for it in found if it not in lost]
     lost |= lost_declarations(past, renames, present, edits, rest, notes)
-    reports = {
-        (it.file, it.line, reason): Report(it.file, it.line, it.text, reason)
-        for it in reversed(found)
-        if (reason := lost.get(it))
-    }
-    ordered = sorted(reports.values(), key=lambda it: (it.file, it.line, it.reference))
-    return Audit(ordered, len(texts), notes)
+    reports: dict[tuple[str, int, str], Report] = {}
+    # A link and its text often name the same thing; the fuller spelling is reported.
+    for it in sorted(lost, key=lambda reference: len(reference.text)):
+        target, fate = lost[it]
+        reason = fate if target in it.text else f"({target}) {fate}"
+        reports[it.file, it.line, target] = Report(it.file, it.line, it.text, reason)
+    return Audit([reports[key] for key in sorted(reports)], len(texts), notes)

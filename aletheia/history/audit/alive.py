@@ -15,6 +15,10 @@ from aletheia.history.likeness import Code
 
 _MOST_PARSED = 30
 _MAKERS_OF_MAKEFILES = ("CMakeLists.txt", "Makefile.am", "Makefile.in")
+_IMPORTS = (
+    re.compile(r"""\bimport (?P<names>[\w\s{},*]{1,500}) from ["'](?P<module>[^"'\n]+)"""),
+    re.compile(r"\bfrom (?P<module>[\w.]+) import (?P<names>\([\w\s,]+|[\w, ]+)"),
+)
 _INHERITS = re.compile(rb"\w(?:\[.*\])?\(\s*(?!object\b|\))|\b(?:extends|implements)\b|\s[:<]\s")
 
 
@@ -36,6 +40,24 @@ def is_alive(present: Present, name: Name) -> bool:
         return not is_module or any(map(name.is_in_module, mentioning))
     except Unreadable:
         return True
+
+
+def imported_from_elsewhere(present: Present, document: str) -> set[str]:
+    """The names that a document's examples import from other people's packages."""
+    names: set[str] = set()
+    for match in (it for form in _IMPORTS for it in form.finditer(present.documents[document])):
+        if not _is_own_module(present, match["module"]):
+            names.update(re.findall(r"\w+", match["names"]))
+    return names
+
+
+def _is_own_module(present: Present, module: str) -> bool:
+    top = re.split(r"[./]", module)[0]
+    if top in ("", "@", "~") or present.has_ending(top) or present.has_ending(top + ".py"):
+        return True
+    named = re.compile(rb'"name": *"%s["/]' % re.escape(top.encode()))
+    manifests = (path for path in present.mentioning(top) if path.endswith("package.json"))
+    return any(named.search(present.source(path)) for path in manifests)
 
 
 def _is_task(present: Present, name: Name) -> bool:

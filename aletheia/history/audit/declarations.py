@@ -13,9 +13,9 @@ from aletheia.codemap.sources import ASIDE, TEST, role
 from aletheia.errors import AletheiaError
 from aletheia.files.gittree import EarlierTree
 from aletheia.files.objects import Entry
-from aletheia.history.audit.alive import is_alive
+from aletheia.history.audit.alive import imported_from_elsewhere, is_alive
 from aletheia.history.audit.documents import is_foreign
-from aletheia.history.audit.losses import is_generated, predates, removed
+from aletheia.history.audit.losses import Loss, is_generated, predates, removed
 from aletheia.history.audit.names import Name, name_of
 from aletheia.history.audit.present import Present, line_around
 from aletheia.history.audit.references import Reference
@@ -40,15 +40,20 @@ def lost_declarations(
     edits: list[Edit],
     references: list[Reference],
     notes: list[str],
-) -> dict[Reference, str]:
-    named = {it: name for it in references if (name := name_of(it))}
+) -> dict[Reference, Loss]:
+    foreign = {file: imported_from_elsewhere(present, file) for file in present.documents}
+    named = {
+        it: name
+        for it in references
+        if (name := name_of(it)) and foreign[it.file].isdisjoint([name.leaf, *name.qualifiers])
+    }
     dead = [name for name in dict.fromkeys(named.values()) if not is_alive(present, name)]
     if not dead:
         return {}
     mentions = _mentions(past, dead, edits, notes)
     successors, trails = Successors(past, renames), {}
     anchors = {name: _declaration(past, name, mentions.get(name.leaf, [])) for name in dead}
-    reasons = {}
+    losses = {}
     for reference, name in named.items():
         if (anchor := anchors.get(name)) is None:
             continue
@@ -57,8 +62,8 @@ def lost_declarations(
         # A weak match that was written only after the loss is about something else.
         is_weak = name.is_plain or role(anchor.path) in (TEST, ASIDE)
         if not is_weak or predates(past, reference, trails[anchor].commit) is not False:
-            reasons[reference] = _reason(anchor, trails[anchor])
-    return reasons
+            losses[reference] = _loss(anchor, trails[anchor])
+    return losses
 
 
 def _mentions(
@@ -123,9 +128,7 @@ def _declaration(past: Past, name: Name, mentions: list[tuple[bool, Edit]]) -> A
     return None
 
 
-def _reason(anchor: Anchor, trail: Trail) -> str:
-    which = f"({anchor.path}::{anchor.name})"
-    if trail.old is None:
-        return f"{which} is no longer declared"
+def _loss(anchor: Anchor, trail: Trail) -> Loss:
     now = [f"{it.path}::{it.name}" for it in trail.candidates]
-    return f"{which} {removed(trail.commit, now[0] if len(now) == 1 else None)}"
+    fate = removed(trail.commit, now[0] if len(now) == 1 else None)
+    return Loss(f"{anchor.path}::{anchor.name}", fate if trail.old else "is no longer declared")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from aletheia.clock import timestamp
 from aletheia.errors import Unreadable
@@ -11,6 +12,11 @@ from aletheia.history.log import Commit
 from aletheia.history.past import NotFetched, Past
 
 _GENERATED = re.compile(rb"(?i)@generated|auto-?generated|generated (?:by|from|file)|do not edit")
+
+
+class Loss(NamedTuple):
+    target: str  # a path, or `path::name`
+    fate: str
 
 
 def is_generated(content: bytes) -> bool:

@@ -10,7 +10,7 @@ from aletheia.codemap.sources import ASIDE, TEST, is_code, role
 from aletheia.errors import AletheiaError
 from aletheia.files.paths import folders_above, in_a_store, is_inside, normalise
 from aletheia.history.audit.documents import is_foreign
-from aletheia.history.audit.losses import is_generated, predates, removed
+from aletheia.history.audit.losses import Loss, is_generated, predates, removed
 from aletheia.history.audit.present import Present, endings
 from aletheia.history.audit.references import LINK, PROSE, TASK, Reference
 from aletheia.history.log import Edit
@@ -19,6 +19,7 @@ from aletheia.history.renames import Renames
 
 _FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
+_RUNNER = re.compile(r"\b(?:npm|pnpm|yarn) +run +$")
 _RUNTIMES = re.compile(r"[A-Z][a-z]+\.js|node\.js")  # Node.js, Next.js and so on, in prose
 
 
@@ -38,7 +39,7 @@ class LostPaths:
             for ending in endings(path):
                 self._by_ending.setdefault(ending, []).append(path)
 
-    def reason(self, reference: Reference) -> str | None:
+    def loss(self, reference: Reference) -> Loss | None:
         """What became of the path, if the reference is to one that is gone."""
         if (written := _written_path(reference)) is None:
             return None
@@ -51,8 +52,7 @@ class LostPaths:
             or not (removal := self._renames.removal(path))
         ):
             return None
-        which = "" if path == written.strip("/") else f"({path}) "
-        return which + removed(removal.commit, removal.successor)
+        return Loss(path, removed(removal.commit, removal.successor))
 
     def _lost(self, reference: Reference, written: str) -> str | None:
         exact = _places(reference, written)
@@ -83,7 +83,7 @@ class LostPaths:
         is_bare = "/" not in ending
         if reference.style == LINK or reference.folder:
             return True
-        if not self._present.has_ending(ending) and not (is_bare and self._present.uses(written)):
+        if not self._present.has_ending(ending) and not self._present.uses(written):
             return True
         removal = self._renames.removal(path)
         was_written = removal and predates(self._past, reference, removal.commit)
@@ -123,7 +123,12 @@ def _written_path(reference: Reference) -> str | None:
         text = text[: text.rfind("/") + 1]
     is_joined = not text[:1].isalnum() and reference.before.endswith(("}", "]", ")", ">"))
     is_tail = is_joined or (style != PROSE and reference.before.endswith("*"))
-    if is_tail or text[:1] in ("", "~", "$", "-") or not text.strip("./"):
+    if (
+        is_tail
+        or _RUNNER.search(reference.before)
+        or text[:1] in ("", "~", "$", "-")
+        or not text.strip("./")
+    ):
         return None
     if "/" not in text:
         is_name = _FILE_NAME.search(text) and not (style == PROSE and _RUNTIMES.fullmatch(text))

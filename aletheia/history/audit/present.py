@@ -27,7 +27,7 @@ class Present:
     def __init__(self, workspace: Workspace, documents: dict[str, str]) -> None:
         self.symbols = workspace.checker.symbols
         self._tree = workspace.tree
-        self._documents = documents
+        self.documents = documents
 
     @cached_property
     def files(self) -> list[str]:
@@ -85,10 +85,10 @@ class Present:
 
     @cached_property
     def _index(self) -> dict[bytes, list[str]]:
-        wanted = words_of(" ".join(self._documents.values()).replace("\\_", "_"))
+        wanted = words_of(" ".join(self.documents.values()).replace("\\_", "_"))
         index: dict[bytes, list[str]] = {}
         for path in self.files:
-            if not (path in self._documents or _PROSE.search(path) or is_instruction_file(path)):
+            if not (path in self.documents or _PROSE.search(path) or is_instruction_file(path)):
                 for word in wanted & words_in(self.source(path)):
                     index.setdefault(word, []).append(path)
         return index

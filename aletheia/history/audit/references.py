@@ -17,7 +17,7 @@ _URL = re.compile(r"\b(?:[a-z]{2,12}://|www\.|git@|mailto:)[^\s<>)\]`]*")
 _WORDS = [re.compile(r"[\w./\\@+~$:#%-]+", flags) for flags in (re.UNICODE, re.ASCII)]
 _TASK = re.compile(
     r"(?:^|[$;&|(] *)(?:[A-Z_]+=\S* +)*"
-    r"(make +\w[\w./-]*(?![\w./=-])|(?:npm|pnpm|yarn|bun) +run +\w[\w:.-]*"
+    r"(make +\w[\w./-]*(?![\w./=-])|(?:npm|pnpm|yarn|bun) +run +\w[\w:./-]*"
     r"|(?:pnpm|yarn) +\w+:[\w:-]+)"
 )
 _BRANCH = re.compile(r"([\s│|]*)(?:[├└]─*|[|`+\\]--) *([\w.@\[(][^\s#]*)")
