@@ -51,15 +51,11 @@ class Reader:
                     leading.append(node)
                 elif node_type in rules and node.is_named:
                     for found in rules[node_type](node):
-                        name = found.name
+                        name = found.name.replace("::", ".")  # which ends a name in an anchor
                         if scope:
                             name = f"{scope}.{name}" if name else scope
                         if found.kind and found.name and "\n" not in name:
-                            kind = (
-                                "field"
-                                if name != found.name and found.kind == "value"
-                                else found.kind
-                            )
+                            kind = "field" if scope and found.kind == "value" else found.kind
                             yield self._locate(found, name, kind, node, leading)
                         if found.members and (found.name or not found.kind):
                             scopes.append((name, found.members, embedding))
