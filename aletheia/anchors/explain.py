@@ -15,6 +15,9 @@ _CLASS = r"\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*+\]"
 _ATOM = re.compile(rf"{_CLASS}|\\.|.", re.DOTALL)
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{\d+(?:,\d*)?\})\??")
 _EDGES = ("^", "$", r"\b", r"\A", r"\z")
+_QUOTES = ("['\"]", "[\"']")
+# Repeated, these pass over other code, which an ellipsis stands for.
+_SKIPS = (".", "[^,]", "([^,]*,)", "([^()]|", "[^{]", "[^:{]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _GAP, _ELLIPSIS = "\0", "…"
 
@@ -77,7 +80,7 @@ def _is_punctuation(piece: Piece) -> bool:
     if atom in (*_EDGES, r"\s", "(?s)") or (quantifier == "*" and atom.startswith("[^")):
         return True
     bare = re.sub(r"\\[sz]|\[a-z\]", "", atom)
-    is_quote = atom in ("['\"]", "[\"']")
+    is_quote = atom in _QUOTES
     return atom[0] in "[(" and not is_quote and not re.search(r"[\w^]", bare.replace("(^|", ""))
 
 
@@ -86,17 +89,16 @@ def _text(atom: str, quantifier: str) -> str | None:
         return ""
     if atom in (r"\s", " ", r"[\s(]"):
         return " " if quantifier in ("", "+") else _GAP
-    if atom in ("['\"]", "[\"']"):
+    if atom in _QUOTES:
         return "" if quantifier == "?" else '"'
     if atom == "[:,+]":
         return ":"
     if atom == r"\w" and quantifier == "+":
         return _ELLIPSIS
     if quantifier[:1] in ("*", "?", "{") and atom[0] in "[(.":
-        skips = atom in (".", "[^,]", "([^,]*,)") or atom.startswith(("([^()]|", "[^{]", "[^:{]"))
         if atom.startswith("(([^()]|"):
             return f"{_ELLIPSIS}, "
-        return _ELLIPSIS if skips else _GAP if atom == "[^=]" else ""
+        return _ELLIPSIS if atom.startswith(_SKIPS) else _GAP * (atom == "[^=]")
     if atom.startswith("(?i:") and not quantifier:
         return in_words(atom[4:-1])
     is_literal = atom not in (".", "|") if len(atom) == 1 else re.fullmatch(r"\\\W", atom)

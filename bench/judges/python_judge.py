@@ -81,7 +81,12 @@ def _function_facts(function):
         if isinstance(node, ast.Call):
             yield from _named("call", [node.func])
         elif isinstance(node, ast.Raise) and node.exc:
-            yield from _named("raise", [getattr(node.exc, "func", node.exc)])
+            yield from _named("raise", [_class_raised(node.exc)])
+
+
+def _class_raised(node):
+    node = getattr(node, "func", node)
+    return _class_raised(node.value) if getattr(node, "attr", "") == "with_traceback" else node
 
 
 def _named(kind, nodes):

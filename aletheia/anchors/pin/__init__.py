@@ -1,8 +1,8 @@
 """Anchors that test what a claim says.
 
-The claim is cut into words (words, grammar) and its subjects are found (subjects). Each stated
-value is then sought in their code (values) and each stated name too (relations), and what is
-found is written as a pattern (holds, spelling).
+The claim is read (words, grammar, denials) and its subjects are found (subjects). Their code is
+searched (pinning) for each stated value (values) and name (relations), and what is found is
+written as a pattern (holds, shapes, spelling).
 """
 
 from __future__ import annotations
@@ -12,9 +12,8 @@ from aletheia.anchors.pin import constants, coverage, grammar, notes
 from aletheia.anchors.pin.findings import Pin
 from aletheia.anchors.pin.lookup import Lookup, Place, last_part, lookup_for
 from aletheia.anchors.pin.pinning import Pinning
-from aletheia.anchors.pin.relations import is_a_code
 from aletheia.anchors.pin.subjects import Subjects
-from aletheia.anchors.pin.words import Word
+from aletheia.anchors.pin.words import SNIPPET, Word, split
 from aletheia.anchors.spec import MAX_ANCHORS, Anchor
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
@@ -59,15 +58,14 @@ def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
 
 
 def _unchecked_values(words: list[Word], anchors: list[Anchor]) -> str:
-    stated = (word for word in words if word.is_value or is_a_code(word) or _has_value(word))
+    stated = (word for word in words if word.is_value or word.is_a_code or _has_value(word))
     firm = (word for word in stated if word.firm and not word.negated)
     return names.listed([notes.quoted(it) for it in firm if not coverage.is_checked(it, anchors)])
 
 
 def _has_value(word: Word) -> bool:
-    return word.kind == "snippet" and any(
-        each.is_value for each in grammar.read(word.text.replace("(", " "))
-    )
+    inner = split(word.text.replace("(", " ")) if word.kind == SNIPPET else []
+    return any(each.is_value for each in inner)
 
 
 def _anchored(lookup: Lookup, words: list[Word], anchors: list[Anchor]) -> list[Place]:
@@ -80,9 +78,8 @@ def _anchored(lookup: Lookup, words: list[Word], anchors: list[Anchor]) -> list[
         own = [it for it in anchors if it.kind == "within" and it.name == place.name]
         if not own or name in said or place == next(iter(places)):
             return False
-        is_maker = name in constants.CONSTRUCTORS or name.endswith(last_part(place.owner) or "New")
         others = (it.pattern for it in anchors if it.name != place.name)
-        return is_maker or name.startswith("New") or any(name in pattern for pattern in others)
+        return constants.is_constructor(place) or any(name in pattern for pattern in others)
 
     return [place for place in places if not was_led_to(place)]
 

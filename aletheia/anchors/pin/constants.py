@@ -10,7 +10,7 @@ from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import NAME, STRING
 from aletheia.symbols.languages import language_of
 
-CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init", "new")
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init", "new")
 _RECEIVERS = ("self", "this", "cls", "Self", "static")
 
 
@@ -27,6 +27,19 @@ def uses(code: Code) -> list[int]:
 
 def name_at(code: Code, at: int) -> str:
     return code[at].bare.strip("${}")
+
+
+def looks_constant(code: Code, at: int) -> bool:
+    """It has a capital, and does not stand where a type would."""
+    name, following = name_at(code, at), code[at + 1]
+    declares = following.kind == NAME and not following.starts_line and code.ends_operand(at + 1)
+    is_type = declares or following.text == "{" or code[at - 1].text in ("*", "]", "->", "new")
+    return len(name) > 1 and (name.isupper() or not (name.islower() or is_type))
+
+
+def is_constructor(place: Place) -> bool:
+    name = last_part(place.name)
+    return name in (*_CONSTRUCTORS, last_part(place.owner)) or name.startswith("New")
 
 
 def nearby(lookup: Lookup, code: Code, at: int) -> list[Site]:
@@ -110,7 +123,7 @@ def _set_by_constructor(lookup: Lookup, user: Code, name: str) -> list[Site]:
     short = last_part(owner)
     makers = [
         place
-        for maker in (*CONSTRUCTORS, short, f"New{short[:1].upper()}{short[1:]}", "New")
+        for maker in (*_CONSTRUCTORS, short, f"New{short[:1].upper()}{short[1:]}", "New")
         for place in lookup.in_file(user.path, maker)
         if place.kind == "function" and place.owner in (owner, "") and place.name != user.name
     ]

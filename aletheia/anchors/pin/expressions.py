@@ -68,7 +68,8 @@ def is_unknown(code: Code, at: int) -> bool:
     """A name that stands for some amount, unlike a unit, a qualifier or a conversion."""
     token = code[at]
     is_last = token.kind == NAME and code[at + 1].text not in ("(", "=", ":", *DOTS)
-    return is_last and token.text.lower() not in quantities.UNITS
+    is_variable = token.text.islower() and code[at - 1].text not in DOTS
+    return is_last and (is_variable or token.text.lower() not in (*quantities.UNITS, "times"))
 
 
 def _widened(code: Code, start: int, end: int) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from aletheia.anchors import patterns
 from aletheia.anchors.pin.code import Code
 from aletheia.anchors.spec import Anchor
 from aletheia.record import Record
@@ -17,5 +18,25 @@ class Finding(Record):
     instead: str = ""  # with no pins: what the code has in the word's place, if anything
 
 
-def pins(code: Code, pattern: str | None, shown: str) -> tuple[Pin, ...]:
+def pins(code: Code, ladder: list[str], places: list[int], shown: str) -> tuple[Pin, ...]:
+    """A pin for these tokens, if any pattern of the ladder matches at one of them."""
+    pattern = tightest(code, ladder, places) if places else None
     return (Pin(Anchor("within", code.path, code.name, pattern), shown),) if pattern else ()
+
+
+def tightest(code: Code, ladder: list[str], places: list[int]) -> str | None:
+    """The first pattern that matches at these tokens and nowhere else; else the last to match."""
+    text = code.text.encode()
+    spans = [
+        (len(code.text[: code[at].start].encode()), len(code.text[: code[at].end].encode()))
+        for at in places[:200]
+    ]
+    best = None
+    for pattern in ladder:
+        found = patterns.find(pattern, text)
+        hits = [any(low < end and start < high for start, end in spans) for low, high in found]
+        if any(hits):
+            best = pattern
+            if all(hits):
+                break
+    return best

@@ -1,17 +1,12 @@
-"""What a claim does with each of its words: calls it, raises it, denies it, gives it a value."""
+"""What a claim does with each of its words: calls it, raises it, extends it, returns it."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
-
-from aletheia.anchors.pin.words import FILE, NAME, NUMBER, PLAIN, SNIPPET, STOP, Word, split
-from aletheia.words import FILLER
+from aletheia.anchors.pin import denials
+from aletheia.anchors.pin.sentence import JOINS, is_content, prose_at, word_set
+from aletheia.anchors.pin.words import FILE, NAME, PLAIN, STOP, Word, split
 
 CALL, RAISE, BASE, RETURN, CATCH, USE = "call", "raise", "base", "return", "catch", "use"
-
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 _VERBS = {
@@ -22,25 +17,17 @@ _VERBS = {
     "embedding embedded conforms base bases superclass 继承 实现",
     RETURN: "return returns returning returned 返回",
     CATCH: "catch catches catching caught rescues swallows 捕获",
-    USE: "use uses using used via reads checks decorated annotated wraps 使用",
+    USE: "use uses using used via reads checks decorated annotated 使用",
 }
 _ROLES = {verb: role for role, verbs in _VERBS.items() for verb in verbs.split()}
-_FAILS = _set("fails fail panics panic rejects aborts errors")  # each followed by "with"
-_NOUNS = _set("base bases superclass")
-_AGENT = _set("by from in inside within")
-_KINDS = _set("method function func class type struct interface helper exception constant field")
-_BEFORE_OBJECT = _set("a an the its to from of on into with out both only also new either") | _KINDS
-_JOINS = _set(", 、 and or nor then 和 与 或 及")
-_BREAKS = _set(
-    "and but because when whenever if unless so while since until after before which although "
-    "though whereas otherwise except 但 但是 而是 并且 如果 时"
+_FAILS = word_set("fails fail panics panic rejects aborts errors")  # each followed by "with"
+_NOUNS = word_set("base bases superclass")
+_AGENT = word_set("by from in inside within")
+_KINDS = word_set(
+    "method function func class type struct interface helper exception constant field"
 )
-_DENIES_CLAUSE = _set("not never cannot neither nor formerly previously 不 未 没有 禁止")
-_DENIES_NEXT = _set("no without instead rather unlike avoids replaces replaced 无 而非 而不是")
-_LIMITS = _set("than exceed exceeds beyond above below over under past only")
-_LINKS = _set(
-    "a an the its is are be of to at as by in for has have set sets up most least default defaults "
-    "defaulting defaulted value parameter param argument arg option field equals equal 默认"
+_BEFORE_OBJECT = (
+    word_set("a an the its to from of on into with out both only also new either") | _KINDS
 )
 
 
@@ -53,23 +40,10 @@ def read(claim: str) -> list[Word]:
             _give_role(words, at, RAISE)
         elif word.prose in _ROLES and not _is_a_name(words, at):
             _give_role(words, at, _ROLES[word.prose])
-    for at in range(len(words)):
-        for word in _denied(words, at):
-            word.negated = True
+        elif word.kind == PLAIN and _is_a_setting(words, at):
+            word.firm = True
+    denials.mark(words)
     return words
-
-
-def prose_at(words: list[Word], at: int) -> str:
-    return words[at].prose if 0 <= at < len(words) else "."
-
-
-def is_content(word: Word) -> bool:
-    """Whether it could name something: no filler, no punctuation."""
-    if word.kind != PLAIN:
-        return word.kind != STOP
-    return word.text.isascii() and not any(
-        word.prose in each for each in (FILLER, _BREAKS, _DENIES_CLAUSE, _DENIES_NEXT)
-    )
 
 
 def is_verb(word: Word) -> bool:
@@ -84,31 +58,20 @@ def is_introduced(words: list[Word], at: int) -> bool:
     )
 
 
-def labels(words: list[Word], value: Word, skipped: Container[Word]) -> list[tuple[Word, float]]:
-    """The words that may say what a value is the value of. Those next to it weigh 1."""
-    at = words.index(value)
-    found = []
-    for side, is_after in ((reversed(words[:at]), False), (iter(words[at + 1 :]), True)):
-        weight = 1.0
-        for word in side:
-            if word.kind == STOP or word.prose in _BREAKS or (word.is_value and word.firm):
-                break
-            if word.prose in _LINKS:
-                found.append((word, weight / 4))
-            elif word.prose in FILLER:
-                weight /= 4 if is_after else 2
-            elif word not in skipped:
-                found.append((word, weight))
-                weight /= 2
-    near = {word for word, _ in found}
-    return found + [(word, 0.1) for word in words if word not in near and word not in skipped]
-
-
 def _is_a_name(words: list[Word], at: int) -> bool:
     """As Base is in "Base is abstract", and invoke in "invoke calls run"."""
-    if prose_at(words, at - 1) != ".":
-        return words[at].text[0].isupper()
-    return prose_at(words, at + 1) in ("is", "its", "has", "defaults", *_ROLES)
+    is_followed = prose_at(words, at + 1) in ("is", "its", "has", "defaults", *_ROLES)
+    return is_followed and prose_at(words, at - 1) == "."
+
+
+def _is_a_setting(words: list[Word], at: int) -> bool:
+    """As strict is in "defaults to strict"; "to empty" and "to retrying" describe, not name."""
+    word = words[at]
+    is_set = prose_at(words, at - 1) == "to" and any(
+        prose_at(words, at - back) in ("defaults", "set", "sets") for back in (2, 3)
+    )
+    describes = word.prose.endswith(("ed", "ing", "empty", "nothing"))
+    return is_set and is_content(word) and not describes and _ends_phrase(words, at + 1)
 
 
 def _give_role(words: list[Word], at: int, role: str) -> None:
@@ -137,7 +100,8 @@ def _give_role(words: list[Word], at: int, role: str) -> None:
 def _mark_passive(words: list[Word], at: int, role: str) -> None:
     for before in reversed(range(at)):
         word = words[before]
-        if is_content(word) and word.prose not in _KINDS and not word.prose.endswith("ly"):
+        is_aside = before and (word.prose in _KINDS or word.prose.endswith("ly"))
+        if is_content(word) and not is_aside:
             _mark(word, role, firm=False)
             word.passive = True
             if prose_at(words, before - 1) not in ("and", "or"):
@@ -148,18 +112,21 @@ def _mark_objects(words: list[Word], at: int, role: str) -> None:
     is_first = True
     while True:
         start = at
+        at += 2 * (prose_at(words, at + 1) == "its")  # "extends Werkzeug's Client"
         while prose_at(words, at) in _BEFORE_OBJECT and not _ends_phrase(words, at + 1):
             at += 1
         run = _content_from(words, at)
+        if not run and is_first and role == CALL and _ends_phrase(words, at + 1):
+            run = [word for word in words[at : at + 1] if word.kind == PLAIN]  # "calls all"
         if not run or (not is_first and _starts_clause(words, at)):
             return
         chosen = next((word for word in run if word.kind != PLAIN), run[0])
         is_bare = is_first and at == start and len(run) == 1 and not chosen.prose.endswith("ly")
-        _mark(chosen, role, firm=is_bare and role in (CALL, RAISE, BASE))
+        _mark(chosen, role, firm=is_bare and is_content(chosen) and role in (CALL, RAISE, BASE))
         at = words.index(chosen) + 1
-        if prose_at(words, at) not in _JOINS:
+        if prose_at(words, at) not in JOINS:
             return
-        while prose_at(words, at) in _JOINS:
+        while prose_at(words, at) in JOINS:
             at += 1
         is_first = False
 
@@ -189,45 +156,3 @@ def _starts_clause(words: list[Word], at: int) -> bool:
     if word.prose in _ROLES or following in ("is", "are", "has", "does", "defaults", *_ROLES):
         return True
     return word.kind == PLAIN and len(_content_from(words, at)) > 1
-
-
-def _denied(words: list[Word], at: int) -> Iterable[Word]:
-    word, following = words[at].prose, prose_at(words, at + 1)
-    if (word, following) == ("not", "only") or words[at].role:
-        return []
-    if word in _DENIES_CLAUSE or (word, following) in (("no", "longer"), ("used", "to")):
-        is_purpose = word == "used" and prose_at(words, at - 1) in ("is", "are")
-        return [] if is_purpose else _rest_of_clause(words, at)
-    if word == "was" or (word, prose_at(words, at + 2)) == ("from", "to"):
-        is_past = word == "was" or prose_at(words, at - 1).endswith("ed")
-        return [each for each in words[at + 1 : at + 2] if is_past and each.is_value]
-    if word not in _DENIES_NEXT or (word == "instead" and following != "of"):
-        return []
-    rest = _rest_of_clause(words, at + (following == "than"))
-    for count, each in enumerate(rest):
-        if each.prose in ("for", "in", "with", "on", "at", "by", "is", "are") and count:
-            return rest[:count]
-    return rest
-
-
-def _rest_of_clause(words: list[Word], at: int) -> list[Word]:
-    rest: list[Word] = []
-    for position in range(at + 1, len(words)):
-        word = words[position]
-        is_listed = word.prose in _JOINS and word.prose != "and" and _is_listed(words, position)
-        if (word.kind == STOP or word.prose in _BREAKS) and not is_listed:
-            break
-        if word.prose in _LIMITS or word.prose in ("by", "由", "被"):
-            break  # "never more than 5" states the 5, and "not called by f" the f
-        rest.append(word)
-    if any(word.prose.endswith(("ed", "thrown")) for word in rest):
-        rest += [word for word in words[:at] if word.passive]
-    return rest
-
-
-def _is_listed(words: list[Word], at: int) -> bool:
-    following = words[at + 1 : at + 3]
-    kinds = (NAME, NUMBER, SNIPPET)
-    return any(word.role for word in following[:1]) or (
-        bool(following) and following[0].prose == "or" and following[-1].kind in kinds
-    )

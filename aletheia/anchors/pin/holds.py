@@ -11,6 +11,7 @@ import re
 from aletheia.anchors import patterns
 from aletheia.anchors.pin import spelling
 from aletheia.anchors.pin.code import CONFIG, SHELLS
+from aletheia.anchors.pin.findings import tightest
 from aletheia.anchors.pin.sites import ANNOTATED, ASSIGNS, Site
 from aletheia.anchors.pin.words import NAME, STRING
 
@@ -18,24 +19,32 @@ _SPACE, _SPACE_OR_PARENTHESES = r"\s*", r"[\s(]*"
 _WRAPPED_BEYOND = 40  # characters; a formatter may put a longer value in parentheses
 
 
-def pattern(site: Site) -> str | None:
+def ladder(site: Site) -> list[str]:
     code = site.code
     kept = {token.bare for token in code.tokens[site.at : site.at + site.length]}
     value = spelling.tokens(code, site.start, site.end, kept)
     is_wrapped = site.after > site.end or len(value) > _WRAPPED_BEYOND
     gap = _SPACE_OR_PARENTHESES if is_wrapped else _SPACE
     if site.is_own_value:
-        ladder = [_own_head(site) + value + spelling.END_OF_DECLARATION]
+        rungs = [_own_head(site) + value + spelling.END_OF_DECLARATION]
     elif site.key >= 0:
-        ladder = _keyed(site, gap, value)
+        rungs = _keyed(site, gap, value)
     elif site.is_argument:
-        ladder = _argument(site, gap + value)
+        rungs = _argument(site, gap + value)
     else:
-        ladder = _loose(site, gap, value + _ending(site))
-    plainest = spelling.tokens(code, max(site.sign, 0), site.end, kept) + _ending(site)
-    return spelling.tightest(code, ladder, [site.at]) or spelling.tightest(
-        code, [plainest], [site.at]
-    )
+        rungs = _loose(site, gap, value + _ending(site))
+    if tightest(code, rungs, [site.at]):
+        return rungs
+    return [spelling.tokens(code, max(site.sign, 0), site.end, kept) + _ending(site)]
+
+
+def snippet(site: Site) -> str:
+    """For code that the claim quotes: just that, wherever it stands."""
+    code = site.code
+    body = spelling.tokens(code, site.start, site.end)
+    boundary = r"\b" if re.match(r"\w", body, re.ASCII) else ""
+    ending = "" if site.end - 1 in code.partner else _ending(site)
+    return boundary + body + ending
 
 
 def _own_head(site: Site) -> str:
@@ -97,7 +106,7 @@ def _argument(site: Site, value: str) -> list[str]:
     exact = callee + skipped + item
     anywhere = callee + (f"({spelling.NESTED},)?" if position else "([^()]*,)?") + item
     if any(other.kind == code[site.at].kind != NAME for other in others):
-        return [exact if spelling.tightest(code, [exact], [site.at]) else anywhere]
+        return [exact if tightest(code, [exact], [site.at]) else anywhere]
     if site.name == "range" and not position:
         return [rf"{callee}{value}[,\s]*\)"]  # a second argument would make this one the start
     return [anywhere, exact]
@@ -107,7 +116,7 @@ def _loose(site: Site, gap: str, tail: str) -> list[str]:
     """In a list, after an operator or a keyword, or on its own."""
     code, sign = site.code, site.code[site.sign]
     is_index = sign.text == "[" and code.ends_operand(site.sign - 1)
-    if sign.text == "," and code[_line_start(site)].text == "return":
+    if sign.text == "," and _is_returned(site):
         return [rf"\breturn .*, {tail}"]
     if sign.text in ("(", "[", "{", ",") and not is_index:
         return [r"[(\[{,]\s*" + tail]
@@ -125,8 +134,10 @@ def _loose(site: Site, gap: str, tail: str) -> list[str]:
     return [boundary + head + (_SPACE_OR_PARENTHESES if sign.kind == NAME else gap) + tail]
 
 
-def _line_start(site: Site) -> int:
-    return next(at for at in range(site.sign, -1, -1) if site.code[at].starts_line)
+def _is_returned(site: Site) -> bool:
+    code = site.code
+    first = next(at for at in range(site.sign, -1, -1) if code[at].starts_line)
+    return code[first].text == "return" and code.parent[first] == site.opener
 
 
 def _ends_its_line(site: Site) -> bool:
@@ -148,12 +159,3 @@ def _ending(site: Site) -> str:
     if _is_complete(site) or re.match(r"[:?&|{a-z]", following.text):
         return spelling.END_OF_OPERAND
     return (r"[\s)]*" if site.after > site.end else _SPACE) + spelling.one(code, following)
-
-
-def snippet(site: Site) -> str | None:
-    """For code that the claim quotes: just that, wherever it stands."""
-    code = site.code
-    body = spelling.tokens(code, site.start, site.end)
-    boundary = r"\b" if re.match(r"\w", body, re.ASCII) else ""
-    ending = "" if site.end - 1 in code.partner else _ending(site)
-    return spelling.tightest(code, [boundary + body + ending], [site.at])

@@ -9,6 +9,9 @@ from aletheia.anchors.pin.code import Code
 from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import KEYWORD, NAME, NULLS, NUMBER, SNIPPET, STRING, Word
 
+_ESCAPE = re.compile(
+    r"\\(?:(?P<hex>x[\da-fA-F]{2}|u[\da-fA-F]{4})|(?P<octal>[0-7]{3})|(?P<other>[ntr'\"\\]))"
+)
 _SHORT_STRING = 24  # characters; one that holds a number is a version, an address or the like
 
 
@@ -34,7 +37,7 @@ def could_be(code: Code, at: int, word: Word) -> bool:
     if word.kind == KEYWORD:
         said, coded = word.text.lower(), token.bare.lower()
         return token.kind != NAME and (said == coded or (said in NULLS and coded in NULLS))
-    return token.kind != NAME and _unescaped(token.bare) == _unescaped(word.text)
+    return token.kind != NAME and _unescaped(word.text) in (_unescaped(token.bare), token.bare)
 
 
 def is_it(site: Site, word: Word) -> bool:
@@ -96,7 +99,13 @@ def _holds_number(text: str, word: Word) -> bool:
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r"\\(['\"\\])", r"\1", text)
+    return _ESCAPE.sub(_character, text)
+
+
+def _character(escape: re.Match[str]) -> str:
+    if escape["hex"] or escape["octal"]:
+        return chr(int(escape["hex"][1:], 16) if escape["hex"] else int(escape["octal"], 8))
+    return {"n": "\n", "t": "\t", "r": "\r"}.get(escape["other"], escape["other"])
 
 
 def _compared(code: Code) -> list[tuple[int, object]]:

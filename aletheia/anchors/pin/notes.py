@@ -6,7 +6,6 @@ from aletheia.anchors import names
 from aletheia.anchors.pin import grammar
 from aletheia.anchors.pin.findings import Finding, Pin
 from aletheia.anchors.pin.lookup import Place
-from aletheia.anchors.pin.relations import is_a_code
 from aletheia.anchors.pin.words import SNIPPET, Word
 from aletheia.text import shorten
 
@@ -29,15 +28,17 @@ def unpinned(findings: dict[Word, tuple[list[Place], Finding]]) -> list[str]:
         if fault := _fault(word, finding):
             warnings.append(
                 f"WARNING: {'the claim denies' if word.negated else 'could not pin'} "
-                f"{quoted(word)}: {who} {fault}. The claim may be wrong, and [ok] does not "
-                "vouch for that part; correct it, or add an anchor that shows it"
+                f"{quoted(word)}: {who} {fault}. The claim may be wrong, and nothing checks "
+                "that part; correct it, or add an anchor that shows it"
             )
         elif word.negated and word.firm:
             denied.append(quoted(word))
         elif word.firm and not finding.pins:
             missing.append(quoted(word))
     if missing:
-        warnings.append(f"could not pin {names.listed(missing)}: not in the anchored code")
+        warnings.append(
+            f"could not pin {names.listed(missing)}: the anchored code does not show it"
+        )
     if denied:
         warnings.append(
             f"did not pin {names.listed(denied)}, which the claim denies; "
@@ -53,11 +54,11 @@ def quoted(word: Word) -> str:
 def _fault(word: Word, finding: Finding) -> str:
     verb = "" if word.is_value else _VERBS.get(word.role, "")
     if word.negated:
-        return f"does {verb} it" if verb and finding.pins else ""
-    if finding.pins or not word.firm:
+        return f"does {verb} it" if verb and finding.pins and not word.supposed else ""
+    if word.supposed or not word.firm or (finding.pins and not finding.instead):
         return ""
     if finding.instead:
         return f"has {shorten(finding.instead, 2 * _LONGEST_QUOTE)} instead"
     if verb:
         return f"does not {verb} it"
-    return "has no such value" if word.is_value or word.kind == SNIPPET or is_a_code(word) else ""
+    return "has no such value" if word.is_value or word.kind == SNIPPET or word.is_a_code else ""

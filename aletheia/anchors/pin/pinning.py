@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.pin import grammar
+import re
+
+from aletheia.anchors.pin import grammar, sentence
 from aletheia.anchors.pin.code import Code
 from aletheia.anchors.pin.findings import Finding
 from aletheia.anchors.pin.lookup import Lookup, Place
@@ -55,8 +57,8 @@ class Pinning:
     def _states_something(self, word: Word) -> bool:
         if word.kind != PLAIN:
             return word.kind not in (STOP, FILE)
-        before = grammar.prose_at(self._words, self._words.index(word) - 1)
-        return bool(word.role) or (grammar.is_content(word) and before in _BEFORE_A_VALUE)
+        before = sentence.prose_at(self._words, self._words.index(word) - 1)
+        return bool(word.role) or (sentence.is_content(word) and before in _BEFORE_A_VALUE)
 
     def _find(self, word: Word, about: list[Place]) -> Finding:
         """Each subject that the claim names must have it; of the others, any one will do."""
@@ -79,7 +81,7 @@ class Pinning:
     def _in_code(self, word: Word, codes: list[Code]) -> Finding:
         finding = Finding()
         if word.role in ("", grammar.USE, grammar.RETURN) or word.kind not in (NAME, PLAIN):
-            labels = grammar.labels(self._words, word, self._named)
+            labels = sentence.labels(self._words, word, self._named)
             finding = Value(self._lookup, word, labels).find(codes)
         if finding.pins or finding.instead or (word.is_value and word.kind != STRING):
             return finding
@@ -90,16 +92,13 @@ class Pinning:
         return Finding(next(filter(None, (Use(code, word).pins() for code in codes)), ()))
 
     def _piecemeal(self, word: Word, codes: list[Code]) -> Finding:
-        """`timeout=30` may be `timeout: int = 30` in the code, and "send" in quotes a name."""
+        """`retry(5)` may be `retry(ctx, 5)` in the code, and "send" in quotes a name."""
         inner = split(word.text.replace("(", " ").replace(")", " "))
         if word.kind == STRING:
-            is_name = (
-                len(inner) == 1
-                and inner[0].text == word.text
-                and (word.role or inner[0].kind == NAME)
-            )
+            is_word = len(inner) == 1 and inner[0].text == word.text
+            is_name = is_word and (word.role or inner[0].kind == NAME)
             inner = [Word(NAME, word.text, word.written, role=word.role)] if is_name else []
-        elif "(" in word.text and inner and not inner[0].is_value:
+        elif "(" in word.text and inner and inner[0].parts and not inner[0].is_value:
             inner[0].kind, inner[0].role = NAME, word.role
         stated = [each for each in inner if each.is_value or each.kind == NAME]
         part = Pinning(self._lookup, inner, {}, self._places)
@@ -113,9 +112,7 @@ class Pinning:
 
 def _is_pinned(word: Word, findings: list[Finding]) -> bool:
     """The `timeout` of "`timeout` is 30" is held by the pin for the 30."""
-    shown = [pin.shown for finding in findings for pin in finding.pins]
-    shown += [finding.instead for finding in findings]
-    is_name = word.kind in (NAME, PLAIN) and not word.negated
-    return is_name and any(
-        Code(text.replace("`", " "), "").places(word.parts[-1]) for text in shown
-    )
+    if word.kind not in (NAME, PLAIN) or word.negated:
+        return False
+    shown = [pin.shown for it in findings for pin in it.pins] + [it.instead for it in findings]
+    return any(re.search(rf"(?<!\w){re.escape(word.parts[-1])}(?!\w)", text) for text in shown)

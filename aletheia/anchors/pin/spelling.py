@@ -50,7 +50,7 @@ def fragment(text: str) -> str:
 def alone(code: Code, token: Token) -> str:
     """A whole string, wherever it stands."""
     if token.text != token.bare and code.language not in _OPTIONAL_QUOTES:
-        return one(code, token) + r"\b" * token.text.startswith(":")
+        return one(code, token) + r"\b" * _is_wordy(token.text[-1])
     return "(^|[\\s'\"=\\[,])" + content(token.bare) + "([\\s'\"\\],;}]|$)"
 
 
@@ -74,24 +74,6 @@ def one(code: Code, token: Token) -> str:
     if token.kind == STRING:
         return _string(code.language, token)
     return _number(token.text) if token.kind == NUMBER else patterns.escape(token.text)
-
-
-def tightest(code: Code, ladder: list[str], places: list[int]) -> str | None:
-    """The first pattern that matches at these tokens and nowhere else; else the last to match."""
-    text = code.text.encode()
-    spans = [
-        (len(code.text[: code[at].start].encode()), len(code.text[: code[at].end].encode()))
-        for at in places[:200]
-    ]
-    best = None
-    for pattern in ladder:
-        found = patterns.find(pattern, text)
-        hits = [any(low < end and start < high for start, end in spans) for low, high in found]
-        if any(hits):
-            best = pattern
-            if all(hits):
-                break
-    return best
 
 
 def _is_wordy(char: str) -> bool:

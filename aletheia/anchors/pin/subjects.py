@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from aletheia.anchors import names
-from aletheia.anchors.pin import grammar
+from aletheia.anchors.pin import grammar, sentence
 from aletheia.anchors.pin.lookup import Lookup, Place, last_part
 from aletheia.anchors.pin.words import FILE, NAME, PLAIN, Word
 
@@ -14,7 +14,8 @@ _MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 4, 8
 # Test doubles, copies and mere signatures give way to the real thing.
 _STAND_IN = re.compile(
     r"(^|/)_*(tests?|specs?|testdata|fixtures?|mocks?|fakes?|stubs?|examples?|vendor|third_party)_*/"
-    r"|(^|/)(test_|mock_|conftest\.)|([._](test|spec|mock)|[a-z]Tests?|Spec)\.\w+$|\.(pyi|d\.ts)$"
+    r"|(^|/)(test_|mock_|conftest\.)|[._](test|spec|mock)\.\w+$|\.(pyi|d\.ts)$"
+    r"|[a-z](Tests?|Spec)\.(java|kt|cs|swift|php|scala)$"
 )
 _HEADER = re.compile(r"\.h(h|pp|xx)?$")
 
@@ -46,19 +47,28 @@ class Subjects:
         options = {word: self._options(word) for word in self._candidates()}
         for word in self._plain_candidates(has_names=any(options.values())):
             found = self._options(word)
-            is_sure = self._reads_as_subject(word)
+            is_sure = self._reads_as_subject(word) and any(it.kind != "field" for it in found)
             if is_sure or any(is_borne_out(word, place) for place in found[:_MOST_COMPARED]):
                 options[word] = found
         options = {word: options[word] for word in self._words if options.get(word)}
         if not options:
-            passive = (word for word in self._words if word.passive and word.kind == NAME)
-            options = {word: found for word in passive if (found := self._options(word))}
+            options = {
+                word: found for word in self._last_resort() if (found := self._options(word))
+            }
         self._choose(self._without_mere_mentions(self._with_members(options)))
 
     def _candidates(self) -> list[Word]:
         free = [word for word in self._words if not word.role and not word.negated]
         is_dotted = (word for word in free if word.kind == NAME or self._is_method(word))
         return list(is_dotted)[: 2 * _MOST_SUBJECTS]
+
+    def _last_resort(self) -> list[Word]:
+        """Names with nothing that does anything to them: "X is called by cron", "Never call X"."""
+        first = self._first()
+        is_an_order = first is not None and (first.negated or grammar.is_verb(first))
+        is_an_order = is_an_order or sentence.prose_at(self._words, 0) == "always"
+        named = [word for word in self._words if word.kind == NAME]
+        return named[:1] if is_an_order else [word for word in named if word.passive]
 
     def _is_method(self, word: Word) -> bool:
         """`Response.json` is no file."""
@@ -70,28 +80,30 @@ class Subjects:
         likely = [
             word
             for word in free
-            if grammar.is_content(word) or self._reads_as_subject(word)
+            if sentence.is_content(word) or self._reads_as_subject(word)
             if word is self._first() or self._is_marked(word) or not has_names
         ]
         likely.sort(key=lambda word: not (self._reads_as_subject(word) or self._is_marked(word)))
         return likely[:_MOST_PLAIN_WORDS]
 
     def _first(self) -> Word | None:
-        return next(filter(grammar.is_content, self._words), None)
+        return next(filter(sentence.is_content, self._words), None)
 
     def _is_marked(self, word: Word) -> bool:
         at = self._words.index(word)
-        is_proper = word.text[0].isupper() and grammar.prose_at(self._words, at - 1) != "."
+        is_proper = word.text[0].isupper() and sentence.prose_at(self._words, at - 1) != "."
         return not grammar.is_verb(word) and (is_proper or grammar.is_introduced(self._words, at))
 
     def _reads_as_subject(self, word: Word) -> bool:
         """As in "send retries" and "the send method", but not "send it" or "the timeout is"."""
         at = self._words.index(word)
-        following = grammar.prose_at(self._words, at + 1)
+        following = sentence.prose_at(self._words, at + 1)
         if following in ("method", "function", "class", "struct"):
-            return grammar.is_content(word)
+            return sentence.is_content(word)
         is_verb = following.endswith("s") or following in ("never", "not", "always", "no", "only")
-        return at == 0 and is_verb and (grammar.is_content(word) or grammar.is_verb(self._words[1]))
+        return (
+            at == 0 and is_verb and (sentence.is_content(word) or grammar.is_verb(self._words[1]))
+        )
 
     def _options(self, word: Word) -> list[Place]:
         parts = [part for part in word.parts if part not in ("self", "this")] or word.parts
@@ -118,12 +130,17 @@ class Subjects:
 
     def _with_members(self, options: dict[Word, list[Place]]) -> dict[Word, list[Place]]:
         """In "the send method of Uploader", the type only says which `send`."""
-        owners = {place.owner for found in options.values() if len(found) == 1 for place in found}
-        return {
-            word: found
-            for word, found in options.items()
-            if not any(place.name in owners for place in found)
-        }
+        position = self._words.index
+
+        def only_qualifies(word: Word) -> bool:
+            return any(
+                member.owner in (place.name for place in options[word])
+                and (member.kind == "function" or abs(position(word) - position(other)) <= 3)
+                for other, (member, *namesakes) in options.items()
+                if not namesakes
+            )
+
+        return {word: found for word, found in options.items() if not only_qualifies(word)}
 
     def _without_mere_mentions(self, options: dict[Word, list[Place]]) -> dict[Word, list[Place]]:
         """A name in the code of another candidate is something that the other uses."""

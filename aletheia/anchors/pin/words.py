@@ -35,6 +35,7 @@ _PIECE = re.compile(
       | (?P<aside>\d{{4}}-\d\d-\d\d|\#\d+|\b(?:e\.g|i\.e)\.|\d+(?:st|nd|rd|th)\b
           |\b(?:lines?|issue|PR|RFC|PEP)\ \d+(?:-\d+)?)
       | (?P<path>(?:[A-Za-z0-9_.-]+/)+[A-Za-z0-9_-]*\.[A-Za-z]+(?::\d+(?:-\d+)?)?)
+      | (?P<media>(?:application|text|image|multipart)/[a-z][\w.+-]*\w)
       | (?P<version>v?\d+(?:\.\d+){{2,}}|[\^~]\d+(?:\.\d+)*)
       | (?P<brackets>(?<!\w)\[[^\[\]]*\]|\{{\}})
       | (?<!{_ALNUM})(?P<number>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
@@ -44,13 +45,14 @@ _PIECE = re.compile(
       | (?P<possessive>(?<=[\w`)])['’]s\b)
       | (?P<contraction>[A-Za-z]+n['’]t\b)
       | (?P<name>{_NAME})(?P<arguments>\([^()]*\))?
-      | (?P<chinese>{_CHINESE})
+      | (?P<particle>:(?=\ )|{_CHINESE})
       | (?P<stop>[,;.!?()—，。；、！？（）]|\ -\ )
       | \d{_ALNUM}*
     """,
     re.VERBOSE | re.DOTALL,
 )
 _SHAPED = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
+_EMPHATIC = ("not", "never", "no", "without", "always", "only", "must")
 _DOCUMENT = re.compile(r"\.(md|txt|rst|html|css|xml|ini|cfg|lock|sql|mod|proto)$")
 
 
@@ -65,6 +67,7 @@ class Word:
     role: str = ""  # what the subject does with it: see grammar.py
     passive: bool = False  # it stands before its verb
     negated: bool = False
+    supposed: bool = False  # it stands in a condition: "if timeout is 0"
 
     @property
     def prose(self) -> str:
@@ -74,6 +77,11 @@ class Word:
     @property
     def is_value(self) -> bool:
         return self.kind in (NUMBER, STRING, KEYWORD)
+
+    @property
+    def is_a_code(self) -> bool:
+        """HS256, SHA-256, utf8: a value, although it is spelled like a name."""
+        return self.kind == NAME and bool(re.fullmatch(r"[A-Za-z]{2,}-?\d+[A-Z]*", self.text))
 
     @property
     def parts(self) -> list[str]:
@@ -99,7 +107,7 @@ def _words(piece: re.Match[str]) -> Iterator[Word]:
         yield from _code(piece["code"].strip(), written, leads=piece.start() == 0)
     elif piece.lastgroup in ("double", "curly", "single", "empty"):
         yield Word(STRING, quoted, written)
-    elif piece["address"] or piece["version"]:
+    elif piece["address"] or piece["media"] or piece["version"]:
         yield Word(STRING, written.removeprefix("v") if piece["version"] else written, written)
     elif piece["path"]:
         yield Word(FILE, written.partition(":")[0], written)
@@ -117,14 +125,22 @@ def _words(piece: re.Match[str]) -> Iterator[Word]:
     elif piece["arguments"]:
         yield from _code(written, written, leads=piece.start() == 0)
     elif piece["name"]:
-        yield from _bare(written)
+        yield from _bare(written, stands_out=_stands_out(piece))
     elif piece["contraction"] or piece["possessive"]:
         yield Word(PLAIN, "not" if piece["contraction"] else "its", written, firm=False)
-    elif piece["chinese"] or piece["stop"]:
+    elif piece["particle"] or piece["stop"]:
         yield Word(STOP if piece["stop"] else PLAIN, written.strip(), written, firm=False)
 
 
-def _bare(text: str) -> Iterator[Word]:
+def _stands_out(piece: re.Match[str]) -> bool:
+    """A capital in mid-sentence, or a Latin word in a Chinese one, is likely a name."""
+    before, after = piece.string[: piece.start()].rstrip(), piece.string[piece.end() :].lstrip()
+    if any(char >= "\u2e80" for char in before[-1:] + after[:1]):
+        return True
+    return piece[0][0].isupper() and before[-1:] not in ".!?:" and piece[0] != "I"
+
+
+def _bare(text: str, *, stands_out: bool = False) -> Iterator[Word]:
     count, _, rest = text.partition("-")
     if (number := quantities.spelled(text)) is not None:
         yield Word(NUMBER, text, text, Fraction(number), firm=number > 2 or text == "twice")
@@ -132,10 +148,16 @@ def _bare(text: str) -> Iterator[Word]:
         yield from (*_bare(count), *_bare(rest))
     elif text.lower() in KEYWORDS:
         yield Word(KEYWORD, text, text, firm=text != "none")
+    elif text in ("enabled", "disabled"):
+        yield Word(KEYWORD, str(text == "enabled"), text, firm=False)
     elif _is_file(text):
         yield Word(FILE, text, text)
+    elif text.lower() in _EMPHATIC and text.isupper():
+        yield Word(PLAIN, text, text, firm=False)
     elif _SHAPED.search(text) or (text.isupper() and len(text) > 1):
         yield Word(NAME, text, text, firm=not text.isalpha() or not text.isupper())
+    elif stands_out and text.lower() not in quantities.UNITS:
+        yield Word(NAME, text, text, firm=False)
     else:
         yield Word(PLAIN, text, text, firm=False)
 
