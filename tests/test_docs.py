@@ -1,0 +1,54 @@
+"""The manual describes the program that exists."""
+
+import re
+import shlex
+from pathlib import Path
+
+import click
+import pytest
+
+from aletheia.frontends.cli import aletheia as cli
+
+TOP = Path(__file__).parents[1]
+README = (TOP / "README.md").read_text(encoding="utf-8")
+COMMANDS = cli.list_commands(click.Context(cli))
+
+
+def test_the_readme_example(repo):
+    source = re.search(r"```python\n# (\S+)\n(.*?)```", README, re.DOTALL)
+    repo.write(source[1], f"# {source[1]}\n{source[2]}")
+    repo.commit()
+    transcript = re.search(r"```console\n(.*?)```", README, re.DOTALL)[1]
+    steps = re.findall(r"\$ (.*)\n((?:[^$].*\n)*)", transcript)
+    assert len(steps) > 4
+    for command, expected in steps:
+        words = shlex.split(command, comments=True)
+        if words[0] == "sed":  # not on every platform
+            repo.edit(words[-1], *words[-2].split("/")[1:3])
+            continue
+        output = repo.run(*words, code=None).stdout
+        shown = re.sub(r"\b[0-9a-f]{6}\b", "b41e07", output)
+        assert shown.startswith(expected.removesuffix("…\n")), command
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_flag_is_documented(name):
+    manual = (TOP / "docs/commands.md").read_text(encoding="utf-8")
+    section = re.search(rf"^## {name}\n.*?(?=^## )", manual, re.DOTALL | re.MULTILINE)
+    row = re.search(rf"^\| (?:`\w+`, )?`{name}[ `].*", manual, re.MULTILINE)
+    assert section or row
+    command = cli.get_command(click.Context(cli), name)
+    flags = {flag for option in command.params for flag in option.opts if flag.startswith("--")}
+    assert flags - {"--dir"} <= set(re.findall(r"--[a-z-]+", (section or row)[0]))
+    assert "--dir" in flags
+    assert f"aletheia {name}" in command.epilog
+
+
+def test_links_between_pages_lead_somewhere():
+    pages = [TOP / "README.md", *TOP.glob("docs/*.md")]
+    for page in pages:
+        for link in re.findall(
+            r"\]\((?!https:)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8")
+        ):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+    assert all(f"(docs/{page.name})" in README for page in pages[1:])
