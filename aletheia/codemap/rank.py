@@ -10,21 +10,29 @@ from aletheia.symbols.index import Symbols
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from aletheia.codemap.signals import Signals
+    from aletheia.codemap.habits import Signals
 
-# Fitted to real commits in many languages. Each is in log odds that a task changes the file.
-_RELATIVE = {"text": 2.8, "file name": 1.3, "often": 1.6, "phrases": 1.2}  # to the best file's
-_SUMS = {"folder": 0.3, "said": 0.13, "alike": 0.34, "best line": 0.18, "best declaration": 0.17}
+# In log odds that a task changes the file. Fitted to real commits in many languages, but for
+# `named` and the three roles: the measure counts no test or template as right, and users do.
+_RELATIVE_TO_BEST = {"text": 2.9, "file name": 1.3, "often with terms": 1.3, "phrases": 1.1}
+_SUMS = {
+    "folder": 0.28,
+    "in file name": 0.2,
+    "with terms beyond chance": 0.15,
+    "in similar commits": 0.36,
+    "best line": 0.19,
+    "best declaration": 0.17,
+}
 _PLAIN = {
     "named": 5.0,
-    "whole file name": 0.8,
-    "folder in scope": 1.85,
-    "declares identifier": 0.7,
+    "whole file name": 0.85,
+    "folder in scope": 1.9,
+    "declares identifier": 0.6,
     "declares word": 0.45,
     "size": 0.1,
     "main language": 0.44,
-    "changed just now": 0.23,
-    "changed lately": 0.1,
+    "changed just now": 0.18,
+    "changed lately": 0.13,
     TEST: -4.5,
     ASIDE: -1.0,
     MARKUP: -1.5,
@@ -69,7 +77,7 @@ def _weights(signals: Signals, evidence: Evidence) -> dict[str, float]:
     dilution = _LONG_TOPIC / max(_LONG_TOPIC, sum(evidence.weights.values()))
     relative = {
         name: weight / (1 + max(signals.get(name, {}).values(), default=0))
-        for name, weight in _RELATIVE.items()
+        for name, weight in _RELATIVE_TO_BEST.items()
     }
     return _PLAIN | relative | {name: weight * dilution for name, weight in _SUMS.items()}
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _MOST_CHARACTERS = 20_000
-_MOST_TERMS = 80
+_MOST_TERMS = 48
 _MOST_PAIRS = 16
 # These say what to do, not where: a file that shares nothing else with the topic is unrelated.
 _CHORES = "add fix update change remove make use improve implement bug issue problem new help"
@@ -32,13 +32,17 @@ class Topic:
         self.words: set[str] = set()  # in lower case, with no underscores
         self.identifiers: set[str] = set()  # those of the words that are written as code
         self._written: dict[str, str] = {}
+        as_code = []
         for before, word, after in dict.fromkeys(_WORD.findall(text)):
             self.words.add(plain := squashed(word))
             self._written.update((term, plain) for term in terms(word)[-1:])
             if before or after or "_" in word or (word[1:] != word[1:].lower()):
                 self.identifiers.add(plain)
+                as_code.append(word)
         in_order = terms(text)
-        self.terms = _ends(list(dict.fromkeys(in_order)), _MOST_TERMS)
+        of_code = _ends(list(dict.fromkeys(terms(" ".join(as_code)))), _MOST_TERMS // 2)
+        others = [term for term in dict.fromkeys(in_order) if term not in of_code]
+        self.terms = of_code + _ends(others, _MOST_TERMS - len(of_code))
         self.subject = set(self.terms).difference(terms(_CHORES)) or set(self.terms)
         pairs = dict.fromkeys(pairwise(in_order))
         self.pairs = _ends(list(pairs), _MOST_PAIRS)
