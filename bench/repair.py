@@ -5,7 +5,8 @@
 Declarations of OLD, listed by Python's ast and go/parser, are anchored and then checked at NEW.
 A proposal is right if that parser or git's tracing of lines, which `repair` does not use, agrees:
 
-- the name is the same, and declared just once at OLD and at NEW, in the project or a Go package;
+- the name, or a member's own name, is declared just once at OLD and once at NEW;
+- or the name is the same, and stayed in its Go package;
 - or most lines of the proposal that `git blame` traces back to OLD are the original's;
 - or `git log -L` shows the proposal's lines taking the place of a line with the old name.
 
@@ -49,17 +50,23 @@ def remember(project, places):
     return {it.verdict.id: place for it, place in saved if not isinstance(it, AletheiaError)}
 
 
+def spellings(name):
+    """The full name, and a member's name whatever type has it."""
+    return [name, name[name.rfind(".") :]] if "." in name else [name]
+
+
 class Judge:
     def __init__(self, clone, old, new):
         self.clone, self.old, self.new = clone, old, new
         self.before, self.after = by_place(clone, old), by_place(clone, new)
-        self.files_before = Counter(name for _, name in self.before)
-        self.files_after = Counter(name for _, name in self.after)
+        self.times_before = Counter(it for _, name in self.before for it in spellings(name))
+        self.times_after = Counter(it for _, name in self.after for it in spellings(name))
 
     def confirms(self, was, now):
         if now not in self.after or now in self.before:
             return False
-        if was[1] == now[1] and self.files_before[was[1]] == self.files_after[was[1]] == 1:
+        shared = set(spellings(was[1])) & set(spellings(now[1]))
+        if any(self.times_before[it] == self.times_after[it] == 1 for it in shared):
             return True
         if was[1] == now[1] and was[0].endswith(".go") and dirname(was[0]) == dirname(now[0]):
             return (
@@ -114,7 +121,7 @@ def main():
     count = Counter()
     for repair in found:
         was = places[repair.verdict.id]
-        is_findable = judge.files_before[was[1]] == judge.files_after[was[1]] == 1
+        is_findable = judge.times_before[was[1]] == judge.times_after[was[1]] == 1
         count.update(findable=is_findable, found=is_findable and bool(repair.anchors))
         if repair.anchors:
             anchor = parse(repair.anchors[0])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from difflib import unified_diff
 
-from aletheia.anchors import globs, matches, names
+from aletheia.anchors import globs, matches, moves, names
 from aletheia.anchors.evidence import Evidence, Place, file_seal
 from aletheia.anchors.spec import Anchor, parse
 from aletheia.errors import AletheiaError, Unreadable
@@ -99,12 +99,20 @@ class Relocation:
         if self._workspace.tree.kind(anchor.path):
             return anchor.path
         new = self._renames.successor(anchor.path) or self._by_content(anchor)
+        if new is None and anchor.kind == "exists":
+            new = self._by_declarations(anchor.path)
         if new is None:
             raise AletheiaError(
                 f"{anchor.path} does not exist, and no file has clearly taken its place"
             )
         self.files[anchor.path] = new
         return new
+
+    def _by_declarations(self, path: str) -> str | None:
+        """The declarations' new home, in place of a file that the claim names as theirs."""
+        homes = {new.path for old, new in self.places.items() if old.path == path}
+        is_named = any(moves.names_old_place(self._memory.claim, path, home) for home in homes)
+        return homes.pop() if len(homes) == 1 and is_named else None
 
     def _by_content(self, anchor: Anchor) -> str | None:
         """Where history says nothing, the one file that has a `file` anchor's seal."""

@@ -179,3 +179,12 @@ def test_a_claim_that_names_the_old_gets_a_command(app, claim, reworded):
     [verdict] = app.project.verify()
     assert (verdict.memory.claim, verdict.freshness) == (reworded, "verified")
     assert verdict.memory.tags == ("sums",)
+
+
+def test_a_named_file_that_was_dissolved_into_another(app):
+    app.write("app/sums.py", "import zlib\n")
+    memory = app.remember("Bytes are summed in upload.py", SYMBOL)
+    app.commit()
+    (app.root / "app/upload.py").unlink()
+    app.write("app/sums.py", "import zlib\n" + CHECKSUM)
+    assert repair(app, memory).command.endswith("'Bytes are summed in sums.py'")

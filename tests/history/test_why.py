@@ -88,7 +88,7 @@ def test_an_absent_anchor(app):
     app.commit("one left")
     found = why(app, memory)
     assert found.commit.subject == "culprit"
-    assert "+import pickle" in found.hunk and found.hunk.count("x = 1") == 2
+    assert "+import pickle" in found.hunk and "x = 1" not in found.hunk
 
 
 def test_looks_inside_a_merge(app):
