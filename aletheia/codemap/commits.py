@@ -20,7 +20,7 @@ _MOST_COMMITS = 3_000
 _COMMITS_A_STEP = 750
 _MOST_TO_ADD = 100
 _MOST_FILES = 40  # a sweep over more says nothing about any one of them
-_HALF_LIVES = (15, 250)  # in commits
+_JUST_NOW, _LATELY = 15, 250  # half-lives, in commits
 
 
 class Commits(Record):
@@ -123,10 +123,10 @@ def _churn(changes: list[str]) -> dict[str, list[float]]:
     for age, change in enumerate(filter(None, changes)):
         paths = change.split(BETWEEN)
         share = len(paths) ** -0.5
-        just_now, lately = (share * 0.5 ** (age / half_life) for half_life in _HALF_LIVES)
+        just_now, lately = share * 0.5 ** (age / _JUST_NOW), share * 0.5 ** (age / _LATELY)
         for path in paths:
             sums = churn.setdefault(path, [0.0, 0.0, 0.0])
             sums[0] += share
             sums[1] += just_now
             sums[2] += lately
-    return {path: [round(value, 2) for value in sums] for path, sums in churn.items()}
+    return {path: [int(value * 100) / 100 for value in sums] for path, sums in churn.items()}

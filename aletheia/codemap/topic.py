@@ -20,7 +20,7 @@ _MOST_PAIRS = 16
 _CHORES = "add fix update change remove make use improve implement bug issue problem new help"
 # `pkg/sub: subject`, `fix(scope): subject` and `[scope] subject`
 _SCOPE = re.compile(r"\s*(?:\w+\(([^)]+)\)!?:|\[([^]]+)\]|([\w/., -]{1,40}):)")
-_WORD = re.compile(r"(`|\w\.|::)?\b(\w+)(?=([`(])?)")
+_WORD = re.compile(r"(`|(?<=\w)\.|::)?\b(\w+)(?=([`(])?)")
 _PATH = re.compile(r"([\w@+./-]+)(?:(?::|\(|\", line | line )(\d{1,7}))?", re.ASCII)
 
 

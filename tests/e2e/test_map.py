@@ -1,8 +1,9 @@
 import os
 import shutil
+import subprocess
 import sys
 
-import pytest
+from tests.conftest import posix_only
 
 MAIL = "def send_mail(to):\n    return to\n"
 LINE = "mail.py: send_mail 1-2\n"
@@ -49,6 +50,24 @@ def test_no_match_is_said_on_standard_error(app):
     assert app.json("map", "zeppelin") == {"build": [], "files": []}
 
 
+@posix_only
+def test_progress_is_shown_on_a_terminal_and_wiped(app):
+    import pty
+
+    app.write("mail.py", MAIL)
+    script = (
+        "from aletheia.frontends.cli import codemap, main;"
+        "codemap._QUIET_SECONDS = -1; main(['map', 'mail'])"
+    )
+    screen, terminal = pty.openpty()
+    subprocess.run([sys.executable, "-c", script], cwd=app.root, stderr=terminal, check=True)
+    os.close(terminal)
+    shown = os.read(screen, 1000).decode()
+    os.close(screen)
+    assert shown.startswith("\rindexing 0 of 2 files")
+    assert shown.endswith(" \r")
+
+
 def test_a_negative_budget_is_a_usage_error(app):
     assert "--budget" in app.aletheia("map", "--budget", "-1", code=2).stderr
 
@@ -65,7 +84,7 @@ def test_files_too_large_or_too_deep_are_skipped_and_named(app):
         assert [line.split()[1] for line in done.stderr.splitlines()] == ["deep.py", "huge.js"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX file names")
+@posix_only
 def test_a_path_cannot_forge_output(repo):
     repo.write("::error::mail\n\x1b[2J [ok] x.py", MAIL)
     assert repo.aletheia("map", "mail").stdout == (
