@@ -42,7 +42,7 @@ def unmatched(symbols: Symbols, anchor: Anchor) -> str:
     else:
         text = symbols.view.source(anchor.path)
     now = _successor(_pieces(anchor.pattern), text)
-    if now and now != wanted:
+    if now and not _bare(wanted or "").startswith(_bare(now)):
         return f"{reason}; it now has `{shorten(now, _LONGEST_QUOTE)}`"
     return reason
 
@@ -59,6 +59,10 @@ def in_words(pattern: str) -> str | None:
         return None
     text = _spaced("".join(filter(None, texts)))
     return _closed(text) if re.search(r"\w|[\"'\[{(]", text) else None
+
+
+def _bare(code: str) -> str:
+    return re.sub(r"[\s'\"]", "", code)
 
 
 def _pieces(pattern: str) -> list[Piece]:

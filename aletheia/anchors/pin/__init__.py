@@ -13,7 +13,7 @@ from aletheia.anchors.pin.findings import Pin
 from aletheia.anchors.pin.lookup import Lookup, Place, last_part, lookup_for
 from aletheia.anchors.pin.pinning import Pinning
 from aletheia.anchors.pin.subjects import Subjects
-from aletheia.anchors.pin.words import SNIPPET, Word, split
+from aletheia.anchors.pin.words import NAME, SNIPPET, Word, split
 from aletheia.anchors.spec import MAX_ANCHORS, Anchor
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
@@ -111,7 +111,9 @@ def _nothing_to_pin(words: list[Word], anchors: list[Anchor], subjects: Subjects
     elif subjects.notes:
         cause = "no declaration is anchored"
     else:
-        cause = "the claim names no declaration of the project; name one, or give --anchor"
+        named = names.listed([word.text for word in words if word.kind == NAME and word.firm])
+        cause = f"no source file declares {named}" if named else "the claim names no declaration"
+        cause += "; name the one that it is about, or give --anchor"
     if values:
         return [f"WARNING: could not pin {values}: {cause}"]
     return [] if anchors or subjects.notes else [f"could not pin anything: {cause}"]

@@ -25,6 +25,7 @@ _NUMBER = (
     r"(?:[eE][+-]?\d+)?\w*"
 )
 _MARK = r"[=!]==|[=!<>:+*?~-]=|=>|->|::|\?[.:]|\?\?=?|&&|\|\|=?|<<|>>|\*\*|\.\.[.=<]?|\S"
+_UNION = re.compile(r"\s*\|(?!\|)")
 _SCALAR = r"(?![-+]?[\d.]+[ ]*(?:$|[,\]}])|(?i:true|false|null)[ ]*(?:$|[,\]}]))"
 # Text that is a string although it has no quotes.
 _UNQUOTED = {
@@ -156,8 +157,12 @@ def _lex(text: str, language: str) -> list[Token]:
     end = 0
     for found in _lexer(language).finditer(text):
         kind = found.lastgroup or MARK
-        if kind == NAME and found[0].lower() in KEYWORDS and text[end - 1 : end] != ".":
-            kind = KEYWORD
+        if kind == NAME and found[0].lower() in KEYWORDS:
+            # `None` in `int | None` is a type, and in `Mode.None` a member.
+            is_joined = (tokens and tokens[-1].text in (".", "|")) or _UNION.match(
+                text, found.end()
+            )
+            kind = NAME if is_joined and language != "rust" else KEYWORD
         starts_line = "\n" in text[end : found.start()] or not tokens
         tokens.append(Token(kind, found[0], found.start(), found.end(), starts_line))
         end = found.end()

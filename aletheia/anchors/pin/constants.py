@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from posixpath import dirname
 
 from aletheia.anchors.pin.code import DOTS, SHELLS, Code
@@ -14,15 +15,15 @@ _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init",
 _RECEIVERS = ("self", "this", "cls", "Self", "static")
 
 
-def uses(code: Code) -> list[int]:
+def uses(code: Code) -> Iterator[int]:
     """The tokens that read a named value."""
-    return [
+    return (
         at
         for at, token in enumerate(code.tokens)
         if (token.kind == NAME and at != code.own_name and code.ends_operand(at))
         or (token.kind == STRING and code.language in SHELLS and token.bare.startswith("$"))
         if code[at + 1].text not in ("(", "=", ":=", *DOTS) or code[at + 2].text == "times"
-    ]
+    )
 
 
 def name_at(code: Code, at: int) -> str:

@@ -63,7 +63,7 @@ def _keyed(site: Site, gap: str, value: str) -> list[str]:
     )
     head = _key(site, is_statement)
     if code.language in SHELLS or not _is_complete(site):
-        return [head + gap + value + _ending(site)]
+        return [head + (_SPACE_OR_PARENTHESES if is_statement else gap) + value + _ending(site)]
     if is_statement and (code[site.after].text == ";" or _ends_its_line(site)):
         return [head + _SPACE_OR_PARENTHESES + value + spelling.END_OF_STATEMENT]
     if not in_parentheses:
@@ -78,7 +78,7 @@ def _key(site: Site, is_statement: bool) -> str:
     """The key and its sign, with room for a type to be added between them."""
     code, key, sign = site.code, site.code[site.key], site.code[site.sign].text
     if key.kind == STRING:
-        name = spelling.one(code, key) + r"\]" * (code[site.key + 1].text == "]")
+        name = spelling.one(code, key) + r"\s*\]" * (code[site.key + 1].text == "]")
     else:
         name = spelling.starting(key.bare)
     if code.language == "go" and is_statement and sign in ("=", ":="):
@@ -123,10 +123,7 @@ def _loose(site: Site, gap: str, tail: str) -> list[str]:
     is_first = sign.text in ("", ";", "}") or code.ends_operand(site.sign)
     if code[site.sign + 1].starts_line and is_first:
         return ["^" + _SPACE_OR_PARENTHESES + tail]
-    first = site.sign - is_index if site.label < 0 else site.label
-    if code[site.sign - 1].text == ")" and not is_index and site.label < 0:
-        opener = code.partner.get(site.sign - 1, 0)
-        first = opener - 1 if code[opener - 1].kind == NAME else first  # len(items) > 5
+    first = next(at for at in (site.label, site.compared_call, site.sign - is_index, 0) if at >= 0)
     head = spelling.tokens(code, first, site.sign + 1, ())
     boundary = r"\b" if re.match("[A-Za-z_]", head) else ""
     if code[first - 1].text == ";" and code[first].bare in code.loop_variables:

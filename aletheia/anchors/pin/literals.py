@@ -7,11 +7,12 @@ import re
 from aletheia.anchors.pin import expressions, quantities
 from aletheia.anchors.pin.code import Code
 from aletheia.anchors.pin.sites import Site
-from aletheia.anchors.pin.words import KEYWORD, NAME, NULLS, NUMBER, SNIPPET, STRING, Word
+from aletheia.anchors.pin.words import KEYWORD, NAME, NULLS, NUMBER, PLAIN, SNIPPET, STRING, Word
 
 _ESCAPE = re.compile(
     r"\\(?:(?P<hex>x[\da-fA-F]{2}|u[\da-fA-F]{4})|(?P<octal>[0-7]{3})|(?P<other>[ntr'\"\\]))"
 )
+_MOST_EXAMINED = 500
 _SHORT_STRING = 24  # characters; one that holds a number is a version, an address or the like
 
 
@@ -23,10 +24,12 @@ def sites(code: Code, word: Word) -> list[Site]:
         return found or [Site(code, at) for at in _strings(code, word)]
     if word.kind == NAME:
         return [Site(code, at) for at in (*code.places(word.parts[-1]), *_strings(code, word))]
-    literals = (at for at, token in enumerate(code.tokens) if token.kind in _kinds(word))
-    return [
-        site for at in literals if could_be(code, at, word) if is_it(site := Site(code, at), word)
-    ]
+    kinds = (STRING, NUMBER if word.kind == STRING else word.kind)
+    literals = (at for at, token in enumerate(code.tokens) if token.kind in kinds)
+    likely = [at for at in literals if could_be(code, at, word)]
+    if len(likely) > _MOST_EXAMINED:  # a table of data: look first where the very text is
+        likely.sort(key=lambda at: code[at].bare != word.text)
+    return [site for at in likely[:_MOST_EXAMINED] if is_it(site := Site(code, at), word)]
 
 
 def could_be(code: Code, at: int, word: Word) -> bool:
@@ -34,6 +37,8 @@ def could_be(code: Code, at: int, word: Word) -> bool:
     token = code[at]
     if word.kind == NUMBER:
         return token.kind == NUMBER or (token.kind == STRING and _holds_number(token.bare, word))
+    if word.kind == PLAIN:
+        return token.kind == STRING and token.bare.lower() == word.prose
     if word.kind == KEYWORD:
         said, coded = word.text.lower(), token.bare.lower()
         return token.kind != NAME and (said == coded or (said in NULLS and coded in NULLS))
@@ -73,10 +78,6 @@ def fragment_places(code: Code, word: Word) -> list[int]:
         for at, token in enumerate(code.tokens)
         if text.strip() and token.kind == STRING and whole.search(_unescaped(token.bare))
     ]
-
-
-def _kinds(word: Word) -> tuple[str, ...]:
-    return (STRING, NUMBER if word.kind == STRING else word.kind)
 
 
 def _strings(code: Code, word: Word) -> list[int]:

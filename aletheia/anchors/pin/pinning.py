@@ -58,7 +58,11 @@ class Pinning:
         if word.kind != PLAIN:
             return word.kind not in (STOP, FILE)
         before = sentence.prose_at(self._words, self._words.index(word) - 1)
-        return bool(word.role) or (sentence.is_content(word) and before in _BEFORE_A_VALUE)
+        return (
+            bool(word.role)
+            or "-" in word.text
+            or (sentence.is_content(word) and before in _BEFORE_A_VALUE)
+        )
 
     def _find(self, word: Word, about: list[Place]) -> Finding:
         """Each subject that the claim names must have it; of the others, any one will do."""

@@ -41,8 +41,8 @@ class Use:
             ways = (self._inherited,)
         else:
             first = {grammar.RETURN: self._returned, grammar.CATCH: self._caught}.get(role)
-            ways = (first or self._inherited, self._called, self._mentioned, self._in_a_string)
-            ways += (self._in_a_longer_name,)
+            ways = (first or self._inherited, self._raised, self._called, self._mentioned)
+            ways += (self._in_a_string, self._in_a_longer_name)
         return next(filter(None, (way() for way in ways)), ())
 
     def _called(self) -> tuple[Pin, ...]:
@@ -75,7 +75,8 @@ class Use:
                 pattern = keyword + self._qualified + self._end
                 if found := pins(code, [pattern], [at], explain.in_words(pattern) or self._shown):
                     return found
-        return self._returned() if code.language in _RETURNS_ERRORS else ()
+        is_returned = self._word.role == grammar.RAISE and code.language in _RETURNS_ERRORS
+        return self._returned() if is_returned else ()
 
     def _declared_thrown(self) -> tuple[Pin, ...]:
         return self._after("throws", r"\b[^{]*")
@@ -93,7 +94,7 @@ class Use:
 
     def _inherited(self) -> tuple[Pin, ...]:
         code = self._code
-        shown = f"{'embeds' if code.language == 'go' else 'extends'} {self._shown}"
+        shown = f"{code.short_name}: {self._shown}"
         for at in self._places if code.kind == "type" else ():
             pattern = shapes.as_base(code, at, self._qualified)
             if pattern and (found := pins(code, [pattern], [at], shown)):

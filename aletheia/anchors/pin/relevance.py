@@ -13,11 +13,12 @@ NAMED = 2.0  # the score of a place whose very name stands next to the value in 
 RELATED = 1.0  # of one whose name has that word in it
 HINTED = 0.3  # of one with a kindred word, the same kind of unit, or the right sort of place
 
+_MOST_LABELS = 30
 # Words that prose and code use for one thing.
 _KINDRED_TEXT = (
     "times retry attempts tries range repeat 重试",
     "wait sleep delay pause backoff interval",
-    "timeout deadline times 超时",
+    "timeout deadline 超时",
     "expiry expire expiration ttl lifetime age",
     "max maximum limit cap",
     "min minimum floor",
@@ -31,10 +32,11 @@ class Relevance:
     def __init__(self, value: Word, labels: list[tuple[Word, float]]) -> None:
         self._value = value
         self._labels = [
-            (label.parts[-1].lower(), set(terms(label.parts[-1])), weight)
+            (label.parts[-1].lower(), _terms(label.parts[-1]), weight)
             for label, weight in labels
             if label.parts and label.kind in (NAME, PLAIN, STRING)
         ]
+        self._labels = self._labels[:_MOST_LABELS]
         self._is_default = any(label.prose.startswith(("default", "默认")) for label, _ in labels)
         self._scores: dict[Trail, float] = {}
 
@@ -57,6 +59,8 @@ class Relevance:
         for text, said, weight in self._labels:
             if text in names:
                 score += NAMED * weight
+            elif text == "times" and "range" in names:
+                score += RELATED * weight
             elif said & near:
                 score += RELATED * weight * (len(said & named) / len(said) or 0.5)
             elif _are_kindred(said, near):
@@ -73,6 +77,10 @@ class Relevance:
         is_quoted = site.code[site.at].kind == STRING and self._value.kind == NUMBER
         is_synonym = self._value.kind == KEYWORD and site.code[site.at].text != self._value.text
         return HINTED * hints - (is_index + is_quoted + is_synonym) / 50
+
+
+def _terms(word: str) -> set[str]:
+    return set(terms({"most": "max", "least": "min"}.get(word, word)))
 
 
 def _are_kindred(some: set[str], others: set[str]) -> bool:

@@ -6,12 +6,12 @@ import re
 from functools import cached_property
 
 from aletheia.anchors.pin import expressions
-from aletheia.anchors.pin.code import MARK, Code
+from aletheia.anchors.pin.code import CONFIG, MARK, Code
 from aletheia.anchors.pin.words import NAME, STRING
 
 ASSIGNS = ("=", ":=", "?=", "+=", "-=", "*=", "||=", "??=")
 ANNOTATED = ("python", "javascript", "rust", "kotlin", "swift", "scala")
-_SETTING = re.compile(r"[\w.-]{2,40}")
+_SETTING = re.compile(r"[\w.-]{2,40}( \w+)?")
 
 
 class Site:
@@ -29,10 +29,13 @@ class Site:
     @cached_property
     def is_own_value(self) -> bool:
         """It is all that a constant, field or key is set to."""
-        code = self.code
+        code, sign = self.code, self.code[self.sign].text
         is_last = all(token.text in ";," for token in code.tokens[self.after : self.after + 3])
-        is_set = code[self.sign].text in (*ASSIGNS, ":") or self.sign == code.own_name >= 0
-        return code.kind in ("value", "field", "key") and is_last and is_set and self.opener < 0
+        if code.kind not in ("value", "field", "key") or not is_last or self.opener >= 0:
+            return False
+        if sign == ":" or code.language in CONFIG:
+            return sign in (":", "=") and code[self.sign - 1].bare.endswith(code.short_name)
+        return sign in ASSIGNS or self.sign == code.own_name >= 0
 
     @property
     def is_default(self) -> bool:
@@ -113,8 +116,19 @@ class Site:
             joint = "=" if self.in_a_call else " = "
             return self.name + (": " if sign.text == ":" else joint) + value
         if self.is_argument:
-            return f"{code[self.opener - 1].bare}({'…, ' * (self.sign > self.opener)}{value})"
-        return code.between(self.label, self.after) if self.label >= 0 else value
+            before = f"{code[self.key].text}, " if self.key >= 0 else "…, "
+            return f"{code[self.opener - 1].bare}({before * (self.sign > self.opener)}{value})"
+        first = self.label if self.label >= 0 else self.compared_call
+        return code.between(first, self.after) if first >= 0 else value
+
+    @property
+    def compared_call(self) -> int:
+        """The `len` of `len(items) > 5`, or -1."""
+        code = self.code
+        callee = code.partner.get(self.sign - 1, 0) - 1
+        is_operator = code[self.sign].kind == MARK and code[self.sign].text not in "([{,;"
+        is_call = code[self.sign - 1].text == ")" and code[callee].kind == NAME
+        return callee if is_operator and is_call else -1
 
     def _annotated(self) -> int:
         """The name in `name: Type =` or Go's `var name Type =`, or -1."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from aletheia.anchors import names
+from aletheia.anchors import moves, names
 from aletheia.anchors.pin import grammar, sentence
 from aletheia.anchors.pin.lookup import Lookup, Place, last_part
 from aletheia.anchors.pin.words import FILE, NAME, PLAIN, Word
 
-_MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 4, 8
+_MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 5, 8
 # Test doubles, copies and mere signatures give way to the real thing.
 _STAND_IN = re.compile(
     r"(^|/)_*(tests?|specs?|testdata|fixtures?|mocks?|fakes?|stubs?|examples?|vendor|third_party)_*/"
@@ -71,28 +71,24 @@ class Subjects:
         return named[:1] if is_an_order else [word for word in named if word.passive]
 
     def _is_method(self, word: Word) -> bool:
-        """`Response.json` is no file."""
-        return word.kind == FILE and word.text[0].isupper() and "/" not in word.text
+        """`res.json` and `Page.html` may be no files."""
+        return word.kind == FILE and "/" not in word.text and not moves.can_move(word.text)
 
     def _plain_candidates(self, *, has_names: bool) -> list[Word]:
-        words = self._words
-        free = [w for w in words if w.kind == PLAIN and not w.role and not w.negated]
-        likely = [
-            word
-            for word in free
-            if sentence.is_content(word) or self._reads_as_subject(word)
-            if word is self._first() or self._is_marked(word) or not has_names
-        ]
-        likely.sort(key=lambda word: not (self._reads_as_subject(word) or self._is_marked(word)))
+        """Ordinary words that stand where a subject would."""
+        likely = []
+        for at, word in enumerate(self._words):
+            if word.kind != PLAIN or word.role or word.negated or word.supposed:
+                continue
+            has_verb = sentence.prose_at(self._words, at + 1).endswith("s") and not has_names
+            is_placed = word is self._first() or has_verb or grammar.is_introduced(self._words, at)
+            is_name = sentence.is_content(word) and not grammar.is_verb(word)
+            if (is_name and is_placed) or self._reads_as_subject(word):
+                likely.append(word)
         return likely[:_MOST_PLAIN_WORDS]
 
     def _first(self) -> Word | None:
         return next(filter(sentence.is_content, self._words), None)
-
-    def _is_marked(self, word: Word) -> bool:
-        at = self._words.index(word)
-        is_proper = word.text[0].isupper() and sentence.prose_at(self._words, at - 1) != "."
-        return not grammar.is_verb(word) and (is_proper or grammar.is_introduced(self._words, at))
 
     def _reads_as_subject(self, word: Word) -> bool:
         """As in "send retries" and "the send method", but not "send it" or "the timeout is"."""
@@ -171,7 +167,7 @@ class Subjects:
 
     def _take_owners(self) -> None:
         for word in self._words:
-            owned = [it for it in self.places if word.text in (it.owner, last_part(it.owner))]
+            owned = [it for it in self.places if _fits(word.parts, Place(it.path, it.owner))]
             if owned and word.kind in (NAME, PLAIN) and not word.role:
                 self.named.setdefault(word, owned)
 

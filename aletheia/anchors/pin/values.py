@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from aletheia.anchors.pin import constants, holds, literals, spelling
 from aletheia.anchors.pin.code import CONFIG, MARK, Code
 from aletheia.anchors.pin.findings import Finding, Pin, pins
@@ -10,7 +12,7 @@ from aletheia.anchors.pin.relevance import HINTED, NAMED, RELATED, Relevance, Tr
 from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import NAME, PLAIN, SNIPPET, STRING, Word
 
-_MOST_PINNED, _MOST_LOOKUPS, _MOST_WEIGHED = 3, 12, 1000
+_MOST_PINNED, _MOST_LOOKUPS, _MOST_WEIGHED = 3, 12, 500
 
 
 class Value:
@@ -41,8 +43,9 @@ class Value:
         """An ordinary word or a name is a value only where the claim says of what."""
         first = trail[0]
         is_quoted = first.code[first.at].kind == STRING and self._word.kind == PLAIN
+        is_distinct = self._word.firm or "-" in self._word.text
         is_labelled = first.is_assigned and self._score(trail) >= RELATED
-        return first.is_own_value or is_labelled or (is_quoted and self._word.firm)
+        return first.is_own_value or is_labelled or (is_quoted and is_distinct)
 
     def _best(self, trails: list[Trail]) -> list[Trail]:
         """Where the claim fits several places alike, each is held; of one constant's uses, one."""
@@ -59,7 +62,7 @@ class Value:
         trails: list[Trail] = []
         distant: dict[str, list[tuple[Code, int]]] = {}
         for code in codes:
-            for at in constants.uses(code)[:_MOST_WEIGHED]:
+            for at in islice(constants.uses(code), _MOST_WEIGHED):
                 name = constants.name_at(code, at)
                 if values := constants.nearby(lookup, code, at):
                     trails += self._onward(Site(code, at), values)
@@ -101,7 +104,8 @@ class Value:
         alike = [it for it in rivals if it[-1].code[it[-1].at].kind == word.kind]
         named = [it for it in rivals if self._score(it) >= NAMED and it[0].is_assigned]
         if found or named or word.kind == PLAIN:
-            likely = named or [it for it in alike if self._score(it) >= RELATED]
+            alone = (it for it in alike if it[-1].end - it[-1].start == 1)
+            likely = named or [it for it in alone if self._score(it) >= RELATED]
         else:
             likely = [it for it in alike or rivals if self._score(it) >= HINTED / 2]
             likely = likely or (alike if len(alike) == 1 else [])

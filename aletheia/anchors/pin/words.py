@@ -16,8 +16,8 @@ SNIPPET, FILE, STOP = "snippet", "file", "stop"
 NULLS = ("none", "nil", "null", "nullptr")
 KEYWORDS = ("true", "false", "undefined", *NULLS)
 
-_CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"
-_LETTER, _ALNUM = rf"[^\W\d{_CJK}]", rf"[^\W{_CJK}]"
+# Latin, Greek and Cyrillic; other scripts run on into a name with no space between.
+_LETTER, _ALNUM = "[A-Za-z_\u00c0-\u052f]", "[0-9A-Za-z_\u00c0-\u052f]"
 _NAME = rf"[@$]{{0,2}}{_LETTER}{_ALNUM}*(?:(?:[.#-]|::|->)[@$]?{_ALNUM}+)*"
 _WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]*|(?=\.\d))"
 _NUMBER = rf"[-−]?(?:0[xXbBoO][\da-fA-F_]+|{_WHOLE}(?:\.\d+)?(?:[eE][+-]?\d+)?)"
@@ -39,7 +39,7 @@ _PIECE = re.compile(
       | (?P<version>v?\d+(?:\.\d+){{2,}}|[\^~]\d+(?:\.\d+)*)
       | (?P<brackets>(?<!\w)\[[^\[\]]*\]|\{{\}})
       | (?<!{_ALNUM})(?P<number>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
-          (?:(?![A-Za-z0-9_])|(?<=[{_CJK}]))
+          (?:(?![A-Za-z0-9_])|(?<![ -~]))
       | (?P<counted>[零一二两三四五六七八九十]{{1,3}})
           (?=[次个秒天周]|分钟|小时)(?P<chinese_unit>{_UNIT})?
       | (?P<possessive>(?<=[\w`)])['’]s\b)
@@ -52,6 +52,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SHAPED = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
+_PERIODS = ("minute", "hour", "day", "week")
 _EMPHATIC = ("not", "never", "no", "without", "always", "only", "must")
 _DOCUMENT = re.compile(r"\.(md|txt|rst|html|css|xml|ini|cfg|lock|sql|mod|proto)$")
 
@@ -81,7 +82,9 @@ class Word:
     @property
     def is_a_code(self) -> bool:
         """HS256, SHA-256, utf8: a value, although it is spelled like a name."""
-        return self.kind == NAME and bool(re.fullmatch(r"[A-Za-z]{2,}-?\d+[A-Z]*", self.text))
+        return self.kind == NAME and bool(
+            re.fullmatch(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*", self.text)
+        )
 
     @property
     def parts(self) -> list[str]:
@@ -91,10 +94,15 @@ class Word:
 def split(claim: str) -> list[Word]:
     words: list[Word] = []
     for word in (word for piece in _PIECE.finditer(claim) for word in _words(piece)):
-        last = words[-1] if words else None
-        unit = quantities.UNITS.get(word.prose)
-        if last and last.kind == NUMBER and not last.unit and unit:
-            last.unit, last.firm, last.written = unit, True, f"{last.written} {word.written}"
+        last = words[-1] if words else Word(STOP, "", "")
+        unit, written = quantities.UNITS.get(word.prose), f"{last.written} {word.written}"
+        if unit and last.kind == NUMBER and not last.unit:
+            last.unit, last.firm, last.written = unit, True, written
+        elif word.prose in _PERIODS and last.prose in ("a", "an") and words[1:]:
+            is_stated = words[-2].prose in ("for", "after", "of", "is", "to", "within")
+            words[-1] = Word(NUMBER, "1", written, Fraction(1), unit, firm=is_stated)
+        elif word.prose == "out" and last.prose in ("time", "times", "timing"):
+            words[-1] = Word(PLAIN, "timeouts", written, firm=False)
         else:
             words.append(word)
     return words
