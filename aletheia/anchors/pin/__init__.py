@@ -18,12 +18,14 @@ from aletheia.anchors.spec import MAX_ANCHORS, Anchor
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 
+_MOST_VALUES = 24
 _ROOM_FOR_FILES = 8  # the files that a claim names get their anchors afterwards
 
 
 def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Anchor], list[str]]:
     """The anchors to add, unsealed, and notes for the author."""
-    lookup, words = lookup_for(symbols), grammar.read(claim)
+    lookup, every_word = lookup_for(symbols), grammar.read(claim)
+    words = _manageable(every_word)
     subjects = Subjects(lookup, words)
     added: list[Anchor] = []
     if given := _anchored(lookup, words, anchors):
@@ -39,8 +41,8 @@ def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Ancho
     found = [pin for word, (_, it) in findings.items() if not word.negated for pin in it.pins]
     pins = _fitting(list(dict.fromkeys(found)), anchors + added)
     remarks += notes.pinned(pins)
-    if len(pins) < len(set(found)):
-        remarks.append(f"could not pin it all within {MAX_ANCHORS} anchors; split the claim")
+    if len(pins) < len(set(found)) or len(words) < len(every_word):
+        remarks.append("could not pin all of so long a claim; split the claim into several")
     patterns = [anchor for anchor in anchors if anchor.pattern]
     open_questions = {
         word: (about, finding)
@@ -55,6 +57,12 @@ def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
     if values := _unchecked_values(grammar.read(claim), anchors):
         return [f"no anchor checks {values}; `aletheia verify ID --reseal --pin` can add that"]
     return []
+
+
+def _manageable(words: list[Word]) -> list[Word]:
+    """Each value takes a search, so a claim is read only as far as its first so many."""
+    values = [at for at, word in enumerate(words) if word.is_value]
+    return words[: values[_MOST_VALUES]] if len(values) > _MOST_VALUES else words
 
 
 def _unchecked_values(words: list[Word], anchors: list[Anchor]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from posixpath import dirname
 
-from aletheia.anchors.pin.code import DOTS, SHELLS, Code
+from aletheia.anchors.pin.code import DOTS, MARK, SHELLS, Code
 from aletheia.anchors.pin.lookup import Lookup, Place, last_part
 from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import NAME, STRING
@@ -88,15 +88,14 @@ def _modules(path: str) -> list[str]:
 
 
 def _is_local(code: Code, name: str) -> bool:
-    return code.kind == "function" and any(
-        code[at - 1].text not in DOTS
-        and (
-            code[at + 1].text in ("=", ":=")
-            if code.parent[at] != code.parameters or code.parameters < 0
-            else name.islower() and Site(code, at).key < 0
-        )
-        for at in code.places(name)
-    )
+    """A parameter or a variable hides the constant of its name."""
+    for at in code.places(name) if code.kind == "function" else ():
+        if code.parent[at] == code.parameters >= 0:
+            if code[at - 1].text not in ("=", *DOTS) and name.islower():
+                return True
+        elif code[at + 1].text in ("=", ":=") and code[at - 1].text not in ("(", ",", *DOTS):
+            return True
+    return False
 
 
 def _is_reached(place: Place, owner: str, qualifier: str, language: str) -> bool:
@@ -108,15 +107,15 @@ def _is_reached(place: Place, owner: str, qualifier: str, language: str) -> bool
 
 
 def _values(lookup: Lookup, place: Place) -> list[Site]:
-    return [
-        site
-        for code in lookup.codes(place)
-        if len(code.tokens) < 40
-        for at, token in enumerate(code.tokens)
-        if at > code.own_name and (token.kind != NAME or code[at + 1].text not in DOTS)
-        if code.ends_operand(at) and at not in code.partner
-        if (site := Site(code, at)).is_own_value
-    ]
+    """What a constant is set to or, if that is a short list or table, each literal in it."""
+    found = []
+    for code in lookup.codes(place):
+        for at in range(code.own_name + 1, len(code.tokens) if len(code.tokens) < 200 else 0):
+            if code[at].kind != MARK and code[at + 1].text not in ("(", "::"):
+                site = Site(code, at)
+                is_alias = site.is_own_value and code[at + 1].text not in DOTS
+                found += [site] if code[at].kind != NAME or is_alias else []
+    return found
 
 
 def _set_by_constructor(lookup: Lookup, user: Code, name: str) -> list[Site]:
@@ -133,6 +132,6 @@ def _set_by_constructor(lookup: Lookup, user: Code, name: str) -> list[Site]:
         for place in makers
         for code in lookup.codes(place)
         for at in range(len(code.tokens))
-        if code[at].kind != NAME and code.ends_operand(at) and at not in code.partner
+        if code[at].kind not in (NAME, MARK)
         if (site := Site(code, at)).key >= 0 and site.name == name
     ]

@@ -19,9 +19,7 @@ def is_checked(word: Word, anchors: list[Anchor]) -> bool:
 
 
 def _text(pattern: str) -> str:
-    return explain.in_words(pattern) or re.sub(
-        r"\\[A-Za-z]|\\", lambda it: " " * (len(it[0]) - 1), pattern
-    )
+    return explain.in_words(pattern) or re.sub(r"\\[A-Za-z]", " ", pattern).replace("\\", "")
 
 
 def _spells(text: str, word: Word) -> bool:

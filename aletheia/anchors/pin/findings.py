@@ -15,6 +15,7 @@ class Pin(Record):
 
 class Finding(Record):
     pins: tuple[Pin, ...] = ()
+    lacking: tuple[str, ...] = ()  # subjects without it, where another has it
     instead: str = ""  # with no pins: what the code has in the word's place, if anything
 
 

@@ -35,6 +35,8 @@ def unpinned(findings: dict[Word, tuple[list[Place], Finding]]) -> list[str]:
             denied.append(quoted(word))
         elif word.firm and not finding.pins:
             missing.append(quoted(word))
+        elif word.firm and word.role and finding.lacking:
+            missing.append(f"{quoted(word)} in {names.listed([*finding.lacking])}")
     if missing:
         warnings.append(
             f"could not pin {names.listed(missing)}: the anchored code does not show it"

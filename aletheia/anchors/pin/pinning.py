@@ -12,7 +12,6 @@ from aletheia.anchors.pin.relations import Use
 from aletheia.anchors.pin.values import Value
 from aletheia.anchors.pin.words import FILE, NAME, PLAIN, SNIPPET, STOP, STRING, Word, split
 
-_MOST_WORDS = 80
 _BEFORE_A_VALUE = ("is", "to", "of", "as", "uses", "use", "returns", "be")
 
 
@@ -28,7 +27,7 @@ class Pinning:
     def findings(self) -> dict[Word, tuple[list[Place], Finding]]:
         """For each word that states something: whom it speaks of, and what their code has."""
         found: dict[Word, tuple[list[Place], Finding]] = {}
-        stated = [(word, about) for word, about in self._stated() if about][:_MOST_WORDS]
+        stated = self._stated()
         for word, about in sorted(stated, key=lambda pair: not pair[0].is_value):
             if word.role in ("", grammar.USE) and _is_pinned(
                 word, [finding for _, finding in found.values()]
@@ -77,7 +76,9 @@ class Pinning:
             rest = [place for place in others if place not in (*meant, *itself)]
             findings.append(self._in_code(word, self._codes(rest)))
         pins = tuple(pin for finding in findings for pin in finding.pins)
-        return Finding(pins, next((it.instead for it in findings if it.instead), ""))
+        lacking = (place.name for place, it in zip(meant, findings, strict=False) if not it.pins)
+        instead = next((finding.instead for finding in findings if finding.instead), "")
+        return Finding(pins, tuple(lacking) if pins else (), instead)
 
     def _codes(self, places: list[Place]) -> list[Code]:
         return [code for place in places for code in self._lookup.codes(place)]

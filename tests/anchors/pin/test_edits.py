@@ -43,6 +43,8 @@ VALUES = [
     ("a.py", "class Pool:\n    def __init__(self):\n        self.size = 8\n"
      "    def fill(self):\n        grow(self.size)\n", "Pool.fill grows by 8",
      ["= 8 => = 9", "grow(self.size) => grow(1)"], ["size = => size: int ="]),
+    ("a.py", "AGAIN = (429, 503)\ndef get():\n    if code in AGAIN:\n        wait()\n",
+     "get waits on a 429", ["429, => 408,", "in AGAIN => in OTHER"], ["503 => 502, 503"]),
     ("a.py", "METHODS = ['GET', 'HEAD']\n", 'METHODS is `["GET", "HEAD"]`',
      ["'HEAD' => 'HEAD', 'PUT'"], ["['GET', 'HEAD'] => [\n    \"GET\",\n    \"HEAD\",\n]"]),
     ("a.go", "package a\nfunc IssueToken() {\n\tsign(jwt.SigningMethodHS256, "

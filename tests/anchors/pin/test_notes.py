@@ -62,6 +62,12 @@ def test_a_denial_ends_where_a_value_is_stated(app, claim):
     assert "pinned `range(5)` in Uploader.send" in remember(app, claim, SEND, pin=True)[1]
 
 
+def test_a_name_is_sought_in_each_subject(app):
+    pins, notes = remember(app, "Uploader.send and `checksum` call post", pin=True)
+    assert len(pins) == 1
+    assert "could not pin post in checksum: the anchored code does not show it" in notes
+
+
 def test_a_condition_is_not_taken_for_a_contradiction(app):
     _, notes = remember(app, "It blocks if timeout is None", SEND, pin=True)
     assert list(notes) == ["could not pin None: the anchored code does not show it"]
