@@ -77,7 +77,7 @@ class Successors:
             return []
         paths = moves.namesakes(symbols, old.path, old.name)
         found = [code for path in paths if (code := declared_in(symbols, path, old.name))]
-        found = [code for code in found if code.likeness(old) >= least]
+        found = [code for code in found if code.kind == old.kind and code.likeness(old) >= least]
         if not old.is_trivial:
             found += self._renamed(old, at, None)
         elif trivial:

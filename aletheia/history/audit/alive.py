@@ -53,11 +53,14 @@ def imported_from_elsewhere(present: Present, document: str) -> set[str]:
 
 def _is_own_module(present: Present, module: str) -> bool:
     top = re.split(r"[./]", module)[0]
-    if top in ("", "@", "~") or present.has_ending(top) or present.has_ending(top + ".py"):
+    if top in ("", "@", "~"):
         return True
-    named = re.compile(rb'"name": *"%s["/]' % re.escape(top.encode()))
-    manifests = (path for path in present.mentioning(top) if path.endswith("package.json"))
-    return any(named.search(present.source(path)) for path in manifests)
+    paths = (path for path in present.mentioning(top) if path.endswith("package.json"))
+    manifests, quoted = b"".join(map(present.source, paths)), re.escape(f'"{top}').encode()
+    if re.search(rb'"name": *%s["/]' % quoted, manifests):
+        return True
+    is_dependency = re.search(rb'%s(?:/[^"]+)?": *"' % quoted, manifests)
+    return not is_dependency and (present.has_ending(top) or present.has_ending(top + ".py"))
 
 
 def _is_task(present: Present, name: Name) -> bool:
