@@ -56,7 +56,8 @@ def as_base(code: Code, at: int, base: str) -> str | None:
     """`base` as this type's base, or embedded in it. The pattern fails where it is neither."""
     own, start = spelling.starting(code.short_name), code.chain_start(at)
     if code.language == "go":
-        opening = r"\{" if code[start - 1].text == "{" and not code[start].starts_line else "^"
+        start -= code[start - 1].text == "*"
+        opening = r"(^|\{)" if code[start - 1].text == "{" and not code[start].starts_line else "^"
         is_generic = code[at + 1].text == "[" and code[at + 1].start == code[at].end
         return rf"{opening}\s*\*?{base}" + (r"\[" if is_generic else r"\s*([`}]|$)")
     if code.language == "python":

@@ -17,7 +17,6 @@ _STAND_IN = re.compile(
     r"|(^|/)(test_|mock_|conftest\.)|[._](test|spec|mock)\.\w+$|\.(pyi|d\.ts)$"
     r"|[a-z](Tests?|Spec)\.(java|kt|cs|swift|php|scala)$"
 )
-_HEADER = re.compile(r"\.h(h|pp|xx)?$")
 
 
 class Subjects:
@@ -33,7 +32,8 @@ class Subjects:
     def take(self, places: list[Place]) -> None:
         """The author has said which they are."""
         self.places = places
-        for word in self._words:
+        # In "Context embeds context.Context", the word with no role is the subject.
+        for word in sorted(self._words, key=lambda word: bool(word.role)):
             if word.kind not in (NAME, PLAIN, FILE) or (word.kind == PLAIN and word.role):
                 continue
             meant = [place for place in places if _fits(word.parts, place)]
@@ -97,9 +97,9 @@ class Subjects:
         if following in ("method", "function", "class", "struct"):
             return sentence.is_content(word)
         is_verb = following.endswith("s") or following in ("never", "not", "always", "no", "only")
-        return (
-            at == 0 and is_verb and (sentence.is_content(word) or grammar.is_verb(self._words[1]))
-        )
+        if at or not is_verb:
+            return False
+        return sentence.is_content(word) or grammar.is_verb(self._words[1])
 
     def _options(self, word: Word) -> list[Place]:
         parts = [part for part in word.parts if part not in ("self", "this")] or word.parts
@@ -112,17 +112,25 @@ class Subjects:
 
     def _narrowed(self, word: Word, found: list[Place]) -> list[Place]:
         files = [other.text for other in self._words if other.kind == FILE]
-        said = {part for other in self._words if other is not word for part in other.parts}
+        others = (other for other in self._words if other is not word and not other.role)
+        said = {part for other in others for part in other.parts}
         tests: list[Callable[[Place], object]] = [
             lambda place: any(f"/{place.path}".endswith(f"/{file}") for file in files),
             lambda place: last_part(place.owner) in said,
             lambda place: not _STAND_IN.search(place.path),
             lambda place: place.name == ".".join(word.parts),
-            lambda place: place.kind != "function" or not _HEADER.search(place.path),
+            lambda place: len(found) > _MOST_COMPARED or not self._is_a_signature(place),
         ]
         for test in tests:
-            found = list(filter(test, found)) or found
+            if len(found) > 1:
+                found = list(filter(test, found)) or found
         return found
+
+    def _is_a_signature(self, place: Place) -> bool:
+        """A C prototype, or the method of a Go interface."""
+        codes = self._lookup.codes(place) if place.kind == "function" else []
+        bodiless = (it.language in ("c", "go") and not it.text.endswith("}") for it in codes)
+        return bool(codes) and all(bodiless)
 
     def _with_members(self, options: dict[Word, list[Place]]) -> dict[Word, list[Place]]:
         """In "the send method of Uploader", the type only says which `send`."""

@@ -132,6 +132,8 @@ NAMES = [
      "Find fails with ErrGone", ["nil, ErrGone => nil, e"], ["nil, => 0, nil,"]),
     ("a.go", "package a\ntype Pool struct {\n\tsync.Mutex\n\tn int\n}\n", "Pool embeds sync.Mutex",
      ["sync.Mutex => mu sync.Mutex"], ["n int => n, m int"]),
+    ("a.go", "package a\ntype Request struct{ *http.Request }\n", "Request embeds http.Request",
+     ["*http => inner *http"], ["{ *http.Request } => {\n\t*http.Request\n\tid int\n}"]),
     ("a.ts",
      "class Api extends Base<T> implements A, B {\n  m() { throw new HttpError(Base); }\n}\n",
      "Api extends Base, implements B and throws HttpError",

@@ -46,6 +46,12 @@ def test_a_test_double_gives_way(app):
     assert pinned(app, "Uploader.send retries 5 times")[0] == ["app/upload.py::Uploader.send"]
 
 
+def test_a_prototype_gives_way(app):
+    app.write("src/io.h", "int read_all(int fd);\n")
+    app.write("src/io.c", "int read_all(int fd) { return fill(fd); }\n")
+    assert pinned(app, "read_all calls fill")[0] == ["src/io.c::read_all"]
+
+
 def test_an_ambiguous_subject_is_named_with_its_candidates(app):
     app.write("app/mail.py", "class Mailer:\n    def send(self):\n        pass\n")
     symbols, saved = pinned(app, "`send` retries 5 times, like checksum")
