@@ -8,7 +8,8 @@ A proposal is right if that parser or git's tracing of lines, which `repair` doe
 - the name, or a member's own name, is declared just once at OLD and once at NEW;
 - or the name is the same, and stayed in its Go package;
 - or most lines of the proposal that `git blame` traces back to OLD are the original's;
-- or `git log -L` shows the proposal's lines taking the place of a line with the old name.
+- or `git log -L` shows the proposal's lines taking the place of a line with the old name;
+- or it is the same member of a type for which one of these holds.
 
 Any other proposal counts as wrong, and is printed.
 """
@@ -75,7 +76,12 @@ class Judge:
         origins = self.origins(now)
         lines = [range(each.start, each.end + 1) for each in self.before[was]]
         own = sum(path == was[0] and any(line in it for it in lines) for path, line in origins)
-        return 2 * own > len(origins) or self.replaced(was, now)
+        return 2 * own > len(origins) or self.replaced(was, now) or self.went_along(was, now)
+
+    def went_along(self, was, now):
+        (owner, _, member), (heir, _, same) = (it[1].rpartition(".") for it in (was, now))
+        is_member = member == same and (was[0], owner) in self.before
+        return is_member and self.confirms((was[0], owner), (now[0], heir))
 
     def replaced(self, was, now):
         lost = set(was[1].split(".")) - set(now[1].split("."))

@@ -48,7 +48,7 @@ class LostPaths:
             path = self._lost_module(written)
         if (
             path is None
-            or self._is_made(path, written)
+            or self._is_made(path, reference, written)
             or not (removal := self._renames.removal(path))
         ):
             return None
@@ -97,11 +97,12 @@ class LostPaths:
             return None
         return None if self._present.uses(dotted) else found[0]
 
-    def _is_made(self, path: str, written: str) -> bool:
+    def _is_made(self, path: str, reference: Reference, written: str) -> bool:
         """Generated, ignored, or data that the code reads or writes: there when it is needed."""
         is_folder = not self._removed[path]
         inside = [it for it in self._removed if is_inside(it, path)] if is_folder else [path]
-        if not any(map(is_code, inside)) and self._present.quotes(written):
+        is_data = reference.style != LINK and not any(map(is_code, inside))
+        if is_data and self._present.quotes(written):
             return True
         try:
             spelled = path + "/" * is_folder
