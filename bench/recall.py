@@ -1,10 +1,12 @@
 """Whether recall finds the right memory, and stays silent when there is none.
 
-    python bench/recall.py CLONE [--data flask] [--questions tuning held_out] [--misses]
+    python bench/recall.py CLONE [--data flask] [--questions held_out] [--misses]
+                           [--off-topic OTHER_CLONE ...]
 
 CLONE holds the commit named at the top of bench/data/DATA_memories.tsv. The memories are saved,
 without --force, in a scratch copy of it. A model wrote the claims and the questions and labelled
-the answers. Ranking was tuned on the `tuning` questions alone.
+the answers. Ranking was tuned on the `tuning` and `tuning_more` questions. With --off-topic, the
+latest commit subjects of other projects are asked too: what they find is mostly noise.
 """
 
 import argparse
@@ -65,11 +67,20 @@ def measure(project, names, questions, show_misses):
     print(f"  memories returned for a question with an answer: {sum(returned) / len(returned):.1f}")
 
 
+def measure_noise(project, clone):
+    log = ["git", "log", "--no-merges", "--format=%s", "-n", "1000"]
+    subjects = set(subprocess.check_output(log, cwd=clone, encoding="utf-8").splitlines())
+    noisy = sum(bool(project.recall(subject).hits) for subject in subjects)
+    label = f"commit subjects of {Path(clone).name} that find a memory"
+    print(f"{label:50} {noisy:3}/{len(subjects):<3} {noisy / len(subjects):6.1%}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clone")
     parser.add_argument("--data", default="flask")
-    parser.add_argument("--questions", nargs="+", default=["tuning", "held_out"])
+    parser.add_argument("--questions", nargs="+", default=["tuning", "tuning_more", "held_out"])
+    parser.add_argument("--off-topic", nargs="+", default=[])
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -78,6 +89,8 @@ def main():
             print(f"{name} (model-labelled)")
             questions = rows(DATA / f"{options.data}_questions_{name}.tsv")
             measure(project, names, questions, options.misses)
+        for clone in options.off_topic:
+            measure_noise(project, clone)
 
 
 if __name__ == "__main__":
