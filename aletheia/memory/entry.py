@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import pairwise
 
 from aletheia.anchors.spec import Anchor, parse_valid
-from aletheia.memory.query import dotted_terms, name_terms
-from aletheia.memory.relevance import ASIDE, NAMED, REPEATED, phrase
+from aletheia.memory.clues import dotted_terms, spellings
+from aletheia.memory.relevance import ASIDE, REPEATED, phrase
 from aletheia.memory.search import key
 from aletheia.model import Memory
 from aletheia.words import terms
@@ -37,7 +37,7 @@ def entry(memory: Memory) -> list[str]:
         *main,
         *(ASIDE + term for term in asides),
         *(REPEATED + term for term in repeated),
-        *(NAMED + term for term in name_terms(memory.claim, names)),
+        *spellings(memory.claim, names),
         *(phrase(*pair) for pair in pairwise(claim)),
         *_keys(memory, anchors),
     ]

@@ -35,6 +35,29 @@ _ENTRIES = """
 订单:order 支付:payment 退款:refund 价格:price 库存:inventory 邮件:email 通知:notification
 图片:image 语言:language 翻译:translate 顺序:order 优先级:priority 嵌套:nested 前缀:prefix
 自定义:custom 全局:global 安全:security 输入:input 输出:output 浏览器:browser 跨域:cors
+整数:integer,int 浮点:float 小数:decimal,float 数字:number 负数:negative 布尔:boolean,bool
+空值:null,nil 指针:pointer 引用:reference 结构体:struct 枚举:enum 泛型:generic 集合:set,collection
+元素:element 切片:slice 下标:index 节点:node 字符:character 正则:regex,regexp 字面量:literal
+关键字:keyword 语法:syntax 语句:statement 条件:condition 循环:loop 递归:recursion 遍历:iterate,walk
+声明:declare 定义:define 继承:inherit 子类:subclass 重载:overload 覆盖:override,overwrite
+覆盖率:coverage 内置:builtin 局部:local 本地:local 远程:remote 私有:private 公开:public 作用域:scope
+反射:reflection 编译器:compiler 解析器:parser 虚拟机:vm 字节码:bytecode 运行时:runtime
+调试器:debugger 处理器:handler 匹配:match 替换:replace 合并:merge 拆分:split 分割:split
+拼接:join,concat 比较:compare 计算:compute 查找:find,lookup 复制:copy 移动:move 重命名:rename
+插入:insert 清空:clear 清理:cleanup 重置:reset 重复:duplicate,repeat 去重:duplicate,unique
+唯一:unique 随机:random 忽略:ignore 跳过:skip 取消:cancel 允许:allow 拒绝:reject 打印:print
+显示:show,display 隐藏:hide 打开:open 重启:restart 退出:exit,logout 回滚:rollback
+恢复:restore,recover 刷新:refresh 触发:trigger 订阅:subscribe 绑定:bind 释放:release
+延迟:delay,latency 间隔:interval 定时:schedule 批量:batch 限流:rate,throttle 阈值:threshold
+范围:range 次数:count,times 深度:depth 级别:level 模式:mode,pattern 规则:rule 策略:policy,strategy
+算法:algorithm 名称:name 名字:name 标签:tag,label 标题:title 内容:content 文本:text 链接:link
+后缀:suffix 结果:result 选项:option 资源:resource 模型:model 记录:record 主题:theme 布局:layout
+菜单:menu 按钮:button 请求头:header 请求体:body 状态码:status 端点:endpoint 缓冲:buffer 磁盘:disk
+仓库:repository 镜像:image 工具:tool 框架:framework 平台:platform 程序:program 源码:source
+基准:benchmark 兼容:compatible 弃用:deprecate 升级:upgrade 许可证:license 漏洞:vulnerability
+自动:automatic 手动:manual 临时:temporary 使用:use 支持:support 实现:implement 要求:require
+需要:require 必须:require 添加:add 修复:fix 代码:code 项目:project 问题:problem 功能:feature
+作用:purpose 区别:different 解释:explain 获取:get
 """
 _ENGLISH = dict(entry.split(":") for entry in _ENTRIES.split())
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 from itertools import pairwise
 from math import log
 
-from aletheia.memory.query import Clue, Passage, Query
-from aletheia.memory.vocabulary import CHAT, GENERAL
+from aletheia.memory.clues import Clue
+from aletheia.memory.query import Passage, Query
+from aletheia.memory.vocabulary import CHAT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,19 +21,21 @@ if TYPE_CHECKING:
     Levels = list[tuple[float, set[str]]]
     Groups = list[tuple[float, set[str]]]
 
-# These start the index term of a word that is only in a body or path, is there twice, or is a name.
-ASIDE, REPEATED, NAMED = "·", "²", "¹"
+# These start the index term of a word that is only in a body or path, or is there twice.
+ASIDE, REPEATED = "·", "²"
 _FORMS = (("", 1.0), (ASIDE, 0.7), (REPEATED, 1.15))
 
 # Weights are in units of one specific word that only one memory has.
 _PHRASE = 0.35  # for two terms that are side by side in both
 _ENOUGH_COVERED = 0.47  # of a passage's weight
-_BEYOND_CHANCE = 1.3
+_ON_ONE_WORD = 0.15  # how much more is needed of a memory that has just one word of several
+# How much of a clue's weight is asked for, by whether any memory has it.
+_PRESENT, _PRESENT_KEYWORD, _ABSENT = 0.75, 0.6, 0.6
+_PAIR, _STRADDLING_PAIR = 0.5, 0.2  # of characters, and absent
+_BEYOND_CHANCE = 1.5
 _PER_WORD, _PER_PASSAGE = 0.1, 0.25  # what a longer text adds to that
 _LEAST_IN_LONG_TEXT = 1.15
-_LEAST_IN_ITS_QUESTION = 0.65
 _SHARE_OF_BEST = 0.55
-_SHARE_OF_BEST_PASSAGE = 0.3
 _MOST_WITH_A_TELLING_NAME = 12
 _FULL_STORE = 200
 
@@ -48,6 +51,7 @@ class Relevance:
         self._query = query
         self._holders = holders
         self._size = size
+        self._fullness = min(1, log(size) / log(_FULL_STORE))
         self._known: dict[tuple[object, ...], Levels] = {}
 
     def groups(self, among: set[str] | None) -> Groups:
@@ -57,8 +61,6 @@ class Relevance:
         groups: Groups = []
         seen: set[str] = set()
         for score, ids in found:
-            if score < min(_BEYOND_CHANCE, _SHARE_OF_BEST_PASSAGE * found[0][0]):
-                break
             if fresh := ids - seen if seen else ids:
                 groups.append((score, fresh))
                 seen |= fresh
@@ -69,15 +71,19 @@ class Relevance:
             return self._with_every_word(passage, among)
         matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
         known = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
-        for (first, before), (second, after) in pairwise(matches):
+        words = [(clue, levels) for clue, levels in matches if not clue.is_echo]
+        for (first, before), (second, after) in pairwise(words):
             is_phrase = before and after and not (second.is_name or second.term.isdigit())
             if is_phrase and (ids := self._holders(phrase(first.term, second.term))):
                 known.append(([(_PHRASE * self._rarity(len(ids)), ids)], False))
-        groups = _divide(known, among, self._needed(passage, matches))
+        needed = self._needed(passage, self._asked(matches))
+        has_several = sum(clue.weight > CHAT for clue in passage.clues) > 1
+        with_one = needed * (1 + _ON_ONE_WORD * self._fullness) if has_several else needed
+        groups = _divide(known, among, needed, with_one)
         # One name is enough, however much else the passage says.
         named = set[str]().union(*(self._named_by(clue) for clue in passage.clues if clue.is_name))
         if named := named if among is None else named & among:
-            groups += _divide(known, named, 0)
+            groups += _divide(known, named, 0, 0)
         best = max((score for score, _ in groups), default=0)
         return [group for group in groups if group[0] >= _SHARE_OF_BEST * best]
 
@@ -92,7 +98,7 @@ class Relevance:
         is_thorough = clue.is_name or passage.is_question or len(self._query.passages) == 1
         case = (clue.term, clue.weight, clue.others, is_thorough)
         if case not in self._known:
-            count = len(self._holders(clue.term))
+            count = self._count(clue)
             if is_thorough and not count:
                 count = len(self._holders(ASIDE + clue.term))
             weight = clue.weight * self._rarity(count)
@@ -104,42 +110,45 @@ class Relevance:
             self._known[case] = sorted((it for it in levels if it[1]), key=lambda it: -it[0])
         return self._known[case]
 
-    def _needed(self, passage: Passage, matches: list[tuple[Clue, Levels]]) -> float:
-        """The least score that answers the passage."""
-        fullness = min(1, log(self._size) / log(_FULL_STORE))
+    def _asked(self, matches: list[tuple[Clue, Levels]]) -> float:
+        """The weight of what a passage is about."""
         # That no memory has a word shows the subject to be another, the more so the more there are.
-        absence = 0.6 + 0.6 * fullness
+        absence = _ABSENT * (1 + self._fullness)
+        # A word that some memory has may be meant for that one, above all in a list of keywords.
+        presence = _PRESENT_KEYWORD if self._query.is_keywords else _PRESENT
         asked = 0.0
         for at, (clue, levels) in enumerate(matches):
             if levels:
-                count = len(self._holders(clue.term))
-                weight = min(clue.weight * self._rarity(count), 1.5 * levels[0][0])
-                # It may be meant for another memory, above all in a list of keywords.
-                asked += weight * (0.6 if self._query.is_keywords else 0.75)
-            elif not clue.is_guess:
-                asked += clue.weight * (absence if clue.weight > GENERAL else 0.6)
-            elif not clue.term.isascii():
+                count = self._count(clue) or len(self._holders(ASIDE + clue.term))
+                asked += clue.weight * presence * self._rarity(count)
+            elif clue.is_word or clue.is_echo or clue.term.isascii():
+                asked += clue.weight * absence * clue.if_absent
+            else:
                 # A pair of characters beside a real word most likely straddles two words.
                 beside = matches[max(0, at - 1) : at + 2]
-                straddles = any(held or not other.is_guess for other, held in beside)
-                asked += clue.weight * absence * (0.15 if straddles else 0.6)
+                straddles = any(held or other.is_word for other, held in beside)
+                asked += clue.weight * absence * (_STRADDLING_PAIR if straddles else _PAIR)
+        return asked
+
+    def _needed(self, passage: Passage, asked: float) -> float:
+        """The least score that answers the passage."""
         # The more memories and the more words, the likelier that some of them meet by chance.
         passages = len(self._query.passages)
-        chance = _BEYOND_CHANCE + fullness * (_PER_WORD * asked + _PER_PASSAGE * log(passages))
+        for_length = self._fullness * _PER_PASSAGE * log(passages)
+        chance = _BEYOND_CHANCE + self._fullness * _PER_WORD * asked + for_length
         needed = min(_ENOUGH_COVERED * asked, chance)
-        if passages == 1:
-            return needed
-        if passage.is_question:
-            return max(needed, _LEAST_IN_ITS_QUESTION)
-        return max(needed, _LEAST_IN_LONG_TEXT + fullness * _PER_PASSAGE * log(passages))
+        if passages > 1 and not passage.is_question:
+            return max(needed, _LEAST_IN_LONG_TEXT + for_length)
+        return needed
 
     def _named_by(self, clue: Clue) -> set[str]:
-        """An ordinary word, even if written as code, names only what also writes it so."""
-        if clue.is_guess:
-            ids = self._holders(clue.term) or self._holders(ASIDE + clue.term)
-        else:
-            ids = self._holders(NAMED + clue.term)
+        ids = self._holders(clue.term) or self._holders(ASIDE + clue.term)
         return ids if len(ids) <= _MOST_WITH_A_TELLING_NAME else set()
+
+    def _count(self, clue: Clue) -> int:
+        """How many memories have it. A Chinese word is no rarer than its English."""
+        english = () if clue.term.isascii() or not clue.is_word else clue.others
+        return max(len(self._holders(term)) for term, _ in ((clue.term, 1), *english))
 
     def _rarity(self, holders: int) -> float:
         """Inverse document frequency, from 1 down, as if a small store had more, unrelated ones."""
@@ -147,13 +156,18 @@ class Relevance:
         return log(1 + padded / max(1, holders)) / log(1 + padded)
 
 
-def _divide(clues: list[tuple[Levels, bool]], among: set[str] | None, needed: float) -> Groups:
-    """The memories that score enough and hold a clue marked as a subject, grouped by score."""
+def _divide(
+    clues: list[tuple[Levels, bool]], among: set[str] | None, needed: float, needed_with_one: float
+) -> Groups:
+    """The memories that score enough and hold a clue marked as a subject, grouped by score.
+
+    One that holds a single subject must also reach `needed_with_one`.
+    """
     clues = sorted(clues, key=lambda clue: -clue[0][0][0])
     still_to_gain = [sum(levels[0][0] for levels, _ in clues[at:]) for at in range(len(clues))]
     found: Groups = []
 
-    def split(ids: set[str] | None, at: int, score: float, has_subject: bool) -> None:
+    def split(ids: set[str] | None, at: int, score: float, subjects: int) -> None:
         """Divide `ids` by the clues from `at` on, giving up on those that cannot do well."""
         nonlocal needed
         taken: set[str] = set()  # with no `ids` to start from: those already dealt with
@@ -163,16 +177,16 @@ def _divide(clues: list[tuple[Levels, bool]], among: set[str] | None, needed: fl
             levels, is_subject = clues[position]
             for gain, holders in levels:
                 if part := holders - taken if ids is None else ids & holders:
-                    split(part, position + 1, score + gain, has_subject or is_subject)
+                    split(part, position + 1, score + gain, subjects + is_subject)
                     if ids is None:
                         taken |= part
                     elif len(part) == len(ids):
                         return
                     else:
                         ids = ids - part
-        if ids and has_subject and score >= needed:
+        if ids and subjects and score >= needed and (subjects > 1 or score >= needed_with_one):
             found.append((score, ids))
             needed = max(needed, _SHARE_OF_BEST * score)
 
-    split(among, 0, 0, False)
+    split(among, 0, 0, 0)
     return [group for group in found if group[0] >= needed]

@@ -123,6 +123,38 @@ def templated(tmp_path_factory):
     return project
 
 
+@pytest.fixture(scope="module")
+def declarations(tmp_path_factory):
+    """A thousand claims of one pattern, some of which share the everyday words of a request."""
+    root = tmp_path_factory.mktemp("declarations")
+    project = Project.init(root)
+    names = ["Site.Render", "Site", "Pager", "Build", "Question", "TestHandleErrors"]
+    names += [f"Site.step{n}" for n in range(30)]
+    names += [f"{verb}Error{n}" for verb in ("handle", "render", "build", "test") for n in range(9)]
+    names += [f"widget{n}" for n in range(1_000 - len(names))]
+    for n, name in enumerate(names):
+        put(project, f"m{n:03}", f"{name} is declared in site.go", f"symbol:site.go::{name}")
+    return project, names
+
+
+@pytest.mark.parametrize("name", ["Site.Render", "Site", "Pager", "Build", "Question"])
+def test_a_name_in_a_request_finds_its_memory_among_a_thousand_alike(declarations, name):
+    project, names = declarations
+    found = ids(project, f"please look at how {name} handles errors, and add a test", stale=True)
+    assert f"m{names.index(name):03}" in found[:3]
+
+
+@pytest.mark.parametrize("query", ["rename PagerOptions", "Does Site support websockets or CORS?"])
+def test_a_known_word_does_not_answer_for_an_unknown_name(declarations, query):
+    assert ids(declarations[0], query, stale=True) == []
+
+
+def test_a_subject_is_not_taken_for_small_talk_with_the_same_stem(empty):
+    put(empty, "response", "Responses are compressed")
+    assert ids(empty, "what about the response?") == ["response"]
+    assert ids(empty, "who is responsible for billing?") == []
+
+
 @pytest.mark.parametrize(("query", "name"), ANSWERED, ids=short)
 def test_a_query_finds_its_memory_among_a_few_and_alone(small, empty, query, name):
     assert ids(small, query) == [name]
