@@ -19,7 +19,7 @@ LAYERS = [
     {"anchors"},
     {"symbols"},
     {"files"},
-    {"model", "text", "words", "clock", "errors", "record"},
+    {"model", "text", "words", "cjk", "clock", "errors", "record"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))

@@ -62,27 +62,6 @@ class FullText:
         if digest:
             self._vouch_for(versions, digest)
 
-    def search(
-        self, terms: Iterable[str], weights: Sequence[float], limit: int = -1
-    ) -> list[tuple[str, float]]:
-        """The files that hold any of `terms`, with their BM25 scores, best first."""
-        query = " OR ".join(f'"{term}"' for term in terms)
-        if not query:
-            return []
-        name = self._name
-        rows = self._view.cache.db.execute(
-            f"SELECT path, -bm25({name}, {', '.join(map(str, weights))}) AS score FROM {name}"
-            f" JOIN {name}_files ON id = {name}.rowid WHERE {name} MATCH ?"
-            " ORDER BY score DESC, path LIMIT ?",
-            (query, limit),
-        )
-        return [(_text(path), score) for path, score in rows]
-
-    def count(self, term: str) -> int:
-        """How many files hold `term`."""
-        query = f"SELECT count(*) FROM {self._name} WHERE {self._name} MATCH ?"
-        return int(self._view.cache.db.execute(query, (f'"{term}"',)).fetchone()[0])
-
     def exists(self) -> bool:
         """Whether a sync was ever begun."""
         query = "SELECT 1 FROM sqlite_master WHERE name = ?"

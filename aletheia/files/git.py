@@ -9,7 +9,10 @@ from aletheia.files.paths import find_top
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 _COMMAND = (
     "git",
@@ -52,23 +55,28 @@ class Git:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         if index := self._index_being_committed(self.top):
             environment["GIT_INDEX_FILE"] = index
-        return [*_COMMAND, *arguments], environment | _SETTINGS
+        return [*_COMMAND, "-C", self.root, *arguments], environment | _SETTINGS
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        import subprocess
+        return self.start(*arguments, stdin=stdin, ok=ok)()
 
-        command, environment = self.invocation(*arguments)
-        try:
-            done = subprocess.run(
-                command, cwd=self.root, env=environment, input=stdin, capture_output=True
-            )
-        except OSError as error:
-            raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error
-        if done.returncode not in ok:
-            lines = done.stderr.decode(errors="replace").splitlines() or ["no reason given"]
-            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-            raise GitError(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ')}")
-        return done.stdout
+    def start(
+        self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
+    ) -> Callable[[], bytes]:
+        """Returns a function that waits for the output, so that the caller can work meanwhile."""
+        from aletheia.files import process
+
+        wait = _launching(lambda: process.start(*self.invocation(*arguments), stdin))
+
+        def output() -> bytes:
+            status, said, complained = _launching(wait)
+            if status not in ok:
+                lines = complained.decode(errors="replace").splitlines() or ["no reason given"]
+                cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+                raise GitError(f"git {arguments[0]} failed: {cause.removeprefix('fatal: ')}")
+            return said
+
+        return output
 
     def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         return os.fsdecode(self.run(*arguments, ok=ok)).strip()
@@ -99,3 +107,10 @@ class Git:
         if named and find_top(os.path.realpath(".")) == top:
             return os.path.abspath(named)
         return None
+
+
+def _launching(step: Callable[[], T]) -> T:
+    try:
+        return step()
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error

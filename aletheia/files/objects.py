@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.git import Git
 from aletheia.files.tree import blob_id
+from aletheia.record import Record
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
 
@@ -18,16 +19,12 @@ FOLDER_MODE, LINK_MODE, SUBMODULE_MODE = 0o040000, 0o120000, 0o160000
 _FILE_MODE = 0o100644
 
 
-class Entry(NamedTuple):
+class Entry(Record):
     mode: int
     id: str
 
 
-class Delta(NamedTuple):
-    """A path that differs, and what stood there before, if anything."""
-
-    path: str
-    old: Entry | None
+Delta = tuple[str, Entry | None]  # a path that differs, and what stood there before, if anything
 
 
 class Objects:
@@ -62,7 +59,6 @@ class Objects:
             command, environment = self.git.invocation("cat-file", "--batch")
             self._reader = subprocess.Popen(
                 command,
-                cwd=self.git.root,
                 env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -137,7 +133,7 @@ class LibraryObjects(Objects):
         for file in files:  # a file that became a symlink is listed twice
             path = os.fsdecode(file.raw_path)
             found[path] = Entry(file.mode, str(file.id)) if file.mode else found.get(path)
-        return [Delta(*pair) for pair in found.items()]
+        return list(found.items())
 
 
 def open_objects(git: Git) -> Objects:
@@ -157,5 +153,5 @@ def parse_raw_diff(fields: list[str]) -> list[Delta]:
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, _, old_id = header[1:].split()[:3]
         mode = int(old_mode, 8)
-        deltas.append(Delta(path, Entry(mode, old_id) if mode else None))
+        deltas.append((path, Entry(mode, old_id) if mode else None))
     return deltas

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from aletheia.errors import AletheiaError
 
@@ -48,6 +49,7 @@ def _upward(folder: str) -> list[str]:
     return folders
 
 
+@lru_cache(maxsize=20_000)
 def normalise(path: str, root: str | None = None) -> str:
     """`path` as it is stored: relative to the root, with `/`. The root itself is `.`."""
     spelled = path.replace("\\", "/")

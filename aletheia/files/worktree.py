@@ -12,6 +12,11 @@ from aletheia.files.git import Git
 from aletheia.files.paths import STORE, folders_above, in_a_store
 from aletheia.files.tree import FILE, FOLDER, LINK, SPECIAL, Tree, blob_id, require_size
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_LIST_FILES = ("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
 # A file can change again within one tick of a coarse clock without its times showing it.
 _SETTLING_NS = 2_000_000_000
 _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
@@ -30,6 +35,7 @@ class WorkTree(Tree):
         self._ids: dict[str, str] = {}
         self._last_hashed = ("", b"")
         self._sparse: set[str] = set()
+        self._listing: Callable[[], bytes] | None = None
 
     def version(self, path: str) -> int | None:
         if path not in self._versions:
@@ -58,6 +64,14 @@ class WorkTree(Tree):
             pass
         return found
 
+    def start_listing(self) -> None:
+        """Have git work on `files` while the caller does something else."""
+        if self._listing is None and self.git.in_repository:
+            try:
+                self._listing = self.git.start(*_LIST_FILES)
+            except GitError:
+                pass
+
     def link_target(self, path: str) -> str:
         target = os.readlink(self._base + path)
         if os.path.isabs(target):
@@ -75,8 +89,9 @@ class WorkTree(Tree):
         return hash((status.st_size, status.st_ino, modified, changed))
 
     def _list(self) -> list[str]:
+        self.start_listing()
         try:
-            tagged = self.git.fields("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
+            tagged = os.fsdecode(self._listing()).split("\0")[:-1] if self._listing else []
         except GitError:
             tagged = []
         if not tagged:
@@ -84,7 +99,8 @@ class WorkTree(Tree):
 
             return walk(self.root)
         self._sparse = {entry[2:] for entry in tagged if entry[0] == "S"}
-        return sorted({entry[2:] for entry in tagged if not in_a_store(entry[2:])})
+        paths = {entry[2:] for entry in tagged}
+        return sorted(path for path in paths if STORE not in path or not in_a_store(path))
 
     def _kind(self, path: str) -> str | None:
         if self._versions.get(path):

@@ -13,6 +13,7 @@ from aletheia.files import paths
 from aletheia.files.git import Git
 from aletheia.files.log import log_failure
 from aletheia.files.objects import Delta, Objects, open_objects
+from aletheia.files.process import fork, may_fork
 from aletheia.frontends.unattended import run_and_exit, take_option
 from aletheia.history import change
 from aletheia.history.affected import Impact, impacts
@@ -35,7 +36,7 @@ def main(arguments: list[str]) -> NoReturn:
         sys.stderr.buffer.write("".join(f"aletheia: {line}\n" for line in lines).encode())
 
     gc.disable()
-    run_and_exit(lambda: _run(arguments, report), finish, _SECONDS_TO_CHECK + _SECONDS_TO_WARM + 1)
+    run_and_exit(lambda: _run(arguments, report), finish, _SECONDS_TO_CHECK + 1)
 
 
 def _run(arguments: list[str], report: list[str]) -> None:
@@ -48,13 +49,18 @@ def _run(arguments: list[str], report: list[str]) -> None:
         step = step_of(git, arguments[0], arguments[1:])
         if step is None:
             return
+        # Loading pygit2 takes about as long as warming the cache, which the checks then use.
+        warming = {top: fork(lambda: _warm(top))} if may_fork() and _has_store(top) else {}
         objects = open_objects(git)
         deltas = objects.diff(step.old, step.new)
         deadline = Deadline(_SECONDS_TO_CHECK)
         for root in _projects(top, deltas):
+            if root in warming:
+                warming[root]()
+            else:
+                _warm(root)
             with Workspace(root, deadline) as workspace:
                 report += _news(workspace, objects, deltas, step)
-                _warm(workspace)
     except OutOfTime:
         report.append(_TOO_SLOW)
     except Exception as error:
@@ -64,7 +70,7 @@ def _run(arguments: list[str], report: list[str]) -> None:
 
 def _projects(top: str, deltas: list[Delta]) -> list[str]:
     """A store can only be affected by a change in or below its project's folder."""
-    folders = {folder for delta in deltas for folder in paths.folders_above(delta.path)}
+    folders = {folder for path, _ in deltas for folder in paths.folders_above(path)}
     roots = [top, *(os.path.join(top, *folder.split("/")) for folder in sorted(folders))]
     return [root for root in roots if _has_store(root)]
 
@@ -105,12 +111,13 @@ def _good_news(impact: Impact, git: Git, step: Step) -> str | None:
     return line(now) + " - its lines were edited; is it still true?" if impact.touched else None
 
 
-def _warm(workspace: Workspace) -> None:
+def _warm(root: str) -> None:
+    """Bring the cache up to date, so that the next prompt is quick."""
     from aletheia.codemap.select import refresh
 
-    workspace.view.deadline = Deadline(_SECONDS_TO_WARM)
-    try:
-        workspace.search.refresh()
-        refresh(workspace.checker.symbols, workspace.git)
-    except OutOfTime:
-        pass  # the next command carries on from here
+    with Workspace(root, Deadline(_SECONDS_TO_WARM)) as workspace:
+        try:
+            workspace.search.refresh()
+            refresh(workspace.checker.symbols, workspace.git)
+        except OutOfTime:
+            pass  # the next command carries on from here

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from aletheia.anchors import globs
 from aletheia.anchors.check import Checker
@@ -32,29 +32,31 @@ def impacts(change: Change, memories: list[Memory]) -> list[Impact]:
     """Checks only those of `memories` whose verdict the change can have altered."""
     after, before = Checker(change.after), Checker(change.before)
     reach = _Reach(change, after)
+    old_evidence, new_evidence = _Evidence(change.before), _Evidence(change.after)
     found = []
     for verdict in after.verdicts([memory for memory in memories if reach.includes(memory)]):
         earlier = change.earlier(verdict.memory)
         pairs = zip(before.states(verdict.memory), verdict.anchors, strict=True)
-        touched = any(
-            _evidence(change.before, old) != _evidence(change.after, new) for old, new in pairs
-        )
+        touched = any(old_evidence.of(old) != new_evidence.of(new) for old, new in pairs)
         found.append(Impact(verdict, before.verdict(earlier) if earlier else None, touched))
     if any(impact.verdict.stale and not impact.broke for impact in found):
         change.require_history()  # what could not be read must not pass for old debt
     return found
 
 
-def _evidence(view: View, state: AnchorState) -> object:
-    """Where an anchor holds and what stands there, but not at which line."""
-    if not state.pointers or not state.pointers[0].start:
-        return bool(state.pointers or not state.reason)
-    path = state.pointers[0].path
-    try:
-        lines = view.source(path).split(b"\n")
-    except Unreadable:
-        return None
-    return path, [lines[pointer.start - 1 : pointer.end] for pointer in state.pointers]
+class _Evidence:
+    def __init__(self, view: View) -> None:
+        self._lines = lru_cache(maxsize=16)(lambda path: view.source(path).split(b"\n"))
+
+    def of(self, state: AnchorState) -> object:
+        """Where an anchor holds and what stands there, but not at which line."""
+        if not state.pointers or not state.pointers[0].start:
+            return state.freshness
+        path = state.pointers[0].path
+        try:
+            return path, [self._lines(path)[at.start - 1 : at.end] for at in state.pointers]
+        except Unreadable:
+            return None
 
 
 class _Reach:

@@ -9,6 +9,7 @@ import sys
 
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
+from aletheia.files.process import fork, may_fork
 from aletheia.symbols.pipe import receive, send
 
 TYPE_CHECKING = False
@@ -32,7 +33,7 @@ class ParseFailure(AletheiaError):
 class _Worker:
     def __init__(self) -> None:
         self.parent = os.getpid()
-        self._requests, self._answers, self._wait = _fork() if _may_fork() else _spawn()
+        self._requests, self._answers, self._wait = _fork() if may_fork() else _spawn()
 
     def ask(self, task: str, language: str, source: bytes, deadline: Deadline) -> Any:
         seconds = max(0.001, min(deadline.remaining, _LONGEST_WAIT_SECONDS))
@@ -143,35 +144,16 @@ def _explain(status: int) -> ParseFailure:
     return ParseFailure(f"the parser stopped with status {status}")
 
 
-def _may_fork() -> bool:
-    threading = sys.modules.get("threading")
-    return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
-
-
 def _fork() -> tuple[IO[bytes], IO[bytes], Callable[[], int]]:
-    """Far quicker than starting Python again, which counts in a hook."""
-    assert sys.platform == "linux"
+    def work() -> None:
+        from aletheia.symbols.worker import serve
+
+        serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
+
     requests, answers = os.pipe(), os.pipe()
-    if (child := os.fork()) == 0:
-        try:
-            import gc
-
-            from aletheia.symbols.worker import serve
-
-            gc.freeze()  # the parent's objects must not be finalised here
-            os.dup2(requests[0], 0)
-            os.dup2(answers[1], 1)
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-            os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # above all, the store's lock
-            serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
-        finally:
-            os._exit(0)
+    wait = fork(work, requests[0], answers[1])
     os.close(requests[0])
     os.close(answers[1])
-
-    def wait() -> int:
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
     return os.fdopen(requests[1], "wb"), os.fdopen(answers[0], "rb"), wait
 
 

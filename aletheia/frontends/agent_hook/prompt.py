@@ -18,6 +18,8 @@ _FULL_MAP_BUDGET = 600
 def on_prompt(turn: Turn, budget: int, map_budget: int | None) -> None:
     prompt = turn.event.text("prompt")
     is_first = not turn.listener.get(TOLD + "map")
+    if is_first and map_budget != 0:
+        turn.workspace.tree.start_listing()
     if turn.conversation.with_prefix(EDITED):  # the last task was interrupted before its Stop
         from aletheia.frontends.agent_hook.stop import save_recorded_task
 

@@ -1,0 +1,89 @@
+"""Starting processes without importing subprocess, which would cost a hook a tenth of its time."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Outcome = tuple[int, bytes, bytes]  # exit status, output and error output
+
+
+def start(command: list[str], environment: dict[str, str], stdin: bytes) -> Callable[[], Outcome]:
+    """Returns a function that waits for the outcome. Either may raise OSError."""
+    if sys.platform == "win32" or stdin:
+        return lambda: _run(command, environment, stdin)
+    output, errors = os.pipe(), os.pipe()
+    plumbing = [
+        (os.POSIX_SPAWN_DUP2, output[1], 1),
+        (os.POSIX_SPAWN_DUP2, errors[1], 2),
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+    ]
+    try:
+        child = os.posix_spawnp(command[0], command, environment, file_actions=plumbing)
+    except (OSError, ValueError):
+        os.close(output[0])
+        os.close(errors[0])
+        raise
+    finally:
+        os.close(output[1])
+        os.close(errors[1])
+
+    def wait() -> Outcome:
+        said, complained = _drain(output[0], errors[0])
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), said, complained
+
+    return wait
+
+
+def _drain(*pipes: int) -> list[bytes]:
+    """All at once, since the program stops when either is full."""
+    import select
+
+    assert sys.platform != "win32"
+    chunks: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
+    poll, still_open = select.poll(), len(pipes)
+    for pipe in pipes:
+        poll.register(pipe, select.POLLIN)
+    while still_open:
+        for pipe, _ in poll.poll():
+            chunks[pipe].append(chunk := os.read(pipe, 1 << 16))
+            if not chunk:
+                poll.unregister(pipe)
+                os.close(pipe)
+                still_open -= 1
+    return [b"".join(parts) for parts in chunks.values()]
+
+
+def _run(command: list[str], environment: dict[str, str], stdin: bytes) -> Outcome:
+    import subprocess
+
+    done = subprocess.run(command, env=environment, input=stdin, capture_output=True)
+    return done.returncode, done.stdout, done.stderr
+
+
+def may_fork() -> bool:
+    """Forking is far quicker than starting Python again, but safe only here."""
+    threading = sys.modules.get("threading")
+    return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
+
+
+def fork(work: Callable[[], object], stdin: int = -1, stdout: int = -1) -> Callable[[], int]:
+    """Do `work` in a child that has no files open but these; returns a wait for its status."""
+    assert sys.platform == "linux"
+    if (child := os.fork()) == 0:
+        try:
+            import gc
+
+            gc.freeze()  # the parent's objects must not be finalised here
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            for target, source in enumerate((stdin, stdout, nowhere)):
+                os.dup2(nowhere if source < 0 else source, target)
+            os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # above all, the store's lock
+            work()
+        finally:
+            os._exit(0)
+    return lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
