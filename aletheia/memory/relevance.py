@@ -11,7 +11,7 @@ from math import log
 
 from aletheia.memory.clues import Clue
 from aletheia.memory.query import Passage, Query
-from aletheia.memory.vocabulary import CHAT
+from aletheia.memory.vocabulary import CHAT, GENERAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _ENOUGH_COVERED = 0.47  # of a passage's weight
 _ON_ONE_WORD = 0.15  # how much more is needed of a memory that has just one word of several
 # How much of a clue's weight is asked for, by whether any memory has it.
 _PRESENT, _PRESENT_KEYWORD, _ABSENT = 0.75, 0.6, 0.6
-_PAIR, _STRADDLING_PAIR = 0.5, 0.2  # of characters, and absent
+_PAIR, _STRADDLING_PAIR = 0.4, 0.15  # of characters, and absent
 _BEYOND_CHANCE = 1.5
 _PER_WORD, _PER_PASSAGE = 0.1, 0.25  # what a longer text adds to that
 _LEAST_IN_LONG_TEXT = 1.15
@@ -122,7 +122,9 @@ class Relevance:
                 count = self._count(clue) or len(self._holders(ASIDE + clue.term))
                 asked += clue.weight * presence * self._rarity(count)
             elif clue.is_word or clue.is_echo or clue.term.isascii():
-                asked += clue.weight * absence * clue.if_absent
+                asked += (
+                    clue.weight * clue.if_absent * (absence if clue.weight > GENERAL else _ABSENT)
+                )
             else:
                 # A pair of characters beside a real word most likely straddles two words.
                 beside = matches[max(0, at - 1) : at + 2]

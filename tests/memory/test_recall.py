@@ -37,6 +37,7 @@ LOG = [
 ANSWERED = [
     ("fix the upload retry bug", "upload"),
     ("how do uploads work in production?", "upload"),
+    ("are uploads retried, for example in syncPhotos?", "upload"),
     ("uploader", "upload"),
     ("what gets sent", "upload"),
     ("upload retry backoff jitter", "upload"),
@@ -144,7 +145,9 @@ def test_a_name_in_a_request_finds_its_memory_among_a_thousand_alike(declaration
     assert f"m{names.index(name):03}" in found[:3]
 
 
-@pytest.mark.parametrize("query", ["rename PagerOptions", "Does Site support websockets or CORS?"])
+@pytest.mark.parametrize(
+    "query", ["rename PagerCursorCodec", "Does Site support websockets or CORS?"]
+)
 def test_a_known_word_does_not_answer_for_an_unknown_name(declarations, query):
     assert ids(declarations[0], query, stale=True) == []
 
