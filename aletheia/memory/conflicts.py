@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.spec import parse_valid
+from aletheia.memory.search.vocabulary import synonyms
 from aletheia.memory.statement import Statement
-from aletheia.memory.vocabulary import synonyms
 from aletheia.model import Memory, Verdict
 from aletheia.words import stems
 

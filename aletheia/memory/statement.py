@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from aletheia.memory import vocabulary
+from aletheia.memory.search import vocabulary
 from aletheia.words import FILLER, joined, stems, terms_of_word, unaccented
 
 _TOKEN = re.compile(

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import pairwise
 
 from aletheia.anchors.spec import Anchor, parse_valid
-from aletheia.memory.clues import dotted_terms, spellings
-from aletheia.memory.relevance import ASIDE, REPEATED, phrase
-from aletheia.memory.search import key
+from aletheia.memory.search.clues import dotted_terms, spellings
+from aletheia.memory.search.index import key
+from aletheia.memory.search.relevance import ASIDE, REPEATED, phrase
 from aletheia.model import Memory
 from aletheia.words import terms
 
@@ -55,7 +55,7 @@ def _further_terms(text: str) -> list[str]:
     found = dotted_terms(text)
     if not text.isascii():
         from aletheia import cjk
-        from aletheia.memory.glossary import translations
+        from aletheia.memory.search.glossary import translations
 
         found += [char for char in text if cjk.script(char)]
         found += [term for _, _, english in translations(text) for term in english]

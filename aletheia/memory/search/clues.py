@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from aletheia.memory import vocabulary
-from aletheia.memory.search import key
+from aletheia.memory.search import vocabulary
+from aletheia.memory.search.index import key
 from aletheia.record import Record
 from aletheia.words import joined, split_words, terms, terms_of_word
 
@@ -107,7 +107,7 @@ def _word_clues(word: str) -> list[Clue]:
 
 def _foreign_clues(word: str) -> list[Clue]:
     from aletheia import cjk
-    from aletheia.memory.glossary import translations
+    from aletheia.memory.search.glossary import translations
 
     clues = []
     runs = cjk.runs(word)

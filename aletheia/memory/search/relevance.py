@@ -9,9 +9,9 @@ from __future__ import annotations
 from itertools import pairwise
 from math import log
 
-from aletheia.memory.clues import Clue
-from aletheia.memory.query import Passage, Query
-from aletheia.memory.vocabulary import CHAT, GENERAL
+from aletheia.memory.search.clues import Clue
+from aletheia.memory.search.query import Passage, Query
+from aletheia.memory.search.vocabulary import CHAT, GENERAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

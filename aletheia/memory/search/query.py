@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from aletheia.memory import vocabulary
-from aletheia.memory.clues import Clue, chunk_clues, with_stand_ins
+from aletheia.memory.search import vocabulary
+from aletheia.memory.search.clues import Clue, chunk_clues, with_stand_ins
 from aletheia.record import Record
 from aletheia.words import FILLER, split_words
 

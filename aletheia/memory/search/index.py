@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-# What aletheia.memory.entry fills. The last two only sort, and are best at their highest.
+# What aletheia.memory.search.entry fills. The last two only sort, and are best at their highest.
 _COLUMNS = ("terms", "weight", "standing")
 # Read from FTS5's own table of contents, which is several times quicker than through the index.
 _ROWS = "memories_content JOIN memories_files USING (id)"
@@ -75,8 +75,8 @@ class Search:
         return self._cache.retrying(on_a_current_index)
 
     def _ranked(self, text: str, count: int, among: set[str] | None) -> tuple[list[str], int]:
-        from aletheia.memory.query import read
-        from aletheia.memory.relevance import Relevance
+        from aletheia.memory.search.query import read
+        from aletheia.memory.search.relevance import Relevance
 
         size = len(self._store.versions())
         if not size:
@@ -120,7 +120,7 @@ class Search:
             self._synced_with = self._cache.db
 
     def _describe(self, files: list[str]) -> Iterator[tuple[str, list[str] | None]]:
-        from aletheia.memory.entry import entry
+        from aletheia.memory.search.entry import entry
 
         for file in files:
             memory = self._store.load(file)
