@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from aletheia.anchors.moves import mentions
+from aletheia.anchors.patterns import escape
+from aletheia.anchors.spec import Anchor
 from aletheia.errors import AletheiaError
 from aletheia.files.git import Git
 from aletheia.files.paths import in_a_store, normalise
@@ -22,13 +24,17 @@ class NamedFiles:
         self._git = git
         self._by_name: dict[str, list[str]] | None = None
 
-    def of(self, claim: str, anchored: list[str]) -> list[str]:
+    def of(self, claim: str, anchors: list[Anchor]) -> list[str]:
         """Each file that the claim names by its path, or by an ending that only it has."""
+        anchored = [anchor.path for anchor in anchors if anchor.kind != "absent"]
+        # In "the default is out.json", the name is a value in the code and no file of the project.
+        code = " ".join(anchor.pattern for anchor in anchors if anchor.kind == "within")
         quoted = [backticks or quotes for backticks, quotes in _QUOTED.findall(claim)]
         bare = [word.rstrip(".") for pattern in _WORDS for word in pattern.findall(claim)]
         found = [path for path in anchored if "/" in path and mentions(claim, path)]
         for word in dict.fromkeys(quoted + bare):
-            if _LOOKS_LIKE_A_FILE.search(word) and (path := self._file(word, anchored)):
+            is_file_name = _LOOKS_LIKE_A_FILE.search(word) and escape(word) not in code
+            if is_file_name and (path := self._file(word, anchored)):
                 found.append(path)
         files = [path for path in dict.fromkeys(found) if self._is_file(path)]
         return [path for path in files if not in_a_store(path) and not self._is_ignored(path)]

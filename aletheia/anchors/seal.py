@@ -167,7 +167,7 @@ class Sealer:
         self, claim: str, anchors: list[Anchor], notes: list[str]
     ) -> list[Anchor]:
         completed = list(anchors)
-        for path in self._named_files.of(claim, [a.path for a in anchors if a.kind != "absent"]):
+        for path in self._named_files.of(claim, anchors):
             kinds = {anchor.kind for anchor in anchors if anchor.path == path}
             if not kinds & {"exists", "file"}:
                 completed.append(Anchor("exists", path))

@@ -8,7 +8,6 @@ from binascii import crc32
 
 from aletheia.errors import AletheiaError
 from aletheia.files import database
-from aletheia.files.atomic import remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,12 +100,11 @@ class Cache:
         if hasattr(self, "db"):
             self.db.close()
         if self.path and database.is_damage(error):
-            remove(self.path)
-            remove(self.path + "-journal")
             try:
+                self.path = database.replacement_for(self.path)
                 self.db = database.connect(self.path, _SCHEMA)
                 return
-            except sqlite3.Error:
+            except (sqlite3.Error, OSError, AletheiaError):
                 pass
         self.path = None
         self.db = database.connect(None, _SCHEMA)

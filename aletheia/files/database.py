@@ -9,13 +9,14 @@ import time
 from binascii import crc32
 
 from aletheia import __version__
-from aletheia.files.atomic import make_ignored_folder, remove
+from aletheia.files.atomic import make_ignored_folder, remove, write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
 _WAIT_FOR_LOCK_SECONDS = 0.3
+_MARKER = "owner"
 _LIBRARIES = ("tree_sitter", "pystemmer", "PyStemmer", "google_re2")
 # SQLite has no checksums. So each of our writes ends by setting the file's time to this moment,
 # and any other writer gives itself away by leaving the present there.
@@ -83,7 +84,7 @@ def file_in(folder: str) -> str:
     Neither survives a copy or a commit, so nobody else's database, forged or not, is ever opened.
     """
     make_ignored_folder(folder)
-    marker = os.path.join(folder, "owner")
+    marker = os.path.join(folder, _MARKER)
     if not os.path.lexists(marker):
         open(marker, "ab").close()
     owner = os.lstat(marker)
@@ -93,7 +94,17 @@ def file_in(folder: str) -> str:
         others = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".db")]
         for old in sorted(others, key=os.path.getctime)[:-1]:
             remove(old)
+            remove(old + "-journal")
     return path
+
+
+def replacement_for(damaged: str) -> str:
+    """Under a new name: a process that still has the old file open would share its journal."""
+    folder = os.path.dirname(damaged)
+    if file_in(folder) == damaged:
+        write_atomically(os.path.join(folder, _MARKER), b"", durable=False)
+    remove(damaged)
+    return file_in(folder)
 
 
 def _program_version() -> int:

@@ -86,9 +86,9 @@ def from_data(data: object, defaults: Draft) -> Draft:
             raise AletheiaError(f"{key} must be {expected}")
     if "claim" not in given:
         raise AletheiaError('there is no claim; write {"claim": "…"}')
+    draft = replace(defaults, **given)
     # In JSON `\b` is a backspace, which no pattern wants: it was a word boundary.
-    given["anchors"] = [text.replace("\b", r"\b") for text in _listed(given.get("anchors", ()))]
-    return replace(defaults, **given)
+    return replace(draft, anchors=[text.replace("\b", r"\b") for text in _listed(draft.anchors)])
 
 
 def _type_error(key: str, value: object) -> str | None:

@@ -27,6 +27,7 @@ class Mentions:
         self._families: dict[str, str] | None = None
         self._scans = 0.0
         self._index: dict[bytes, list[str]] | None = None
+        self._unread: list[str] = []
 
     def of(self, name: str, family: str | None) -> list[str]:
         """The code files, of one family or of any, that hold every word of `name`."""
@@ -36,11 +37,8 @@ class Mentions:
             return self._scan([p for p in families if family in (None, families[p])], words)
         index = self._word_index()
         rarest, *others = sorted((index.get(word, []) for word in words), key=len)
-        return [
-            path
-            for path in rarest
-            if family in (None, families[path]) and all(_holds(paths, path) for paths in others)
-        ]
+        found = [path for path in rarest if all(_holds(paths, path) for paths in others)]
+        return sorted(path for path in found + self._unread if family in (None, families[path]))
 
     def _code_files(self) -> dict[str, str]:
         if self._families is None:
@@ -53,7 +51,10 @@ class Mentions:
 
         def holds_all(path: str) -> bool:
             read.append(path)
-            source = self._source(path)
+            try:
+                source = self._view.source(path)
+            except Unreadable:
+                return True  # it might, and a "no" would be cached
             return all(word in source for word in words) and words <= words_in(source)
 
         found = self._view.paths_where(paths, f"mentions:{sorted(words)}", holds_all)
@@ -65,17 +66,14 @@ class Mentions:
             index: dict[bytes, list[str]] = {}
             for path in self._code_files():
                 self._view.deadline.check()
-                if self._view.tree.version(path) is not None:
-                    for word in words_in(self._source(path)):
+                try:
+                    is_file = self._view.tree.version(path) is not None
+                    for word in words_in(self._view.source(path)) if is_file else ():
                         index.setdefault(word, []).append(path)
+                except Unreadable:
+                    self._unread.append(path)
             self._index = index
         return self._index
-
-    def _source(self, path: str) -> bytes:
-        try:
-            return self._view.source(path)
-        except Unreadable:
-            return b""
 
 
 def _holds(sorted_paths: list[str], path: str) -> bool:

@@ -67,6 +67,14 @@ def test_a_file_that_the_claim_names_must_exist(app, claim):
     assert any("will not survive a move" in note for note in notes)
 
 
+def test_a_file_name_that_is_a_pinned_value_is_no_file(app):
+    app.write("names.py", 'OUTPUT = "out.json"\n')
+    app.write("docs/out.json", "{}")
+    memory = app.remember('OUTPUT is "out.json"', pin=True)
+    app.move("docs/out.json", "gone")
+    assert app.freshness(memory) == "verified"
+
+
 def test_ignored_and_unknown_files_get_no_anchor(app):
     app.write(".gitignore", "local.env\n")
     app.write("local.env", "")

@@ -45,6 +45,7 @@ def test_the_four_tools(repo):
             "remember", claim="Sums are short", anchors=["symbol:checksum"], body="B"
         )
         memory = saved.split()[1]
+        assert saved == f"saved {memory} [ok] Sums are short"
         assert f"conflict {memory}" in await call("remember", claim="Sums are short", fails=True)
         batch = await call("remember", memories=[{"claim": "Logs rotate"}, {"clam": "x"}])
         assert [line.split()[0] for line in batch.split("\n")] == ["saved", "note:", "error"]
@@ -54,7 +55,7 @@ def test_the_four_tools(repo):
         # Following the move starts git and a parser, neither of which may read the server's input.
         repo.move("app/upload.py", "net/upload.py")
         answers = await asyncio.gather(*(call("recall", query="sums") for _ in range(4)))
-        assert all(f"{memory} [moved" in answer for answer in answers)
+        assert all(f"{memory} [moved" in answer for answer in answers), answers
         assert "1 moved" in await call("verify")
         assert f"resealed {memory} [ok]" in await call("verify", id=memory, reseal=True)
 
