@@ -5,8 +5,8 @@
 
 CLONE holds the commit named at the top of bench/data/DATA_memories.tsv. The memories are saved,
 without --force, in a scratch copy of it. A model wrote the claims and the questions and labelled
-the answers. Ranking was tuned on the `tuning` and `tuning_more` questions. With --off-topic, the
-latest commit subjects of other projects are asked too: what they find is mostly noise.
+the answers. Ranking was tuned on `tuning` and `tuning_more`; of `held_out`, only totals were seen.
+With --off-topic, other projects' commit subjects are asked too: what they find is mostly noise.
 """
 
 import argparse
