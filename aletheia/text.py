@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 _UTF8_BOM = b"\xef\xbb\xbf"
 _UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
 _DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -65,6 +67,12 @@ def count_tokens(text: str) -> int:
     """An estimate on the high side: 3.5 ASCII characters a token, and one for any other."""
     plain = len(text.encode("ascii", "ignore"))
     return (2 * plain + 6) // 7 + len(text) - plain
+
+
+def json_length(text: str) -> int:
+    """The length of `text` inside a JSON string, as JavaScript counts it."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    return len(escaped) - 2 + (0 if text.isascii() else sum(char > "\uffff" for char in text))
 
 
 def plural(count: int, singular: str, many: str = "") -> str:

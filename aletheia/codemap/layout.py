@@ -43,7 +43,7 @@ def file_lines(
 
     def show(path: str, declarations: list[Declaration]) -> bool:
         nonlocal budget
-        cost = count_tokens(_file_line(path, declarations))
+        cost = count_tokens(file_line(path, declarations))
         if fits := cost - costs.get(path, 0) <= budget:
             budget -= cost - costs.get(path, 0)
             shown[path], costs[path] = declarations, cost
@@ -61,11 +61,11 @@ def file_lines(
             for path, usable in waiting.items()
             if len(shown[path]) < len(usable) and show(path, usable[: len(shown[path]) + 1])
         }
-    text = "".join(_file_line(path, declarations) for path, declarations in shown.items())
+    text = "".join(file_line(path, declarations) for path, declarations in shown.items())
     return [MappedFile(path, declarations) for path, declarations in shown.items()], text
 
 
-def _file_line(path: str, declarations: Sequence[Declaration]) -> str:
+def file_line(path: str, declarations: Sequence[Declaration]) -> str:
     ranges = [f"{it.name} {it.start}" + f"-{it.end}" * (it.end > it.start) for it in declarations]
     # At the start of a line, two colons would pass for a workflow command.
     return _line("./" + path if path.lstrip().startswith("::") else path, ranges)

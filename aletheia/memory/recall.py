@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
 from aletheia.anchors.moves import can_move
@@ -16,7 +15,7 @@ from aletheia.memory.session import Session
 from aletheia.memory.workspace import Workspace
 from aletheia.model import Memory, Verdict
 from aletheia.record import Record
-from aletheia.text import count_tokens, one_line
+from aletheia.text import count_tokens, json_length, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,13 +68,13 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
             already_sent += 1
         elif (
             tokens + count_tokens(text) > question.budget
-            or characters + _escaped_length(text[:-1]) > question.max_characters
+            or characters + json_length(text[:-1]) > question.max_characters
         ):
             too_long += 1
         else:
             hits.append(verdict)
             tokens += count_tokens(text)
-            characters += _escaped_length(text)
+            characters += json_length(text)
         if len(hits) >= question.limit or too_long >= _MOST_TOO_LONG:
             break
     hits.sort(key=lambda verdict: verdict.stale)
@@ -148,7 +147,7 @@ def _with_text(found: Recall, question: Question) -> Recall:
         lines = [line(verdict, with_body=question.full) for verdict in found.hits]
         for closing in (_closing(found, _MOST_IDS_NAMED), _closing(found, 0)):
             text = "\n".join(filter(None, [*lines, closing]))
-            fits = _escaped_length(text) <= question.max_characters
+            fits = json_length(text) <= question.max_characters
             if fits and count_tokens(text + "\n") <= question.budget:
                 return found.replace(text=text)
         if not found.hits:
@@ -177,7 +176,3 @@ def _name(verdict: Verdict) -> str:
     return one_line(
         f"{verdict.id} [{verdict.memory.error}]" if verdict.memory.error else verdict.id
     )
-
-
-def _escaped_length(text: str) -> int:
-    return len(json.dumps(text, ensure_ascii=False).encode("utf-16-le", "surrogatepass")) // 2 - 2

@@ -6,6 +6,7 @@ import json
 import os
 
 from aletheia.anchors.moves import namesakes
+from aletheia.codemap.layout import file_line
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.atomic import write_atomically
 from aletheia.files.tree import FILE
@@ -14,7 +15,6 @@ from aletheia.memory.task_maps import TaskMap
 from aletheia.memory.workspace import Workspace
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.index import Symbols
-from aletheia.text import defused
 from aletheia.words import terms
 
 _MOST_TASKS = 50
@@ -76,8 +76,7 @@ def lines_today(workspace: Workspace, task: TaskMap) -> list[str]:
     lines = []
     for path, names in _files_today(workspace, task).items():
         found = [it for name in names for it in _declared(workspace, path, name)[:1]]
-        places = ", ".join(f"{it.name} {it.start}-{it.end}" for it in found)
-        lines.append(defused(f"{path}: {places}" if places else path))
+        lines.append(file_line(path, found).rstrip("\n"))
     return lines
 
 

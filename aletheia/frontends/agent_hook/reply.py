@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+from aletheia.text import json_length
+
 _MOST_CHARACTERS = 9_900
 _ENVELOPE = 150
 
@@ -15,7 +17,7 @@ class Reply:
 
     @property
     def room(self) -> int:
-        return _MOST_CHARACTERS - _ENVELOPE - _size(self.text)
+        return _MOST_CHARACTERS - _ENVELOPE - json_length(self.text)
 
     @property
     def text(self) -> str:
@@ -23,10 +25,10 @@ class Reply:
 
     def add(self, heading: str, lines: list[str]) -> int:
         """Add as many whole lines as fit, and return how many did."""
-        room = self.room - _size(heading) - 2
+        room = self.room - json_length(f"\n\n{heading}")
         fitting = []
         for line in lines:
-            if (room := room - _size(line)) < 0:
+            if (room := room - json_length(f"\n{line}")) < 0:
                 break
             fitting.append(line)
         if fitting:
@@ -36,8 +38,3 @@ class Reply:
     def as_json(self, event_name: str) -> str:
         output = {"hookEventName": event_name, "additionalContext": self.text}
         return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False) if self._lines else ""
-
-
-def _size(text: str) -> int:
-    """As JavaScript counts the JSON. The two quotes stand in for the escaped line break."""
-    return len(json.dumps(text, ensure_ascii=False).encode("utf-16-le", "replace")) // 2

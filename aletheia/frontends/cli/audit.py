@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from aletheia.frontends import github
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option
+from aletheia.frontends.cli.base import command, echo, echo_json, format_option, json_option
 from aletheia.memory.workspace import Workspace
 from aletheia.project import Project
 from aletheia.text import one_line, plural
@@ -13,13 +13,7 @@ from aletheia.text import one_line, plural
 
 @command(example="aletheia audit\naletheia audit CONTRIBUTING.md --format github")
 @click.argument("files", metavar="[FILE]...", nargs=-1)
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "github"]),
-    default="text",
-    help="github adds annotations and a step summary.",
-)
+@format_option
 @json_option
 def audit(start: str, files: tuple[str, ...], style: str, as_json: bool) -> int:
     """Find paths and names in CLAUDE.md and its kin that are gone; exit 1 if any."""

@@ -22,6 +22,13 @@ dir_option = click.option(
     metavar="FOLDER",
     help="Where to look for the project. Default: ALETHEIA_DIR, else the current folder.",
 )
+format_option = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="github adds annotations and a step summary.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

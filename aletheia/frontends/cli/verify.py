@@ -12,7 +12,7 @@ from aletheia.anchors.spec import parse_valid
 from aletheia.errors import NoStore
 from aletheia.files.git import Git
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option
+from aletheia.frontends.cli.base import command, echo, echo_json, format_option, json_option
 from aletheia.memory import lines
 from aletheia.memory.workspace import Workspace
 from aletheia.model import MOVED, Pointer, Verdict
@@ -37,13 +37,7 @@ class _Finding(Record):
 @click.option("--staged", is_flag=True, help="Judge what is staged; fail on what it breaks.")
 @click.option("--since", metavar="REV", help="Judge the changes since the merge base with REV.")
 @click.option("--diff", metavar="FILE|-", help="Check what an applied unified diff affects.")
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "github"]),
-    default="text",
-    help="github adds annotations and a step summary.",
-)
+@format_option
 @json_option
 def verify(
     start: str,
