@@ -74,6 +74,6 @@ def _normalise_glob(glob: str, root: str | None) -> str:
         return normalise(glob, root)
     except AletheiaError:
         # As in .gitignore, `/*.py` ties the glob to the root.
-        if glob.startswith("/") and "/" not in glob[1:] and glob != "/..":
-            return glob
+        if glob.startswith("/"):
+            return "/" + normalise(glob[1:])
         raise
