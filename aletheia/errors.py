@@ -29,5 +29,9 @@ class Missing(Unreadable):
     """The file is known not to be there."""
 
 
+class BeyondLimits(Unreadable):
+    """The file is too large or defeats the parser, wherever and whenever it is read."""
+
+
 class OutOfTime(AletheiaError):
     """The caller's deadline passed before the work was done."""

@@ -63,6 +63,7 @@ class AnchorState(Record):
     freshness: str  # verified, moved or stale
     pointers: tuple[Pointer, ...] = ()
     reason: str = ""  # why it is stale, or `old.py → new.py`
+    unchecked: bool = False  # stale because it is malformed or its evidence cannot be read
 
 
 class Verdict(Record):
@@ -80,6 +81,10 @@ class Verdict(Record):
     @property
     def stale(self) -> bool:
         return self.freshness == STALE
+
+    @property
+    def unchecked(self) -> bool:
+        return any(state.unchecked for state in self.anchors)
 
     @property
     def pointers(self) -> list[Pointer]:

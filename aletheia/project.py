@@ -109,7 +109,7 @@ class Project:
         with self._workspace() as workspace:
             found = recall(workspace, question, conversation)
         for verdict in found.hidden_stale:
-            conversation.tell(verdict)
+            conversation.withdraw(verdict.memory.file)
         conversation.save()
         return found
 

@@ -61,7 +61,8 @@ class Evidence:
         except OutOfTime:
             raise
         except AletheiaError as error:
-            return AnchorState(text, STALE, (), str(error))
+            unchecked = not isinstance(error, (Broken, Missing))
+            return AnchorState(text, STALE, (), str(error), unchecked)
         if pointers and pointers[0].path != anchor.path:
             return AnchorState(text, MOVED, tuple(pointers), f"{anchor.path} → {pointers[0].path}")
         return AnchorState(text, VERIFIED, tuple(pointers))

@@ -32,4 +32,6 @@ def select(glob: str, paths: list[str]) -> list[str]:
     # Run by RE2, since a glob of many stars would make Python's own engine backtrack for ever.
     fits = patterns.compiled(f"(?s-m){regex.pattern}").search if regex else lambda _: None
     # A path such as `pages/[id].tsx` also stands for itself.
-    return [path for path in paths if path == glob or fits(path.encode("utf-8", "replace"))]
+    return [
+        path for path in paths if path == glob.lstrip("/") or fits(path.encode("utf-8", "replace"))
+    ]

@@ -17,12 +17,13 @@ def can_move(path: str) -> bool:
     return language is not None and language.is_code
 
 
-def namesakes(symbols: Symbols, path: str, name: str) -> list[str]:
+def namesakes(symbols: Symbols, path: str, name: str, *, certain: bool = False) -> list[str]:
     """The other files, in languages of `path`'s family, that declare `name`."""
     language = language_of(path)
     if language is None or not language.is_code:
         return []
-    return [other for other in symbols.files_declaring(name, language.family) if other != path]
+    found = symbols.files_declaring(name, language.family, certain=certain)
+    return [other for other in found if other != path]
 
 
 def copies(symbols: Symbols, paths: list[str], name: str, seal: str) -> list[str]:
@@ -34,11 +35,13 @@ def follow(symbols: Symbols, anchor: Anchor, claim: str) -> str:
     """The one file that now holds the declaration, unchanged."""
     if not anchor.seal:
         raise Lost()
-    others = namesakes(symbols, anchor.path, anchor.name)
     try:
+        others = namesakes(symbols, anchor.path, anchor.name, certain=True)
         found = copies(symbols, others, anchor.name, anchor.seal)
     except Unreadable as error:
-        raise Lost(f"the search for it is incomplete, as {error}") from None
+        raise Unreadable(
+            f"{anchor.name} has left {anchor.path}, and the search for it is incomplete: {error}"
+        ) from None
     if len(found) > 1:
         raise Lost(f"it has {len(found)} identical copies, among them {found[0]} and {found[1]}")
     if not found:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from aletheia.anchors import moves, patterns, typed
+from aletheia.anchors import mistakes, moves, patterns, typed
 from aletheia.anchors.check import Checker
 from aletheia.anchors.evidence import Evidence, file_seal
 from aletheia.anchors.named_files import NamedFiles
 from aletheia.anchors.spec import MAX_ANCHORS, Anchor, parse
-from aletheia.errors import AletheiaError, Missing, Unreadable
+from aletheia.errors import AletheiaError, Unreadable
 from aletheia.files.git import Git
 from aletheia.model import STALE, Memory
 from aletheia.record import Record
@@ -46,8 +46,14 @@ class Sealer:
 
         _require_few(len(specs))
         notes: list[str] = []
-        anchors = list(dict.fromkeys(anchor for spec in specs for anchor in self._read(spec)))
+        anchors = list(
+            dict.fromkeys(
+                anchor for spec in specs for anchor in typed.read(self._symbols, self._root, spec)
+            )
+        )
         anchors = [a if a.seal and a.kind != "symbol" else self._with_seal(a) for a in anchors]
+        for anchor in anchors:
+            mistakes.refuse_misspelt_pattern(self._checker.view, anchor)
         self._require_holding(claim, anchors)
         anchors = self._with_symbols(anchors, notes)
         if pin:
@@ -75,33 +81,6 @@ class Sealer:
         if pin:
             anchors = self._with_pins(memory.claim, anchors, notes)
         return self._finish(memory.claim, anchors, notes)
-
-    def _read(self, spec: str) -> list[Anchor]:
-        try:
-            anchors = typed.read(self._symbols, self._root, spec)
-            for anchor in anchors:
-                if anchor.kind != "absent":
-                    self._checker.view.tree.resolve(anchor.path)
-                if anchor.pattern and patterns.occurs(anchor.pattern, b""):
-                    raise AletheiaError(
-                        f"pattern `{anchor.pattern}` matches even an empty file, so it proves "
-                        "nothing; escape | ? and * with a backslash to mean them literally"
-                    )
-        except Missing as error:
-            raise AletheiaError(f"anchor does not hold: {error}; {self._near(spec)}") from None
-        return anchors
-
-    def _near(self, spec: str) -> str:
-        from difflib import get_close_matches
-
-        wanted = max(
-            spec.partition("::")[0].split(":"), key=lambda part: part.count("/") + part.count(".")
-        )
-        files = self._checker.view.tree.files()
-        same_name = [path for path in files if path.endswith("/" + wanted.rpartition("/")[2])]
-        if near := same_name[:3] or get_close_matches(wanted, files, 3, 0.8):
-            return f"did you mean {', '.join(near)}?"
-        return f"paths start at the project's root, {self._root}"
 
     def _with_seal(self, anchor: Anchor) -> Anchor:
         if anchor.kind == "file":
@@ -171,7 +150,8 @@ class Sealer:
             kinds = {anchor.kind for anchor in anchors if anchor.path == path}
             if not kinds & {"exists", "file"}:
                 completed.append(Anchor("exists", path))
-                notes.append(f"added exists:{path}, since the claim names that file")
+                alone = "" if anchors else "; that checks nothing of what it says about the file"
+                notes.append(f"added exists:{path}, since the claim names that file{alone}")
             if "symbol" in kinds and moves.can_move(path):
                 notes.append(
                     f"the claim names {path}, so it will not survive a move of that code; "
@@ -190,18 +170,17 @@ class Sealer:
         if anchor.kind != "symbol" or not anchor.seal:
             return anchor
         real = self._checker.view.tree.resolve(anchor.path)
-        for other in moves.namesakes(self._symbols, real, anchor.name):
-            try:
-                if self._symbols.fingerprint(other, anchor.name) != anchor.seal:
-                    continue
-            except Unreadable:
-                pass  # it might be one
-            notes.append(
-                f"{anchor.name} has an identical twin in {other}, "
-                "so it is left unsealed and will not be followed if it moves"
-            )
-            return anchor.replace(seal="")
-        return anchor
+        try:
+            others = moves.namesakes(self._symbols, real, anchor.name, certain=True)
+            if not (twins := moves.copies(self._symbols, others, anchor.name, anchor.seal)):
+                return anchor
+            cause = f"has an identical twin in {twins[0]}"
+        except Unreadable as error:
+            cause = f"may have an identical twin ({error})"
+        notes.append(
+            f"{anchor.name} {cause}, so it is left unsealed and will not be followed if it moves"
+        )
+        return anchor.replace(seal="")
 
     def _require_holding(self, claim: str, anchors: list[Anchor]) -> None:
         draft = Memory("ID", "", claim, tuple(map(str, anchors)), exact_names=True)

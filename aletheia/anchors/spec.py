@@ -70,10 +70,14 @@ def parse_valid(texts: tuple[str, ...]) -> list[Anchor]:
 
 
 def _normalise_glob(glob: str, root: str | None) -> str:
+    """As in .gitignore, `*.py` fits at any depth and a leading slash ties it to the root."""
+    if "\\]" in glob:  # escaped brackets, not Windows folders; the path stands for itself
+        glob = glob.replace("\\[", "[").replace("\\]", "]")
     try:
-        return normalise(glob, root)
+        path = normalise(glob, root)
     except AletheiaError:
-        # As in .gitignore, `/*.py` ties the glob to the root.
-        if glob.startswith("/"):
-            return "/" + normalise(glob[1:])
-        raise
+        if not glob.startswith("/"):
+            raise
+        path = normalise(glob[1:])
+    is_tied = "/" in glob.replace("\\", "/").rstrip("/")
+    return f"/{path}" if is_tied and "/" not in path and path != "." else path

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 
-from aletheia.anchors import names, patterns
+from aletheia.anchors import mistakes, names, patterns
 from aletheia.anchors.spec import FORMS, Anchor, parse
-from aletheia.errors import AletheiaError
+from aletheia.errors import AletheiaError, Missing
 from aletheia.files.paths import normalise
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 
 _LONGEST_LINE = 400
-# The line may gain a comment or a closing comma, but `x = 5` must not pass for `x = 50`.
-_LINE_END = r"[,;]?\s*(?:$|#|//|--|/\*)"
+_COMMENT_OPENERS = {
+    **dict.fromkeys(("bash", "make", "python", "ruby", "toml", "yaml"), "|#"),
+    "lua": "|--",
+    "php": r"|#|//|/\*",
+}
 
 
 def read(symbols: Symbols, root: str, text: str) -> list[Anchor]:
@@ -23,13 +26,17 @@ def read(symbols: Symbols, root: str, text: str) -> list[Anchor]:
     if kind not in FORMS and (
         short := re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", text.strip())
     ):
-        path = normalise(short[1], root)
+        path = _existing(symbols, root, normalise(short[1], root))
         if short[3]:
             return [_from_range(symbols, path, int(short[2]), int(short[3]))]
         return _from_line(symbols, path, int(short[2]))
+    if kind not in FORMS and language_of(text.partition("::")[0]) and "::" in text:
+        text = "symbol:" + text
     if kind == "symbol" and rest and _is_bare_name(symbols, rest):
         return [_from_name(symbols, rest)]
     anchor = parse(text, root)
+    if anchor.kind != "absent":
+        _existing(symbols, root, anchor.path)
     if anchor.kind == "within":
         anchor = _rejoin_name(symbols, anchor)
     if anchor.name:
@@ -41,6 +48,15 @@ def innermost(outline: list[Declaration], start: int, end: int) -> Declaration |
     """The smallest declaration that holds these bytes."""
     around = (found for found in outline if found.start_byte <= start and end <= found.end_byte)
     return min(around, key=lambda found: found.end_byte - found.start_byte, default=None)
+
+
+def _existing(symbols: Symbols, root: str, path: str) -> str:
+    try:
+        symbols.view.tree.resolve(path)
+    except Missing as error:
+        advice = mistakes.advice_on_missing(symbols.view.tree, root, path)
+        raise AletheiaError(f"the anchor does not hold: {error}; {advice}") from None
+    return path
 
 
 def _is_bare_name(symbols: Symbols, text: str) -> bool:
@@ -93,11 +109,14 @@ def _from_line(symbols: Symbols, path: str, number: int) -> list[Anchor]:
         fault = "too long" if end > start else "blank"
         raise AletheiaError(f"{path}:{number} is {fault}; give another line, or a contains anchor")
     line_start = "" if line[:start].strip() else r"^\s*"
-    pattern = line_start + patterns.escape(line[start:end].decode()) + _LINE_END
+    in_any_quotes = re.sub("[\"']", "[\"']", patterns.escape(line[start:end].decode()))
+    language = language_of(path)
+    comment = _COMMENT_OPENERS.get(language.name, r"|//|/\*") if language else ""
+    # The line may gain a comment or a closing comma, but `x = 5` must not pass for `x = 50`.
+    pattern = rf"{line_start}{in_any_quotes}[,;]?\s*(${comment})"
     if not patterns.occurs(pattern, line):
         pattern = patterns.escape(line.strip().decode())
     anchors = [Anchor("contains", path, pattern=pattern)]
-    language = language_of(path)
     holder = (
         innermost(symbols.outline(path), offset + start, offset + start + 1) if language else None
     )

@@ -118,6 +118,7 @@ class EarlierTree(_EntryTree):
     def __init__(self, objects: Objects, later: Tree, old: Mapping[str, Entry | None]) -> None:
         super().__init__(objects, later)
         self._old = old
+        self._submodules = [path for path, it in old.items() if it and it.mode == SUBMODULE_MODE]
         self._old_folders = {folder for path in old if old[path] for folder in folders_above(path)}
         self._new_folders = {folder for path in old for folder in folders_above(path)}
         self._new_folders -= self._old_folders
@@ -126,6 +127,9 @@ class EarlierTree(_EntryTree):
         return Entry(FOLDER_MODE, "") if path in self._old_folders else self._old.get(path)
 
     def _beneath(self, path: str) -> Tree | None:
+        for submodule in self._submodules:
+            if path.startswith(submodule + "/"):
+                raise Unreadable(f"{path} is in submodule {submodule}, which was at another commit")
         return None if path in self._old else self._other
 
     def _kind(self, path: str) -> str | None:

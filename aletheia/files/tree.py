@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.errors import Missing, Unreadable
+from aletheia.errors import BeyondLimits, Missing, Unreadable
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 32 * MIB
@@ -117,7 +117,7 @@ def _leaves_project(path: str) -> Unreadable:
 
 def require_size(path: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise Unreadable(f"{path} is over the limit of 32 MiB for a searched file")
+        raise BeyondLimits(f"{path} is over the limit of 32 MiB for a searched file")
 
 
 def blob_id(data: bytes) -> str:

@@ -18,7 +18,7 @@ from aletheia.frontends.unattended import run_and_exit, take_option
 from aletheia.history import change
 from aletheia.history.affected import Impact, impacts
 from aletheia.history.operation import Step, saved_during, step_of
-from aletheia.memory.lines import line
+from aletheia.memory.lines import line, next_steps
 from aletheia.memory.workspace import Workspace
 from aletheia.model import MOVED
 
@@ -86,15 +86,11 @@ def _news(workspace: Workspace, objects: Objects, deltas: list[Delta], step: Ste
     found = impacts(made, made.memories(workspace))
     broken = [impact.verdict for impact in found if impact.broke]
     lines = [line(verdict) for verdict in broken]
-    lines += [text for impact in found if (text := _good_news(impact, workspace.git, step))]
+    good = [(impact, _good_news(impact, workspace.git, step)) for impact in found]
+    lines += [text for _, text in good if text]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more; see `aletheia verify`"]
-    if broken:
-        which = broken[0].id if len(broken) == 1 else "ID"
-        lines.append(
-            f"`aletheia why {which}` shows the cause; `aletheia repair` looks for the code"
-        )
-    return lines
+    return lines + next_steps(broken, [impact.verdict for impact, text in good if text])
 
 
 def _good_news(impact: Impact, git: Git, step: Step) -> str | None:
@@ -103,7 +99,7 @@ def _good_news(impact: Impact, git: Git, step: Step) -> str | None:
         return None
     if now.freshness == MOVED and (before is None or before.reasons != now.reasons):
         return line(now) + (" - came back" if before and before.stale else "")
-    if before is None or before.memory.anchors != now.memory.anchors:
+    if before is None or before.unchecked or before.memory.anchors != now.memory.anchors:
         return None
     if before.stale or before.freshness == MOVED != now.freshness:
         is_new = before.memory != now.memory or saved_during(git, step, now.memory.created or 0)

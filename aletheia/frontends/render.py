@@ -59,7 +59,7 @@ def _typed(value: Any) -> Any:
 
 def details_text(verdict: Verdict) -> str:
     memory = verdict.memory
-    shown = [lines.line(verdict)]
+    shown = [lines.line(verdict) + (" - archived" if memory.archived else "")]
     for state in verdict.anchors:
         outcome = state.reason or ", ".join(map(str, state.pointers)) or "holds"
         shown.append(f"  {state.freshness:<8}  " + one_line(f"{state.anchor} ({outcome})"))

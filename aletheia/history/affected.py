@@ -25,7 +25,9 @@ class Impact(Record):
     @property
     def broke(self) -> bool:
         """Stale through this change, as opposed to old debt."""
-        return self.verdict.stale and not (self.before and self.before.stale)
+        if not self.verdict.stale or self.before is None or not self.before.stale:
+            return self.verdict.stale
+        return self.before.unchecked and not self.verdict.unchecked  # nothing shows that it is old
 
 
 def impacts(change: Change, memories: list[Memory]) -> list[Impact]:
@@ -39,8 +41,8 @@ def impacts(change: Change, memories: list[Memory]) -> list[Impact]:
         pairs = zip(before.states(verdict.memory), verdict.anchors, strict=True)
         touched = any(old_evidence.of(old) != new_evidence.of(new) for old, new in pairs)
         found.append(Impact(verdict, before.verdict(earlier) if earlier else None, touched))
-    if any(impact.verdict.stale and not impact.broke for impact in found):
-        change.require_history()  # what could not be read must not pass for old debt
+    if any(it.verdict.stale and it.before and it.before.unchecked for it in found):
+        change.require_history()
     return found
 
 

@@ -6,7 +6,6 @@ from aletheia.anchors.check import expiry
 from aletheia.clock import DAY, timestamp
 from aletheia.history.breaks import last_break
 from aletheia.history.past import NotFetched, Past
-from aletheia.history.why import unchecked
 from aletheia.memory.workspace import Workspace
 from aletheia.memory.writer import Writer
 from aletheia.model import ACTIVE, STALE, Verdict
@@ -53,7 +52,7 @@ def _fate(past: Past, verdict: Verdict, days: int) -> Fate:
 def _broke_at(past: Past, verdict: Verdict) -> float | str:
     """When the evidence broke on this branch, or why that cannot be told."""
     now = past.workspace.checker.now
-    if unchecked(past.workspace, verdict):
+    if verdict.unchecked:
         return "an anchor cannot be checked here"
     if past.head is None:
         return "no history tells when the evidence broke"

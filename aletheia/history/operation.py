@@ -55,21 +55,34 @@ def _checkout(git: Git, arguments: list[str], rebase_start: str | None) -> Step 
         return None
     if not old.strip("0"):  # a new clone or work tree, where nothing is news
         return Step(new, new)
-    # A rebase that only fast-forwards rewrites nothing, so no post-rewrite will follow.
-    if rebase_start and (old == new or git.text("merge-base", old, new, ok=(0, 1)) != rebase_start):
-        return None
+    if rebase_start:
+        # With nothing to replay, no post-rewrite will follow.
+        return None if _has_commits_to_replay(git) else Step(rebase_start, new)
+    # `rebase --apply` checks out its new base before it leaves any other trace.
+    latest = git.text("log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
+    if old != new and "(start): checkout" in latest:
+        return Step(old, new) if git.text("merge-base", old, new, ok=(0, 1)) == old else None
     return Step(old, new)
 
 
 def _rebase_start(git: Git) -> str | None:
     """Where the branch stood before the rebase that is under way, if one is."""
+    return _state(git, "rebase-merge/orig-head") or _state(git, "rebase-apply/orig-head")
+
+
+def _has_commits_to_replay(git: Git) -> bool:
+    """Also once the rebase has stopped on the way, when a checkout is the user's own."""
+    todo, done = (_state(git, f"rebase-merge/{name}") for name in ("git-rebase-todo", "done"))
+    steps = f"{done or ''}\n{todo}".split("\n")
+    return todo is None or any(it not in ("", "noop") and it[0] != "#" for it in steps)
+
+
+def _state(git: Git, file: str) -> str | None:
     git_folder = os.path.join(git.root, ".git")
     if not os.path.isdir(git_folder):
         git_folder = git.text("rev-parse", "--absolute-git-dir")
-    for backend in ("rebase-merge", "rebase-apply"):
-        try:
-            with open(os.path.join(git_folder, backend, "orig-head")) as file:
-                return file.read().strip()
-        except OSError:
-            continue
-    return None
+    try:
+        with open(os.path.join(git_folder, file), encoding="utf-8", errors="replace") as state:
+            return state.read().strip()
+    except OSError:
+        return None

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from aletheia.anchors import matches, moves
 from aletheia.anchors.check import Checker, expiry
-from aletheia.anchors.spec import Anchor, parse, parse_valid
+from aletheia.anchors.spec import Anchor, parse_valid
 from aletheia.clock import timestamp
-from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.files.gittree import IndexTree
 from aletheia.history.breaks import Break, culprit, holds_in_place, last_break
 from aletheia.history.hunks import Side, hunk
@@ -46,25 +45,6 @@ def explain(workspace: Workspace, prefix: str) -> Explanation:
         return Explanation(verdict, "partial", summary)
 
 
-def unchecked(workspace: Workspace, verdict: Verdict) -> str | None:
-    """What keeps an anchor from being checked at all, such as a sparse checkout."""
-    for state in verdict.anchors:
-        if state.freshness != STALE:
-            continue
-        try:
-            anchor = parse(state.anchor)
-        except AletheiaError as error:
-            return str(error)
-        try:
-            if anchor.kind != "absent":
-                workspace.tree.resolve(anchor.path)
-        except Missing:
-            continue
-        except Unreadable as error:
-            return str(error)
-    return None
-
-
 def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[str, str] | None:
     memory = verdict.memory
     if memory.error:
@@ -81,7 +61,7 @@ def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[str, str] 
         day = timestamp(expiry(memory) or 0)[:10]
         remedy = f"if it is still true, run `aletheia verify {memory.id} --reseal`"
         return "expired", f"it expired on {day}, and no anchor has failed; {remedy}"
-    if obstacle := unchecked(workspace, verdict):
+    if obstacle := next((state.reason for state in verdict.anchors if state.unchecked), None):
         return "unchecked", f"it cannot be checked here: {obstacle}"
     if not workspace.git.in_repository:
         return "no-history", "this is not a git repository, so no history can tell when it broke"

@@ -48,10 +48,10 @@ def anchor_changes(memory: Memory, sealed: Sealed) -> dict[str, str | Sequence[s
 
 
 def _renewal(memory: Memory, life: float | None) -> dict[str, str]:
-    """Without a new `life`, a memory that expires gets as long again as it had."""
+    """Without a new `life`, a memory that expires gets as long again as it had, never less."""
     if life is None and memory.expires is not None:
         had = memory.expires - (memory.updated or memory.created or memory.expires)
-        life = had if had > 0 else UNANCHORED_LIFE
+        life = max(had if had > 0 else UNANCHORED_LIFE, memory.expires - time.time())
     return {"expires": timestamp(time.time() + life)} if life else {}
 
 

@@ -7,7 +7,7 @@ import re
 from aletheia.anchors.spec import FORMS, MAX_ANCHORS
 from aletheia.clock import parse_timestamp, timestamp
 from aletheia.memory import frontmatter
-from aletheia.memory.frontmatter import Malformed
+from aletheia.memory.frontmatter import Bare, Malformed
 from aletheia.model import ACTIVE, SUPERSEDED, Memory
 from aletheia.text import decode
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_CLAIM_CHARACTERS = 2_000
 MAX_BODY_BYTES = 64 * 1024
 MAX_FILE_BYTES = 256 * 1024
+_CUT_SHORT = r"^claim:[^#\n]* #\d"  # as in "see #12", which nobody means as a comment
 
 
 def read(raw: bytes) -> dict[str, Any]:
@@ -39,6 +40,8 @@ def read(raw: bytes) -> dict[str, Any]:
                 raise ValueError("would never be checked; the key is spelled anchors")
         except ValueError as error:
             raise Malformed(_line_of(key, text), f"{key} {error}") from None
+    if isinstance(header.get("claim"), Bare) and re.search(_CUT_SHORT, text, re.MULTILINE):
+        raise Malformed(_line_of("claim", text), "YAML ends the claim at #; put it in quotes")
     if not found.get("claim"):
         raise Malformed(1, 'it has no claim; add a line claim: "…" to the header')
     return found

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FENCED = re.compile(
-    r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE
+    r"\A\s*---(?:[ \t]+#[^\n]*|[ \t]*)\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)",
+    re.DOTALL | re.MULTILINE,
 )
 _STRING = r'"(?:[^"\\]|\\["\\nt])*+"'
 _OWN_LINE = re.compile(rf"(?:([a-z_]{{1,40}}):|  -)(?: ({_STRING}|true|[0-9](?:\.[0-9]+)?))?")

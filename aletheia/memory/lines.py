@@ -29,3 +29,18 @@ def line(verdict: Verdict, *, with_body: bool = False) -> str:
 def quoted(text: str) -> str:
     """Behind a bar, so that no line of it can pass for one of ours."""
     return "\n".join(f"  | {defused(part)}".rstrip() for part in text.splitlines())
+
+
+def next_steps(broken: list[Verdict], reported: list[Verdict]) -> list[str]:
+    """What to do about the memories that `broken` lists, and those of `reported` that moved."""
+    steps = []
+    if ids := [it.id for it in broken if not it.memory.error]:
+        which = ids[0] if len(ids) == 1 else "ID"
+        steps.append(
+            f"next: `aletheia why {which}` shows the cause, `aletheia repair` looks for the code, "
+            f"and `aletheia remember --pin --supersedes {which} CLAIM` says what is true now"
+        )
+    if ids := [it.id for it in reported if it.freshness == MOVED]:
+        which = ids[0] if len(ids) == 1 else "ID"
+        steps.append(f"next: `aletheia verify {which} --reseal` records the move, so edits keep it")
+    return steps

@@ -15,6 +15,7 @@ from aletheia.memory.session import Session
 from aletheia.memory.workspace import Workspace
 from aletheia.model import Memory, Verdict
 from aletheia.record import Record
+from aletheia.symbols.index import Symbols
 from aletheia.text import count_tokens, json_length, one_line
 
 TYPE_CHECKING = False
@@ -86,15 +87,13 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
     return found
 
 
-def anchored_in(workspace: Workspace, path: str) -> list[Memory]:
-    """The memories whose evidence is in this file, and some that may have moved into it."""
-    keys = [key("path", path)]
+def keys_of_file(symbols: Symbols, path: str) -> set[str]:
+    """These find the memories anchored in a file, and some that may have moved into it."""
     try:
-        if can_move(path):
-            keys += {key("name", found.name) for found in workspace.checker.symbols.outline(path)}
+        outline = symbols.outline(path) if can_move(path) else []
     except Unreadable:
-        pass
-    return workspace.search.with_keys(keys)
+        outline = []
+    return {key("path", path), *(key("name", found.name) for found in outline)}
 
 
 class _Candidates:
@@ -127,7 +126,10 @@ class _Candidates:
 def _files_within(workspace: Workspace, path: str) -> set[str]:
     """The files of the memories that are anchored in this file or folder."""
     is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
-    memories = anchored_in(workspace, path) if is_file else workspace.store.active()
+    if is_file:
+        memories = workspace.search.with_keys(keys_of_file(workspace.checker.symbols, path))
+    else:
+        memories = workspace.store.active()
     return {memory.file for memory in memories if _is_in(workspace, memory, path)}
 
 

@@ -73,9 +73,12 @@ class Writer:
         try:
             old_header, body = frontmatter.parse(text)
             start, end, _ = frontmatter.split(text)
-            text = text[:start] + yaml_header.update(text[start:end], changes) + text[end:]
+            data = _with_header(raw, text, start, end, yaml_header.update(text[start:end], changes))
             wanted = {k: v if isinstance(v, str) else list(v) for k, v in changes.items()}
-            is_faithful = frontmatter.parse(text) == (old_header | wanted, body)
+            header, new_body = frontmatter.parse(fields.text_of(data))
+            if isinstance(header.get("anchors"), list) and "anchors" in wanted:
+                header["anchors"] = list(filter(None, header["anchors"]))
+            is_faithful = (header, new_body) == (old_header | wanted, body)
         except (Malformed, ValueError):
             is_faithful = False
         if not is_faithful:
@@ -83,8 +86,7 @@ class Writer:
                 f"{memory.file} is spelled in a way that cannot be rewritten safely, so it is "
                 "unchanged; write its header as plain key: value lines and try again"
             )
-        bom = b"\xef\xbb\xbf" if raw.startswith(b"\xef\xbb\xbf") else b""
-        return bom + (text.replace("\n", "\r\n") if b"\r" in raw else text).encode()
+        return data
 
     def archive(self, memory: Memory) -> str:
         """Move the file as it is. A local memory stays local, and nothing is overwritten."""
@@ -117,3 +119,15 @@ class Writer:
 
     def _path(self, file: str) -> str:
         return os.path.join(self._root, file)
+
+
+def _with_header(raw: bytes, text: str, start: int, end: int, header: str) -> bytes:
+    """`raw`, which reads as `text`, with that span replaced and every other byte as it was."""
+    if b"\n" not in raw or b"\0" in raw[:8]:  # CR alone, or UTF-16
+        raw = text.encode()
+    lines = raw.split(b"\n")
+    first, last = text.count("\n", 0, start), text.count("\n", 0, end)
+    ending = b"\r" if lines[first - 1].endswith(b"\r") else b""
+    kept = dict(zip(text[start:end].split("\n"), lines[first:last], strict=False))
+    lines[first:last] = [kept.get(it) or it.encode() + ending for it in header.split("\n")[:-1]]
+    return b"\n".join(lines)

@@ -58,13 +58,15 @@ class _Reader:
                 return None if node.value in ("", "~", "null", "Null", "NULL") else Bare(node.value)
             # JSON spells an emoji as two escapes, which PyYAML leaves apart.
             return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        fields = {}
+        fields: dict[str, Any] = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise Malformed(key.start_mark.line, "a key must be plain text")
             if key.value in fields:
                 raise Malformed(key.start_mark.line, f"{key.value} is given twice; keep one")
             fields[key.value] = self.value(item, depth + 1)
+        if isinstance(fields.get("<<"), dict):  # YAML's merge key
+            fields = fields.pop("<<") | fields
         return fields
 
 
@@ -91,10 +93,10 @@ def update(header: str, changes: Mapping[str, str | Sequence[str]]) -> str:
 
 
 def _change(header: str, key: yaml.Node, old: yaml.Node, new: str | Sequence[str]) -> list[Edit]:
-    items = old.value if isinstance(old, yaml.SequenceNode) else []
+    items = [it for it in old.value if it.value] if isinstance(old, yaml.SequenceNode) else []
     if isinstance(new, str) or not 0 < len(items) <= len(new):
         start, end = _span(header, old)
-        if start == end or items:
+        if start == end or isinstance(old, yaml.SequenceNode):
             return [(header.index(":", key.end_mark.index) + 1, end, " " + _inline(new))]
         return [(start, end, _inline(new))]
     edits = [

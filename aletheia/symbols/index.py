@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.errors import Unreadable
+from aletheia.errors import BeyondLimits, Unreadable
 from aletheia.files.tree import MIB
 from aletheia.files.view import View
 from aletheia.symbols.declaration import Declaration
@@ -64,15 +64,19 @@ class Symbols:
         self.prepare(paths)
         return paths
 
-    def files_declaring(self, name: str, family: str | None = None) -> list[str]:
-        """The code files that declare exactly `name`. A file that cannot be parsed is skipped."""
+    def files_declaring(self, name: str, family: str, *, certain: bool) -> list[str]:
+        """The code files that declare exactly `name`, leaving out those beyond the limits.
+
+        If `certain`, raises rather than pass over one that is merely out of reach here.
+        """
         found = []
         for path in self.files_mentioning(name, family):
             try:
                 if self.declared(path, name):
                     found.append(path)
-            except Unreadable:
-                continue
+            except Unreadable as error:
+                if certain and not isinstance(error, BeyondLimits):
+                    raise
         return found
 
     def prepare(self, paths: Iterable[str]) -> None:
@@ -121,7 +125,7 @@ class Symbols:
             )
         fact = self._facts[path, task]
         if isinstance(fact, dict) and "failed" in fact:
-            raise Unreadable(f"{path} was not parsed: {fact['failed']}")
+            raise BeyondLimits(f"{path} was not parsed: {fact['failed']}")
         return fact
 
     def _parse(self, path: str, task: str) -> Any:

@@ -66,7 +66,7 @@ def test_a_move_with_only_new_layout_is_followed_and_can_be_recorded(app):
         '(blob, "bucket", timeout)', "(\n            blob,\n            'bucket',\n timeout,\n)"
     )
     move_upload(app, reformatted, to="模块/订单 v2.py")
-    assert app.aletheia("verify", memory).stdout == (
+    assert app.aletheia("verify", memory).stdout.startswith(
         f"{memory} [moved: app/upload.py → 模块/订单 v2.py] Uploads are retried "
         "(模块/订单 v2.py:12, 模块/订单 v2.py:10, 模块/订单 v2.py:9-20)\n"
     )

@@ -18,6 +18,7 @@ def stored(repo, *anchors, claim="Something holds"):
         "symbol:app/upload.py::send",
         "symbol:./app\\upload.py::Uploader::send",
         "symbol:{root}/app/upload.py::Uploader#send",
+        "app/upload.py::send",
         "symbol:send",
         "symbol:Uploader::send",
         "app/upload.py:9-16",
@@ -38,8 +39,9 @@ def test_a_line_is_anchored_by_its_code_and_its_symbol(app):
     assert app.project.get(memory).memory.anchors[1].startswith("symbol:app/upload.py::MAX_TRIES@")
     app.edit("app/upload.py", "MAX_TRIES = 5", "MAX_TRIES  =  5  # enough")
     assert app.freshness(memory) == "verified"
-    app.edit("app/upload.py", "=  5 ", "=  50 ")
-    assert app.freshness(memory) == "stale"
+    for old, new in (("=  5 ", "=  50 "), ("=  50 ", "=  5 // 2 ")):
+        app.edit("app/upload.py", old, new)
+        assert app.freshness(memory) == "stale"
 
 
 def test_a_repeated_line_is_not_vouched_for_by_its_twin(app):
@@ -89,7 +91,8 @@ def test_ignored_and_unknown_files_get_no_anchor(app):
         ("symbol:two.py::run", "A.run, B.run"),
         ("symbol:run", "symbol:two.py::A.run, symbol:two.py::B.run"),
         ("symbol:nowhere", "no source file declares"),
-        ("contains:app/upload.py::range(5)", "does not"),
+        ("contains:app/upload.py::range(5)", r"write `range\(5\)`"),
+        ("absent:*.py::range(5)", r"write `range\(5\)`"),
         ("contains:app/upload.py::a||b", "proves nothing"),
         ("contains:app/upload.py::(?=x)", "not valid RE2"),
         ("contains:app/upload.py", "contains:PATH::REGEX"),

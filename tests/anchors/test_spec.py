@@ -66,6 +66,8 @@ def test_escaped_text_matches_itself(text):
         ("*.py", ["a.py", "src/b.py", "src/x/c.py"]),
         ("/*.py", ["a.py"]),
         ("/src/*.py", ["src/b.py"]),
+        ("./*.py", ["a.py"]),
+        (r"my pages/\[id\].js", ["my pages/[id].js"]),
         ("src/*.py", ["src/b.py"]),
         ("src/**/*.py", ["src/b.py", "src/x/c.py"]),
         ("src", ["src/b.py", "src/x/c.py"]),

@@ -93,6 +93,9 @@ def test_an_edit_is_blamed_only_for_what_it_broke(app, agent, tries):
     assert f"--supersedes {tries}" in warning
     assert old_debt not in warning
     assert agent.edit("app/upload.py", "range(3)", "range(2)") == ""
+    app.git("checkout", "app/upload.py")
+    app.move("app/upload.py", "net/upload.py")
+    assert f"--supersedes {tries}" in agent.edit("net/upload.py", "def send", "def push")
 
 
 def test_500_matches_fit_in_whole_entries(app, agent):

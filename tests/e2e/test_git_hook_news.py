@@ -50,8 +50,9 @@ def test_checkout_and_merge(app, tries):
     assert "[stale: checksum is gone" in broke
 
 
+@pytest.mark.parametrize("backend", ["--merge", "--apply"])
 @pytest.mark.parametrize("own_commits", [0, 10])
-def test_a_rebase_over_a_move_reports_once(app, tries, own_commits):
+def test_a_rebase_over_a_move_reports_once(app, tries, own_commits, backend):
     quietly = ("-c", "core.hooksPath=none")
     app.git("branch", "topic")
     app.move("app/upload.py", "net/upload.py")
@@ -61,8 +62,21 @@ def test_a_rebase_over_a_move_reports_once(app, tries, own_commits):
         app.write(f"{number}.txt", "x")
         app.git("add", "-A")
         app.git(*quietly, "commit", "-qm", "work")
-    assert len(news(app.git("rebase", "-q", "main"))) == 2
+    assert len(news(app.git("rebase", "-q", backend, "main"))) == 2
     assert app.status() == ""
+
+
+def test_a_rebase_whose_commits_are_all_upstream_reports_too(app, tries):
+    app.git("checkout", "-qb", "topic")
+    app.write("notes.txt", "x")
+    app.commit()
+    app.git("checkout", "-q", "main")
+    app.git("cherry-pick", "-x", "topic")
+    app.edit("app/upload.py", "range(5)", "range(3)")
+    app.commit()
+    app.git("checkout", "-q", "topic")
+    [broke] = news(app.git("rebase", "-q", "main"))
+    assert broke.startswith(f"{tries} [stale")
 
 
 def test_a_branch_with_no_store_is_silent_and_clean(app, tries):

@@ -158,8 +158,22 @@ def test_shallow_partial_and_sparse_clones(app, tries, tmp_path):
     assert "outside the sparse checkout" in sparse.aletheia("verify", tries, code=1).stdout
 
 
+def test_what_a_sparse_checkout_hides_is_neither_guessed_nor_archived(app):
+    moved = app.remember("Sums are short", "symbol:checksum")
+    app.remember("Nothing prints", "absent:*.py::print")
+    app.commit()
+    app.write("here/upload.py", UPLOAD)
+    app.move("app/upload.py", "there/upload.py")
+    app.commit()
+    app.git("sparse-checkout", "set", ".aletheia", "here")
+    assert "there/upload.py is outside the sparse" in app.project.get(moved).reasons[0]
+    assert app.json("lethe", "--days", "0") == []
+    assert "may have an identical twin" in app.project.remember("Sent", ["symbol:send"]).notes[0]
+
+
 def test_submodules(app, tmp_path):
     app.git("clone", "-q", ".", tmp_path / "library")
+    app.edit("app/upload.py", "251", "13")
     app.git(
         "-c", "protocol.file.allow=always", "submodule", "-q", "add", tmp_path / "library", "lib"
     )
@@ -167,6 +181,11 @@ def test_submodules(app, tmp_path):
     app.git("add", "-A")
     assert [it["freshness"] for it in app.json("verify", "--staged", code=0)] == ["verified"]
     app.commit()
+    app.git("rm", "-q", "app/upload.py", cwd=app.root / "lib")
+    app.write("lib/README", "")
+    app.git("commit", "-qm", "empty", cwd=app.root / "lib")
+    app.git("add", "-A")
+    app.aletheia("verify", "--staged", code=1)
     app.git("submodule", "-q", "deinit", "-f", "lib")
     assert "submodule lib, which is not checked out" in app.project.get(memory).reasons[0]
 

@@ -43,6 +43,8 @@ SPELLINGS = {
     "one anchor": BY_HAND.replace("[symbol", "symbol").replace("]", "").encode(),
     "space after the kind": CLEAN.replace('"symbol:', "symbol: ").replace('sum"', "sum").encode(),
     "time zone": CLEAN.replace('"2026-12-01T00:00:00Z"', "2026-12-01 01:00:00+01:00").encode(),
+    "merge key": CLEAN.replace("anchors:\n", "<<:\n anchors:\n").encode(),
+    "comment after the fence": CLEAN.replace("---", "--- # fact", 1).encode(),
     "json": b'---\n{"claim": "Sums are short: yes", "created": "2026-12-01", "tags": ["auth"],\n'
     b' "anchors": ["symbol:app/upload.py::checksum"], "expires": null}\n---\nBody',
 }
@@ -61,9 +63,9 @@ def test_any_spelling_reads_and_reseals_like_a_clean_file(app, spelling):
 def test_a_rewrite_keeps_unknown_keys_comments_line_ends_and_the_body(app):
     text = (
         "---\n# reviewed\nclaim: Sums are short\nowner: {team: web}\nanchors:\n"
-        "  # the function\n  - symbol:app/upload.py::checksum  # keep\n  - exists:app\n"
+        "  # the function\n  - symbol:app/upload.py::checksum  # keep\n  -\n  - exists:app\n"
         "# the end\n---\nabove\n---\nbelow\n"
-    ).replace("\n", "\r\n")
+    ).replace("\n", "\r\n") + "a line with LF alone\n"
     app.write(FILE, text.encode())
     memory = app.project.reseal("012345").verdict.memory
     header = fields.header_of(memory)
@@ -71,6 +73,14 @@ def test_a_rewrite_keeps_unknown_keys_comments_line_ends_and_the_body(app):
         "symbol:app/upload.py::checksum", f'"{memory.anchors[0]}"'
     ).replace("# the end\r\n", f'# the end\r\nupdated: "{header["updated"]}"\r\n')
     assert app.json("get", "012")["owner"] == {"team": "web"}
+
+
+def test_a_rewrite_keeps_the_bytes_of_an_encoding_that_it_does_not_know(app):
+    claim, body = "---\nclaim: 登录令牌\n".encode("gbk"), "---\n正文\n".encode("gbk")
+    rewritten = app.write(FILE, claim + body)
+    app.project.reseal("012345")
+    assert rewritten.read_bytes().startswith(claim + b"updated: ")
+    assert rewritten.read_bytes().endswith(body)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +95,7 @@ def test_a_rewrite_keeps_unknown_keys_comments_line_ends_and_the_body(app):
         ('---\nclaim: "open\ntags: a\nid: b\n---\n', 2, "not valid YAML"),
         ("---\nclaim: a\nanchors: []\nanchors: []\n---\n", 4, "given twice"),
         ("---\nclaim: a\nanchor: exists:gone\n---\n", 3, "spelled anchors"),
+        ("---\nclaim: Bug #12 is why\n---\n", 2, "put it in quotes"),
         ("---\nclaim: a\nexpires: soon\n---\n", 3, "must be a date"),
         ("---\nclaim: a\nconfidence: nan\n---\n", 3, "from 0 to 1"),
         ("---\nclaim: a\nstatus: gone\n---\n", 3, "active or superseded"),

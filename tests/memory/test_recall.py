@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from aletheia import Project
 from aletheia.clock import Deadline
 from aletheia.memory import store
-from aletheia.memory.recall import Question, anchored_in, recall
+from aletheia.memory.recall import Question, recall
 from aletheia.memory.session import Session
 from aletheia.memory.workspace import Workspace
 from aletheia.text import count_tokens
@@ -242,8 +242,6 @@ def test_a_path_keeps_what_is_anchored_there_or_has_moved_there(app):
     app.move("app/upload.py", "lib/sending.py")
     assert ids(app.project, path="lib") == ids(app.project, path="lib/sending.py") == [send]
     assert app.project.recall(path="apples", limit=1).omitted == 0
-    with Workspace(str(app.root)) as workspace:
-        assert [memory.id for memory in anchored_in(workspace, "lib/sending.py")] == [send]
 
 
 def test_a_tag_narrows_the_field_before_weak_matches_are_dropped(empty):

@@ -35,7 +35,7 @@ def _changed_by(turn: Turn, task: transcript.Task) -> dict[str, list[str]]:
     changed: dict[str, list[str]] = {}
     symbols = turn.workspace.checker.symbols
     for edit, is_confirmed in task.edits:
-        if path := turn.path(edit.path):
+        for path in turn.paths(edit.path)[-1:]:
             written = [new for _, new in edit.replacements]
             if is_confirmed or not written or task_places.holds_any(symbols, path, written):
                 names = task_places.names_holding(symbols, path, written)

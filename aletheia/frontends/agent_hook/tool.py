@@ -7,19 +7,19 @@ from aletheia.errors import GitError, Unreadable
 from aletheia.frontends.agent_hook.event import Edit
 from aletheia.frontends.agent_hook.turn import EDITED, TASK, TOLD, Turn
 from aletheia.memory.lines import headline
-from aletheia.memory.recall import Question, anchored_in
+from aletheia.memory.recall import Question, keys_of_file
 from aletheia.memory.search import key
 from aletheia.model import Verdict
 from aletheia.text import decode
 
 
 def on_tool(turn: Turn, budget: int) -> None:
-    if path := turn.path(turn.event.file_read):
+    for path in turn.paths(turn.event.file_read):
         turn.add_memories(Question(budget=budget, path=path))
-    edits = {path: edit for edit in turn.event.edits if (path := turn.path(edit.path))}
-    if edits:
+    found = [(paths, edit) for edit in turn.event.edits if (paths := turn.paths(edit.path))]
+    if edits := {paths[-1]: edit for paths, edit in found}:
         _record(turn, edits)
-        _warn(turn, _broken_by(turn, edits))
+        _warn(turn, _broken_by(turn, edits, {path for paths, _ in found for path in paths}))
 
 
 def _record(turn: Turn, edits: dict[str, Edit]) -> None:
@@ -33,22 +33,16 @@ def _record(turn: Turn, edits: dict[str, Edit]) -> None:
             turn.conversation.set(EDITED + path, list(dict.fromkeys(earlier + names)))
 
 
-def _broken_by(turn: Turn, edits: dict[str, Edit]) -> list[Verdict]:
-    workspace, store = turn.workspace, turn.workspace.store
-    memories = [memory for path in edits for memory in anchored_in(workspace, path)]
-    memories += workspace.search.with_keys([key("absent")])
-    # What had moved into the file, and is now deleted from it, is found only among these.
-    memories += [store.load(file) for file in turn.listener.believed() if file in store.versions()]
-    stale = []
-    for verdict in map(workspace.checker.verdict, {it.file: it for it in memories}.values()):
-        if not verdict.stale:
-            turn.listener.set(TOLD + verdict.memory.file, None)
-        elif not turn.listener.get(TOLD + verdict.memory.file):
-            stale.append(verdict)
-    if not stale:
-        return []
-    before = _checker_before(turn, edits)
-    return [it for it in stale if before is None or not before.verdict(it.memory).stale]
+def _broken_by(turn: Turn, edits: dict[str, Edit], paths: set[str]) -> list[Verdict]:
+    workspace, before = turn.workspace, _checker_before(turn, edits)
+    # A declaration that had moved into the file may be just what the edit deleted.
+    outlined = [workspace.checker.symbols, *([before.symbols] if before else [])]
+    keys = {it for path in paths for symbols in outlined for it in keys_of_file(symbols, path)}
+    memories = workspace.search.with_keys([*keys, key("absent")])
+    stale = [verdict for verdict in map(workspace.checker.verdict, memories) if verdict.stale]
+    if before:
+        return [verdict for verdict in stale if not before.verdict(verdict.memory).stale]
+    return [verdict for verdict in stale if not turn.listener.get(TOLD + verdict.memory.file)]
 
 
 def _checker_before(turn: Turn, edits: dict[str, Edit]) -> Checker | None:

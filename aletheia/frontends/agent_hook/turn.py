@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from aletheia.clock import Deadline
-from aletheia.errors import OutOfTime
+from aletheia.errors import OutOfTime, Unreadable
 from aletheia.frontends.agent_hook.event import Event, project_path
 from aletheia.frontends.agent_hook.reply import Reply
 from aletheia.memory.recall import Question, Recall, recall
@@ -39,8 +39,14 @@ class Turn:
         self.listener.save()
         self.conversation.save()
 
-    def path(self, given: str) -> str | None:
-        return project_path(given, self.workspace.root, self.event.folder)
+    def paths(self, given: str) -> list[str]:
+        """The file in the project, if it is in it; then, behind a symlink, the real one."""
+        if not given or not (path := project_path(given, self.workspace.root, self.event.folder)):
+            return []
+        try:
+            return list(dict.fromkeys([path, self.workspace.tree.resolve(path)]))
+        except Unreadable:
+            return [path]
 
     def add_memories(self, question: Question, keep_free: int = 0) -> Recall:
         room = self.reply.room - len(_HEADING) - keep_free - 200

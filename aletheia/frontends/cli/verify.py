@@ -111,17 +111,14 @@ def _print(findings: Sequence[_Finding], summary: str) -> None:
     """Failures last, where a long list leaves them in sight."""
     ordered = sorted(findings, key=lambda it: (it.fails, it.verdict.stale))
     echo("\n".join(lines.line(it.verdict) + _remark(it) for it in ordered))
-    failed = [it.verdict.id for it in ordered if it.fails and not it.verdict.memory.error]
     echo(summary)
-    if failed:
-        which = failed[0] if len(failed) == 1 else "ID"
-        echo(
-            f"next: `aletheia why {which}` shows the cause, `aletheia repair {which}` looks for "
-            f"the code, and `aletheia remember --supersedes {which}` replaces the claim"
-        )
+    broken = [it.verdict for it in ordered if it.fails]
+    echo("\n".join(lines.next_steps(broken, [it.verdict for it in ordered])))
 
 
 def _remark(finding: _Finding) -> str:
+    if finding.verdict.memory.archived:
+        return " - archived"
     if finding.verdict.stale:
         return "" if finding.fails else " - stale before this change"
     return (

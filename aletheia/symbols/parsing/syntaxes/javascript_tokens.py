@@ -24,6 +24,26 @@ def _unwrapped(node: Node) -> Node:
     return node
 
 
+def _parenthesized(node: Node, children: list[Node]) -> Sequence[Part]:
+    """The parentheses of `(a?.b).c` end the optional chain, so they do more than wrap."""
+    outer = node.parent
+    if outer and _chained(outer) == node and not _is_optional(outer):
+        link: Node | None = _unwrapped(node)
+        while link and not _is_optional(link):
+            link = _chained(link)
+        if link:
+            return children
+    return tokens.unwrap(node, children)
+
+
+def _chained(node: Node) -> Node | None:
+    return node.child_by_field_name("object") or node.child_by_field_name("function")
+
+
+def _is_optional(node: Node) -> bool:
+    return child_of(node, "optional_chain", "?.") is not None
+
+
 def _keyed(node: Node, children: list[Node]) -> Sequence[Part]:
     """A property's name is the same with or without quotes."""
     key = node.child_by_field_name("key") or node.child_by_field_name("name")
@@ -119,7 +139,7 @@ def _number(node: Node) -> Sequence[Part]:
 
 
 REWRITES: dict[str, Rewrite] = {
-    "parenthesized_expression": tokens.unwrap,
+    "parenthesized_expression": _parenthesized,
     "parenthesized_type": tokens.unwrap,
     "for_statement": tokens.loop_header,
     "arrow_function": tokens.lambda_of_one,
