@@ -33,6 +33,11 @@ def to_source(raw: bytes) -> bytes:
     return raw.replace(b"\r\n", b"\n") if raw.isascii() else decode(raw).encode()
 
 
+def with_ascii_intact(raw: bytes) -> bytes:
+    """Enough for finding ASCII words, and far cheaper than `to_source`."""
+    return to_source(raw) if raw.startswith(_UTF16_BOMS) else raw
+
+
 def is_binary(raw: bytes) -> bool:
     return b"\0" in raw[:8000] and not raw.startswith(_UTF16_BOMS)
 

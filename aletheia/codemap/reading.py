@@ -31,7 +31,7 @@ class Reading:
         uses = evidence.found.uses
         self._weights = {t: it for t, it in evidence.weights.items() if path in uses[t].text}
         self._source = symbols.view.source(path).lower() + b"\n" if self._weights else b""
-        self._outline = symbols.outline(path)  # second, or the source would be hashed to match it
+        self._outline = symbols.outline(path)
         self._offsets = {term: self._find(term) for term in list(self._weights)[:_MOST_TERMS]}
         self._lines = self._score_lines()
         self._line_ends = sorted(self._lines)

@@ -14,11 +14,12 @@ from aletheia.files.tree import FILE, FOLDER, LINK, SPECIAL, Tree, blob_id, requ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
 _LIST_FILES = ("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
 # A file can change again within one tick of a coarse clock without its times showing it.
 _SETTLING_NS = 2_000_000_000
+_FIRST_READ = 1 << 16
 _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -49,19 +50,30 @@ class WorkTree(Tree):
 
     def versions_in(self, folder: str, suffix: str) -> dict[str, int]:
         """The versions of a folder's own visible files, ignored or not, in one quick pass."""
-        found = {}
-        stamp = self._stamp
         try:
-            with os.scandir(self._base + folder) as entries:
-                for entry in entries:
-                    name = entry.name
-                    if name.endswith(suffix) and name[0] != ".":
-                        try:
-                            found[f"{folder}/{name}"] = stamp(entry.stat())
-                        except OSError:
-                            found[f"{folder}/{name}"] = 0
+            # Through a descriptor, the system need not walk the whole path again for each file.
+            by_descriptor = os.scandir in os.supports_fd
+            place = os.open(self._base + folder, _OPEN_FLAGS) if by_descriptor else None
+            try:
+                with os.scandir(self._base + folder if place is None else place) as entries:
+                    return self._versions_of(entries, folder + "/", suffix)
+            finally:
+                if place is not None:
+                    os.close(place)
         except (FileNotFoundError, NotADirectoryError):
-            pass
+            return {}
+
+    def _versions_of(
+        self, entries: Iterable[os.DirEntry[str]], prefix: str, suffix: str
+    ) -> dict[str, int]:
+        found, stamp = {}, self._stamp
+        for entry in entries:
+            name = entry.name
+            if name.endswith(suffix) and name[0] != ".":
+                try:
+                    found[prefix + name] = stamp(entry.stat())
+                except OSError:
+                    found[prefix + name] = 0
         return found
 
     def start_listing(self) -> None:
@@ -148,17 +160,31 @@ class WorkTree(Tree):
         if self._last_hashed[0] == path:
             return self._last_hashed[1]
         try:
-            with open(os.open(self._base + path, _OPEN_FLAGS), "rb", buffering=0) as file:
-                require_size(path, os.fstat(file.fileno()).st_size)
-                data = file.readall()
+            data, status = _read_file(self._base + path, path)
         except OSError as error:
             raise _cannot_read(path, error) from error
         # Facts are filed under the id, so they must never come from other bytes.
-        if path in self._ids and blob_id(data) != self._ids[path]:
+        is_untouched = self._stamp(status) == self._versions.get(path) != 0
+        if path in self._ids and not is_untouched and blob_id(data) != self._ids[path]:
             del self._ids[path]
             self._versions[path] = 0
             raise Unreadable(f"{path} changed while it was being read")
         return data
+
+
+def _read_file(location: str, path: str) -> tuple[bytes, os.stat_result]:
+    """The content, and the status just after. Searches read thousands, so this spares calls."""
+    descriptor = os.open(location, _OPEN_FLAGS)
+    try:
+        data = os.read(descriptor, _FIRST_READ)
+        while len(data) < (status := os.fstat(descriptor)).st_size:
+            require_size(path, status.st_size)
+            if not (rest := os.read(descriptor, status.st_size - len(data))):
+                break
+            data += rest
+        return data, status
+    finally:
+        os.close(descriptor)
 
 
 def _cannot_read(path: str, error: Exception) -> Unreadable:

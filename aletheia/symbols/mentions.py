@@ -5,6 +5,7 @@ from __future__ import annotations
 from aletheia.errors import Unreadable
 from aletheia.files.view import View
 from aletheia.symbols.languages import language_of
+from aletheia.text import with_ascii_intact
 
 # Reading every file once a name is quickest for a few names; for many, an index of words is.
 _SCANS_BEFORE_INDEXING = 8
@@ -48,14 +49,15 @@ class Mentions:
 
     def _scan(self, paths: list[str], words: set[bytes]) -> list[str]:
         read = []
+        longest_first = sorted(words, key=len, reverse=True)
 
         def holds_all(path: str) -> bool:
             read.append(path)
             try:
-                source = self._view.source(path)
+                source = with_ascii_intact(self._view.tree.read(path))
             except Unreadable:
                 return True  # it might, and a "no" would be cached
-            return all(word in source for word in words) and words <= words_in(source)
+            return all(_has_word(source, word) for word in longest_first)
 
         found = self._view.paths_where(paths, f"mentions:{sorted(words)}", holds_all)
         self._scans += 1 if 2 * len(read) > len(paths) else 0.25  # a cached scan is cheaper
@@ -74,6 +76,15 @@ class Mentions:
                     self._unread.append(path)
             self._index = index
         return self._index
+
+
+def _has_word(text: bytes, word: bytes) -> bool:
+    at = -1
+    while (at := text.find(word, at + 1)) >= 0:
+        around = text[at - 1 : at] + text[at + len(word) : at + len(word) + 1]
+        if not words_in(around):
+            return True
+    return False
 
 
 def _holds(sorted_paths: list[str], path: str) -> bool:

@@ -18,6 +18,7 @@ def on_tool(turn: Turn, budget: int) -> None:
         turn.add_memories(Question(budget=budget, path=path))
     found = [(paths, edit) for edit in turn.event.edits if (paths := turn.paths(edit.path))]
     if edits := {paths[-1]: edit for paths, edit in found}:
+        turn.workspace.tree.start_listing()  # a declaration that is gone will be searched for
         _record(turn, edits)
         _warn(turn, _broken_by(turn, edits, {path for paths, _ in found for path in paths}))
 
