@@ -17,7 +17,7 @@ _QUANTIFIER = re.compile(r"(?:[*+?]|\{\d+(?:,\d*)?\})\??")
 _EDGES = ("^", "$", r"\b", r"\A", r"\z")
 _QUOTES = ("['\"]", "[\"']")
 # Repeated, these pass over other code, which an ellipsis stands for.
-_SKIPS = (".", "[^,]", "([^,]*,)", "([^()]|", "[^{]", "[^:{]")
+_SKIPS = (".", "[^,]", "([^,]*,)", "([^()]|", "[^{]", "[^:{]", "[^)]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _GAP, _ELLIPSIS = "\0", "…"
 
@@ -81,7 +81,7 @@ def _pieces(pattern: str) -> list[Piece]:
 def _is_punctuation(piece: Piece) -> bool:
     """A class or a choice that only marks where a value starts or ends."""
     atom, quantifier = piece
-    if atom in (*_EDGES, r"\s", "(?s)") or (quantifier == "*" and atom.startswith("[^")):
+    if atom in (*_EDGES, r"\s", "(?s)") or (quantifier == "*" and atom.startswith(("[^", "([^"))):
         return True
     bare = re.sub(r"\\[sz]|\[a-z\]", "", atom)
     is_quote = atom in _QUOTES
@@ -95,12 +95,14 @@ def _text(atom: str, quantifier: str) -> str | None:
         return " " if quantifier in ("", "+") else _GAP
     if atom in _QUOTES:
         return "" if quantifier == "?" else '"'
+    if atom == r"[(\[{]":
+        return "("
     if atom == "[:,+]":
         return ":"
     if atom == r"\w" and quantifier == "+":
         return _ELLIPSIS
     if quantifier[:1] in ("*", "?", "{") and atom[0] in "[(.":
-        if atom.startswith("(([^()]|"):
+        if atom.startswith(("(([^()]|", r"([^)\]}]*,")):
             return f"{_ELLIPSIS}, "
         return _ELLIPSIS if atom.startswith(_SKIPS) else _GAP * (atom == "[^=]")
     if atom.startswith("(?i:") and not quantifier:
@@ -108,7 +110,7 @@ def _text(atom: str, quantifier: str) -> str | None:
     is_literal = atom not in (".", "|") if len(atom) == 1 else re.fullmatch(r"\\\W", atom)
     if not is_literal or quantifier not in ("", "?", "*"):
         return None
-    return atom[-1] if not quantifier or (atom, quantifier) in (("0", "?"), ("_", "?")) else ""
+    return atom[-1] if not quantifier or (quantifier == "?" and atom in "0_") else ""
 
 
 def _spaced(text: str) -> str:

@@ -1,8 +1,8 @@
 """Anchors that test what a claim says.
 
 The claim is read (words, grammar, denials) and its subjects are found (subjects). Their code is
-searched (pinning) for each stated value (values) and name (relations), and what is found is
-written as a pattern (holds, shapes, spelling).
+searched (pinning) for each stated value (values) and name (relations), then for what its ordinary
+words point to (hints), and what is found is written as a pattern (holds, shapes, spelling).
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from aletheia.anchors.spec import MAX_ANCHORS, Anchor
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 
-_MOST_VALUES = 24
+_MOST_VALUES, _MOST_NAMES = 24, 48
 _ROOM_FOR_FILES = 8  # the files that a claim names get their anchors afterwards
 
 
@@ -38,7 +38,8 @@ def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Ancho
     if not any(language_of(place.path) for place in subjects.places):
         return added, remarks + _nothing_to_pin(words, anchors, subjects)
     findings = Pinning(lookup, words, subjects.named, subjects.places).findings()
-    found = [pin for word, (_, it) in findings.items() if not word.negated for pin in it.pins]
+    held = (it for word, (_, it) in findings.items() if it.is_flag or not word.negated)
+    found = [pin for finding in held for pin in finding.pins]
     pins = _fitting(list(dict.fromkeys(found)), anchors + added)
     remarks += notes.pinned(pins)
     if len(pins) < len(set(found)) or len(words) < len(every_word):
@@ -49,7 +50,10 @@ def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Ancho
         for word, (about, finding) in findings.items()
         if finding.pins or finding.instead or not coverage.is_checked(word, patterns)
     }
-    return added + [pin.anchor for pin in pins], remarks + notes.unpinned(open_questions)
+    doubts = notes.unpinned(open_questions)
+    if not (pins or doubts or any(anchor.kind not in ("symbol", "exists") for anchor in anchors)):
+        doubts = [notes.only_exists(subjects.places)]
+    return added + [pin.anchor for pin in pins], remarks + doubts
 
 
 def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
@@ -60,9 +64,10 @@ def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
 
 
 def _manageable(words: list[Word]) -> list[Word]:
-    """Each value takes a search, so a claim is read only as far as its first so many."""
+    """Each value and name takes a search, so a claim is read only as far as its first so many."""
     values = [at for at, word in enumerate(words) if word.is_value]
-    return words[: values[_MOST_VALUES]] if len(values) > _MOST_VALUES else words
+    named = [at for at, word in enumerate(words) if word.kind == NAME]
+    return words[: min([len(words), *values[_MOST_VALUES:], *named[_MOST_NAMES:]])]
 
 
 def _unchecked_values(words: list[Word], anchors: list[Anchor]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from posixpath import dirname
 
@@ -13,6 +14,7 @@ from aletheia.symbols.languages import language_of
 
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init", "new")
 _RECEIVERS = ("self", "this", "cls", "Self", "static")
+_INTERPOLATED = re.compile(r"(?:\{|\$|\\\()([A-Z]\w+)")
 
 
 def uses(code: Code) -> Iterator[int]:
@@ -22,12 +24,19 @@ def uses(code: Code) -> Iterator[int]:
         for at, token in enumerate(code.tokens)
         if (token.kind == NAME and at != code.own_name and code.ends_operand(at))
         or (token.kind == STRING and code.language in SHELLS and token.bare.startswith("$"))
+        or (token.kind == STRING and interpolated(code, at))
         if code[at + 1].text not in ("(", "=", ":=", *DOTS) or code[at + 2].text == "times"
     )
 
 
 def name_at(code: Code, at: int) -> str:
-    return code[at].bare.strip("${}")
+    return interpolated(code, at) or code[at].bare.strip("${}")
+
+
+def interpolated(code: Code, at: int) -> str:
+    """The constant that this string has inside it, if any."""
+    found = _INTERPOLATED.search(code[at].text) if code[at].kind == STRING else None
+    return found[1] if found else ""
 
 
 def looks_constant(code: Code, at: int) -> bool:
@@ -47,7 +56,7 @@ def nearby(lookup: Lookup, code: Code, at: int) -> list[Site]:
     """The values given to this name in the same file, by a declaration or a constructor."""
     name, owner = name_at(code, at), code.name.rpartition(".")[0]
     is_member = code[at - 1].text in DOTS or code[at].text.startswith("@")
-    if not is_member and _is_local(code, name):
+    if not is_member and is_local(code, name):
         return []
     declared = [it for it in lookup.in_file(code.path, name) if it.kind in ("value", "field")]
     qualifier = code[at - 2].bare if code[at - 1].text in DOTS else ""
@@ -61,7 +70,7 @@ def nearby(lookup: Lookup, code: Code, at: int) -> list[Site]:
 def elsewhere(lookup: Lookup, code: Code, at: int) -> list[Site]:
     """The value of the one declaration of this name that the code can mean in another file."""
     name = name_at(code, at)
-    if code[at - 1].text not in DOTS and _is_local(code, name):
+    if code[at - 1].text not in DOTS and is_local(code, name):
         return []
     found = [
         place
@@ -87,7 +96,7 @@ def _modules(path: str) -> list[str]:
     return [file.partition(".")[0], *folders[-1:]]
 
 
-def _is_local(code: Code, name: str) -> bool:
+def is_local(code: Code, name: str) -> bool:
     """A parameter or a variable hides the constant of its name."""
     for at in code.places(name) if code.kind == "function" else ():
         if code.parent[at] == code.parameters >= 0:

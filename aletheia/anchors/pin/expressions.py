@@ -57,14 +57,31 @@ def product(code: Code, start: int, end: int) -> Fraction | None:
             total *= number
         elif token.text == "-" and (at == start or not code.ends_operand(at - 1)):
             total = -total
-        elif is_unknown(code, at) or (
+        elif _is_unknown(code, at) or (
             token.kind == MARK and token.text not in (*_IN_A_PRODUCT, "<<", "**")
         ):
             return None
     return total
 
 
-def is_unknown(code: Code, at: int) -> bool:
+def varies(code: Code, start: int, end: int) -> bool:
+    """Whether it depends on a variable, or on a call such as `now()`."""
+    return any(
+        _is_unknown(code, at) or (code[at].text, code[at + 1].text) == ("(", ")")
+        for at in range(start, end)
+    )
+
+
+def term(code: Code, at: int, start: int, end: int) -> tuple[int, int]:
+    """The part of a sum that holds this token."""
+    outer = code.parent[start]
+    signs = [i for i in range(start, end) if code[i].text in ("+", "-") and code.parent[i] == outer]
+    return max([start, *(i + 1 for i in signs if i < at)]), min(
+        [end, *(i for i in signs if i > at)]
+    )
+
+
+def _is_unknown(code: Code, at: int) -> bool:
     """A name that stands for some amount, unlike a unit, a qualifier or a conversion."""
     token = code[at]
     is_last = token.kind == NAME and code[at + 1].text not in ("(", "=", ":", *DOTS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from aletheia.anchors import patterns
+from aletheia.anchors.pin import spelling
 from aletheia.anchors.pin.code import Code
 from aletheia.anchors.spec import Anchor
 from aletheia.record import Record
@@ -17,12 +18,19 @@ class Finding(Record):
     pins: tuple[Pin, ...] = ()
     lacking: tuple[str, ...] = ()  # subjects without it, where another has it
     instead: str = ""  # with no pins: what the code has in the word's place, if anything
+    is_flag: bool = False  # the pins hold a boolean, which bears out a denial too
 
 
 def pins(code: Code, ladder: list[str], places: list[int], shown: str) -> tuple[Pin, ...]:
     """A pin for these tokens, if any pattern of the ladder matches at one of them."""
     pattern = tightest(code, ladder, places) if places else None
     return (Pin(Anchor("within", code.path, code.name, pattern), shown),) if pattern else ()
+
+
+def pins_in_code(code: Code, pattern: str, places: list[int], shown: str) -> tuple[Pin, ...]:
+    """A string that began on an earlier line defeats the guard, which is then left out."""
+    guarded = spelling.outside_strings(code.language, pattern)
+    return pins(code, [guarded], places, shown) or pins(code, [pattern], places, shown)
 
 
 def tightest(code: Code, ladder: list[str], places: list[int]) -> str | None:

@@ -117,9 +117,12 @@ def _loose(site: Site, gap: str, tail: str) -> list[str]:
     code, sign = site.code, site.code[site.sign]
     is_index = sign.text == "[" and code.ends_operand(site.sign - 1)
     if sign.text == "," and _is_returned(site):
-        return [rf"\breturn .*, {tail}"]
+        # A formatter may wrap the call or the table that comes first.
+        closer = code[site.sign - 1].text
+        wrappable = [rf"\{closer},\s*{tail}"] if closer in (")", "}") else []
+        return [*wrappable, rf"\breturn .*, {tail}"]
     if sign.text in ("(", "[", "{", ",") and not is_index:
-        return [r"[(\[{,]\s*" + tail]
+        return _item(site, tail)
     is_first = sign.text in ("", ";", "}") or code.ends_operand(site.sign)
     if code[site.sign + 1].starts_line and is_first:
         return ["^" + _SPACE_OR_PARENTHESES + tail]
@@ -129,6 +132,25 @@ def _loose(site: Site, gap: str, tail: str) -> list[str]:
     if code[first - 1].text == ";" and code[first].bare in code.loop_variables:
         boundary, head = r"\bfor .*", spelling.one(code, sign)
     return [boundary + head + (_SPACE_OR_PARENTHESES if sign.kind == NAME else gap) + tail]
+
+
+def _item(site: Site, tail: str) -> list[str]:
+    """With what its list belongs to, lest the same value in another list or call vouch for it."""
+    code, opener = site.code, site.opener
+    anywhere = [r"[(\[{,]\s*" + tail]
+    is_keyed = code[opener - 1].text in ("=", ":")
+    owner = code[opener - 1 - is_keyed]
+    # A variable, a parameter or a field may be renamed, or be given a type.
+    is_set = code[opener - 1].text == "=" and owner.end < code[opener - 1].start
+    is_declared = is_set or code.parent[opener] == code.parameters >= 0
+    if code.kind not in ("function", "type") or owner.kind != NAME or is_declared:
+        return anywhere
+    before = [at for at in range(opener, site.start) if code[at].text == ","]
+    is_pair = is_keyed and code[opener].text == "(" and len(before) < 2
+    skipped = "[^,]*," * len(before) if is_pair else r"([^)\]}]*,)?"
+    sign = _SPACE + code[opener - 1].text if is_keyed else ""
+    owned = [spelling.starting(owner.bare) + sign + r"\s*[(\[{]" + skipped + _SPACE + tail]
+    return owned if tightest(code, owned, [site.at]) else anywhere
 
 
 def _is_returned(site: Site) -> bool:

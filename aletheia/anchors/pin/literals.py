@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from aletheia.anchors.pin import expressions, quantities
-from aletheia.anchors.pin.code import Code
+from aletheia.anchors.pin.code import SHELLS, Code
 from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import KEYWORD, NAME, NULLS, NUMBER, PLAIN, SNIPPET, STRING, Word
 
 _ESCAPE = re.compile(
     r"\\(?:(?P<hex>x[\da-fA-F]{2}|u[\da-fA-F]{4})|(?P<octal>[0-7]{3})|(?P<other>[ntr'\"\\]))"
 )
-_MOST_EXAMINED = 500
+_MOST_EXAMINED, _MOST_PLACES = 500, 20
 _SHORT_STRING = 24  # characters; one that holds a number is a version, an address or the like
 
 
@@ -56,9 +57,10 @@ def is_it(site: Site, word: Word) -> bool:
     total = expressions.product(code, site.start, site.end)
     if total is None:
         # In `attempt * 2` the 2 stands for itself; in `30 + 1` it does not.
-        if not any(expressions.is_unknown(code, at) for at in range(site.start, site.end)):
+        if not expressions.varies(code, site.start, site.end):
             return False
-        total = quantities.amount(code[site.at].text)
+        term = expressions.term(code, site.at, site.start, site.end)
+        total = expressions.product(code, *term) or quantities.amount(code[site.at].text)
     is_mode = re.fullmatch(rf"0o?{re.escape(word.text)}", code[site.at].text)
     return bool(is_mode) or (
         total is not None and quantities.agree(word.amount, word.unit, total, unit_at(site))
@@ -73,6 +75,9 @@ def fragment_places(code: Code, word: Word) -> list[int]:
     """The strings that hold the stated text among other text."""
     text = _unescaped(word.text)
     whole = re.compile(rf"(?<!\w){re.escape(text)}(?!\w|\.\d)")
+    if code.language in SHELLS and word.kind != PLAIN and text.strip():  # needs no quotes there
+        starts = [found.start() for found in islice(whole.finditer(code.text), _MOST_PLACES)]
+        return [at for at, it in enumerate(code.tokens) for s in starts if it.start <= s < it.end]
     return [
         at
         for at, token in enumerate(code.tokens)
@@ -94,9 +99,14 @@ def _holds_number(text: str, word: Word) -> bool:
         if unit and word.unit and number is not None and word.amount is not None:
             if quantities.agree(word.amount, word.unit, number, unit):
                 return True
-        elif digits == word.text or (digits.count(".") > 1 and digits.startswith(f"{word.text}.")):
+        elif digits == word.text or _is_its_version(digits, text, word):
             return not re.search(rf"[A-Za-uw-z_]{re.escape(digits)}", text)
     return False
+
+
+def _is_its_version(digits: str, text: str, word: Word) -> bool:
+    """18 is in "^18.2" and "18.2.0", but not in the decimal "18.2"."""
+    return digits.startswith(f"{word.text}.") and (digits != text or digits.count(".") > 1)
 
 
 def _unescaped(text: str) -> str:

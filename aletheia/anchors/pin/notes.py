@@ -31,7 +31,7 @@ def unpinned(findings: dict[Word, tuple[list[Place], Finding]]) -> list[str]:
                 f"{quoted(word)}: {who} {fault}. The claim may be wrong, and nothing checks "
                 "that part; correct it, or add an anchor that shows it"
             )
-        elif word.negated and word.firm:
+        elif word.negated and (word.firm or word.role) and not finding.is_flag:
             denied.append(quoted(word))
         elif word.firm and not finding.pins:
             missing.append(quoted(word))
@@ -47,6 +47,13 @@ def unpinned(findings: dict[Word, tuple[list[Place], Finding]]) -> list[str]:
             "absent:GLOB::REGEX checks that something stays out of a file"
         )
     return list(dict.fromkeys(warnings))
+
+
+def only_exists(places: list[Place]) -> str:
+    return (
+        f"pinned nothing: only the existence of {names.listed([it.name for it in places])} is "
+        "checked; state a value or a name from its code, in backticks"
+    )
 
 
 def quoted(word: Word) -> str:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from aletheia.anchors.pin import grammar, sentence
 from aletheia.anchors.pin.code import Code
-from aletheia.anchors.pin.findings import Finding
+from aletheia.anchors.pin.findings import Finding, Pin
+from aletheia.anchors.pin.hints import Hints
 from aletheia.anchors.pin.lookup import Lookup, Place
 from aletheia.anchors.pin.relations import Use
 from aletheia.anchors.pin.values import Value
 from aletheia.anchors.pin.words import FILE, NAME, PLAIN, SNIPPET, STOP, STRING, Word, split
 
 _BEFORE_A_VALUE = ("is", "to", "of", "as", "uses", "use", "returns", "be")
+_MOST_HINTS = 30
 
 
 class Pinning:
@@ -23,6 +26,7 @@ class Pinning:
         self._words = words
         self._named = named
         self._places = places
+        self._hints = Hints(words)
 
     def findings(self) -> dict[Word, tuple[list[Place], Finding]]:
         """For each word that states something: whom it speaks of, and what their code has."""
@@ -49,6 +53,8 @@ class Pinning:
             elif self._states_something(word):
                 stated.append((word, current))
                 is_open = is_open and not current
+            elif word.kind == PLAIN and sentence.is_content(word) and len(stated) < _MOST_HINTS:
+                stated.append((word, current))
         named = [place for places in self._named.values() for place in places]
         unnamed = [place for place in self._places if place not in named]
         return [(word, about + unnamed or self._places) for word, about in stated]
@@ -65,6 +71,9 @@ class Pinning:
 
     def _find(self, word: Word, about: list[Place]) -> Finding:
         """Each subject that the claim names must have it; of the others, any one will do."""
+        is_flag_like = word.kind in (NAME, PLAIN) and word.role in ("", grammar.USE)
+        if is_flag_like and (flag := _first(self._hints.flag, self._codes(about), word)):
+            return Finding(flag, is_flag=True)
         if word.negated and not (word.role and word.kind in (NAME, PLAIN)):
             return Finding()
         itself = self._named.get(word, []) if len(self._places) > 1 else []
@@ -84,6 +93,14 @@ class Pinning:
         return [code for place in places for code in self._lookup.codes(place)]
 
     def _in_code(self, word: Word, codes: list[Code]) -> Finding:
+        finding = self._as_written(word, codes) if self._states_something(word) else Finding()
+        if finding.pins or word.negated:
+            return finding
+        is_ordinary = word.kind in (NAME, PLAIN) and not word.firm
+        hinted = _first(self._hints.plain if is_ordinary else self._hints.named_number, codes, word)
+        return Finding(hinted) if hinted else finding
+
+    def _as_written(self, word: Word, codes: list[Code]) -> Finding:
         finding = Finding()
         if word.role in ("", grammar.USE, grammar.RETURN) or word.kind not in (NAME, PLAIN):
             labels = sentence.labels(self._words, word, self._named)
@@ -94,7 +111,7 @@ class Pinning:
             return self._piecemeal(word, codes)
         if word.kind == PLAIN and not word.role:
             return finding
-        return Finding(next(filter(None, (Use(code, word).pins() for code in codes)), ()))
+        return Finding(_first(lambda code, word: Use(code, word).pins(), codes, word))
 
     def _piecemeal(self, word: Word, codes: list[Code]) -> Finding:
         """`retry(5)` may be `retry(ctx, 5)` in the code, and "send" in quotes a name."""
@@ -115,9 +132,17 @@ class Pinning:
         return failed or Finding(tuple(pin for finding in findings for pin in finding.pins))
 
 
+def _first(
+    search: Callable[[Code, Word], tuple[Pin, ...]], codes: list[Code], word: Word
+) -> tuple[Pin, ...]:
+    return next(filter(None, (search(code, word) for code in codes)), ())
+
+
 def _is_pinned(word: Word, findings: list[Finding]) -> bool:
     """The `timeout` of "`timeout` is 30" is held by the pin for the 30."""
     if word.kind not in (NAME, PLAIN) or word.negated:
         return False
     shown = [pin.shown for it in findings for pin in it.pins] + [it.instead for it in findings]
-    return any(re.search(rf"(?<!\w){re.escape(word.parts[-1])}(?!\w)", text) for text in shown)
+    # The "com" of one host name does not hold another.
+    text = re.sub(r"""['"][\w-]+(\.[\w-]+)+['"]""", "", "\n".join(shown))
+    return bool(re.search(rf"(?<!\w){re.escape(word.parts[-1])}(?!\w)", text, re.IGNORECASE))

@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 
 from aletheia.anchors import explain, patterns
-from aletheia.anchors.pin import grammar, literals, shapes, spelling
+from aletheia.anchors.pin import constants, grammar, literals, shapes, spelling
 from aletheia.anchors.pin.code import DOTS, SHELLS, Code
-from aletheia.anchors.pin.findings import Pin, pins
+from aletheia.anchors.pin.findings import Pin, pins, pins_in_code
 from aletheia.anchors.pin.words import NAME, PLAIN, STRING, Word
 
 _RETURNS_ERRORS = ("go", "c", "rust", "lua")
-_OUTSIDE_STRINGS = "^[^'\"\\n]*"
 
 
 class Use:
@@ -41,8 +40,8 @@ class Use:
             ways = (self._inherited,)
         else:
             first = {grammar.RETURN: self._returned, grammar.CATCH: self._caught}.get(role)
-            ways = (first or self._inherited, self._raised, self._called, self._mentioned)
-            ways += (self._in_a_string, self._in_a_longer_name)
+            ways = (first or self._inherited, self._decorating, self._raised, self._called)
+            ways += (self._mentioned, self._in_a_string, self._in_a_longer_name)
         return next(filter(None, (way() for way in ways)), ())
 
     def _called(self) -> tuple[Pin, ...]:
@@ -52,13 +51,13 @@ class Use:
             return ()
         first = next(iter(calls))
         call = self._spelled + (calls[first] or self._end)
-        ladder = [self._start + call, _OUTSIDE_STRINGS + self._start + call]
+        start = self._start
         if self._shown == code.short_name:  # its own header is no call
-            ladder = [f"(?s){self._whole}.*{self._start}{call}"]
-        if code[first - 1].text in DOTS and code[first].bare == self._shown:
-            joint = patterns.escape(code[first - 1].text) + r"\s*" * code[first].starts_line
-            ladder.insert(len(ladder) - 1, joint + call)
-        return pins(code, ladder, list(calls), f"{self._shown}(…)")
+            if code[first - 1].text not in DOTS:
+                again = f"(?s){self._whole}.*{start}{call}"
+                return pins(code, [again], list(calls), f"{self._shown}(…)")
+            start = patterns.escape(code[first - 1].text) + r"\s*" * code[first].starts_line
+        return pins_in_code(code, start + call, list(calls), f"{self._shown}(…)")
 
     def _interpolated(self) -> tuple[Pin, ...]:
         code, call = self._code, self._start + self._spelled
@@ -73,7 +72,8 @@ class Use:
         for at in self._places:
             if keyword := shapes.before_raised(code, at):
                 pattern = keyword + self._qualified + self._end
-                if found := pins(code, [pattern], [at], explain.in_words(pattern) or self._shown):
+                shown = explain.in_words(pattern) or self._shown
+                if found := pins_in_code(code, pattern, [at], shown):
                     return found
         is_returned = self._word.role == grammar.RAISE and code.language in _RETURNS_ERRORS
         return self._returned() if is_returned else ()
@@ -90,7 +90,7 @@ class Use:
 
     def _after(self, keyword: str, between: str) -> tuple[Pin, ...]:
         pattern = rf"\b{keyword}{between}{self._whole}"
-        return pins(self._code, [pattern], self._places, f"{keyword} {self._shown}")
+        return pins_in_code(self._code, pattern, self._places, f"{keyword} {self._shown}")
 
     def _inherited(self) -> tuple[Pin, ...]:
         code = self._code
@@ -101,35 +101,43 @@ class Use:
                 return found
         return ()
 
+    def _decorating(self) -> tuple[Pin, ...]:
+        pattern = f"@{self._qualified}{self._end}"
+        return pins(self._code, [pattern], self._places, f"@{self._shown}")
+
     def _mentioned(self) -> tuple[Pin, ...]:
-        ladder = [self._whole, _OUTSIDE_STRINGS + self._whole]
-        return pins(self._code, ladder, self._places, self._shown)
+        if not self._word.firm and constants.is_local(self._code, self._shown):
+            return ()  # "uses the key" does not say what the variable is called
+        return pins_in_code(self._code, self._whole, self._places, self._shown)
 
     def _in_a_string(self) -> tuple[Pin, ...]:
         code, word = self._code, self._word
         for at in literals.fragment_places(code, word) if word.kind != PLAIN else ():
             if code[at].bare == word.text:
                 return pins(code, [spelling.alone(code, code[at])], [at], code[at].text)
-            if word.firm:
+            if word.firm or (word.text.isupper() and " " not in code[at].bare):
                 return pins(code, [spelling.fragment(word.text)], [at], word.text)
         return ()
 
     def _in_a_longer_name(self) -> tuple[Pin, ...]:
         """HS256 is in `SigningMethodHS256` and SHA-256 in `sha256`; `get` is not in `get_all`."""
         code, word = self._code, self._word
-        if not word.is_a_code and not (word.text.isupper() and word.role):
+        if not word.is_a_code and not (word.text.isupper() and (word.role or "-" in word.text)):
             return ()
         for at, token in enumerate(code.tokens):
             is_text = token.kind in (NAME, STRING) and at != code.own_name and len(token.text) < 80
-            if is_text and _parts(word.text) in _parts(token.bare):
-                return pins(code, [spelling.fragment(token.bare)], [at], token.bare)
+            if is_text and spelling.spaced(word.text) in spelling.spaced(token.bare):
+                pattern = spelling.fragment(token.bare)
+                if token.kind == NAME:
+                    return pins_in_code(code, pattern, [at], token.bare)
+                return pins(code, [pattern], [at], token.bare)
         return ()
 
 
 def _places(code: Code, word: Word) -> tuple[list[int], str]:
     """Where the code has the name, and its spelling there: with its package, but no receiver."""
     *owners, name = word.parts
-    name = name.rstrip("!") if code.language == "rust" else name
+    name = name if code.language == "ruby" else name.rstrip("!?")
     places = code.places(name)
     receiver = code[2].text if code.language == "go" and code[1].text == "(" else "self"
     if not owners or owners[-1] in ("self", "this", receiver):
@@ -139,7 +147,3 @@ def _places(code: Code, word: Word) -> tuple[list[int], str]:
         return exact, owners[-1] + code[exact[0] - 1].text + name
     # A type's method is called on a variable, but `yaml.load` is no `json.load`.
     return [at for at in places if owners[-1][:1].isupper() or not qualifiers[at]], name
-
-
-def _parts(name: str) -> str:
-    return f" {' '.join(re.findall(r'[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+', name)).lower()} "

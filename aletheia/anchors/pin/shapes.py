@@ -63,6 +63,8 @@ def as_base(code: Code, at: int, base: str) -> str | None:
     if code.language == "python":
         generic = r"\[.*\]" * (code[code.own_name + 1].text == "[")
         return rf"{own}{generic}\(([^()]*,)?\s*{base}\s*[,)\[]"
+    if code[code.parent[at] - 1].text == "derive":
+        return rf"\bderive\([^)]*\b{base}\b"
     header = [token.text for token in code.tokens[code.own_name : start]]
     keyword = next((text for text in reversed(header) if text in _INHERITS), "")
     if code.language == "ruby" and not keyword:

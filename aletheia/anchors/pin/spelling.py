@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 
 from aletheia.anchors import patterns
-from aletheia.anchors.pin.code import DOTS, MARK, Code, Token
+from aletheia.anchors.pin.code import CONFIG, DOTS, MARK, SHELLS, Code, Token
 from aletheia.anchors.pin.quantities import unit_named
 from aletheia.anchors.pin.words import NAME, NUMBER, STRING
 
@@ -15,7 +15,7 @@ END_OF_ITEM = r"\s*[,)]"
 END_OF_ENTRY = r"\s*([,;)\]}]|$)"
 END_OF_STATEMENT = r"[\s)]*([;}]|$)"
 END_OF_OPERAND = r"\s*([,;:?&|)\]{}]|$| [a-z])"
-END_OF_WORD = r"([\s;)]|$)"
+END_OF_WORD = r'([\s;)}"]|$)'
 END_OF_DECLARATION = r"[\s),;]*\z"
 # A comma belongs to an annotation only inside its brackets.
 ANNOTATION = r"(: ([^=:,]|,[^=:]*[\]>])+)?"
@@ -32,8 +32,22 @@ def qualifier(language: str) -> str:
     return r"(\w*::)*" if language in ("c", "rust", "ruby") else r"(\w+\.)*"
 
 
+def outside_strings(language: str, pattern: str) -> str:
+    """The pattern after whole strings only, so that a log message cannot vouch for code."""
+    if language in (*CONFIG, *SHELLS):
+        return pattern
+    is_double = language not in _ANY_QUOTES
+    before = r'^([^"\n]|".*")*' if is_double else r"""^([^'"\n]|".*"|'.*')*"""
+    return before + pattern
+
+
 def starting(text: str) -> str:
     return (r"\b" if _is_wordy(text[:1]) else "") + patterns.escape(text)
+
+
+def spaced(name: str) -> str:
+    """`readOnly`, `READ_ONLY` and "read-only" alike as " read only "."""
+    return f" {' '.join(re.findall(r'[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+', name)).lower()} "
 
 
 def content(text: str) -> str:
@@ -108,6 +122,8 @@ def _number(text: str) -> str:
     if plain := re.fullmatch(r"(\d*)\.(\d*?)0*", text):
         whole = plain[1] if plain[1].strip("0") or not plain[2] else "0?"
         return rf"{whole}\.{plain[2]}0*" if plain[2] else rf"{whole or 0}(\.0*)?"
+    if typed := re.fullmatch(r"([\d_.]+)([LlUuFf])", text):
+        return f"{_number(typed[1])}{typed[2]}?"
     if re.fullmatch(r"[1-9]\d{4,}", text):
         text = f"{int(text[:40]):_}{text[40:]}"
     return re.sub(r"^0o?(?=[0-7]{3}$)", "0o?", patterns.escape(text).replace("_", "_?"))

@@ -68,7 +68,10 @@ class Subjects:
         is_an_order = first is not None and (first.negated or grammar.is_verb(first))
         is_an_order = is_an_order or sentence.prose_at(self._words, 0) == "always"
         named = [word for word in self._words if word.kind == NAME]
-        return named[:1] if is_an_order else [word for word in named if word.passive]
+        if is_an_order:
+            return named[:1]
+        is_a_rule = any(word.prose in ("may", "can", "must", "should") for word in self._words)
+        return [word for word in named if word.passive or (is_a_rule and word.role == grammar.CALL)]
 
     def _is_method(self, word: Word) -> bool:
         """`res.json` and `Page.html` may be no files."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
+from aletheia.anchors import patterns
 from aletheia.anchors.pin import constants, holds, literals, spelling
 from aletheia.anchors.pin.code import CONFIG, MARK, Code
 from aletheia.anchors.pin.findings import Finding, Pin, pins
 from aletheia.anchors.pin.lookup import Lookup
 from aletheia.anchors.pin.relevance import HINTED, NAMED, RELATED, Relevance, Trail
 from aletheia.anchors.pin.sites import Site
-from aletheia.anchors.pin.words import NAME, PLAIN, SNIPPET, STRING, Word
+from aletheia.anchors.pin.words import NAME, NUMBER, PLAIN, SNIPPET, STRING, Word
 
 _MOST_PINNED, _MOST_LOOKUPS, _MOST_WEIGHED = 3, 12, 500
 
@@ -35,6 +37,8 @@ class Value:
             return Finding(fragments)
         if rival := self._rival(codes, held, trails):
             return Finding(instead=" with ".join(f"`{site.shown}`" for site in rival))
+        if not trails and word.kind == NUMBER:
+            return Finding(self._in_embedded_code(codes))
         if word.kind in (NAME, PLAIN) or not word.firm:
             trails = [trail for trail in trails if self._is_singled_out(trail)]
         return Finding(tuple(pin for trail in self._best(trails) for pin in self._pins(trail)))
@@ -45,7 +49,8 @@ class Value:
         is_quoted = first.code[first.at].kind == STRING and self._word.kind == PLAIN
         is_distinct = self._word.firm or "-" in self._word.text
         is_labelled = first.is_assigned and self._score(trail) >= RELATED
-        return first.is_own_value or is_labelled or (is_quoted and is_distinct)
+        is_symbol = self._word.kind == STRING and first.code[first.at].text == self._word.written
+        return first.is_own_value or is_labelled or is_symbol or (is_quoted and is_distinct)
 
     def _best(self, trails: list[Trail]) -> list[Trail]:
         """Where the claim fits several places alike, each is held; of one constant's uses, one."""
@@ -124,16 +129,44 @@ class Value:
             ladder = [spelling.alone(code, token)] if is_long else []
             if found := pins(code, ladder, [first.at], token.text):
                 return found
-        steps = [pins(site.code, holds.ladder(site), [site.at], site.shown) for site in trail]
+        steps = [self._step(site, is_last=site is trail[-1]) for site in trail]
         return tuple(pin for step in steps for pin in step) if all(steps) else ()
+
+    def _step(self, site: Site, *, is_last: bool) -> tuple[Pin, ...]:
+        if not is_last and (name := constants.interpolated(site.code, site.at)):
+            return pins(site.code, [spelling.fragment(name)], [site.at], name)
+        return pins(site.code, self._as_stated(site, holds.ladder(site)), [site.at], site.shown)
+
+    def _as_stated(self, site: Site, ladder: list[str]) -> list[str]:
+        """Of a version, only as much as the claim states: "React 18" outlives "^18.2.0"."""
+        token, stated = site.code[site.at], self._word.text
+        version = re.search(rf"(?<![\d.]){re.escape(stated)}(\.\d+)+", token.text)
+        if self._word.kind != NUMBER or token.kind != STRING or not version:
+            return ladder
+        loose = patterns.escape(stated) + r"(\.\d+)*"
+        return [rung.replace(patterns.escape(version[0]), loose) for rung in ladder]
+
+    def _in_embedded_code(self, codes: list[Code]) -> tuple[Pin, ...]:
+        """As `LIMIT 100`, `max-age=60` and `--jobs 4` are in a query, a header or a command."""
+        number = re.escape(self._word.text)
+        setting = re.compile(
+            rf"(\b[A-Z]{{3,20}} |--[\w-]{{1,40}} |[\w-]{{1,40}}=){number}(?!\.?\w)"
+        )
+        for code in codes if self._word.firm else ():
+            for at, token in enumerate(code.tokens):
+                if token.kind == STRING and (found := setting.search(token.bare)):
+                    return pins(code, [spelling.fragment(found[0])], [at], found[0])
+        return ()
 
     def _fragments(self, codes: list[Code]) -> tuple[Pin, ...]:
         """The stated text as a part of a longer string, unless it is said to be all of it."""
         text = self._word.text
-        for code in codes if self._word.kind in (STRING, SNIPPET) else ():
+        for code in codes if self._word.firm and self._word.kind in (STRING, SNIPPET) else ():
             for at in literals.fragment_places(code, self._word):
                 site, is_one_word = Site(code, at), " " not in code[at].bare
-                if is_one_word and text[0].isdigit():  # a version belongs with what it is of
+                if (
+                    is_one_word and code[at].kind == STRING and text[0].isdigit()
+                ):  # a version belongs with what it is of
                     return pins(code, [spelling.alone(code, code[at])], [at], code[at].text)
                 if not is_one_word or self._score((site,)) < NAMED:
                     return pins(code, [spelling.fragment(text)], [at], text)

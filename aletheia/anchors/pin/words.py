@@ -18,7 +18,7 @@ KEYWORDS = ("true", "false", "undefined", *NULLS)
 
 # Latin, Greek and Cyrillic; other scripts run on into a name with no space between.
 _LETTER, _ALNUM = "[A-Za-z_\u00c0-\u052f]", "[0-9A-Za-z_\u00c0-\u052f]"
-_NAME = rf"[@$]{{0,2}}{_LETTER}{_ALNUM}*(?:(?:[.#-]|::|->)[@$]?{_ALNUM}+)*"
+_NAME = rf"[@$]{{0,2}}{_LETTER}{_ALNUM}*(?:(?:[.#-]|::|->)[@$]?{_ALNUM}+)*(?:[!?](?=\ [a-z]))?"
 _WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]*|(?=\.\d))"
 _NUMBER = rf"[-−]?(?:0[xXbBoO][\da-fA-F_]+|{_WHOLE}(?:\.\d+)?(?:[eE][+-]?\d+)?)"
 _UNIT = "|".join(sorted(quantities.UNITS, key=len, reverse=True))
@@ -35,19 +35,21 @@ _PIECE = re.compile(
       | (?P<aside>\d{{4}}-\d\d-\d\d|\#\d+|\b(?:e\.g|i\.e)\.|\d+(?:st|nd|rd|th)\b
           |\b(?:lines?|issue|PR|RFC|PEP)\ \d+(?:-\d+)?)
       | (?P<path>(?:[A-Za-z0-9_.-]+/)+[A-Za-z0-9_-]*\.[A-Za-z]+(?::\d+(?:-\d+)?)?)
+      | (?P<route>[A-Za-z][\w-]*(?=[!-~]{{0,80}}/(?:[{{:<]|v\d))(?:/[!-~]*[\w}}>]))
+      | (?<![\w:)`]):(?P<symbol>[a-z_][a-z_0-9]*)
       | (?P<media>(?:application|text|image|multipart)/[a-z][\w.+-]*\w)
       | (?P<version>v?\d+(?:\.\d+){{2,}}|[\^~]\d+(?:\.\d+)*)
       | (?P<brackets>(?<!\w)\[[^\[\]]*\]|\{{\}})
-      | (?<!{_ALNUM})(?P<number>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
-          (?:(?![A-Za-z0-9_])|(?<![ -~]))
+      | (?:(?<!{_ALNUM})|(?<=\d)x)(?P<number>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
+          (?:(?![A-Za-z0-9_])|(?<![ -~])|(?=x(?![A-Za-z])))
       | (?P<counted>[零一二两三四五六七八九十]{{1,3}})
           (?=[次个秒天周]|分钟|小时)(?P<chinese_unit>{_UNIT})?
       | (?P<possessive>(?<=[\w`)])['’]s\b)
       | (?P<contraction>[A-Za-z]+n['’]t\b)
       | (?P<name>{_NAME})(?P<arguments>\([^()]*\))?
-      | (?P<particle>:(?=\ )|{_CHINESE})
+      | (?P<particle>:(?=\ )|{_CHINESE}|(?<=[,，])[一-鿿])
       | (?P<stop>[,;.!?()—，。；、！？（）]|\ -\ )
-      | \d{_ALNUM}*
+      | (?P<measure>\d{_ALNUM}*)
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -101,6 +103,8 @@ def split(claim: str) -> list[Word]:
         elif word.prose in _PERIODS and last.prose in ("a", "an") and words[1:]:
             is_stated = words[-2].prose in ("for", "after", "of", "is", "to", "within")
             words[-1] = Word(NUMBER, "1", written, Fraction(1), unit, firm=is_stated)
+        elif word.prose in ("on", "off") and last.prose in ("is", "are", "turned", "switched"):
+            words.append(Word(KEYWORD, str(word.prose == "on"), word.written, firm=False))
         elif word.prose == "out" and last.prose in ("time", "times", "timing"):
             words[-1] = Word(PLAIN, "timeouts", written, firm=False)
         else:
@@ -117,6 +121,8 @@ def _words(piece: re.Match[str]) -> Iterator[Word]:
         yield Word(STRING, quoted, written)
     elif piece["address"] or piece["media"] or piece["version"]:
         yield Word(STRING, written.removeprefix("v") if piece["version"] else written, written)
+    elif loose := piece["route"] or piece["symbol"] or piece["measure"]:
+        yield Word(STRING, loose, written, firm=bool(piece["route"]))
     elif piece["path"]:
         yield Word(FILE, written.partition(":")[0], written)
     elif piece["brackets"]:

@@ -35,6 +35,7 @@ def test_a_claim_that_the_code_contradicts_gets_a_warning_and_no_pin(app, claim,
     pins, notes = remember(app, claim, SEND, pin=True)
     assert pins == []
     assert [note for note in notes if note.startswith("WARNING") and warning in note]
+    assert "[ok]" not in "".join(notes)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,16 @@ def test_a_claim_that_the_code_contradicts_gets_a_warning_and_no_pin(app, claim,
 )
 def test_what_a_claim_denies_is_not_pinned(app, claim):
     assert remember(app, claim, SEND, pin=True)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "start"),
+    [("It is slow", "pinned nothing: only the existence"), ("It never uses sudo", "did not pin")],
+)
+def test_a_claim_with_no_pin_is_told_so(app, claim, start):
+    pins, notes = remember(app, claim, SEND, pin=True)
+    assert pins == []
+    assert [note for note in notes if note.startswith(start)]
 
 
 @pytest.mark.parametrize(
