@@ -55,7 +55,15 @@ class Subjects:
             options = {
                 word: found for word in self._last_resort() if (found := self._options(word))
             }
+        if any(word.parts[1:] and not found[1:] for word, found in options.items()):
+            options = {it: found for it, found in options.items() if not self._is_aside(it, found)}
         self._choose(self._without_mere_mentions(self._with_members(options)))
+
+    def _is_aside(self, word: Word, found: list[Place]) -> bool:
+        """As `searcher` is, beside a full name, in "In the searcher crate, Config::new …"."""
+        is_owner = sentence.prose_at(self._words, self._words.index(word) + 1) == "its"
+        is_vague = word.kind == PLAIN and len(found) > 1
+        return is_vague and (is_owner or not self._reads_as_subject(word))
 
     def _candidates(self) -> list[Word]:
         free = [word for word in self._words if not word.role and not word.negated]

@@ -61,6 +61,14 @@ def test_an_ambiguous_subject_is_named_with_its_candidates(app):
     assert pinned(app, "`send` in mail.py does nothing")[0] == ["app/mail.py::Mailer.send"]
 
 
+@pytest.mark.parametrize("setting", ["In the gateway crate, ", "gateway's "])
+def test_an_ambiguous_word_beside_a_full_name_is_no_obstacle(app, setting):
+    for path in ("one.py", "two.py"):
+        app.write(path, "def gateway():\n    send(5)\n")
+    symbols, _ = pinned(app, f"{setting}Uploader.send retries 5 times")
+    assert symbols == ["app/upload.py::Uploader.send"]
+
+
 def test_an_ordinary_word_is_not_taken_for_a_declaration(app):
     symbols, saved = pinned(app, "We send release notes on Fridays")
     assert symbols == []
