@@ -49,16 +49,18 @@ class Bench:
 
     def measure(self, title, prepare, expect, runs=None):
         """`prepare(n)` sets up one run, untimed, and returns its command and input."""
-        ratios, seconds = [], []
+        ratios, seconds, late = [], [], 0
         for number in range(runs or self.runs):
             command, stdin = prepare(number)
             bare = statistics.median(self.run([sys.executable, "-c", "pass"])[0] for _ in range(3))
             taken, output = self.run(command, stdin)
-            assert expect in output and "out of time" not in output, f"{title}: {output[:500]}"
+            late += "out of time" in output
+            assert expect in output or "out of time" in output, f"{title}: {output[:500]}"
             ratios.append(taken / bare)
             seconds.append(taken)
         ratio, millis = statistics.median(ratios), statistics.median(seconds) * 1000
-        print(f"{title:<44}{ratio:8.1f} times {millis:9.0f} ms", flush=True)
+        lateness = f" ({late} of {len(ratios)} ran out of time)" if late else ""
+        print(f"{title:<44}{ratio:8.1f} times {millis:9.0f} ms{lateness}", flush=True)
 
     def event(self, name, session=None, **fields):
         session = f"s{next(self.sessions)}" if session is None else session

@@ -50,9 +50,10 @@ def latest_commits(view: View, git: Git) -> Commits:
 
 
 def _latest(view: View, git: Git) -> Commits:
-    head, shallow = _position(git)
+    position = git.start("rev-parse", "--git-path", "shallow", "--verify", "HEAD")
     stored = view.cache.get(_KEY)
     known = Commits(**stored) if stored else None
+    head, shallow = _position(git, os.fsdecode(position()).strip())
     if known and known.shallow == shallow and known.head != head:
         known = _with_newer(known, head, git)
     elif known and known.shallow == shallow and known.complete:
@@ -68,8 +69,7 @@ def _latest(view: View, git: Git) -> Commits:
     return known
 
 
-def _position(git: Git) -> tuple[str, int]:
-    answer = git.text("rev-parse", "--git-path", "shallow", "--verify", "HEAD")
+def _position(git: Git, answer: str) -> tuple[str, int]:
     shallow_file, _, head = answer.rpartition("\n")
     try:
         status = os.stat(os.path.join(git.root, shallow_file))
