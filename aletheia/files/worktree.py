@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
+from functools import cached_property
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.cache import Cache
@@ -128,20 +129,27 @@ class WorkTree(Tree):
         return kind
 
     def _absence(self, path: str) -> Unreadable:
-        if self.git.top and not in_a_store(path) and self._may_be_partial(self.git.top):
-            listed = set(self.files())
-            if path in self._sparse or any(held.startswith(path + "/") for held in self._sparse):
+        if not in_a_store(path):
+            listed, sparse = self._partial_listing
+            if path in sparse:
                 return Unreadable(f"{path} is outside the sparse checkout")
             for folder in listed.intersection(folders_above(path)):
                 if self.kind(folder) == FOLDER and not self.kind(folder + "/.git"):
                     return Unreadable(f"{path} is in submodule {folder}, which is not checked out")
         return super()._absence(path)
 
-    def _may_be_partial(self, top: str) -> bool:
-        """A cheap test that spares most repositories a call to git."""
-        signs = (".gitmodules", ".git/info/sparse-checkout")
-        is_linked = os.path.isfile(os.path.join(top, ".git"))
-        return is_linked or any(os.path.exists(os.path.join(top, sign)) for sign in signs)
+    @cached_property
+    def _partial_listing(self) -> tuple[set[str], set[str]]:
+        """What git lists, and the files and folders that a sparse checkout leaves out.
+
+        Both are empty, and git is spared, where nothing suggests submodules or a sparse checkout.
+        """
+        top = self.git.top
+        signs = (".git", ".gitmodules", ".git/info/sparse-checkout")  # a file .git is a link
+        if top is None or not any(os.path.isfile(os.path.join(top, sign)) for sign in signs):
+            return set(), set()
+        listed = set(self.files())
+        return listed, self._sparse.union(*map(folders_above, self._sparse))
 
     def _content_id(self, path: str) -> str:
         if path not in self._ids:
