@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Self, dataclass_transform
+    from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
     def dataclass_transform(**_options):
@@ -15,14 +15,16 @@ else:
 class Record:
     """A value whose fields are its class annotations; class attributes are their defaults."""
 
+    _fields: ClassVar[tuple[str, ...]]
+
     def __init_subclass__(cls) -> None:
-        cls._fields = tuple(cls.__annotations__)  # type: ignore[attr-defined]
+        cls._fields = tuple(cls.__annotations__)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        self.__dict__.update(zip(self._fields, values, strict=False), **named)  # type: ignore[attr-defined]
+        self.__dict__.update(zip(self._fields, values, strict=False), **named)
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields}  # type: ignore[attr-defined]
+        return {name: getattr(self, name) for name in self._fields}
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**{**self.__dict__, **changes})

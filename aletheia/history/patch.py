@@ -20,6 +20,7 @@ from aletheia.text import decode
 _NOWHERE = "/dev/null"
 _FARTHEST_DRIFT = 2_000
 _REMEDY = "give the output of `git diff`"
+_GIT_HEADER = re.compile(r"(?m)^(rename from|rename to|copy to|new file|deleted file) (.*)")
 
 
 class _FilePatch(NamedTuple):
@@ -44,10 +45,9 @@ def of_diff(workspace: Workspace, diff: bytes) -> Change:
 
 
 def _text(workspace: Workspace, objects: Objects, old: dict[str, Entry | None], path: str) -> str:
+    entry = old.get(path)
     try:
-        return decode(
-            objects.read(entry.id) if (entry := old.get(path)) else workspace.tree.read(path)
-        )
+        return decode(objects.read(entry.id) if entry else workspace.tree.read(path))
     except Unreadable:
         return ""
 
@@ -91,40 +91,36 @@ def _parse(diff: str) -> Iterator[_FilePatch]:
 
 
 def _parse_git_section(section: str) -> _FilePatch:
-    """The names are read here, as unidiff knows neither quoted paths nor other prefixes."""
     header, marker, body = section.partition("\n@@")
-    said = dict(
-        re.findall(r"(?m)^(rename from|rename to|copy to|new file|deleted file) (.*)", header)
-    )
-    if moved_to := said.get("rename to") or said.get("copy to"):
-        old, new = (
-            _unquoted(said["rename from"]) if "rename from" in said else None,
-            _unquoted(moved_to),
-        )
-    else:
-        both = header.partition("\n")[0]
-        middle = len(both) // 2
-        if both[middle : middle + 1] == " ":
-            old, new = _unprefixed(both[:middle], both[middle + 1 :])  # type: ignore[assignment]
-        elif names := re.search(r"(?m)^--- (.*)\n\+\+\+ (.*)", header):
-            old, new = _unprefixed(names[1], names[2])  # type: ignore[assignment]
-        else:
-            raise AletheiaError(f"the diff is malformed at `diff --git {both[:80]}`; {_REMEDY}")
+    said = dict(_GIT_HEADER.findall(header))
+    old, new = _names(header, said)
     hunks = list(_hunks_by_file(f"--- a\n+++ b{marker}{body}")[0]) if marker else []
     if "\n+++ " in header and not hunks:
         raise AletheiaError(f"the diff is malformed: {new or old} has no valid hunk; {_REMEDY}")
-    return _FilePatch(
-        None if "new file" in said else old, None if "deleted file" in said else new, hunks
-    )
+    is_created, is_deleted = "new file" in said, "deleted file" in said
+    return _FilePatch(None if is_created else old, None if is_deleted else new, hunks)
+
+
+def _names(header: str, said: dict[str, str]) -> tuple[str | None, str | None]:
+    """Read here, as unidiff knows neither quoted paths nor other prefixes."""
+    if moved_to := said.get("rename to") or said.get("copy to"):
+        old = _unquoted(said["rename from"]) if "rename from" in said else None
+        return old, _unquoted(moved_to)
+    both = header.partition("\n")[0]
+    middle = len(both) // 2
+    if both[middle : middle + 1] == " ":
+        return _unprefixed(both[:middle], both[middle + 1 :])
+    if names := re.search(r"(?m)^--- (.*)\n\+\+\+ (.*)", header):
+        return _unprefixed(names[1], names[2])
+    raise AletheiaError(f"the diff is malformed at `diff --git {both[:80]}`; {_REMEDY}")
 
 
 def _hunks_by_file(diff: str) -> Any:
     try:
         return PatchSet(diff)
     except UnidiffParseError as error:
-        raise AletheiaError(
-            f"the diff is malformed ({str(error)[:100].strip()}); {_REMEDY}"
-        ) from None
+        cause = str(error)[:100].strip()
+        raise AletheiaError(f"the diff is malformed ({cause}); {_REMEDY}") from None
 
 
 def _unprefixed(old: str, new: str) -> tuple[str | None, str | None]:

@@ -40,7 +40,9 @@ def checked(draft: Draft) -> Draft:
         claim=_unicode(draft.claim).strip(),
         body=_unicode(draft.body).replace("\r\n", "\n").strip("\n"),
         source=_unicode(draft.source).strip(),
-        **{name: [_unicode(text) for text in _listed(getattr(draft, name))] for name in _LISTS},  # type: ignore[arg-type]
+        anchors=_unicode_list(draft.anchors),
+        tags=_unicode_list(draft.tags),
+        supersedes=_unicode_list(draft.supersedes),
     )
     if not draft.claim:
         raise AletheiaError("the claim is empty; state one fact in a sentence")
@@ -104,6 +106,10 @@ def _type_error(key: str, value: object) -> str | None:
 
 def _listed(value: str | Sequence[str]) -> Sequence[str]:
     return [value] if isinstance(value, str) else value
+
+
+def _unicode_list(value: str | Sequence[str]) -> list[str]:
+    return [_unicode(text) for text in _listed(value)]
 
 
 def _unicode(text: str) -> str:

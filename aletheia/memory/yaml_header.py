@@ -105,7 +105,7 @@ def _change(header: str, key: yaml.Node, old: yaml.Node, new: str | Sequence[str
         if item.value != text
     ]
     end = _span(header, items[-1])[1]
-    if old.flow_style:  # type: ignore[attr-defined]
+    if isinstance(old, yaml.SequenceNode) and old.flow_style:
         return [*edits, (end, end, "".join(f", {scalar(text)}" for text in new[len(items) :]))]
     end = header.index("\n", end)
     line = header[header.rfind("\n", 0, items[0].start_mark.index) + 1 :]
