@@ -15,6 +15,10 @@ def timestamp(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def day_of(seconds: float) -> str:
+    return timestamp(seconds)[:10]
+
+
 def parse_timestamp(text: str) -> float:
     """Seconds since 1970 for an ISO date or time, which is UTC unless it says otherwise."""
     from datetime import UTC, datetime

@@ -12,6 +12,8 @@ STALE = "stale"
 ACTIVE = "active"
 SUPERSEDED = "superseded"
 
+DEFAULT_CONFIDENCE = 0.8
+
 
 class Memory(Record):
     """What a memory's file says. If the file cannot be read, `error` says why."""
@@ -22,7 +24,7 @@ class Memory(Record):
     anchors: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     body: str = ""
-    confidence: float = 0.8
+    confidence: float = DEFAULT_CONFIDENCE
     status: str = ACTIVE
     source: str = ""
     created: float | None = None  # these three in seconds since 1970

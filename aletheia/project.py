@@ -9,6 +9,7 @@ from aletheia.files import paths
 from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT, Question, Recall, recall
 from aletheia.memory.session import Session
 from aletheia.memory.workspace import Workspace
+from aletheia.model import DEFAULT_CONFIDENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Project:
         body: str = "",
         tags: Sequence[str] = (),
         ttl: str | None = None,
-        confidence: float = 0.8,
+        confidence: float = DEFAULT_CONFIDENCE,
         supersedes: Sequence[str] = (),
         source: str = "api",
         local: bool = False,

@@ -6,7 +6,7 @@ import time
 
 from aletheia.anchors.evidence import Evidence
 from aletheia.anchors.spec import parse_valid
-from aletheia.clock import DAY, timestamp
+from aletheia.clock import DAY, day_of
 from aletheia.files.view import View
 from aletheia.model import (
     ACTIVE,
@@ -36,7 +36,7 @@ class Checker:
         states = self.states(memory)
         failures = [state.reason for state in states if state.freshness == STALE]
         if (end := expiry(memory)) is not None and end <= self.now:
-            failures.append(f"expired on {timestamp(end)[:10]}")
+            failures.append(f"expired on {day_of(end)}")
         if memory.status != ACTIVE:
             failures.insert(0, f"superseded by {memory.superseded_by or 'another memory'}")
         if failures:

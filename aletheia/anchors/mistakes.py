@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from aletheia.anchors import globs, matches, patterns
 from aletheia.anchors.spec import Anchor
 from aletheia.errors import AletheiaError
+from aletheia.files.paths import base_name
 from aletheia.files.tree import Tree
 from aletheia.files.view import View
 
@@ -32,7 +33,7 @@ def refuse_misspelt_pattern(view: View, anchor: Anchor) -> None:
 
 def advice_on_missing(tree: Tree, root: str, path: str) -> str:
     files = tree.files()
-    for ending in ("/" + path, "/" + path.rpartition("/")[2]):
+    for ending in ("/" + path, "/" + base_name(path)):
         if near := [file for file in files if file.endswith(ending)]:
             break
     else:

@@ -9,7 +9,7 @@ from aletheia.anchors.patterns import escape
 from aletheia.anchors.spec import Anchor
 from aletheia.errors import AletheiaError
 from aletheia.files.git import Git
-from aletheia.files.paths import in_a_store, normalise
+from aletheia.files.paths import base_name, in_a_store, normalise
 from aletheia.files.tree import FILE, Tree
 
 # Quoted text may hold spaces, and Chinese prose runs on into a path without any.
@@ -50,7 +50,7 @@ class NamedFiles:
         near = {other for other in anchored if other.endswith(ending)}
         if not near and self._is_file(path):
             return path
-        named = self._files_named(path.rpartition("/")[2])
+        named = self._files_named(base_name(path))
         fitting = near or {other for other in named if other.endswith(ending)}
         return fitting.pop() if len(fitting) == 1 else None
 
@@ -58,7 +58,7 @@ class NamedFiles:
         if self._by_name is None:
             self._by_name = {}
             for path in self._tree.files():
-                self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
+                self._by_name.setdefault(base_name(path), []).append(path)
         return self._by_name.get(name, [])
 
     def _is_file(self, path: str) -> bool:
@@ -69,4 +69,4 @@ class NamedFiles:
 
     def _is_ignored(self, path: str) -> bool:
         real = self._tree.resolve(path)
-        return real not in self._files_named(real.rpartition("/")[2])
+        return real not in self._files_named(base_name(real))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from aletheia.codemap.sources import is_own_folder
+from aletheia.files.paths import base_name, folder_of
 from aletheia.files.tree import Tree
 
 _MANIFESTS = """
@@ -30,7 +31,7 @@ def build_files(tree: Tree) -> list[str]:
     by_folder: dict[str, list[str]] = {}
     for path in tree.files():
         if path.count("/") < 3:
-            by_folder.setdefault(path.rpartition("/")[0], []).append(path)
+            by_folder.setdefault(folder_of(path), []).append(path)
     manifests = _manifests(by_folder.get("", [])) or [
         path
         for folder, paths in by_folder.items()
@@ -43,7 +44,7 @@ def build_files(tree: Tree) -> list[str]:
         for path in by_folder.get(folder, ())
         if path.endswith((".yml", ".yaml"))
     ]
-    pipelines = [it for it in _PIPELINES.split() if it in by_folder.get(it.rpartition("/")[0], ())]
+    pipelines = [it for it in _PIPELINES.split() if it in by_folder.get(folder_of(it), ())]
     scripts = [it for it in _SCRIPT_FOLDERS if any(f"{at}/".startswith(it) for at in by_folder)]
 
     def present(paths: list[str]) -> list[str]:
@@ -54,11 +55,11 @@ def build_files(tree: Tree) -> list[str]:
 
 
 def _manifests(paths: list[str]) -> list[str]:
-    by_name = {path.rpartition("/")[2]: path for path in paths}
+    by_name = {base_name(path): path for path in paths}
     named = [by_name[name] for name in _MANIFESTS.split() if name in by_name]
     return [path for path in paths if path.endswith(_MANIFEST_ENDINGS)] + named
 
 
 def _rank(workflow: str) -> list[bool]:
-    name = workflow.rpartition("/")[2].lower()
+    name = base_name(workflow).lower()
     return [not name.startswith(word) for word in _MAIN_WORKFLOWS]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from math import log, sqrt
 
 from aletheia.codemap.commits import BETWEEN, Commits
+from aletheia.files.paths import base_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Habits:
         self._changes: dict[int, tuple[float, list[str]]] = {}
         # A path of the past is taken to have moved if just one file has its name now.
         gone = (path for path in commits.churn if path not in paths)
-        namesakes = ((path, by_name.get(path.rpartition("/")[2], ())) for path in gone)
+        namesakes = ((path, by_name.get(base_name(path), ())) for path in gone)
         self._moved = {path: today[0] for path, today in namesakes if len(today) == 1}
         self.churn = dict(commits.churn)
         for old, new in self._moved.items():

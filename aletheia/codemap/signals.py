@@ -10,6 +10,7 @@ from aletheia.codemap.commits import Commits
 from aletheia.codemap.habits import Habits, rarity
 from aletheia.codemap.index import Found
 from aletheia.codemap.topic import Topic, squashed
+from aletheia.files.paths import base_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Evidence:
         self.found = found
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in found.roles:
-            self._by_name[path.rpartition("/")[2]].append(path)
+            self._by_name[base_name(path)].append(path)
         self.named = topic.files_named(self._by_name)
         self._habits = Habits(commits, topic.terms, found.roles, self._by_name)
         weights = {term: self._weight(term) for term in topic.terms}
@@ -64,7 +65,7 @@ class Evidence:
             if term in self.topic.scope:
                 signals["folder in scope"].update(dict.fromkeys(uses.folder, 1))
         for path in signals["file name"]:
-            stem = path.rpartition("/")[2].partition(".")[0]
+            stem = base_name(path).partition(".")[0]
             signals["whole file name"][path] = squashed(stem) in self.topic.words
         signals["in file name"] = self._inside_file_names()
         signals["named"] = {path: certainty for path, (certainty, _) in self.named.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from aletheia.files.paths import base_name
 from aletheia.symbols.languages import LANGUAGES
 
 TYPE_CHECKING = False
@@ -94,7 +95,7 @@ def is_own_folder(folder: str) -> bool:
 
 
 def ending(path: str) -> str:
-    name = path.rpartition("/")[2]
+    name = base_name(path)
     return name.rpartition(".")[2].lower() if "." in name else ""
 
 

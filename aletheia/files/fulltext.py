@@ -48,7 +48,7 @@ class FullText:
             if known_version is None or known_id != self._content_id(path):
                 changed.append(path)
             elif version != known_version:
-                settled.append((version, _bytes(path), known_id))
+                settled.append((version, _encode_path(path), known_id))
         if settled:
             with db:
                 update = f"UPDATE {name}_files SET version = ? WHERE path = ? AND content_id = ?"
@@ -81,7 +81,7 @@ class FullText:
         with db:
             db.execute("BEGIN")  # so that no other process renumbers the files between two reads
             rows = db.execute(f"SELECT CAST(id AS TEXT), path FROM {name}_files")
-            path_of = {number: _text(path) for number, path in rows}.__getitem__
+            path_of = {number: decode_path(path) for number, path in rows}.__getitem__
             return {
                 prefix: [
                     (term[len(prefix) :], list(map(path_of, numbers.split(","))))
@@ -101,9 +101,8 @@ class FullText:
 
     def _indexed(self) -> dict[str, tuple[int, str]]:
         query = f"SELECT path, version, content_id FROM {self._name}_files"
-        return {
-            _text(path): (version, id) for path, version, id in self._view.cache.db.execute(query)
-        }
+        rows = self._view.cache.db.execute(query)
+        return {decode_path(path): (version, content_id) for path, version, content_id in rows}
 
     def _content_id(self, path: str) -> str:
         try:
@@ -134,6 +133,8 @@ class FullText:
             return
         ids = {path: self._content_id(path) for path, _ in entries if path in versions}
         db, name = self._view.cache.db, self._name
+        find_file = f"SELECT id FROM {name}_files WHERE path = ?"
+        add_file = f"INSERT INTO {name}_files VALUES (NULL, ?, ?, ?)"
         add_text = (
             f"INSERT INTO {name} (rowid, {', '.join(self._columns)})"
             f" VALUES (?{', ?' * len(self._columns)})"
@@ -141,14 +142,11 @@ class FullText:
         with db:
             db.execute(f"DELETE FROM {name}_state")
             for path, texts in entries:
-                key = _bytes(path)
-                if row := db.execute(
-                    f"SELECT id FROM {name}_files WHERE path = ?", (key,)
-                ).fetchone():
+                key = _encode_path(path)
+                if row := db.execute(find_file, (key,)).fetchone():
                     db.execute(f"DELETE FROM {name} WHERE rowid = ?", row)
                     db.execute(f"DELETE FROM {name}_files WHERE id = ?", row)
                 if path in versions:
-                    add_file = f"INSERT INTO {name}_files VALUES (NULL, ?, ?, ?)"
                     added = db.execute(add_file, (key, versions[path], ids[path])).lastrowid
                     if texts is not None:
                         db.execute(add_text, (added, *texts))
@@ -165,12 +163,13 @@ class FullText:
 def _digest(versions: Mapping[str, int]) -> int | None:
     if not all(versions.values()):
         return None
-    return hash((crc32(_bytes("\0".join(versions))), *versions.values()))
+    return hash((crc32(_encode_path("\0".join(versions))), *versions.values()))
 
 
-def _bytes(path: str) -> bytes:
+def _encode_path(path: str) -> bytes:
     return path.encode("utf-8", "surrogateescape")
 
 
-def _text(path: bytes) -> str:
+def decode_path(path: bytes) -> str:
+    """From the `path` column of an index's table of files."""
     return path.decode("utf-8", "surrogateescape")

@@ -48,12 +48,15 @@ class Git:
         relative = os.path.relpath(self.root, self.top or self.root).replace(os.sep, "/")
         return "" if relative == "." else relative + "/"
 
-    def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
-        """The command line and environment for one call."""
+    def require_top(self) -> str:
         if self.top is None:
             raise GitError(f"{self.root} is not in a git repository, and this needs git's history")
+        return self.top
+
+    def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
+        """The command line and environment for one call."""
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        if index := self._index_being_committed(self.top):
+        if index := self._index_being_committed(self.require_top()):
             environment["GIT_INDEX_FILE"] = index
         return [*_COMMAND, "-C", self.root, *arguments], environment | _SETTINGS
 

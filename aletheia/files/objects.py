@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from aletheia.errors import GitError, Unreadable
+from aletheia.errors import Unreadable
 from aletheia.files.git import Git
 from aletheia.files.tree import blob_id
 from aletheia.record import Record
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 
     import pygit2
 
-FOLDER_MODE, LINK_MODE, SUBMODULE_MODE = 0o040000, 0o120000, 0o160000
-_FILE_MODE = 0o100644
+FILE_MODE, FOLDER_MODE, LINK_MODE, SUBMODULE_MODE = 0o100644, 0o040000, 0o120000, 0o160000
 
 
 class Entry(Record):
@@ -40,7 +39,7 @@ class Objects:
     def hold(self, data: bytes) -> Entry:
         """An entry for content that git does not have. Nothing is written."""
         self._held[object_id := blob_id(data)] = data
-        return Entry(_FILE_MODE, object_id)
+        return Entry(FILE_MODE, object_id)
 
     def read(self, object_id: str) -> bytes:
         data = self._held[object_id] if object_id in self._held else self._fetch(object_id)
@@ -75,8 +74,8 @@ class Objects:
 
     def diff(self, old: str | None, new: str) -> list[Delta]:
         """The paths that differ between two commits, from the top of the work tree."""
-        empty = None if old else self.git.text("hash-object", "-t", "tree", "--stdin")
-        command = ("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old or str(empty), new)
+        start = old or self.git.text("hash-object", "-t", "tree", "--stdin")  # the empty tree
+        command = ("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", start, new)
         return parse_raw_diff(self.git.fields(*command))
 
     def top_folder(self, commit: str) -> str:
@@ -137,12 +136,11 @@ class LibraryObjects(Objects):
 
 
 def open_objects(git: Git) -> Objects:
-    if git.top is None:
-        raise GitError(f"{git.root} is not in a git repository, and this needs git's history")
+    top = git.require_top()
     import pygit2
 
     try:
-        return LibraryObjects(git, pygit2.Repository(git.top))
+        return LibraryObjects(git, pygit2.Repository(top))
     except (pygit2.GitError, OSError, ValueError):  # SHA-256, reftable, partial clone
         return Objects(git)
 

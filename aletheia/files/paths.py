@@ -77,6 +77,15 @@ def _relative(absolute: str, root: str) -> str:
     return absolute
 
 
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    """Empty for a file at the root."""
+    return path.rpartition("/")[0]
+
+
 def folders_above(path: str) -> list[str]:
     """`a/b/c` gives `a` and `a/b`."""
     folders = []

@@ -16,7 +16,7 @@ from aletheia.frontends.batch import save_each
 from aletheia.memory import lines
 from aletheia.memory.draft import Draft, from_data
 from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT
-from aletheia.model import MOVED, Saved
+from aletheia.model import DEFAULT_CONFIDENCE, MOVED, Saved
 from aletheia.project import Project
 from aletheia.text import count_tokens, one_line
 
@@ -115,7 +115,7 @@ class _Tools:
         body: str = "",
         tags: list[str] | None = None,
         ttl: Annotated[str | None, Field(description="Such as 30d")] = None,
-        confidence: float = 0.8,
+        confidence: float = DEFAULT_CONFIDENCE,
         supersedes: Annotated[list[str] | None, Field(description="Ids that it replaces")] = None,
         source: str = "mcp",
         local: Annotated[bool, Field(description="Keep it out of git")] = False,

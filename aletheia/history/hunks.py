@@ -57,10 +57,13 @@ def hunk(old: Side, new: Side) -> str:
         if at - 1 not in near or not runs:
             runs.append([])
         runs[-1].append(rows[at])
-    shown = [line for run in runs for line in _printed(run)]
-    if len(shown) > _MOST_LINES:
-        shown[_MOST_LINES:] = [f"… and {len(shown) - _MOST_LINES} more lines"]
+    shown = abridged([line for run in runs for line in _printed(run)])
     return "\n".join([f"--- {_name('a', old)}", f"+++ {_name('b', new)}", *shown]) if shown else ""
+
+
+def abridged(lines: list[str]) -> list[str]:
+    rest = len(lines) - _MOST_LINES
+    return [*lines[:_MOST_LINES], f"… and {rest} more lines"] if rest > 0 else lines
 
 
 def _rows(old: Side, new: Side) -> Iterator[_Row]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from aletheia.anchors.check import expiry
-from aletheia.clock import DAY, timestamp
+from aletheia.clock import DAY, day_of
 from aletheia.history.breaks import last_break
 from aletheia.history.past import NotFetched, Past
 from aletheia.memory.workspace import Workspace
@@ -39,13 +39,13 @@ def _fate(past: Past, verdict: Verdict, days: int) -> Fate:
         return Fate(verdict, True, "superseded", memory.updated)
     cutoff = now - days * DAY
     if (end := expiry(memory)) is not None and end <= cutoff:
-        return Fate(verdict, True, f"expired on {timestamp(end)[:10]}", end)
+        return Fate(verdict, True, f"expired on {day_of(end)}", end)
     broken = any(state.freshness == STALE for state in verdict.anchors)
     since = _broke_at(past, verdict) if broken else end
     if isinstance(since, str):
         return Fate(verdict, False, since)
     if since is not None and since <= cutoff:
-        return Fate(verdict, True, f"stale since {timestamp(since)[:10]}", since)
+        return Fate(verdict, True, f"stale since {day_of(since)}", since)
     return Fate(verdict, False, f"stale for less than {plural(days, 'day')}", since)
 
 

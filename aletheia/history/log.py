@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aletheia.clock import timestamp
+from aletheia.clock import day_of
 from aletheia.files.git import Git
 from aletheia.files.paths import folders_above
 from aletheia.text import shorten
@@ -37,7 +37,7 @@ class Commit(NamedTuple):
     edits: list[Edit]  # against the first parent
 
     def __str__(self) -> str:
-        day = timestamp(self.time)[:10]
+        day = day_of(self.time)
         return f'{self.id[:10]} ({self.author}, {day}, "{shorten(self.subject, 100)}")'
 
 

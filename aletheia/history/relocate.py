@@ -10,13 +10,12 @@ from aletheia.anchors.evidence import Evidence, Place, file_seal
 from aletheia.anchors.spec import Anchor, parse
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.files.paths import folders_above
+from aletheia.history.hunks import abridged
 from aletheia.history.likeness import Code, changed_parts, reworded
 from aletheia.history.renames import Renames
 from aletheia.history.successors import Successors
 from aletheia.memory.workspace import Workspace
 from aletheia.model import STALE, Memory
-
-_MOST_DIFF_LINES = 60
 
 
 class Relocation:
@@ -158,6 +157,4 @@ def _diff(old: Code, new: Code) -> str:
 
     before, after = (f"{code.path}::{code.name}" for code in (old, new))
     shown = list(unified_diff(text(old), text(new), before, after, n=2, lineterm=""))
-    if len(shown) > _MOST_DIFF_LINES:
-        shown[_MOST_DIFF_LINES:] = [f"… and {len(shown) - _MOST_DIFF_LINES} more lines"]
-    return "\n".join(shown)
+    return "\n".join(abridged(shown))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aletheia.errors import GitError, Unreadable
-from aletheia.files.paths import is_inside
+from aletheia.files.paths import base_name, is_inside
 from aletheia.files.tree import FILE, FOLDER
 from aletheia.history.log import Commit, read_log
 from aletheia.history.past import NotFetched, Past
@@ -115,7 +115,7 @@ class Renames:
         scores = {new: _likeness(lines, other) for new, other in self._new_files.items()}
         best = max(scores.values(), default=0)
         tied = [new for new, score in scores.items() if score == best >= _LEAST_ALIKE]
-        same_name = [new for new in tied if posixpath.basename(new) == posixpath.basename(path)]
+        same_name = [new for new in tied if base_name(new) == base_name(path)]
         return next((only[0] for only in (tied, same_name) if len(only) == 1), None)
 
     @cached_property

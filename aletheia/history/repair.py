@@ -19,7 +19,7 @@ from aletheia.history.successors import Successors
 from aletheia.memory.amend import anchor_changes
 from aletheia.memory.workspace import Workspace
 from aletheia.memory.writer import Writer
-from aletheia.model import ACTIVE, STALE, Memory, Verdict
+from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, STALE, Memory, Verdict
 from aletheia.record import Record
 
 
@@ -126,7 +126,7 @@ def _command(
     words += [word for tag in memory.tags for word in ("--tag", tag)]
     if memory.body:
         words += ["--body", " ".join(memory.body.split())]
-    if memory.confidence != Memory.confidence:
+    if memory.confidence != DEFAULT_CONFIDENCE:
         words += ["--confidence", str(memory.confidence)]
     if memory.expires and memory.expires > now:
         words += ["--ttl", f"{math.ceil((memory.expires - now) / DAY)}d"]

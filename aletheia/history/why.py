@@ -5,7 +5,7 @@ from __future__ import annotations
 from aletheia.anchors import matches, moves
 from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.spec import Anchor, parse_valid
-from aletheia.clock import timestamp
+from aletheia.clock import day_of
 from aletheia.files.gittree import IndexTree
 from aletheia.history.breaks import Break, culprit, holds_in_place, last_break
 from aletheia.history.hunks import Side, hunk
@@ -58,7 +58,7 @@ def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[str, str] 
     if not verdict.stale:
         return "holds", "it holds" if memory.anchors else "it has no anchors, so nothing breaks it"
     if all(state.freshness != STALE for state in verdict.anchors):
-        day = timestamp(expiry(memory) or 0)[:10]
+        day = day_of(expiry(memory) or 0)
         remedy = f"if it is still true, run `aletheia verify {memory.id} --reseal`"
         return "expired", f"it expired on {day}, and no anchor has failed; {remedy}"
     if obstacle := next((state.reason for state in verdict.anchors if state.unchecked), None):

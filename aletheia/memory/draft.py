@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 
 from aletheia.errors import AletheiaError
 from aletheia.memory.fields import MAX_BODY_BYTES, MAX_CLAIM_CHARACTERS
+from aletheia.model import DEFAULT_CONFIDENCE
 
 _LONGEST_LABEL = 100
 _LISTS = ("anchors", "tags", "supersedes")
@@ -26,7 +27,7 @@ class Draft:
     body: str = ""
     tags: Sequence[str] = ()
     ttl: str | None = None
-    confidence: float = 0.8
+    confidence: float = DEFAULT_CONFIDENCE
     supersedes: Sequence[str] = ()
     source: str = "api"
     local: bool = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES
+from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name
 from aletheia.files.view import View
 from aletheia.files.worktree import WorkTree
 from aletheia.model import ACTIVE, Memory
@@ -18,7 +18,7 @@ _SNAPSHOT = "all memories"
 
 
 def id_of(file: str) -> str:
-    return file.rpartition("/")[2].removesuffix(".md")
+    return base_name(file).removesuffix(".md")
 
 
 def is_shared_memory(path: str) -> bool:

@@ -5,7 +5,14 @@ from __future__ import annotations
 import click
 
 from aletheia.frontends import github
-from aletheia.frontends.cli.base import command, echo, echo_json, format_option, json_option
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    format_option,
+    json_option,
+    refuse_two_formats,
+)
 from aletheia.memory.workspace import Workspace
 from aletheia.project import Project
 from aletheia.text import one_line, plural
@@ -19,8 +26,7 @@ def audit(start: str, files: tuple[str, ...], style: str, as_json: bool) -> int:
     """Find paths and names in CLAUDE.md and its kin that are gone; exit 1 if any."""
     from aletheia.history.audit import audit as run_audit
 
-    if as_json and style == "github":
-        raise click.UsageError("Give either --json or --format github.")
+    refuse_two_formats(style, as_json)
     with Workspace(Project.around(start).root) as workspace:
         found = run_audit(workspace, files, start)
     summary = f"{plural(len(found.reports), 'stale reference')} in {plural(found.files, 'file')}"

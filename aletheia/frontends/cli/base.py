@@ -40,9 +40,8 @@ def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None
 
     def decorate(function: Callable[..., int | None]) -> click.Command:
         examples = "\n".join(f"  {line}" for line in example.splitlines())
-        made: click.Command = click.command(epilog=f"\b\nExample:\n{examples}", **settings)(
-            function
-        )
+        epilog = f"\b\nExample:\n{examples}"
+        made: click.Command = click.command(epilog=epilog, **settings)(function)
 
         def run(folder: str | None, **values: Any) -> int | None:
             given_before = click.get_current_context().find_root().params.get("folder")
@@ -52,6 +51,11 @@ def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None
         return dir_option(made)
 
     return decorate
+
+
+def refuse_two_formats(style: str, as_json: bool) -> None:
+    if as_json and style == "github":
+        raise click.UsageError("Give either --json or --format github.")
 
 
 def echo(text: str) -> None:

@@ -12,7 +12,7 @@ from aletheia.frontends import render
 from aletheia.frontends.batch import save_each
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option
 from aletheia.memory.draft import Draft, from_line
-from aletheia.model import Saved
+from aletheia.model import DEFAULT_CONFIDENCE, Saved
 from aletheia.project import Project
 from aletheia.text import decode
 
@@ -35,7 +35,12 @@ from aletheia.text import decode
 @click.option("--body", default="", metavar="TEXT|-", help="Details in Markdown; - reads input.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
 @click.option("--ttl", metavar="30d", help="Expire after this long.")
-@click.option("--confidence", type=click.FloatRange(0, 1), default=0.8, help="Default: 0.8.")
+@click.option(
+    "--confidence",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_CONFIDENCE,
+    help=f"Default: {DEFAULT_CONFIDENCE}.",
+)
 @click.option("--supersedes", multiple=True, metavar="ID", help="A memory that this replaces.")
 @click.option("--source", default="cli", metavar="NAME", help="Who is saving it. Default: cli.")
 @click.option("--local", is_flag=True, help="Keep it out of git.")

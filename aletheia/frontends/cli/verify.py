@@ -12,7 +12,14 @@ from aletheia.anchors.spec import parse_valid
 from aletheia.errors import NoStore
 from aletheia.files.git import Git
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import command, echo, echo_json, format_option, json_option
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    format_option,
+    json_option,
+    refuse_two_formats,
+)
 from aletheia.memory import lines
 from aletheia.memory.workspace import Workspace
 from aletheia.model import MOVED, Pointer, Verdict
@@ -59,8 +66,7 @@ def verify(
         raise click.UsageError("--pin and --ttl go with --reseal.")
     if changes + (memory_id is not None) > 1:
         raise click.UsageError("Give only one of an id, --staged, --since and --diff.")
-    if as_json and style == "github":
-        raise click.UsageError("Give either --json or --format github.")
+    refuse_two_formats(style, as_json)
     try:
         project = Project.open(start)
     except NoStore:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from fnmatch import fnmatchcase
 
 from aletheia.anchors.moves import can_move
 from aletheia.anchors.names import names_in
 from aletheia.errors import Unreadable
+from aletheia.files.paths import base_name
 from aletheia.history.audit.names import Name
 from aletheia.history.audit.present import Present
 from aletheia.history.likeness import Code
@@ -67,7 +67,7 @@ def _is_task(present: Present, name: Name) -> bool:
     holders = [path for path in present.files if name.may_be_in(path)]
     if name.runner == "npm":
         return any(f'"{name.leaf}"'.encode() in present.source(path) for path in holders)
-    if any(posixpath.basename(path) in _MAKERS_OF_MAKEFILES for path in present.files):
+    if any(base_name(path) in _MAKERS_OF_MAKEFILES for path in present.files):
         return True
     targets = (target for path in holders for target in names_in(present.symbols, path))
     rules = (re.findall(rb"(?m)^(\S*%\S*) *:", present.source(path)) for path in holders)

@@ -12,7 +12,7 @@ from aletheia.anchors.spec import Anchor
 from aletheia.codemap.sources import ASIDE, TEST, role
 from aletheia.errors import AletheiaError
 from aletheia.files.gittree import EarlierTree
-from aletheia.files.objects import Entry
+from aletheia.files.objects import FILE_MODE, Entry
 from aletheia.history.audit.alive import imported_from_elsewhere, is_alive
 from aletheia.history.audit.documents import is_foreign
 from aletheia.history.audit.losses import Loss, is_generated, predates, removed
@@ -116,7 +116,7 @@ def _declaration(past: Past, name: Name, mentions: list[tuple[bool, Edit]]) -> A
         if len(tried) == _MOST_PARSED:
             break
         tried.add((seems_declared, edit.path))
-        old = {edit.path: Entry(0o100644, edit.old)}
+        old = {edit.path: Entry(FILE_MODE, edit.old)}
         symbols = Symbols(view.of(EarlierTree(past.objects, view.tree, old)))
         try:
             source = symbols.view.source(edit.path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from aletheia.clock import timestamp
+from aletheia.clock import day_of
 from aletheia.errors import Unreadable
 from aletheia.history.audit.references import Reference
 from aletheia.history.log import Commit
@@ -37,7 +37,5 @@ def predates(past: Past, reference: Reference, commit: Commit | None) -> bool | 
 
 
 def removed(commit: Commit | None, successor: str | None) -> str:
-    when = (
-        f"{commit.id[:10]} ({timestamp(commit.time)[:10]})" if commit else "an uncommitted change"
-    )
+    when = f"{commit.id[:10]} ({day_of(commit.time)})" if commit else "an uncommitted change"
     return f"changed in {when} and is now {successor}" if successor else f"was removed in {when}"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from aletheia.anchors.moves import can_move
 from aletheia.anchors.names import dotted
 from aletheia.codemap.sources import ASIDE, TEST, role
+from aletheia.files.paths import base_name
 from aletheia.history.audit.references import FENCE, LINK, PROSE, SPAN, TASK, Reference
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.languages import language_of
@@ -42,7 +43,7 @@ class Name(NamedTuple):
         if self.runner == "make":
             return (language := language_of(path)) is not None and language.name == "make"
         if self.runner:
-            return posixpath.basename(path) == "package.json"
+            return base_name(path) == "package.json"
         return can_move(path) and (not self.file or f"/{path}".endswith("/" + self.file))
 
     def is_in_module(self, path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from binascii import crc32
 
-from aletheia.files.fulltext import FullText
+from aletheia.files.fulltext import FullText, decode_path
 from aletheia.memory.store import Store
 from aletheia.model import ACTIVE, Memory
 
@@ -41,10 +41,9 @@ class Search:
 
     def with_keys(self, keys: Iterable[str]) -> list[Memory]:
         """The active memories that have any of these keys: a path, name, tag, kind or `error`."""
-        wanted = " OR ".join(f'"{term}"' for term in keys)
-        rows = (
-            self._reading(lambda: self._rows(self._matching(wanted), "path", -1)) if wanted else []
-        )
+        if not (wanted := " OR ".join(f'"{term}"' for term in keys)):
+            return []
+        rows = self._reading(lambda: self._rows(self._matching(wanted), "path", -1))
         return [self._store.load(file) for file, _, _ in rows]
 
     def best(
@@ -94,14 +93,14 @@ class Search:
         if files is None:
             return among
         rows = self._cache.db.execute("SELECT id, path FROM memories_files")
-        ids = {str(number) for number, path in rows if _text(path) in files}
+        ids = {str(number) for number, path in rows if decode_path(path) in files}
         return ids if among is None else ids & among
 
     def _rows(self, ids: Collection[str], order: str, count: int) -> list[tuple[str, str, str]]:
         """The file, weight and standing of the first `count`."""
         query = f"SELECT path, c1, c2 FROM {_ROWS} WHERE id IN ({','.join(ids)}) ORDER BY {order}"
         rows = self._cache.db.execute(f"{query} LIMIT ?", (count,)) if ids else ()
-        return [(_text(path), weight, standing) for path, weight, standing in rows]
+        return [(decode_path(path), weight, standing) for path, weight, standing in rows]
 
     def _holding(self, term: str) -> set[str]:
         if (ids := self._holders.get(term)) is None:
@@ -125,7 +124,3 @@ class Search:
         for file in files:
             memory = self._store.load(file)
             yield file, entry(memory) if memory.status == ACTIVE else None
-
-
-def _text(path: bytes) -> str:
-    return path.decode("utf-8", "surrogateescape")
