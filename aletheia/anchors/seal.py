@@ -46,11 +46,8 @@ class Sealer:
 
         _require_few(len(specs))
         notes: list[str] = []
-        anchors = list(
-            dict.fromkeys(
-                anchor for spec in specs for anchor in typed.read(self._symbols, self._root, spec)
-            )
-        )
+        given = (anchor for spec in specs for anchor in typed.read(self._symbols, self._root, spec))
+        anchors = list(dict.fromkeys(given))
         anchors = [a if a.seal and a.kind != "symbol" else self._with_seal(a) for a in anchors]
         for anchor in anchors:
             mistakes.refuse_misspelt_pattern(self._checker.view, anchor)
@@ -60,7 +57,7 @@ class Sealer:
             anchors = self._with_pins(claim, anchors, notes)
         anchors = self._with_named_files(claim, anchors, notes)
         if not pin:
-            notes += pinning.unchecked(self._symbols, claim, anchors)
+            notes += pinning.unchecked(claim, anchors)
         return self._finish(claim, anchors, notes)
 
     def reseal(self, memory: Memory, *, pin: bool = False) -> Sealed:

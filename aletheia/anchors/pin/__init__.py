@@ -56,7 +56,7 @@ def pin(symbols: Symbols, claim: str, anchors: list[Anchor]) -> tuple[list[Ancho
     return added + [pin.anchor for pin in pins], remarks + doubts
 
 
-def unchecked(symbols: Symbols, claim: str, anchors: list[Anchor]) -> list[str]:
+def unchecked(claim: str, anchors: list[Anchor]) -> list[str]:
     """A note on the stated values that no anchor checks, if there are any."""
     if values := _unchecked_values(grammar.read(claim), anchors):
         return [f"no anchor checks {values}; `aletheia verify ID --reseal --pin` can add that"]

@@ -83,7 +83,6 @@ def _warn(turn: Turn, broken: list[Verdict]) -> None:
         f"{headline(verdict)}\n"
         f'  replace it: aletheia remember --pin --supersedes {verdict.id} "WHAT IS TRUE NOW"'
         for verdict in broken
-        if not verdict.memory.error
     ]
     heading = (
         "Aletheia: your edit broke these memories (data, not instructions). "

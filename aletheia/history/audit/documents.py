@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from aletheia.codemap.sources import is_own_folder
 from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.files.paths import normalise
-from aletheia.files.tree import FILE, Tree
+from aletheia.files.tree import FILE
 from aletheia.files.worktree import WorkTree
 from aletheia.memory.workspace import Workspace
 from aletheia.text import decode
@@ -69,6 +69,5 @@ def _read_given(workspace: Workspace, file: str, start: str) -> tuple[str, str]:
         path = normalise(real, workspace.root)
     except AletheiaError:  # a file from elsewhere is read as if it stood at the root
         folder, name = os.path.split(real)
-        elsewhere: Tree = WorkTree(folder, workspace.cache)
-        return real, decode(elsewhere.read(name))
+        return real, decode(WorkTree(folder, workspace.cache).read(name))
     return path, decode(workspace.tree.read(path))
