@@ -36,9 +36,8 @@ def spans(symbols: Symbols, path: str, name: str, text: bytes) -> list[tuple[int
     for declaration in symbols.declared(path, name):
         start = declaration.start_byte
         line_start = text.rfind(b"\n", 0, start) + 1
-        found.append(
-            (start if text[line_start:start].strip() else line_start, declaration.end_byte)
-        )
+        starts_line = not text[line_start:start].strip()
+        found.append((line_start if starts_line else start, declaration.end_byte))
     return found
 
 

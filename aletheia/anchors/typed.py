@@ -13,6 +13,7 @@ from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 
 _LONGEST_LINE = 400
+_PATH_AND_LINES = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
 _COMMENT_OPENERS = {
     **dict.fromkeys(("bash", "make", "python", "ruby", "toml", "yaml"), "|#"),
     "lua": "|--",
@@ -23,9 +24,7 @@ _COMMENT_OPENERS = {
 def read(symbols: Symbols, root: str, text: str) -> list[Anchor]:
     """The anchors that `text` stands for, with full names."""
     kind, _, rest = text.strip().partition(":")
-    if kind not in FORMS and (
-        short := re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", text.strip())
-    ):
+    if kind not in FORMS and (short := _PATH_AND_LINES.fullmatch(text.strip())):
         path = _existing(symbols, root, normalise(short[1], root))
         if short[3]:
             return [_from_range(symbols, path, int(short[2]), int(short[3]))]
@@ -117,9 +116,8 @@ def _from_line(symbols: Symbols, path: str, number: int) -> list[Anchor]:
     if not patterns.occurs(pattern, line):
         pattern = patterns.escape(line.strip().decode())
     anchors = [Anchor("contains", path, pattern=pattern)]
-    holder = (
-        innermost(symbols.outline(path), offset + start, offset + start + 1) if language else None
-    )
+    outline = symbols.outline(path) if language else []
+    holder = innermost(outline, offset + start, offset + start + 1)
     if holder and language and code.strip():
         repeated = len(patterns.find(pattern, source)) > 1
         if repeated and patterns.occurs(pattern, source[holder.start_byte : holder.end_byte]):

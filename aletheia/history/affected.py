@@ -92,9 +92,7 @@ class _Reach:
 
     def _includes_path(self, path: str) -> bool:
         """The path, something in it or above it, or whatever its symlinks lead to or through."""
-        real, earlier = (
-            _resolved(view, path) for view in (self._change.after, self._change.before)
-        )
+        real, earlier = _resolved(self._change.after, path), _resolved(self._change.before, path)
         changed = self._change.paths
         return real != earlier or any(
             place in self._folders or not changed.isdisjoint([place, *folders_above(place)])

@@ -16,6 +16,10 @@ from aletheia.text import to_source
 
 _LEAST_ALIKE = 0.5  # git's own threshold
 _MOST_STEPS = 20
+_LIST_RENAMES = (
+    *("diff-tree", "-r", "-z", "-M", "-l20000"),
+    *("--relative", "--name-status", "--diff-filter=R"),
+)
 
 
 class Removal(NamedTuple):
@@ -65,9 +69,8 @@ class Renames:
         git, spec = self._past.git, f":(literal){path}"
         found = git.text("rev-list", "-1", "HEAD", "--", spec)
         # Without --full-history, git passes over a file that came and went on a merged branch.
-        found = found or git.text(
-            "rev-list", "-1", "--full-history", "--no-merges", "HEAD", "--", spec
-        )
+        thorough = ("rev-list", "-1", "--full-history", "--no-merges")
+        found = found or git.text(*thorough, "HEAD", "--", spec)
         return read_log(git, "-1", found)[0] if found else None
 
     def _committed(self, commit: Commit) -> dict[str, str | None]:
@@ -76,27 +79,15 @@ class Renames:
             removed: dict[str, str | None] = {it.path: None for it in commit.edits if not it.new}
             added = Counter(it.new for it in commit.edits if not it.old)
             copied = {it.path for it in commit.edits if not it.new and added[it.old] > 1}
-            options = (
-                "-r",
-                "-z",
-                "-M",
-                "-l20000",
-                "--relative",
-                "--name-status",
-                "--diff-filter=R",
-            )
             try:
-                fields = self._past.git.fields(
-                    "diff-tree", *options, *commit.parents[:1], commit.id
-                )
+                fields = self._past.git.fields(*_LIST_RENAMES, *commit.parents[:1], commit.id)
             except GitError:  # a partial clone lacks the contents to compare
                 fields = []
             pairs = dict(zip(fields[1::3], fields[2::3], strict=True))
             # Among identical files, such as empty ones, git's choice is arbitrary.
             sure = {old: new for old, new in pairs.items() if old not in copied}
-            self._by_commit[commit.id] = (
-                removed | sure | _with_folders(sure, copied & pairs.keys(), commit)
-            )
+            guessed = _with_folders(sure, copied & pairs.keys(), commit)
+            self._by_commit[commit.id] = removed | sure | guessed
         return self._by_commit[commit.id]
 
     def _uncommitted(self, head: str, path: str) -> dict[str, str | None]:

@@ -111,9 +111,9 @@ def _names_the_old(claim: str, paths: dict[str, str], names: dict[str, str]) -> 
     lost = {
         part for old, new in names.items() for part in set(old.split(".")) - set(new.split("."))
     }
-    return any(moves.mentions(claim, part) for part in lost) or any(
-        moves.names_old_place(claim, old, new) for old, new in paths.items()
-    )
+    if any(moves.mentions(claim, part) for part in lost):
+        return True
+    return any(moves.names_old_place(claim, old, new) for old, new in paths.items())
 
 
 def _command(
@@ -142,10 +142,8 @@ def _new_claim(claim: str, paths: dict[str, str], names: dict[str, str]) -> str:
     """The longest spelling of each old path and name gives way to the new one."""
     spellings: dict[str, str] = {}
     for old, new in paths.items():
-        (old_folder, _, old_file), (new_folder, _, new_file) = (
-            old.rpartition("/"),
-            new.rpartition("/"),
-        )
+        old_folder, _, old_file = old.rpartition("/")
+        new_folder, _, new_file = new.rpartition("/")
         spellings |= {old_file: new_file, old: new}
         if old_folder and new_folder:
             spellings |= {_module(old): _module(new), old_folder + "/": new_folder + "/"}
@@ -155,9 +153,8 @@ def _new_claim(claim: str, paths: dict[str, str], names: dict[str, str]) -> str:
     whole = "|".join(
         re.escape(it) + ("" if it.endswith("/") else r"(?!\w)") for it in longest_first
     )
-    return re.sub(
-        rf"(?a)(?<![\w-])(?:{whole})", lambda it: spellings[it[0]], " ".join(claim.split())
-    )
+    any_spelling = re.compile(rf"(?a)(?<![\w-])(?:{whole})")
+    return any_spelling.sub(lambda it: spellings[it[0]], " ".join(claim.split()))
 
 
 def _module(path: str) -> str:

@@ -114,9 +114,8 @@ class Successors:
         if declared_in(before, code.path, code.name):
             return False
         for path in moves.namesakes(before, code.path, code.name):
-            if (path, code.name) == (old.path, old.name) or declared_in(
-                code.symbols, path, code.name
-            ):
+            is_original = (path, code.name) == (old.path, old.name)
+            if is_original or declared_in(code.symbols, path, code.name):
                 continue
             rival = Code(before, path, code.name)
             if code.likeness(old) < max(code.likeness(rival) + _LEAD, _LEAST_ALIKE_WITH_RIVAL):

@@ -32,9 +32,8 @@ def tie(memory: Memory, places: dict[str, str]) -> Memory:
 
 def _carries(symbol: Anchor, anchor: Anchor) -> bool:
     is_inner = anchor.kind != "symbol" or not anchor.seal
-    return anchor.kind == "contains" or (
-        is_inner and f"{anchor.name}.".startswith(f"{symbol.name}.")
-    )
+    is_within = f"{anchor.name}.".startswith(f"{symbol.name}.")
+    return anchor.kind == "contains" or (is_inner and is_within)
 
 
 def obstacle(checker: Checker, tied: Memory) -> list[str] | None:

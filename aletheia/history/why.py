@@ -50,11 +50,8 @@ def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[str, str] 
     if memory.error:
         return "unreadable", f"its file cannot be read; mend {memory.file}"
     if memory.status != ACTIVE:
-        newer = memory.superseded_by
-        return (
-            "superseded",
-            f"it was superseded; see `aletheia get {newer}`" if newer else "it was superseded",
-        )
+        pointer = f"; see `aletheia get {memory.superseded_by}`" if memory.superseded_by else ""
+        return "superseded", f"it was superseded{pointer}"
     if not verdict.stale:
         return "holds", "it holds" if memory.anchors else "it has no anchors, so nothing breaks it"
     if all(state.freshness != STALE for state in verdict.anchors):
@@ -88,9 +85,8 @@ def _never_here(past: Past, verdict: Verdict) -> Explanation:
     staged = Checker(workspace.view.of(IndexTree(past.objects, workspace.tree)))
     if staged.holds(memory):
         summary = "an unstaged edit broke it; it holds in what is staged"
-        return Explanation(
-            verdict, "uncommitted", summary, hunk=_hunks(memory, staged, workspace.checker)
-        )
+        shown = _hunks(memory, staged, workspace.checker)
+        return Explanation(verdict, "uncommitted", summary, hunk=shown)
     if branches := _branches(past, memory):
         more = f" and {len(branches) - 3} more" if branches[3:] else ""
         summary = f"its evidence lives on another branch: {', '.join(branches[:3])}{more}"

@@ -43,9 +43,8 @@ def examine(root: Path) -> Iterator[Finding]:
             yield from check(root)
         except (AletheiaError, OSError) as error:
             subject = check.__name__.strip("_").replace("_", " ")
-            yield Finding(
-                "fault", subject, str(error), "mend that, and run `aletheia doctor` again"
-            )
+            remedy = "mend that, and run `aletheia doctor` again"
+            yield Finding("fault", subject, str(error), remedy)
 
 
 def _store(root: Path) -> Iterator[Finding]:

@@ -104,9 +104,8 @@ def relation(new: Statement, old: Statement) -> str | None:
     more = {*new.values} - {*old.values} - {*old.words}
     fewer = {*old.values} - {*new.values} - {*new.words}
     is_reordered = new.words == old.words and new.values != old.values
-    other_value = bool(more and fewer) or (
-        is_reordered and sorted(new.values) == sorted(old.values)
-    )
+    is_swapped = is_reordered and sorted(new.values) == sorted(old.values)
+    other_value = bool(more and fewer) or is_swapped
     if other_value and (new.is_negated or old.is_negated):
         return None  # "is not 30" agrees with "is 60"
     if other_value or new.is_negated != old.is_negated:

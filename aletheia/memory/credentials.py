@@ -94,9 +94,8 @@ def _secrets(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
     """Each one's kind, start and end."""
     for kind, signs, shape in _SHAPES:
         if any(sign in text for sign in signs):
-            for match in re.finditer(
-                rf"\b(?:{shape})" if shape[0] != "-" else shape, text, re.ASCII
-            ):
+            pattern = shape if shape[0] == "-" else rf"\b(?:{shape})"
+            for match in re.finditer(pattern, text, re.ASCII):
                 yield kind, *match.span()
     if "://" in text and "@" in text:
         for match in re.finditer(_IN_URL, text):

@@ -162,19 +162,16 @@ def _closing(found: Recall, most_ids: int) -> str:
     if hidden := found.hidden_stale:
         named = [_name(verdict) for verdict in hidden[:most_ids]]
         more = ", …" if len(hidden) > most_ids else ""
-        parts.append(
-            f"{len(hidden)} stale hidden" + (f": {', '.join(named)}{more}" if named else "")
-        )
+        which = f": {', '.join(named)}{more}" if named else ""
+        parts.append(f"{len(hidden)} stale hidden{which}")
     if found.already_sent:
         parts.append(f"{found.already_sent} already sent")
     if found.omitted:
-        parts.append(
-            f"{found.omitted} left out" + (" for lack of time" if found.out_of_time else "")
-        )
+        cause = " for lack of time" if found.out_of_time else ""
+        parts.append(f"{found.omitted} left out{cause}")
     return f"({'; '.join(parts)})" if parts else ""
 
 
 def _name(verdict: Verdict) -> str:
-    return one_line(
-        f"{verdict.id} [{verdict.memory.error}]" if verdict.memory.error else verdict.id
-    )
+    error = verdict.memory.error
+    return one_line(f"{verdict.id} [{error}]" if error else verdict.id)

@@ -162,9 +162,8 @@ def _lex(text: str, language: str) -> list[Token]:
         kind = found.lastgroup or MARK
         if kind == NAME and found[0].lower() in KEYWORDS:
             # `None` in `int | None` is a type, and in `Mode.None` a member.
-            is_joined = (tokens and tokens[-1].text in (".", "|")) or _UNION.match(
-                text, found.end()
-            )
+            follows_join = tokens and tokens[-1].text in (".", "|")
+            is_joined = follows_join or _UNION.match(text, found.end())
             kind = NAME if is_joined and language != "rust" else KEYWORD
         starts_line = "\n" in text[end : found.start()] or not tokens
         tokens.append(Token(kind, found[0], found.start(), found.end(), starts_line))

@@ -76,9 +76,8 @@ def term(code: Code, at: int, start: int, end: int) -> tuple[int, int]:
     """The part of a sum that holds this token."""
     outer = code.parent[start]
     signs = [i for i in range(start, end) if code[i].text in ("+", "-") and code.parent[i] == outer]
-    return max([start, *(i + 1 for i in signs if i < at)]), min(
-        [end, *(i for i in signs if i > at)]
-    )
+    first = max([start, *(i + 1 for i in signs if i < at)])
+    return first, min([end, *(i for i in signs if i > at)])
 
 
 def _is_unknown(code: Code, at: int) -> bool:
@@ -94,11 +93,8 @@ def _widened(code: Code, start: int, end: int) -> tuple[int, int]:
         return start, after
     if code[end].text in DOTS and code[end + 1].kind == NAME and code[end - 1].kind != NAME:
         is_unit = quantities.unit_named(code[end + 1].text)
-        if (
-            is_unit
-            or code[end + 1].text == "times"
-            or (code[end + 2].text, code[end + 3].text) == ("(", ")")
-        ):
+        is_bare_call = (code[end + 2].text, code[end + 3].text) == ("(", ")")
+        if is_unit or code[end + 1].text == "times" or is_bare_call:
             return start, end + 2 + 2 * (code[end + 3].text == ")" and code.opens(end + 2))
     if _is_operator(code, start - 1):
         if code.ends_operand(start - 2):

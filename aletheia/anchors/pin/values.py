@@ -164,9 +164,8 @@ class Value:
         for code in codes if self._word.firm and self._word.kind in (STRING, SNIPPET) else ():
             for at in literals.fragment_places(code, self._word):
                 site, is_one_word = Site(code, at), " " not in code[at].bare
-                if (
-                    is_one_word and code[at].kind == STRING and text[0].isdigit()
-                ):  # a version belongs with what it is of
+                # A version belongs with what it is of.
+                if is_one_word and code[at].kind == STRING and text[0].isdigit():
                     return pins(code, [spelling.alone(code, code[at])], [at], code[at].text)
                 if not is_one_word or self._score((site,)) < NAMED:
                     return pins(code, [spelling.fragment(text)], [at], text)

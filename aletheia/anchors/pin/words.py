@@ -54,6 +54,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SHAPED = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
+_A_CODE = re.compile(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*")
 _PERIODS = ("minute", "hour", "day", "week")
 _EMPHATIC = ("not", "never", "no", "without", "always", "only", "must")
 _DOCUMENT = re.compile(r"\.(md|txt|rst|html|css|xml|ini|cfg|lock|sql|mod|proto)$")
@@ -84,9 +85,7 @@ class Word:
     @property
     def is_a_code(self) -> bool:
         """HS256, SHA-256, utf8: a value, although it is spelled like a name."""
-        return self.kind == NAME and bool(
-            re.fullmatch(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*", self.text)
-        )
+        return self.kind == NAME and bool(_A_CODE.fullmatch(self.text))
 
     @property
     def parts(self) -> list[str]:

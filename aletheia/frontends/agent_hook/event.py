@@ -37,9 +37,8 @@ class Event:
         self.kind = _GEMINI_NAMES.get(self.name, self.name)
         self.session = self.text("session_id") or self.text("conversation_id") or None
         roots = self._data.get("workspace_roots")
-        self.folder = self.text("cwd") or (
-            str(roots[0]) if isinstance(roots, list) and roots else ""
-        )
+        first_root = str(roots[0]) if isinstance(roots, list) and roots else ""
+        self.folder = self.text("cwd") or first_root
 
     @classmethod
     def parse(cls, raw: bytes) -> Event:
@@ -61,9 +60,8 @@ class Event:
     @property
     def edits(self) -> list[Edit]:
         response = self._data.get("tool_response")
-        if isinstance(response, dict) and (
-            response.get("error") or response.get("success") is False
-        ):
+        outcome = response if isinstance(response, dict) else {}
+        if outcome.get("error") or outcome.get("success") is False:
             return []
         return edits_of(self.text("tool_name"), self._data.get("tool_input"))
 

@@ -127,9 +127,8 @@ def _remark(finding: _Finding) -> str:
         return " - archived"
     if finding.verdict.stale:
         return "" if finding.fails else " - stale before this change"
-    return (
-        " - its lines were edited" if finding.touched and finding.verdict.freshness != MOVED else ""
-    )
+    is_edited = finding.touched and finding.verdict.freshness != MOVED
+    return " - its lines were edited" if is_edited else ""
 
 
 def _report_to_github(findings: Sequence[_Finding], summary: str, git: Git) -> None:
@@ -152,9 +151,7 @@ def _report_to_github(findings: Sequence[_Finding], summary: str, git: Git) -> N
 
 def _where(verdict: Verdict, root: str) -> Pointer:
     """The evidence that is left, else the file that held it, else the memory's own file."""
-    failing = tuple(
-        state.anchor for state in verdict.anchors if state.freshness == verdict.freshness
-    )
+    failing = tuple(it.anchor for it in verdict.anchors if it.freshness == verdict.freshness)
     paths = [anchor.path for anchor in parse_valid(failing) if anchor.kind != "absent"]
     near = [it for it in verdict.pointers if it.path in paths or not verdict.stale]
     near += [Pointer(path, 1) for path in paths if Path(root, path).is_file()]

@@ -63,11 +63,8 @@ class Name(NamedTuple):
             return True
         if self.qualifiers and owners:
             owner, written = owners[-1], self.qualifiers[-1]
-            return written == owner or (
-                is_telling
-                and written.islower()
-                and owner.lower().endswith(written.replace("_", ""))
-            )
+            is_instance = written.islower() and owner.lower().endswith(written.replace("_", ""))
+            return written == owner or (is_telling and is_instance)
         if self.qualifiers:
             is_module = not self.qualifiers[-1][0].isupper() and self.is_in_module(path)
             return is_module and (is_telling or not is_sample)
@@ -104,11 +101,8 @@ def name_of(reference: Reference) -> Name | None:
         return name
     if style == PROSE or not (reference.before.endswith("`") and reference.after.startswith("`")):
         return None
-    if (
-        name.qualifiers
-        or _KIND_BEFORE.search(reference.before)
-        or _KIND_AFTER.match(reference.after)
-    ):
+    has_kind = _KIND_BEFORE.search(reference.before) or _KIND_AFTER.match(reference.after)
+    if name.qualifiers or has_kind:
         return name
     near = re.findall(r"[\w./-]+\.\w+", f"{reference.after} {reference.before}")
     if (file := next(filter(can_move, near), "")) and not leaf.istitle():

@@ -46,13 +46,10 @@ class LostPaths:
         path = self._lost(reference, written)
         if path is None and _MODULE.fullmatch(written) and not self._present.has_ending(written):
             path = self._lost_module(written)
-        if (
-            path is None
-            or self._is_made(path, reference, written)
-            or not (removal := self._renames.removal(path))
-        ):
+        if path is None or self._is_made(path, reference, written):
             return None
-        return Loss(path, removed(removal.commit, removal.successor))
+        removal = self._renames.removal(path)
+        return Loss(path, removed(removal.commit, removal.successor)) if removal else None
 
     def _lost(self, reference: Reference, written: str) -> str | None:
         exact = _places(reference, written)
@@ -124,12 +121,8 @@ def _written_path(reference: Reference) -> str | None:
         text = text[: text.rfind("/") + 1]
     is_joined = not text[:1].isalnum() and reference.before.endswith(("}", "]", ")", ">"))
     is_tail = is_joined or (style != PROSE and reference.before.endswith("*"))
-    if (
-        is_tail
-        or _RUNNER.search(reference.before)
-        or text[:1] in ("", "~", "$", "-")
-        or not text.strip("./")
-    ):
+    is_no_path = text[:1] in ("", "~", "$", "-") or not text.strip("./")
+    if is_tail or is_no_path or _RUNNER.search(reference.before):
         return None
     if "/" not in text:
         is_name = _FILE_NAME.search(text) and not (style == PROSE and _RUNTIMES.fullmatch(text))

@@ -57,9 +57,8 @@ def _inline(file: str, first: int, token: Token) -> Iterator[Reference]:
     for child in token.children or ():
         if child.type == "code_inline":
             inner = r"\s*".join(map(re.escape, child.content.split()))
-            if match := re.compile(rf"{child.markup}\s*({inner})\s*{child.markup}").search(
-                source, at
-            ):
+            in_backticks = re.compile(rf"{child.markup}\s*({inner})\s*{child.markup}")
+            if match := in_backticks.search(source, at):
                 yield from _span(file, first + source.count("\n", 0, match.start(1)), match)
                 at = match.end()
                 prose = _blanked(prose, *match.span())

@@ -13,9 +13,8 @@ _PART_OF_NAME = 0.45
 _OTHER_FORM, _SYNONYM = 0.8, 0.5
 _DECLARED = 2  # for a name that is anchored, against one that is only mentioned
 _ABSENT_NAME, _ABSENT_DESCRIPTION = 1.5, 0.5
-_ABSENT_IDENTIFIER = (
-    0.3  # its parts count too, and it is often the asker's own, or yet to be written
-)
+# Its parts count too, and it is often the asker's own, or yet to be written.
+_ABSENT_IDENTIFIER = 0.3
 
 
 class Clue(Record):
@@ -99,10 +98,8 @@ def _word_clues(word: str) -> list[Clue]:
         return [Clue(term, vocabulary.weight(term, word), if_absent=if_absent) for term in found]
     parts = [Clue(it, _PART_OF_NAME * vocabulary.weight(it)) for it in found[:-1]]
     is_name = len(word) > 3 and not word[0].isdigit()
-    return [
-        *parts,
-        Clue(found[-1], 1, is_name=is_name, is_word=False, if_absent=_ABSENT_IDENTIFIER),
-    ]
+    whole = Clue(found[-1], 1, is_name=is_name, is_word=False, if_absent=_ABSENT_IDENTIFIER)
+    return [*parts, whole]
 
 
 def _foreign_clues(word: str) -> list[Clue]:

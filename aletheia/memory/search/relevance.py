@@ -122,9 +122,8 @@ class Relevance:
                 count = self._count(clue) or len(self._holders(ASIDE + clue.term))
                 asked += clue.weight * presence * self._rarity(count)
             elif clue.is_word or clue.is_echo or clue.term.isascii():
-                asked += (
-                    clue.weight * clue.if_absent * (absence if clue.weight > GENERAL else _ABSENT)
-                )
+                share = absence if clue.weight > GENERAL else _ABSENT
+                asked += clue.weight * clue.if_absent * share
             else:
                 # A pair of characters beside a real word most likely straddles two words.
                 beside = matches[max(0, at - 1) : at + 2]

@@ -123,9 +123,8 @@ kubernetes k8s
 _DESCRIPTIVE_ENDINGS = ("able", "ed", "ful", "ify", "ing", "ive", "ize", "less", "ly", "ous")
 _PREFIXES = ("auto", "multi", "pre", "re", "sub", "un")
 
-_WEIGHTS = dict.fromkeys(stems(_CHAT.split()), CHAT) | dict.fromkeys(
-    stems(_GENERAL.split()), GENERAL
-)
+_WEIGHTS = dict.fromkeys(stems(_CHAT.split()), CHAT)
+_WEIGHTS |= dict.fromkeys(stems(_GENERAL.split()), GENERAL)
 _MEANINGS = [stems(line.split()) for line in _SYNONYMS.splitlines()]
 _WITH_SYNONYMS = frozenset().union(*_MEANINGS)
 
