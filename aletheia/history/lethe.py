@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from aletheia.anchors.check import expiry
 from aletheia.clock import DAY, day_of
-from aletheia.history.breaks import last_break
-from aletheia.history.past import NotFetched, Past
+from aletheia.history.tracing.breaks import last_break
+from aletheia.history.tracing.past import NotFetched, Past
 from aletheia.memory.workspace import Workspace
 from aletheia.memory.writer import Writer
 from aletheia.model import ACTIVE, STALE, Verdict

@@ -7,11 +7,11 @@ from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.spec import Anchor, parse_valid
 from aletheia.clock import day_of
 from aletheia.files.gittree import IndexTree
-from aletheia.history.breaks import Break, culprit, holds_in_place, last_break
 from aletheia.history.hunks import Side, hunk
-from aletheia.history.log import Commit
-from aletheia.history.past import NotFetched, Past
-from aletheia.history.ties import offenders
+from aletheia.history.tracing.breaks import Break, culprit, holds_in_place, last_break
+from aletheia.history.tracing.log import Commit
+from aletheia.history.tracing.past import NotFetched, Past
+from aletheia.history.tracing.ties import offenders
 from aletheia.memory.workspace import Workspace
 from aletheia.model import ACTIVE, STALE, Memory, Pointer, Verdict
 from aletheia.record import Record

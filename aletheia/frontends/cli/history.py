@@ -16,8 +16,8 @@ from aletheia.text import defused, one_line, plural
 
 if TYPE_CHECKING:
     from aletheia.history.lethe import Fate
-    from aletheia.history.log import Commit
     from aletheia.history.repair import Repair
+    from aletheia.history.tracing.log import Commit
 
 
 @command(example="aletheia why b41e07")

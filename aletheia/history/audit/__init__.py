@@ -9,9 +9,9 @@ from aletheia.history.audit.declarations import lost_declarations
 from aletheia.history.audit.paths import LostPaths
 from aletheia.history.audit.present import Present
 from aletheia.history.audit.references import references
-from aletheia.history.log import Edit, read_log, uncommitted_edits
-from aletheia.history.past import Past
-from aletheia.history.renames import Renames
+from aletheia.history.tracing.log import Edit, read_log, uncommitted_edits
+from aletheia.history.tracing.past import Past
+from aletheia.history.tracing.renames import Renames
 from aletheia.memory.workspace import Workspace
 from aletheia.record import Record
 

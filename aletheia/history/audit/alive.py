@@ -11,7 +11,7 @@ from aletheia.errors import Unreadable
 from aletheia.files.paths import base_name
 from aletheia.history.audit.names import Name
 from aletheia.history.audit.present import Present
-from aletheia.history.likeness import Code
+from aletheia.history.tracing.likeness import Code
 
 _MOST_PARSED = 30
 _MAKERS_OF_MAKEFILES = ("CMakeLists.txt", "Makefile.am", "Makefile.in")

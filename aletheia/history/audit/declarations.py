@@ -19,10 +19,10 @@ from aletheia.history.audit.losses import Loss, is_generated, predates, removed
 from aletheia.history.audit.names import Name, name_of
 from aletheia.history.audit.present import Present, line_around
 from aletheia.history.audit.references import Reference
-from aletheia.history.log import Edit
-from aletheia.history.past import NotFetched, Past
-from aletheia.history.renames import Renames
-from aletheia.history.successors import Successors, Trail
+from aletheia.history.tracing.log import Edit
+from aletheia.history.tracing.past import NotFetched, Past
+from aletheia.history.tracing.renames import Renames
+from aletheia.history.tracing.successors import Successors, Trail
 from aletheia.symbols.index import Symbols
 
 _ALL_READ = 1500  # of the most recent versions; older ones are thinned out ever more

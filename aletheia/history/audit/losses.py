@@ -8,8 +8,8 @@ from typing import NamedTuple
 from aletheia.clock import day_of
 from aletheia.errors import Unreadable
 from aletheia.history.audit.references import Reference
-from aletheia.history.log import Commit
-from aletheia.history.past import NotFetched, Past
+from aletheia.history.tracing.log import Commit
+from aletheia.history.tracing.past import NotFetched, Past
 
 _GENERATED = re.compile(rb"(?i)@generated|auto-?generated|generated (?:by|from|file)|do not edit")
 

@@ -13,9 +13,9 @@ from aletheia.history.audit.documents import is_foreign
 from aletheia.history.audit.losses import Loss, is_generated, predates, removed
 from aletheia.history.audit.present import Present, endings
 from aletheia.history.audit.references import LINK, PROSE, TASK, Reference
-from aletheia.history.log import Edit
-from aletheia.history.past import NotFetched, Past
-from aletheia.history.renames import Renames
+from aletheia.history.tracing.log import Edit
+from aletheia.history.tracing.past import NotFetched, Past
+from aletheia.history.tracing.renames import Renames
 
 _FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")

@@ -15,7 +15,7 @@ from aletheia.files.objects import FOLDER_MODE, Objects, open_objects
 from aletheia.files.paths import STORE
 from aletheia.files.tree import Tree
 from aletheia.files.view import View
-from aletheia.history.log import Line
+from aletheia.history.tracing.log import Line
 from aletheia.memory.workspace import Workspace
 from aletheia.model import Memory
 from aletheia.symbols.mentions import words_in, words_of

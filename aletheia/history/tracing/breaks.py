@@ -13,10 +13,10 @@ from typing import NamedTuple
 from aletheia.anchors import moves
 from aletheia.anchors.check import Checker
 from aletheia.anchors.spec import Anchor, parse_valid
-from aletheia.history.likeness import declared_in
-from aletheia.history.log import Commit, Line, read_log
-from aletheia.history.past import Past
-from aletheia.history.ties import obstacle, tie
+from aletheia.history.tracing.likeness import declared_in
+from aletheia.history.tracing.log import Commit, Line, read_log
+from aletheia.history.tracing.past import Past
+from aletheia.history.tracing.ties import obstacle, tie
 from aletheia.model import MOVED, Memory
 
 # How far back to look for a declaration that was deleted, put back elsewhere and deleted again.

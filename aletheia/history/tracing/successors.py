@@ -9,11 +9,11 @@ from aletheia.anchors import moves
 from aletheia.anchors.evidence import Evidence
 from aletheia.anchors.spec import Anchor
 from aletheia.errors import Unreadable
-from aletheia.history.breaks import culprit, last_break
-from aletheia.history.likeness import Code, declared_in
-from aletheia.history.log import Commit
-from aletheia.history.past import NotFetched, Past
-from aletheia.history.renames import Renames
+from aletheia.history.tracing.breaks import culprit, last_break
+from aletheia.history.tracing.likeness import Code, declared_in
+from aletheia.history.tracing.log import Commit
+from aletheia.history.tracing.past import NotFetched, Past
+from aletheia.history.tracing.renames import Renames
 from aletheia.model import Memory
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of

@@ -1,0 +1,1 @@
+"""Following evidence through old commits, for `why`, `repair`, `lethe` and `audit`."""
