@@ -123,7 +123,7 @@ def test_any_claim_gives_anchors_that_hold(app):
         @given(st.lists(words | st.text(max_size=2), max_size=12).map("".join), st.booleans())
         def check(claim, is_anchored):
             anchors = [Anchor("symbol", "app/upload.py", "Uploader.send")] * is_anchored
-            assert len(pin.unchecked(symbols, claim, anchors)) <= 1
+            assert len(pin.unchecked(claim, anchors)) <= 1
             for it in pin.pin(symbols, claim, anchors)[0]:
                 assert it.kind == "symbol" or matches.in_declaration(
                     symbols, it.path, it.name, it.pattern, code_only=True
