@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from aletheia.errors import AletheiaError
+from aletheia.symbols.declaration import leaf_of
 from aletheia.symbols.index import Symbols
 
 _MOST_LISTED = 6
@@ -70,8 +71,8 @@ def _near(names: list[str], typed: str) -> list[str]:
 
     by_spelling: dict[str, list[str]] = {}
     for name in names:
-        for spelling in (name, name.rpartition(".")[2]):
+        for spelling in (name, leaf_of(name)):
             by_spelling.setdefault(spelling.lower(), []).append(name)
-    wanted = dict.fromkeys([typed.lower(), typed.lower().rpartition(".")[2]])
+    wanted = dict.fromkeys([typed.lower(), leaf_of(typed.lower())])
     close = (match for word in wanted for match in get_close_matches(word, by_spelling, 3))
     return list(dict.fromkeys(name for match in close for name in by_spelling[match]))[:3]

@@ -8,6 +8,7 @@ from typing import Any
 
 from aletheia.codemap.entries import entry, name_terms
 from aletheia.symbols import keywords, worker
+from aletheia.symbols.declaration import as_rows
 from aletheia.words import terms
 
 # Several times quicker than a pattern. Beyond ASCII, `terms` finds the word ends itself.
@@ -21,10 +22,7 @@ def describe(language: str, job: bytes) -> tuple[list[list[Any]], dict[str, list
     """The outline, the terms of its names and the index entry. `job` is path, NUL and source."""
     name, _, source = job.partition(b"\0")
     path = name.decode()
-    if language:
-        outline = worker.outline(language, source)
-    else:
-        outline = [list(found.as_dict().values()) for found in keywords.outline(source)]
+    outline = worker.outline(language, source) if language else as_rows(keywords.outline(source))
     folder, _, file_name = path.rpartition("/")
     counts = (
         _count_terms(source),

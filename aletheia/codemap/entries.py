@@ -7,6 +7,7 @@ a file is indexed once with its counts attached, as in `retri§12§1§0`, and fo
 from __future__ import annotations
 
 from aletheia.codemap import sources
+from aletheia.symbols.declaration import leaf_of
 from aletheia.words import terms
 
 TYPE_CHECKING = False
@@ -53,6 +54,6 @@ def name_terms(names: Iterable[str]) -> dict[str, list[int]]:
     """For each term, the places in an outline of the declarations whose own name has it."""
     places: dict[str, list[int]] = {}
     for place, name in enumerate(names):
-        for term in dict.fromkeys(terms(name.rpartition(".")[2])):
+        for term in dict.fromkeys(terms(leaf_of(name))):
             places.setdefault(term, []).append(place)
     return places

@@ -8,7 +8,7 @@ from itertools import chain
 from aletheia.codemap.entries import NAME_TERMS, name_terms
 from aletheia.codemap.signals import Evidence
 from aletheia.codemap.topic import squashed
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, leaf_of, owner_of
 from aletheia.symbols.index import Symbols
 from aletheia.words import terms
 
@@ -40,7 +40,7 @@ class Reading:
         self._names = self._score_names(places)
 
     def signals(self) -> dict[str, float]:
-        names = {squashed(_own_name(self._outline[place])) for place in self._names}
+        names = {squashed(leaf_of(self._outline[place].name)) for place in self._names}
         return {
             "best line": max(self._lines.values(), default=0),
             "best declaration": max(self._names.values(), default=0),
@@ -66,7 +66,7 @@ class Reading:
 
     def _demerit(self, place: int) -> tuple[float, float, int]:
         it = self._outline[place]
-        kind, own = _KIND_WEIGHTS.get(it.kind, 0.2), _own_name(it)
+        kind, own = _KIND_WEIGHTS.get(it.kind, 0.2), leaf_of(it.name)
         ends = self._line_ends
         last = self._source.find(b"\n", it.end_byte)
         inside = ends[bisect_left(ends, it.start_byte) : bisect_left(ends, last)]
@@ -107,7 +107,7 @@ class Reading:
         scores = {}
         in_types: dict[str, list[str]] = {}
         for place, shared in own.items():
-            if (outer := self._outline[place].name.rpartition(".")[0]) not in in_types:
+            if (outer := owner_of(self._outline[place].name)) not in in_types:
                 in_types[outer] = sorted(self._weights.keys() & terms(outer))
             halves = [self._weights[term] / 2 for term in in_types[outer] if term not in shared]
             scores[place] = sum(halves, sum(map(self._weights.__getitem__, shared)))
@@ -119,7 +119,3 @@ class Reading:
         later, reach = [*self._offsets[second], float("inf")], len(first) + _LONGEST_GAP
         count = sum(later[bisect_left(later, at + 1)] <= at + reach for at in self._offsets[first])
         return (self._weights[first] + self._weights[second]) * count / (count + 1)
-
-
-def _own_name(declaration: Declaration) -> str:
-    return declaration.name.rpartition(".")[2]

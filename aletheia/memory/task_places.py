@@ -13,7 +13,7 @@ from aletheia.files.tree import FILE
 from aletheia.memory import task_maps
 from aletheia.memory.task_maps import TaskMap
 from aletheia.memory.workspace import Workspace
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, owner_of
 from aletheia.symbols.index import Symbols
 from aletheia.words import terms
 
@@ -43,7 +43,7 @@ def names_holding(symbols: Symbols, path: str, texts: list[str]) -> list[str]:
             start = source.find(text)
             end = start + len(text)
             overlapping = [it for it in outline if it.start_byte < end and start < it.end_byte]
-            outer = {it.name.rpartition(".")[0] for it in overlapping}
+            outer = {owner_of(it.name) for it in overlapping}
             names += [it.name for it in overlapping if it.name not in outer]
     return list(dict.fromkeys(names))
 

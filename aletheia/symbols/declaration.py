@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from aletheia.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Declaration(Record):
     """One declaration. Overloads are several of these with one name."""
@@ -21,3 +25,18 @@ class Details(Record):
 
     fingerprints: dict[str, str]  # by name, over all the overloads
     comments: list[tuple[int, int]]  # byte spans of comments and docstrings, in order
+
+
+def as_rows(declarations: list[Declaration]) -> list[list[Any]]:
+    """As JSON data, for a pipe or the cache; `Declaration(*row)` reads one back."""
+    return [list(found.as_dict().values()) for found in declarations]
+
+
+def leaf_of(name: str) -> str:
+    """`send` of `Uploader.send`."""
+    return name.rpartition(".")[2]
+
+
+def owner_of(name: str) -> str:
+    """`Uploader` of `Uploader.send`; empty for a name with no dot."""
+    return name.rpartition(".")[0]

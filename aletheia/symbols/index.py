@@ -5,7 +5,7 @@ from __future__ import annotations
 from aletheia.errors import BeyondLimits, Unreadable
 from aletheia.files.tree import MIB
 from aletheia.files.view import View
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, as_rows
 from aletheia.symbols.languages import Language, language_of
 from aletheia.symbols.mentions import Mentions
 
@@ -120,9 +120,8 @@ class Symbols:
     def _parsed(self, path: str, task: str) -> Any:
         if (path, task) not in self._facts:
             question = _question(task, language_of(path))
-            self._facts[path, task] = self.view.fact(
-                path, question, lambda: self._parse(path, task)
-            )
+            answer = self.view.fact(path, question, lambda: self._parse(path, task))
+            self._facts[path, task] = answer
         fact = self._facts[path, task]
         if isinstance(fact, dict) and "failed" in fact:
             raise BeyondLimits(f"{path} was not parsed: {fact['failed']}")
@@ -137,7 +136,7 @@ class Symbols:
         if language is None:
             from aletheia.symbols import keywords
 
-            return [list(found.as_dict().values()) for found in keywords.outline(source)]
+            return as_rows(keywords.outline(source))
         try:
             return run(_TASKS + task, language.name, source, self.view.deadline)
         except ParseFailure as failure:

@@ -43,9 +43,8 @@ def _without_block_comments(source: bytes) -> bytes:
     lines, closer = source.split(b"\n"), None
     for number, line in enumerate(lines):
         start = line.lstrip()
-        closer = closer or next(
-            (end for begin, end in _BLOCK_COMMENTS if start.startswith(begin)), None
-        )
+        closers = (end for begin, end in _BLOCK_COMMENTS if start.startswith(begin))
+        closer = closer or next(closers, None)
         if closer:
             lines[number] = b" " * len(line)
             closer = None if closer in line else closer

@@ -9,6 +9,7 @@ import signal
 import sys
 from importlib import import_module
 
+from aletheia.symbols.declaration import as_rows
 from aletheia.symbols.pipe import receive, send
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def outline(language: str, source: bytes) -> list[list[Any]]:
     from aletheia.symbols.parsing.extract import outline as extract_outline
 
-    return [list(found.as_dict().values()) for found in extract_outline(language, source)]
+    return as_rows(extract_outline(language, source))
 
 
 def details(language: str, source: bytes) -> dict[str, Any]:

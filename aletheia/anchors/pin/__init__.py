@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from aletheia.anchors import names
 from aletheia.anchors.pin import constants, coverage, grammar, notes
+from aletheia.anchors.pin.code import last_part
 from aletheia.anchors.pin.findings import Pin
-from aletheia.anchors.pin.lookup import Lookup, Place, last_part, lookup_for
+from aletheia.anchors.pin.lookup import Lookup, Place, lookup_for
 from aletheia.anchors.pin.pinning import Pinning
 from aletheia.anchors.pin.subjects import Subjects
 from aletheia.anchors.pin.words import NAME, SNIPPET, Word, split

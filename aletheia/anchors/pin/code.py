@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from aletheia.anchors.pin.words import KEYWORD, KEYWORDS, NAME, NUMBER, STRING
 from aletheia.record import Record
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, leaf_of
 
 MARK = "mark"
 DOTS = (".", "::", "->", "?.")
@@ -70,7 +70,7 @@ class Code:
         self.path = path
         self.name = declaration.name if declaration else ""
         self.kind = declaration.kind if declaration else ""
-        self.short_name = self.name.rpartition(".")[2].lstrip("@$#")
+        self.short_name = last_part(self.name)
         self.tokens = _lex(text, language)
         self.partner: dict[int, int] = {}  # of each bracket
         self.parent: list[int] = []  # the bracket around each token, or -1
@@ -153,6 +153,11 @@ class Code:
             if token.kind == NAME:
                 places.setdefault(token.bare, []).append(at)
         return places
+
+
+def last_part(name: str) -> str:
+    """Without a sigil, as a token is compared."""
+    return leaf_of(name).lstrip("@$#")
 
 
 def _lex(text: str, language: str) -> list[Token]:

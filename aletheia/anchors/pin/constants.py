@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from posixpath import dirname
 
-from aletheia.anchors.pin.code import DOTS, MARK, SHELLS, Code
-from aletheia.anchors.pin.lookup import Lookup, Place, last_part
+from aletheia.anchors.pin.code import DOTS, MARK, SHELLS, Code, last_part
+from aletheia.anchors.pin.lookup import Lookup, Place
 from aletheia.anchors.pin.sites import Site
 from aletheia.anchors.pin.words import NAME, STRING
+from aletheia.symbols.declaration import owner_of
 from aletheia.symbols.languages import language_of
 
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init", "new")
@@ -54,7 +55,7 @@ def is_constructor(place: Place) -> bool:
 
 def nearby(lookup: Lookup, code: Code, at: int) -> list[Site]:
     """The values given to this name in the same file, by a declaration or a constructor."""
-    name, owner = name_at(code, at), code.name.rpartition(".")[0]
+    name, owner = name_at(code, at), owner_of(code.name)
     is_member = code[at - 1].text in DOTS or code[at].text.startswith("@")
     if not is_member and is_local(code, name):
         return []
@@ -128,7 +129,7 @@ def _values(lookup: Lookup, place: Place) -> list[Site]:
 
 
 def _set_by_constructor(lookup: Lookup, user: Code, name: str) -> list[Site]:
-    owner = user.name.rpartition(".")[0]
+    owner = owner_of(user.name)
     short = last_part(owner)
     makers = [
         place

@@ -27,7 +27,7 @@ class Hints:
         self._words = words
         self._flags: dict[Code, list[tuple[Site, set[str]]]] = {}
         self._said = {term for word in words if not word.supposed for term in _stems(word.text)}
-        self._is_of_defaults = any(word.prose.startswith(("default", "默认")) for word in words)
+        self._is_of_defaults = any(word.says_default for word in words)
 
     def flag(self, code: Code, word: Word) -> tuple[Pin, ...]:
         """A claim that names a boolean setting holds, or denies, what it is set to now."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from weakref import WeakKeyDictionary, proxy
 
-from aletheia.anchors.pin.code import Code
+from aletheia.anchors.pin.code import Code, last_part
 from aletheia.errors import Unreadable
 from aletheia.files.paths import in_a_store
 from aletheia.record import Record
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, owner_of
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 from aletheia.symbols.mentions import words_in, words_of
@@ -27,7 +27,7 @@ class Place(Record):
 
     @property
     def owner(self) -> str:
-        return self.name.rpartition(".")[0]
+        return owner_of(self.name)
 
 
 class Lookup:
@@ -116,10 +116,6 @@ def lookup_for(symbols: Symbols) -> Lookup:
     if symbols not in _lookups:
         _lookups[symbols] = Lookup(proxy(symbols))
     return _lookups[symbols]
-
-
-def last_part(name: str) -> str:
-    return name.rpartition(".")[2].lstrip("@$#")
 
 
 def _is_settings(path: str) -> bool:

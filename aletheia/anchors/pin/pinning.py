@@ -33,9 +33,8 @@ class Pinning:
         found: dict[Word, tuple[list[Place], Finding]] = {}
         stated = self._stated()
         for word, about in sorted(stated, key=lambda pair: not pair[0].is_value):
-            if word.role in ("", grammar.USE) and _is_pinned(
-                word, [finding for _, finding in found.values()]
-            ):
+            so_far = [finding for _, finding in found.values()]
+            if word.role in ("", grammar.USE) and _is_pinned(word, so_far):
                 continue
             found[word] = (about, self._find(word, about))
         return {word: found[word] for word, _ in stated if word in found}

@@ -37,7 +37,7 @@ class Relevance:
             if label.parts and label.kind in (NAME, PLAIN, STRING)
         ]
         self._labels = self._labels[:_MOST_LABELS]
-        self._is_default = any(label.prose.startswith(("default", "默认")) for label, _ in labels)
+        self._is_default = any(label.says_default for label, _ in labels)
         self._scores: dict[Trail, float] = {}
 
     def is_near(self, name: str) -> bool:

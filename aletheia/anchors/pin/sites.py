@@ -68,9 +68,8 @@ class Site:
             if (code[sign - 3].text, code[sign - 2].kind, before.text) == ("[", STRING, "]"):
                 return sign - 2
             return sign - 1 if before.kind in (NAME, STRING) else -1
-        if (code[sign].text == ":" and before.kind != MARK) or (
-            code[sign].text == "=>" and before.kind == STRING
-        ):
+        has_colon = code[sign].text == ":" and before.kind != MARK
+        if has_colon or (code[sign].text == "=>" and before.kind == STRING):
             is_first = code.statement_start(sign - 1) == sign - 1 or code[sign - 2].text == "-"
             return sign - 1 if is_first or code.language == "ruby" else -1
         if self.is_argument and self.opener == sign - 2 and before.kind == STRING:

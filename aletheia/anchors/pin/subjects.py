@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from aletheia.anchors import moves, names
 from aletheia.anchors.pin import grammar, sentence
-from aletheia.anchors.pin.lookup import Lookup, Place, last_part
+from aletheia.anchors.pin.code import last_part
+from aletheia.anchors.pin.lookup import Lookup, Place
 from aletheia.anchors.pin.words import FILE, NAME, PLAIN, Word
 
 _MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 5, 8

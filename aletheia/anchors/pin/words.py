@@ -83,6 +83,10 @@ class Word:
         return self.kind in (NUMBER, STRING, KEYWORD)
 
     @property
+    def says_default(self) -> bool:
+        return self.prose.startswith(("default", "默认"))
+
+    @property
     def is_a_code(self) -> bool:
         """HS256, SHA-256, utf8: a value, although it is spelled like a name."""
         return self.kind == NAME and bool(_A_CODE.fullmatch(self.text))

@@ -12,7 +12,7 @@ from aletheia.anchors.names import dotted
 from aletheia.codemap.sources import ASIDE, TEST, role
 from aletheia.files.paths import base_name
 from aletheia.history.audit.references import FENCE, LINK, PROSE, SPAN, TASK, Reference
-from aletheia.symbols.declaration import Declaration
+from aletheia.symbols.declaration import Declaration, leaf_of
 from aletheia.symbols.languages import language_of
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
@@ -116,5 +116,5 @@ def _is_borrowed(path: str, declaration: Declaration, code: bytes) -> bool:
         return False
     if (language := language_of(path)) and language.name == "bash":
         return True
-    leaf = declaration.name.rpartition(".")[2].encode()
+    leaf = leaf_of(declaration.name).encode()
     return b"require(" in code or len(re.findall(rb"\b%s\b" % re.escape(leaf), code)) > 1

@@ -10,6 +10,7 @@ from aletheia.errors import Unreadable
 from aletheia.files.git import Git
 from aletheia.files.gittree import EarlierTree
 from aletheia.files.objects import Objects
+from aletheia.symbols.declaration import leaf_of
 from aletheia.symbols.index import Symbols
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -55,7 +56,7 @@ class Code:
         """The last parts of the names declared just before and after it, at its own depth."""
         depth, outline = self.name.count("."), self.symbols.outline(self.path)
         row = list(dict.fromkeys(it.name for it in outline if it.name.count(".") == depth))
-        padded = ["", *(name.rpartition(".")[2] for name in row), ""]
+        padded = ["", *(leaf_of(name) for name in row), ""]
         return padded[row.index(self.name)], padded[row.index(self.name) + 2]
 
     def had_fingerprint(self, old_name: str, fingerprints: set[str | None], git: Git) -> bool:

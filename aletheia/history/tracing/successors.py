@@ -15,6 +15,7 @@ from aletheia.history.tracing.log import Commit
 from aletheia.history.tracing.past import NotFetched, Past
 from aletheia.history.tracing.renames import Renames
 from aletheia.model import Memory
+from aletheia.symbols.declaration import leaf_of, owner_of
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
 from aletheia.words import terms
@@ -137,7 +138,7 @@ class Successors:
         else:
             found = []
         beside = _declarations(symbols, anchor.path)
-        found += [code for code in beside if code.name.rpartition(".")[0] == owner]
+        found += [code for code in beside if owner_of(code.name) == owner]
         return [
             code
             for code in found
@@ -155,7 +156,7 @@ def _took_the_place(code: Code, old: Code) -> bool:
 
 
 def _share_a_word(name: str, other: str) -> bool:
-    return not set(terms(name.rpartition(".")[2])).isdisjoint(terms(other.rpartition(".")[2]))
+    return not set(terms(leaf_of(name))).isdisjoint(terms(leaf_of(other)))
 
 
 def _declarations(symbols: Symbols, path: str, words: Collection[bytes] = ()) -> list[Code]:
