@@ -7,6 +7,8 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Project": "project",
+    "CodeMap": "codemap.select",
+    "Stats": "memory.stats",
     "Draft": "memory.draft",
     "Recall": "memory.recall",
     "Memory": "model",
@@ -19,6 +21,7 @@ _HOMES = {
 }
 __all__ = [
     "AletheiaError",
+    "CodeMap",
     "Conflict",
     "Draft",
     "Memory",
@@ -27,14 +30,17 @@ __all__ = [
     "Project",
     "Recall",
     "Saved",
+    "Stats",
     "Verdict",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from aletheia.codemap.select import CodeMap
     from aletheia.errors import AletheiaError, Conflict, NoStore
     from aletheia.memory.draft import Draft
     from aletheia.memory.recall import Recall
+    from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Pointer, Saved, Verdict
     from aletheia.project import Project
 else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
 from aletheia.files import paths
 from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT, Question, Recall, recall
@@ -148,7 +149,7 @@ class Project:
         self,
         topic: str = "",
         *,
-        budget: int = 600,
+        budget: int = MAP_BUDGET,
         progress: Callable[[int, int], None] | None = None,
     ) -> CodeMap:
         """The files that matter most to `topic`. `progress` gets files done and files in all."""

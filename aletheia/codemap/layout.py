@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
+from aletheia.codemap import MAP_BUDGET
 from aletheia.record import Record
 from aletheia.symbols.declaration import Declaration
 from aletheia.text import count_tokens, defused
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 _BUILD_LABEL = "build and CI"
 _LONGEST_NAME = 100
 _MOST_DECLARATIONS = (8, 6, 6, 5, 5, 4)  # by the file's place; the last holds for the rest
-_ORDINARY_BUDGET = 600
 
 
 class MappedFile(Record):
@@ -36,7 +36,7 @@ def file_lines(
     files: Mapping[str, Iterable[Declaration]], budget: int
 ) -> tuple[list[MappedFile], str]:
     """As many of `files` and of their declarations as fit, both in the order given."""
-    generosity = max(1, budget // _ORDINARY_BUDGET)
+    generosity = max(1, budget // MAP_BUDGET)
     shown: dict[str, list[Declaration]] = {}
     waiting: dict[str, list[Declaration]] = {}
     costs: dict[str, int] = {}

@@ -10,6 +10,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from aletheia import __version__
+from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
 from aletheia.frontends import render
 from aletheia.frontends.batch import save_each
@@ -89,7 +90,8 @@ class _Tools:
     ) -> str:
         """Find what is known about a topic, verified against today's code, with file:line.
         Call it before searching. map: true adds the files and declarations that matter most."""
-        code = Project.around(self._start).map(query, budget=min(600, budget // 2)) if map else None
+        map_budget = min(MAP_BUDGET, budget // 2)
+        code = Project.around(self._start).map(query, budget=map_budget) if map else None
         map_text = f"Code map:\n{code.text.rstrip()}" if code and code.text else ""
         try:
             found = Project.open(self._start).recall(

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 _SECONDS_TO_WORK = 1.3
 _SECONDS_AT_MOST = 1.75
 _DEFAULT_BUDGET = 800
-_LATE = "Aletheia ran out of time and left out what was not ready; `aletheia recall` has it all."
+_LATE = (
+    "Aletheia ran out of time and left out what was not ready. It goes on at the next prompt; "
+    "`aletheia recall` and `aletheia map` finish now."
+)
 
 
 def main(arguments: list[str]) -> NoReturn:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from aletheia.codemap import MAP_BUDGET
 from aletheia.frontends.agent_hook.turn import EDITED, TASK, TOLD, Turn
 from aletheia.memory import task_maps
 from aletheia.memory.lines import label
@@ -12,7 +13,6 @@ from aletheia.text import one_line, shorten
 _ROOM_FOR_MAP = 2_600
 _MOST_RETRACTIONS = 30
 _MAP_BUDGETS = ((25, 0), (150, 300))  # below so many source files, so many tokens
-_FULL_MAP_BUDGET = 600
 
 
 def on_prompt(turn: Turn, budget: int, map_budget: int | None) -> None:
@@ -70,7 +70,7 @@ def _add_map(turn: Turn, prompt: str, budget: int | None) -> None:
     workspace = turn.workspace
     if budget is None:
         count = count_source_files(workspace.tree)
-        budget = next((size for below, size in _MAP_BUDGETS if count < below), _FULL_MAP_BUDGET)
+        budget = next((size for below, size in _MAP_BUDGETS if count < below), MAP_BUDGET)
         why = f"{count} source files are too few to need one"
     else:
         why = "--map-budget is 0"

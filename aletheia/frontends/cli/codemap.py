@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import click
 
+from aletheia.codemap import MAP_BUDGET
 from aletheia.frontends.cli.base import command, echo_json, json_option
 from aletheia.project import Project
 from aletheia.text import one_line
@@ -22,7 +23,7 @@ _MOST_NAMED = 10
 @click.option(
     "--budget",
     type=click.IntRange(0),
-    default=600,
+    default=MAP_BUDGET,
     show_default=True,
     help="The most tokens to print.",
 )
