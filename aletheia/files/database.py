@@ -50,7 +50,10 @@ def connect(file: str | None, schema: str) -> Database:
     if file and _was_tampered_with(file):
         raise sqlite3.DatabaseError("written by another program")
     db = sqlite3.connect(
-        file or ":memory:", _WAIT_FOR_LOCK_SECONDS, isolation_level="IMMEDIATE", factory=Database
+        file or ":memory:",
+        timeout=_WAIT_FOR_LOCK_SECONDS,
+        isolation_level="IMMEDIATE",
+        factory=Database,
     )
     db.file = file
     try:

@@ -147,7 +147,9 @@ def _indent_step(plain: str) -> str:
 
 
 def _explain(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(_SPACE), error.doc[error.pos :]
+    # From Python 3.13 the position is that of a trailing comma, not of what follows it.
+    at = error.pos + error.msg.startswith("Illegal trailing comma")
+    before, rest = error.doc[:at].rstrip(_SPACE), error.doc[at:].lstrip(_SPACE)
     if before.endswith(",") and rest.startswith(("}", "]")):
         line = before.count("\n") + 1
         return f"line {line}: JSON allows no trailing comma"

@@ -77,9 +77,9 @@ def test_a_read_only_cache_still_sees_edits(app, answers, monkeypatch):
     ask, _ = answers
     connect = sqlite3.connect
 
-    def read_only(path, *arguments, **options):  # permissions would not bind root
+    def read_only(path, **options):  # permissions would not bind root
         address = path if path == ":memory:" else f"file:{path}?mode=ro"
-        return connect(address, *arguments, uri=True, **options)
+        return connect(address, uri=True, **options)
 
     app.write("app/upload.py", UPLOAD.replace("range(5)", "range(6)"))
     app.remember("Uploads are new")
