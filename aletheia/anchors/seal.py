@@ -132,10 +132,9 @@ class Sealer:
         notes += remarks
         completed = list(anchors)
         for anchor in added:
-            for wanted in (Anchor("symbol", anchor.path, anchor.name), anchor):
-                if wanted.kind == "symbol" and not wanted.name:
-                    continue
-                if (sealed := self._with_seal(wanted)) not in completed:
+            holder = [Anchor("symbol", anchor.path, anchor.name)] if anchor.name else []
+            for sealed in map(self._with_seal, [*holder, anchor]):
+                if sealed not in completed:
                     completed.append(sealed)
         return completed
 

@@ -38,9 +38,11 @@ def impacts(change: Change, memories: list[Memory]) -> list[Impact]:
     found = []
     for verdict in after.verdicts([memory for memory in memories if reach.includes(memory)]):
         earlier = change.earlier(verdict.memory)
-        pairs = zip(before.states(verdict.memory), verdict.anchors, strict=True)
+        was = before.verdict(earlier) if earlier else None
+        states = was.anchors if was and earlier == verdict.memory else before.states(verdict.memory)
+        pairs = zip(states, verdict.anchors, strict=True)
         touched = any(old_evidence.of(old) != new_evidence.of(new) for old, new in pairs)
-        found.append(Impact(verdict, before.verdict(earlier) if earlier else None, touched))
+        found.append(Impact(verdict, was, touched))
     if any(it.verdict.stale and it.before and it.before.unchecked for it in found):
         change.require_history()
     return found

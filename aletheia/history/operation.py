@@ -16,9 +16,10 @@ class Step(Record):
 
 def step_of(git: Git, hook: str, arguments: list[str]) -> Step | None:
     """None if there is nothing to do, or if another hook of the same operation will do it."""
-    rebase_start = _rebase_start(git)
+    git_folder = _git_folder(git)
+    rebase_start = _rebase_start(git_folder)
     if hook == "post-checkout":
-        return _checkout(git, arguments, rebase_start)
+        return _checkout(git, git_folder, arguments, rebase_start)
     if hook == "post-commit":
         return None if rebase_start else _commit(git)
     rewrite = arguments[0] if arguments else os.environ.get("PRE_COMMIT_REWRITE_COMMAND")
@@ -48,7 +49,9 @@ def saved_during(git: Git, step: Step, created: float) -> bool:
     return created > float(git.text("log", "-1", "--format=%ct", step.old, "--"))
 
 
-def _checkout(git: Git, arguments: list[str], rebase_start: str | None) -> Step | None:
+def _checkout(
+    git: Git, git_folder: str, arguments: list[str], rebase_start: str | None
+) -> Step | None:
     from_pre_commit = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
     old, new = [*arguments, "", ""][:2] if arguments else from_pre_commit
     if not new.strip("0"):
@@ -57,30 +60,34 @@ def _checkout(git: Git, arguments: list[str], rebase_start: str | None) -> Step 
         return Step(new, new)
     if rebase_start:
         # With nothing to replay, no post-rewrite will follow.
-        return None if _has_commits_to_replay(git) else Step(rebase_start, new)
+        return None if _has_commits_to_replay(git_folder) else Step(rebase_start, new)
     # `rebase --apply` checks out its new base before it leaves any other trace.
-    latest = git.text("log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
-    if old != new and "(start): checkout" in latest:
+    latest_move = ("log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--")
+    if old != new and "(start): checkout" in git.text(*latest_move):
         return Step(old, new) if git.text("merge-base", old, new, ok=(0, 1)) == old else None
     return Step(old, new)
 
 
-def _rebase_start(git: Git) -> str | None:
+def _git_folder(git: Git) -> str:
+    usual = os.path.join(git.root, ".git")
+    return usual if os.path.isdir(usual) else git.text("rev-parse", "--absolute-git-dir")
+
+
+def _rebase_start(git_folder: str) -> str | None:
     """Where the branch stood before the rebase that is under way, if one is."""
-    return _state(git, "rebase-merge/orig-head") or _state(git, "rebase-apply/orig-head")
+    by_merge = _state(git_folder, "rebase-merge/orig-head")
+    return by_merge or _state(git_folder, "rebase-apply/orig-head")
 
 
-def _has_commits_to_replay(git: Git) -> bool:
+def _has_commits_to_replay(git_folder: str) -> bool:
     """Also once the rebase has stopped on the way, when a checkout is the user's own."""
-    todo, done = (_state(git, f"rebase-merge/{name}") for name in ("git-rebase-todo", "done"))
+    todo = _state(git_folder, "rebase-merge/git-rebase-todo")
+    done = _state(git_folder, "rebase-merge/done")
     steps = f"{done or ''}\n{todo}".split("\n")
     return todo is None or any(it not in ("", "noop") and it[0] != "#" for it in steps)
 
 
-def _state(git: Git, file: str) -> str | None:
-    git_folder = os.path.join(git.root, ".git")
-    if not os.path.isdir(git_folder):
-        git_folder = git.text("rev-parse", "--absolute-git-dir")
+def _state(git_folder: str, file: str) -> str | None:
     try:
         with open(os.path.join(git_folder, file), encoding="utf-8", errors="replace") as state:
             return state.read().strip()

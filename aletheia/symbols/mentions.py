@@ -68,9 +68,10 @@ class Mentions:
             index: dict[bytes, list[str]] = {}
             for path in self._code_files():
                 self._view.deadline.check()
+                if self._view.tree.version(path) is None:
+                    continue
                 try:
-                    is_file = self._view.tree.version(path) is not None
-                    for word in words_in(self._view.source(path)) if is_file else ():
+                    for word in words_in(with_ascii_intact(self._view.tree.read(path))):
                         index.setdefault(word, []).append(path)
                 except Unreadable:
                     self._unread.append(path)

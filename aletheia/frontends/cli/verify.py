@@ -77,6 +77,8 @@ def verify(
     saved = project.reseal(memory_id, pin=pin, ttl=ttl) if memory_id and reseal else None
     if changes:
         findings = _of_change(project, since, diff)
+    elif saved:
+        findings = [_Finding(saved.verdict, saved.verdict.stale)]
     else:
         verdicts = project.verify() if memory_id is None else [project.get(memory_id)]
         findings = [_Finding(verdict, verdict.stale) for verdict in verdicts]
