@@ -9,6 +9,8 @@ from pathspec import GitIgnoreSpec
 from aletheia.files.paths import STORE
 from aletheia.text.decoding import decode
 
+_NEVER_LISTED = (".git", ".hg", ".svn", STORE)
+
 Rules = list[tuple[str, GitIgnoreSpec]]  # each with the folder that it governs, outermost first
 
 
@@ -26,13 +28,26 @@ def walk(root: str) -> list[str]:
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             path = folder + entry.name + ("/" if is_folder else "")
-            if entry.name in (".git", ".hg", ".svn", STORE) or _is_ignored(path, rules):
+            if entry.name in _NEVER_LISTED or _is_ignored(path, rules):
                 continue
             if is_folder:
                 pending.append((path, rules))
             else:
                 paths.append(path)
     return sorted(paths)
+
+
+def is_ignored(root: str, path: str) -> bool:
+    """Return whether `walk` would leave the path out, whether or not it exists."""
+    rules: Rules = []
+    folder = ""
+    *folders, name = path.split("/")
+    for part in folders:
+        rules += _rules_in(root, folder)
+        folder += part + "/"
+        if part in _NEVER_LISTED or _is_ignored(folder, rules):
+            return True
+    return _is_ignored(folder + name, rules + _rules_in(root, folder))
 
 
 def _rules_in(root: str, folder: str) -> Rules:

@@ -96,13 +96,25 @@ class Git:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Return those of the paths that git ignores."""
-        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    def ignored(self, paths: Iterable[str], *, tracked_too: bool = False) -> set[str]:
+        """Return those of the paths that git ignores, or would if they were not tracked."""
+        # After `./`, a colon is no sign of a special pathspec.
+        asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
         if not asked or not self.in_repository:
             return set()
-        answer = self.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1))
-        return set(os.fsdecode(answer).split("\0")[:-1])
+        options = ["--no-index"] if tracked_too else []
+        answer = self.run("check-ignore", "-z", "--stdin", *options, stdin=asked, ok=(0, 1))
+        return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
+
+    def attributes(self, paths: Iterable[str], *names: str) -> dict[str, dict[str, str]]:
+        """Return each path's value of each attribute, or `set`, `unset` or `unspecified`."""
+        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        answer = self.run("check-attr", "-z", "--stdin", *names, stdin=asked)
+        fields = os.fsdecode(answer).split("\0")[:-1]
+        values: dict[str, dict[str, str]] = {}
+        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            values.setdefault(path, {})[name] = value
+        return values
 
     def _index_being_committed(self, top: str) -> str | None:
         """Return the temporary index of a `git commit -a`, which only the environment names."""

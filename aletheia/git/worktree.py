@@ -16,7 +16,7 @@ from aletheia.git.command import Git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
 _LIST_FILES = ("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
 _MOST_FOR_ONE_CORE = 3_000
@@ -79,6 +79,16 @@ class WorkTree(Tree):
     def versions_in(self, folder: str) -> dict[str, int]:
         """Return the versions of a folder's own Markdown files, ignored or not, in one pass."""
         return self._disk.in_folder(self.root, folder)
+
+    def private_paths(self, paths: Iterable[str]) -> set[str]:
+        """Return the paths whose text a teammate would not get from git in the clear.
+
+        They are ignored, encrypted by a filter, in `.git`, or lead to such a file. If git cannot
+        tell, that is all of them.
+        """
+        from aletheia.git.privacy import private_paths
+
+        return private_paths(self.root, list(paths))
 
     def nested_files(self) -> list[str]:
         return self._nested_files
