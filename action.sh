@@ -6,6 +6,11 @@ venv="$RUNNER_TEMP/aletheia-venv"
 programs="$venv/bin"
 [[ ${RUNNER_OS-} != Windows ]] || programs="$venv/Scripts"
 
+# Outside the hosted tool cache, as in a container, setup-python's build cannot find its libpython.
+if [[ ${RUNNER_OS-} == Linux && -n ${PYTHON-} ]]; then
+  export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+fi
+
 install() {
   # -P keeps the files of the checked repository off the import path.
   "${PYTHON:-python3}" -P -m venv "$venv"

@@ -19,14 +19,14 @@ inputs:
       nothing else.
     default: "false"
   python-version:
-    description: The Python that runs Aletheia, 3.11 or later. Other steps do not see it.
+    description: The Python that runs Aletheia, 3.11 to 3.14. Other steps do not see it.
     default: "3.12"
 
 runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -40,6 +40,7 @@ runs:
     - name: Verify memories
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_DIR: ${{ inputs.dir }}
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_AUDIT: ${{ inputs.audit }}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,7 @@ def run_action(clone, event, code, **inputs):
     (temp / "aletheia-venv/bin").symlink_to(SCRIPTS)  # in place of the install step
     step = ACTION["runs"]["steps"][-1]
     values = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | inputs
+    values["python"] = sys.executable
     env = {name: values[text.split()[1].split(".")[1]] for name, text in step["env"].items()}
     env |= {"RUNNER_TEMP": str(temp), "GITHUB_STEP_SUMMARY": str(temp / "summary")}
     env |= {"GITHUB_ACTION_PATH": str(SOURCE), **event}
@@ -161,3 +163,17 @@ def test_the_audit_is_an_input(app, audit, code):
     errors, _, summary = run_action(check_out(app, "main"), {}, code=code, audit=audit)
     assert ["file=CLAUDE.md,line=1" in error for error in errors] == [True] * code
     assert summary.count("### Aletheia") == (2 if audit == "true" else 1)
+
+
+@pytest.mark.parametrize("step", ACTION["runs"]["steps"][1:], ids=lambda step: step["name"])
+def test_each_step_lets_python_find_its_library(repo, tmp_path, step):
+    programs = tmp_path / "aletheia-venv/bin"
+    programs.mkdir(parents=True)
+    for name in ("python", "aletheia"):
+        (programs / name).write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+        (programs / name).chmod(0o755)
+    assert "python-path" in step["env"]["PYTHON"]
+    env = {"RUNNER_OS": "Linux", "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(SOURCE)}
+    env |= {"PYTHON": str(programs / "python"), "LD_LIBRARY_PATH": "/theirs"}
+    output = repo.run("bash", "-c", step["run"], env=env).stdout
+    assert set(output.splitlines()) == {f"{programs.parent}/lib:/theirs"}
