@@ -1,7 +1,9 @@
 """Turning recall by meaning on and off. The program's only use of the network is here."""
 
 import hashlib
+import json
 import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -14,6 +16,7 @@ from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove, write_atomically
 from aletheia.files.paths import CHOSEN_MODEL, LOCAL
 from aletheia.store.semantic.choice import (
+    CLS_MARK,
     GRAPH,
     TOKENIZER,
     VECTORS,
@@ -23,7 +26,14 @@ from aletheia.store.semantic.choice import (
 from aletheia.workspace import Workspace
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+# The thresholds of recall were fitted to exactly these files.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _PUBLISHED_GRAPH = "onnx/model_quantized.onnx"
+_SHA256 = {
+    _PUBLISHED_GRAPH: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+_POOLING = "1_Pooling/config.json"
 _GRAPHS_IN_A_FOLDER = (_PUBLISHED_GRAPH, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _INSTALL_EXTRA = 'install it with `pip install ".[semantic]"` in a clone of Aletheia'
@@ -34,7 +44,9 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     """Prepare the model, from `source` or else Hugging Face, and embed the store's memories."""
     if not _has_extra():
         raise AletheiaError(f"--semantic needs the semantic extra; {_INSTALL_EXTRA}")
-    folder = _prepared(*_files_in(source)) if source else _prepared_download()
+    folder = (
+        _prepared(*_files_in(source), _pools_by_cls(source)) if source else _prepared_download()
+    )
     make_ignored_folder(str(root / LOCAL))
     write_atomically(str(root / CHOSEN_MODEL), f"{folder.name}\n".encode())
 
@@ -83,6 +95,22 @@ def _files_in(source: Path) -> tuple[Path, Path]:
     return graphs[0], source / TOKENIZER
 
 
+def _pools_by_cls(source: Path) -> bool:
+    """Tell whether the folder's sentence-transformers settings ask for the first token's vector."""
+    file = source / _POOLING
+    if not file.is_file():
+        return False
+    try:
+        settings = json.loads(file.read_bytes())
+        flags = [key for key, is_on in settings.items() if is_on is True and "pooling_mode_" in key]
+        mode = settings.get("pooling_mode") or " and ".join(flags).replace("pooling_mode_", "")
+    except (OSError, ValueError, AttributeError) as error:
+        raise AletheiaError(f"{file} cannot be read ({error}); copy the model again") from error
+    if mode not in ("mean", "mean_tokens", "cls", "cls_token"):
+        raise AletheiaError(f"{file} asks for pooling by {mode!r}; give a model with mean or cls")
+    return mode in ("cls", "cls_token")
+
+
 def _prepared_download() -> Path:
     """Use Hugging Face's copy on this machine, and download only if there is no sound one."""
     with suppress(AletheiaError):
@@ -91,17 +119,25 @@ def _prepared_download() -> Path:
 
 
 def _published_files(download: bool) -> tuple[Path, Path]:
+    # Unless this is set before it loads, it tells the hub which agent is running it.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     # It would warn of each retry, and of a token that a public model does not need.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
     def fetch(name: str) -> Path:
-        return Path(
-            hf_hub_download(
-                MODEL, name, token=False, local_files_only=not download, force_download=download
-            )
+        file = hf_hub_download(
+            MODEL,
+            name,
+            revision=REVISION,
+            token=False,
+            local_files_only=not download,
+            force_download=download,
         )
+        if hashlib.sha256(Path(file).read_bytes()).hexdigest() != _SHA256[name]:
+            raise AletheiaError(f"{name} does not have the expected SHA-256")
+        return Path(file)
 
     try:
         return fetch(_PUBLISHED_GRAPH), fetch(TOKENIZER)
@@ -112,13 +148,13 @@ def _published_files(download: bool) -> tuple[Path, Path]:
         ) from error
 
 
-def _prepared(graph: Path, tokenizer: Path) -> Path:
+def _prepared(graph: Path, tokenizer: Path, pools_by_cls: bool = False) -> Path:
     """Return the model's folder, named by its content. Nothing goes there until it has run."""
     try:
         from aletheia.store.semantic.encoder import optimise
 
         name = hashlib.sha256(graph.read_bytes() + tokenizer.read_bytes()).hexdigest()[:16]
-        folder = Path(folder_of_model(name))
+        folder = Path(folder_of_model(name + CLS_MARK if pools_by_cls else name))
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             optimise(str(graph), draft)

@@ -180,6 +180,51 @@ def test_a_download_that_is_cut_off_leaves_words_working(shop, scratch_home):
     assert ids(shop.project, "cents") == ["money"]
 
 
+class Impostor(CutOff):
+    """A hub that sends whole files, but not the published ones."""
+
+    def do_HEAD(self):
+        self.server.paths.append(self.path)
+        super().do_HEAD()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"x" * 1000)
+
+
+@model
+def test_only_the_pinned_files_are_asked_for_and_accepted(shop, scratch_home):
+    with HTTPServer(("127.0.0.1", 0), Impostor) as hub:
+        hub.paths = []
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        environment = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HOME": str(scratch_home / "hub"),
+            "no_proxy": "127.0.0.1",
+        }
+        done = shop.aletheia("init", "--semantic", env=environment, code=1)
+        hub.shutdown()
+    assert "SHA-256" in done.stderr
+    assert all(f"/resolve/{semantic.REVISION}/" in path for path in hub.paths)
+    assert chosen_folder(str(shop.root)) is None
+
+
+@model
+def test_a_folders_own_pooling_is_followed_or_refused(meaningful, source, tmp_path):
+    from aletheia.store.semantic.encoder import Encoder
+
+    by_mean = Encoder(chosen_folder(str(meaningful.root))).vector(REWORDED)
+    copy = shutil.copytree(source, tmp_path / "copy")
+    settings = copy / "1_Pooling/config.json"
+    settings.parent.mkdir()
+    settings.write_text('{"pooling_mode_max_tokens": true}')
+    with pytest.raises(AletheiaError, match="pooling by 'max_tokens'"):
+        semantic.turn_on(meaningful.root, copy, None)
+    settings.write_text('{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}')
+    semantic.turn_on(meaningful.root, copy, None)
+    assert Encoder(chosen_folder(str(meaningful.root))).vector(REWORDED) @ by_mean < 0.9
+
+
 @model
 def test_a_bad_folder_is_refused_and_the_model_in_use_stays(meaningful, source, tmp_path):
     with pytest.raises(AletheiaError, match="holds no model"):

@@ -13,6 +13,8 @@ from aletheia.files.paths import CACHE, CHOSEN_MODEL
 
 VECTORS = f"{CACHE}/vectors"
 GRAPH, TOKENIZER = "model.ort", "tokenizer.json"
+# This ends the name of a model that gives a text its first token's vector, not the mean of all.
+CLS_MARK = "cls"
 
 
 def chosen_folder(root: str) -> str | None:

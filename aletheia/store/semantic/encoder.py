@@ -12,7 +12,7 @@ import numpy
 import onnxruntime
 from tokenizers import Tokenizer
 
-from aletheia.store.semantic.choice import GRAPH, TOKENIZER
+from aletheia.store.semantic.choice import CLS_MARK, GRAPH, TOKENIZER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Encoder:
             options.add_session_config_entry(setting, "1")
         self._session = _open(os.path.join(folder, GRAPH), options)
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._pooled = slice(1 if folder.endswith(CLS_MARK) else None)
         self._tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER)).compile()
 
     def vector(self, *wordings: str) -> Vector:
@@ -57,7 +58,7 @@ class Encoder:
         }
         outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})
         [token_vectors] = outputs[0]
-        return _unit(numpy.atleast_2d(token_vectors).mean(axis=0))
+        return _unit(numpy.atleast_2d(token_vectors)[self._pooled].mean(axis=0))
 
 
 @cache
