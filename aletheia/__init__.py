@@ -15,7 +15,7 @@ _HOMES = {
     "Import": "importing",
     "Impact": "history.affected",
     "Fate": "history.archive_stale",
-    "Repair": "history.repair",
+    "Repair": "upkeep.repair",
     "Explanation": "history.why",
     "Overview": "overview",
     "Concern": "upkeep.review",
@@ -57,7 +57,6 @@ if TYPE_CHECKING:
     from aletheia.errors import AletheiaError, Conflict, NoStore
     from aletheia.history.affected import Impact
     from aletheia.history.archive_stale import Fate
-    from aletheia.history.repair import Repair
     from aletheia.history.why import Explanation
     from aletheia.importing import Import
     from aletheia.memory.draft import Draft
@@ -66,6 +65,7 @@ if TYPE_CHECKING:
     from aletheia.model import Memory, Pointer, Saved, Verdict
     from aletheia.overview import Overview
     from aletheia.project import Project
+    from aletheia.upkeep.repair import Repair
     from aletheia.upkeep.review import Concern
 else:
 

@@ -33,5 +33,5 @@ class BeyondLimits(Unreadable):
     """The file is too large or defeats the parser, wherever and whenever it is read."""
 
 
-class OutOfTime(AletheiaError):
-    """The caller's deadline passed before the work was done."""
+class OutOfTime(Exception):
+    """The caller's deadline passed. It is no AletheiaError, so that none takes it for an answer."""

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from aletheia.codemap.mapper import CodeMap
     from aletheia.history.affected import Impact
     from aletheia.history.archive_stale import Fate
-    from aletheia.history.repair import Repair
     from aletheia.history.why import Explanation
     from aletheia.importing import Import
     from aletheia.memory.draft import Draft
     from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Saved, Verdict
     from aletheia.overview import Overview
+    from aletheia.upkeep.repair import Repair
     from aletheia.upkeep.review import Concern
 
     Folder = str | os.PathLike[str]
@@ -89,6 +89,7 @@ class Project:
         kind: str = FACT,
         scope: Sequence[str] = (),
         keep_body: bool = False,
+        shared: bool = False,
     ) -> Saved:
         """Save one claim. Raises Conflict if it repeats or contradicts an active memory."""
         from aletheia.memory.draft import Draft
@@ -109,6 +110,7 @@ class Project:
             kind=kind,
             scope=scope,
             keep_body=keep_body,
+            shared=shared,
         )
         [outcome] = self.remember_all([draft])
         if isinstance(outcome, AletheiaError):
@@ -196,7 +198,7 @@ class Project:
 
     def repair(self, memory_id: str | None = None, *, apply: bool = False) -> list[Repair]:
         """Propose new anchors for one memory or all that are stale; `apply` writes them."""
-        from aletheia.history.repair import repairs
+        from aletheia.upkeep.repair import repairs
 
         with self._workspace() as workspace:
             return repairs(workspace, memory_id, apply=apply)
@@ -230,11 +232,11 @@ class Project:
             return import_files(workspace, files, os.fspath(start or self.root), apply=apply)
 
     def reseal(self, memory_id: str, *, pin: bool = False, ttl: str | None = None) -> Saved:
-        """Record a memory's moves, refresh its seals and renew its expiry."""
-        from aletheia.memory.reseal import reseal
+        """Confirm one memory, and with `pin` anchor what its claim states."""
+        from aletheia.upkeep.confirm import confirm
 
         with self._workspace() as workspace:
-            return reseal(workspace, memory_id, pin=pin, ttl=ttl)
+            return confirm(workspace, [memory_id], pin=pin, ttl=ttl)[0]
 
     def review(self, *, all: bool = False) -> list[Concern]:
         """List the memories that need a decision; `all` adds the edited and the weakly anchored."""
@@ -242,6 +244,13 @@ class Project:
 
         with self._workspace() as workspace:
             return review(workspace, include_all=all)
+
+    def is_current(self, concern: Concern) -> bool:
+        """Tell whether a memory and its code are still as `review` gave them."""
+        from aletheia.upkeep.review import is_current
+
+        with self._workspace() as workspace:
+            return is_current(workspace, concern)
 
     def confirm(
         self, ids: str | Sequence[str], *, cite: Sequence[str] = (), force: bool = False
@@ -267,12 +276,12 @@ class Project:
         with self._workspace() as workspace:
             return stats(workspace)
 
-    def overview(self) -> Overview:
-        """Gather every active memory's verdict, evidence, author and use, as `report` shows."""
+    def overview(self, *, local: bool = False) -> Overview:
+        """Gather what `report` shows of the shared memories, and with `local` of the others too."""
         from aletheia.overview import overview
 
         with self._workspace() as workspace:
-            return overview(workspace)
+            return overview(workspace, with_local=local)
 
     def map(
         self,

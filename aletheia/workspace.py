@@ -26,7 +26,7 @@ class Workspace:
         self.cache = Cache(os.path.join(root, CACHE) if has_store else None)
         self.tree = WorkTree(root, self.cache, disk)
         self.git = self.tree.git
-        self.view = View(self.tree, self.cache, deadline)
+        self.view = View(self.tree, self.cache, deadline, self.tree.private_paths)
         self.checker = Checker(self.view)
         self.symbols = self.checker.symbols
         self.store = Store(self.view, self.tree)

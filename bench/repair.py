@@ -28,8 +28,8 @@ from judges import declarations_at, git
 from aletheia import Project
 from aletheia.anchors.kinds import parse
 from aletheia.errors import AletheiaError
-from aletheia.history.repair import repairs
 from aletheia.memory.draft import Draft
+from aletheia.upkeep.repair import repairs
 from aletheia.workspace import Workspace
 
 

@@ -13,7 +13,8 @@ from binascii import crc32
 from aletheia.anchors import matches
 from aletheia.files.view import View
 from aletheia.model import Violation
-from aletheia.text.display import shorten
+from aletheia.text.credentials import redact
+from aletheia.text.display import lines_of, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _CODE_DIGITS = 6
 _CONTEXT_LETTERS = 24
 _REACH = 2_000  # bytes around a match that are looked at
 _LONGEST_SHOWN = 120
+_LONGEST_SEARCHED = 10_000
 _NOT_WORDS = rb"[^\w\x80-\xff]+"
 _STRUCTURE = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//|[#,;\n()\[\]{}]"""
 
@@ -112,6 +114,7 @@ def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
         from aletheia.anchors import patterns
 
         source = view.source(path)
+        lines = lines_of(source)
         rows = []
         line, counted = 1, 0
         for match in patterns.every(pattern, source):
@@ -119,7 +122,7 @@ def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
             line += source.count(b"\n", counted, start)
             counted = start
             mark = _mark(pattern, source, start, match.end())
-            rows.append((line, mark, _line_around(source, start)))
+            rows.append((line, mark, _shown(lines[line - 1 : line], match.group())))
         # With no row, it matches only when read in another encoding.
         return rows or [(0, _mark(pattern, b"", 0, 0), "")]
 
@@ -151,7 +154,8 @@ def _expression_end(source: bytes, start: int, end: int) -> int:
     return end if depth else min(len(source), end + _REACH)
 
 
-def _line_around(source: bytes, offset: int) -> str:
-    start = max(source.rfind(b"\n", 0, offset) + 1, offset - _LONGEST_SHOWN // 2)
-    line = source[start : offset + _REACH].partition(b"\n")[0]
-    return shorten(line.decode(errors="ignore").strip(), _LONGEST_SHOWN)
+def _shown(line: list[str], matched: bytes) -> str:
+    """Return the line, or of a long one the part around the match."""
+    text = redact("".join(line)[:_LONGEST_SEARCHED]).strip()
+    start = text.find(matched.decode(errors="replace").strip()) - _LONGEST_SHOWN // 2
+    return shorten(text[max(0, start) :], _LONGEST_SHOWN)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from binascii import crc32
+from itertools import chain
 
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import Anchor, Broken, Evidence
-from aletheia.anchors.kinds import all_anchors, anchors_of
+from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
 from aletheia.clock import DAY
-from aletheia.errors import AletheiaError, Missing, OutOfTime
+from aletheia.errors import AletheiaError, Missing
 from aletheia.files.view import View
 from aletheia.model import (
     ACTIVE,
@@ -41,9 +42,13 @@ class Checker:
 
     def verdict(self, memory: Memory) -> Verdict:
         """Judge one memory. Raises OutOfTime, and never guesses, if the deadline passes."""
+        return self._verdict(memory, self.states(memory))
+
+    def _verdict(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
         if memory.error:
             return Verdict(memory, STALE, (memory.error,))
-        states = self.states(memory)
+        if not memory.local:
+            states = tuple(map(self._without_private_text, states))
         if memory.kind != FACT and memory.status == ACTIVE:
             return _verdict_on_intent(memory, states)
         failures = _causes(states, STALE)
@@ -79,7 +84,19 @@ class Checker:
         """Judge each memory; what must be parsed first is parsed on all cores."""
         anchors = (anchor for memory in memories for anchor in anchors_of(memory))
         self.symbols.prepare(dict.fromkeys(anchor.path for anchor in anchors if anchor.name))
-        return [self.verdict(memory) for memory in memories]
+        outcomes = [self.states(memory) for memory in memories]
+        # One question to git is far quicker than one for each memory.
+        self.view.private_paths(path for each in chain(*outcomes) for path in _shown_files(each))
+        return [self._verdict(*pair) for pair in zip(memories, outcomes, strict=True)]
+
+    def _without_private_text(self, state: AnchorState) -> AnchorState:
+        """Leave out what a private file has today, since a shared verdict goes into CI's logs."""
+        if private := self.view.private_paths(_shown_files(state)):
+            change = reasons.PrivateChange(min(private))
+            if state.freshness == STALE:
+                return state.replace(cause=change)
+            return state.replace(doubts=(change,), changed_lines=())
+        return state
 
     def evidence(self, memory: Memory) -> Evidence:
         return Evidence(self.symbols, memory, all_anchors(memory), seeks_edits=self._seeks_edits)
@@ -99,8 +116,6 @@ def state_of(evidence: Evidence, anchor: Anchor, text: str = "") -> AnchorState:
     text = text or str(anchor)
     try:
         holding = anchor.check(evidence)
-    except OutOfTime:
-        raise
     except Broken as broken:
         return AnchorState(text, STALE, cause=broken.reason)
     except AletheiaError as error:
@@ -112,6 +127,14 @@ def state_of(evidence: Evidence, anchor: Anchor, text: str = "") -> AnchorState:
     freshness = MOVED if move else VERIFIED
     remarks = (holding.doubts, holding.changed_lines, holding.is_edited)
     return AnchorState(text, freshness, pointers, move, False, *remarks)
+
+
+def _shown_files(state: AnchorState) -> tuple[str, ...]:
+    """Return the files whose text an outcome may repeat."""
+    if not state.fails(strict=True) or isinstance(state.cause, reasons.Unexamined):
+        return ()
+    anchor = parse_stored(state.anchor)
+    return anchor.paths if anchor.kept_code() and not anchor.is_glob else ()
 
 
 def first_failure(evidence: Evidence) -> AnchorState | None:

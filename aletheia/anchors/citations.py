@@ -12,7 +12,7 @@ from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.user_input import require_existing
 from aletheia.claims import reader
 from aletheia.claims.words import NAME, Word
-from aletheia.errors import AletheiaError, OutOfTime
+from aletheia.errors import AletheiaError
 from aletheia.files import roles
 from aletheia.files.paths import in_a_store, normalise
 from aletheia.model import Note, Pointer
@@ -59,8 +59,6 @@ def mentions_in(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list
                 continue
             try:
                 mention = _mention(symbols, word, paths)
-            except OutOfTime:
-                raise
             except AletheiaError:
                 continue
             mentions += [mention] if mention else []

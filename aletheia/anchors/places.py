@@ -5,7 +5,7 @@ from __future__ import annotations
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place
-from aletheia.errors import AletheiaError, Missing, OutOfTime, Unreadable
+from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.model import Pointer
 from aletheia.symbols import names
 from aletheia.symbols.index import Symbols
@@ -23,8 +23,6 @@ def places_of(evidence: Evidence, anchors: list[Anchor]) -> list[Place]:
     for anchor in anchors:
         try:
             places.append(place_of(evidence, anchor))
-        except OutOfTime:
-            raise
         except AletheiaError:
             continue
     return places

@@ -16,6 +16,13 @@ class Unexamined(Reason):
         return self.message
 
 
+class PrivateChange(Reason):
+    path: str
+
+    def worded(self) -> str:
+        return f"its evidence in {self.path} has changed, and git keeps that file private"
+
+
 class Moved(Reason):
     old: str
     new: str

@@ -17,6 +17,7 @@ from aletheia.model import STALE, AnchorState, Memory, Note, Reason
 from aletheia.record import Record
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import is_code
+from aletheia.text.credentials import redact
 
 
 class Sealed(Record):
@@ -182,7 +183,8 @@ class _Draft:
         _require_few(len(self.anchors))
         self.anchors = [self._unsealed_if_twin(anchor) for anchor in self.anchors]
         self.require_holding()
-        return Sealed(self.anchors, self.notes, tuple(doubt.worded() for doubt in self.doubts))
+        doubts = tuple(redact(doubt.worded()) for doubt in self.doubts)
+        return Sealed(self.anchors, self.notes, doubts)
 
     def _unsealed_if_twin(self, anchor: Anchor) -> Anchor:
         """Drop the seal of a declaration with a twin: deleting it would look like moving it."""

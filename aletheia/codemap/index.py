@@ -248,7 +248,7 @@ class _Indexer:
 
     def _keep(self, path: str, result: Any) -> str | None:
         """Cache the outline, so that nothing is parsed twice, and return the entry."""
-        from aletheia.symbols.pool import ParseFailure
+        from aletheia.symbols.pool import ParseFailure, ParserCrash
 
         key = self._under_way.pop(path)
         if not isinstance(result, ParseFailure):
@@ -256,7 +256,7 @@ class _Indexer:
             self._view.cache.put(key, outline)
             self._view.cache.put(_positions_key(key), positions)
             return str(entry)
-        if result.lasting:
+        if isinstance(result, ParserCrash):
             self._view.cache.put(key, {"failed": str(result)})
             return _FAILED
         self.postponed[path] = f"{path} was not parsed: {result}"

@@ -94,7 +94,7 @@ def file_in(folder: str) -> str:
     if not os.path.lexists(marker):
         open(marker, "ab").close()
     owner = os.lstat(marker)
-    path = os.path.join(folder, f"{_program_version():08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
+    path = os.path.join(folder, f"{_LOADED_VERSION:08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
     if not os.path.exists(path):
         # Two are spared: pre-commit and an editor may each run their own copy of this program.
         others = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".db")]
@@ -132,3 +132,7 @@ def _program_version() -> int:
         if folder.endswith("-packages") and os.path.isdir(folder):
             parts += [name for name in os.listdir(folder) if name.startswith(_LIBRARIES)]
     return crc32(os.fsencode("\n".join(sorted(parts))))
+
+
+# Taken once: a process that outlives an upgrade must not write to the new version's cache.
+_LOADED_VERSION = _program_version()

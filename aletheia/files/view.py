@@ -5,7 +5,8 @@ from __future__ import annotations
 from aletheia.clock import Deadline
 from aletheia.files.cache import Cache
 from aletheia.files.tree import Tree
-from aletheia.text.decoding import to_source
+from aletheia.text.decoding import is_binary, to_source
+from aletheia.text.display import lines_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,19 +19,34 @@ if TYPE_CHECKING:
 
 
 class View:
-    def __init__(self, tree: Tree, cache: Cache, deadline: Deadline | None = None) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        cache: Cache,
+        deadline: Deadline | None = None,
+        private_paths: Callable[[Iterable[str]], set[str]] = lambda paths: set(),
+    ) -> None:
+        """`private_paths` picks out the files that a teammate would not get in the clear."""
         self.tree = tree
         self.cache = cache
         self.deadline = deadline or Deadline()
+        self.private_paths = private_paths
         self.files_by_glob: dict[str, list[str]] = {}  # for `globs`, since many rules share one
         self._surveys: dict[tuple[str, ...], Survey] = {}
 
     def of(self, tree: Tree) -> View:
         """Return a view of another tree with the same cache, since facts follow content."""
-        return View(tree, self.cache, self.deadline)
+        return View(tree, self.cache, self.deadline, self.private_paths)
 
     def source(self, path: str) -> bytes:
         return to_source(self.tree.read(path))
+
+    def lines(self, path: str) -> list[str]:
+        """Return a text file's lines for display, which a private file has none of."""
+        source = self.source(path)
+        if is_binary(source) or self.private_paths([path]):
+            return []
+        return lines_of(source)
 
     def key(self, path: str, question: str) -> str:
         return f"{self.tree.content_id(path)}:{question}"

@@ -115,7 +115,7 @@ def details_text(verdict: Verdict, paint: Paint = str) -> str:
             text = ", ".join(value) if isinstance(value, list) else str(value)
             shown.append(f"  {key}: {one_line(text)}")
     if memory.body:
-        shown.append(verdict_text.quoted(memory.body))
+        shown.append(verdict_text.quoted(memory.body, is_authors=True))
     return "\n".join(shown)
 
 

@@ -20,8 +20,9 @@ _REMARKS = {
 
 
 def concern_json(concern: Concern) -> dict[str, Any]:
-    commit = {"commit": render.commit_json(concern.commit)}
-    return render.record_json(concern.verdict, concern) | commit
+    keys = render.record_json(concern.verdict, concern)
+    del keys["contents"]
+    return keys | {"commit": render.commit_json(concern.commit)}
 
 
 def concern_text(concern: Concern, paint: render.Paint = str) -> str:

@@ -7,7 +7,7 @@ import sys
 
 from aletheia.clock import Deadline
 from aletheia.codemap import mapper
-from aletheia.errors import AletheiaError
+from aletheia.errors import AletheiaError, OutOfTime
 from aletheia.files.hook_log import log_failure
 from aletheia.files.paths import has_store
 from aletheia.frontends import background
@@ -65,7 +65,7 @@ def _work(root: str) -> None:
     try:
         with background.lock_of(root):
             warm(root, is_thorough=background.THOROUGH in sys.argv)
-    except AletheiaError:
+    except (AletheiaError, OutOfTime):
         pass  # another is at work, or else the next command meets the same fault and names it
     except Exception as error:
         if has_store(root):

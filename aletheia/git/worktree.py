@@ -39,6 +39,7 @@ class WorkTree(Tree):
         self._ids: dict[str, str] = {}
         self._last_hashed = ("", b"")
         self._sparse: set[str] = set()
+        self._is_private: dict[str, bool] = {}
         self._narrow_listings_left = 2
         self._listing: Callable[[], bytes] | None = None
 
@@ -88,7 +89,11 @@ class WorkTree(Tree):
         """
         from aletheia.git.privacy import private_paths
 
-        return private_paths(self.root, list(paths))
+        asked = set(paths)
+        if unknown := asked - self._is_private.keys():
+            private = private_paths(self.root, list(unknown))
+            self._is_private |= {path: path in private for path in unknown}
+        return {path for path in asked if self._is_private[path]}
 
     def nested_files(self) -> list[str]:
         return self._nested_files

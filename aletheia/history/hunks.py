@@ -29,13 +29,11 @@ class FileVersion(NamedTuple):
     def of(cls, view: View, path: str, focus: Sequence[Pointer]) -> FileVersion:
         """Return the file as it stands in `view`."""
         try:
-            source = view.source(path)
+            if is_binary(view.source(path)):
+                return cls(path, None, focus)
+            return cls(path, view.lines(path), focus)
         except Unreadable:
             return cls(path, None, ())
-        if is_binary(source):
-            return cls(path, None, focus)
-        text = source.decode().removesuffix("\n")
-        return cls(path, text.split("\n") if text else [], focus)
 
     def matters(self, index: int) -> bool:
         """Return whether the line at `index`, counted from 0, is in focus."""

@@ -24,11 +24,11 @@ from aletheia.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStat
 from aletheia.importing.sources import documents_to_import, is_personal, source_of
 from aletheia.importing.statement import Statement
 from aletheia.instructions.document import Document
-from aletheia.memory import credentials
 from aletheia.memory.draft import Draft, checked
 from aletheia.model import FACT, IMPORTED, Memory
 from aletheia.store.memory_file import header_of
 from aletheia.store.writer import Writer
+from aletheia.text import credentials
 from aletheia.workspace import Workspace
 
 __all__ = ["Import", "import_files"]
@@ -115,7 +115,7 @@ class _Importer:
         doubts = []
         for report in self._reports.get(statement.document.path, []):
             if _bears_on(report, statement):
-                doubts.append(credentials.redact(f"{report.reference} {report.reason}"))
+                doubts.append(credentials.redact_eagerly(f"{report.reference} {report.reason}"))
         return tuple(dict.fromkeys(doubts))
 
     @cached_property

@@ -15,7 +15,7 @@ from aletheia.text.decoding import decode_argument
 BODY_TOO_LONG = "the body is over the limit of 64 KiB; shorten it, or point to a file"
 _LONGEST_LABEL = 100
 _LISTS = ("anchors", "cite", "scope", "tags", "supersedes")
-_FLAGS = ("pin", "local", "force", "keep_body")
+_FLAGS = ("pin", "local", "force", "keep_body", "shared")
 _ESCAPE = re.compile(r'\\(["\\/nrt]|u[0-9a-fA-F]{4})|\\')
 
 
@@ -38,6 +38,7 @@ class Draft:
     kind: str = FACT
     scope: Sequence[str] = ()
     keep_body: bool = False
+    shared: bool = False
 
 
 def checked(draft: Draft) -> Draft:

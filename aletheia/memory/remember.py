@@ -10,7 +10,7 @@ from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.files.paths import MEMORIES
-from aletheia.memory import credentials, rules
+from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.suggestions import suggestions_for
@@ -59,8 +59,8 @@ class Admission:
         sealed, baseline = self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
-            _refuse_credentials(draft)
-            refuse_kept_credentials(sealed.anchors, sealed.doubts)
+            sharing.refuse_written_credentials(draft)
+            sharing.refuse_kept_credentials(self._workspace.symbols, sealed.anchors)
         if draft.kind != FACT:
             if life:
                 notes.append(NeverExpires(draft.kind))
@@ -73,10 +73,12 @@ class Admission:
         now = int(time.time())
         with self._writer.lock():
             replaced = self._to_supersede(draft)
+            view = self._workspace.view
+            is_local = sharing.is_local(view, draft, sealed.anchors, replaced, notes)
             memory_id = self._writer.new_id()
             memory = Memory(
                 id=memory_id,
-                file=f"{self._writer.local_folder if draft.local else MEMORIES}/{memory_id}.md",
+                file=f"{self._writer.local_folder if is_local else MEMORIES}/{memory_id}.md",
                 claim=draft.claim,
                 anchors=sealed.texts,
                 tags=tuple(draft.tags),
@@ -126,11 +128,6 @@ class Admission:
                     f"`aletheia get {newer}`, and supersede it if it is wrong",
                     newer,
                 )
-            if draft.local and not old.local:
-                raise AletheiaError(
-                    f"a local memory cannot supersede {old.id}, which is shared: everyone else "
-                    "would lose it; drop --local"
-                )
         return list(by_id.values())
 
     def _refuse_conflict(self, memory: Memory) -> None:
@@ -167,28 +164,3 @@ def _body(draft: Draft, replaced: list[Memory]) -> str:
         raise AletheiaError("there is no body to keep; name its memory with --supersedes ID")
     kept = [old.body for old in replaced] if draft.keep_body else []
     return "\n\n".join(filter(None, [*kept, draft.body]))
-
-
-def _refuse_credentials(draft: Draft) -> None:
-    for text in (draft.claim, draft.body, draft.source, *draft.tags):
-        if kind := credentials.find(text):
-            raise AletheiaError(
-                f"the text seems to hold a credential ({kind}), and memories are shared; "
-                "say where the secret is kept instead, or use --force if it is none"
-            )
-
-
-def refuse_kept_credentials(anchors: list[Anchor], doubts: tuple[str, ...] = ()) -> None:
-    """Raise if the project's text that a memory is about to store seems to hold a credential."""
-    for doubt in doubts:
-        if kind := credentials.find(doubt):
-            raise AletheiaError(
-                f"the code contradicts the claim with what seems to be a credential ({kind}), "
-                "which must not be kept in a memory; correct the claim"
-            )
-    for anchor in anchors:
-        if kind := credentials.find(anchor.kept_code()):
-            raise AletheiaError(
-                f"the code to be kept from {anchor.path} seems to hold a credential ({kind}), and "
-                "memories are shared; anchor other lines, or use --force if it is none"
-            )

@@ -31,7 +31,7 @@ def suggestions_for(workspace: Workspace, claim: str) -> list[Note]:
     said = set(terms(claim))
     fitting = []
     for file in mapped.files:
-        lines = workspace.view.source(file.path).decode(errors="replace").split("\n")
+        lines = workspace.view.lines(file.path)
         for declaration in file.declarations:
             code = " ".join([declaration.name, *lines[declaration.start - 1 : declaration.end]])
             shared = said.intersection(terms(code))

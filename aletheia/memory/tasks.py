@@ -12,9 +12,9 @@ from aletheia.errors import Unreadable
 from aletheia.files.atomic import read_disposable, write_atomically
 from aletheia.files.paths import LOCAL
 from aletheia.files.tree import FILE
-from aletheia.memory import credentials
 from aletheia.record import Record
 from aletheia.symbols.declaration import owner_of
+from aletheia.text import credentials
 from aletheia.text.display import shorten
 from aletheia.text.terms import listed_stems, terms
 
@@ -51,7 +51,7 @@ def summarize_prompt(prompt: str) -> str | None:
     if not words or _is_slash_command(words[0]):
         return None
     # Redacted before it is shortened, since half a secret no longer looks like one.
-    summary = shorten(credentials.redact(" ".join(words)[:_PROMPT_START]), _LONGEST_SUMMARY)
+    summary = shorten(credentials.redact_eagerly(" ".join(words)[:_PROMPT_START]), _LONGEST_SUMMARY)
     return summary if terms(summary) else None
 
 

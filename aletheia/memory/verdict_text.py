@@ -29,7 +29,7 @@ def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsiz
 
 
 def headline(verdict: Verdict, paint: Paint = str) -> str:
-    claim = one_line(verdict.memory.claim)
+    claim = defused(" ".join(verdict.memory.claim.split()), is_authors=True)
     return f"{one_line(verdict.id)} {label(verdict, paint)} {claim}".rstrip()
 
 
@@ -57,7 +57,7 @@ def line(
     if verdict.doubts and verdict.changed_lines and not brief:
         text += "\n" + quoted("\n".join(verdict.changed_lines[:_MOST_CHANGED_LINES]))
     if with_body and verdict.memory.body:
-        text += f"\n{quoted(verdict.memory.body)}"
+        text += f"\n{quoted(verdict.memory.body, is_authors=True)}"
     return text
 
 
@@ -69,9 +69,10 @@ def _remark_on_intent(verdict: Verdict) -> str:
     return one_line("; ".join(parts))
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, *, is_authors: bool = False) -> str:
     """Put text behind a bar, so that no line of it can pass for one of ours."""
-    return "\n".join(f"  | {defused(part)}".rstrip() for part in text.splitlines())
+    lines = (defused(part, is_authors=is_authors) for part in text.splitlines())
+    return "\n".join(f"  | {line}".rstrip() for line in lines)
 
 
 def next_steps(broken: list[Verdict], reported: list[Verdict]) -> list[str]:

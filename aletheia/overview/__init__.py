@@ -41,9 +41,10 @@ class Overview(Record):
     history_gap: str  # why some authors are unknown, if any are
 
 
-def overview(workspace: Workspace) -> Overview:
+def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     store = workspace.store
-    verdicts = workspace.checker.verdicts(store.active())
+    active = store.active()
+    verdicts = workspace.checker.verdicts([each for each in active if with_local or not each.local])
     provenance = Provenance(workspace.git)
     exhibits = Exhibits(workspace, provenance)
     served = served_counts(workspace.root)
@@ -65,7 +66,7 @@ def overview(workspace: Workspace) -> Overview:
         commit=_head(workspace),
         profiles=tuple(profiles),
         source_files=_source_files(workspace, profiles),
-        retired=len(store.versions()) - len(verdicts) + len(store.archived_files()),
+        retired=len(store.versions()) - len(active) + len(store.archived_files()),
         history_gap=provenance.gap,
     )
 

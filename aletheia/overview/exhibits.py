@@ -14,7 +14,6 @@ from aletheia.anchors.quotes.quoted import ELISION
 from aletheia.errors import AletheiaError
 from aletheia.git.objects import Objects
 from aletheia.git.trees import CommitTree
-from aletheia.memory import credentials
 from aletheia.model import STALE, AnchorState, Pointer, Verdict, Violation
 from aletheia.overview.provenance import Provenance
 from aletheia.record import Record
@@ -32,7 +31,7 @@ _MOST_HISTORY_LOOKUPS = 300  # each may parse an old file
 
 
 class Exhibit(Record):
-    """One anchor as a reader would want it shown. A line that holds a credential is redacted."""
+    """One anchor as a reader would want it shown."""
 
     anchor: Anchor
     state: AnchorState
@@ -59,7 +58,9 @@ class Exhibits:
         exhibits: list[Exhibit] = []
         shown: list[Pointer] = []
         for anchor, state in pairs:
-            exhibit = Exhibit(anchor, state, _statement(anchor), diff=_safe(state.changed_lines))
+            exhibit = Exhibit(
+                anchor, state, _statement(anchor), diff=_shortened(state.changed_lines)
+            )
             if anchor.is_quote:
                 exhibit = self._with_quote(exhibit)
             elif not any(earlier.diff for earlier in exhibits):
@@ -73,8 +74,8 @@ class Exhibits:
     def _with_quote(self, exhibit: Exhibit) -> Exhibit:
         state, then = exhibit.state, exhibit.anchor.kept_code().split("\n")
         if state.freshness == STALE or (state.edited and ELISION in then):
-            return exhibit.replace(quoted=_safe(then[:_MOST_DIFF_LINES]))
-        if not state.edited:
+            return exhibit.replace(quoted=_shortened(then[:_MOST_DIFF_LINES]))
+        if not (state.edited and state.changed_lines):
             return exhibit
         now = self._successor(then, state.pointers[0])
         return exhibit.replace(diff=_diff(then, now) or exhibit.diff)
@@ -115,13 +116,13 @@ class Exhibits:
             if at.path not in self._lines:
                 self._lines[at.path] = _lines_of(self._workspace.symbols, at.path)
             lines = self._lines[at.path][at.start - 1 : _last_shown(at)]
-            self._excerpts[at] = _safe(_dedented(lines))
+            self._excerpts[at] = _shortened(_dedented(lines))
         return self._excerpts[at]
 
 
 def shown_violations(verdict: Verdict) -> tuple[Violation, ...]:
     first = verdict.violations[:_MOST_VIOLATIONS]
-    return tuple(each.replace(code=" ".join(_safe([each.code]))) for each in first)
+    return tuple(each.replace(code=" ".join(_shortened([each.code]))) for each in first)
 
 
 def _statement(anchor: Anchor) -> str:
@@ -140,7 +141,7 @@ def _shows(excerpt: Pointer, at: Pointer) -> bool:
 
 def _lines_of(symbols: Symbols, path: str) -> list[str]:
     try:
-        return symbols.view.source(path).decode(errors="replace").split("\n")
+        return symbols.view.lines(path)
     except AletheiaError:
         return []
 
@@ -174,11 +175,8 @@ def _diff(then: list[str], now: list[str]) -> tuple[str, ...]:
                 lines += [f"+ {line}" for line in now[new_start:new_end]]
     if len(lines) > _MOST_DIFF_LINES:
         lines[_MOST_DIFF_LINES:] = [ELISION]
-    return _safe(lines)
+    return _shortened(lines)
 
 
-def _safe(lines: list[str] | tuple[str, ...]) -> tuple[str, ...]:
-    """Return the lines cut to length and without credentials, as a report gets passed around."""
-    if credentials.find("\n".join(lines)):
-        lines = credentials.redact("\n".join(lines)).split("\n")
+def _shortened(lines: list[str] | tuple[str, ...]) -> tuple[str, ...]:
     return tuple(shorten(line, _LONGEST_LINE) for line in lines)

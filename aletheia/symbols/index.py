@@ -125,7 +125,7 @@ class Symbols:
         return self.view.key(path, _question(worker.outline, language_of(path)))
 
     def _outline_all(self, missing: dict[str, tuple[str, str]]) -> None:
-        from aletheia.symbols.pool import ParseFailure, run_many
+        from aletheia.symbols.pool import ParseFailure, ParserCrash, run_many
 
         def jobs() -> Iterator[Job]:
             for key, (path, language) in missing.items():
@@ -138,7 +138,7 @@ class Symbols:
         for key, result in run_many(worker.outline, jobs(), len(missing), self.view.deadline):
             if not isinstance(result, ParseFailure):
                 self.view.cache.put(key, result)
-            elif result.lasting:
+            elif isinstance(result, ParserCrash):
                 self.view.cache.put(key, {"failed": str(result)})
 
     def _parsed(self, path: str, task: Task) -> Any:
@@ -161,7 +161,7 @@ class Symbols:
                 del self._answers[self._bulky.pop(0)]
 
     def _parse(self, path: str, task: Task) -> Any:
-        from aletheia.symbols.pool import ParseFailure, run
+        from aletheia.symbols.pool import ParseFailure, ParserCrash, ParserTooSlow, run
 
         source, language = self.view.source(path), language_of(path)
         if len(source) > MAX_PARSED_BYTES:
@@ -178,9 +178,11 @@ class Symbols:
             return as_rows(keywords.outline(source))
         try:
             return run(task, language.name, source, self.view.deadline)
+        except ParserCrash as failure:
+            return {"failed": str(failure)}
+        except ParserTooSlow as failure:
+            raise BeyondLimits(f"{path} was not parsed: {failure}") from None
         except ParseFailure as failure:
-            if failure.lasting:
-                return {"failed": str(failure)}
             raise Unreadable(f"{path} was not parsed: {failure}") from None
 
 

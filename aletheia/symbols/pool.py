@@ -6,8 +6,10 @@ Both ends of the pipe are here. A message is its length in four bytes, then that
 from __future__ import annotations
 
 import atexit
+import faulthandler
 import json
 import os
+import signal
 import sys
 
 from aletheia.clock import Deadline
@@ -25,16 +27,21 @@ if TYPE_CHECKING:
     _Connection = tuple[IO[bytes], IO[bytes], Callable[[], int]]  # requests, answers, wait
 
 _LONGEST_WAIT_SECONDS = 60
+_TOO_SLOW = "the parser took too long"
 _MOST_WORKERS = 8
 _FILES_TO_JUSTIFY_A_WORKER = 12
 
 
 class ParseFailure(AletheiaError):
-    """No result for a file. If `lasting`, the content is to blame and will fail again."""
+    """There is no result for a file, through no fault of its content."""
 
-    def __init__(self, cause: str, lasting: bool = False) -> None:
-        super().__init__(cause)
-        self.lasting = lasting
+
+class ParserCrash(ParseFailure):
+    """The parser crashed. If that happens twice, the content is to blame."""
+
+
+class ParserTooSlow(ParseFailure):
+    """The parser used up its processor time, which a quicker or cooler machine might not."""
 
 
 class _Worker:
@@ -51,10 +58,9 @@ class _Worker:
         except OSError:
             message = None
         if message is None:
-            failure = _explain(self.stop())
-            if not failure.lasting:
-                deadline.check()
-            raise failure
+            status = self.stop()
+            deadline.check()
+            raise _explain(status)
         _idle.append(self)
         answer = json.loads(message)
         if "error" in answer:
@@ -71,12 +77,23 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
+_too_slow: set[int] = set()  # this process does not wait for them again
 
 
 def run(task: Task, language: str, source: bytes, deadline: Deadline) -> Any:
     """Return the JSON data that `task(language, source)` gives in a worker."""
     deadline.check()
-    return _take().ask(task, language, source, deadline)
+    job = hash((task, language, source))
+    if job in _too_slow:
+        raise ParserTooSlow(_TOO_SLOW)
+    try:
+        try:
+            return _take().ask(task, language, source, deadline)
+        except ParserCrash:
+            return _take().ask(task, language, source, deadline)
+    except ParserTooSlow:
+        _too_slow.add(job)
+        raise
 
 
 def run_many(
@@ -146,12 +163,10 @@ def _stop_all() -> None:
 
 
 def _explain(status: int) -> ParseFailure:
-    import signal
-
     if sys.platform != "win32" and status == -signal.SIGPROF:
-        return ParseFailure("the parser took too long", lasting=True)
+        return ParserTooSlow(_TOO_SLOW)
     if -status in (signal.SIGSEGV, signal.SIGABRT, signal.SIGILL):
-        return ParseFailure("the parser crashed, as it does on very deep nesting", lasting=True)
+        return ParserCrash("the parser crashed, as it does on very deep nesting")
     return ParseFailure(f"the parser stopped with status {status}")
 
 
@@ -199,19 +214,26 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
 
 def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     """Answer each request, in the worker, until the parent hangs up."""
-    import faulthandler
+    while request := _receive(requests):
+        source = _receive(requests)
+        if source is None:
+            return
+        module, function, language, seconds = json.loads(request)
+        _end_after(seconds)
+        answer = _answer(module, function, language, source)
+        _end_after(0)
+        _send(answers, json.dumps(answer).encode())
 
-    with open(os.devnull, "w") as nowhere:
-        while request := _receive(requests):
-            source = _receive(requests)
-            if source is None:
-                return
-            module, function, language, seconds = json.loads(request)
-            # A thread in C, so it ends the process even while the parser holds the interpreter.
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            answer = _answer(module, function, language, source)
-            faulthandler.cancel_dump_traceback_later()
-            _send(answers, json.dumps(answer).encode())
+
+def _end_after(seconds: float) -> None:
+    """End the worker then, even while the parser holds the interpreter. 0 calls that off."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _answer(module: str, function: str, language: str, source: bytes) -> dict[str, Any]:
@@ -233,8 +255,6 @@ def _answer(module: str, function: str, language: str, source: bytes) -> dict[st
 
 def _limit_processor_time(seconds: float) -> None:
     """End the worker after this much work. Unlike a timeout, that ignores the machine's load."""
-    import signal
-
     if sys.platform != "win32":
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, seconds)

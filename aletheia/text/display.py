@@ -1,11 +1,20 @@
-"""Making untrusted text safe to print, and measuring it."""
+"""Making untrusted text safe to print, and measuring it.
+
+All text of the project leaves the program through `visible` or `redacted_data`, which take out
+credentials. `shorten` does so too, since half of a credential could no longer be recognised.
+"""
 
 from __future__ import annotations
 
 import json
+from typing import Any
+
+from aletheia.text.credentials import redact, without_key_lines
 
 _DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _END_OF_AN_ERROR = 2_000
+_LONGEST_CREDENTIAL = 8_000
+_AUTHORS_KEYS = ("claim", "old_claim", "body")
 
 
 def one_line(text: str) -> str:
@@ -13,19 +22,44 @@ def one_line(text: str) -> str:
     return defused(" ".join(text.split()))
 
 
-def defused(line: str) -> str:
+def defused(line: str, *, is_authors: bool = False) -> str:
     """Return `line` unable to pass for a verdict, a terminal escape or a workflow command."""
-    line = visible(line)
+    line = visible(line, is_authors=is_authors)
     if "[" in line:
         line = f" {line}".replace(" [ok]", " (ok)").replace("##[", "## [")[1:]
     return line
 
 
-def visible(line: str) -> str:
-    """Return `line` with its control characters and direction marks spelled as escapes."""
+def visible(line: str, *, is_authors: bool = False) -> str:
+    """Return `line` without credentials, and with control characters spelled as escapes.
+
+    A claim or a body `is_authors` text: a seeming credential there was saved with --force.
+    """
+    if not is_authors:
+        line = redact(line)
     if line.isprintable() or line.replace("\t", "").isprintable():
         return line
     return "".join(repr(char)[1:-1] if _is_dangerous(char) else char for char in line)
+
+
+def redacted_data(data: Any) -> Any:
+    """Return JSON data without credentials, but for what a memory's author wrote."""
+    if isinstance(data, str):
+        return "\n".join(map(redact, without_key_lines(data).split("\n")))
+    if isinstance(data, dict):
+        return {
+            key: value if key in _AUTHORS_KEYS else redacted_data(value)
+            for key, value in data.items()
+        }
+    if isinstance(data, list | tuple):
+        return [redacted_data(item) for item in data]
+    return data
+
+
+def lines_of(source: bytes) -> list[str]:
+    """Return a whole file's lines, less what only the whole file shows to be a credential."""
+    text = without_key_lines(source.decode(errors="replace")).removesuffix("\n")
+    return text.split("\n") if text else []
 
 
 def _is_dangerous(char: str) -> bool:
@@ -34,13 +68,16 @@ def _is_dangerous(char: str) -> bool:
 
 
 def shorten(text: str, length: int) -> str:
+    """Return `text` without credentials, and then cut to length."""
+    text = redact(text[: length + _LONGEST_CREDENTIAL])
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def error_line(message: str) -> str:
     """Return an error on one line. One that repeats a huge input keeps its start and its remedy."""
     if len(message) > 2 * _END_OF_AN_ERROR:
-        message = f"{message[:_END_OF_AN_ERROR]} … {message[-_END_OF_AN_ERROR:]}"
+        ending = redact(message[-_END_OF_AN_ERROR - _LONGEST_CREDENTIAL :])[-_END_OF_AN_ERROR:]
+        message = f"{shorten(message, _END_OF_AN_ERROR)} {ending}"
     return one_line(message)
 
 

@@ -1,4 +1,7 @@
-"""A memory's evidence, taken afresh from today's code, or the reason that it cannot be."""
+"""A memory's evidence, taken afresh from today's code, or the reason that it cannot be.
+
+`confirm`, `verify --reseal` and `repair --apply` all come through here, and so refuse alike.
+"""
 
 from __future__ import annotations
 
@@ -6,20 +9,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from aletheia.anchors.anchor import Anchor, Evidence
-from aletheia.anchors.check import is_reworded, state_of
+from aletheia.anchors.check import first_failure, is_reworded, state_of
 from aletheia.anchors.kinds import all_anchors
 from aletheia.anchors.kinds.absent import Present
 from aletheia.anchors.places import place_of
 from aletheia.anchors.reasons import Violated
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.errors import AletheiaError
-from aletheia.history.repair.relocate import Relocation
+from aletheia.history.relocate import Relocation
 from aletheia.history.tracing.old_trees import NotFetched, Past
 from aletheia.history.tracing.renames import Renames
 from aletheia.history.tracing.successors import Successors
-from aletheia.memory import rules
-from aletheia.memory.remember import refuse_kept_credentials
-from aletheia.memory.reseal import resealed
+from aletheia.memory import rules, sharing
 from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import CODE, FACT, STALE, AnchorState, Memory, Note
 from aletheia.workspace import Workspace
@@ -56,27 +57,57 @@ class Retaker:
         self._sealer = Sealer(workspace.symbols, workspace.root)
 
     def retake(
-        self, memory: Memory, cite: Sequence[str] = (), *, force: bool = False
+        self, memory: Memory, cite: Sequence[str] = (), *, force: bool = False, pin: bool = False
     ) -> tuple[Sealed, tuple[str, ...]]:
         """Return the anchors and the baseline that the memory would have if it were confirmed."""
         notes: list[Note] = []
-        old = all_anchors(memory)
         if cite:
             evidence = self._with_citations(memory, cite, notes)
         else:
             evidence = self._with_successors(memory, notes)
         evidence = self._without_failures(evidence, notes, is_cited=bool(cite), force=force)
-        sealed = resealed(self._workspace, evidence)
+        sealed = self._resealed(evidence, confirm=True)
         if memory.kind == FACT:
             pinned = self._read_claim(memory, sealed, notes, force)
-            if self._needs_pins(memory, sealed, is_cited=bool(cite)):
+            if pin:
+                sealed = pinned.replace(notes=[*sealed.notes, *pinned.notes])
+            elif self._needs_pins(memory, sealed, is_cited=bool(cite)):
                 sealed = sealed.replace(anchors=pinned.anchors)
-        if not force:
-            refuse_kept_credentials([anchor for anchor in sealed.anchors if anchor not in old])
+        self._refuse_leaks(memory, sealed, force=force)
         notes += sealed.notes
         bans = rules.bans_among(memory, sealed.anchors)
         baseline = rules.take_baseline(self._workspace.view, bans, notes)
         return Sealed(sealed.anchors, notes), baseline
+
+    def follow(self, memory: Memory, moves: Relocation) -> Sealed:
+        """Return the anchors at their new places, for a claim that nobody has vouched for."""
+        evidence = Evidence(
+            self._workspace.symbols, memory.replace(exact_names=True), moves.anchors
+        )
+        # Resealing would accept any content for a `body` or `file` anchor, so they are tried first.
+        if failure := first_failure(evidence):
+            raise AletheiaError(failure.reason)
+        sealed = self._resealed(evidence, confirm=False)
+        if memory.kind == FACT:
+            self._read_claim(memory, sealed, [], force=False)
+        self._refuse_leaks(memory, sealed, force=False)
+        return sealed
+
+    def _resealed(self, evidence: Evidence, *, confirm: bool) -> Sealed:
+        """Do as `Sealer.reseal`, but leave a rule's `absent` anchors to its baseline."""
+        bans = rules.bans_among(evidence.memory, evidence.anchors)
+        others = [anchor for anchor in evidence.anchors if anchor not in bans]
+        unbanned = Evidence(evidence.symbols, evidence.memory, others)
+        sealed = self._sealer.reseal(unbanned, confirm=confirm)
+        return sealed.replace(anchors=[*bans, *sealed.anchors])
+
+    def _refuse_leaks(self, memory: Memory, sealed: Sealed, *, force: bool) -> None:
+        old = all_anchors(memory)
+        new = [anchor for anchor in sealed.anchors if anchor not in old]
+        if not memory.local:
+            sharing.refuse_private_source(self._workspace.view, new)
+        if not force:
+            sharing.refuse_kept_credentials(self._workspace.symbols, new)
 
     def _needs_pins(self, memory: Memory, sealed: Sealed, *, is_cited: bool) -> bool:
         """Tell whether, without new pins, the memory could be checked less well than it was."""
@@ -103,7 +134,7 @@ class Retaker:
         if not _failures(evidence):
             return evidence
         try:
-            moves = Relocation(self._successors, memory)
+            moves = Relocation(self.successors, memory)
         except (AletheiaError, NotFetched):
             return evidence
         for old, new in (*moves.files.items(), *moves.places.items()):
@@ -112,7 +143,7 @@ class Retaker:
         return Evidence(self._workspace.symbols, memory.replace(exact_names=True), moves.anchors)
 
     @cached_property
-    def _successors(self) -> Successors:
+    def successors(self) -> Successors:
         past = Past(self._workspace)
         return Successors(past, Renames(past))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 import time
+from contextlib import suppress
 from enum import StrEnum
 
 from aletheia.anchors import globs
@@ -17,6 +18,7 @@ from aletheia.memory.conflicts import Clash, clashes
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import CODE, EVERYWHERE, FACT, Memory, Pointer, Verdict
 from aletheia.record import Record
+from aletheia.text.credentials import redact
 from aletheia.text.display import shorten
 from aletheia.upkeep.retaking import Retaker
 from aletheia.workspace import Workspace
@@ -55,6 +57,7 @@ class Concern(Record):
     commit: Commit | None = None  # that changed it
     hunk: str = ""
     command: str = ""  # that settles it
+    contents: tuple[str, ...] = ()  # the ids of its files' contents, as it was judged
 
 
 def review(workspace: Workspace, *, include_all: bool = False) -> list[Concern]:
@@ -64,6 +67,22 @@ def review(workspace: Workspace, *, include_all: bool = False) -> list[Concern]:
     concerns.sort(key=lambda concern: (order.index(concern.problems[0]), concern.verdict.id))
     inquiry = _Inquiry(workspace)
     return [inquiry.completed(concern) for concern in concerns]
+
+
+def is_current(workspace: Workspace, concern: Concern) -> bool:
+    """Tell whether the memory and its code are still what the concern shows."""
+    verdict = workspace.checker.verdict(workspace.store.find(concern.verdict.id))
+    return verdict == concern.verdict and _contents(workspace, verdict) == concern.contents
+
+
+def _contents(workspace: Workspace, verdict: Verdict) -> tuple[str, ...]:
+    paths = {at.path for at in (*verdict.pointers, *verdict.violations)}
+    paths.update(anchor.path for anchor in anchors_of(verdict.memory) if not anchor.is_glob)
+    contents = []
+    for path in sorted(paths):
+        with suppress(AletheiaError):
+            contents.append(workspace.tree.content_id(path))
+    return tuple(contents)
 
 
 def _concerns(workspace: Workspace, include_all: bool) -> list[Concern]:
@@ -131,6 +150,7 @@ class _Inquiry:
         concern = concern.replace(
             then="\n".join(quote.kept_code() for quote in quotes),
             now=self._code_today(verdict),
+            contents=_contents(self._workspace, verdict),
             command=self._command(concern, may_try=has_time),
         )
         changed = self._as_changed(concern)
@@ -169,13 +189,13 @@ class _Inquiry:
         if not place.start:
             return ""
         try:
-            lines = self._workspace.view.source(place.path).decode().split("\n")
+            lines = self._workspace.view.lines(place.path)
         except AletheiaError:
             return ""
         shown = lines[place.start - 1 : place.end or place.start]
         if len(shown) > _MOST_LINES_SHOWN:
             shown[_MOST_LINES_SHOWN:] = ["…"]
-        return textwrap.dedent("\n".join(shown))
+        return textwrap.dedent("\n".join(map(redact, shown)))
 
     def _command(self, concern: Concern, *, may_try: bool) -> str:
         """Return the command that settles it. Where that is `confirm`, it is tried out first."""

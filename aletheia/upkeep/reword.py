@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from aletheia.anchors.check import UNANCHORED_LIFE
 from aletheia.anchors.kinds import all_anchors, anchors_with_states
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.memory import rules
 from aletheia.memory.draft import Draft
-from aletheia.memory.reseal import lifetime
-from aletheia.model import FACT, VERIFIED, Memory, Verdict
+from aletheia.model import FACT, STALE, VERIFIED, Memory, Verdict
+from aletheia.upkeep.header_changes import lifetime
 from aletheia.upkeep.review import quoted_lines
 
 
-def reworded(verdict: Verdict, claim: str) -> Draft:
+def has_lost_evidence(verdict: Verdict) -> bool:
+    """Tell whether a fact's successor would rest on less than it did, unless lines are cited."""
+    outcomes = anchors_with_states(verdict)
+    failed = [anchor for anchor, state in outcomes if state.freshness == STALE]
+    if quoted_lines(verdict):  # the new claim is pinned to those lines
+        failed = [anchor for anchor in failed if not anchor.is_pin]
+    return verdict.memory.kind == FACT and bool(failed)
+
+
+def reworded(verdict: Verdict, claim: str, cite: Sequence[str] = ()) -> Draft:
     """Return the draft that supersedes the memory, and keeps all of it that still applies."""
     memory = verdict.memory
     specs = [str(ban) for ban in rules.bans_among(memory, all_anchors(memory))]
@@ -26,7 +36,7 @@ def reworded(verdict: Verdict, claim: str) -> Draft:
     return Draft(
         claim,
         specs,
-        cite=[str(lines) for lines in quoted_lines(verdict)],
+        cite=[*map(str, quoted_lines(verdict)), *cite],
         pin=memory.kind == FACT,
         body=memory.body,
         tags=memory.tags,

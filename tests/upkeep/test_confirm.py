@@ -161,3 +161,20 @@ def test_a_decision_is_confirmed_without_the_code_that_it_lost(app):
     [saved] = app.project.confirm(decision)
     assert (saved.verdict.memory.anchors, saved.verdict.doubts) == ((), ())
     assert "dropped symbol:app/upload.py::checksum" in saved.notes[0]
+
+
+def test_resealing_refuses_a_contradicted_claim_as_confirming_does(app):
+    memory_id = app.remember("send retries 5 times", cite=["app/upload.py:12"])
+    app.edit("app/upload.py", "range(5)", "range(3)")
+    for command in (["confirm", memory_id], ["verify", memory_id, "--reseal"]):
+        assert "the claim says 5" in app.aletheia(*command, code=1).stderr
+    assert app.project.get(memory_id).doubts
+
+
+def test_a_repair_refuses_a_contradicted_claim_too(app):
+    memory_id = app.remember("send retries 5 times", "symbol:Uploader.send")
+    app.commit()
+    app.move("app/upload.py", "app/transfer.py")
+    app.edit("app/transfer.py", "range(5)", "range(3)")
+    [repair] = app.project.repair(memory_id, apply=True)
+    assert not repair.applied and "the claim says 5" in repair.summary

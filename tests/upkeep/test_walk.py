@@ -114,3 +114,33 @@ def test_an_interrupt_leaves_the_walk(app, walk):
     terminal = walk()
     terminal.answer(KEYS, "\x03")
     terminal.finish("nothing was changed")
+
+
+def test_code_that_changes_while_it_is_shown_is_shown_again(app, walk):
+    memory_id = app.remember("Sums wrap around", cite=["app/upload.py:20"])
+    app.edit("app/upload.py", "% 251", "% 257")
+    terminal = walk()
+    terminal.read_until("% 257")
+    app.edit("app/upload.py", "% 257", "* 257")
+    terminal.answer(KEYS, "c")
+    assert "* 257" in terminal.answer(KEYS, "s")
+    terminal.finish("1 skipped")
+    assert app.project.get(memory_id).doubts
+
+
+def test_rewording_asks_as_confirming_does(app, walk):
+    rule = app.remember("Never print", r"absent:app/**::print\(", kind="rule")
+    app.remember("There is a limit", "contains:app/upload.py::MAX_TRIES", "symbol:checksum")
+    app.edit("app/upload.py", "MAX_TRIES = 5", "LIMIT = print(5)")
+    terminal = walk()
+    terminal.answer(KEYS, "r")
+    terminal.answer("claim: ", " anything\n")
+    terminal.answer("for good? [y/n] ", "n")
+    terminal.answer(KEYS, "s")
+    terminal.answer(KEYS, "r")
+    terminal.answer("claim: ", " somewhere\n")
+    terminal.answer("or none): ", "app/upload.py:3\n")
+    terminal.finish("1 skipped, 1 reworded")
+    assert [concern.verdict.id for concern in app.project.review()] == [rule]
+    [fact] = app.project.list(kind="fact")
+    assert "LIMIT = print(5)" in fact.memory.anchors[-1] + fact.memory.anchors[-2]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from aletheia.anchors.anchor import Broken, Evidence, Holding, Place
 from aletheia.anchors.facts.sightings import sighting_of
 from aletheia.anchors.facts.standing import StoredFact, standing_of
-from aletheia.errors import AletheiaError, OutOfTime
+from aletheia.errors import AletheiaError
 from aletheia.model import Memory
 from aletheia.symbols.declaration import leaf_of
 from aletheia.symbols.index import Symbols
@@ -103,8 +103,6 @@ class FactAnchor(StoredFact):
             if self.name and not changes.symbols.declared(self.path, self.name):
                 return True
             sighting = sighting_of(changes.symbols, Place(self.path, self.name), self.spelling)
-        except OutOfTime:
-            raise
         except AletheiaError:
             return True
         if sighting.lines or self.is_denial:

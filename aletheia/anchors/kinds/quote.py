@@ -8,7 +8,7 @@ from aletheia.anchors.quotes.intact import Standing
 from aletheia.anchors.quotes.quoted import Quoted
 from aletheia.anchors.quotes.standing import is_at_home, standing_of
 from aletheia.anchors.reasons import Moved
-from aletheia.errors import AletheiaError, OutOfTime
+from aletheia.errors import AletheiaError
 from aletheia.files.paths import base_name
 from aletheia.symbols.declaration import leaf_of
 from aletheia.symbols.index import Symbols
@@ -77,8 +77,6 @@ class Quote(Quoted):
             if isinstance(other, Quoted) and (other.path, other.name) == (self.path, self.name):
                 try:
                     earlier = standing_of(evidence, other).stretch
-                except OutOfTime:
-                    raise
                 except AletheiaError:
                     continue
                 if (

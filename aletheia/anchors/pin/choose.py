@@ -23,7 +23,7 @@ from aletheia.anchors.pin.subjects import find_subjects, words_naming
 from aletheia.anchors.pin.values import examine_values
 from aletheia.claims.reader import read
 from aletheia.claims.words import NAME, Word
-from aletheia.errors import AletheiaError, OutOfTime
+from aletheia.errors import AletheiaError
 from aletheia.model import Note
 from aletheia.symbols.index import Symbols
 
@@ -98,8 +98,6 @@ def _subjects(symbols: Symbols, claim: str, remarks: list[Note]) -> list[Anchor]
         """Tell whether the declaration has something else that the claim states of the word."""
         try:
             area = Area(facts_of(symbols, place.path), place.name)
-        except OutOfTime:
-            raise
         except AletheiaError:
             return False
         findings = _run(Findings(claim, words, Scope(symbols, [area]), {subject: [area]}))
@@ -138,8 +136,6 @@ def _holding(symbols: Symbols, pins: list[Pin]) -> dict[Pin, FactAnchor]:
             anchor = FactAnchor(each.place.path, each.place.name, spelling=each.fact.spelling())
             if parse(str(anchor)) == anchor:
                 anchors[each] = anchor.as_it_holds(symbols)
-        except OutOfTime:
-            raise
         except (AletheiaError, ValueError):
             continue
     return anchors

@@ -12,7 +12,7 @@ from aletheia.anchors.anchor import Anchor, Evidence, Place
 from aletheia.anchors.facts.constants import constant_for
 from aletheia.anchors.facts.file_facts import FileFacts, facts_of, names_in, substituted
 from aletheia.anchors.kinds.quote import Quote
-from aletheia.errors import AletheiaError, OutOfTime
+from aletheia.errors import AletheiaError
 from aletheia.model import Memory
 from aletheia.symbols.declaration import leaf_of
 from aletheia.symbols.facts import Fact, kind_of
@@ -197,8 +197,6 @@ def scope_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> Scope:
             if place not in areas:
                 areas[place] = Area(facts_of(symbols, place.path), place.name)
             areas[place].cited += cited
-        except OutOfTime:
-            raise
         except AletheiaError:
             continue  # its own check reports that
     return Scope(symbols, list(areas.values()))

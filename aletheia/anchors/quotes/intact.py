@@ -8,6 +8,7 @@ from aletheia.anchors.quotes.quoted import Quoted, Stretch
 from aletheia.anchors.quotes.sightings import Call, Guard, Sighting
 from aletheia.model import Pointer, Reason
 from aletheia.record import Record
+from aletheia.text.display import lines_of, shorten
 
 _MOST_SHOWN = 3
 _LONGEST_SHOWN = 160
@@ -98,5 +99,5 @@ def _passes_the_same(quote: Quoted, copy: Sighting, call: Call) -> bool:
 
 
 def _text_at(evidence: Evidence, at: Pointer) -> str:
-    lines = evidence.symbols.view.source(at.path).split(b"\n", at.start)
-    return lines[at.start - 1].decode().strip()[:_LONGEST_SHOWN]
+    lines = lines_of(evidence.view.source(at.path))
+    return shorten(lines[at.start - 1].strip(), _LONGEST_SHOWN)

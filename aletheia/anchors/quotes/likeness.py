@@ -12,7 +12,7 @@ from aletheia.anchors.quotes.quoted import ELISION, Quoted, Stretch
 from aletheia.symbols.declaration import Declaration
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
-from aletheia.text.display import shorten
+from aletheia.text.display import lines_of, shorten
 
 _WORD = re.compile(r"\w+")
 _LAYOUT = re.compile(r"[\s'\"]|[,;]$")
@@ -33,8 +33,8 @@ class Window(NamedTuple):
 
 
 def code_of(symbols: Symbols, path: str, start: int, end: int) -> list[str]:
-    """Return these lines as a quote keeps them: no comments, blank lines or common margin."""
-    lines = symbols.code(path).decode(errors="replace").split("\n")[start - 1 : end]
+    """Return these lines as a quote keeps them: no comments, credentials, blanks or margin."""
+    lines = lines_of(symbols.code(path))[start - 1 : end]
     kept = [shorten(line.rstrip(), _LONGEST_LINE) for line in lines if line.strip()]
     return textwrap.dedent("\n".join(kept)).split("\n") if kept else []
 

@@ -105,7 +105,8 @@ def _whole_list(statements: Statements, run: range, *, is_sure: bool) -> range:
     )
     for parent in [] if is_complete else list(statements.ancestors(run.start))[:1]:
         # Keys that a claim merely names together are no list of all the keys.
-        if statements.all[parent].role in roles and (is_sure or is_code(statements.path)):
+        is_meant = is_code(statements.path) or (is_sure and not _holds_keys(statements, parent))
+        if statements.all[parent].role in roles and is_meant:
             lists.append(parent)
     if not lists and is_sure:
         return _whole_declaration(statements, run)
@@ -122,10 +123,19 @@ def _whole_declaration(statements: Statements, run: range) -> range:
         if declarations:
             run = _union(run, statements.whole(declarations[0]))
         elif statements.all[end].role == ITEM and around[1:]:
-            run = _union(run, statements.whole(around[1]))
+            whole = end if _holds_keys(statements, around[1]) else around[1]
+            run = _union(run, statements.whole(whole))
         else:
             run = _union(run, statements.whole(around[-1] if is_code(statements.path) else end))
     return run
+
+
+def _holds_keys(statements: Statements, position: int) -> bool:
+    """Tell whether it is a group of settings, in which a cited key's neighbours may be secret."""
+    group = statements.all[position]
+    return not is_code(statements.path) and any(
+        group.start_byte < key.start_byte < group.end_byte for key in statements.outline
+    )
 
 
 def _lists_around(statements: Statements, position: int) -> list[int]:

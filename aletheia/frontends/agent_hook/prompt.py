@@ -7,8 +7,8 @@ import time
 from aletheia.frontends.agent_hook.conversation import Conversation
 from aletheia.frontends.agent_hook.turn import EDITED, TOLD, Turn
 from aletheia.frontends.agent_hook.watch import start_watching
-from aletheia.memory import credentials
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
+from aletheia.text import credentials
 from aletheia.text.display import one_line
 
 # How a client starts a prompt of its own. Some also hand our request at a stop back as a prompt.
@@ -64,7 +64,7 @@ def catch_up(conversation: Conversation) -> None:
 
 def fit_to_keep(prompt: str) -> str:
     """Return a prompt as it may lie on disk until it can be answered."""
-    return credentials.redact(prompt[: 2 * _LONGEST_KEPT])[:_LONGEST_KEPT]
+    return credentials.redact_eagerly(prompt[: 2 * _LONGEST_KEPT])[:_LONGEST_KEPT]
 
 
 def _begin_task(conversation: Conversation) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from aletheia.files.paths import start_folder
+from aletheia.text.display import redacted_data
 
 _COLOURS = {
     "ok": "green",
@@ -84,6 +85,6 @@ def echo(*lines: str) -> None:
 
 def echo_json(data: object) -> None:
     # Characters that a terminal would act on are escaped; the rest stays readable.
-    text = json.dumps(data, indent=2, ensure_ascii=False)
+    text = json.dumps(redacted_data(data), indent=2, ensure_ascii=False)
     unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     click.echo(re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text))

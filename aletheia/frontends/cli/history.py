@@ -9,10 +9,10 @@ from aletheia.clock import timestamp
 from aletheia.frontends import render
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
 from aletheia.history.archive_stale import Fate
-from aletheia.history.repair import Repair
 from aletheia.memory import verdict_text
 from aletheia.project import Project
 from aletheia.text.display import defused, one_line, plural
+from aletheia.upkeep.repair import Repair
 
 
 @command(example="aletheia why b41e07")

@@ -75,14 +75,15 @@ _LARGEST_BATCH = 32 * MIB
     help="Who is saving it. Default: $ALETHEIA_SOURCE, else cli.",
 )
 @click.option("--local", is_flag=True, help="Keep it out of git.")
+@click.option("--shared", is_flag=True, help="Put it in git although it replaces a local memory.")
 @click.option("--force", is_flag=True, help="Save despite a conflict or a seeming credential.")
 @json_option
 def remember(start: str, claim: str, as_json: bool, **options: Any) -> int:
     """Save a claim with its evidence.
 
     With - for CLAIM, read one JSON object a line, with the keys claim, cite, anchors, pin, kind,
-    scope, body, tags, ttl, confidence, supersedes, keep_body, source, local and force; options
-    give their defaults.
+    scope, body, tags, ttl, confidence, supersedes, keep_body, source, local, shared and force;
+    options give their defaults.
     """
     project = Project.open(start)
     if claim == "-":

@@ -20,17 +20,18 @@ from aletheia.text.display import defused
     metavar="FILE",
     help=f"Where to write it; - is standard output. Default: {LOCAL}/report.html.",
 )
-def report(start: str, output: str | None) -> None:
+@click.option("--local", is_flag=True, help="Show your local memories too.")
+def report(start: str, output: str | None, local: bool) -> None:
     """Write the store's health and memories as one HTML page."""
     # Here, or `aletheia --help` would load Jinja and Pygments.
     from aletheia.frontends.report import page
 
     project = Project.open(start)
     if output == "-":
-        click.echo(page(project.overview()), nl=False)
+        click.echo(page(project.overview(local=local)), nl=False)
         return
     path = _chosen_path(output) if output else _default_path(project)
-    write_atomically(path, page(project.overview()), durable=False)
+    write_atomically(path, page(project.overview(local=local)), durable=False)
     if output:
         remove_drafts(path)  # git would show them, as this folder is not ignored
     echo(defused(path))

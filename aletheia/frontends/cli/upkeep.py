@@ -28,7 +28,7 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     if as_json:
         echo_json([review_text.concern_json(concern) for concern in concerns])
     elif concerns and sys.stdin.isatty() and sys.stdout.isatty():
-        ReviewWalk(project, concerns).run()
+        ReviewWalk(project, concerns, include_all).run()
     else:
         echo(review_text.queue_text(concerns, paint))
 

@@ -34,7 +34,7 @@ from aletheia.text.display import one_line
     "aletheia verify --since origin/main --format github"
 )
 @click.argument("memory_id", metavar="[ID]", required=False)
-@click.option("--reseal", is_flag=True, help="Record moves, refresh seals, renew the expiry.")
+@click.option("--reseal", is_flag=True, help="Confirm it, as `confirm` does.")
 @click.option("--pin", is_flag=True, help="With --reseal: anchor what the claim states.")
 @click.option("--ttl", metavar="30d", help="With --reseal: expire after this long.")
 @click.option("--strict", is_flag=True, help="Fail on doubts too.")

@@ -18,6 +18,7 @@ _Row = tuple[str, str, str, str]
 
 def tell_github(results: Sequence[Checked], summary: str, root: str) -> None:
     """Print the annotations, and write a table of failures, then edited memories, then the rest."""
+    results = [result for result in results if not result.verdict.memory.local]
     annotations, judged = Annotations(root), judged_among(results)
     rows = _annotate_verdicts(judged, annotations, root)
     failures = len([result for result in judged if result.fails])

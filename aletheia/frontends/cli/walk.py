@@ -11,19 +11,25 @@ from aletheia.errors import AletheiaError
 from aletheia.frontends import render, review_text
 from aletheia.frontends.cli.base import echo, paint
 from aletheia.project import Project
-from aletheia.text.display import one_line
+from aletheia.text.display import defused, one_line
 from aletheia.upkeep.review import PAIRED, Concern, Problem
-from aletheia.upkeep.reword import reworded
+from aletheia.upkeep.reword import has_lost_evidence, reworded
 
 _KEYS = "[c]onfirm  [r]eword  [f]orget  [s]kip  [q]uit "
+_ASK_FOR_LINES = "lines that prove it (PATH:LINES, or none): "
+
+
+class _Outdated(Exception):
+    """The memory or its code has changed since it was shown."""
 
 
 class ReviewWalk:
     """Asks about each concern in turn, and does at once what the answer says."""
 
-    def __init__(self, project: Project, concerns: Sequence[Concern]) -> None:
+    def __init__(self, project: Project, concerns: Sequence[Concern], include_all: bool) -> None:
         self._project = project
         self._concerns = concerns
+        self._include_all = include_all
         self._retired: set[str] = set()
         self._kept_pairs: set[frozenset[str]] = set()
         # Each returns a word for what it did, or None to ask again.
@@ -35,13 +41,34 @@ class ReviewWalk:
         for number, concern in enumerate(self._concerns, 1):
             if PAIRED.issuperset(concern.problems) and not self._open_rivals(concern):
                 continue
-            text = review_text.concern_text(concern, paint)
-            click.echo(f"\n({number}/{len(self._concerns)}) {text}")
-            if (outcome := self._decide(concern)) is None:
+            if (outcome := self._present(concern, f"({number}/{len(self._concerns)})")) is None:
                 break
             outcomes[outcome] += 1
         done = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
         click.echo(f"\n{done or 'nothing was changed'}")
+
+    def _present(self, concern: Concern, position: str) -> str | None:
+        """Show the concern, and show it again whenever it has changed before it is settled."""
+        while True:
+            try:
+                self._require_current(concern)
+                click.echo(f"\n{position} {review_text.concern_text(concern, paint)}")
+                return self._decide(concern)
+            except _Outdated:
+                echo(one_line(f"{concern.verdict.id} or its code has just changed"))
+            queue = self._project.review(all=self._include_all)
+            again = [each for each in queue if each.verdict.id == concern.verdict.id]
+            if not again:
+                return "settled meanwhile"
+            concern = again[0]
+
+    def _require_current(self, concern: Concern) -> None:
+        try:
+            is_current = self._project.is_current(concern)
+        except AletheiaError:
+            is_current = False
+        if not is_current:
+            raise _Outdated
 
     def _decide(self, concern: Concern) -> str | None:
         """Ask until the memory is settled or skipped. None means that the user is leaving."""
@@ -66,17 +93,17 @@ class ReviewWalk:
         memory_id, rivals = concern.verdict.id, self._open_rivals(concern)
         if rivals and _read_key(f"keep {', '.join(rivals)} as well? [y/n] ", "ynq") != "y":
             rivals = []
-        is_excusing = Problem.BROKEN in concern.problems
-        if is_excusing and _read_key("excuse that code for good? [y/n] ", "ynq") != "y":
+        if not _may_go_on(concern):
             return None
-        ids = [memory_id, *rivals]
+        self._require_current(concern)
         try:
-            confirmed = self._project.confirm(ids, force=is_excusing)
+            is_excusing = Problem.BROKEN in concern.problems
+            confirmed = self._project.confirm([memory_id, *rivals], force=is_excusing)
         except AletheiaError as error:
             echo(one_line(str(error)))
             if not concern.verdict.stale:
                 return None
-            if not (lines := _read_line("lines that prove it (PATH:LINES, or none): ")):
+            if not (lines := _read_line(_ASK_FOR_LINES)):
                 return None
             confirmed = self._project.confirm([memory_id], cite=[lines])
             rivals = []  # they were not confirmed with it, so each is still to be asked about
@@ -85,12 +112,18 @@ class ReviewWalk:
         return "confirmed"
 
     def _reword(self, concern: Concern) -> str | None:
-        verdict = self._project.get(concern.verdict.id)
-        old_claim = one_line(verdict.memory.claim)
+        verdict = concern.verdict
+        old_claim = defused(" ".join(verdict.memory.claim.split()), is_authors=True)
         claim = _read_line("claim: ", old_claim)
-        if claim in ("", old_claim):
+        if claim in ("", old_claim) or not _may_go_on(concern):
             return None
-        [outcome] = self._project.remember_all([reworded(verdict, claim)])
+        cite = []
+        if has_lost_evidence(verdict):
+            if not (lines := _read_line(_ASK_FOR_LINES)):
+                return None
+            cite = [lines]
+        self._require_current(concern)
+        [outcome] = self._project.remember_all([reworded(verdict, claim, cite)])
         if isinstance(outcome, AletheiaError):
             raise outcome
         echo(render.outcome_line(outcome, paint), *render.note_lines(outcome))
@@ -101,6 +134,13 @@ class ReviewWalk:
         echo(render.archived_line(self._project.forget(concern.verdict.id)))
         self._retired.add(concern.verdict.id)
         return "forgotten"
+
+
+def _may_go_on(concern: Concern) -> bool:
+    """Ask before the code that breaks a rule is excused."""
+    if Problem.BROKEN not in concern.problems:
+        return True
+    return _read_key("excuse that code for good? [y/n] ", "ynq") == "y"
 
 
 def _skip(concern: Concern) -> str:

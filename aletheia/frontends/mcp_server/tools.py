@@ -103,6 +103,7 @@ class Tools:
         supersedes: Annotated[list[str] | None, Field(description="Ids that it replaces")] = None,
         source: str = "",
         local: Annotated[bool, Field(description="Keep it out of git")] = False,
+        shared: Annotated[bool, Field(description="Share a local one's successor")] = False,
         force: Annotated[bool, Field(description="Go on despite a conflict")] = False,
         confirm: Annotated[list[str] | None, Field(description="Ids that are still true")] = None,
         forget: Annotated[list[str] | None, Field(description="Ids to archive")] = None,
@@ -135,6 +136,7 @@ class Tools:
             supersedes=supersedes or (),
             source=source or os.environ.get("ALETHEIA_SOURCE") or "mcp",
             local=local,
+            shared=shared,
             force=force,
         )
         items = list(memories or [])
@@ -177,7 +179,7 @@ class Tools:
     ) -> str:
         """Check one memory, or all, and say which moved or went stale. review: true lists those
         that need a decision, with their code then and now; settle them through remember. With an
-        id, reseal: true records a move, and pin: true then anchors its names and values."""
+        id, reseal: true confirms it, and pin: true then anchors its names and values."""
         project = Project.open(self._start)
         if (reseal and not id) or ((pin or ttl) and not reseal):
             raise AletheiaError("reseal needs an id, and pin and ttl go with reseal")

@@ -24,7 +24,7 @@ from aletheia.importing.evidence.support import (
 )
 from aletheia.importing.statement import Statement
 from aletheia.importing.wording import code_spans
-from aletheia.memory.remember import refuse_kept_credentials
+from aletheia.memory import sharing
 from aletheia.workspace import Workspace
 
 # People describe a command or a package in their own words, but a file in those of its code.
@@ -39,6 +39,7 @@ class Anchorer:
 
     def __init__(self, workspace: Workspace, today: WorkTreeIndex) -> None:
         self._today = today
+        self._symbols = workspace.symbols
         self._places = Places(today)
         self._sealer = Sealer(workspace.symbols, workspace.root)
 
@@ -61,7 +62,8 @@ class Anchorer:
             else:
                 sealed = self._seal("", commands, cite=[])
             if sealed:
-                refuse_kept_credentials(sealed.anchors, sealed.doubts)
+                sharing.refuse_kept_credentials(self._symbols, sealed.anchors)
+                sharing.refuse_private_source(self._symbols.view, sealed.anchors)
         except AletheiaError:
             return None
         return sealed

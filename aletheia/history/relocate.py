@@ -118,7 +118,7 @@ def _diff(old: DeclaredCode, new: DeclaredCode) -> str:
 
 
 def _lines(code: DeclaredCode) -> list[str]:
-    in_file = code.symbols.view.source(code.path).decode().split("\n")
+    in_file = code.symbols.view.lines(code.path)
     lines = []
     for declaration in code.declarations:
         lines += in_file[declaration.start - 1 : declaration.end]

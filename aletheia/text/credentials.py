@@ -1,18 +1,13 @@
-"""Recognising secrets, which must never reach a file that is committed or replayed to an agent.
-
-`redact` runs before every prompt, so no pattern is compiled until a substring calls for it.
-"""
+"""Recognising secrets, which must never reach a shared file or any output."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-_REDACTED = "[redacted]"
+REDACTED = "[redacted]"
 _HAS_DIGIT_OR_CAPITAL = r"(?=[\w-]{0,200}[0-9A-Z])"
 # The kind, substrings of which one must be present, and the pattern.
 _SHAPES = (
@@ -57,10 +52,15 @@ _SHAPES = (
         r"[Bb]earer (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}|Authorization: Basic [\w+/]{12,}=*",
     ),
 )
+# The lines after a private key's heading, which no shape would tell from any other base64.
+_KEY_LINES = re.compile(
+    r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*\n(?:.*\n){0,3}?)"
+    r"((?:.*?[A-Za-z0-9+/]{40}.*\n?)+(?:(?!.*-----END).*\n(?=.*-----END))?)"
+)
 _IN_URL = r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@"
 
 _PASSWORDS = ("password", "passwd", "passphrase", "pwd", "_pass", "密码", "口令")
-_KEYS = ("secret", "token", "key", "credential", "密钥", "令牌")
+_KEYS = ("secret", "token", "key", "credential", "_auth", "密钥", "令牌")
 _KINDS_OF_KEY = ("api", "access", "secret", "private", "auth", "sign", "crypt", "account", "licen")
 _LINKS = (":=", "=>", "=", ":", "：", "是", "为", "is ", "was ", "to ")
 _QUOTES = ("'", '"', "`")
@@ -68,7 +68,7 @@ _LOWER_CASE = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstu
 # A name, a lookup, a placeholder or an algorithm tells of a secret, which is worth remembering.
 _NO_SECRET = (
     r"^[$<{%*~.]|^/[a-z]+/|^[\w.]+[(\[]|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^\w+://|\.\.\.|^\d+-[a-z]"
-    r"|(?i:xxx|^your|^redacted|^placeholder|^pass(?:word|wd)?$|^(?:none|null|true|false)$"
+    r"|(?i:xxx|^your|^\[?redacted|^placeholder|^pass(?:word|wd)?$|^(?:none|null|true|false)$"
     r"|^(?:base|sha3?|md|aes|argon|pbkdf|hmac|oauth|uuid|utf|rsa|[hepr]s|ed|x|u?int)[-_]?v?\d)"
 )
 _WORDS = r"(?:[A-Za-z]+\d{0,3}[-_./:])+[A-Za-z]+\d{0,3}|[a-z]+(?:[A-Z][a-z]+\d{0,3}){2,}"
@@ -79,13 +79,28 @@ def find(text: str) -> str | None:
     return next((kind for kind, _, _ in _secrets(text, eager=False)), None)
 
 
+@lru_cache(maxsize=4096)
 def redact(text: str) -> str:
-    """Return `text` without what `find` would refuse, or anything else that may be a secret."""
-    spans = [(start, end) for _, start, end in _secrets(text, eager=True)]
+    """Return `text` without what `find` would refuse."""
+    return _without_secrets(text, eager=False)
+
+
+def redact_eagerly(text: str) -> str:
+    """Return `text` without anything that may be a secret, as a false alarm costs one word."""
+    return _without_secrets(text, eager=True)
+
+
+def without_key_lines(text: str) -> str:
+    """Redact each line of the private keys in a whole file, before any is shown on its own."""
+    return _KEY_LINES.sub(lambda key: key[1] + re.sub(r"\S.*", REDACTED, key[2]), text)
+
+
+def _without_secrets(text: str, eager: bool) -> str:
+    spans = [(start, end) for _, start, end in _secrets(text, eager)]
     kept, at = [], 0
     for start, end in sorted(spans):
         if start >= at:
-            kept += [text[at:start], _REDACTED]
+            kept += [text[at:start], REDACTED]
         at = max(at, end)
     return "".join([*kept, text[at:]])
 

@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from aletheia import Project
-from aletheia.history.repair import repairs
+from aletheia.upkeep.repair import repairs
 from aletheia.workspace import Workspace
 
 CHECKSUM = "def checksum(blob):\n    return sum(blob) % 251\n"

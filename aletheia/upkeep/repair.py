@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.anchor import Evidence
-from aletheia.anchors.check import first_failure
 from aletheia.anchors.reasons import FollowedThroughEdit
 from aletheia.anchors.seal import Sealed
 from aletheia.errors import AletheiaError
-from aletheia.history.repair.relocate import Relocation
-from aletheia.history.repair.wording import names_the_old, superseding_command
-from aletheia.history.tracing.old_trees import NotFetched, Past
-from aletheia.history.tracing.renames import Renames
-from aletheia.history.tracing.successors import Successors
-from aletheia.memory.reseal import anchor_changes, resealed
+from aletheia.history.relocate import Relocation
+from aletheia.history.tracing.old_trees import NotFetched
 from aletheia.model import Memory, Verdict
 from aletheia.record import Record
-from aletheia.store.writer import Writer
+from aletheia.upkeep.confirm import Plan, carry_out
+from aletheia.upkeep.header_changes import anchor_changes
+from aletheia.upkeep.repair_wording import names_the_old, superseding_command
+from aletheia.upkeep.retaking import Retaker
 from aletheia.workspace import Workspace
 
 
@@ -45,10 +42,9 @@ def repairs(
 
 class _Repairer:
     def __init__(self, workspace: Workspace, apply: bool) -> None:
-        past = Past(workspace)
         self._workspace = workspace
         self._apply = apply
-        self._successors = Successors(past, Renames(past))
+        self._retaker = Retaker(workspace)
 
     def repair(self, verdict: Verdict) -> Repair:
         if needless := _nothing_to_find(verdict):
@@ -62,12 +58,8 @@ class _Repairer:
 
     def _proposal(self, verdict: Verdict) -> Repair:
         workspace, memory = self._workspace, verdict.memory
-        moves = Relocation(self._successors, memory)
-        proposed = Evidence(workspace.symbols, memory.replace(exact_names=True), moves.anchors)
-        # Resealing would accept any content for a `body` or `file` anchor, so they are tried first.
-        if failure := first_failure(proposed):
-            raise AletheiaError(failure.reason)
-        sealed = resealed(workspace, proposed, confirm=False)
+        moves = Relocation(self._retaker.successors, memory)
+        sealed = self._retaker.follow(memory, moves)
         paths = moves.files | {old.path: new.path for old, new in moves.places.items()}
         paths = {old: new for old, new in paths.items() if old != new}
         names = {old.name: new.name for old, new in moves.places.items() if old.name != new.name}
@@ -87,11 +79,7 @@ class _Repairer:
         if is_edited:
             doubts = [*memory.doubts, FollowedThroughEdit().worded()]
             changes["doubts"] = list(dict.fromkeys(doubts))
-        writer = Writer(self._workspace.root)
-        with writer.lock():
-            if self._workspace.current_store().load(memory.file) != memory:
-                raise AletheiaError("another process has just changed the memory; try again")
-            writer.update(memory, changes)
+        carry_out(self._workspace, [Plan(memory, changes, [])])
 
 
 def _nothing_to_find(verdict: Verdict) -> str | None:
