@@ -1,6 +1,7 @@
 """The marked block in CLAUDE.md and AGENTS.md that teaches an agent to use its memory."""
 
 import re
+import zlib
 
 from aletheia.errors import AletheiaError
 from aletheia.install.paragraphs import line_end, with_paragraph, without_paragraph
@@ -29,12 +30,18 @@ Aletheia keeps facts about this code and checks each against the code before it 
 
 {END}
 """
+IMPORT = "@AGENTS.md\n"
 
+# The CRC-32 of each line that only earlier versions wrote. Any other line is the user's.
+_EARLIER_LINES = {
+    0xFF438D21, 0xD8674D33, 0x4E57FB1B, 0x5D114EA3, 0xA76C88E7, 0x683B741D, 0xF8EE7ED4,
+}  # fmt: skip
 _MARKER = re.compile(rf"^[ \t]*({BEGIN}|{END})[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 
 
 def add(text: str) -> str:
     """Append the block, or bring the first one up to date where it stands and drop any copies."""
+    text = _own_lines_moved_out(text)
     blocks = _blocks(text)
     if not blocks:
         return with_paragraph(text, BLOCK)
@@ -54,10 +61,44 @@ def imports_agents_md(text: str) -> bool:
     return any(path.text in ("AGENTS.md", "./AGENTS.md") for path in imports)
 
 
+def add_import(text: str) -> str:
+    """Have a CLAUDE.md that says nothing of its own import AGENTS.md."""
+    if remove(text).strip():
+        return text
+    return (IMPORT + "\n" if text else IMPORT).replace("\n", line_end(text)) + text
+
+
+def remove_import(text: str) -> str:
+    """Undo `add_import`, unless the user has since built on the file."""
+    if remove(text).strip() != IMPORT.strip():
+        return text
+    return re.sub(r"\A@AGENTS\.md(\r?\n){1,2}", "", text)
+
+
 def remove(text: str) -> str:
+    text = _own_lines_moved_out(text)
     for block in reversed(_blocks(text)):
         text = without_paragraph(text, *block)
     return text
+
+
+def _own_lines_moved_out(text: str) -> str:
+    """Put below each block what the user wrote inside it, so that it outlives the block."""
+    for start, end in reversed(_blocks(text)):
+        lines = text[start:end].splitlines(keepends=True)
+        own = "".join(line for line in lines if not _is_ours(line))
+        if own.strip():
+            own = re.sub(r"(\r?\n){3,}", r"\1\1", own).strip("\r\n")
+            block = (BLOCK + "\n").replace("\n", line_end(text))
+            text = text[:start] + block + own + line_end(text) + text[end:]
+    return text
+
+
+def _is_ours(line: str) -> bool:
+    # By its words, since a formatter may have wrapped the block anew.
+    words = " ".join(line.split())
+    is_current = f" {words} " in f" {' '.join(BLOCK.split())} "
+    return is_current or zlib.crc32(words.encode(errors="replace")) in _EARLIER_LINES
 
 
 def _blocks(text: str) -> list[tuple[int, int]]:

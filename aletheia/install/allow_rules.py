@@ -6,14 +6,13 @@ _ROUTE = ("permissions", "allow")
 # Not `verify`, which can reseal. The plugin's copy of the server has a longer name.
 _COMMANDS = ("recall", "map", "get", "list", "why", "stats")
 _SERVERS = ("aletheia", "plugin_aletheia_aletheia")
-RULES = [
-    *(f"Bash(aletheia {command}:*)" for command in _COMMANDS),
-    *(f"mcp__{server}__{tool}" for server in _SERVERS for tool in ("recall", "get")),
-]
+_TOOL_RULES = [f"mcp__{server}__{tool}" for server in _SERVERS for tool in ("recall", "get")]
+RULES = [*(f"Bash(aletheia {command}:*)" for command in _COMMANDS), *_TOOL_RULES]
 
 
 def add(text: str) -> str:
-    present = _rules_in(text)
+    """Append the rules, even one that the user has too: `remove` then leaves theirs."""
+    present = _our_rules(text)
     for rule in RULES:
         if rule not in present:
             text = json_text.append(text, (*_ROUTE, -1), rule)
@@ -21,12 +20,14 @@ def add(text: str) -> str:
 
 
 def remove(text: str) -> str:
-    for index, rule in reversed(list(enumerate(_rules_in(text)))):
-        if rule in RULES:
-            text = json_text.delete(text, (*_ROUTE, index))
+    for index in sorted(_our_rules(text).values(), reverse=True):
+        text = json_text.delete(text, (*_ROUTE, index))
     return text
 
 
-def _rules_in(text: str) -> list[object]:
+def _our_rules(text: str) -> dict[str, int]:
+    """Return the last place of each rule, if `add` has run: nobody else allows both servers."""
     rules = json_text.value_at(json_text.parse(text), _ROUTE)
-    return rules if isinstance(rules, list) else []
+    if not isinstance(rules, list) or not all(rule in rules for rule in _TOOL_RULES):
+        return {}
+    return {rule: index for index, rule in enumerate(rules) if rule in RULES}

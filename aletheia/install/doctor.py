@@ -19,7 +19,7 @@ from aletheia.git.command import Git
 from aletheia.install import json_text, semantic
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.parts import HOOKS, PARTS, TRUST, gemini_lacks_notes, is_installed
-from aletheia.install.shared_files import Part, SharedFile
+from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.install.wiring import ANY_MEMORY, ignore_rule, path_remedy, shown
 from aletheia.project import Project
 from aletheia.store.absence import left_out
@@ -145,6 +145,8 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
         return
     faults = []
     for hook in hooks.hooks:
+        if hooks.lefthook.runs(hook):
+            continue
         where = shown(hook.path, root)
         if hook.is_half_moved:
             faults.append((f"{where} was moved aside by an init that was stopped", _MEND_HOOKS))
@@ -161,6 +163,11 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("fault", "git hooks", detail, remedy)
     if not faults:
         yield Diagnosis("ok", "git hooks", f"in {shown(hooks.hooks[0].path.parent, root)}")
+    if remedy := hooks.lefthook.remedy:
+        yield Diagnosis("note", "git hooks", "lefthook overwrites those that it manages", remedy)
+    # A `git lfs install` that failed has got as far as pre-push.
+    if hooks.lacks_lfs and (hooks.uses_lfs or b"git lfs" in read_head(hooks.folder / "pre-push")):
+        yield Diagnosis("note", "git hooks", "Git LFS's own are missing", hooks.lfs_remedy)
     if not faults and python != Path(sys.executable).as_posix():
         detail = f"they run {python or 'the aletheia on PATH'}"
         yield Diagnosis("note", "git hooks", detail, f"to use this installation, {_MEND_HOOKS}")
@@ -181,16 +188,17 @@ def _agents(root: Path) -> Iterator[Diagnosis]:
 
 
 def _agent_file(root: Path, part: Part) -> Diagnosis | None:
-    if not (root / part.path).is_file():
-        return None
-    file = SharedFile.read(root, part)
+    try:
+        file = SharedFile.read(root, part)
+    except AletheiaError as error:
+        return Diagnosis("fault", "agents", str(error)) if (root / part.path).is_file() else None
     try:
         is_complete = part.add(file.text) == file.text
         is_present = part.remove(file.text) != file.text
     except AletheiaError as error:
         level: Level = "fault" if "aletheia" in file.text else "note"
         return Diagnosis(level, part.title, f"{part.path}: {error}", "mend the file")
-    if not file.may_hold_part:
+    if not file.exists or not file.may_hold_part:
         return None
     if is_complete:
         return Diagnosis("ok", part.title, f"in {part.path}")

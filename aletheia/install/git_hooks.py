@@ -8,7 +8,9 @@ from pathlib import Path
 from aletheia.errors import AletheiaError
 from aletheia.git.command import Git
 from aletheia.install.hook_file import HookFile
-from aletheia.install.hook_scripts import HOOKS, PYTHON_KEY
+from aletheia.install.hook_scripts import HEAD, HOOKS, PYTHON_KEY, remove
+from aletheia.install.lefthook import Lefthook
+from aletheia.install.shared_files import read_head
 
 _USER_MARK = ".aletheia-user-"
 
@@ -27,6 +29,7 @@ class GitHooks:
         self.git_folder = self._path("--git-common-dir")
         self.folder = self._path("--git-path", "hooks")
         self.hooks = [HookFile.find(self.folder, name) for name in HOOKS]
+        self.lefthook = Lefthook(self.top, self.git_folder, self.folder)
 
     @property
     def shared(self) -> bool:
@@ -39,6 +42,26 @@ class GitHooks:
         """Return the interpreter that `install` recorded, if it has run in this repository."""
         return self.git.text("config", "--local", PYTHON_KEY, ok=(0, 1))
 
+    @property
+    def uses_lfs(self) -> bool:
+        return b"filter=lfs" in read_head(self.top / ".gitattributes")
+
+    @property
+    def lacks_lfs(self) -> bool:
+        """Tell whether a script with our block stands where Git LFS wants one of its own."""
+        wanted = [hook for hook in self.hooks if hook.name != "post-rewrite" and not hook.husky]
+        scripts = [hook.script for hook in wanted if hook.has_block]
+        return any("git lfs" not in script and "call_lefthook" not in script for script in scripts)
+
+    @property
+    def lfs_remedy(self) -> str:
+        is_only_ours = all(remove(hook.script) == HEAD for hook in self.hooks)
+        pre_push = read_head(self.folder / "pre-push").splitlines()[1:]
+        # Forcing would overwrite the user's own lines.
+        if not is_only_ours or not all(b"lfs" in line for line in pre_push):
+            return "add to them the lines that `git lfs install --manual` prints"
+        return "run `git lfs install --force`, then `aletheia init --git-hooks`"
+
     def check(self) -> None:
         if self.folder.exists() and not self.folder.is_dir():
             raise AletheiaError(
@@ -50,7 +73,9 @@ class GitHooks:
 
     def install(self) -> bool:
         """Install or mend all four hooks, and return whether anything changed."""
-        changed = [hook.install(opt_in=self.shared) for hook in self.hooks]
+        hooks = [hook for hook in self.hooks if not self.lefthook.runs(hook)]
+        changed = [hook.install(opt_in=self.shared) for hook in hooks]
+        changed.append(self.lefthook.install(opt_in=self.shared))
         if self.shared:
             self._user_mark().touch()
         python = Path(sys.executable).as_posix()
@@ -68,6 +93,8 @@ class GitHooks:
             if any(self.folder.glob(f"{_USER_MARK}*")):
                 folders = {folder for folder in folders if folder.resolve() != self.folder}
         removed = [HookFile.find(folder, name).uninstall() for folder in folders for name in HOOKS]
+        if self.folder in folders:
+            removed.append(self.lefthook.uninstall())
         if not self.python:
             return any(removed)
         self.git.run("config", "--local", "--unset-all", PYTHON_KEY)

@@ -8,7 +8,10 @@ from aletheia.errors import AletheiaError
 from aletheia.files.atomic import remove_drafts, write_atomically
 from aletheia.install import hook_scripts
 from aletheia.install.hook_scripts import HEAD, HOOKS
-from aletheia.install.shared_files import remove_if_empty
+from aletheia.install.shared_files import LARGEST_FILE, remove_if_empty
+
+# This stands for the text of a hook that is too large to be a script.
+_A_PROGRAM = "\0"
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class HookFile:
 
     name: str
     path: Path
-    husky: bool
+    husky: bool  # or anything else that hands the script to a shell, executable or not
 
     @classmethod
     def find(cls, folder: Path, name: str) -> "HookFile":
@@ -50,7 +53,7 @@ class HookFile:
         if not os.path.lexists(self.path) or self.has_block or self.wired_by_hand:
             return False
         editable = self.husky or (self.runnable and hook_scripts.is_shell(self.script))
-        return self.path.is_symlink() or not editable
+        return self.path.is_symlink() or self.script == _A_PROGRAM or not editable
 
     @property
     def aside(self) -> Path:
@@ -147,7 +150,11 @@ class HookFile:
 
 
 def _read(path: Path) -> str:
-    return path.read_bytes().decode("utf-8", "surrogateescape") if path.is_file() else ""
+    if not path.is_file():
+        return ""
+    if path.stat().st_size > LARGEST_FILE:
+        return _A_PROGRAM
+    return path.read_bytes().decode("utf-8", "surrogateescape")
 
 
 def _write(path: Path, script: str) -> None:

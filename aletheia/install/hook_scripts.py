@@ -6,6 +6,7 @@ the interpreter in the repository's git configuration.
 
 import re
 import shlex
+from itertools import product
 from pathlib import Path
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
@@ -74,6 +75,7 @@ def add(script: str, new_block: str) -> str:
     """Put the block first, where no `exec` or `exit` can skip it, or update it where it stands."""
     if old := _BLOCK.search(script):
         start, end = old.span()
+        new_block += _added_lines(old)
     else:
         first_lines = _FIRST_LINES.match(script)
         start = end = first_lines.end() if first_lines else 0
@@ -81,7 +83,22 @@ def add(script: str, new_block: str) -> str:
 
 
 def remove(script: str) -> str:
-    return _BLOCK.sub("", script)
+    return _BLOCK.sub(_added_lines, script)
+
+
+def _added_lines(old: re.Match[str]) -> str:
+    """Return the lines that the user put into a block that is otherwise whole."""
+    for name, opt_in in product(HOOKS, (False, True)):
+        ours = block(name, opt_in).splitlines()
+        added = ""
+        for line in old[0].splitlines(keepends=True):
+            if ours and line.strip() == ours[0].strip():
+                del ours[0]
+            else:
+                added += line
+        if not ours:
+            return added
+    return ""
 
 
 def calls_aletheia(script: str, name: str) -> bool:

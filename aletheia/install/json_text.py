@@ -15,6 +15,8 @@ _SPACE = " \t\r\n"
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(//[^\r\n]*|/\*(?s:.*?)\*/)')
 _SEPARATORS = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
+# Prettier keeps an array of plain values on one line while that is no longer than this.
+_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,53 @@ def append(text: str, route: Route, value: Any) -> str:
             raise AletheiaError(f'line {line}: "{route[depth - 1]}" must be {kind}')
         items, _ = _items(plain, opening)
         member = {item.key: item for item in items}.get(key)
+        if _is_formatted_line(text, plain, opening) and isinstance(key, str):
+            return append(_broken(text, opening), route, value)
         if member is None or depth == len(route) - 1:
             break
         opening = member.value_start
     for inner in reversed(route[depth + 1 :]):
         value = {inner: value} if isinstance(inner, str) else [value]
-    return _put_last(text, plain, opening, key, value)
+    added = _put_last(text, plain, opening, key, value)
+    if _is_formatted_line(text, plain, opening) and len(_line_at(added, opening)) > _WIDTH:
+        return _broken(added, opening)
+    return added
+
+
+def indented_like(sample: str, text: str) -> str:
+    """Return a text that only `append` has written, with the indentation of another."""
+    step = _indent_step(sample)
+    return re.sub(r"(?m)^(  )+", lambda margin: step * (len(margin[0]) // 2), text)
+
+
+def _is_formatted_line(text: str, plain: str, opening: int) -> bool:
+    """Tell whether a container is on one line as a formatter writes it, which a longer is not."""
+    items, closing = _items(plain, opening)
+    inside = text[opening:closing]
+    if not items or "\n" in inside or inside != plain[opening:closing]:
+        return False
+    return inside.startswith("{ ") or (inside.startswith("[") and "\n" in plain[:opening])
+
+
+def _broken(text: str, opening: int) -> str:
+    """Give each item of a one-line container a line of its own."""
+    plain = _without_comments(text)
+    items, closing = _items(plain, opening)
+    newline = line_end(text) + _margin(plain, opening)
+    lines = [newline + _indent_step(plain) + text[item.start : item.end] for item in items]
+    return text[: opening + 1] + ",".join(lines) + newline + text[closing:]
+
+
+def _written(value: Any, step: str) -> str:
+    """Lay a value out as Prettier does: an object a member a line, a short array on one."""
+    if isinstance(value, dict) and value:
+        lines = [f"{json.dumps(key)}: {_written(inner, step)}" for key, inner in value.items()]
+    elif isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
+        lines = [_written(inner, step) for inner in value]
+    else:
+        return json.dumps(value)
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    return opening + ("\n" + ",\n".join(lines)).replace("\n", "\n" + step) + "\n" + closing
 
 
 def _put_last(text: str, plain: str, opening: int, key: str | int, value: Any) -> str:
@@ -81,11 +124,13 @@ def _put_last(text: str, plain: str, opening: int, key: str | int, value: Any) -
     tail = text[place:]
     if items and "\n" not in plain[opening:closing]:
         addition = " " + label + json.dumps(value)
+    elif plain[opening : closing + 1] == "[]" and not isinstance(value, dict):
+        addition = json.dumps(value)
     else:
         step = _indent_step(plain)
         margin = _margin(plain, opening)
         newline = line_end(text) + (_margin(plain, items[-1].start) if items else margin + step)
-        addition = ("\n" + label + json.dumps(value, indent=step)).replace("\n", newline)
+        addition = ("\n" + label + _written(value, step)).replace("\n", newline)
         if not items and "\n" not in text[place:closing]:
             tail = line_end(text) + margin + text[closing:]
     if items:
@@ -159,6 +204,10 @@ def _without_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(
         lambda match: re.sub(r"[^\r\n]", " ", match[1]) if match[1] else match[0], text
     )
+
+
+def _line_at(text: str, position: int) -> str:
+    return text[text.rfind("\n", 0, position) + 1 :].splitlines()[0]
 
 
 def _margin(plain: str, position: int) -> str:

@@ -27,6 +27,14 @@ NOTES = {
         ("CLAUDE.md", agent_notes.add_unless_imported),
     )
 }
+AGENTS_IMPORT = Part(
+    "CLAUDE.md",
+    "import of AGENTS.md",
+    "--agents",
+    agent_notes.add_import,
+    agent_notes.remove_import,
+    names_us=False,
+)
 HOOKS = {name: hooks_part(name) for name in NAMES}
 SERVERS = {
     name: Part(client.path, "MCP server", f"--mcp {name}", client.add, client.remove)
@@ -43,7 +51,14 @@ GEMINI_CONTEXT = Part(
 ALLOW_RULES = Part(
     HOOKS["claude"].path, "allow rules", "--allow-reads", allow_rules.add, allow_rules.remove
 )
-PARTS = [*NOTES.values(), *HOOKS.values(), *SERVERS.values(), GEMINI_CONTEXT, ALLOW_RULES]
+PARTS = [
+    AGENTS_IMPORT,
+    *NOTES.values(),
+    *HOOKS.values(),
+    *SERVERS.values(),
+    GEMINI_CONTEXT,
+    ALLOW_RULES,
+]
 
 
 def is_installed(root: Path, part: Part) -> bool:
@@ -53,6 +68,14 @@ def is_installed(root: Path, part: Part) -> bool:
         return file.without_part() != file
     except AletheiaError:
         return False
+
+
+def claude_lacks_agents_md(root: Path) -> bool:
+    """Tell whether the project's own instructions are in AGENTS.md, and none in a CLAUDE.md."""
+    agents_md, claude_md = (
+        SharedFile.read(root, part).without_part().text.strip() for part in NOTES.values()
+    )
+    return bool(agents_md) and not claude_md and not (root / ".claude/CLAUDE.md").exists()
 
 
 def gemini_is_wired(root: Path) -> bool:

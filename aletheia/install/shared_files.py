@@ -1,16 +1,23 @@
 """Files of the project in which Aletheia owns one part and the user owns the rest."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.paths import LOCAL, folders_above
+from aletheia.files.paths import LOCAL, find_top, folders_above
+from aletheia.git.command import Git
+from aletheia.install import json_text
 from aletheia.text.decoding import UTF8, decode_losslessly
 
 _ORIGINALS = f"{LOCAL}/before-init"
+LARGEST_FILE = 2 << 20
+_LONGEST_LINK = 4096
+_MOST_LINKS = 40
+_SYMLINK_MODE = "120000"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class SharedFile:
 
     root: Path
     part: Part
+    target: Path
     exists: bool
     bom: bytes
     text: str
@@ -39,28 +47,37 @@ class SharedFile:
 
     @classmethod
     def read(cls, root: Path, part: Part) -> "SharedFile":
-        path = root / part.path
+        path = followed(root, part.path)
         try:
             if path.exists() and not path.is_file():
                 raise AletheiaError(f"{part.path} is not a regular file; move it out of the way")
+            if path.stat().st_size > LARGEST_FILE:
+                raise AletheiaError(f"{part.path} is over the limit of 2 MiB; shorten or move it")
             bom, text, encoding = decode_losslessly(path.read_bytes())
         except FileNotFoundError:
-            return cls(root, part, False, b"", "", UTF8)
+            return cls(root, part, path, False, b"", "", UTF8)
         except (OSError, UnicodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise AletheiaError(f"{part.path} cannot be read: {cause}; mend or move it") from None
-        return cls(root, part, True, bom, text, encoding)
+        return cls(root, part, path, True, bom, text, encoding)
 
     @property
-    def target(self) -> Path:
-        return (self.root / self.part.path).resolve()
+    def is_outside(self) -> bool:
+        """Tell whether a link leads out of the project, or into git's own folder."""
+        top = Path(find_top(str(self.root)) or self.root)
+        return not self.target.is_relative_to(top) or self.target.is_relative_to(top / ".git")
 
     @property
     def data(self) -> bytes:
         return self.bom + self.text.encode(self.encoding, "surrogateescape")
 
     def with_part(self) -> "SharedFile":
-        return self._edited(self.part.add)
+        new = self._edited(self.part.add)
+        if self.exists or self.target.suffix != ".json":
+            return new
+        # A new file must suit the project's formatter, whose indentation package.json shows.
+        manifest = read_head(self.root / "package.json").decode(errors="replace")
+        return replace(new, text=json_text.indented_like(manifest, new.text))
 
     def without_part(self) -> "SharedFile":
         return self._edited(self.part.remove)
@@ -124,6 +141,36 @@ class SharedFile:
 
     def _receipt(self) -> Path:
         return self.root / _ORIGINALS / self.part.title.replace(" ", "-")
+
+
+def followed(root: Path, path: str) -> Path:
+    """Resolve a path, also through links that git has checked out as text, as on Windows."""
+    place, ahead, links = root, list(Path(path).parts), 0
+    while ahead:
+        place = Path(os.path.realpath(place / ahead.pop(0)))
+        if link := _link_as_text(root, place):
+            place, links = place.parent, links + 1
+            ahead[:0] = Path(link).parts
+        if links > _MOST_LINKS:
+            raise AletheiaError(f"{path} is a link that leads in a circle; replace it with a file")
+    return place
+
+
+def _link_as_text(root: Path, place: Path) -> str:
+    top = find_top(str(root))
+    text = read_head(place, _LONGEST_LINK)
+    if not top or not text or b"\n" in text or b"\0" in text or not place.is_relative_to(top):
+        return ""
+    entry = Git(top).text("ls-files", "--stage", "--", place.relative_to(top).as_posix())
+    return os.fsdecode(text) if entry.startswith(_SYMLINK_MODE) else ""
+
+
+def read_head(path: Path, size: int = LARGEST_FILE) -> bytes:
+    """Return the start of a regular file, or nothing if there is none to read."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    with path.open("rb") as file:
+        return file.read(size)
 
 
 def remove_if_empty(folder: Path) -> None:

@@ -3,21 +3,22 @@
 import shutil
 import sysconfig
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import MEMORIES, STORE, find_root, find_top, folders_above
+from aletheia.files.atomic import Lock, make_ignored_folder
+from aletheia.files.paths import MEMORIES, STORE, clone_folder, find_root, find_top, folders_above
 from aletheia.git.command import Git
 from aletheia.install import semantic
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.parts import PARTS, advice_on
-from aletheia.install.shared_files import Part, SharedFile
+from aletheia.install.shared_files import Part, SharedFile, followed
 from aletheia.project import Project
 from aletheia.workspace import Workspace
 
 ANY_MEMORY = f"{MEMORIES}/a1b2c3.md"
-_SYMLINK_MODE = "120000"
 
 
 @dataclass
@@ -31,10 +32,15 @@ class Outcome:
 def init(root: Path, parts: Sequence[Part] = (), git_hooks: bool = False) -> Outcome:
     git = Git(str(root))
     for part in parts:
-        _checked(root, part).with_part()
-    hooks = GitHooks(root) if git_hooks else None
-    if hooks:
-        hooks.check()
+        file = SharedFile.read(root, part)
+        if file.is_outside:
+            raise AletheiaError(
+                f"{part.path} leads out of the project, to {file.target}; nothing was changed, so "
+                f"replace the link, or choose flags other than --auto and {part.flag}"
+            )
+        file.with_part()
+    if git_hooks:
+        GitHooks(root).check()
 
     nearest = find_root(str(root))
     Project.init(root)
@@ -42,13 +48,16 @@ def init(root: Path, parts: Sequence[Part] = (), git_hooks: bool = False) -> Out
     outcome = Outcome([f"{verb} the store in {root / STORE}"])
     if nearest not in (None, str(root)):
         outcome.notes.append(f"in this folder, the new store hides the one in {nearest}")
-    for part in parts:
-        # Read again: CLAUDE.md may be a link to the file that was just written.
-        outcome.steps += _install(root, part)
-    if hooks:
-        verb = "wrote" if hooks.install() else "kept"
-        outcome.steps.append(f"{verb} the git hooks in {shown(hooks.hooks[0].path.parent, root)}")
-        outcome.notes += _hook_notes(hooks, root)
+    with _lock(root):
+        for part in parts:
+            # Read again: CLAUDE.md may be a link to the file that was just written.
+            outcome.steps += _install(root, part)
+        if git_hooks:
+            hooks = GitHooks(root)
+            verb = "wrote" if hooks.install() else "kept"
+            folder = shown(hooks.hooks[0].path.parent, root)
+            outcome.steps.append(f"{verb} the git hooks in {folder}")
+            outcome.notes += _hook_notes(hooks, root)
 
     if rule := ignore_rule(git, ANY_MEMORY):
         outcome.notes.append(f"git ignores {MEMORIES}/ ({rule}), so memories will not be shared")
@@ -75,20 +84,22 @@ def build_index(root: Path, progress: Callable[[int, int], None] | None = None) 
 
 
 def uninstall(root: Path) -> Outcome:
-    # Within a file the last part goes first, so that each removal finds what its own init left.
-    parts = [part for part in reversed(PARTS) if (root / part.path).is_file()]
-    parts.sort(key=lambda part: part.path)
-    # A file that never names us is none of our business, even if it does not parse.
-    parts = [part for part in parts if SharedFile.read(root, part).may_hold_part]
-    for part in parts:
-        _checked(root, part).without_part()
-
     outcome = Outcome()
-    for part in parts:
-        if SharedFile.read(root, part).uninstall():
-            outcome.steps.append(f"removed the {part.title} from {part.path}")
-    if find_top(str(root)) and GitHooks(root).uninstall():
-        outcome.steps.append("removed the git hooks")
+    # Within a file the last part goes first, so that each removal finds what its own init left.
+    parts = [part for part in reversed(PARTS) if followed(root, part.path).is_file()]
+    files = [SharedFile.read(root, part) for part in sorted(parts, key=lambda part: part.path)]
+    # A file that never names us is none of our business, even if it does not parse.
+    files = [file for file in files if file.may_hold_part and file.without_part() != file]
+
+    with _lock(root):
+        for file in files:
+            title, path = file.part.title, file.part.path
+            if file.is_outside:
+                outcome.notes.append(f"left the {title} in {file.target}, outside the project")
+            elif SharedFile.read(root, file.part).uninstall():
+                outcome.steps.append(f"removed the {title} from {path}")
+        if find_top(str(root)) and GitHooks(root).uninstall():
+            outcome.steps.append("removed the git hooks")
     if model := semantic.turn_off(root):
         outcome.steps.append("turned off recall by meaning")
         outcome.notes.append(f"the model stays in {model}, for other projects")
@@ -124,18 +135,14 @@ def _install(root: Path, part: Part) -> Iterator[str]:
         yield f"removed the {part.title} from {part.path}, which imports them"
 
 
-def _checked(root: Path, part: Part) -> SharedFile:
-    """Follow the user's own links anywhere, but not one that came with a clone and leads out."""
-    file = SharedFile.read(root, part)
+def _lock(root: Path) -> AbstractContextManager[object]:
+    """Take turns with any other `init` or `uninstall` in the clone, whose git hooks are shared."""
     top = find_top(str(root))
-    if top and (not file.target.is_relative_to(top) or file.target.is_relative_to(f"{top}/.git")):
-        for link in (*folders_above(part.path), part.path):
-            if Git(str(root)).text("ls-files", "--stage", link).startswith(_SYMLINK_MODE):
-                raise AletheiaError(
-                    f"{link} is a tracked link that leads out of the project, to {file.target}; "
-                    "nothing was changed, so replace the link and try again"
-                )
-    return file
+    if not top and not (root / STORE).is_dir():
+        return nullcontext()
+    folder = Path(top or root, clone_folder(top or str(root), top))
+    make_ignored_folder(str(folder))
+    return Lock(str(folder / "init.lock"))
 
 
 def _hook_notes(hooks: GitHooks, root: Path) -> Iterator[str]:
@@ -146,3 +153,7 @@ def _hook_notes(hooks: GitHooks, root: Path) -> Iterator[str]:
         yield "other repositories may share that folder; the hooks act only where init has run"
     elif not hooks.folder.is_relative_to(hooks.git_folder):
         yield "those scripts name no path of this machine, so they can be committed"
+    if remedy := hooks.lefthook.remedy:
+        yield f"lefthook will overwrite the hooks that it manages; {remedy}"
+    if hooks.lacks_lfs and (hooks.uses_lfs or shutil.which("git-lfs")):
+        yield f"`git lfs install` refuses to share these hooks; if you need it, {hooks.lfs_remedy}"

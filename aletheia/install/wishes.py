@@ -83,6 +83,8 @@ def _notes(root: Path, wishes: Wishes) -> list[Part]:
         claude_md = SharedFile.read(root, NOTES["CLAUDE.md"])
         if imports_agents_md(claude_md.text):
             return list(NOTES.values())
+        if parts.claude_lacks_agents_md(root):
+            return [parts.AGENTS_IMPORT, *NOTES.values()]
     return [part for path, part in NOTES.items() if path in wishes.notes]
 
 

@@ -65,7 +65,7 @@ def test_faults_of_the_agents_settings(app):
     app.edit(".mcp.json", '"serve"', '"serve",')
     broken, disabled, path = faults(app, env=WITHOUT_COMMAND)
     assert "disableAllHooks" in disabled
-    assert ".mcp.json: line 6" in broken
+    assert ".mcp.json: line 5" in broken
     assert "to PATH" in path
 
 

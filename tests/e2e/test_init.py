@@ -1,12 +1,15 @@
 import json
+import os
 import re
 import shlex
 import shutil
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from aletheia.clients import NAMES, client_named
+from aletheia.install.agent_notes import BLOCK
 from tests.conftest import SCRIPTS, posix_only
 
 CLIENTS = {
@@ -84,16 +87,14 @@ def test_linked_notes_get_one_block_and_the_link_survives(app, link, real, text)
 
 
 @posix_only
-def test_a_link_out_of_the_project_is_followed_only_if_it_is_the_users_own(repo, tmp_path):
-    outside = tmp_path / "dotfiles"
-    outside.mkdir()
-    (repo.root / ".claude").symlink_to(outside)
-    repo.commit()
-    assert "tracked link" in repo.aletheia("init", "--claude-hooks", code=1).stderr
-    assert list(outside.iterdir()) == []
-    repo.git("rm", "-q", "--cached", ".claude")
-    repo.aletheia("init", "--claude-hooks")
-    assert "aletheia hook" in (outside / "settings.json").read_text()
+def test_nothing_outside_the_project_is_touched(app, tmp_path):
+    app.aletheia("init", "--claude-hooks")
+    outside = (app.root / ".claude").rename(tmp_path / "dotfiles")
+    before = (outside / "settings.json").read_text()
+    (app.root / ".claude").symlink_to(outside)
+    assert "leads out of the project" in app.aletheia("init", "--allow-reads", code=1).stderr
+    assert "outside the project" in app.aletheia("uninstall").stdout
+    assert (outside / "settings.json").read_text() == before
 
 
 def test_what_git_ignores_and_a_missing_command_are_pointed_out(repo):
@@ -180,3 +181,69 @@ def test_init_builds_the_index(app):
     counts = []
     assert app.project.map("checksum", progress=lambda done, total: counts.append(total)).files
     assert not any(counts)
+
+
+@posix_only
+def test_links_that_git_checked_out_as_text_are_followed(app):
+    app.write("docs/notes.md", "Use tabs.\n")
+    app.write("settings/keep", "")
+    links = {"CLAUDE.md": "AGENTS.md", "AGENTS.md": "docs/notes.md", ".claude": "settings"}
+    for link, target in links.items():
+        (app.root / link).symlink_to(target)
+    app.commit()
+    app.git("config", "core.symlinks", "false")
+    for link in links:
+        (app.root / link).unlink()
+    app.git("checkout", "--", ".")
+    app.aletheia("init", "--agents", "--claude-hooks")
+    assert {link: app.read(link) for link in links} == links
+    assert app.read("docs/notes.md").count("aletheia:begin") == 1
+    assert "aletheia hook" in app.read("settings/settings.json")
+    app.aletheia("uninstall")
+    assert app.status() == ""
+
+
+def test_the_users_own_allow_rule_outlives_uninstall_in_any_clone(app):
+    app.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(aletheia recall:*)"]}}')
+    app.commit()
+    assert "nothing was installed" in app.aletheia("uninstall").stdout
+    app.aletheia("init", "--allow-reads")
+    shutil.rmtree(app.root / ".aletheia/local", ignore_errors=True)
+    app.aletheia("uninstall")
+    assert app.status() == ""
+
+
+def test_inits_at_once_lose_nothing(app):
+    flags = ["--claude-hooks", "--allow-reads", "--hooks=gemini", "--mcp=gemini"]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda flag: app.aletheia("init", "--git-hooks", flag), flags))
+    assert "wrote" not in app.aletheia("init", "--git-hooks", *flags).stdout
+
+
+@posix_only
+@pytest.mark.parametrize("has_earlier_notes", [False, True])
+def test_a_project_with_only_agents_md_has_claude_import_it(app, bare_path, has_earlier_notes):
+    app.write("AGENTS.md", "Use tabs.\n")
+    app.commit()
+    if has_earlier_notes:
+        app.write("CLAUDE.md", BLOCK)
+    (app.root / ".claude").mkdir()
+    env = {"PATH": str(bare_path)}
+    app.aletheia("init", "--auto", env=env)
+    assert app.read("CLAUDE.md") == "@AGENTS.md\n"
+    assert app.read("AGENTS.md") == f"Use tabs.\n\n{BLOCK}"
+    assert "wrote" not in app.aletheia("init", "--auto", env=env).stdout
+    app.aletheia("uninstall")
+    assert app.status() == ""
+
+
+@posix_only
+def test_huge_files_are_refused_unread(app):
+    for path in ("CLAUDE.md", ".mcp.json", ".git/hooks/post-commit", "lefthook-local.yml"):
+        app.write(path, "")
+        os.truncate(app.root / path, 3 << 30)
+    assert "CLAUDE.md is over the limit" in app.aletheia("init", "--agents", code=1).stderr
+    app.aletheia("init", "--git-hooks")
+    assert app.aletheia("doctor", code=1).stdout.count("over the limit of 2 MiB") == 2
+    for path in (".git/hooks.before-aletheia/post-commit", "lefthook-local.yml"):
+        assert (app.root / path).stat().st_size == 3 << 30

@@ -18,7 +18,7 @@ def test_the_block_takes_the_files_line_ends():
 
 
 def test_an_old_block_is_updated_where_it_stands_and_a_copy_is_dropped():
-    old = f"{BEGIN}\nold advice\n{END}\n"
+    old = f"{BEGIN}\n  run `aletheia verify ID --reseal`.\n{END}\n"
     assert add(f"top\n\n{old}\nmiddle\n\n{old}") == f"top\n\n{BLOCK}\nmiddle\n"
 
 
@@ -43,3 +43,16 @@ def test_only_a_real_import_takes_the_block_out_of_claude_md():
     assert add_unless_imported(add("@AGENTS.md\n")) == "@AGENTS.md\n"
     for text in ("`@AGENTS.md`\n", "```\n@AGENTS.md\n```\n", "@docs/AGENTS.md\n"):
         assert add_unless_imported(text) == add(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_what_the_user_wrote_inside_the_block_moves_below_it(end):
+    inside = BLOCK.replace("- Say what", "- Ask Ann first.\n- Say what")
+    text = inside.replace(END, f"### Ours\n\n    make all\n{END}").replace("\n", end)
+    mine = "- Ask Ann first.\n\n### Ours\n\n    make all\n"
+    assert add(text) == f"{BLOCK}\n{mine}".replace("\n", end)
+    assert remove(text) == mine.replace("\n", end)
+
+
+def test_a_block_that_was_wrapped_anew_is_still_ours():
+    assert remove(BLOCK.replace(", ", ",\n  ")) == ""

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from aletheia.errors import AletheiaError
 from aletheia.install.git_hooks import GitHooks
@@ -311,3 +312,55 @@ def test_an_installation_that_was_killed_is_finished_by_the_next(tmp_path, renam
     assert ".tmp" not in scratch.git("status", "--porcelain", "-uall", "--ignored")
     scratch.uninstall()
     assert (tmp_path / "hooks/post-commit").read_text() == theirs
+
+
+def test_lines_added_inside_a_block_outlive_it(scratch):
+    scratch.install()
+    hook = scratch.hooks / "post-commit"
+    edited = hook.read_text().replace("# aletheia:end", LOG_CALL + "# aletheia:end")
+    hook.write_text(edited)
+    scratch.install()
+    assert hook.read_text().endswith("# aletheia:end\n" + LOG_CALL)
+    hook.write_text(edited)
+    scratch.uninstall()
+    scratch.commit()
+    assert calls() == ["theirs post-commit 0 0"]
+
+
+@pytest.mark.parametrize("local", [None, "---\r\ncolors: false\r\n"])
+def test_the_block_runs_once_before_and_after_lefthook_rewrites_the_script(scratch, local):
+    (scratch.root / "lefthook.yml").write_text("post-commit: {}\n")
+    config = scratch.root / "lefthook-local.yml"
+    if local:
+        config.write_bytes(local.encode())
+    scratch.git("add", "-A")
+    scratch.commit()
+    scratch.install()
+    assert ("lefthook" in scratch.git("status", "--short")) == bool(local)
+    scratch.commit()
+    rc = yaml.safe_load(config.read_text())["rc"]
+    synced = f"#!/bin/sh\n[ -f {rc} ] && . {rc}\n# call_lefthook\n{LOG_CALL}"
+    hook = script(scratch.hooks / "post-commit", synced)
+    scratch.commit()
+    assert calls() == ["ours post-commit 0 0"] * 2 + ["theirs post-commit 0 0"]
+    scratch.install()
+    assert hook.read_text() == synced
+    scratch.uninstall()
+    assert scratch.git("status", "--short", "--ignored") == ""
+    assert not list(scratch.hooks.glob("*.aletheia"))
+
+
+def test_the_users_own_lefthook_rc_is_never_overridden(scratch):
+    (scratch.root / "lefthook.toml").write_text('rc = "./env.sh"\n')
+    scratch.install()
+    assert not (scratch.root / "lefthook-local.yml").exists()
+    (scratch.root / "env.sh").write_text(GitHooks(scratch.root).lefthook.remedy.split("`")[1])
+    assert GitHooks(scratch.root).lefthook.remedy == ""
+
+
+def test_lfs_is_to_be_forced_only_where_that_loses_nothing(scratch):
+    scratch.install()
+    assert GitHooks(scratch.root).lacks_lfs
+    assert "--force" in GitHooks(scratch.root).lfs_remedy
+    script(scratch.hooks / "pre-push", "#!/bin/sh\nmake test\n")
+    assert "--manual" in GitHooks(scratch.root).lfs_remedy

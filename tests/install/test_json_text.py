@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia.errors import AletheiaError
-from aletheia.install.json_text import append, delete, parse
+from aletheia.install.json_text import append, delete, indented_like, parse
 
 words = st.text('ab/*"\\{},:é订 ', max_size=5)
 values = st.recursive(
@@ -31,7 +31,7 @@ def test_any_layout_gains_the_value_and_comes_back_whole(document, servers, inde
 
 def test_new_lines_are_indented_like_the_old():
     added = append('{\n\t"a": 1.50\n}', ("b", -1), 2)
-    assert added == '{\n\t"a": 1.50,\n\t"b": [\n\t\t2\n\t]\n}'
+    assert added == '{\n\t"a": 1.50,\n\t"b": [2]\n}'
 
 
 @pytest.mark.parametrize(
@@ -88,3 +88,14 @@ def test_what_does_not_parse_is_explained(text, message):
 def test_a_container_of_the_wrong_kind_is_refused():
     with pytest.raises(AletheiaError, match='line 2: "hooks" must be an object'):
         append('{\n"hooks": []}', ("hooks", "Stop", -1), 1)
+
+
+def test_what_prettier_formatted_stays_as_it_would_write_it():
+    text = append('{ "s": { "a": [1] } }\n', ("s", "new"), {"args": ["serve"]})
+    assert text == (
+        '{\n  "s": {\n    "a": [1],\n    "new": {\n      "args": ["serve"]\n    }\n  }\n}\n'
+    )
+    assert '"a": [1, 2],' in append(text, ("s", "a", -1), 2)
+    long = "x" * 70
+    assert f'"a": [\n      1,\n      "{long}"\n    ],' in append(text, ("s", "a", -1), long)
+    assert indented_like('{\n\t"name": 1}', text) == text.replace("  ", "\t")

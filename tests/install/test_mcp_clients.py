@@ -79,7 +79,7 @@ def test_the_released_table_is_made_required_unless_the_user_chose(end):
 def test_claude_code_is_made_to_wait_for_the_released_entry_unless_the_user_chose():
     claude = CLIENTS["claude"]
     released = json.dumps({"mcpServers": {"aletheia": SERVER}}, indent=2) + "\n"
-    assert claude.add(released) == claude.add("")
+    assert json.loads(claude.add(released)) == json.loads(claude.add(""))
     assert claude.entry(claude.add(released))["alwaysLoad"] is True
     chosen = claude.add("").replace("true", "false")
     assert claude.add(chosen) == chosen

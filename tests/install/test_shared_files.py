@@ -18,9 +18,10 @@ def uninstall(root, part):
 
 
 def test_files_and_folders_that_held_only_our_part_go_again(tmp_path):
-    assert all(install(tmp_path, part) for part in PARTS)
+    parts = [part for part in PARTS if part != NOTES["CLAUDE.md"]]  # which imports them
+    assert all(install(tmp_path, part) for part in parts)
     assert not any(install(tmp_path, part) for part in PARTS)
-    assert all(uninstall(tmp_path, part) for part in PARTS)
+    assert all(uninstall(tmp_path, part) for part in parts)
     assert [path.name for path in tmp_path.iterdir()] == [".aletheia"]
 
 
