@@ -7,10 +7,12 @@ import os
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
 from aletheia.files.cache import Cache
-from aletheia.files.paths import CACHE, STORE
+from aletheia.files.paths import STORE
+from aletheia.files.state import cache_folder
 from aletheia.files.versions import Versions
 from aletheia.files.view import View
 from aletheia.git.worktree import WorkTree
+from aletheia.store.carry_over import carry_over_state
 from aletheia.store.reader import Store
 from aletheia.store.search import Search
 
@@ -23,7 +25,8 @@ class Workspace:
     ) -> None:
         has_store = os.path.isdir(os.path.join(root, STORE))
         self.root = root
-        self.cache = Cache(os.path.join(root, CACHE) if has_store else None)
+        carry_over_state(root)
+        self.cache = Cache(cache_folder(root) if has_store else None)
         self.tree = WorkTree(root, self.cache, disk)
         self.git = self.tree.git
         self.view = View(self.tree, self.cache, deadline, self.tree.private_paths)

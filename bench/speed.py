@@ -25,7 +25,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from aletheia.files.paths import CHOSEN_MODEL
+from aletheia.files.state import CHOSEN_MODEL, cache_folder, state_file
 from aletheia.symbols.languages import is_code
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
@@ -120,7 +120,7 @@ class Subject:
         return [self.command, "verify"], ""
 
     def cold_map(self, _number):
-        shutil.rmtree(self.root / ".aletheia/cache")
+        shutil.rmtree(cache_folder(str(self.root)))
         return [self.command, "map", "configuration"], ""
 
     def prompt_after_edit(self, number):
@@ -316,7 +316,7 @@ def measure_model(subject, runs):
     print(f"init --semantic, with the download: {seconds:.1f} s")
     measure([subject], runs, "hook, later prompt with the model", Subject.later_prompt, r"\[ok\]")
     assert "too late" not in subject.aletheia("doctor")[1], "words served in its place"
-    (subject.root / CHOSEN_MODEL).unlink()
+    os.unlink(state_file(str(subject.root), CHOSEN_MODEL))
 
 
 def read_options():

@@ -24,7 +24,7 @@ class Agent:
             "hook", *arguments, stdin=stdin, env=env, cwd=self.repo.root.parent
         )
         assert done.stderr == ""
-        logs = [log.read_text() for log in self.repo.root.glob("**/.aletheia/local/hook.log")]
+        logs = [log.read_text() for log in self.repo.root.glob("**/hook.log")]
         assert not logs
         self.last_output = done.stdout
         return json.loads(done.stdout or "{}")

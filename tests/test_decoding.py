@@ -119,4 +119,4 @@ def test_the_hook_reads_a_bom_and_logs_an_event_that_is_not_unicode(app):
     for encoding in ("utf-8-sig", "utf-16"):
         assert memory_id in app.aletheia("hook", stdin=event.encode(encoding)).stdout
     assert app.aletheia("hook", stdin=event.encode("gbk")).stdout == ""
-    assert "the event is not valid UTF-8" in app.read(".aletheia/local/hook.log")
+    assert "the event is not valid UTF-8" in app.read(".git/aletheia/state/hook.log")

@@ -5,25 +5,31 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
 
 from aletheia.errors import AletheiaError
 
 _LOCK_WAIT_SECONDS = 60
 
 
-def write_atomically(path: str, data: bytes, *, durable: bool = True) -> None:
-    """Replace `path` in one step, keeping its mode. `durable` also outlasts a power cut."""
+def write_atomically(
+    path: str, data: bytes, *, durable: bool = True, private: bool = False
+) -> None:
+    """Replace `path` in one step, keeping its mode unless it is `private` to this user.
+
+    What is `durable` also outlasts a power cut.
+    """
     folder, name = os.path.split(path)
     draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     try:
         os.makedirs(folder or ".", exist_ok=True)
         with open(draft, "xb") as file:
+            if private or os.path.exists(path):
+                os.chmod(draft, 0o600 if private else os.stat(path).st_mode & 0o777)
             file.write(data)
             file.flush()
             if durable:
                 os.fsync(file.fileno())
-        if os.path.exists(path):
-            os.chmod(draft, os.stat(path).st_mode & 0o777)
         rename(draft, path)
     except OSError as error:
         remove(draft)
@@ -74,12 +80,15 @@ def read_disposable(path: str) -> bytes:
 
 
 def make_ignored_folder(path: str) -> None:
-    """Make a folder that git ignores, even on a branch that lacks the store's .gitignore."""
+    """Make a private folder that git ignores, even on a branch with no .gitignore in the store."""
     if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
         raise AletheiaError(f"{path} is reached through a symlink; replace that with a folder")
     marker = os.path.join(path, ".gitignore")
     if not os.path.exists(marker):
-        write_atomically(marker, b"*\n", durable=False)
+        write_atomically(marker, b"*\n", durable=False, private=True)
+    with suppress(OSError):  # it may be another user's, or on a disk without modes
+        if os.stat(path).st_mode & 0o077:
+            os.chmod(path, 0o700)
 
 
 class Lock:
@@ -95,7 +104,7 @@ class Lock:
     def __enter__(self) -> None:
         try:
             flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
-            self._descriptor = os.open(self._path, flags, 0o666)
+            self._descriptor = os.open(self._path, flags, 0o600)
         except OSError as error:
             raise AletheiaError(
                 f"cannot open {self._path}: {error.strerror}; make the store writable"

@@ -41,6 +41,7 @@ class Database(sqlite3.Connection):
         try:
             if self.file and os.path.getmtime(self.file) != _SIGNED:
                 os.utime(self.file, (_SIGNED, _SIGNED))
+                os.chmod(self.file, 0o600)
         except OSError:
             pass
 
@@ -92,7 +93,7 @@ def file_in(folder: str) -> str:
     make_ignored_folder(folder)
     marker = os.path.join(folder, _MARKER)
     if not os.path.lexists(marker):
-        open(marker, "ab").close()
+        os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
     owner = os.lstat(marker)
     path = os.path.join(folder, f"{_LOADED_VERSION:08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
     if not os.path.exists(path):
@@ -108,7 +109,7 @@ def replacement_for(damaged: str) -> str:
     """Return a new path, since a process that has the old file open would share its journal."""
     folder = os.path.dirname(damaged)
     if file_in(folder) == damaged:
-        write_atomically(os.path.join(folder, _MARKER), b"", durable=False)
+        write_atomically(os.path.join(folder, _MARKER), b"", durable=False, private=True)
     remove(damaged)
     return file_in(folder)
 

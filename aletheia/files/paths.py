@@ -12,8 +12,6 @@ MEMORIES = f"{STORE}/memories"
 ARCHIVE = f"{STORE}/archive"
 LOCAL = f"{STORE}/local"
 LOCAL_ARCHIVE = f"{LOCAL}/archive"
-SERVED = f"{LOCAL}/served"
-CHOSEN_MODEL = f"{LOCAL}/model"
 CACHE = f"{STORE}/cache"
 
 
@@ -62,27 +60,6 @@ def outermost_top(start: str) -> str | None:
 def find_top(start: str) -> str | None:
     """Return the top of the git work tree around `start`."""
     return next((folder for folder in _upward(start) if _is_top(folder)), None)
-
-
-def clone_folder(root: str, top: str | None) -> str:
-    """Return the way from `root` to the project's private folder that all work trees share.
-
-    It is in git's common directory, and so outlives them. With no git, it is `LOCAL`.
-    """
-    if top is None:
-        return LOCAL
-    git_folder = os.path.join(top, ".git")
-    if not os.path.isdir(git_folder):
-        git_folder = os.path.join(top, _named_in(git_folder).removeprefix("gitdir: "))
-        common = _named_in(os.path.join(git_folder, "commondir"))
-        git_folder = os.path.realpath(os.path.join(git_folder, common))
-    if not os.path.isfile(os.path.join(git_folder, "HEAD")):
-        return LOCAL
-    folder = os.path.join(git_folder, "aletheia", root[len(top) :].lstrip(os.sep), "local")
-    try:
-        return os.path.relpath(folder, root).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        return LOCAL
 
 
 def _named_in(file: str) -> str:

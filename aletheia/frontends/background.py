@@ -7,7 +7,7 @@ import sys
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import Lock
-from aletheia.files.paths import CACHE
+from aletheia.files.state import cache_folder
 
 THOROUGH = "--thorough"
 
@@ -18,7 +18,7 @@ def is_allowed() -> bool:
 
 def lock_of(root: str) -> Lock:
     """Return the lock that the process holds for as long as it works."""
-    return Lock(os.path.join(root, CACHE, "warming.lock"), wait=False)
+    return Lock(os.path.join(cache_folder(root), "warming.lock"), wait=False)
 
 
 def is_running(root: str) -> bool:
@@ -33,7 +33,7 @@ def start(root: str, *, is_thorough: bool) -> None:
     """Start it unless it is running. If `is_thorough`, it also checks every memory."""
     from aletheia.files.process import detach
 
-    if is_allowed() and os.access(os.path.join(root, CACHE), os.W_OK) and not is_running(root):
+    if is_allowed() and os.access(cache_folder(root), os.W_OK) and not is_running(root):
         # -P keeps the user's folder, which may hold any module, off the import path.
         command = [sys.executable, "-P", "-m", "aletheia.frontends.warming", root]
         detach([*command, THOROUGH] if is_thorough else command)

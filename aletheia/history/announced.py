@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, read_disposable, write_atomically
-from aletheia.files.paths import clone_folder, find_top
+from aletheia.files.state import clone_folder
 from aletheia.model import Memory
 
 _MOST_KEPT = 20_000
@@ -18,7 +18,7 @@ class Announced:
     """Digests of news, shared by the work trees. If they are lost, something is said twice."""
 
     def __init__(self, root: str) -> None:
-        self._path = os.path.join(root, clone_folder(root, find_top(root)), "announced")
+        self._path = os.path.join(root, clone_folder(root), "announced")
         self._known = set(read_disposable(self._path).split())
         self._unsaved: list[bytes] = []
 
@@ -38,5 +38,7 @@ class Announced:
         digests = read_disposable(self._path).split() + self._unsaved
         with suppress(AletheiaError):
             make_ignored_folder(os.path.dirname(self._path))
-            write_atomically(self._path, b"\n".join(digests[-_MOST_KEPT:]), durable=False)
+            write_atomically(
+                self._path, b"\n".join(digests[-_MOST_KEPT:]), durable=False, private=True
+            )
         self._unsaved = []

@@ -13,8 +13,9 @@ from typing import Literal
 
 from aletheia.errors import AletheiaError
 from aletheia.files.cache import Cache
-from aletheia.files.hook_log import LOG, recent_failures
+from aletheia.files.hook_log import recent_failures
 from aletheia.files.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
+from aletheia.files.state import HOOK_LOG, cache_folder, state_file
 from aletheia.git.command import Git
 from aletheia.install import json_text, semantic
 from aletheia.install.git_hooks import GitHooks
@@ -100,15 +101,17 @@ def _store(root: Path) -> Iterator[Diagnosis]:
 def _cache(root: Path) -> Iterator[Diagnosis]:
     if not (root / STORE).is_dir():
         return
-    remedy = f"delete {CACHE}; it is rebuilt when needed"
-    with closing(Cache(str(root / CACHE))) as cache:
-        is_folder_writable = os.access(root / CACHE, os.W_OK)
+    folder = cache_folder(str(root))
+    shown = os.path.relpath(folder, root)
+    remedy = f"delete {shown}; it is rebuilt when needed"
+    with closing(Cache(folder)) as cache:
+        is_folder_writable = os.access(folder, os.W_OK)
         if not (cache.path and is_folder_writable and os.access(cache.path, os.W_OK)):
             yield Diagnosis("fault", "cache", "cannot be written, so every call is slow", remedy)
         elif not _is_sound(cache.db):
             yield Diagnosis("fault", "cache", "damaged, which can make calls slow", remedy)
         else:
-            yield Diagnosis("ok", "cache", f"{os.path.getsize(cache.path) / 1e6:.1f} MB in {CACHE}")
+            yield Diagnosis("ok", "cache", f"{os.path.getsize(cache.path) / 1e6:.1f} MB in {shown}")
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
@@ -243,5 +246,6 @@ def _log(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("ok", "hook log", "no failures")
     # Notes, not faults: the cause may be long gone.
     for number, failure in enumerate(failures, 1):
-        remedy = f"once the cause is mended, delete {LOG}" if number == len(failures) else ""
+        log = os.path.relpath(state_file(str(root), HOOK_LOG), root)
+        remedy = f"once the cause is mended, delete {log}" if number == len(failures) else ""
         yield Diagnosis("note", "hook log", failure, remedy)

@@ -14,14 +14,14 @@ from pathlib import Path
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove, write_atomically
-from aletheia.files.paths import CHOSEN_MODEL, LOCAL
+from aletheia.files.state import CHOSEN_MODEL, state_file
 from aletheia.store.semantic.choice import (
     CLS_MARK,
     GRAPH,
     TOKENIZER,
-    VECTORS,
     chosen_folder,
     folder_of_model,
+    vectors_file,
 )
 from aletheia.workspace import Workspace
 
@@ -47,8 +47,9 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     folder = (
         _prepared(*_files_in(source), _pools_by_cls(source)) if source else _prepared_download()
     )
-    make_ignored_folder(str(root / LOCAL))
-    write_atomically(str(root / CHOSEN_MODEL), f"{folder.name}\n".encode())
+    choice = Path(state_file(str(root), CHOSEN_MODEL))
+    make_ignored_folder(str(choice.parent))
+    write_atomically(str(choice), f"{folder.name}\n".encode(), private=True)
 
     from aletheia.store.semantic.encoder import encoder_in
     from aletheia.store.semantic.vectors import Vectors
@@ -62,8 +63,8 @@ def turn_off(root: Path) -> str | None:
     """Return the folder of the model that was on. It stays, since other projects may use it."""
     folder = chosen_folder(str(root))
     if folder:
-        remove(str(root / CHOSEN_MODEL))
-        remove(str(root / VECTORS))
+        remove(state_file(str(root), CHOSEN_MODEL))
+        remove(vectors_file(str(root)))
     return folder
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.paths import LOCAL, find_top, folders_above
+from aletheia.files.paths import find_top, folders_above
+from aletheia.files.state import BEFORE_INIT, state_file, state_folder
 from aletheia.git.command import Git
 from aletheia.install import json_text
 from aletheia.text.decoding import UTF8, decode_losslessly
 
-_ORIGINALS = f"{LOCAL}/before-init"
 LARGEST_FILE = 2 << 20
 _LONGEST_LINK = 4096
 _MOST_LINKS = 40
@@ -97,13 +97,13 @@ class SharedFile:
         removal_restores_it = undone == self and self.text != ""
         if is_first_install and self.exists and not removal_restores_it:
             # Removal cannot tell an empty file or section that we made from one that was there.
-            make_ignored_folder(str(self.root / LOCAL))
-            write_atomically(str(undone._original()), self.data)
+            make_ignored_folder(state_folder(str(self.root)))
+            write_atomically(str(undone._original()), self.data, private=True)
         elif is_first_install:
             undone._original().unlink(missing_ok=True)
         if not self.part.names_us:
-            make_ignored_folder(str(self.root / LOCAL))
-            write_atomically(str(self._receipt()), b"")
+            make_ignored_folder(state_folder(str(self.root)))
+            write_atomically(str(self._receipt()), b"", private=True)
         write_atomically(str(self.target), new.data)
         return True
 
@@ -137,10 +137,10 @@ class SharedFile:
     def _original(self) -> Path:
         """Return where the earlier bytes are kept of a file that removal would leave like this."""
         digest = hashlib.sha256(self.part.path.encode() + b"\0" + self.data).hexdigest()
-        return self.root / _ORIGINALS / digest[:16]
+        return Path(state_file(str(self.root), BEFORE_INIT)) / digest[:16]
 
     def _receipt(self) -> Path:
-        return self.root / _ORIGINALS / self.part.title.replace(" ", "-")
+        return Path(state_file(str(self.root), BEFORE_INIT)) / self.part.title.replace(" ", "-")
 
 
 def followed(root: Path, path: str) -> Path:

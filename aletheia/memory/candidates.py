@@ -7,7 +7,8 @@ import sys
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import Unreadable
-from aletheia.files.paths import CHOSEN_MODEL, is_inside
+from aletheia.files.paths import is_inside
+from aletheia.files.state import CHOSEN_MODEL, state_file
 from aletheia.files.tree import FOLDER
 from aletheia.model import Memory
 from aletheia.record import Record
@@ -51,7 +52,7 @@ class Candidates:
         self._likeness: dict[str, float] = {}
         self._field: set[str] = set()
         wants_model = question.by_meaning and question.query.strip()
-        if wants_model and os.path.exists(os.path.join(workspace.root, CHOSEN_MODEL)):
+        if wants_model and os.path.exists(state_file(workspace.root, CHOSEN_MODEL)):
             self._first = self._with_model()
             self.matches = len(self._first)
         else:

@@ -9,6 +9,7 @@ import time
 from aletheia.errors import AletheiaError
 from aletheia.files import paths
 from aletheia.files.atomic import Lock, make_ignored_folder, read_disposable, write_atomically
+from aletheia.files.state import clone_folder
 from aletheia.memory.session import file_name, remove_old_files
 
 TYPE_CHECKING = False
@@ -73,7 +74,7 @@ class Journal:
             return False
         try:
             text = json.dumps(self._state()).encode()
-            write_atomically(f"{self._path}.json", text, durable=False)
+            write_atomically(f"{self._path}.json", text, durable=False, private=True)
         except AletheiaError:
             return False
         return True
@@ -122,7 +123,7 @@ def _folder_of_journals(folder: str) -> str | None:
     root = top or paths.find_root(folder)
     if root is None:
         return None
-    return os.path.normpath(os.path.join(root, paths.clone_folder(root, top), "conversations"))
+    return os.path.normpath(os.path.join(root, clone_folder(root), "conversations"))
 
 
 def _read(path: str) -> dict[str, Any]:

@@ -6,13 +6,13 @@ import os
 from collections import Counter
 
 from aletheia.files.atomic import read_disposable, write_atomically
-from aletheia.files.paths import SERVED
+from aletheia.files.state import SERVED, state_folder
 
 
 def served_counts(root: str) -> Counter[str]:
     """Return the count for each id. A line holds an id, and a count unless that is 1."""
     counts: Counter[str] = Counter()
-    lines = Counter(read_disposable(os.path.join(root, SERVED)).split(b"\n"))
+    lines = Counter(read_disposable(os.path.join(state_folder(root), SERVED)).split(b"\n"))
     for line, repeats in lines.items():
         memory_id, _, count = line.partition(b" ")
         if memory_id and not count:
@@ -33,4 +33,6 @@ def sum_up(root: str, most_bytes: int) -> None:
         if len(text) + len(line) > most_bytes:
             break
         text += line
-    write_atomically(os.path.join(root, SERVED), bytes(text), durable=False)
+    write_atomically(
+        os.path.join(state_folder(root), SERVED), bytes(text), durable=False, private=True
+    )

@@ -10,7 +10,7 @@ from binascii import crc32
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, read_disposable, remove
-from aletheia.files.paths import LOCAL, SERVED
+from aletheia.files.state import SERVED, SESSIONS, state_folder
 from aletheia.model import STALE, Memory, Verdict
 
 TYPE_CHECKING = False
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from aletheia.anchors.check import Checker
 
-_FOLDER = f"{LOCAL}/sessions"
 _KEPT_FOR = 14 * DAY
 _SENT = "sent:"
 _OUT_OF_SIGHT = "out of sight"  # the agent may still believe it, but no longer has its words
@@ -32,7 +31,9 @@ class Session:
     def __init__(self, root: str, name: str | None) -> None:
         """Without a name, the session knows nothing, and only counts what it is told."""
         self._root = root
-        self._path = os.path.join(root, _FOLDER, f"{file_name(name)}.jsonl") if name else None
+        self._path = (
+            os.path.join(state_folder(root), SESSIONS, f"{file_name(name)}.jsonl") if name else None
+        )
         self._values = _read(self._path) if self._path else {}
         self._unsaved: dict[str, Any] = {}
         self._served: list[str] = []
@@ -115,8 +116,8 @@ class Session:
 
     def _count_served(self) -> None:
         try:
-            make_ignored_folder(os.path.join(self._root, LOCAL))
-            if _append(os.path.join(self._root, SERVED), self._served) > _LONGEST_SERVED:
+            make_ignored_folder(folder := state_folder(self._root))
+            if _append(os.path.join(folder, SERVED), self._served) > _LONGEST_SERVED:
                 from aletheia.memory.served import sum_up
 
                 sum_up(self._root, _LONGEST_SERVED // 2)
@@ -125,8 +126,8 @@ class Session:
         self._served = []
 
     def _prepare_folder(self) -> None:
-        make_ignored_folder(os.path.join(self._root, LOCAL))
-        make_ignored_folder(folder := os.path.join(self._root, _FOLDER))
+        make_ignored_folder(state := state_folder(self._root))
+        make_ignored_folder(folder := os.path.join(state, SESSIONS))
         remove_old_files(folder)
 
 

@@ -6,11 +6,10 @@ Every prompt is compared with them and few match, so what only a match needs is 
 from __future__ import annotations
 
 import json
-import os
 
 from aletheia.errors import Unreadable
 from aletheia.files.atomic import read_disposable, write_atomically
-from aletheia.files.paths import LOCAL
+from aletheia.files.state import TASK_MAPS, state_file
 from aletheia.files.tree import FILE
 from aletheia.record import Record
 from aletheia.symbols.declaration import owner_of
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from aletheia.symbols.index import Symbols
     from aletheia.workspace import Workspace
 
-_STORED_AT = f"{LOCAL}/task-maps.json"
 _LONGEST_SUMMARY = 160
 _PROMPT_START = 600  # the characters of a prompt that are redacted and compared
 _MOST_TASKS = 50
@@ -58,7 +56,7 @@ def summarize_prompt(prompt: str) -> str | None:
 def load_task_maps(root: str) -> list[TaskMap]:
     """Return the task maps, newest first. They are only hints, so a damaged file counts as none."""
     try:
-        rows = json.loads(read_disposable(os.path.join(root, _STORED_AT)) or "[]")
+        rows = json.loads(read_disposable(state_file(root, TASK_MAPS)) or "[]")
         return [
             TaskMap(str(row["prompt"]), list(row["words"]), dict(row["files"]), str(row["commit"]))
             for row in rows
@@ -98,7 +96,7 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
         new_task = TaskMap(prompt, sorted(prompt_terms), _trimmed(files), head or "")
         rows = [task.as_dict() for task in [new_task, *other_tasks][:_MOST_TASKS]]
         text = json.dumps(rows, ensure_ascii=False).encode("utf-8", "replace")
-        write_atomically(os.path.join(workspace.root, _STORED_AT), text, durable=False)
+        write_atomically(state_file(workspace.root, TASK_MAPS), text, durable=False, private=True)
 
 
 def lines_today(workspace: Workspace, task: TaskMap) -> list[str]:

@@ -1,74 +1,138 @@
-"""Moving local memories from one work tree to the folder that the whole clone shares.
+"""Moving local memories and the work tree's state from the store to git's directory.
 
-Earlier releases saved them in the work tree, and people write and edit them there. Each leaves a
-link behind, so its old path still opens; a file that takes a link's place is carried over again.
+Earlier releases saved them in the store, a sandbox still does, and people write memories there.
+What cannot be moved now is read where it is, and tried again next time.
 """
 
 from __future__ import annotations
 
 import os
+import shutil
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import remove, write_atomically
-from aletheia.files.paths import LOCAL, base_name, clone_folder
+from aletheia.files import state
+from aletheia.files.atomic import read_disposable, remove, write_atomically
+from aletheia.files.paths import CACHE, LOCAL, STORE
 from aletheia.git.command import Git
 from aletheia.store import memory_file
 from aletheia.store.plain_header import Malformed
 from aletheia.store.writer import Writer
 
+_FILES = (state.SERVED, state.CHOSEN_MODEL, state.TASK_MAPS, state.HOOK_LOG)
+_FOLDERS = (state.SESSIONS, state.BEFORE_INIT)
+_IDENTITY = "store-inode"  # which a store keeps when a folder above it is renamed
+
+
+def carry_over_state(root: str) -> None:
+    """Bring the state to this work tree's folder in git's directory, from wherever it was."""
+    folder = state.state_folder(root)
+    if folder != state.state_in_git(root):
+        return
+    with suppress(AletheiaError, OSError):
+        old, new = Path(root, LOCAL), Path(folder)
+        if not (new / _IDENTITY).exists():
+            _settle_in(root, new)
+        names = [name for name in _FILES if (old / name).is_file()]
+        names += [name for name in _FOLDERS if (old / name).is_dir() and not (new / name).exists()]
+        for name in names:
+            if _is_ours(root, f"{LOCAL}/{name}"):
+                _move_state(old / name, new / name)
+
 
 def carry_over(root: str, files: list[str]) -> None:
-    """Carry over what can be now. The rest is read where it is, and tried again next time."""
+    """Move these local memories to the folder that all work trees share."""
     writer = Writer(root)
-    try:
-        with writer.lock(wait=False):
-            if writer.local_folder == LOCAL:
-                return
-            # A tracked file came with a branch, and must leave with it.
-            git = Git(root)
-            tracked = set(git.fields("ls-files", "-z", "--", LOCAL))
-            for file in files:
-                if file not in tracked and _is_ours(Path(root, file), git.require_top()):
-                    _carry(writer, Path(root), file)
-    except (AletheiaError, OSError):
-        pass
+    with suppress(AletheiaError, OSError), writer.lock(wait=False):
+        if writer.local_folder == LOCAL:
+            return
+        clone = Path(root, writer.local_folder).resolve()
+        tracked = _tracked(root, LOCAL)
+        for file in files:
+            source = Path(root, file)
+            if file in tracked:
+                continue
+            if source.resolve() == source:
+                _carry(source, clone, file.removeprefix(f"{LOCAL}/"))
+            elif (
+                source.resolve().is_relative_to(clone) and source.parent.resolve() == source.parent
+            ):
+                remove(str(source))  # an earlier release left this link
 
 
-def _is_ours(source: Path, top: str) -> bool:
-    """Tell whether it is a plain file, or a link made before the project's folder was renamed."""
-    real = source.resolve()
-    all_projects = Path(top, clone_folder(top, top)).resolve().parent
-    return real == source or real.is_relative_to(all_projects)
+def _tracked(root: str, path: str) -> set[str]:
+    """Return the files that came with a branch, and must leave with it."""
+    git = Git(root)
+    return set(git.fields("ls-files", "-z", "--", path)) if git.in_repository else set()
 
 
-def _carry(writer: Writer, root: Path, file: str) -> None:
-    source = root / file
+def _is_ours(root: str, path: str) -> bool:
+    return Path(root, path).resolve() == Path(root, path) and not _tracked(root, path)
+
+
+def _settle_in(root: str, folder: Path) -> None:
+    """Drop the cache in the store, and take over what the project had under an earlier name."""
+    if os.path.isdir(os.path.join(root, CACHE)) and _is_ours(root, CACHE):
+        shutil.rmtree(os.path.join(root, CACHE), ignore_errors=True)
+    identity = str(os.stat(os.path.join(root, STORE)).st_ino).encode()
+    if earlier_root := _earlier_root(root, identity):
+        for name in (*_FILES, *_FOLDERS):
+            if (source := Path(state.state_file(earlier_root, name))).exists():
+                _move_state(source, folder / name)
+        # Copied, since other work trees and branches may still have the earlier name.
+        memories = os.path.normpath(os.path.join(earlier_root, state.clone_folder(earlier_root)))
+        clone = Path(root, state.clone_folder(root))
+        if os.path.isdir(memories) and not any(clone.glob("**/*.md")):
+            shutil.copytree(memories, clone, dirs_exist_ok=True)
+    write_atomically(str(folder / _IDENTITY), identity, durable=False, private=True)
+
+
+def _earlier_root(root: str, identity: bytes) -> str | None:
+    checkout = state.find_checkout(root)
+    assert checkout is not None
+    projects = Path(checkout.own, "aletheia")
+    for file in projects.glob(f"**/state/{_IDENTITY}"):
+        earlier = Path(checkout.top, file.parent.parent.relative_to(projects))
+        if read_disposable(str(file)) == identity and not (earlier / STORE).exists():
+            return str(earlier)
+    return None
+
+
+def _move_state(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.move(source, target)
+        return
+    is_added_to = source.name in (state.SERVED, state.HOOK_LOG)
+    earlier = read_disposable(str(target)) if is_added_to else b""
+    content = b"\n".join(filter(None, [earlier.rstrip(b"\n"), source.read_bytes()]))
+    write_atomically(str(target), content, private=True)
+    source.unlink()
+
+
+def _carry(source: Path, clone: Path, name: str) -> None:
     if not source.is_file():
         return
     content, status = source.read_bytes(), source.stat()
-    shared = writer.local_folder + file.removeprefix(LOCAL)
-    target = root / shared
+    target = clone / name
     if target.exists() and (other := target.read_bytes()) != content:
-        if not writer.has_linked(file) and not _were_saved_together(content, other):
+        if not _are_one_memory(content, other):
             target = _unused(target)
-            shared = f"{shared.removesuffix(base_name(shared))}{target.name}"
         else:
             # Of two versions, the newer counts and the older is set aside.
-            set_aside = _unused(root / writer.local_folder / "replaced" / target.name)
+            set_aside = _unused(clone / "replaced" / target.name)
             if status.st_mtime_ns < target.stat().st_mtime_ns:
                 target = set_aside
             else:
-                write_atomically(str(set_aside), other)
-    write_atomically(str(target), content)
+                write_atomically(str(set_aside), other, private=True)
+    write_atomically(str(target), content, private=True)
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
     if source.read_bytes() == content:
         remove(str(source))
-        writer.link(shared)
 
 
-def _were_saved_together(content: bytes, other: bytes) -> bool:
+def _are_one_memory(content: bytes, other: bytes) -> bool:
     try:
         created = memory_file.read(content).get("created")
         return created is not None and created == memory_file.read(other).get("created")

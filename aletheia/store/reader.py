@@ -7,11 +7,13 @@ from functools import cached_property
 
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.files.fulltext import digest_of
-from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name, clone_folder
+from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name
+from aletheia.files.state import clone_folder
 from aletheia.files.versions import Versions, is_crowded
 from aletheia.files.view import View
 from aletheia.git.worktree import WorkTree
 from aletheia.model import ACTIVE, Memory
+from aletheia.store.carry_over import carry_over
 from aletheia.text.decoding import with_ascii_intact
 
 TYPE_CHECKING = False
@@ -85,7 +87,10 @@ class Store:
         self.view = view
         self._tree = tree
         self._as_written: dict[str, Memory] = {}
-        self._clone_folder = clone_folder(tree.root, tree.git.top)
+        self._clone_folder = clone_folder(tree.root)
+        if self._clone_folder != LOCAL:
+            tree.admit(self._clone_folder)
+            tree.admit(f"{self._clone_folder}/archive")
 
     def versions(self) -> dict[str, int]:
         """Return the version of every memory file that is not archived."""
@@ -234,27 +239,17 @@ class Store:
         """Return the clone's local memories, and any in this work tree that cannot join them."""
         if own == shared:
             return self._files_in(own)
-        self._tree.admit(shared)
-        versions, left = self._carried_and_left(own, shared)
-        if left:
-            from aletheia.store.carry_over import carry_over
-
+        if left := self._files_in(own):
             carry_over(self._tree.root, list(left))
-            versions, left = self._carried_and_left(own, shared)
+            left = self._files_in(own)
+        # An earlier release left links to the clone's memories, which a sandbox cannot clear away.
+        left = {
+            file: version
+            for file, version in left.items()
+            if not os.path.islink(os.path.join(self._tree.root, file))
+        }
         outdated = {f"{shared}/{base_name(file)}": file for file in left}
-        return _without(versions, outdated) | left
-
-    def _carried_and_left(self, own: str, shared: str) -> tuple[dict[str, int], dict[str, int]]:
-        """Return the files of both folders, without the links from the one to the other."""
-        in_own, carried = self._files_in(own), self._files_in(shared)
-        left = {}
-        for file, version in in_own.items():
-            location = os.path.join(self._tree.root, file)
-            if f"{shared}/{base_name(file)}" in carried and os.path.islink(location):
-                continue
-            if os.path.exists(location):  # or else another work tree has archived it
-                left[file] = version
-        return carried, left
+        return _without(self._files_in(shared), outdated) | left
 
     def _files_in(self, folder: str) -> dict[str, int]:
         try:

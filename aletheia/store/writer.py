@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from aletheia.files.atomic import (
     Lock,
     make_ignored_folder,
     read_disposable,
-    remove,
     rename,
     write_atomically,
 )
@@ -23,10 +22,10 @@ from aletheia.files.paths import (
     LOCAL_ARCHIVE,
     MEMORIES,
     STORE,
-    clone_folder,
-    find_top,
     folder_of,
+    is_inside,
 )
+from aletheia.files.state import can_write_in, clone_folder
 from aletheia.model import Memory
 from aletheia.store import memory_file
 from aletheia.store.absence import refuse_left_out
@@ -35,7 +34,6 @@ from aletheia.store.retirement import file_before_archiving
 
 FORGOTTEN = "forgotten"  # the key that records a second decision to archive a memory
 _IGNORED = ("cache/", "local/", ".*.tmp")
-_LINKED = f"{LOCAL}/linked"  # tells an edited link from another memory of the same name
 _FOLDERS = (MEMORIES, LOCAL, ARCHIVE, LOCAL_ARCHIVE)
 
 
@@ -59,26 +57,23 @@ def create_store(root: str) -> None:
 class Writer:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._clone_folder = clone_folder(root, find_top(root))
+        self._clone_folder = clone_folder(root)
 
     @cached_property
     def local_folder(self) -> str:
         """Where local memories are saved: in the work tree if a sandbox guards git's folder."""
-        if self._clone_folder == LOCAL:
-            return LOCAL
-        try:
-            os.makedirs(self._path(self._clone_folder), exist_ok=True)
-            Path(self._path(f"{self._clone_folder}/lock")).touch()
-        except OSError:
-            return LOCAL
-        return self._clone_folder
+        is_writable = self._clone_folder != LOCAL and can_write_in(self._path(self._clone_folder))
+        return self._clone_folder if is_writable else LOCAL
 
     @contextmanager
     def lock(self, *, wait: bool = True) -> Iterator[None]:
-        """Keep out other writers: first those of this work tree, then those of the clone."""
-        make_ignored_folder(self._path(LOCAL))
+        """Keep out other writers: first those in this work tree's sandbox, then the clone's."""
+        folders = [self.local_folder]
+        if self.local_folder == LOCAL or os.path.isdir(self._path(LOCAL)):
+            make_ignored_folder(self._path(LOCAL))
+            folders.insert(0, LOCAL)
         with ExitStack() as locks:
-            for folder in dict.fromkeys([LOCAL, self.local_folder]):
+            for folder in dict.fromkeys(folders):
                 locks.enter_context(Lock(self._path(f"{folder}/lock"), wait=wait))
             yield
 
@@ -94,23 +89,8 @@ class Writer:
             if not any(os.path.lexists(self._path(f"{at}/{memory_id}.md")) for at in folders):
                 return memory_id
 
-    def link(self, file: str) -> None:
-        """Let one of the clone's local memories be opened in this work tree's `local/` too."""
-        if not (own := self._own_path(file)):
-            return
-        link = self._path(own)
-        with suppress(OSError, AletheiaError):  # not every system has symlinks
-            make_ignored_folder(os.path.dirname(link))
-            os.symlink(os.path.relpath(self._path(file), os.path.dirname(link)), link)
-            linked = read_disposable(self._path(_LINKED)) + os.fsencode(own) + b"\n"
-            write_atomically(self._path(_LINKED), linked, durable=False)
-
-    def has_linked(self, own: str) -> bool:
-        return os.fsencode(own) in read_disposable(self._path(_LINKED)).split(b"\n")
-
     def create(self, file: str, header: Mapping[str, object], body: str) -> None:
         self._write(file, memory_file.render(header, body).encode())
-        self.link(file)
 
     def update(self, memory: Memory, changes: Mapping[str, str | Sequence[str]]) -> None:
         """Set header fields, keeping unknown keys, comments, line ends and the body."""
@@ -164,9 +144,6 @@ class Writer:
         except OSError as error:
             verb = "restore" if memory.archived else "archive"
             raise AletheiaError(f"cannot {verb} {memory.file}: {error.strerror}") from error
-        if (own := self._own_path(memory.file)) and os.path.islink(self._path(own)):
-            remove(self._path(own))
-        self.link(target)
 
     def _are_equal(self, file: str, other: str) -> bool:
         content = read_disposable(self._path(file))
@@ -178,21 +155,15 @@ class Writer:
         except Malformed as error:
             raise AletheiaError(f"the memory was not written, as {error}") from None
         self._announce(file)
-        write_atomically(self._path(file), data)
+        write_atomically(self._path(file), data, private=Memory("", file).local)
 
     def _announce(self, file: str) -> None:
-        is_the_clones = self._own_path(file) is not None
+        is_the_clones = self._clone_folder != LOCAL and is_inside(file, self._clone_folder)
         folder = os.path.realpath(os.path.dirname(self._path(file)))
         if not is_the_clones and not folder.startswith(os.path.join(self._root, "")):
             raise AletheiaError(f"{file} leads outside the project through a symlink; remove that")
-        revision_file = self._path(f"{self._clone_folder if is_the_clones else LOCAL}/revision")
-        write_atomically(revision_file, os.urandom(8).hex().encode(), durable=False)
-
-    def _own_path(self, file: str) -> str | None:
-        """Return where this work tree links to `file`, if that is in the clone's folder."""
-        if self._clone_folder == LOCAL or not file.startswith(f"{self._clone_folder}/"):
-            return None
-        return LOCAL + file.removeprefix(self._clone_folder)
+        revision_file = self._path(f"{self.local_folder}/revision")
+        write_atomically(revision_file, os.urandom(8).hex().encode(), durable=False, private=True)
 
     def _path(self, file: str) -> str:
         return os.path.join(self._root, file)

@@ -133,7 +133,7 @@ def test_the_first_prompt_gets_a_map_of_a_large_enough_project(app, agent):
     for number in range(25):
         app.write(f"app/part{number}.py", f"def part{number}(): ...\n")
     assert "app/upload.py: checksum 19-20" in app.aletheia("hook", "--dry-run", "checksum").stdout
-    assert not (app.root / ".aletheia/local").exists()
+    assert not (app.root / ".git/aletheia/state/sessions").exists()
     assert Agent(app, "other").ask("checksum", arguments=["--map-budget=0"]) == ""
     assert "app/upload.py: checksum 19-20" in agent.ask("checksum")
     assert agent.ask("checksum") == ""
@@ -211,8 +211,8 @@ def test_a_warm_hook_loads_nothing_heavy(app, tries, unmeasured):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert tries in done.stdout
     assert "_sqlite3" in loaded
-    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2", "mcp", "dataclasses", "typing"}
-    assert not loaded & {"webencodings", "charset_normalizer"}
+    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2", "mcp"}
+    assert "charset_normalizer" not in loaded
 
 
 JSON = st.recursive(

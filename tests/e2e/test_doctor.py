@@ -36,13 +36,13 @@ def test_faults_of_the_store_and_the_cache(app):
     app.write(".gitignore", "# tools\n.aletheia/\n")
     app.write(".aletheia/local/note.txt", "private")
     app.git("add", "-f", ".aletheia/local/note.txt")
-    shutil.rmtree(app.root / ".aletheia/cache", ignore_errors=True)
-    app.write(".aletheia/cache", "in the way")
+    shutil.rmtree(app.root / ".git/aletheia/state/cache", ignore_errors=True)
+    app.write(".git/aletheia/state/cache", "in the way")
     unreadable, ignored, tracked, cache = faults(app)
     assert "abc123.md:2" in unreadable
     assert ".gitignore:2" in ignored
     assert "git rm -r --cached .aletheia/local" in tracked
-    assert "delete .aletheia/cache" in cache
+    assert "delete .git/aletheia/state/cache" in cache
 
 
 @posix_only

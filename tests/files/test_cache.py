@@ -28,14 +28,14 @@ def answers(app, monkeypatch):
     def ask():
         return app.project.recall("uploads"), app.project.verify(), app.project.map("upload")
 
-    shutil.rmtree(app.root / ".aletheia/cache")
+    shutil.rmtree(app.root / ".git/aletheia/state/cache")
     cold = ask()
     assert sorted(it.freshness for it in cold[1]) == ["moved", "stale", "verified", "verified"]
     return ask, cold
 
 
 def database_file(repo):
-    [path] = (repo.root / ".aletheia/cache").glob("*.db")
+    [path] = (repo.root / ".git/aletheia/state/cache").glob("*.db")
     return path
 
 
@@ -86,14 +86,14 @@ def test_a_read_only_cache_still_sees_edits(app, answers, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("_sqlite3.connect", read_only)
         without_writing = ask()
-    shutil.rmtree(app.root / ".aletheia/cache")
+    shutil.rmtree(app.root / ".git/aletheia/state/cache")
     assert without_writing == ask()
 
 
 def test_a_cache_that_cannot_be_created_is_done_without(app, answers):
     ask, cold = answers
-    shutil.rmtree(app.root / ".aletheia/cache")
-    app.write(".aletheia/cache", "a file")
+    shutil.rmtree(app.root / ".git/aletheia/state/cache")
+    app.write(".git/aletheia/state/cache", "a file")
     assert ask() == cold
 
 

@@ -121,7 +121,7 @@ def test_init_adds_meaning_and_changes_no_tracked_file(shop, source):
     assert ids(shop.project, REWORDED) == []
     shop.aletheia("init", "--semantic", "--model", source, env={"HF_HUB_OFFLINE": "1"})
     assert shop.status() == ""
-    assert (shop.root / ".aletheia/cache/vectors").is_file()
+    assert (shop.root / ".git/aletheia/state/cache/vectors").is_file()
     assert ids(shop.project, REWORDED) == hurried(shop, REWORDED, 30) == ["photos"]
     assert "by words and by meaning" in shop.aletheia("doctor").stdout
     shop.aletheia("uninstall")
@@ -274,7 +274,7 @@ def test_only_new_wordings_are_embedded_and_damage_is_mended(meaningful, embedde
     put(project, "mail", "Mail goes out at night")
     assert project.recall(REWORDED).text == before
     assert embedded == [REWORDED, "Mail goes out at night"]
-    file = meaningful.root / ".aletheia/cache/vectors"
+    file = meaningful.root / ".git/aletheia/state/cache/vectors"
     file.write_bytes(file.read_bytes()[:-9])
     assert project.recall(REWORDED).text == before
 

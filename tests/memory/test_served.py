@@ -25,7 +25,7 @@ def test_a_long_file_is_summed_up_and_a_damaged_line_skipped(app):
     memory_id = app.remember("Uploader.send retries uploads", SEND)
     others = "".join(f"\nid-{number}" for number in range(60_000))
     lines = f"\n{memory_id}" * 1_000 + f"\n{memory_id} 7\n{memory_id} x\n 3" + others
-    file = app.write(".aletheia/local/served", lines.encode() + b"\n\xff")
+    file = app.write(".git/aletheia/state/served", lines.encode() + b"\n\xff")
     app.project.recall("retries")
     assert file.stat().st_size <= 256 * 1024
     assert served_counts(app.root)[memory_id] == 1_008
@@ -33,6 +33,6 @@ def test_a_long_file_is_summed_up_and_a_damaged_line_skipped(app):
 
 def test_a_count_that_cannot_be_written_costs_no_answer(app):
     app.remember("Uploader.send retries uploads", SEND)
-    (app.root / ".aletheia/local/served").mkdir()
+    (app.root / ".git/aletheia/state/served").mkdir()
     assert app.project.recall("retries").hits
     assert not served_counts(app.root)

@@ -62,8 +62,10 @@ def test_each_project_of_a_repository_has_its_own(app, linked):
 def test_it_follows_a_project_whose_folder_is_renamed(app):
     app.write("web/readme", "")
     Project.init(app.root / "web").remember("It is mine", local=True)
+    app.write(".git/aletheia/web/state/model", "chosen")
     app.move("web", "site")
     assert claims(Repo(app.root / "site")) == ["It is mine"]
+    assert app.read(".git/aletheia/site/state/model") == "chosen"
     app.git("clean", "-qXdf")
     assert claims(Repo(app.root / "site")) == ["It is mine"]
 
@@ -78,14 +80,40 @@ def test_a_released_store_is_carried_over_by_reading_it(app, linked):
 
 
 @posix_only
-def test_edits_at_the_old_path_count(app, linked):
-    file = app.write(".aletheia/local/mine.md", BY_HAND.format("First"))
-    assert claims(app) == ["First"]
-    app.edit(".aletheia/local/mine.md", "First", "Second")
-    assert claims(linked) == ["Second"]
-    os.replace(app.write("../saved", BY_HAND.format("Third")), file)  # as most editors save
-    assert claims(app) == claims(linked) == ["Third"]
-    assert "Second" in app.read(".git/aletheia/local/replaced/mine-2.md")
+def test_the_links_of_an_earlier_release_are_cleared_away(app):
+    memory = app.remember("It is mine", local=True)
+    (app.root / ".aletheia/local").mkdir()
+    for name in (memory, "archived-elsewhere"):
+        link = app.root / f".aletheia/local/{name}.md"
+        link.symlink_to(f"../../.git/aletheia/local/{name}.md")
+    assert claims(app) == ["It is mine"]
+    assert not list(app.root.glob(".aletheia/local/*.md"))
+
+
+@pytest.mark.parametrize("where", ["linked", "subfolder"])
+def test_it_can_be_confirmed_and_forgotten_anywhere(app, linked, where):
+    repo = linked if where == "linked" else Repo(app.root / "app")
+    Project.init(repo.root)
+    repo.write("limits.py", "LIMIT = 5\n")
+    memory = repo.remember("There is a limit", "body:limits.py::LIMIT", local=True)
+    repo.edit("limits.py", "5", "6")
+    repo.aletheia("confirm", memory)
+    assert repo.freshness(memory) == "verified"
+    assert repo.project.forget(memory).archived
+    assert repo.project.get(memory).memory.claim == "There is a limit"
+
+
+@pytest.mark.parametrize("is_colocated", [True, False])
+def test_it_belongs_to_the_repository_of_a_jj_workspace(app, tmp_path, is_colocated):
+    # The files that `jj git init` and `jj workspace add` write.
+    app.write(".jj/repo/store/git_target", "../../../.git" if is_colocated else "git")
+    if not is_colocated:
+        app.move(".git", ".jj/repo/store/git")
+    second = Repo(tmp_path / "second")
+    second.write(".jj/repo", "../../repo/.jj/repo")
+    Project.init(second.root).remember("It is mine", local=True)
+    shutil.rmtree(second.root)
+    assert claims(app) == ["It is mine"]
 
 
 def test_two_memories_of_one_name_are_both_kept(app, linked):

@@ -8,7 +8,7 @@ import click
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.paths import LOCAL
+from aletheia.files.state import state_folder
 from aletheia.frontends.cli.base import command, echo
 from aletheia.project import Project
 from aletheia.text.display import defused
@@ -18,7 +18,7 @@ from aletheia.text.display import defused
 @click.option(
     "--output",
     metavar="FILE",
-    help=f"Where to write it; - is standard output. Default: {LOCAL}/report.html.",
+    help="Where to write it; - is standard output. Default: a private file in git's directory.",
 )
 @click.option("--local", is_flag=True, help="Show your local memories too.")
 def report(start: str, output: str | None, local: bool) -> None:
@@ -31,14 +31,14 @@ def report(start: str, output: str | None, local: bool) -> None:
         click.echo(page(project.overview(local=local)), nl=False)
         return
     path = _chosen_path(output) if output else _default_path(project)
-    write_atomically(path, page(project.overview(local=local)), durable=False)
+    write_atomically(path, page(project.overview(local=local)), durable=False, private=not output)
     if output:
         remove_drafts(path)  # git would show them, as this folder is not ignored
     echo(defused(path))
 
 
 def _default_path(project: Project) -> str:
-    folder = os.path.normpath(os.path.join(project.root, LOCAL))
+    folder = state_folder(str(project.root))
     make_ignored_folder(folder)
     return os.path.join(folder, "report.html")
 

@@ -7,6 +7,7 @@ from urllib.request import url2pathname
 
 from aletheia.errors import AletheiaError
 from aletheia.files import paths
+from aletheia.files.state import clone_folder
 from aletheia.memory.journal import trees_in_use
 from aletheia.project import Project
 from aletheia.text.display import one_line
@@ -72,7 +73,7 @@ def _folder_at(uri: str) -> str:
 
 
 def _clone_of(top: str) -> str:
-    return os.path.realpath(os.path.join(top, paths.clone_folder(top, top)))
+    return os.path.realpath(os.path.join(top, clone_folder(top)))
 
 
 def _is_below(folder: str, root: str) -> bool:

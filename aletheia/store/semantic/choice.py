@@ -1,6 +1,6 @@
 """Whether this developer has turned a model on for a project, and where that model is.
 
-The project's ignored folder holds only a name. The model is in the developer's home, so no file
+The work tree's state holds only a name. The model is in the developer's home, so no file
 that arrives with a clone can have a model of its own loaded.
 """
 
@@ -9,9 +9,8 @@ from __future__ import annotations
 import os
 
 from aletheia.files.atomic import read_disposable
-from aletheia.files.paths import CACHE, CHOSEN_MODEL
+from aletheia.files.state import CHOSEN_MODEL, cache_folder, state_file
 
-VECTORS = f"{CACHE}/vectors"
 GRAPH, TOKENIZER = "model.ort", "tokenizer.json"
 # This ends the name of a model that gives a text its first token's vector, not the mean of all.
 CLS_MARK = "cls"
@@ -19,8 +18,12 @@ CLS_MARK = "cls"
 
 def chosen_folder(root: str) -> str | None:
     """Return the folder of the model that is turned on, be it there or not."""
-    name = read_disposable(os.path.join(root, CHOSEN_MODEL)).strip()
+    name = read_disposable(state_file(root, CHOSEN_MODEL)).strip()
     return folder_of_model(name.decode()) if name.isalnum() else None
+
+
+def vectors_file(root: str) -> str:
+    return os.path.join(cache_folder(root), "vectors")
 
 
 def folder_of_model(name: str) -> str:

@@ -17,7 +17,7 @@ from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.record import Record
 from aletheia.store.reader import Store
-from aletheia.store.semantic.choice import VECTORS
+from aletheia.store.semantic.choice import vectors_file
 from aletheia.store.semantic.wording import wordings_of
 
 TYPE_CHECKING = False
@@ -41,7 +41,7 @@ class Vectors:
     """The vectors that one model gives to one store."""
 
     def __init__(self, root: str, store: Store, model_name: str) -> None:
-        self._path = os.path.join(root, VECTORS)
+        self._path = vectors_file(root)
         self._store = store
         self._model_name = model_name
         self._saved = self._read()
@@ -124,7 +124,7 @@ class Vectors:
         content = b"".join([header, b"\n", *(by_key[key].tobytes() for key in keys)])
         try:
             make_ignored_folder(os.path.dirname(self._path))
-            write_atomically(self._path, _checksum(content) + content, durable=False)
+            write_atomically(self._path, _checksum(content) + content, durable=False, private=True)
         except AletheiaError:
             pass  # a cache that cannot be written costs only time
 
