@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 import time
 from contextlib import suppress
+
+from filelock import FileLock, Timeout
 
 from aletheia.errors import AletheiaError
 
@@ -41,8 +44,6 @@ def write_atomically(
 
 def remove_drafts(path: str) -> None:
     """Delete what `write_atomically` left beside `path` when its process was killed."""
-    import glob
-
     folder, name = os.path.split(path)
     for draft in glob.glob(
         glob.escape(os.path.join(folder, f".{name}.")) + "[0-9a-f]" * 8 + ".tmp"
@@ -98,38 +99,18 @@ class Lock:
         self, path: str, *, wait: bool = True, seconds: float = _LOCK_WAIT_SECONDS
     ) -> None:
         self._path = path
-        self._patience = seconds if wait else 0
-        self._descriptor = -1
+        self._lock = FileLock(path, timeout=seconds if wait else 0, mode=0o600, thread_local=False)
 
     def __enter__(self) -> None:
         try:
-            flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
-            self._descriptor = os.open(self._path, flags, 0o600)
+            self._lock.acquire(poll_interval=0.002)
+        except Timeout:
+            message = f"another process is holding {self._path}; try again later"
+            raise AletheiaError(message) from None
         except OSError as error:
             raise AletheiaError(
                 f"cannot open {self._path}: {error.strerror}; make the store writable"
             ) from error
-        give_up = time.monotonic() + self._patience
-        while not _try_lock(self._descriptor):
-            if time.monotonic() > give_up:
-                os.close(self._descriptor)
-                raise AletheiaError(f"another process is holding {self._path}; try again later")
-            time.sleep(0.002)
 
     def __exit__(self, *_error: object) -> None:
-        os.close(self._descriptor)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+        self._lock.release()
