@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
@@ -16,7 +14,6 @@ BODY_TOO_LONG = "the body is over the limit of 64 KiB; shorten it, or point to a
 _LONGEST_LABEL = 100
 _LISTS = ("anchors", "cite", "scope", "tags", "supersedes")
 _FLAGS = ("pin", "local", "force", "keep_body", "shared")
-_ESCAPE = re.compile(r'\\(["\\/nrt]|u[0-9a-fA-F]{4})|\\')
 
 
 @dataclass(frozen=True)
@@ -75,22 +72,6 @@ def checked(draft: Draft) -> Draft:
 def require_kind(kind: str) -> None:
     if kind not in MEMORY_KINDS:
         raise AletheiaError(f"{kind!r} is no kind; give one of {', '.join(MEMORY_KINDS)}")
-
-
-def from_line(line: str, defaults: Draft) -> Draft:
-    """Return the draft that one line of a batch describes."""
-    try:
-        try:
-            data = json.loads(line)
-        except json.JSONDecodeError:
-            # A shell ate a backslash of each pair, so `\b` too was meant for a pattern.
-            data = json.loads(_ESCAPE.sub(lambda escape: escape[0] if escape[1] else r"\\", line))
-    except (ValueError, RecursionError) as error:
-        cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too deep or long"
-        raise AletheiaError(
-            f'not valid JSON ({cause}); write {{"claim": "…"}} on one line'
-        ) from None
-    return from_data(data, defaults)
 
 
 def from_data(data: object, defaults: Draft) -> Draft:

@@ -72,7 +72,7 @@ def main(arguments: list[str]) -> int:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return aletheia.main(arguments, "aletheia", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:

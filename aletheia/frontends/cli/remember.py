@@ -10,9 +10,9 @@ import click
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.files.tree import MIB
 from aletheia.frontends import render
-from aletheia.frontends.batch import save_each
+from aletheia.frontends.batch import read_batch, save_each
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
-from aletheia.memory.draft import BODY_TOO_LONG, Draft, from_line
+from aletheia.memory.draft import BODY_TOO_LONG, Draft, from_data
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS, Saved
 from aletheia.project import Project
 from aletheia.text.decoding import decode_input
@@ -110,9 +110,8 @@ def _read_input(most_bytes: int, refusal: str) -> str:
 
 def _batch(project: Project, defaults: Draft) -> int:
     text = _read_input(_LARGEST_BATCH, "the batch is over the limit of 32 MiB; send it in parts")
-    lines = [line for line in text.split("\n") if line.strip()]
     failures: list[AletheiaError] = []
-    for outcome in save_each(project, lines, lambda line: from_line(line, defaults)):
+    for outcome in save_each(project, read_batch(text), lambda item: from_data(item, defaults)):
         echo(render.outcome_line(outcome, paint))
         if isinstance(outcome, Saved):
             for note in render.note_lines(outcome, with_id=True):
