@@ -9,10 +9,10 @@ from importlib import import_module
 from typing import Any
 
 from tree_sitter import Parser
+from tree_sitter_language_pack import get_language
 
 from aletheia.symbols.declaration import Declaration, Details
 from aletheia.symbols.parsing.comments import Span
-from aletheia.symbols.parsing.grammars import load_grammar
 from aletheia.symbols.parsing.syntax import ANNOUNCES, FULFILS, Located, Syntax
 from aletheia.symbols.parsing.walk import DeclarationReader
 
@@ -55,7 +55,7 @@ def statement_rows(language_name: str, source: bytes) -> list[list[Any]]:
 @cache
 def load(language_name: str) -> tuple[Syntax, Parser]:
     syntax: Syntax = import_module(f"{__package__}.syntaxes.{language_name}").SYNTAX
-    return syntax, Parser(load_grammar(syntax.grammar))
+    return syntax, Parser(get_language(syntax.grammar))  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=1)  # the details are usually wanted right after the outline

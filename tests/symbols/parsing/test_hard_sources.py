@@ -3,7 +3,6 @@
 import pytest
 
 from aletheia.symbols.languages import LANGUAGES, language_of
-from aletheia.symbols.parsing import grammars
 from aletheia.symbols.parsing.extract import details, outline
 from aletheia.text.decoding import to_source
 
@@ -164,12 +163,6 @@ def test_deep_trees_need_no_recursion(language, source):
 def test_next_to_nothing_declares_nothing(language, source):
     assert outline(language, source) == []
     assert details(language, source).fingerprints == {}
-
-
-def test_a_grammar_also_loads_through_the_public_interface(monkeypatch):
-    direct = grammars.load_grammar("go")
-    monkeypatch.setattr(grammars, "_load_binding", lambda *_: None)
-    assert grammars.load_grammar("go").node_kind_count == direct.node_kind_count
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from tree_sitter import Node, Parser
+from tree_sitter_language_pack import get_language
 
 from aletheia.symbols.parsing.comments import comment_nodes
 from aletheia.symbols.parsing.formats.entries import Entry, Reading
-from aletheia.symbols.parsing.grammars import load_grammar
 from aletheia.symbols.parsing.nodes import child_of, text
 
-_PARSER = Parser(load_grammar("proto"))
+_PARSER = Parser(get_language("proto"))
 _KINDS = {
     **dict.fromkeys(("message", "enum", "service"), "type"),
     **dict.fromkeys(("field", "map_field", "oneof_field", "enum_field"), "field"),

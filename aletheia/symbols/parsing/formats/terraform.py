@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from tree_sitter import Node, Parser
+from tree_sitter_language_pack import get_language
 
 from aletheia.symbols.parsing.comments import comment_nodes
 from aletheia.symbols.parsing.formats.entries import Entry, Reading, unquoted
-from aletheia.symbols.parsing.grammars import load_grammar
 from aletheia.symbols.parsing.nodes import children_of, operands, text
 
-_PARSER = Parser(load_grammar("hcl"))
+_PARSER = Parser(get_language("hcl"))
 _LOOKED_THROUGH = ("body", "expression", "collection_value", "object", "ERROR")
 
 
