@@ -56,14 +56,14 @@ class Change:
             return [memory for memory in store.as_written() if not memory.local]
         if self._staged is None:
             files = filter(reader.is_shared_memory, tree.entries)
-            self._staged = [reader.load(self.after, file) for file in files]
+            self._staged = reader.load_each(self.after, files)
         return self._staged
 
     def shared_before(self, after: list[Memory]) -> list[Memory]:
         """Return the same for before the change, given the answer for after it."""
         unchanged = [memory for memory in after if memory.file not in self._old]
         changed = (file for file in self._old if self._old[file] and reader.is_shared_memory(file))
-        return unchanged + [reader.load(self.before, file) for file in changed]
+        return unchanged + reader.load_each(self.before, changed)
 
     def earlier(self, memory: Memory) -> Memory | None:
         """Return the memory as its file stood before, or None if the change added it."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from aletheia.errors import AletheiaError, Unreadable
@@ -14,13 +16,16 @@ from aletheia.files.view import View
 from aletheia.git.worktree import WorkTree
 from aletheia.model import ACTIVE, Memory
 from aletheia.store.carry_over import carry_over
-from aletheia.text.decoding import with_ascii_intact
+from aletheia.text.decoding import decode, with_ascii_intact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
+_GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
+_HAS_CLAIM = re.compile(r"""\s*(?:---|<<<<<<<|\w+:).*?\bclaim["']?\s*:|\s*claim:""", re.DOTALL)
+_PAGE = re.compile(r"\s*(#|<!--|---\s+title:)")
 _LISTS = ("anchors", "tags", "supersedes", "doubts", "scopes", "baseline", "kept_with")
 _SNAPSHOT = "all memories"
 _ARCHIVE_SNAPSHOT = "all archived memories"
@@ -37,6 +42,28 @@ def is_shared_memory(path: str) -> bool:
     """Tell whether it is the file of a shared memory, archived or not."""
     folder, _, name = path.rpartition("/")
     return folder in (MEMORIES, ARCHIVE) and name.endswith(".md") and not name.startswith(".")
+
+
+def _is_other_file(view: View, file: str) -> bool:
+    """Tell whether it is a page for people, such as a README, rather than a damaged memory."""
+    name = id_of(file)
+    if _GENERATED_ID.fullmatch(name):
+        return False
+
+    def is_a_page() -> bool:
+        text = decode(view.tree.read(file))
+        if _HAS_CLAIM.match(text):
+            return False
+        return name == "readme" or not _is_valid_id(name) or bool(_PAGE.match(text))
+
+    try:
+        return view.fact(file, f"is a page:{name}", is_a_page)
+    except Unreadable:
+        return False
+
+
+def load_each(view: View, files: Iterable[str]) -> list[Memory]:
+    return [load(view, file) for file in files if not _is_other_file(view, file)]
 
 
 def load(view: View, file: str) -> Memory:
@@ -112,7 +139,7 @@ class Store:
         return _without(self._versions, self._retired["successors"])
 
     def archived_files(self) -> list[str]:
-        return list(self._archived)
+        return list(_without(self._archived, self._retired["other files"]))
 
     def put_back(self) -> dict[str, str]:
         """Return the files that are passed over as copies of archived ones, each with that one."""
@@ -137,7 +164,8 @@ class Store:
         """Return what each file says by itself, those in the archive too."""
         self._read_all(self._unarchived, _SNAPSHOT)
         self._read_all(self._archived, _ARCHIVE_SNAPSHOT)
-        return [self._read(file) for file in (*self._unarchived, *self._archived)]
+        files = _without(self._unarchived | self._archived, self._retired["other files"])
+        return [self._read(file) for file in files]
 
     def active(self) -> list[Memory]:
         return [memory for memory in self.all() if memory.status == ACTIVE]
@@ -158,7 +186,7 @@ class Store:
 
     @cached_property
     def _versions(self) -> dict[str, int]:
-        return _without(self._unarchived, self.put_back())
+        return _without(self._unarchived, self.put_back() | self._retired["other files"])
 
     @cached_property
     def _unarchived(self) -> dict[str, int]:
@@ -183,6 +211,7 @@ class Store:
         retired = {
             "successors": retirement.successors(files, self._superseding(files)),
             "put back": retirement.put_back(files, self._read),
+            "other files": {file: "" for file in files if _is_other_file(self.view, file)},
         }
         if None not in digests:
             self.view.cache.put(_RETIRED, (digests, retired))

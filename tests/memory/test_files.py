@@ -171,3 +171,17 @@ def test_any_header_is_read_or_refused_and_the_quick_reader_agrees(lines):
         assert memory_file.read(f"---\n{header}---\n".encode())["claim"]
     except plain_header.Malformed as error:
         assert 1 <= error.line <= len(lines) + 2
+
+
+def test_a_page_for_people_is_passed_over_and_a_damaged_memory_is_not(app):
+    pages = {"README": "Ours.\n\n---\nclaim: An example\n---\n", "how-to": "# How to\n"}
+    damaged = {"abc123": "# Lost\n", "My Note": "---\nclaim: a\n---\n", "by-hand": "claim: a\n"}
+    for name, text in pages.items():
+        app.write(f".aletheia/memories/{name}.md", text)
+        app.write(f".aletheia/archive/{name}.md", text)
+    app.git("add", "-A")
+    for options in ([], ["--staged"]):
+        assert "README" not in app.aletheia("verify", *options).stdout
+    for name, text in damaged.items():
+        app.write(f".aletheia/memories/{name}.md", text)
+    assert {verdict.id for verdict in app.project.verify() if verdict.stale} == set(damaged)
