@@ -25,14 +25,13 @@ WESTERN = [
     "Don’t call “flush” twice – it costs 5 €…",
 ]
 OTHER_SCRIPTS = [
-    ("gbk", "GBK", "上传失败后重试五次"),
-    ("gbk", "GBK", "send 重试 5 次"),
-    ("gbk", "GBK", "缓存"),
-    ("big5", "Big5", "上傳失敗後重試五次"),
-    ("shift_jis", "Shift-JIS", "設定は起動時に読む"),
-    ("shift_jis", "Shift-JIS", "キャッシュ"),
-    ("euc_kr", "EUC-KR", "업로드는 다섯 번 재시도한다"),
-    ("cp1251", "Windows-1251", "Кэш хранится в Redis"),
+    ("gbk", "gb18030", "上传失败后重试五次"),
+    ("gbk", "", "send 重试 5 次"),
+    ("big5", "big5", "上傳失敗後重試五次"),
+    ("shift_jis", "cp932", "設定は起動時に読む"),
+    ("shift_jis", "cp932", "キャッシュ"),
+    ("euc_kr", "cp949", "업로드는 다섯 번 재시도한다"),
+    ("cp1251", "cp1251", "Кэш хранится в Redis"),
     ("utf-16-le", "UTF-16 with no BOM", "Uploads are retried"),
 ]
 
@@ -58,10 +57,11 @@ def test_utf16_is_read_even_if_it_is_broken(bom, rest):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "utf-16-le", "utf-16-be"])
-def test_an_uncertain_file_has_its_true_text_among_the_readings(encoding):
-    raw = "eval(x)  # 秘密\r\n".encode(encoding)
-    assert decoding.is_uncertain(raw)
-    assert "eval(x)  # 秘密\n".encode() in decoding.other_readings(raw).values()
+def test_nothing_is_called_absent_that_an_uncertain_file_may_have(app, encoding):
+    bans = [r"eval\(x\)$", "秘密", r"\p{Han}", "exec"]
+    memories = [app.remember(f"Ban {ban}", f"absent:*.py::{ban}", force=True) for ban in bans]
+    app.write("legacy.py", "eval(x)\r\n# 秘密\r\n".encode(encoding))
+    assert [app.freshness(memory) for memory in memories] == [*["stale"] * 3, "verified"]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_memory_file_in_another_encoding_is_refused_by_name(encoding, name, cl
 def test_verify_names_a_memory_saved_as_gbk(app):
     app.write(".aletheia/memories/by-hand.md", file_with("上传失败后重试五次", "gbk"))
     done = app.aletheia("verify", code=1)
-    assert "by-hand.md:1: it is not UTF-8 but looks like GBK" in done.stdout + done.stderr
+    assert "by-hand.md:1: it is not UTF-8 but perhaps gb18030" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("arguments", [["-"], ["Uploads are retried", "--body", "-"]])

@@ -1,7 +1,7 @@
 """Turning bytes into text.
 
-A project's files are read as they are, whatever they hold. Aletheia's own inputs are refused
-rather than garbled. The libraries are imported on first use, which a warm hook never reaches.
+Text is UTF-8 unless a BOM says otherwise. In a project's files a stray byte is read as Latin-1,
+on which stored seals depend, and only what is shown to people is read in its likely encoding.
 """
 
 from __future__ import annotations
@@ -9,24 +9,19 @@ from __future__ import annotations
 import codecs
 import json
 import re
+from functools import lru_cache
+
+import webencodings
 
 from aletheia.errors import AletheiaError
 
 UTF8 = "utf-8"
-_STRAYS_AS_LATIN_1 = "aletheia.latin-1"
-_STRAYS_AS_WINDOWS_1252 = "aletheia.windows-1252"
 _WESTERN = "cp1252"
-# Python's name for each legacy encoding of another script, and the name that editors show.
-_OTHER_SCRIPTS = {
-    "gb18030": "GBK",
-    "big5": "Big5",
-    "cp932": "Shift-JIS",
-    "euc_jp": "EUC-JP",
-    "cp949": "EUC-KR",
-    "cp1251": "Windows-1251",
-}
-# Two high bytes in a row that touch no Latin letter, or two kana as Shift-JIS spells them.
-_UNLIKE_LATIN = rb"(?<![A-Za-z])[\x80-\x9f\xa1-\xff]{2}(?![A-Za-z])|[\x82\x83].[\x82\x83]"
+_LEGACY_ENCODINGS = [_WESTERN, "gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251"]
+_STRAYS = "aletheia.strays"
+_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_AS_WESTERN = dict(enumerate(bytes(range(0x80, 0xA0)).decode(_WESTERN, "replace"), 0x80))
+_WORD = re.compile(rb"[0-9@-\xff]+")  # no legacy encoding has the other bytes inside a character
 
 
 class WrongEncoding(AletheiaError):
@@ -34,30 +29,21 @@ class WrongEncoding(AletheiaError):
 
 
 def _decode(raw: bytes, errors: str) -> tuple[str, str]:
-    """Return the text and the name of its encoding, which is UTF-8 unless a BOM says otherwise."""
-    import webencodings
-
+    """Return the text and the name of its encoding."""
     text, encoding = webencodings.decode(raw, webencodings.UTF8, errors)
     return text, encoding.name
 
 
-def _register_handler(name: str, encoding: str) -> None:
-    """Add an error handler that reads stray bytes in `encoding` and keeps the UTF-8 near them."""
-
-    def read_strays(error: UnicodeError) -> tuple[str, int]:
-        assert isinstance(error, UnicodeDecodeError)
-        if error.encoding != UTF8:
-            return "\N{REPLACEMENT CHARACTER}", error.end
-        meanings = bytes(range(0x80, 0x100)).decode(encoding, "replace")
-        # All the rest at once, since a binary file would otherwise cost a call for each byte.
-        rest = error.object[error.start :].decode(UTF8, "surrogateescape")
-        return rest.translate(dict(enumerate(meanings, 0xDC80))), len(error.object)
-
-    codecs.register_error(name, read_strays)
+def _read_strays(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    if error.encoding != UTF8:
+        return "\N{REPLACEMENT CHARACTER}", error.end
+    # All the rest at once, since a binary file would otherwise cost a call for each byte.
+    rest = error.object[error.start :].decode(UTF8, "surrogateescape")
+    return rest.translate(_LATIN_1), len(error.object)
 
 
-_register_handler(_STRAYS_AS_LATIN_1, "latin-1")  # stored seals depend on this reading
-_register_handler(_STRAYS_AS_WINDOWS_1252, _WESTERN)
+codecs.register_error(_STRAYS, _read_strays)
 
 
 # A project's files
@@ -65,7 +51,7 @@ _register_handler(_STRAYS_AS_WINDOWS_1252, _WESTERN)
 
 def decode(raw: bytes) -> str:
     """Return a file's text with LF line ends and no BOM. A byte that is not UTF-8 is Latin-1."""
-    text, _ = _decode(raw, _STRAYS_AS_LATIN_1)
+    text, _ = _decode(raw, _STRAYS)
     return text.replace("\r\n", "\n")
 
 
@@ -101,33 +87,43 @@ def is_binary(raw: bytes) -> bool:
 
 
 def is_uncertain(raw: bytes) -> bool:
-    """Tell whether the file is text that `to_source` may misread.
+    """Tell whether the file may be text that `to_source` misreads: legacy, or UTF-16 with no BOM.
 
-    That is so if it is not valid UTF-8, or is UTF-16 with no BOM. Other binary files are not text.
+    Such UTF-16 passes for binary, but unlike most binary files it never has three NULs in a row.
     """
-    if is_binary(raw):
-        return bool(other_readings(raw))
-    return not _is_unicode(raw)
+    return b"\0\0\0" not in raw if is_binary(raw) else not _is_unicode(raw)
 
 
-def other_readings(raw: bytes) -> dict[str, bytes]:
-    """Return the source that an uncertain file would be in each encoding that fits, by its name.
+def legible(source: bytes, raw: bytes) -> bytes:
+    """Return some of the source of the file `raw` for display, with its legacy text put right."""
+    if source.isascii() or not (words := _legacy_words(raw)):
+        return source
+    return _WORD.sub(lambda word: words.get(word[0], word[0]), source)
 
-    None is left out for being unlikely: a check that something is absent must hold in all.
-    """
-    if is_binary(raw):
-        candidates = {"utf-16-le": "UTF-16LE", "utf-16-be": "UTF-16BE"}
-    else:
-        candidates = {**_OTHER_SCRIPTS, _WESTERN: "Windows-1252"}
-    readings = {}
-    for encoding, name in candidates.items():
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            readings[name] = text.replace("\r\n", "\n").encode()
-    return readings
+
+@lru_cache(maxsize=2)
+def _legacy_words(raw: bytes) -> dict[bytes, bytes]:
+    """Return each word that is not UTF-8 as it is meant, by how `to_source` reads it."""
+    if is_binary(raw) or is_utf16(raw) or _is_unicode(raw):
+        return {}
+    encoding = _legacy_encoding(raw)
+    words = set(_WORD.findall(_legacy_lines(raw)))
+    if encoding == _WESTERN:  # in which some of a word may be UTF-8 all the same
+        return {to_source(word): decode(word).translate(_AS_WESTERN).encode() for word in words}
+    return {to_source(word): word.decode(encoding, "replace").encode() for word in words}
+
+
+def _legacy_lines(raw: bytes) -> bytes:
+    return b"\n".join(line for line in raw.splitlines() if not _is_unicode(line))
+
+
+def _legacy_encoding(raw: bytes) -> str:
+    """Return the encoding that charset-normalizer finds: the Western one unless it is ruled out."""
+    from charset_normalizer import from_bytes  # slow to load, and seldom needed
+
+    matches = from_bytes(_legacy_lines(raw), cp_isolation=_LEGACY_ENCODINGS, threshold=0.05)
+    likeliest_first = [name for match in matches for name in match.could_be_from_charset]
+    return _WESTERN if _WESTERN in likeliest_first else next(iter(likeliest_first), _WESTERN)
 
 
 def line_at(source: bytes, offset: int) -> int:
@@ -140,13 +136,12 @@ def line_at(source: bytes, offset: int) -> int:
 
 def decode_input(raw: bytes) -> str:
     """Return what was piped in, which must be UTF-8, or UTF-16 with a BOM."""
-    try:
-        text, _ = _decode(raw, "strict")
-    except UnicodeDecodeError as error:
-        raise _not_unicode("standard input", error) from None
-    if _lacks_its_bom(text):
-        raise WrongEncoding("standard input looks like UTF-16 with no BOM; send it as UTF-8")
-    return text.replace("\r\n", "\n")
+    if is_binary(raw[:2]) or not _is_unicode(raw):
+        raise WrongEncoding(
+            "standard input is not valid UTF-8, as happens with GBK, Windows-1252 and UTF-16 "
+            "with no BOM; send it as UTF-8"
+        )
+    return decode(raw)
 
 
 def decode_event(raw: bytes) -> dict[str, object]:
@@ -165,40 +160,16 @@ def decode_argument(text: str) -> str:
 
 def decode_memory(raw: bytes) -> str:
     """Return a memory file's text. Western legacy text is read; other scripts must be Unicode."""
-    text, encoding = _decode(raw, _STRAYS_AS_WINDOWS_1252)
-    if _lacks_its_bom(text):
+    if is_binary(raw[:2]):
         raise WrongEncoding("it looks like UTF-16 with no BOM; save it as UTF-8")
-    if encoding == UTF8 and (names := _other_scripts_in(raw)):
-        raise WrongEncoding(
-            f"it is not UTF-8 but looks like {' or '.join(names)}; save it as UTF-8"
-        )
-    return text.replace("\r\n", "\n")
+    if _legacy_words(raw) and (encoding := _legacy_encoding(raw)) != _WESTERN:
+        raise WrongEncoding(f"it is not UTF-8 but perhaps {encoding}; save it as UTF-8")
+    return legible(to_source(raw), raw).decode()
 
 
 def join_surrogates(text: str) -> str:
     """Return `text` with each surrogate pair made one character, and lone halves replaced."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _other_scripts_in(raw: bytes) -> list[str]:
-    """Return the encodings that charset-normalizer offers, unless Western text is among them.
-
-    It is shown only the words that could be in another script. Given a whole memory file, which is
-    short and mostly ASCII, it takes GBK for Western text; given all accented words, the reverse.
-    """
-    if _is_unicode(raw):
-        return []
-    words = [word for word in raw.split() if re.search(_UNLIKE_LATIN, word)]
-    sample = b" ".join(word for word in words if not _is_unicode(word))
-    if not sample:
-        return []
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(sample, cp_isolation=[_WESTERN, *_OTHER_SCRIPTS])
-    plausible = {encoding for match in matches for encoding in match.could_be_from_charset}
-    if _WESTERN in plausible:
-        return []
-    return [name for encoding, name in _OTHER_SCRIPTS.items() if encoding in plausible]
 
 
 def _is_unicode(raw: bytes) -> bool:
@@ -207,14 +178,3 @@ def _is_unicode(raw: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _lacks_its_bom(text: str) -> bool:
-    return "\0" in text[:2]
-
-
-def _not_unicode(what: str, error: UnicodeDecodeError) -> WrongEncoding:
-    return WrongEncoding(
-        f"{what} is not valid {error.encoding.upper()} (at byte {error.start}), "
-        "as happens with GBK or Windows-1252; send it as UTF-8"
-    )

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia import AletheiaError, Conflict, Draft
+from aletheia.frontends.batch import read_batch
 from aletheia.memory import draft
 
 
@@ -108,7 +109,8 @@ OBJECTS = st.dictionaries(st.sampled_from(list(Draft.__annotations__)), VALUES).
 @settings(max_examples=400)
 @given(OBJECTS | st.text('{}[]"\\:, claim1u'))
 def test_any_batch_line_is_a_draft_or_a_clear_error(line):
-    try:
-        assert draft.checked(draft.from_line(line, Draft(""))).claim
-    except AletheiaError as error:
-        assert str(error)
+    for item in read_batch(line):
+        try:
+            assert draft.checked(draft.from_data(item, Draft(""))).claim
+        except AletheiaError as error:
+            assert str(error)
