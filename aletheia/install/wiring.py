@@ -9,7 +9,8 @@ from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import Lock, make_ignored_folder
-from aletheia.files.paths import MEMORIES, STORE, clone_folder, find_root, find_top, folders_above
+from aletheia.files.paths import MEMORIES, STORE, find_root, find_top, folders_above
+from aletheia.files.state import clone_folder
 from aletheia.git.command import Git
 from aletheia.install import semantic
 from aletheia.install.git_hooks import GitHooks
@@ -140,7 +141,7 @@ def _lock(root: Path) -> AbstractContextManager[object]:
     top = find_top(str(root))
     if not top and not (root / STORE).is_dir():
         return nullcontext()
-    folder = Path(top or root, clone_folder(top or str(root), top))
+    folder = Path(top or root, clone_folder(top or str(root)))
     make_ignored_folder(str(folder))
     return Lock(str(folder / "init.lock"))
 
