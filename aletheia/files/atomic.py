@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from aletheia.errors import AletheiaError
 
+_LARGEST_DISPOSABLE = 512 << 20
 _LOCK_WAIT_SECONDS = 60
 
 
@@ -74,6 +75,8 @@ def read_disposable(path: str) -> bytes:
     if os.path.islink(path) or not os.path.isfile(path):
         return b""
     try:
+        if os.path.getsize(path) > _LARGEST_DISPOSABLE:
+            raise AletheiaError(f"{path} is over the limit of 512 MiB; delete or shorten it")
         with open(path, "rb") as file:
             return file.read()
     except OSError:

@@ -81,7 +81,7 @@ def append(text: str, route: Route, value: Any) -> str:
 
 
 def indented_like(sample: str, text: str) -> str:
-    """Return a text that only `append` has written, with the indentation of another."""
+    """Return a text that only `append` has indented, with the indentation of another."""
     step = _indent_step(sample)
     return re.sub(r"(?m)^(  )+", lambda margin: step * (len(margin[0]) // 2), text)
 

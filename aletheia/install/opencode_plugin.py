@@ -11,6 +11,7 @@ from aletheia.install.paragraphs import line_end
 
 _MARK = "// Written by `aletheia init`"
 _FLAGS = re.compile(r"^const FLAGS = (\[[^\]]*\]);?", re.MULTILINE)
+_STATEMENT = re.compile(r"^(?=(import|const|let|function|async|export) )", re.MULTILINE)
 _QUOTED = re.compile(r"""["']([^"']*)["']""")
 
 
@@ -30,6 +31,8 @@ class OpencodePlugin:
         flags += [flag for flag in self.added_flags if flag not in flags]
         source = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
         source = _FLAGS.sub(lambda _: f"const FLAGS = {json.dumps(flags)};", source)
+        # No one layout suits every project's Prettier, which has no comment for a whole file.
+        source = _STATEMENT.sub("// prettier-ignore\n", source)
         return source.replace("\n", line_end(text))
 
     def remove(self, text: str) -> str:

@@ -73,9 +73,10 @@ class SharedFile:
 
     def with_part(self) -> "SharedFile":
         new = self._edited(self.part.add)
-        if self.exists or self.target.suffix != ".json":
+        is_indented = "\n " in self.text or "\n\t" in self.text
+        if is_indented or self.target.suffix != ".json":
             return new
-        # A new file must suit the project's formatter, whose indentation package.json shows.
+        # New lines must suit the project's formatter, whose indentation package.json shows.
         manifest = read_head(self.root / "package.json").decode(errors="replace")
         return replace(new, text=json_text.indented_like(manifest, new.text))
 

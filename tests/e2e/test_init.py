@@ -247,3 +247,5 @@ def test_huge_files_are_refused_unread(app):
     assert app.aletheia("doctor", code=1).stdout.count("over the limit of 2 MiB") == 2
     for path in (".git/hooks.before-aletheia/post-commit", "lefthook-local.yml"):
         assert (app.root / path).stat().st_size == 3 << 30
+    os.truncate(app.root / ".aletheia/.gitignore", 3 << 30)
+    assert ".gitignore is over the limit" in app.aletheia("init", code=1).stderr
