@@ -150,6 +150,15 @@ def test_auto_sets_up_the_clients_of_the_project_the_home_and_the_path(
     assert "wrote" not in app.aletheia("init", "--auto", env=env).stdout
 
 
+def test_gemini_goes_on_reading_the_files_that_the_user_chose(app, scratch_home):
+    (scratch_home / ".gemini").mkdir()
+    (scratch_home / ".gemini/settings.json").write_text('{"context": {"fileName": "MINE.md"}}')
+    app.aletheia("init", "--agents", "--hooks", "gemini")
+    assert '["MINE.md", "GEMINI.md", "AGENTS.md"]' in app.read(".gemini/settings.json")
+    app.aletheia("uninstall")
+    assert app.status() == ""
+
+
 def test_a_context_setting_that_the_user_wrote_outlives_uninstall(app):
     app.write(".gemini/settings.json", '{"context": {"fileName": ["GEMINI.md", "AGENTS.md"]}}')
     app.commit()
