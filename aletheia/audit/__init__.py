@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from aletheia.audit.commands import stale_commands
 from aletheia.audit.counts import stale_counts
 from aletheia.audit.dependencies import stale_dependencies
-from aletheia.audit.fixing import apply_fixes, without_doubtful_fixes
+from aletheia.audit.fixing import apply_fixes
 from aletheia.audit.globs import idle_globs, idle_scopes
 from aletheia.audit.grounding import Grounding, without_borrowed
 from aletheia.audit.lengths import stale_lengths
@@ -47,7 +47,7 @@ def audit(
     history = LossHistory(Past(workspace))
     today = WorkTreeIndex(workspace, {document.path: document.text for document in documents})
     sentences = [sentence for document in documents for sentence in sentences_of(document)]
-    reports = without_doubtful_fixes(_reports(documents, sentences, today, history), sentences)
+    reports = list(_reports(documents, sentences, today, history))
     notes += _gaps_in(history)
     if fix:
         reports, failures = apply_fixes(workspace.root, documents, reports)

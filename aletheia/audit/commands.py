@@ -12,7 +12,7 @@ from aletheia.audit.losses import LossHistory
 from aletheia.audit.missing_paths import report_missing
 from aletheia.audit.references import FENCE, Reference
 from aletheia.audit.reports import COMMAND, TEST, StaleReference
-from aletheia.audit.sentences import Sentence, has_phrase, is_placeholder
+from aletheia.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.audit.worktree_index import WorkTreeIndex
 from aletheia.audit.written_commands import Command, commands_in
 from aletheia.audit.written_paths import bases_of, ending_of, has_usual_ending, places_from
@@ -20,7 +20,7 @@ from aletheia.files.paths import base_name, folder_of
 from aletheia.manifests.catalogue import plain_name, serves
 from aletheia.manifests.offers import ANY_TASK, EXTRA, JUST, MAKE, NPM, POE, PYTHON, Offer
 from aletheia.manifests.shell import Call, calls_in
-from aletheia.manifests.tasks import Task, task_of
+from aletheia.manifests.tasks import Task, tasks_of
 
 _NOUNS = {NPM: "script", MAKE: "target", JUST: "recipe", POE: "task", PYTHON: "entry point"}
 _INPUT_OPTIONS = ("-f", "--file", "-r", "--requirement", "-c", "--config", "--manifest-path")
@@ -45,7 +45,8 @@ def stale_commands(
     }
     yield from stale_arguments(commands, today)
     for command in commands:
-        if task := task_of(command.call):
+        tasks = tasks_of(command.call)
+        for task in tasks[:1] if _has_a_remark(command) else tasks:
             yield from _missing_task(command, task, today, history)
         if _is_meant_to_be_run(command.sentence):
             yield from _missing_go_test(command, today)
@@ -75,7 +76,7 @@ def _missing_task(
         if not places:
             return
         task = task._replace(folder=places[0] if len(places) == 1 else "")
-    if _may_be_prose(command, task):
+    if _may_be_prose(command, task) or catalogue.is_implied(task):
         return
     if serving := catalogue.serving(task):
         yield from _broken_script(command, task, serving, today)
@@ -141,6 +142,13 @@ def _may_be_prose(command: Command, task: Task) -> bool:
     return task.name in ("sure", "a", "the", "it") or (
         is_unmarked and len(plain_words) >= _MOST_WORDS_UNMARKED
     )
+
+
+def _has_a_remark(command: Command) -> bool:
+    """Return whether the words after a task may describe it, as in `make test   runs them`."""
+    words = command.call.words[2:]
+    is_in_columns = command.sentence.is_code and re.search(r"\w  +\w", command.sentence.text)
+    return bool(is_in_columns) or any(word in WORDS["joining words"] for word in words)
 
 
 def _is_a_program(task: Task, today: WorkTreeIndex) -> bool:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from aletheia.audit.reports import StaleReference
-from aletheia.audit.sentences import Sentence
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import remove_drafts, write_atomically
 from aletheia.instructions.document import Document
@@ -17,23 +15,6 @@ from aletheia.text.decoding import decode, decode_losslessly
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _COMMENT = r"<!--.*?(?:-->|$)"
-
-
-def without_doubtful_fixes(
-    reports: Iterable[StaleReference], sentences: list[Sentence]
-) -> list[StaleReference]:
-    """Return the reports, with no fix for words that a record or a made-up example has too."""
-    kept_text: dict[tuple[str, int], str] = defaultdict(str)
-    for sentence in sentences:
-        if sentence.is_passed_over or sentence.has_made_up_code:
-            for line, text in enumerate(sentence.text.split("\n"), sentence.line):
-                kept_text[sentence.file, line] += text
-    return [
-        replace(report, fix=None)
-        if report.reference in kept_text[report.file, report.line]
-        else report
-        for report in reports
-    ]
 
 
 def apply_fixes(

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from aletheia.audit.references import Reference
 from aletheia.audit.reports import StaleReference
+from aletheia.audit.sentences import Sentence, sentences_of
 from aletheia.clock import day_of
 from aletheia.errors import Unreadable
 from aletheia.files.roles import is_vendored
@@ -15,6 +16,7 @@ from aletheia.git.log import Commit, read_log
 from aletheia.git.raw_diff import FileChange, uncommitted_changes
 from aletheia.history.tracing.old_trees import NotFetched, Past
 from aletheia.history.tracing.renames import Renames
+from aletheia.instructions.markdown import parse
 from aletheia.manifests.offers import Offer, is_manifest, offers_in
 from aletheia.text.decoding import decode
 
@@ -29,6 +31,7 @@ class LossHistory:
         self.renames = Renames(past)
         self.lacked_old_files = False
         self._old_offers: dict[str, list[Offer]] = {}
+        self._old_sentences: dict[tuple[str, str], list[Sentence]] = {}
 
     @cached_property
     def changes(self) -> list[FileChange]:
@@ -70,9 +73,16 @@ class LossHistory:
         was_added_later = self._text_at(str(self.past.head), reference.file) is not None
         return False if was_added_later else None
 
+    def sentences_before(self, file: str, loss: Commit | None) -> list[Sentence]:
+        """Return what a document said in the last commit before a loss, if git has that."""
+        key = (loss.parents[0] if loss else str(self.past.head), file)
+        if key not in self._old_sentences:
+            self._old_sentences[key] = list(sentences_of(parse(file, self._text_at(*key) or "")))
+        return self._old_sentences[key]
+
     def _text_at(self, commit: str, file: str) -> str | None:
         try:
-            return self.past.view(commit).source(file).decode()
+            return decode(self.past.tree(commit).read(file))
         except (Unreadable, NotFetched):
             return None
 

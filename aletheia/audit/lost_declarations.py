@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from aletheia.anchors import patterns
 from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.audit.intent import safe_fix
 from aletheia.audit.losses import LossHistory, describe_fate, report_of
 from aletheia.audit.references import Reference
 from aletheia.audit.reports import NAME, StaleReference
@@ -160,6 +161,7 @@ class LostDeclarations:
             [heir] = trail.candidates
             successor = f"{heir.path}::{heir.name}"
             fix = _respelled(reference, name, symbol, Symbol(heir.path, heir.name))
+            fix = safe_fix(reference, fix, self._history, trail.commit)
         return report_of(reference, NAME, target, describe_fate(trail.commit, successor), fix)
 
     def _trail(self, symbol: Symbol) -> Succession:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from aletheia.audit.intent import safe_fix
 from aletheia.audit.losses import LossHistory, describe_fate, report_of
 from aletheia.audit.references import LINK, WHOLE_SPAN, Reference
 from aletheia.audit.reports import PATH, StaleReference
@@ -62,8 +63,9 @@ class LostPaths:
         fix = None
         if removal.successor and self._is_only_candidate(reference, written, path):
             fix = respelled(reference, written, path, removal.successor)
+            fix = safe_fix(reference, fix, self._history, removal.commit)
         fate = describe_fate(removal.commit, removal.successor)
-        return report_of(reference, PATH, path, fate, fix if fix != reference.text else None)
+        return report_of(reference, PATH, path, fate, fix)
 
     def _is_only_candidate(self, reference: Reference, written: str, path: str) -> bool:
         """Return whether the words can mean no other lost path, and name all of this one."""

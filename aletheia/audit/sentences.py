@@ -88,10 +88,14 @@ class Sentence:
             return True
         return any(map(_heads_a_record, passage.headings[1:]))
 
-    @property
-    def has_made_up_code(self) -> bool:
-        """Whether its inline code names a `foo`, so that the rest may be made up as well."""
-        return any(re.search(r"\b(?:foo|baz)\b", span.text) for span in self.spans)
+    @cached_property
+    def wording(self) -> str:
+        """Its passage and what stands above that. In code, its line and the last comment line."""
+        said = self.passage.text
+        if self.is_code:
+            comments = re.findall(r"(?m)^\s*(?:#|//).*", said[: self.start])
+            said = " ".join([*comments[-1:], self.text])
+        return " ".join(" ".join([*self.context, said]).split())
 
     @cached_property
     def is_set_in_this_project(self) -> bool:
@@ -112,7 +116,10 @@ class Sentence:
 
 
 def sentences_of(document: Document) -> Iterator[Sentence]:
+    """Yield the sentences, but for the notes that `init` wrote, whose examples are made up."""
     for passage in document.passages:
+        if passage.line in document.agent_notes:
+            continue
         for excerpt in passage.sentences():
             yield Sentence(document, passage, excerpt.line, excerpt.start, excerpt.end)
 

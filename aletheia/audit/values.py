@@ -19,7 +19,7 @@ from aletheia.claims.reader import read
 from aletheia.claims.words import KEYWORD, Word, has_code_shape
 from aletheia.errors import Unreadable
 from aletheia.files.paths import base_name, folder_of
-from aletheia.symbols.declaration import leaf_of
+from aletheia.symbols.declaration import leaf_of, owner_of
 from aletheia.symbols.facts import Fact, is_literal, kind_of, setter_of
 from aletheia.symbols.languages import is_code
 
@@ -56,6 +56,7 @@ class _Setting(NamedTuple):
     line: int
     value: str  # as a fact spells it
     is_default: bool
+    owner: str  # the type or function in whose body it is set
 
 
 def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
@@ -70,7 +71,8 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
             continue
         if setting:
             said = stated.value.written.strip("`")
-            reason = f"is {setting.value} in {setting.path}:{setting.line}, not {said}"
+            verb = "defaults to" if setting.is_default else "is set to"
+            reason = f"{verb} {setting.value} in {setting.path}:{setting.line}, not {said}"
             line, cause = sentence.line_at(stated.offset), f"value of {stated.name}"
             yield StaleReference(sentence.file, line, stated.name, reason, VALUE, cause)
 
@@ -88,7 +90,9 @@ def contradicted_claims(sentence: Sentence, today: WorkTreeIndex) -> Iterator[St
     try:
         declared = _declarations_of(name, today)
         claim = " ".join(sentence.text.replace("**", "").split())
-        against = contradictions(today.symbols, claim, declared) if len(declared) == 1 else []
+        if len(declared) != 1 or _is_always_overridden(owner_of(declared[0].name), name, today):
+            return
+        against = contradictions(today.symbols, claim, declared)
     except Unreadable:
         return
     for each in against:
@@ -152,7 +156,18 @@ def _contradiction(stated: _Stated, sentence: Sentence, today: WorkTreeIndex) ->
     if not known or not all(_differs(stated, setting.value) for setting in known):
         return None
     best = max(known, key=lambda setting: setting.is_default)
+    if _is_always_overridden(best.owner, leaf, today):
+        return None
     return best if best.is_default or has_code_shape(leaf) or leaf.isupper() else None
+
+
+def _is_always_overridden(owner: str, field: str, today: WorkTreeIndex) -> bool:
+    """Return whether the project makes the type, and gives the field a value each time."""
+    maker = leaf_of(owner)
+    facts = (fact for path in today.own_code_with(maker) for fact in today.symbols.facts(path))
+    calls = [fact for fact in facts if fact.verb == "calls" and leaf_of(fact.name) == maker]
+    keyword = re.compile(rf"\b{re.escape(leaf_of(field))}: |…")  # a long call is cut short
+    return bool(calls) and all(keyword.search(call.value) for call in calls)
 
 
 def _narrowed(paths: list[str], sentence: Sentence) -> list[str]:
@@ -180,7 +195,7 @@ def _settings_of(name: str, path: str, today: WorkTreeIndex) -> Iterator[_Settin
         is_default = fact.verb == "default" or giver is not fact
         if kind_of(giver.value) == "name":
             giver = setter_of(giver.value, giver, facts) or giver
-        yield _Setting(path, giver.start, giver.value, is_default)
+        yield _Setting(path, giver.start, giver.value, is_default, fact.scope[2])
 
 
 def _default_argument(setting: Fact, facts: list[Fact]) -> Fact | None:

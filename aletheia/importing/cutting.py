@@ -16,7 +16,6 @@ from aletheia.instructions.finding import home_of
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
 
-_OUR_BLOCK = re.compile(r"(?ms)^[ \t]*<!-- aletheia:begin -->.*?<!-- aletheia:end -->")
 _INDEX_ENTRY = re.compile(r"[\W\d]*\[[^\]]*\]\((?:[^):]*\.md|(?=#))(?:#[^)]*)?\)\**(?:$| [-–—]|:)")
 _BLANK_TO_FILL = re.compile(r"\[[^\]]*\]|(?i:tbd|todo|n/a|none)\W*")
 _PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(command|agent|skill)s/(.+?)(?:/SKILL)?\.md$")
@@ -50,10 +49,7 @@ def statements_of(document: Document) -> list[Statement]:
 
 
 def _worth_reading(document: Document) -> list[Passage]:
-    our_lines: set[int] = set()
-    for block in _OUR_BLOCK.finditer(document.text):
-        first = document.text.count("\n", 0, block.start()) + 1
-        our_lines.update(range(first, first + block[0].count("\n") + 1))
+    our_lines = document.agent_notes
     our_headings = {
         each.text for each in document.passages if each.kind == HEADING and each.line in our_lines
     }

@@ -12,6 +12,7 @@ HEADING, PARAGRAPH, ITEM, ROW, CODE, HTML = "heading", "paragraph", "item", "row
 _SHELLS = frozenset(
     ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "cmd")
 )
+_AGENT_NOTES = re.compile(r"(?ms)^[ \t]*<!-- aletheia:begin -->.*?<!-- aletheia:end -->")
 _PROMPT = re.compile(r"\s*(?:[$%>]|PS>) +")
 _END_OF_SENTENCE = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_)]*\s+(?![a-z])|[。！？]"
@@ -100,6 +101,15 @@ class Document:
     front_matter: dict[str, object] = field(default_factory=dict)  # every scalar is a string
     globs: tuple[Excerpt, ...] = ()  # the files that a rule is for; these have no offsets
     imports: tuple[Excerpt, ...] = ()  # each `@path` in prose, without the `@`
+
+    @cached_property
+    def agent_notes(self) -> set[int]:
+        """The numbers of the lines that `init --agents` wrote."""
+        lines: set[int] = set()
+        for notes in _AGENT_NOTES.finditer(self.text):
+            first = self.text.count("\n", 0, notes.start()) + 1
+            lines.update(range(first, first + notes[0].count("\n") + 1))
+        return lines
 
 
 def blanked(text: str, start: int, end: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -13,6 +14,8 @@ from aletheia.files.tree import Tree
 from aletheia.manifests.offers import (
     DEPENDENCY,
     GO,
+    MAKE,
+    NPM,
     PACKAGE,
     TASK,
     Offer,
@@ -51,6 +54,18 @@ class Catalogue:
         offers = [offer for offer in self._tasks if serves(offer, task)]
         folders = self._folders_for(task)
         return [offer for offer in offers if not folders or folder_of(offer.file) in folders]
+
+    def is_implied(self, task: Task) -> bool:
+        """Return whether the runner makes up the task from a file, as `hello` from hello.c."""
+        if task.tool == MAKE:
+            names = [task.name + ending for ending in _WORDS["sources of make"]]
+        elif (task.tool, task.name) == (NPM, "start"):
+            names = ["server.js"]
+        else:
+            return False
+        folders = {task.folder, *map(folder_of, self.manifests_for(task))}
+        paths = (posixpath.join(folder, name) for folder in folders for name in names)
+        return any(map(self._tree.kind, paths))
 
     def manifests_for(self, task: Task) -> list[str]:
         """Return the files in which the task would be declared."""

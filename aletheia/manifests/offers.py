@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 
 from aletheia.files.paths import base_name
+from aletheia.symbols.parsing.formats import gomod, just, requirements
 
 TASK = "task"  # a script, target, recipe or entry point
 DEPENDENCY = "dependency"
@@ -33,18 +34,25 @@ _PINNING_FILES = {
     ".bun-version": "bun",
     "rust-toolchain": "rust",
 }
-_TOOLS_WITH_TASKS = {
-    "package.json": (NPM,),
-    "pyproject.toml": (PYTHON, POE),
-    "Makefile": (MAKE,),
-    "justfile": (JUST,),
+# These have tasks, or make a file that has, in a form that is not read here.
+_UNREAD = {
+    **dict.fromkeys(("CMakeLists.txt", "Makefile.am", "Makefile.in"), MAKE),
+    **dict.fromkeys(("poe_tasks.yaml", "poe_tasks.json"), POE),
+    **dict.fromkeys(("package.yaml", "package.json5"), NPM),
 }
 _USUAL_NAMES = {"nodejs": "node", "golang": "go"}
 _MAKE_RULE = re.compile(r"(?m)^(?!\t)((?:\$\([^)\n]*\)|[^\n:=#])+?)&?::?(?![:=])")
-_MAKE_VARIABLE = re.compile(r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)")
-_MAKE_EXPANSION = re.compile(r"\$[({]([^)}]*)[)}]+")
-_MAKE_TAKES_ANY = re.compile(r"(?m)^[ \t]*(?:[-s]?include +(?!\S*\.env\b)|\$\((?:eval|foreach)\b)")
-_JUST_RECIPE = re.compile(r"(?m)^(?:(?:alias|mod\??) +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?!=))")
+_MAKE_VARIABLE = re.compile(
+    r"(?m)^[ \t]*(?:export +|override +)*(\w+)[ \t]*([:?+!]*)=[ \t]*([^#\n]*)"
+)
+_MAKE_EXPANSION = re.compile(r"\$[({]([^)}]*)[)}]+|\$\w")
+# An included file, a call that may expand to rules, a search path, or a rule for a bare suffix.
+_MAKE_TAKES_ANY = re.compile(
+    r"(?m)^ *(?:[-s]?include\s+(?!\S*\.env\s*$)|\$[({](?:call|if)\b|VPATH\b|vpath\b|\.[a-z]+ *:)"
+    r"|^[ \t]*\$[({](?:eval|foreach)\b|^\$[({]\w+[)}] *$"
+)
+_JUST_ALIAS_OR_MODULE = re.compile(r"(?m)^(?:alias|mod\??) +([\w-]+)")
+_JUST_TAKES_ANY = re.compile(r"""(?m)^import\b(?! +["']\w[\w/-]*\.just["'])(?!.*:)""")
 
 
 class Offer(NamedTuple):
@@ -85,7 +93,7 @@ def offers_in(path: str, text: str) -> list[Offer]:
 
 def unknown_offers(path: str) -> list[Offer]:
     """Return what stands for a manifest that cannot be read, so that no task counts as gone."""
-    tools = _TOOLS_WITH_TASKS.get(base_name(path), ())
+    tools = _TOOLS_WITH_TASKS.get(_reader_for(path), ())
     return [Offer(TASK, tool, ANY_TASK, "", path, "") for tool in tools]
 
 
@@ -94,7 +102,9 @@ def _reader_for(path: str) -> _Reader | None:
     if name in _READERS:
         return _READERS[name]
     if name in _PINNING_FILES:
-        return lambda text: iter([_Entry(PINNED, "", _PINNING_FILES[name], text.strip())])
+        return lambda text: iter([_pinned(_PINNING_FILES[name], text)])
+    if name in _UNREAD:
+        return lambda _: iter([_Entry(TASK, _UNREAD[name], ANY_TASK)])
     if name.endswith(".mk"):
         return _makefile
     if name.endswith(".just") or name.lower() in ("justfile", ".justfile"):
@@ -144,6 +154,8 @@ def _package_json(text: str) -> Iterator[_Entry]:
     yield from _table(PINNED, NPM, data, "volta")
     for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies"):
         yield from _table(DEPENDENCY, NPM, data, key)
+    for key in ("overrides", "resolutions", "pnpm.overrides"):
+        yield from _table(DEPENDENCY, NPM, data, key)
     if isinstance(manager := _at(data, "packageManager"), str):
         name, _, version = manager.partition("+")[0].partition("@")
         yield _Entry(PINNED, NPM, name, version, "packageManager")
@@ -163,13 +175,9 @@ def _pyproject(text: str) -> Iterator[_Entry]:
         yield from _table(EXTRA, PYTHON, data, key)
     if "optional-dependencies" in str(_at(data, "project.dynamic")):
         yield _Entry(EXTRA, PYTHON, ANY_TASK)
-    yield from _table(TASK, POE, data, "tool.poe.tasks")
-    if any(
-        key != "tasks" and key.startswith(("include", "groups"))
-        for key, _ in _items(data, "tool.poe")
-    ):
-        yield _Entry(TASK, POE, ANY_TASK)
-    lists = ["project.dependencies", "build-system.requires", "tool.uv.dev-dependencies"]
+    yield from _poe_table(data, "tool.poe.")
+    lists = ["project.dependencies", "build-system.requires"]
+    lists += ["tool.uv.dev-dependencies", "tool.uv.override-dependencies"]
     for key in ("project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"):
         lists += [f"{key}.{group}" for group, _ in _items(data, key)]
     for key in lists:
@@ -183,8 +191,8 @@ def _pyproject(text: str) -> Iterator[_Entry]:
 
 
 def _requirements(text: str) -> Iterator[_Entry]:
-    for line in text.split("\n"):
-        yield from _requirement(re.split(r"#| --|\\", line)[0].strip(), "")
+    for entry in requirements.read(text.encode()).entries:
+        yield _Entry(DEPENDENCY, PYTHON, entry.name, entry.value)
 
 
 def _requirement(line: str, key: str) -> Iterator[_Entry]:
@@ -211,19 +219,26 @@ def _cargo(text: str) -> Iterator[_Entry]:
 
 
 def _go_mod(text: str) -> Iterator[_Entry]:
-    for module in re.findall(r"(?m)^module\s+(\S+)", text):
-        yield _Entry(PACKAGE, GO, module)
-    for version in re.findall(r"(?m)^go\s+(\S+)", text):
-        yield _Entry(REQUIRED, GO, "go", f">={version}")
-    for version in re.findall(r"(?m)^toolchain\s+go(\S+)", text):
-        yield _Entry(PINNED, GO, "go", version)
-    for module, version in re.findall(r"(?m)^(?:require)?[ \t]+(\S+\.\S+)[ \t]+v(\d\S*)", text):
-        yield _Entry(DEPENDENCY, GO, module, version)
+    for entry in gomod.read(text.encode()).entries:
+        directive, _, module = entry.name.partition(".")
+        if directive == "module":
+            yield _Entry(PACKAGE, GO, entry.value)
+        elif directive == "go":
+            yield _Entry(REQUIRED, GO, "go", f">={entry.value}")
+        elif directive == "toolchain":
+            yield _Entry(PINNED, GO, "go", entry.value.removeprefix("go"))
+        elif directive in ("require", "replace"):
+            # A replacement's version comes last. A folder in its place admits any.
+            yield _Entry(DEPENDENCY, GO, module, entry.value.rpartition(" ")[2].removeprefix("v"))
 
 
 def _tool_versions(text: str) -> Iterator[_Entry]:
-    for name, version in re.findall(r"(?m)^([\w-]+)[ \t]+(\S+)", text):
-        yield _Entry(PINNED, "", _USUAL_NAMES.get(name, name), version)
+    for name, versions in re.findall(r"(?m)^([\w-]+)[ \t]+([^#\n]+)", text):
+        yield _pinned(_USUAL_NAMES.get(name, name), versions)
+
+
+def _pinned(name: str, versions: str) -> _Entry:
+    return _Entry(PINNED, "", name, " || ".join(versions.split()))
 
 
 def _mise(text: str) -> Iterator[_Entry]:
@@ -235,8 +250,12 @@ def _rust_toolchain(text: str) -> Iterator[_Entry]:
 
 
 def _makefile(text: str) -> Iterator[_Entry]:
-    variables = dict(_MAKE_VARIABLE.findall(text))
-    for targets in _MAKE_RULE.findall(text.replace("\\\n", " ")):
+    text = text.replace("\\\n", " ")
+    variables: dict[str, str] = {}
+    for name, operator, value in _MAKE_VARIABLE.findall(text):
+        is_known = name not in variables and operator not in ("+", "!")
+        variables[name] = value.strip() if is_known else ANY_TASK
+    for targets in _MAKE_RULE.findall(text):
         expanded = _MAKE_EXPANSION.sub(lambda use: variables.get(use[1], ANY_TASK), targets)
         for target in _MAKE_EXPANSION.sub(ANY_TASK, expanded).replace("%", "*").split():
             if target == ".DEFAULT":
@@ -247,19 +266,25 @@ def _makefile(text: str) -> Iterator[_Entry]:
         yield _Entry(TASK, MAKE, ANY_TASK)
 
 
-def _made_makefile(_text: str) -> Iterator[_Entry]:
-    yield _Entry(TASK, MAKE, ANY_TASK)
-
-
 def _justfile(text: str) -> Iterator[_Entry]:
-    for alias, recipe in _JUST_RECIPE.findall(text):
-        yield _Entry(TASK, JUST, alias or recipe, key=recipe)
+    for entry in just.read(text.encode()).entries:
+        if not entry.value:
+            yield _Entry(TASK, JUST, entry.name, key=entry.name)
+    for name in _JUST_ALIAS_OR_MODULE.findall(text):
+        yield _Entry(TASK, JUST, name)
+    if _JUST_TAKES_ANY.search(text):
+        yield _Entry(TASK, JUST, ANY_TASK)
 
 
 def _poe_tasks(text: str) -> Iterator[_Entry]:
-    data = tomllib.loads(text)
-    yield from _table(TASK, POE, data, "tool.poe.tasks")
-    yield from _table(TASK, POE, data, "tasks")
+    for prefix in ("tool.poe.", ""):
+        yield from _poe_table(tomllib.loads(text), prefix)
+
+
+def _poe_table(data: Any, prefix: str) -> Iterator[_Entry]:
+    yield from _table(TASK, POE, data, f"{prefix}tasks")
+    if any(_at(data, prefix + key) for key in ("include", "include_script", "groups")):
+        yield _Entry(TASK, POE, ANY_TASK)
 
 
 def _setup_script(text: str) -> Iterator[_Entry]:
@@ -278,5 +303,11 @@ _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("setup.py", "setup.cfg"), _setup_script),
     **dict.fromkeys(("mise.toml", ".mise.toml"), _mise),
     **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), _makefile),
-    **dict.fromkeys(("CMakeLists.txt", "Makefile.am", "Makefile.in"), _made_makefile),
+}
+_TOOLS_WITH_TASKS: dict[_Reader | None, tuple[str, ...]] = {
+    _package_json: (NPM,),
+    _pyproject: (PYTHON, POE),
+    _poe_tasks: (POE,),
+    _makefile: (MAKE,),
+    _justfile: (JUST,),
 }

@@ -20,6 +20,8 @@ _TOOLS = {
 }
 _FOLDER_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--directory", "--project")
 _WORKSPACE_OPTIONS = ("--filter", "-F", "--workspace", "--package")
+# After the name, these let it be missing, or send the runner to a file that may not be read here.
+_UNCLEAR = {NPM: ("--if-present",), MAKE: ("-f", "--file", "--makefile")}
 _TASK_NAME = re.compile(r"[A-Za-z_][\w:-]*(?<![:_-])")
 
 
@@ -64,8 +66,24 @@ def task_of(call: Call) -> Task | None:
             task = task._replace(name=word, written=written)
             if any(later.startswith((*_WORKSPACE_OPTIONS, "-w", "-C")) for later in words):
                 task = task._replace(folder="")
-            return None if "--if-present" in words else _if_declared(task, has_run)
+            is_unclear = any(later.startswith(_UNCLEAR.get(task.tool, ())) for later in words)
+            return None if is_unclear else _if_declared(task, has_run)
     return None
+
+
+def tasks_of(call: Call) -> list[Task]:
+    """Return every task that a call runs, as `make` takes several."""
+    first = task_of(call)
+    if first is None:
+        return []
+    tasks = [first]
+    for index in range(len(first.written.split()), len(call.words)):
+        word = call.words[index]
+        if first.tool != MAKE or not ("=" in word or _TASK_NAME.fullmatch(word)):
+            break
+        if "=" not in word:
+            tasks.append(first._replace(name=word, written=" ".join(call.words[: index + 1])))
+    return tasks
 
 
 def _with_option(task: Task, word: str, following: list[str]) -> Task | None:
@@ -94,6 +112,8 @@ def _if_declared(task: Task, has_run: bool) -> Task | None:
         return task._replace(may_be_program=True) if has_run else None
     if task.tool != NPM:
         return task
+    if task.name in ("env", "restart"):  # which run with no script of that name
+        return None
     if has_run:
         return task._replace(may_be_program=task.runner in ("yarn", "bun"))
     if task.runner == "npm":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from aletheia.manifests.offers import CARGO, DEPENDENCY, Offer
+from aletheia.manifests.offers import CARGO, DEPENDENCY, NPM, Offer
 
 _CLAUSE = re.compile(r"(\^|~=?|[<>!=]=?=?)? *v?(\d+(?:\.\d+)*)(?:\.[x*])*(?:[-+][\w.+-]+)?")
 
@@ -38,7 +38,14 @@ def release_of(text: str) -> tuple[int, ...]:
 def ranges_of(offer: Offer) -> list[Range]:
     """Return the alternatives in an offer's version. One that cannot be read admits anything."""
     bare = "^" if (offer.tool, offer.kind) == (CARGO, DEPENDENCY) else "=="
-    return [_range(alternative, bare) for alternative in offer.value.split("||")]
+    text = offer.value
+    if offer.tool in (NPM, CARGO):  # for which `<=20` takes in every 20.x
+        text = re.sub(r"<= *v?((?:\d+\.)?)(\d+)(?!\d|\.\d)", _below_the_next, text)
+    return [_range(alternative, bare) for alternative in text.split("||")]
+
+
+def _below_the_next(limit: re.Match[str]) -> str:
+    return f"<{limit[1]}{int(limit[2]) + 1}"
 
 
 def _range(text: str, meaning_of_bare: str) -> Range:

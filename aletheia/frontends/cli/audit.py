@@ -64,7 +64,8 @@ def _echo_group(reports: list[StaleReference]) -> None:
 
 def _summary(outcome: Audit, offers_fix: bool) -> str:
     reports = outcome.reports
-    summary = f"{plural(len(reports), 'stale reference')} in {plural(outcome.files, 'file')}"
+    files = len({report.file for report in reports}) or outcome.files
+    summary = f"{plural(len(reports), 'stale reference')} in {plural(files, 'file')}"
     if fixed := [report for report in reports if report.fixed]:
         return f"{summary}; {len(fixed)} rewritten"
     if offers_fix and (fixable := [report for report in reports if report.fix]):
