@@ -120,3 +120,17 @@ def test_the_hook_reads_a_bom_and_logs_an_event_that_is_not_unicode(app):
         assert memory_id in app.aletheia("hook", stdin=event.encode(encoding)).stdout
     assert app.aletheia("hook", stdin=event.encode("gbk")).stdout == ""
     assert "the event is not valid UTF-8" in app.read(".git/aletheia/state/hook.log")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("gbk", "上传失败后重试五次"), ("shift_jis", "設定は起動時に読む"), ("cp1252", WESTERN[-1])],
+)
+def test_a_legacy_source_is_quoted_legibly_and_its_changes_are_shown_so(app, encoding, text):
+    source = f'def fail(job):\n    report(job, "{text}", 5)\n'
+    app.write("legacy.py", source.encode(encoding))
+    memory = app.remember("fail reports the job", cite=["legacy.py:2"])
+    assert text in app.read(f".aletheia/memories/{memory}.md")
+    assert app.freshness(memory) == "verified"
+    app.write("legacy.py", source.replace("5)", "6)").encode(encoding))
+    assert f'+ report(job, "{text}", 6)' in app.aletheia("get", memory, code=None).stdout

@@ -114,7 +114,7 @@ def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
         from aletheia.anchors import patterns
 
         source = view.source(path)
-        lines = lines_of(source)
+        lines = lines_of(view.legible(path, source))
         rows = []
         line, counted = 1, 0
         for match in patterns.every(pattern, source):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from aletheia.clock import Deadline
 from aletheia.files.cache import Cache
 from aletheia.files.tree import Tree
-from aletheia.text.decoding import is_binary, to_source
+from aletheia.text.decoding import is_binary, legible, to_source
 from aletheia.text.display import lines_of
 
 TYPE_CHECKING = False
@@ -46,7 +46,11 @@ class View:
         source = self.source(path)
         if is_binary(source) or self.private_paths([path]):
             return []
-        return lines_of(source)
+        return lines_of(self.legible(path, source))
+
+    def legible(self, path: str, source: bytes) -> bytes:
+        """Return some of a file's source for display, with text in a legacy encoding put right."""
+        return source if source.isascii() else legible(source, self.tree.read(path))
 
     def key(self, path: str, question: str) -> str:
         return f"{self.tree.content_id(path)}:{question}"

@@ -99,5 +99,5 @@ def _passes_the_same(quote: Quoted, copy: Sighting, call: Call) -> bool:
 
 
 def _text_at(evidence: Evidence, at: Pointer) -> str:
-    lines = lines_of(evidence.view.source(at.path))
+    lines = lines_of(evidence.view.legible(at.path, evidence.view.source(at.path)))
     return shorten(lines[at.start - 1].strip(), _LONGEST_SHOWN)

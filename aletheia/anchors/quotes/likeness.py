@@ -34,22 +34,27 @@ class Window(NamedTuple):
 
 def code_of(symbols: Symbols, path: str, start: int, end: int) -> list[str]:
     """Return these lines as a quote keeps them: no comments, credentials, blanks or margin."""
-    lines = lines_of(symbols.code(path))[start - 1 : end]
+    lines = lines_of(symbols.view.legible(path, symbols.code(path)))[start - 1 : end]
     kept = [shorten(line.rstrip(), _LONGEST_LINE) for line in lines if line.strip()]
     return textwrap.dedent("\n".join(kept)).split("\n") if kept else []
+
+
+def quoted_code(symbols: Symbols, path: str, quote: Quoted) -> list[str]:
+    """Return the quote's lines, read as the file's are: an older quote has legacy text garbled."""
+    return symbols.view.legible(path, quote.code.encode()).decode().split("\n")
 
 
 def closest(
     symbols: Symbols, path: str, quote: Quoted, left_out: list[Stretch]
 ) -> list[tuple[Stretch, float]]:
     """Return the best stretch of the quote's own declaration and of a few others, best first."""
-    text = symbols.code(path).decode(errors="replace").split("\n")
+    text = symbols.view.legible(path, symbols.code(path)).decode(errors="replace").split("\n")
     skipped = {line for stretch in left_out for line in range(stretch.start, stretch.end + 1)}
     lines = [
         (number, [] if number in skipped else words_of(line)) for number, line in enumerate(text, 1)
     ]
     outline = symbols.outline(path) if language_of(path) else []
-    then = quote.code.split("\n")
+    then = quoted_code(symbols, path, quote)
     best: dict[str, tuple[Stretch, float]] = {}
     for name, first, last in _scopes(outline, quote.name, len(text)):
         inside = [(number, words) for number, words in lines[first - 1 : last] if words]

@@ -196,7 +196,8 @@ def difference(symbols: Symbols, stretch: Stretch, quote: Quoted, claim: str) ->
         from aletheia.anchors.quotes import likeness
 
         today = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
-        return likeness.changed_lines(quote.code.split("\n"), today, claim)
+        then = likeness.quoted_code(symbols, stretch.path, quote)
+        return likeness.changed_lines(then, today, claim)
 
     question = f"difference:{stretch.start}:{stretch.end}:{claim!r}:{quote.code}"
     return _cached(symbols, stretch.path, question, lines)
