@@ -134,7 +134,8 @@ def _shown_files(state: AnchorState) -> tuple[str, ...]:
     if not state.fails(strict=True) or isinstance(state.cause, reasons.Unexamined):
         return ()
     anchor = parse_stored(state.anchor)
-    return anchor.paths if anchor.kept_code() and not anchor.is_glob else ()
+    shows_code = anchor.pattern or anchor.kept_code()
+    return anchor.paths if shows_code and not anchor.is_glob else ()
 
 
 def first_failure(evidence: Evidence) -> AnchorState | None:

@@ -191,7 +191,7 @@ def test_within_sees_neither_comments_nor_the_rest_of_the_file(app):
     app.edit("app/upload.py", "range(5):", "range(3):  # was range(5)")
     app.edit("app/upload.py", "MAX_TRIES = 5", "TRIES = range(5)")
     assert app.freshness(memory) == "stale"
-    with pytest.raises(AletheiaError, match="was not resealed"):
+    with pytest.raises(AletheiaError, match="was not confirmed"):
         app.project.reseal(memory)
 
 

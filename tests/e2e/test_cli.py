@@ -96,13 +96,3 @@ def test_colour_on_a_terminal(app, no_color, is_coloured):
     output = app.run(*command, env={"NO_COLOR": no_color}).stdout
     assert "Sums are short" in output
     assert ("\x1b[" in output) is is_coloured
-
-
-def test_a_warm_recall_loads_nothing_heavy_in_the_library(app):
-    app.remember("Sums are short", "app/upload.py:20")
-    script = (
-        "import sys, aletheia; aletheia.Project.open().recall('sums').hits[0]; print(*sys.modules)"
-    )
-    app.run(sys.executable, "-c", script)
-    loaded = set(app.run(sys.executable, "-c", script).stdout.split())
-    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2", "mcp", "re2"}

@@ -4,10 +4,13 @@ import os
 import random
 import shutil
 import sqlite3
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
+import aletheia
 from aletheia.files import cache, database, versions
 from tests.conftest import UPLOAD, Repo
 
@@ -106,26 +109,30 @@ def test_a_copied_cache_is_never_opened(app, tmp_path):
     assert cache.Cache(str(tmp_path / "ours")).get("fact") is None
 
 
-def test_another_grammar_version_starts_afresh(tmp_path, monkeypatch):
-    old = cache.Cache(str(tmp_path / "cache"))
-    old.put("fact", "old")
-    old.close()
-    (tmp_path / "site-packages/tree_sitter_yaml-9.0.dist-info").mkdir(parents=True)
-    monkeypatch.syspath_prepend(tmp_path / "site-packages")
-    assert cache.Cache(str(tmp_path / "cache")).get("fact") is None
+UPGRADED_WHILE_RUNNING = """
+import pathlib, sys
+from aletheia.files.cache import Cache
+
+def store(value):
+    cache = Cache("cache")
+    print(cache.get("fact"))
+    cache.put("fact", value)
+    cache.close()
+
+store("before")
+changed = pathlib.Path(sys.argv[1])
+changed.parent.mkdir(parents=True, exist_ok=True)
+changed.write_bytes(changed.read_bytes() if changed.exists() else b"")
+store("from the old code")
+"""
 
 
-@pytest.mark.parametrize("changed", ["symbols/fingerprint.py", "text/words.txt"])
-def test_a_change_to_the_package_starts_afresh_even_at_the_same_size(
-    tmp_path, monkeypatch, changed
-):
-    package = Repo(tmp_path / "package")
-    file = package.write(changed, "old")
-    monkeypatch.setattr(database, "__file__", str(package.root / "files/database.py"))
-    old = cache.Cache(str(tmp_path / "cache"))
-    old.put("fact", "old")
-    old.close()
-    assert cache.Cache(str(tmp_path / "cache")).get("fact") == "old"
-    time.sleep(0.05)  # past one tick of the file system's clock
-    file.write_text("new")
-    assert cache.Cache(str(tmp_path / "cache")).get("fact") is None
+@pytest.mark.parametrize(
+    "changed", ["aletheia/model.py", "site-packages/tree_sitter_yaml-9.0.dist-info/METADATA"]
+)
+def test_an_upgrade_starts_afresh_even_under_a_running_process(tmp_path, changed):
+    shutil.copytree(Path(aletheia.__file__).parent, tmp_path / "aletheia")
+    env = {"PYTHONPATH": str(tmp_path / "site-packages")}
+    for _ in range(2):
+        done = Repo(tmp_path).run(sys.executable, "-c", UPGRADED_WHILE_RUNNING, changed, env=env)
+        assert done.stdout.split() == ["None", "before"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aletheia import Project
+from aletheia import AletheiaError, Project
 
 # fmt: off
 FALSIFIED = [
@@ -94,7 +94,8 @@ def test_a_contradicted_claim_keeps_a_doubt_that_shows_the_code(repo, path, sour
     saved = pinned(repo, path, source, claim)
     assert any(note.startswith("WARNING") for note in saved.notes)
     assert code in saved.verdict.doubts[0]
-    assert repo.project.reseal(saved.verdict.id).verdict.doubts == saved.verdict.doubts
+    with pytest.raises(AletheiaError, match="Use --force"):
+        repo.project.reseal(saved.verdict.id)
 
 
 def test_the_doubt_goes_with_a_reseal_once_the_code_agrees(repo):
