@@ -240,3 +240,12 @@ def split_seal(text: str) -> tuple[str, str]:
     if at_sign and 6 <= len(seal) <= 64 and not seal.strip(_HEX_DIGITS):
         return head, seal
     return text, ""
+
+
+def reach_of(scopes: tuple[str, ...], anchors: list[Anchor]) -> list[str]:
+    """Return globs for the files that a rule with these scopes and anchors bears on."""
+    reach = list(scopes)
+    for anchor in anchors:
+        is_spelled_as_glob = anchor.is_glob or anchor.path == "."
+        reach.append(anchor.path if is_spelled_as_glob else f"/{anchor.path}")
+    return reach

@@ -5,25 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from aletheia.anchors.globs import select
 from aletheia.audit.grounding import Grounding
 from aletheia.audit.reports import GLOB, StaleReference
 from aletheia.audit.sentences import Sentence, is_placeholder
 from aletheia.audit.worktree_index import WorkTreeIndex
 from aletheia.errors import AletheiaError
+from aletheia.files.globs import choices, fixed_folder, select
 from aletheia.instructions.document import Document
 
 _GLOB_IN_A_FOLDER = re.compile(r"(?:\./)?([\w-]+)/[\w./{},-]*\*[\w./*{},-]*")
-_CHOICE = re.compile(r"\{([^{}]*)\}")
-_MOST_CHOICES = 50
+_PLAIN_GLOB = re.compile(r"(?:[\w./*{}\[\],@-]|(?<![^/])\([\w.-]+\))+")
+_BRACES = re.compile(r"\{.*\}")
 
 
 def idle_scopes(document: Document, today: WorkTreeIndex) -> Iterator[StaleReference]:
     """Yield the globs of a rule that can never apply, or that lead into a folder that is gone."""
-    globs = [glob for glob in document.globs if re.fullmatch(r"[\w./*{},@-]+", glob.text)]
+    globs = [glob for glob in document.globs if _PLAIN_GLOB.fullmatch(glob.text)]
     idle = [glob for glob in globs if not _fits_anything(glob.text, today)]
     for glob in idle:
-        folder = re.split(r"[*{]", glob.text)[0].rpartition("/")[0].removeprefix("./")
+        folder = fixed_folder("/" + glob.text.removeprefix("./").rpartition("/")[0])
         has_lost_its_folder = bool(folder) and not today.has_ending(folder)
         is_useless = len(idle) == len(document.globs) or has_lost_its_folder
         if is_useless and not today.is_ignored(glob.text.replace("*", "x")):
@@ -38,7 +38,7 @@ def idle_globs(
     """Yield the globs in a sentence that start in a folder of the project and fit nothing."""
     for span in sentence.spans:
         match = _GLOB_IN_A_FOLDER.fullmatch(span.text)
-        if not match or not sentence.is_firm or is_placeholder(_CHOICE.sub("", span.text)):
+        if not match or not sentence.is_firm or is_placeholder(_BRACES.sub("", span.text)):
             continue
         names_files = re.search(r"\.[\w{]", span.text.rpartition("/")[2]) is not None
         if not names_files or _fits_anything(span.text, today):
@@ -52,19 +52,13 @@ def idle_globs(
 
 def _fits_anything(glob: str, today: WorkTreeIndex) -> bool:
     """Return whether the glob fits a file from any folder, since documents often leave that out."""
-    choices = [glob.removeprefix("./").lstrip("/")]
-    while choices and len(choices) <= _MOST_CHOICES:
-        choice = choices.pop()
-        if match := _CHOICE.search(choice):
-            start, end = choice[: match.start()], choice[match.end() :]
-            choices += [start + option + end for option in match[1].split(",")]
-            continue
-        # People write `**.ts` and `a/*.ts` for files at any depth.
-        lenient = re.sub(r"(?<![^/])\*+(?=[^/*]*$)", "**/*", choice)
-        longest_word = max(re.split(r"[*/]", choice), key=len)
-        try:
+    try:
+        for choice in choices(glob.removeprefix("./").lstrip("/")):
+            # People write `**.ts` and `a/*.ts` for files at any depth.
+            lenient = re.sub(r"(?<![^/])\*+(?=[^/*]*$)", "**/*", choice)
+            longest_word = max(re.split(r"\[.*\]|[*/]", choice), key=len)
             if select(f"**/{lenient}", [file for file in today.files if longest_word in file]):
                 return True
-        except AletheiaError:
-            return True
-    return bool(choices)
+    except AletheiaError:
+        return True
+    return False

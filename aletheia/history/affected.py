@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from itertools import product
 
-from aletheia.anchors import baseline, globs, matches
+from aletheia.anchors import baseline, matches
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError, Unreadable
+from aletheia.files import globs
 from aletheia.files.paths import base_name, folders_above, in_a_store
 from aletheia.files.view import View
 from aletheia.history.change import Change

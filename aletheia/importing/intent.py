@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from aletheia.errors import AletheiaError
+from aletheia.files.globs import choices, plain
 from aletheia.importing.statement import Statement
 from aletheia.importing.wording import (
     WORDS,
@@ -18,8 +20,6 @@ from aletheia.instructions.finding import home_of
 from aletheia.model import DECISION, EVERYWHERE, FACT, RULE
 
 _FILE_OF_RULES = re.compile(r"(?:^|/)(?:\.\w*rules(?:/|$)|\.\w+/(?:rules|instructions)/)|\.mdc$")
-_CHOICE = re.compile(r"\{([^{}]*)\}")
-_MOST_SCOPES = 50
 
 
 def stated_kind(statement: Statement) -> str | None:
@@ -77,12 +77,12 @@ def scopes_of(document: Document, kind: str) -> tuple[str, ...]:
     scopes = [_from_root(glob, home) or all_of_home for glob in globs if not glob.startswith("!")]
     if home and kind != FACT and not scopes:
         return (all_of_home,)
-    return tuple(dict.fromkeys(scopes))[:_MOST_SCOPES]
+    return tuple(dict.fromkeys(scopes))
 
 
 def _from_root(glob: str, home: str) -> str:
     """Return the glob as .gitignore at the root would spell it, or nothing if it fits all."""
-    glob = glob.replace("\\", "/").removeprefix("./")
+    glob = plain(glob).removeprefix("./")
     if not glob.strip("*/."):
         return ""
     if not home or glob.startswith(f"{home}/"):
@@ -91,17 +91,11 @@ def _from_root(glob: str, home: str) -> str:
 
 
 def _choices(glob: str) -> list[str]:
-    """Return `*.ts` and `*.tsx` for `*.{ts,tsx}`, as a scope has no braces."""
-    done: list[str] = []
-    pending = [glob]
-    while pending and len(done) + len(pending) <= _MOST_SCOPES:
-        glob = pending.pop(0)
-        if match := _CHOICE.search(glob):
-            start, end = glob[: match.start()], glob[match.end() :]
-            pending += [start + option.strip() + end for option in match[1].split(",")]
-        else:
-            done.append(glob)
-    return done + [_CHOICE.sub("*", glob) for glob in pending]
+    """Return the glob's choices, since each may start in another folder."""
+    try:
+        return choices(glob)
+    except AletheiaError:
+        return [re.sub(r"\{.*\}", "*", glob)]
 
 
 def _type_of(document: Document) -> str:

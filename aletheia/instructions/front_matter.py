@@ -6,6 +6,7 @@ import re
 
 import yaml
 
+from aletheia.files.globs import split_list
 from aletheia.instructions.document import Excerpt
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
@@ -13,7 +14,6 @@ FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ 
 _ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)")
 # As Cursor, Copilot, Claude Code and Kiro name it.
 _KEYS_FOR_GLOBS = ("globs", "applyTo", "paths", "fileMatchPattern")
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 
 
 def settings_in(header: str) -> dict[str, object]:
@@ -35,12 +35,14 @@ def globs_in(settings: dict[str, object], header: str) -> tuple[Excerpt, ...]:
         for entry in value if isinstance(value, list) else [value]:
             if not isinstance(entry, str):
                 continue
-            for written in _GLOB.findall(_without_brackets(entry)):
-                if glob := written.strip().removeprefix("- ").strip("\"' "):
+            for written in split_list(_without_brackets(entry)):
+                if glob := written.removeprefix("- ").strip("\"' "):
                     offset = max(header.find(glob, header.find(f"{key}:")), 0)
                     globs.append(Excerpt(glob, header.count("\n", 0, offset) + 1, 0, 0))
     return tuple(globs)
 
 
 def _without_brackets(entry: str) -> str:
-    return entry[1:-1] if entry.startswith("[") and entry.endswith("]") else entry
+    """Open a list that is no YAML, such as `[*.ts, *.js]`, but leave `[lang]/*.[jt]` whole."""
+    is_list = re.fullmatch(r"\[(?:[^\[\]]|\[+[^\[\]]*\]+)*\]", entry)
+    return entry[1:-1] if is_list else entry

@@ -26,7 +26,7 @@ def _at_stake_in(workspace: Workspace, path: str) -> list[Memory]:
     folders = ["", *folders_above(path), path]
     near = workspace.search.with_keys(key("glob under", folder) for folder in folders)
     bans = [(memory, ban) for memory in near for ban in anchors_of(memory) if ban.is_glob]
-    fitting = set(globs_fitting(workspace, sorted({ban.path for _, ban in bans}), path))
+    fitting = set(globs_fitting(sorted({ban.path for _, ban in bans}), path))
     bans = [(memory, ban) for memory, ban in bans if ban.path in fitting]
     if not bans:
         return []

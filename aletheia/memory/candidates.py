@@ -7,7 +7,7 @@ import sys
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import Unreadable
-from aletheia.files.paths import is_inside
+from aletheia.files import globs
 from aletheia.files.state import CHOSEN_MODEL, state_file
 from aletheia.files.tree import FOLDER
 from aletheia.model import Memory
@@ -124,8 +124,8 @@ def _files_within(workspace: Workspace, path: str) -> set[str]:
         memories = workspace.search.with_keys(keys_of_file(workspace.symbols, path))
     else:
         memories = workspace.store.active()
-    is_folder = path == "." or workspace.tree.kind(path) == FOLDER
-    rules = rules_for_folder(workspace, path) if is_folder else rules_for_file(workspace, path)
+    is_many = not is_file and (workspace.tree.kind(path) == FOLDER or globs.has_wildcard(path))
+    rules = rules_for_folder(workspace, path) if is_many else rules_for_file(workspace, path)
     anchored = [memory for memory in memories if _is_in(workspace, memory, path)]
     return {memory.file for memory in [*anchored, *rules]}
 
@@ -133,10 +133,10 @@ def _files_within(workspace: Workspace, path: str) -> set[str]:
 def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:
     """Tell whether the memory is anchored there, or has moved there."""
     anchors = anchors_of(memory)
-    if any(is_inside(own, path) for anchor in anchors for own in anchor.paths):
+    if any(globs.covers(path, own) for anchor in anchors for own in anchor.paths):
         return True
     if not any(anchor.is_followed for anchor in anchors):
         return False
     return any(
-        is_inside(pointer.path, path) for pointer in workspace.checker.verdict(memory).pointers
+        globs.covers(path, pointer.path) for pointer in workspace.checker.verdict(memory).pointers
     )

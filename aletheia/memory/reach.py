@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from aletheia.anchors import globs
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
+from aletheia.files import globs
 from aletheia.files.paths import folders_above
 from aletheia.memory.scopes import globs_of
 from aletheia.model import EVERYWHERE

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from aletheia.anchors import baseline, globs, user_input
+from aletheia.anchors import baseline, user_input
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds.absent import Absent
 from aletheia.errors import AletheiaError
+from aletheia.files import globs
 from aletheia.files.view import View
 from aletheia.model import EVERYWHERE, RULE, Memory, Note, Violation
 from aletheia.symbols.index import Symbols

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from aletheia.anchors import globs
+from aletheia.anchors.anchor import reach_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import folders_above, is_inside
-from aletheia.model import EVERYWHERE, FACT, Memory
+from aletheia.files import globs
+from aletheia.files.paths import folders_above
+from aletheia.model import FACT, Memory
 from aletheia.store.search import key
 from aletheia.workspace import Workspace
 
@@ -22,42 +23,29 @@ def rules_for_file(workspace: Workspace, path: str) -> list[Memory]:
     folders = ["", *folders_above(path), path]
     candidates = workspace.search.with_keys(key("under", folder) for folder in folders)
     every_glob = sorted({glob for memory in candidates for glob in globs_of(memory)})
-    fitting = set(globs_fitting(workspace, every_glob, path))
+    fitting = set(globs_fitting(every_glob, path))
     return [memory for memory in candidates if not fitting.isdisjoint(globs_of(memory))]
 
 
 def rules_for_folder(workspace: Workspace, folder: str) -> list[Memory]:
-    """Return the memories that `rules_for_file` gives for any file in a folder."""
+    """Return the memories that `rules_for_file` gives for any file in a folder or of a glob."""
     scoped = [memory for memory in workspace.store.active() if globs_of(memory)]
     if not scoped:
         return []
-    paths = [path for path in workspace.tree.files() if is_inside(path, folder)] or [folder]
+    paths = [path for path in workspace.tree.files() if globs.covers(folder, path)] or [folder]
     every_glob = {glob for memory in scoped for glob in globs_of(memory)}
     fitting = {glob for glob in every_glob if _fits_any(glob, paths)}
     return [memory for memory in scoped if not fitting.isdisjoint(globs_of(memory))]
 
 
 def globs_of(memory: Memory) -> list[str]:
-    return globs.reach_of(memory.scopes, [] if memory.kind == FACT else anchors_of(memory))
+    return reach_of(memory.scopes, [] if memory.kind == FACT else anchors_of(memory))
 
 
-def globs_fitting(workspace: Workspace, every_glob: list[str], path: str) -> list[str]:
-    """Return the globs that fit the path. Only a first look at a pattern loads a matcher."""
-    fitting, patterns = [], []
-    for glob in every_glob:
-        folder = globs.fixed_folder(glob)
-        if glob in (".", EVERYWHERE):
-            fitting.append(glob)
-        elif folder and glob.lstrip("/") in (folder, f"{folder}/**"):
-            fitting += [glob] if is_inside(path, folder) else []
-        else:
-            patterns.append(glob)
-    if patterns:
-        fitting += workspace.cache.fact(
-            f"globs fitting:{path}:{patterns}",
-            lambda: [glob for glob in patterns if _fits_any(glob, [path])],
-        )
-    return fitting
+def globs_fitting(every_glob: list[str], path: str) -> list[str]:
+    """Return the globs that fit the path, or all that is in it."""
+    whole = f"{path}/**"
+    return [glob for glob in every_glob if glob.lstrip("/") == whole or _fits_any(glob, [path])]
 
 
 def _fits_any(glob: str, paths: list[str]) -> bool:

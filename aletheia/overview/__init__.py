@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from itertools import takewhile
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.codemap import sources
 from aletheia.errors import GitError
+from aletheia.files.globs import fixed_folder
 from aletheia.git.log import Commit
 from aletheia.memory.served import served_counts
 from aletheia.model import Verdict, Violation
@@ -78,14 +78,8 @@ def _paths_of(verdict: Verdict) -> tuple[str, ...]:
     if verdict.stale or not paths:
         paths += [anchor.path for anchor in anchors if not anchor.is_glob]
     globs = [*verdict.memory.scopes, *(anchor.path for anchor in anchors if anchor.is_glob)]
-    paths += filter(None, map(_fixed_start, globs))
+    paths += filter(None, (fixed_folder("/" + glob) for glob in globs))
     return tuple(dict.fromkeys(paths))
-
-
-def _fixed_start(glob: str) -> str:
-    """Return the part before any wildcard: `src/api` of `src/api/**/*.ts`."""
-    parts = glob.strip("/").split("/")
-    return "/".join(takewhile(lambda part: "*" not in part and "?" not in part, parts))
 
 
 def _source_files(workspace: Workspace, profiles: list[Profile]) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import is_inside, normalise
+from aletheia.files import globs
+from aletheia.files.paths import normalise
 from aletheia.memory.draft import require_kind
 from aletheia.memory.scopes import rules_for_folder
 from aletheia.model import (
@@ -70,6 +71,6 @@ def _within(workspace: Workspace, verdicts: list[Verdict], path: str) -> list[Ve
     for verdict in verdicts:
         paths = [anchor.path for anchor in anchors_of(verdict.memory)]
         paths += [pointer.path for pointer in verdict.pointers]
-        if verdict.memory.file in ruling or any(is_inside(each, path) for each in paths):
+        if verdict.memory.file in ruling or any(globs.covers(path, each) for each in paths):
             kept.append(verdict)
     return kept

@@ -7,10 +7,10 @@ import time
 from contextlib import suppress
 from enum import StrEnum
 
-from aletheia.anchors import globs
 from aletheia.anchors.kinds import anchors_of, anchors_with_states
 from aletheia.anchors.kinds.body import Body
 from aletheia.errors import AletheiaError
+from aletheia.files import globs
 from aletheia.git.log import Commit
 from aletheia.history.contested import contested
 from aletheia.history.why import Explainer

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia import AletheiaError
-from aletheia.anchors import globs, patterns
+from aletheia.anchors import patterns
 from aletheia.anchors.kinds import KINDS, parse
+from aletheia.files import globs
 
 PIECES = ["::", ":", "@", "@0123456789abcdef", "/", "\\", "..", ".", " ", "a", "é", "*", "\0", "C:"]
 REGEX_PIECES = [*" \\[]^(){}*+?|a1,", "[:alpha:]", "\\Q", "\\E", "\ud800"]

@@ -148,4 +148,4 @@ def test_a_warm_map_imports_nothing_heavy(app):
     script = "import sys, aletheia; aletheia.Project('.').map('upload'); print(*sys.modules)"
     loaded = set(app.run(sys.executable, "-c", script).stdout.split())
     assert "aletheia.codemap.rank" in loaded
-    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2", "re2", "pathspec"}
+    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2"}

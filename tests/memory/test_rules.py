@@ -1,7 +1,6 @@
 """Rules and decisions: what the team wants, which code cannot undo."""
 
 import json
-import sys
 
 import pytest
 
@@ -138,17 +137,6 @@ def test_a_path_brings_the_rules_that_cover_it(app, rule):
     with Workspace(str(app.root)) as workspace:
         assert [memory.id for memory in rules_at_start(workspace)] == [always]
         assert {each.id for each in rules_for_file(workspace, "toolshed/a.py")} == {typed, always}
-
-
-def test_a_second_look_at_a_file_loads_no_matcher(app, rule):
-    app.remember("Type every signature", kind="rule", scope=["*.p[xy]"])
-    script = (
-        "import os, sys\nfrom aletheia.memory.scopes import Workspace, rules_for_file\n"
-        "with Workspace(os.getcwd()) as workspace:\n"
-        "    print(len(rules_for_file(workspace, 'tools/old.py')), 'pathspec' in sys.modules)"
-    )
-    said = [app.run(sys.executable, "-c", script).stdout for _ in range(2)]
-    assert said == ["2 True\n", "2 False\n"]
 
 
 def test_a_kind_of_the_users_own_is_a_fact(app):

@@ -5,10 +5,11 @@ In a rule, the matches that its baseline excuses do not count.
 
 from __future__ import annotations
 
-from aletheia.anchors import baseline, globs, matches
+from aletheia.anchors import baseline, matches
 from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
 from aletheia.anchors.reasons import Violated
 from aletheia.errors import AletheiaError
+from aletheia.files import globs
 from aletheia.files.paths import normalise
 from aletheia.model import RULE, Pointer, Reason
 from aletheia.symbols.index import Symbols
@@ -47,16 +48,14 @@ class Absent(Anchor):
     @classmethod
     def parse_path(cls, text: str, root: str | None) -> str:
         """Read a glob. As in .gitignore, `*.py` fits at any depth and `/*.py` only at the root."""
-        glob = text
-        if "\\]" in glob:  # escaped brackets, not Windows folders; the path stands for itself
-            glob = glob.replace("\\[", "[").replace("\\]", "]")
+        glob = globs.plain(text)
         try:
             path = normalise(glob, root)
         except AletheiaError:
             if not glob.startswith("/"):
                 raise
             path = normalise(glob[1:])
-        is_tied = "/" in glob.replace("\\", "/").rstrip("/")
+        is_tied = "/" in glob.rstrip("/")
         return f"/{path}" if is_tied and "/" not in path and path != "." else path
 
     def check(self, evidence: Evidence) -> Holding:

@@ -35,7 +35,7 @@ from aletheia.text.display import one_line
 @click.option("--full", is_flag=True, help="Add the bodies.")
 @click.option("--stale", is_flag=True, help="Show what no longer holds too.")
 @click.option("--tag", metavar="TAG", help="Only memories with this tag.")
-@click.option("--path", metavar="PATH", help="Only memories anchored in this file or folder.")
+@click.option("--path", metavar="PATH", help="Only memories in this file, folder or glob.")
 @click.option("--session", metavar="ID", help="Skip what this session already got.")
 @json_option
 def recall(start: str, query: tuple[str, ...], as_json: bool, **options: Any) -> None:

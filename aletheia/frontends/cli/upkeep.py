@@ -64,7 +64,7 @@ def confirm(
 )
 @click.option("--kind", type=click.Choice(MEMORY_KINDS), help="Only memories of this kind.")
 @click.option("--tag", metavar="TAG", help="Only memories with this tag.")
-@click.option("--path", metavar="PATH", help="Only those for this file or folder.")
+@click.option("--path", metavar="PATH", help="Only those for this file, folder or glob.")
 @json_option
 def list_memories(start: str, as_json: bool, **filters: Any) -> None:
     """List the memories, each with its verdict."""

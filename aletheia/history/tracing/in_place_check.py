@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from aletheia.anchors import globs
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Evidence
 from aletheia.anchors.check import state_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.anchors.kinds.body import Body
 from aletheia.errors import AletheiaError
+from aletheia.files import globs
 from aletheia.files.paths import folders_above
 from aletheia.files.tree import LINK, Tree
 from aletheia.files.view import View

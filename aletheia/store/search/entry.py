@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from itertools import pairwise
 
-from aletheia.anchors import globs
-from aletheia.anchors.anchor import Anchor
+from aletheia.anchors.anchor import Anchor, reach_of
 from aletheia.anchors.kinds import anchors_of
+from aletheia.files import globs
 from aletheia.model import EVERYWHERE, FACT, Memory
 from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, key, phrase
 from aletheia.store.search.query import dotted_terms, spelling_keys
@@ -89,7 +89,7 @@ def _keys(memory: Memory, anchors: list[Anchor]) -> list[str]:
         if anchor.is_glob:
             keys += [key("glob"), key("glob under", globs.fixed_folder(anchor.path))]
     keys += [key("tag", tag.casefold()) for tag in memory.tags]
-    reach = globs.reach_of(memory.scopes, [] if memory.kind == FACT else anchors)
+    reach = reach_of(memory.scopes, [] if memory.kind == FACT else anchors)
     keys += [key("under", globs.fixed_folder(glob)) for glob in reach]
     keys += [key("everywhere")] if EVERYWHERE in memory.scopes else []
     return keys
