@@ -33,5 +33,9 @@ class BeyondLimits(Unreadable):
     """The file is too large or defeats the parser, wherever and whenever it is read."""
 
 
+class Withheld(Unreadable):
+    """Git has the file only through a filter that cannot give it here, such as git-crypt or LFS."""
+
+
 class OutOfTime(Exception):
     """The caller's deadline passed. It is no AletheiaError, so that none takes it for an answer."""

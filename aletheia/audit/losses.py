@@ -44,8 +44,8 @@ class LossHistory:
     def old_content(self, change: FileChange) -> bytes:
         """Return a file as it was before a change, or nothing if this clone lacks that."""
         try:
-            return self.past.objects.read(change.old)
-        except NotFetched:
+            return self.past.objects.read_file(change.path, change.old)
+        except (NotFetched, Unreadable):
             self.lacked_old_files = True
             return b""
 

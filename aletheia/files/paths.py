@@ -25,7 +25,7 @@ def start_folder(given: str | os.PathLike[str] | None) -> str:
 
 def find_root(start: str) -> str | None:
     """Return the nearest folder with a store, never above the top of the work tree."""
-    for folder in _upward(start):
+    for folder in upward(start):
         if has_store(folder):
             return folder
         if _is_top(folder):
@@ -37,29 +37,9 @@ def has_store(folder: str) -> bool:
     return os.path.isdir(os.path.join(folder, STORE))
 
 
-def roots_above(start: str) -> list[str]:
-    """Return every folder with a store around `start`, the nearest first, past submodules too."""
-    top = outermost_top(start)
-    if top is None:
-        return list(filter(None, [find_root(start)]))
-    return [folder for folder in _upward(start) if len(folder) >= len(top) and has_store(folder)]
-
-
-def outermost_top(start: str) -> str | None:
-    """Return the top of the work tree around `start`, or of the one whose submodule that is."""
-    top = find_top(start)
-    outer = find_top(os.path.dirname(top)) if top else None
-    if top is None or outer is None or outer == top:
-        return top
-    path = os.path.relpath(top, outer).replace(os.sep, "/")
-    lines = _named_in(os.path.join(outer, ".gitmodules")).splitlines()
-    is_submodule = any(line.partition("=")[2].strip(' \t"') == path for line in lines)
-    return outermost_top(outer) if is_submodule else top
-
-
 def find_top(start: str) -> str | None:
     """Return the top of the git work tree around `start`."""
-    return next((folder for folder in _upward(start) if _is_top(folder)), None)
+    return next((folder for folder in upward(start) if _is_top(folder)), None)
 
 
 def _named_in(file: str) -> str:
@@ -74,7 +54,7 @@ def _is_top(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, ".git"))
 
 
-def _upward(folder: str) -> list[str]:
+def upward(folder: str) -> list[str]:
     folders = [folder]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
@@ -103,7 +83,7 @@ def normalise(path: str, root: str | None = None) -> str:
 def _relative(absolute: str, root: str) -> str:
     # The root may be reached through a symlink, as /tmp is on macOS.
     whole = os.path.normpath(absolute)
-    for folder in reversed(_upward(whole)):
+    for folder in reversed(upward(whole)):
         if os.path.normcase(os.path.realpath(folder)) == os.path.normcase(root):
             return os.path.relpath(whole, folder).replace(os.sep, "/")
     return absolute

@@ -25,6 +25,11 @@ example examples sample samples demo demos doc docs documentation website benchm
 benches playground sandbox
 """
 _EXAMPLE_FOLDERS = frozenset(_EXAMPLE_FOLDER_NAMES.split())
+_MEDIA_NAME = re.compile(
+    r"(?i)\.(?:a?png|jpe?g|gif|webp|avif|bmp|ico|icns|tiff?|tga|exr|psd|pdf|mp[34]|m4a|wav|ogg|flac"
+    r"|mov|webm|avi|mkv|[ot]tf|woff2?|eot|zip|t?gz|xz|bz2|zst|7z|jar|whl|fbx|glb|blend|uasset"
+    r"|bin|so|dll|dylib|exe|wasm|onnx|pth?|safetensors|h5|np[yz]|pkl|parquet)$"
+)
 
 # The patterns below are compiled on first use, which a hook often does not reach.
 _TEST_FOLDER = (
@@ -56,6 +61,11 @@ def is_test(path: str) -> bool:
     """Return whether the path is that of a test, a test's data or a test double."""
     folder, _, name = path.rpartition("/")
     return bool(re.search(_TEST_FOLDER, folder + "/") or re.search(_TEST_NAME, name))
+
+
+def is_media(path: str) -> bool:
+    """Return whether the path is that of a picture, an archive or the like, which has no text."""
+    return _MEDIA_NAME.search(path) is not None
 
 
 def is_backup(path: str) -> bool:

@@ -62,7 +62,7 @@ def _run(arguments: list[str], report: list[str]) -> None:
             else:
                 _warm(root)
             with Workspace(root, deadline, disk) as workspace:
-                news = News(workspace, change.of_deltas(workspace, objects, deltas), move)
+                news = News(workspace, change.of_deltas(workspace, deltas), move)
                 report += news.of_the_code()
                 report += news.of_the_merge()
     except OutOfTime:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import subprocess
 
 from aletheia.errors import GitError
 from aletheia.files.paths import find_top
@@ -25,6 +26,7 @@ _SETTINGS = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",  # for versions that do not know the line above
+    "GIT_LFS_SKIP_SMUDGE": "1",
     "LC_ALL": "C",
 }
 # Git sets these for its hooks, and they are wrong anywhere but at the top of that work tree.
@@ -79,6 +81,23 @@ class Git:
             return stdout
 
         return output
+
+    def converse(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Start a git that answers each request on its input, until that is closed."""
+        command, environment = self.invocation(*arguments)
+        environment["GIT_FLUSH"] = "1"
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        return _launching(
+            lambda: subprocess.Popen(
+                command, env=environment, stdin=pipe, stdout=pipe, stderr=nowhere
+            )
+        )
+
+    def settings(self, pattern: str, *options: str) -> dict[str, str]:
+        """Return the configuration's values for the keys that match a regular expression."""
+        listing = self.run("config", *options, "-z", "--get-regexp", pattern, ok=(0, 1))
+        entries = (entry.partition("\n") for entry in os.fsdecode(listing).split("\0")[:-1])
+        return {key: value for key, _, value in entries}
 
     def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         return os.fsdecode(self.run(*arguments, ok=ok)).strip()

@@ -58,14 +58,7 @@ class CommandBackend:
 
     def _running_cat_file(self) -> subprocess.Popen[bytes]:
         if self._cat_file is None or self._cat_file.poll() is not None:
-            command, environment = self._git.invocation("cat-file", "--batch")
-            self._cat_file = subprocess.Popen(
-                command,
-                env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
+            self._cat_file = self._git.converse("cat-file", "--batch")
         return self._cat_file
 
     def _stop(self) -> None:

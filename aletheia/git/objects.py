@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from aletheia.errors import Unreadable
+from aletheia.errors import Unreadable, Withheld
 from aletheia.files.tree import blob_id
 from aletheia.git.command import Git
 from aletheia.git.entries import FILE_MODE, TreeEntry
+from aletheia.git.filters import Filters
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Objects:
         """If it `reads_few`, git is asked, which is done before pygit2 would have loaded."""
         self._reads_few = reads_few
         self.git = git
+        self.filters = Filters(git)
         self.gap: Unreadable | None = None  # set once an object has been found missing
         self._folders: dict[str, dict[str, TreeEntry]] = {}
         self._in_memory: dict[str, bytes] = {}
@@ -32,8 +34,25 @@ class Objects:
         self._in_memory[object_id] = content
         return TreeEntry(FILE_MODE, object_id)
 
+    def is_in_memory(self, object_id: str) -> bool:
+        return object_id in self._in_memory
+
+    def read_file(self, path: str, object_id: str) -> bytes:
+        """Return a version of one of the project's files as git would check it out."""
+        stored = self.read(object_id)
+        if self.is_in_memory(object_id):
+            return stored
+        try:
+            return self.filters.checked_out(path, object_id, stored)
+        except Withheld as error:
+            raise self._withheld(error) from None
+
+    def file_at(self, revision: str, path: str) -> bytes:
+        """Return the same for a commit, or for the index if `revision` is empty."""
+        return self.read_file(path, self.git.text("rev-parse", "--verify", f"{revision}:./{path}"))
+
     def read(self, object_id: str) -> bytes:
-        """Return the content of a file."""
+        """Return the content of a file as git stores it."""
         if object_id in self._in_memory:
             return self._in_memory[object_id]
         content = self._backend.read(object_id)
@@ -74,6 +93,9 @@ class Objects:
         from aletheia.git.backends import open_backend
 
         return open_backend(self.git)
+
+    def _withheld(self, error: Withheld) -> Exception:
+        return error
 
     def _missing(self, object_id: str) -> Exception:
         self.gap = Unreadable(

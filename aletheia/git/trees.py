@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from aletheia.errors import Unreadable
-from aletheia.files.paths import STORE, folders_above, in_a_store
-from aletheia.files.tree import FILE, FOLDER, LINK, Tree, require_size
+from aletheia.errors import BeyondLimits, Unreadable, Withheld
+from aletheia.files.paths import STORE, base_name, folders_above, in_a_store
+from aletheia.files.tree import FILE, FOLDER, LINK, Tree, blob_id, require_size
 from aletheia.git.entries import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, TreeEntry
 from aletheia.git.objects import Objects
 
+_ATTRIBUTES = ".gitattributes"
 _KINDS = {FOLDER_MODE: FOLDER, SUBMODULE_MODE: FOLDER, LINK_MODE: LINK}
 
 
@@ -21,6 +22,7 @@ class _EntryTree(Tree):
         super().__init__()
         self._objects = objects
         self._other = other
+        self._converted_ids: dict[str, str] = {}
 
     def entry(self, path: str) -> TreeEntry | None:
         """Return what git records at `path`, if anything."""
@@ -35,8 +37,10 @@ class _EntryTree(Tree):
 
     def version(self, path: str) -> int | None:
         if entry := self.entry(path):
-            is_regular_file = entry.mode not in _KINDS
-            return int(entry.id[:15], 16) if is_regular_file else None
+            if entry.mode in _KINDS:
+                return None
+            is_final = self._objects.is_in_memory(entry.id)
+            return int(entry.id[:15], 16) ^ (0 if is_final else self._objects.filters.version)
         if tree := self._beneath(path):
             return tree.version(path)
         return None
@@ -56,19 +60,41 @@ class _EntryTree(Tree):
         return None
 
     def _content_id(self, path: str) -> str:
-        if entry := self.entry(path):
+        if (entry := self.entry(path)) is None:
+            return self._other.content_id(path)
+        if self._objects.is_in_memory(entry.id) or not self._objects.filters.attributes(path):
             return entry.id
-        return self._other.content_id(path)
+        if path not in self._converted_ids:
+            self._converted_ids[path] = blob_id(self._read(path))
+        return self._converted_ids[path]
 
     def _read(self, path: str) -> bytes:
         if (entry := self.entry(path)) is None:
             return self._other.read(path)
         try:
-            data = self._objects.read(entry.id)
+            if not self._objects.is_in_memory(entry.id) and self._predates_its_filter(path):
+                data = self._objects.read(entry.id)
+            else:
+                data = self._objects.read_file(path, entry.id)
+        except (BeyondLimits, Withheld):
+            raise
         except Unreadable as error:
             raise Unreadable(f"{path} cannot be read: {error}") from None
         require_size(path, len(data))
         return data
+
+    def _predates_its_filter(self, path: str) -> bool:
+        """Tell whether the filter that the file has today had yet to be named in this tree."""
+        driver = self._objects.filters.attributes(path).get("filter")
+        if driver is None or base_name(path) == _ATTRIBUTES:
+            return False
+        files = [_ATTRIBUTES, *(f"{folder}/{_ATTRIBUTES}" for folder in folders_above(path))]
+
+        def is_named_in(tree: Tree) -> bool:
+            texts = [tree.read(file) for file in files if tree.kind(file) == FILE]
+            return os.fsencode(f"filter={driver}") in b"\n".join(texts).split()
+
+        return is_named_in(self._other) and not is_named_in(self)
 
 
 class CommitTree(_EntryTree):

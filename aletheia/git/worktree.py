@@ -7,12 +7,13 @@ import stat
 from functools import cached_property
 
 from aletheia.errors import GitError, Unreadable
-from aletheia.files.atomic import read_disposable
 from aletheia.files.cache import Cache
 from aletheia.files.paths import STORE, folders_above, in_a_store
 from aletheia.files.tree import FILE, FOLDER, LINK, SPECIAL, Tree, blob_id, require_size
 from aletheia.files.versions import Versions
 from aletheia.git.command import Git
+from aletheia.git.filters import require_clear
+from aletheia.git.submodules import submodule_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,8 +102,7 @@ class WorkTree(Tree):
     @cached_property
     def _nested_files(self) -> list[str]:
         # Git lists a nested clone with a slash, and a submodule like a file.
-        modules = read_disposable(os.path.join(self.git.top or self.root, ".gitmodules"))
-        declared = {os.fsdecode(line.partition(b"=")[2].strip()) for line in modules.splitlines()}
+        declared = submodule_paths(self.git.top or self.root)
         prefix = self.git.prefix
         paths = []
         for entry in self.files():
@@ -215,7 +215,7 @@ class WorkTree(Tree):
             del self._ids[path]
             self._versions[path] = 0
             raise Unreadable(f"{path} changed while it was being read")
-        return data
+        return require_clear(path, data)
 
 
 def _read_file(location: str, path: str) -> tuple[bytes, os.stat_result]:

@@ -75,7 +75,7 @@ def _broke_at(past: Past, verdict: Verdict) -> float:
         latest = last_break(past, verdict.memory)
     except NotFetched:
         raise _Undatable(
-            "this partial clone lacks the history that tells when the evidence broke"
+            "this clone lacks the history that tells when the evidence broke"
         ) from None
     if latest:
         commit = latest.merge or latest.commit

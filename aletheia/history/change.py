@@ -89,12 +89,12 @@ def since(workspace: Workspace, revision: str) -> Change:
     return Change(workspace.view, Objects(git), untracked | old)
 
 
-def of_deltas(workspace: Workspace, objects: Objects, deltas: Iterable[FileChange]) -> Change:
+def of_deltas(workspace: Workspace, deltas: Iterable[FileChange]) -> Change:
     """Return the change that `deltas`, with paths from the repository's top, made on disk."""
     prefix = workspace.git.prefix
     inside = (delta for delta in deltas if delta.path.startswith(prefix))
     old = {delta.path.removeprefix(prefix): delta.old_entry for delta in inside}
-    return Change(workspace.view, objects, old)
+    return Change(workspace.view, Objects(workspace.git, reads_few=True), old)
 
 
 def commits_being_merged(git: Git) -> list[str]:

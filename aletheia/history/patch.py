@@ -13,7 +13,7 @@ from unidiff.patch import Hunk, PatchSet
 
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.files.paths import normalise
-from aletheia.git.entries import TreeEntry
+from aletheia.git.entries import FILE_MODE, TreeEntry
 from aletheia.git.objects import Objects
 from aletheia.history.change import Change
 from aletheia.text.decoding import decode
@@ -32,6 +32,7 @@ class _FilePatch(NamedTuple):
     old: str | None  # None if the file was created
     new: str | None  # None if it was deleted
     hunks: list[Hunk]
+    old_id: str = ""  # git's, often shortened
 
 
 def of_diff(workspace: Workspace, diff: bytes) -> Change:
@@ -46,7 +47,9 @@ def of_diff(workspace: Workspace, diff: bytes) -> Change:
         if target:
             text = _text(workspace, objects, target, old.get(target))
             old[target] = None
-        if source:
+        if source and (entry := _filtered_original(objects, source, patch.old_id)):
+            old[source] = entry
+        elif source:
             text = _undo(text, patch.hunks)
             if source == target and not patch.hunks:
                 text += "\0"  # a binary file or a mode changed, and the diff does not show how
@@ -54,10 +57,18 @@ def of_diff(workspace: Workspace, diff: bytes) -> Change:
     return Change(workspace.view, objects, old)
 
 
+def _filtered_original(objects: Objects, path: str, old_id: str) -> TreeEntry | None:
+    """Return the old file from git if it has a filter, as the hunks are then of its stored form."""
+    if not old_id or not objects.git.in_repository or not objects.filters.attributes(path):
+        return None
+    full_id = objects.git.text("rev-parse", "-q", "--verify", old_id + "^{blob}", ok=(0, 1, 128))
+    return TreeEntry(FILE_MODE, full_id) if full_id else None
+
+
 def _text(workspace: Workspace, objects: Objects, path: str, undone: TreeEntry | None) -> str:
     """Return the file's text, with the later patches of the series `undone` if there were any."""
     try:
-        return decode(objects.read(undone.id) if undone else workspace.tree.read(path))
+        return decode(objects.read_file(path, undone.id) if undone else workspace.tree.read(path))
     except Unreadable:
         return ""
 
@@ -129,7 +140,8 @@ def _parse_git_section(section: str) -> _FilePatch:
         old = None
     if "deleted file" in header_fields:
         new = None
-    return _FilePatch(old, new, hunks)
+    ids = re.search(r"(?m)^index ([0-9a-f]+)\.\.", header)
+    return _FilePatch(old, new, hunks, ids[1] if ids else "")
 
 
 def _paths_in_header(header: str, fields: dict[str, str]) -> tuple[str | None, str | None]:

@@ -73,10 +73,8 @@ class Explainer:
             if latest := last_break(past, memory):
                 return _broken(past, verdict, culprit(past, memory, latest))
             return _never_here(past, verdict)
-        except NotFetched:
-            remedy = "run `git fetch --refetch --no-filter`"
-            summary = f"this partial clone lacks the old files that would tell; {remedy}"
-            return Explanation(verdict, Cause.PARTIAL, summary)
+        except NotFetched as lack:
+            return Explanation(verdict, Cause.PARTIAL, str(lack))
 
 
 def _has_failed(verdict: Verdict) -> bool:

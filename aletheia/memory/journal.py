@@ -10,6 +10,7 @@ from aletheia.errors import AletheiaError
 from aletheia.files import paths
 from aletheia.files.atomic import Lock, make_ignored_folder, read_disposable, write_atomically
 from aletheia.files.state import clone_folder
+from aletheia.git import submodules
 from aletheia.memory.session import file_name, remove_old_files
 
 TYPE_CHECKING = False
@@ -88,7 +89,7 @@ class Journal:
     def note_place(self, agent: str, folder: str) -> None:
         now = time.time()
         self.places = _live(self.places)
-        self.places[agent] = [paths.outermost_top(folder) or folder, now]
+        self.places[agent] = [submodules.outermost_top(folder) or folder, now]
 
     def _state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -119,7 +120,7 @@ def _live(places: Any) -> dict[str, list[Any]]:
 
 
 def _folder_of_journals(folder: str) -> str | None:
-    top = paths.outermost_top(folder)
+    top = submodules.outermost_top(folder)
     root = top or paths.find_root(folder)
     if root is None:
         return None

@@ -54,7 +54,7 @@ class _Repairer:
         except AletheiaError as error:
             return Repair(verdict, f"no repair: {error}")
         except NotFetched:
-            return Repair(verdict, "no repair: this partial clone lacks the old files to compare")
+            return Repair(verdict, "no repair: this clone lacks the old files to compare")
 
     def _proposal(self, verdict: Verdict) -> Repair:
         workspace, memory = self._workspace, verdict.memory

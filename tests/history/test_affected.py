@@ -60,7 +60,7 @@ def incremental(repo, make):
 def between(old, new):
     def make(workspace):
         objects = Objects(workspace.git)
-        return change.of_deltas(workspace, objects, objects.diff(old, new))
+        return change.of_deltas(workspace, objects.diff(old, new))
 
     return make
 

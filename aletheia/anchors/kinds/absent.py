@@ -8,9 +8,10 @@ from __future__ import annotations
 from aletheia.anchors import baseline, matches
 from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
 from aletheia.anchors.reasons import Violated
-from aletheia.errors import AletheiaError
-from aletheia.files import globs
+from aletheia.errors import AletheiaError, Withheld
+from aletheia.files import globs, roles
 from aletheia.files.paths import normalise
+from aletheia.files.view import View
 from aletheia.model import RULE, Pointer, Reason
 from aletheia.symbols.index import Symbols
 from aletheia.text.display import plural
@@ -63,6 +64,19 @@ class Absent(Anchor):
         paths = globs.files_fitting(view, self.path)
         if not paths:
             raise Broken(NothingFits(self.path))
+        try:
+            self._search(evidence, paths)
+        except Withheld:
+            # A match in another file still counts, and nobody means a picture by a pattern.
+            withheld = {path for path in paths if _is_withheld(view, path)}
+            self._search(evidence, [path for path in paths if path not in withheld])
+            for path in sorted(withheld):
+                if not roles.is_media(path):
+                    view.tree.read(path)  # raises, with the reason
+        return Holding([])
+
+    def _search(self, evidence: Evidence, paths: list[str]) -> None:
+        view = evidence.view
         if evidence.memory.kind == RULE:
             present = baseline.violations(view, paths, self.pattern)
             if new := baseline.beyond(view, paths, present, evidence.memory.baseline):
@@ -70,7 +84,6 @@ class Absent(Anchor):
         elif offenders := matches.files_matching(view, paths, self.pattern):
             first = matches.in_file(view, offenders[0], self.pattern) or Pointer(offenders[0])
             raise Broken(Present(self.pattern, first, len(offenders) - 1))
-        return Holding([])
 
     def as_meant(self, symbols: Symbols) -> Self:
         paths = globs.files_fitting(symbols.view, self.path)
@@ -102,6 +115,14 @@ class Absent(Anchor):
             if globs.select(self.path, [old.path]) and not globs.select(glob, [new.path]):
                 anchors.append(self.replace(path=new.path))
         return anchors
+
+
+def _is_withheld(view: View, path: str) -> bool:
+    try:
+        view.tree.content_id(path)
+    except Withheld:
+        return True
+    return False
 
 
 KIND = Absent

@@ -8,6 +8,7 @@ from aletheia.frontends.agent_hook import harm
 from aletheia.frontends.agent_hook.conversation import Conversation
 from aletheia.frontends.agent_hook.turn import EDITED, Turn
 from aletheia.frontends.agent_hook.watch import UNKNOWN, Change, Watch
+from aletheia.git.objects import Objects
 from aletheia.memory.scopes import rules_for_file
 from aletheia.memory.tasks import names_containing
 from aletheia.text.decoding import decode
@@ -92,7 +93,7 @@ def _before_edit(turn: Turn, path: str, edit: Edit, seen: Change) -> Change:
             return Change(text.encode("utf-8", "replace"))
         if seen.is_known:
             return seen
-        staged = turn.workspace.git.run("cat-file", "blob", f":./{path}")
+        staged = Objects(turn.workspace.git, reads_few=True).file_at("", path)
     except (Unreadable, GitError):
         return UNKNOWN
     # What is staged may be older than the code that the edit replaced.

@@ -12,6 +12,7 @@ from aletheia.files import paths
 from aletheia.files.versions import Versions
 from aletheia.frontends.agent_hook.occasion import Occasion, Options
 from aletheia.frontends.agent_hook.reply import Reply
+from aletheia.git import submodules
 from aletheia.memory.journal import Journal
 
 TYPE_CHECKING = False
@@ -29,7 +30,7 @@ class Conversation(Occasion):
     ) -> None:
         self._started = time.time()
         self._folder = options.only_folder or os.path.realpath(event.folder)
-        self._roots_above = paths.roots_above(self._folder)
+        self._roots_above = submodules.roots_above(self._folder)
         self._turns: dict[str, Turn] = {}
         self.client = client
         self.event = event
@@ -118,7 +119,7 @@ class Conversation(Occasion):
         if self.options.only_folder:
             return self._roots_above[:1]
         # With none, it may be in a nested clone, which the agent's own store can have anchors in.
-        return paths.roots_above(os.path.realpath(folder)) or self._roots_above
+        return submodules.roots_above(os.path.realpath(folder)) or self._roots_above
 
     def places_of(self, given: str) -> list[tuple[Turn, list[str]]]:
         """Return the stores that a file belongs to, with its path in each, then any real path."""

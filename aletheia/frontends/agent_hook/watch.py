@@ -10,6 +10,7 @@ import os
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.paths import STORE, has_store
+from aletheia.git.objects import Objects
 from aletheia.record import Record
 from aletheia.workspace import Workspace
 
@@ -195,13 +196,12 @@ class Watch:
         try:
             if is_one_of_many:
                 return Change(self._tree_at(commit).read(path))
-            return Change(self._workspace.git.run("cat-file", "blob", f"{commit}:./{path}"))
+            return Change(Objects(self._workspace.git, reads_few=True).file_at(commit, path))
         except (GitError, Unreadable):
             return UNKNOWN
 
     def _tree_at(self, revision: str) -> Tree:
         """Return a commit's tree, which takes longer to open than a few calls of git."""
-        from aletheia.git.objects import Objects
         from aletheia.git.trees import CommitTree
 
         if revision not in self._trees:

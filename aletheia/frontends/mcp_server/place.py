@@ -8,6 +8,7 @@ from urllib.request import url2pathname
 from aletheia.errors import AletheiaError
 from aletheia.files import paths
 from aletheia.files.state import clone_folder
+from aletheia.git import submodules
 from aletheia.memory.journal import trees_in_use
 from aletheia.project import Project
 from aletheia.text.display import one_line
@@ -25,9 +26,9 @@ class Origin:
     def following(self, root_uris: list[str]) -> str:
         """Return the folder to answer for, given the client's roots, of which the first leads."""
         roots = [folder for folder in map(_folder_at, root_uris) if os.path.isdir(folder)]
-        top = paths.outermost_top(self.folder)
+        top = submodules.outermost_top(self.folder)
         for root in roots:
-            their_top = paths.outermost_top(root)
+            their_top = submodules.outermost_top(root)
             if top and their_top == top:
                 break
             if top and their_top and _clone_of(their_top) == _clone_of(top):
@@ -54,7 +55,7 @@ def folder_in(base: str, chosen: str) -> str:
 
 def warning_about(folder: str) -> str:
     """Return a line that names the other work trees in which hooks have seen agents, if any."""
-    top = paths.outermost_top(folder)
+    top = submodules.outermost_top(folder)
     others = [tree for tree in trees_in_use(folder) if tree != top]
     if top is None or not others:
         return ""

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
+from aletheia.errors import Withheld
 from aletheia.files.paths import STORE
 from aletheia.files.tree import Tree
 from aletheia.files.view import View
@@ -22,14 +23,18 @@ from aletheia.workspace import Workspace
 
 
 class NotFetched(Exception):
-    """A partial clone lacks an object. Were this an AletheiaError, it would read as `stale`."""
+    """The clone lacks an old file. Were this an AletheiaError, it would read as `stale`."""
 
 
 class _StrictObjects(Objects):
     """Raises NotFetched for an object that the clone lacks."""
 
     def _missing(self, object_id: str) -> Exception:
-        return NotFetched()
+        remedy = "run `git fetch --refetch --no-filter`"
+        return NotFetched(f"this partial clone lacks the old files that would tell; {remedy}")
+
+    def _withheld(self, error: Withheld) -> Exception:
+        return NotFetched(f"an old version of a file could not be checked: {error}")
 
 
 class _NarrowedTree(CommitTree):
@@ -107,9 +112,9 @@ class Past:
         if not words:
             return [path for path, _ in files]
         # The index goes by content, so neighbouring commits share nearly all of it.
-        for _, blob in files:
+        for path, blob in files:
             if blob not in self._words:
-                self._words.add(blob, self.objects.read(blob))
+                self._words.add(blob, self.objects.read_file(path, blob))
         blobs = self._words.files_with(words)
         return [path for path, blob in files if blob in blobs]
 
