@@ -17,7 +17,7 @@ import tempfile
 from pathlib import Path
 
 from aletheia import Project
-from aletheia.codemap.sources import source_files
+from aletheia.codemap.sources import source_files_in
 from aletheia.errors import Unreadable
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
@@ -69,7 +69,7 @@ def baseline(project):
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE files USING fts5(path UNINDEXED, words, tokenize = ascii)")
     with Workspace(project.root) as workspace:
-        for path in source_files(workspace.tree.files()):
+        for path in source_files_in(workspace.tree):
             try:
                 names = [it.name for it in workspace.checker.symbols.outline(path)]
             except Unreadable:

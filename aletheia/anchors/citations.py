@@ -77,7 +77,9 @@ def _mention(symbols: Symbols, word: Word, paths: list[str]) -> Mention | None:
     homes = {
         path
         for path, _ in names.in_project(symbols, whole)
-        if not (roles.is_test(path) or roles.is_vendored(path) or roles.is_example(path))
+        if not (
+            roles.is_test(path) or symbols.view.tree.is_vendored(path) or roles.is_example(path)
+        )
     }
     return Mention(homes.pop(), whole) if len(homes) == 1 else None
 

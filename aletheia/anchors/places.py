@@ -47,11 +47,10 @@ def namesakes(symbols: Symbols, path: str, name: str, *, certain: bool = False) 
     return [other for other in declaring if other != path]
 
 
-def may_move_to(path: str, other: str) -> bool:
+def may_move_to(symbols: Symbols, path: str, other: str) -> bool:
     """Tell whether code can move there: never into a dependency or a build's output."""
-    from aletheia.files.roles import is_vendored
-
-    return not is_vendored(other) or is_vendored(path)
+    tree = symbols.view.tree
+    return not tree.is_vendored(other) or tree.is_vendored(path)
 
 
 def copies(symbols: Symbols, paths: list[str], name: str, seal: str) -> list[str]:

@@ -11,7 +11,6 @@ from aletheia.audit.reports import StaleReference
 from aletheia.audit.sentences import Sentence, sentences_of
 from aletheia.clock import day_of
 from aletheia.errors import Unreadable
-from aletheia.files.roles import is_vendored
 from aletheia.git.log import Commit, read_log
 from aletheia.git.raw_diff import FileChange, uncommitted_changes
 from aletheia.history.tracing.old_trees import NotFetched, Past
@@ -100,8 +99,9 @@ class LossHistory:
     @cached_property
     def _old_manifests(self) -> list[tuple[Commit | None, FileChange, bytes]]:
         """Each old version, with its lines that no later one has, in lower case."""
+        tree = self.past.workspace.tree
         paths = {change.path for change in self.changes}
-        paths = {path for path in paths if is_manifest(path) and not is_vendored(path)}
+        paths = {path for path in paths if is_manifest(path) and not tree.is_vendored(path)}
         versions = [pair for pair in self._dated_changes if pair[1].old and pair[1].path in paths]
         seen: set[bytes] = set()
         manifests = []

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from aletheia.codemap.sources import is_own_folder
+from aletheia.codemap.sources import is_hidden
 from aletheia.files.paths import base_name, folder_of
+from aletheia.files.roles import has_vendored_name
 from aletheia.files.tree import Tree
 
 _MANIFESTS = """
@@ -45,7 +46,7 @@ def _manifests(paths_by_folder: dict[str, list[str]]) -> list[str]:
         return at_top
     nested = []
     for folder, paths in paths_by_folder.items():
-        if is_own_folder(folder):
+        if not is_hidden(folder) and not has_vendored_name(folder):
             nested += _manifests_among(paths)[:1]
     return sorted(nested, key=lambda path: path.count("/"))
 

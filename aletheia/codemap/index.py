@@ -233,7 +233,9 @@ class _Indexer:
                 continue
             if len(source) > MAX_PARSED_BYTES:
                 self._unparsed.append((path, (_FAILED, ()) if surely_source else None))
-            elif not sources.is_handwritten(path, source):
+            elif not sources.is_handwritten(
+                path, source, is_declared_own=self._view.tree.is_declared_own(path)
+            ):
                 self._unparsed.append((path, None))
             elif self._is_too_slow(path):
                 self.postponed[path] = f"{path} is slow to parse; `aletheia map` will index it"

@@ -38,33 +38,36 @@ def source_files(paths: Iterable[str]) -> list[str]:
         folder, _, name = path.lower().rpartition("/")
         if not name or name[0] == ".":
             continue
-        stem, _, name_ending = name.rpartition(".")
-        if (name_ending if has_ending else "") not in _endings_listed_in(folder):
-            continue
-        if stem.isalpha() or not roles.is_generated(name):  # the first test is the cheaper
+        if (name.rpartition(".")[2] if has_ending else "") in _endings_listed_in(folder):
             sources.append(path)
     return sources
 
 
 @lru_cache(maxsize=1)  # the hook counts them just before it asks for the map
 def source_files_in(tree: Tree) -> Sequence[str]:
-    """Return the files of a tree that may be source."""
-    return source_files(tree.files() + tree.nested_files())
+    """Return the files of a tree that may be the project's own source."""
+    return [path for path in source_files(tree.files() + tree.nested_files()) if is_own(tree, path)]
 
 
-def is_handwritten(path: str, source: bytes) -> bool:
+def is_own(tree: Tree, path: str) -> bool:
+    """Return whether a file is neither a dependency's nor a program's, going by where it is."""
+    if tree.is_vendored(path):
+        return False
+    is_plain = base_name(path).rpartition(".")[0].isalpha()  # which spares most the next test
+    return is_plain or not roles.is_generated(path) or tree.is_declared_own(path)
+
+
+def is_handwritten(path: str, source: bytes, *, is_declared_own: bool = False) -> bool:
     """Return whether a file's content shows it to be source that somebody wrote."""
     if is_binary(source):
         return False
     if not ending(path) and not source.startswith(b"#!"):
         return False
-    return not roles.is_minified(source) and not roles.has_generated_notice(source)
+    return is_declared_own or not (roles.is_minified(source) or roles.has_generated_notice(source))
 
 
-def is_own_folder(folder: str) -> bool:
-    """Return whether a folder is neither hidden, nor a dependency's, nor a build's output."""
-    is_hidden = "/." in "/" + folder
-    return not is_hidden and not roles.is_vendored_folder(folder)
+def is_hidden(folder: str) -> bool:
+    return "/." in "/" + folder
 
 
 def ending(path: str) -> str:
@@ -84,7 +87,7 @@ def role(path: str) -> str:
 
 @lru_cache(maxsize=4_096)
 def _endings_listed_in(folder: str) -> frozenset[str]:
-    if not is_own_folder(folder):
+    if is_hidden(folder):
         return frozenset()
     endings = CODE_ENDINGS if roles.is_example_folder(folder) else _ENDINGS
     if _SCRIPT_FOLDERS.isdisjoint(folder.split("/")):

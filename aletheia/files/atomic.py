@@ -70,7 +70,7 @@ def remove(path: str) -> None:
         pass
 
 
-def read_disposable(path: str) -> bytes:
+def read_disposable(path: str, most_bytes: int = 1 << 29) -> bytes:
     """Return the bytes of a regular file, else none: a pull request can plant a symlink here."""
     if os.path.islink(path) or not os.path.isfile(path):
         return b""
@@ -78,7 +78,7 @@ def read_disposable(path: str) -> bytes:
         if os.path.getsize(path) > _LARGEST_DISPOSABLE:
             raise AletheiaError(f"{path} is over the limit of 512 MiB; delete or shorten it")
         with open(path, "rb") as file:
-            return file.read()
+            return file.read(min(most_bytes, os.fstat(file.fileno()).st_size))
     except OSError:
         return b""
 

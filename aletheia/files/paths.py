@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from functools import lru_cache
 
 from aletheia.errors import AletheiaError
@@ -13,6 +14,8 @@ ARCHIVE = f"{STORE}/archive"
 LOCAL = f"{STORE}/local"
 LOCAL_ARCHIVE = f"{LOCAL}/archive"
 CACHE = f"{STORE}/cache"
+
+_LONGEST_POINTER = 1 << 16
 
 
 def start_folder(given: str | os.PathLike[str] | None) -> str:
@@ -42,10 +45,16 @@ def find_top(start: str) -> str | None:
     return next((folder for folder in upward(start) if _is_top(folder)), None)
 
 
+def is_linked_work_tree(top: str) -> bool:
+    """Tell whether `git worktree add` made it, so that it holds another copy of some project."""
+    pointer = _named_in(os.path.join(top, ".git"))
+    return base_name(folder_of(pointer.replace("\\", "/"))) == "worktrees"
+
+
 def _named_in(file: str) -> str:
     try:
         with open(file, "rb") as pointer:
-            return os.fsdecode(pointer.read()).rstrip("\r\n")
+            return os.fsdecode(pointer.read(_LONGEST_POINTER)).rstrip("\r\n")
     except OSError:
         return ""
 
@@ -61,9 +70,42 @@ def upward(folder: str) -> list[str]:
     return folders
 
 
-@lru_cache(maxsize=20_000)
 def normalise(path: str, root: str | None = None) -> str:
-    """Return `path` as it is stored: relative to the root, with `/`. The root itself is `.`."""
+    """Return `path` as it is stored: relative to the root, with `/`. The root itself is `.`.
+
+    Given the root, it is spelled as on disk, so that it also holds where case matters.
+    """
+    relative = _from_root(path, root)
+    if root is None or relative == ".":
+        return relative
+    parts: list[str] = []
+    for name in relative.split("/"):
+        parts.append(_as_on_disk(os.path.join(root, *parts), name))
+    return "/".join(parts)
+
+
+def _as_on_disk(folder: str, name: str) -> str:
+    spellings = (name, name.swapcase(), unicodedata.normalize("NFD", name))
+    if not all(os.path.lexists(os.path.join(folder, each)) for each in spellings):
+        return name  # it is not there, or this file system tells spellings apart
+    try:
+        return spelling_among(os.listdir(folder), name)
+    except OSError:
+        return name
+
+
+def spelling_among(names: list[str], typed: str) -> str:
+    """Return the name that a file system which ignores case would take `typed` for."""
+    if typed in names:
+        return typed
+    # Git on macOS composes accents, whichever form is on disk.
+    wanted = unicodedata.normalize("NFC", typed).casefold()
+    composed = (unicodedata.normalize("NFC", name) for name in names)
+    return next((name for name in composed if name.casefold() == wanted), typed)
+
+
+@lru_cache(maxsize=20_000)
+def _from_root(path: str, root: str | None) -> str:
     spelled = path.replace("\\", "/")
     if root is not None and os.path.isabs(spelled):
         spelled = _relative(spelled, root)
@@ -81,10 +123,10 @@ def normalise(path: str, root: str | None = None) -> str:
 
 
 def _relative(absolute: str, root: str) -> str:
-    # The root may be reached through a symlink, as /tmp is on macOS.
+    # The root may be reached through a symlink, as /tmp is on macOS, or in another case.
     whole = os.path.normpath(absolute)
     for folder in reversed(upward(whole)):
-        if os.path.normcase(os.path.realpath(folder)) == os.path.normcase(root):
+        if os.path.isdir(folder) and os.path.isdir(root) and os.path.samefile(folder, root):
             return os.path.relpath(whole, folder).replace(os.sep, "/")
     return absolute
 

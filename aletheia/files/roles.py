@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-_DEPENDENCY_AND_OUTPUT_FOLDERS = """
-node_modules bower_components jspm_packages vendor vendored _vendor third_party third-party
-thirdparty 3rdparty site-packages venv __pycache__ carthage dist _build generated __generated__
-htmlcov
+_NEVER_OWN = """
+node_modules bower_components jspm_packages vendored _vendor site-packages venv __pycache__ carthage
+_build generated __generated__ htmlcov
 """
-_VENDORED_ANYWHERE = frozenset(_DEPENDENCY_AND_OUTPUT_FOLDERS.split())
+_SELDOM_OWN = "vendor third_party third-party thirdparty 3rdparty dist"
+NEVER_OWN_FOLDERS = frozenset(_NEVER_OWN.split())
+VENDORED_NAMES = NEVER_OWN_FOLDERS.union(_SELDOM_OWN.split())
 # Further down, these are ordinary names of packages.
 _VENDORED_AT_TOP = re.compile(
     r"(?:build|out|_site|(?:ios/)?pods|coverage/lcov-report)(?:/|$)|(?:deps|extern|external|obj)/"
@@ -84,24 +85,17 @@ def is_example_folder(folder: str) -> bool:
     return not _EXAMPLE_FOLDERS.isdisjoint(folder.lower().split("/")[:2])
 
 
-def is_vendored(path: str) -> bool:
-    """Return whether the path is in a dependency's folder or in a build's output."""
-    return is_vendored_folder(path.rpartition("/")[0])
+def has_vendored_name(folder: str) -> bool:
+    """Return whether the folder, or one above it, is named as a dependency's or a build's is.
+
+    `Tree.is_vendored` tells whether it is one.
+    """
+    return is_output_at_top(folder) or not VENDORED_NAMES.isdisjoint(folder.lower().split("/"))
 
 
-def without_vendored(paths: list[str]) -> list[str]:
-    """Return the paths that are in no dependency's folder and in no build's output."""
-    folders = [path.rpartition("/")[0] for path in paths]
-    vendored = set(filter(is_vendored_folder, set(folders)))
-    return [path for path, folder in zip(paths, folders, strict=True) if folder not in vendored]
-
-
-def is_vendored_folder(folder: str) -> bool:
-    """Return whether the folder is, or is inside, a dependency's folder or a build's output."""
-    lowered = folder.lower()
-    if _VENDORED_AT_TOP.match(lowered):
-        return True
-    return not _VENDORED_ANYWHERE.isdisjoint(lowered.split("/"))
+def is_output_at_top(folder: str) -> bool:
+    """Return whether the folder is where a build puts its output or downloads, by custom."""
+    return _VENDORED_AT_TOP.match(folder.lower()) is not None
 
 
 def is_generated(path: str, content: bytes = b"") -> bool:

@@ -42,6 +42,14 @@ class Tree:
         """
         return []
 
+    def is_vendored(self, path: str) -> bool:
+        """Tell whether the file is a dependency's or a build's output, and not our own."""
+        raise NotImplementedError
+
+    def is_declared_own(self, path: str) -> bool:
+        """Tell whether .gitattributes says that it is our own, whatever it looks like."""
+        return False
+
     def version(self, path: str) -> int | None:
         """Return a number that changes with the content: 0 if unsure, None if not a file."""
         raise NotImplementedError

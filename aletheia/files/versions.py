@@ -6,6 +6,7 @@ This imports little, so that a hook can start on the memory files before it load
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 TYPE_CHECKING = False
@@ -24,11 +25,19 @@ class Versions:
         self._settled_before = time.time_ns() - _SETTLING_NS
         self._under_way: dict[tuple[str, str], Callable[[], dict[str, int]]] = {}
 
-    def of(self, status: os.stat_result) -> int:
-        modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    def of(self, status: os.stat_result, location: str | None = None) -> int:
+        """Return the version of a folder, or of the file at `location`."""
+        modified, changed, inode = status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        if sys.platform == "win32" and location:
+            from aletheia.files.windows import change_time_ns
+
+            try:
+                changed, inode = change_time_ns(location), 0  # a folder's listing has no inodes
+            except OSError:
+                return 0
         if changed > self._settled_before or modified > self._settled_before:
             return 0
-        return hash((status.st_size, status.st_ino, modified, changed))
+        return hash((status.st_size, inode, modified, changed))
 
     def start_on(self, root: str, folder: str) -> None:
         """Have another core work on `in_folder`, if there is enough to do."""
@@ -65,7 +74,7 @@ class Versions:
                 name = entry.name
                 if name.endswith(".md") and name[0] != ".":
                     try:
-                        versions[prefix + name] = version_of(entry.stat())
+                        versions[prefix + name] = version_of(entry.stat(), entry.path)
                     except OSError:
                         versions[prefix + name] = 0
         return versions

@@ -7,6 +7,7 @@ import os
 from pathspec import GitIgnoreSpec
 
 from aletheia.files.paths import STORE
+from aletheia.files.tree import MAX_FILE_BYTES
 from aletheia.text.decoding import decode
 
 _NEVER_LISTED = (".git", ".hg", ".svn", STORE)
@@ -56,7 +57,9 @@ def _rules_in(root: str, folder: str) -> Rules:
         return []
     try:
         with open(path, "rb") as file:
-            return [(folder, GitIgnoreSpec.from_lines(decode(file.read()).split("\n")))]
+            return [
+                (folder, GitIgnoreSpec.from_lines(decode(file.read(MAX_FILE_BYTES)).split("\n")))
+            ]
     except (OSError, ValueError):
         return []
 

@@ -14,7 +14,7 @@ from functools import cached_property
 
 from aletheia.errors import GitError, Withheld
 from aletheia.files.atomic import read_disposable
-from aletheia.files.tree import require_size
+from aletheia.files.tree import MAX_FILE_BYTES, require_size
 from aletheia.git.command import Git
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
@@ -89,7 +89,7 @@ class Filters:
         return b""
 
     def _on_disk(self, path: str) -> bytes:
-        return read_disposable(os.path.join(self._git.root, path))
+        return read_disposable(os.path.join(self._git.root, path), MAX_FILE_BYTES + 1)
 
     @cached_property
     def _lfs_folder(self) -> str:

@@ -35,6 +35,9 @@ class _EntryTree(Tree):
                 return self._other
         return None
 
+    def is_vendored(self, path: str) -> bool:
+        return self._other.is_vendored(path)
+
     def version(self, path: str) -> int | None:
         if entry := self.entry(path):
             if entry.mode in _KINDS:

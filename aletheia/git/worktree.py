@@ -8,12 +8,13 @@ from functools import cached_property
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.cache import Cache
-from aletheia.files.paths import STORE, folders_above, in_a_store
+from aletheia.files.paths import STORE, folders_above, in_a_store, is_linked_work_tree
 from aletheia.files.tree import FILE, FOLDER, LINK, SPECIAL, Tree, blob_id, require_size
 from aletheia.files.versions import Versions
 from aletheia.git.command import Git
 from aletheia.git.filters import require_clear
 from aletheia.git.submodules import submodule_paths
+from aletheia.git.vendoring import Vendoring
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class WorkTree(Tree):
         self._versions: dict[str, int | None] = {}
         self._ids: dict[str, str] = {}
         self._last_hashed = ("", b"")
+        self._tracked: set[str] = set()
+        self._vendoring = Vendoring(self, self.git, self._tracked)
         self._sparse: set[str] = set()
         self._is_private: dict[str, bool] = {}
         self._narrow_listings_left = 2
@@ -49,7 +52,9 @@ class WorkTree(Tree):
             try:
                 status = os.lstat(self._base + path)
                 self._versions[path] = (
-                    self._disk.of(status) if stat.S_ISREG(status.st_mode) else None
+                    self._disk.of(status, self._base + path)
+                    if stat.S_ISREG(status.st_mode)
+                    else None
                 )
             except (OSError, ValueError):  # the latter for a NUL, which no path can hold
                 # Absent from a sparse checkout is not the same as deleted: reading it will say so.
@@ -96,6 +101,12 @@ class WorkTree(Tree):
             self._is_private |= {path: path in private for path in unknown}
         return {path for path in asked if self._is_private[path]}
 
+    def is_vendored(self, path: str) -> bool:
+        return self._vendoring.is_vendored(path)
+
+    def is_declared_own(self, path: str) -> bool:
+        return self._vendoring.stated.get(path) is False
+
     def nested_files(self) -> list[str]:
         return self._nested_files
 
@@ -110,7 +121,9 @@ class WorkTree(Tree):
             if has_extension and not (declared and prefix + entry in declared):
                 continue
             folder = entry.removesuffix("/")
-            if os.path.lexists(f"{self._base}{folder}/.git") and self.kind(folder) == FOLDER:
+            if not os.path.lexists(f"{self._base}{folder}/.git") or self.kind(folder) != FOLDER:
+                continue
+            if not is_linked_work_tree(self._base + folder):
                 inner = WorkTree(self._base + folder, self._cache)
                 paths += [f"{folder}/{path}" for path in inner.files() + inner.nested_files()]
         return paths
@@ -146,8 +159,9 @@ class WorkTree(Tree):
         return self._untagged(tagged)
 
     def _untagged(self, tagged: list[str]) -> list[str]:
-        """Return the paths that git listed, sorted, and note those outside a sparse checkout."""
+        """Return the paths that git listed, sorted, and note which are tracked and sparse."""
         self._sparse.update(entry[2:] for entry in tagged if entry[0] == "S")
+        self._tracked.update(entry[2:] for entry in tagged if entry[0] != "?")
         paths = [entry[2:] for entry in tagged if STORE not in entry or not in_a_store(entry[2:])]
         # Git's order is nearly right, and it names a file in conflict more than once.
         return sorted(dict.fromkeys(paths))
@@ -162,7 +176,9 @@ class WorkTree(Tree):
         except (OSError, ValueError) as error:
             raise _cannot_read(path, error) from error
         kind = _KINDS.get(stat.S_IFMT(status.st_mode), SPECIAL)
-        self._versions.setdefault(path, self._disk.of(status) if kind == FILE else None)
+        self._versions.setdefault(
+            path, self._disk.of(status, self._base + path) if kind == FILE else None
+        )
         return kind
 
     def _absence(self, path: str) -> Unreadable:
@@ -209,7 +225,7 @@ class WorkTree(Tree):
         except OSError as error:
             raise _cannot_read(path, error) from error
         # Facts are filed under the id, so they must never come from other bytes.
-        version = self._disk.of(status)
+        version = self._disk.of(status, self._base + path)
         is_untouched = version != 0 and version == self._versions.get(path)
         if path in self._ids and not is_untouched and blob_id(data) != self._ids[path]:
             del self._ids[path]

@@ -19,6 +19,8 @@ from aletheia.history.change import Change
 from aletheia.text.decoding import decode
 from aletheia.workspace import Workspace
 
+MAX_DIFF_BYTES = 64 << 20
+
 _NOWHERE = "/dev/null"
 _FARTHEST_DRIFT = 2_000
 _REMEDY = "give the output of `git diff`"
@@ -37,6 +39,8 @@ class _FilePatch(NamedTuple):
 
 def of_diff(workspace: Workspace, diff: bytes) -> Change:
     """Return the change that `diff` describes, which must already be in the work tree."""
+    if len(diff) > MAX_DIFF_BYTES:
+        raise AletheiaError("the diff is over the limit of 64 MiB; use `verify --since REV`")
     objects = Objects(workspace.git)
     old: dict[str, TreeEntry | None] = {}
     # Backwards, since a series of patches may change one file several times.

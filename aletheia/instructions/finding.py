@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.files.paths import normalise
-from aletheia.files.roles import is_vendored_folder
+from aletheia.files.roles import has_vendored_name
 from aletheia.files.tree import FILE, MIB
 from aletheia.git.worktree import WorkTree
 from aletheia.instructions.document import Document
@@ -47,9 +47,9 @@ def is_instruction_file(path: str) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """Return whether the path is a dependency's or a build's, even in a hidden folder (.venv)."""
+    """Return whether its folders are named as a dependency's or a build's, hidden ones too."""
     folders = path.split("/")[:-1]
-    return is_vendored_folder("/".join(folder.lstrip(".") for folder in folders))
+    return has_vendored_name("/".join(folder.lstrip(".") for folder in folders))
 
 
 def home_of(path: str) -> str:
@@ -132,9 +132,15 @@ class _Reader:
         return None
 
 
+def _is_own(workspace: Workspace, path: str) -> bool:
+    if is_foreign(path) and not has_vendored_name(path):
+        return False  # a hidden folder, such as .venv
+    return not workspace.tree.is_vendored(path)
+
+
 def _usual_files(workspace: Workspace) -> list[str]:
     listed = [path for path in workspace.tree.files() if is_instruction_file(path)]
-    paths = [*(path for path in listed if not is_foreign(path)), *_OFTEN_IGNORED]
+    paths = [*(path for path in listed if _is_own(workspace, path)), *_OFTEN_IGNORED]
     for folder in _OFTEN_IGNORED_FOLDERS:
         location = os.path.join(workspace.root, folder)
         if os.path.isdir(location) and not os.path.islink(location):

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from aletheia.errors import Missing, Unreadable
 from aletheia.files.paths import folder_of
-from aletheia.files.roles import is_vendored
 from aletheia.files.tree import Tree
 from aletheia.manifests.offers import (
     DEPENDENCY,
@@ -38,7 +37,8 @@ class Catalogue:
 
     @cached_property
     def offers(self) -> list[Offer]:
-        paths = [path for path in self._tree.files() if is_manifest(path) and not is_vendored(path)]
+        manifests = filter(is_manifest, self._tree.files())
+        paths = [path for path in manifests if not self._tree.is_vendored(path)]
         offers = []
         for path in sorted(paths, key=lambda path: path.count("/")):
             try:

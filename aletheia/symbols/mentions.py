@@ -74,15 +74,13 @@ class Mentions:
 
         Given an `origin`, only those to which code can move from that file are looked at.
         """
-        from aletheia.files.roles import is_vendored, without_vendored
-
-        own_only = bool(origin) and not is_vendored(origin)
+        tree = self._view.tree
+        own_only = bool(origin) and not tree.is_vendored(origin)
         if (family, own_only) not in self._groups:
-            tree = self._view.tree
             nested = tree.nested_files() if family is None else []
             paths = code_files(tree.files() + nested, family)
             if own_only:
-                paths = without_vendored(paths)
+                paths = [path for path in paths if not tree.is_vendored(path)]
             self._groups[family, own_only] = _FileGroup(self._view, paths, self._index, self._table)
         return self._groups[family, own_only].files_with(words_of(text))
 
@@ -98,9 +96,8 @@ class Mentions:
 
     def refresh(self) -> None:
         """Put the words of the project's own code in the cache, so that no search reads it all."""
-        from aletheia.files.roles import without_vendored
-
-        self._table.refresh(without_vendored(self._view.tree.files()))
+        tree = self._view.tree
+        self._table.refresh([path for path in tree.files() if not tree.is_vendored(path)])
 
     @cached_property
     def _table(self) -> WordTable:

@@ -1,6 +1,7 @@
 import pytest
 
-from aletheia.codemap.sources import is_handwritten, role, source_files
+from aletheia.codemap.sources import is_handwritten, role, source_files, source_files_in
+from aletheia.workspace import Workspace
 
 
 @pytest.mark.parametrize(
@@ -43,11 +44,12 @@ def test_source_is_listed(path):
         "docs/index.html",
         "README.md",
         "package-lock.json",
-        "submodule/",
     ],
 )
-def test_everything_else_is_not(path):
-    assert source_files([path]) == []
+def test_everything_else_is_not(path, tmp_path):
+    (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / path).touch()
+    assert source_files_in(Workspace(str(tmp_path)).tree) == []
 
 
 @pytest.mark.parametrize(

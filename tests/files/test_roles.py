@@ -27,9 +27,9 @@ def test_a_word_that_contains_test_is_no_test(path):
 
 
 def test_some_folder_names_count_only_near_the_top():
-    assert roles.is_vendored("web/node_modules/a/index.js")
-    assert roles.is_vendored("build/a.py")
-    assert not roles.is_vendored("src/build/a.py")
+    assert roles.has_vendored_name("web/node_modules/a")
+    assert roles.has_vendored_name("build")
+    assert not roles.has_vendored_name("src/build")
     assert roles.is_example("examples/a.py")
     assert not roles.is_example("src/main/java/com/example/A.java")
 

@@ -42,7 +42,7 @@ def constant_for(
     constants = [
         constant
         for other in among
-        if may_move_to(path, other) and (other == path or not roles.is_test(other))
+        if may_move_to(symbols, path, other) and (other == path or not roles.is_test(other))
         for constant in _declared_in(symbols, other, leaf_of(name))
         if _is_in_reach(symbols, path, name, constant)
     ]

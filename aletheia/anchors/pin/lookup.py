@@ -39,6 +39,7 @@ class DeclarationRef:
 class Lookup:
     def __init__(self, symbols: Symbols) -> None:
         self._reference = ref(symbols)  # weak, or `_lookups` would keep it alive
+        self.tree = symbols.view.tree
         self._outlines: dict[str, dict[str, list[Declaration]]] = {}
         self._in_code: dict[str, list[DeclarationRef]] = {}
 
@@ -65,6 +66,7 @@ class Lookup:
         if not words_of(name):
             return []  # the index would offer every file
         paths = self._symbols.mentions.in_text(name, among=_is_settings)
+        paths = [path for path in paths if not self.tree.is_vendored(path)]
         self._symbols.prepare(paths)
         return self._in_files(paths, name)
 
@@ -116,8 +118,8 @@ def lookup_for(symbols: Symbols) -> Lookup:
 
 
 def _is_settings(path: str) -> bool:
-    """Return whether the file is configuration that the project's own people write."""
+    """Return whether the file is configuration that people write."""
     language = language_of(path)
     if language is None or language.is_code:
         return False
-    return not (roles.is_generated(path) or roles.is_vendored(path) or in_a_store(path))
+    return not (roles.is_generated(path) or in_a_store(path))

@@ -13,6 +13,7 @@ from aletheia.claims import grammar
 from aletheia.claims.sentence import is_content, prose_at
 from aletheia.claims.words import FILE, NAME, PLAIN, Word
 from aletheia.files import roles
+from aletheia.files.tree import Tree
 from aletheia.model import Note
 from aletheia.symbols.languages import is_code, language_of
 
@@ -182,7 +183,9 @@ class _SubjectSearch:
         said = {part for other in others for part in other.parts}
         places = _preferring(places, lambda place: f"/{place.path}".endswith(files))
         places = _preferring(places, lambda place: last_part(place.owner) in said)
-        places = _preferring(places, lambda place: not _is_a_stand_in(place.path))
+        places = _preferring(
+            places, lambda place: not _is_a_stand_in(self._lookup.tree, place.path)
+        )
         places = _preferring(places, lambda place: place.name == ".".join(word.parts))
         if len(places) <= _MOST_COMPARED:
             places = _preferring(places, lambda place: not self._is_a_signature(place))
@@ -253,11 +256,11 @@ def _may_be_a_method(word: Word) -> bool:
     return word.kind == FILE and "/" not in word.text and not is_code(word.text)
 
 
-def _is_a_stand_in(path: str) -> bool:
+def _is_a_stand_in(tree: Tree, path: str) -> bool:
     """Return whether the file has test doubles, copies or mere signatures of the real thing."""
     if path.endswith((".pyi", ".d.ts")):
         return True
-    return roles.is_test(path) or roles.is_example(path) or roles.is_vendored(path)
+    return roles.is_test(path) or roles.is_example(path) or tree.is_vendored(path)
 
 
 def _preferring(

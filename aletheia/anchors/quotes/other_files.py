@@ -29,7 +29,11 @@ def candidate_files(symbols: Symbols, quote: Quoted) -> list[str]:
     file_name, tree = base_name(quote.path), symbols.view.tree
     for path in [path for path in tree.files() if path.endswith(file_name)]:
         is_namesake = base_name(path) == file_name
-        if is_namesake and tree.version(path) is not None and may_move_to(quote.path, path):
+        if (
+            is_namesake
+            and tree.version(path) is not None
+            and may_move_to(symbols, quote.path, path)
+        ):
             scores[path] += 1
     del scores[quote.path]
     return sorted(scores, key=lambda path: (-scores[path], path))[:MOST_FILES]
@@ -46,7 +50,7 @@ def _files_with(symbols: Symbols, quote: Quoted, text: str) -> list[str]:
     if language and language.is_code:
         return symbols.mentions.in_code(text, language.family, quote.path)
     paths = symbols.mentions.in_text(text, _of_kind(_kind_of(quote.path)))
-    return [path for path in paths if may_move_to(quote.path, path)]
+    return [path for path in paths if may_move_to(symbols, quote.path, path)]
 
 
 @cache

@@ -62,8 +62,8 @@ def _read_event() -> bytes:
     raw = sys.stdin.buffer.read(_LARGEST_EVENT + 1)
     if len(raw) <= _LARGEST_EVENT:
         return raw
-    while sys.stdin.buffer.read(_LARGEST_EVENT):
-        pass  # a client may fail if its write is cut short
+    for _ in range(16):  # a client may fail if its write is cut short, but input may be endless
+        sys.stdin.buffer.read(_LARGEST_EVENT)
     raise AletheiaError("the event is over the limit of 16 MiB, and was passed over")
 
 

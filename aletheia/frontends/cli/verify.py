@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -22,6 +20,7 @@ from aletheia.frontends.cli.base import (
 from aletheia.frontends.cli.verify_github import tell_github
 from aletheia.frontends.cli.verify_results import Checked, edits_among, judged_among
 from aletheia.history.affected import Impact
+from aletheia.history.patch import MAX_DIFF_BYTES
 from aletheia.memory import verdict_text
 from aletheia.model import MOVED
 from aletheia.project import Project
@@ -102,8 +101,8 @@ def verify(
 
 def _impacts(project: Project, since: str | None, diff: str | None) -> list[Impact]:
     if diff is not None:
-        text = sys.stdin.buffer.read() if diff == "-" else Path(diff).read_bytes()
-        return project.verify_diff(text)
+        with click.open_file(diff, "rb") as file:
+            return project.verify_diff(file.read(MAX_DIFF_BYTES + 1))
     if since is not None:
         return project.verify_since(since)
     return project.verify_staged()
