@@ -4,7 +4,7 @@ from aletheia import Project
 
 CODE = "def old_sum(blob, seed):\n    return sum(map(ord, blob), seed) % 251\n"
 BEFORE = """\
-# “Shop” \t
+# «Shop» \t
 See [`app/send.py`](./app/send.py#L3), `send.py:12` and `old_sum()`. <!-- app/send.py -->
 Compare https://example.com/app/send.py, and `app/gone.py`, which is heirless.
 
