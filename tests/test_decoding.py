@@ -58,10 +58,21 @@ def test_utf16_is_read_even_if_it_is_broken(bom, rest):
 
 @pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "utf-16-le", "utf-16-be"])
 def test_nothing_is_called_absent_that_an_uncertain_file_may_have(app, encoding):
-    bans = [r"eval\(x\)$", "秘密", r"\p{Han}", "exec"]
+    bans = [r"eval\(x\)$", "秘密", r"\p{Han}", "密码"]
     memories = [app.remember(f"Ban {ban}", f"absent:*.py::{ban}", force=True) for ban in bans]
     app.write("legacy.py", "eval(x)\r\n# 秘密\r\n".encode(encoding))
     assert [app.freshness(memory) for memory in memories] == [*["stale"] * 3, "verified"]
+
+
+@given(
+    st.sampled_from(["gbk", "big5", "cp932", "euc_jp", "cp949", "cp1251", "cp1252", "utf-16-be"]),
+    st.text("秘密設定はキ업로Кэшéß€ (x)\n", min_size=1),
+    st.sampled_from([1, 300]),
+)
+def test_the_true_text_of_an_uncertain_file_is_among_its_readings(encoding, text, lines):
+    raw = ("# coding: cp1252\n" * lines + text).encode(encoding, "ignore")
+    if decoding.is_uncertain(raw):
+        assert raw.decode(encoding).encode() in decoding.readings(raw)
 
 
 @pytest.mark.parametrize(

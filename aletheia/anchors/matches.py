@@ -5,21 +5,18 @@ The modules that run patterns are imported only when the cache has no answer.
 
 from __future__ import annotations
 
-import re
-
 from aletheia.anchors.anchor import Place
-from aletheia.errors import AletheiaError, Unreadable
+from aletheia.errors import AletheiaError
 from aletheia.files.view import View
 from aletheia.model import Pointer, Reason
 from aletheia.symbols.index import Symbols
 from aletheia.symbols.languages import language_of
-from aletheia.text.decoding import is_uncertain, legible, line_at, to_source
+from aletheia.text.decoding import line_at, readings
 from aletheia.text.display import shorten
 
 Span = tuple[int, int]
 
 _LONGEST_QUOTE = 70
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]|\\[pP]|\\x[{89a-fA-F]")
 
 
 class Unmatched(Reason):
@@ -72,7 +69,7 @@ def in_declaration(
 
 
 def files_matching(view: View, paths: list[str], pattern: str) -> list[str]:
-    """Return those of `paths` that match.
+    """Return those of `paths` that match, in any encoding that they might have.
 
     Raises Unreadable if any is, as it might have matched.
     """
@@ -80,20 +77,7 @@ def files_matching(view: View, paths: list[str], pattern: str) -> list[str]:
     def is_matching(path: str) -> bool:
         from aletheia.anchors import patterns
 
-        raw = view.tree.read(path)
-        source = to_source(raw)
-        if patterns.occurs(pattern, source):
-            return True
-        if not is_uncertain(raw):
-            return False
-        # ASCII reads the same in legacy encodings, and in UTF-16 once its NULs are dropped.
-        if patterns.occurs(pattern, to_source(legible(source, raw).replace(b"\0", b""))):
-            return True
-        if _BEYOND_ASCII.search(pattern):
-            raise Unreadable(
-                f"{path} is not UTF-8, so `{pattern}` cannot be ruled out there; save it as UTF-8"
-            )
-        return False
+        return any(patterns.occurs(pattern, text) for text in readings(view.tree.read(path)))
 
     return view.paths_where(paths, f"match:{pattern}", is_matching)
 

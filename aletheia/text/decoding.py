@@ -8,12 +8,17 @@ from __future__ import annotations
 
 import codecs
 import json
+import math
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import webencodings
 
 from aletheia.errors import AletheiaError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 UTF8 = "utf-8"
 _WESTERN = "cp1252"
@@ -94,6 +99,17 @@ def is_uncertain(raw: bytes) -> bool:
     return b"\0\0\0" not in raw if is_binary(raw) else not _is_unicode(raw)
 
 
+def readings(raw: bytes) -> list[bytes]:
+    """Return the file's source, and if that is uncertain, what it would be in other encodings.
+
+    None is left out for being unlikely: a check that something is absent must hold in all.
+    """
+    encodings = ["utf_16_le", "utf_16_be"] if is_binary(raw) else _LEGACY_ENCODINGS
+    matches = _matches(raw, encodings, most_mess=math.inf) if is_uncertain(raw) else []
+    texts = (str(match).replace("\r\n", "\n") for match in matches)
+    return [to_source(raw), *(text.encode() for text in texts if "\0" not in text)]
+
+
 def legible(source: bytes, raw: bytes) -> bytes:
     """Return some of the source of the file `raw` for display, with its legacy text put right."""
     if source.isascii() or not (words := _legacy_words(raw)):
@@ -119,11 +135,19 @@ def _legacy_lines(raw: bytes) -> bytes:
 
 def _legacy_encoding(raw: bytes) -> str:
     """Return the encoding that charset-normalizer finds: the Western one unless it is ruled out."""
-    from charset_normalizer import from_bytes  # slow to load, and seldom needed
-
-    matches = from_bytes(_legacy_lines(raw), cp_isolation=_LEGACY_ENCODINGS, threshold=0.05)
+    matches = _matches(_legacy_lines(raw), _LEGACY_ENCODINGS, most_mess=0.05)
     likeliest_first = [name for match in matches for name in match.could_be_from_charset]
     return _WESTERN if _WESTERN in likeliest_first else next(iter(likeliest_first), _WESTERN)
+
+
+def _matches(raw: bytes, encodings: list[str], most_mess: float) -> list[CharsetMatch]:
+    from charset_normalizer import from_bytes  # slow to load, and seldom needed
+
+    # A `coding:` line may be wrong, so it must not end the search.
+    matches = from_bytes(
+        raw, cp_isolation=encodings, threshold=most_mess, preemptive_behaviour=False
+    )
+    return list(matches)
 
 
 def line_at(source: bytes, offset: int) -> int:
