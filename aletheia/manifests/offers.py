@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 
 from aletheia.files.paths import base_name
-from aletheia.symbols.parsing.formats import gomod, just, requirements
 
 TASK = "task"  # a script, target, recipe or entry point
 DEPENDENCY = "dependency"
@@ -51,7 +50,10 @@ _MAKE_TAKES_ANY = re.compile(
     r"(?m)^ *(?:[-s]?include\s+(?!\S*\.env\s*$)|\$[({](?:call|if)\b|VPATH\b|vpath\b|\.[a-z]+ *:)"
     r"|^[ \t]*\$[({](?:eval|foreach)\b|^\$[({]\w+[)}] *$"
 )
-_JUST_ALIAS_OR_MODULE = re.compile(r"(?m)^(?:alias|mod\??) +([\w-]+)")
+_GO_REQUIRED = re.compile(r"(?m)^(?:require)?[ \t]+(\S+\.\S+)[ \t]+v(\d\S*)")
+# A folder in a module's place has no version, and so admits any.
+_GO_REPLACED = re.compile(r"(?m)^(?:replace)?[ \t]+(\S+).*=>[ \t]*\S+(?:[ \t]+v(\d\S*))?")
+_JUST_RECIPE = re.compile(r"(?m)^(?:(?:alias|mod\??) +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?!=))")
 _JUST_TAKES_ANY = re.compile(r"""(?m)^import\b(?! +["']\w[\w/-]*\.just["'])(?!.*:)""")
 
 
@@ -191,8 +193,8 @@ def _pyproject(text: str) -> Iterator[_Entry]:
 
 
 def _requirements(text: str) -> Iterator[_Entry]:
-    for entry in requirements.read(text.encode()).entries:
-        yield _Entry(DEPENDENCY, PYTHON, entry.name, entry.value)
+    for line in text.split("\n"):
+        yield from _requirement(re.split(r"#| --|\\", line)[0].strip(), "")
 
 
 def _requirement(line: str, key: str) -> Iterator[_Entry]:
@@ -219,17 +221,14 @@ def _cargo(text: str) -> Iterator[_Entry]:
 
 
 def _go_mod(text: str) -> Iterator[_Entry]:
-    for entry in gomod.read(text.encode()).entries:
-        directive, _, module = entry.name.partition(".")
-        if directive == "module":
-            yield _Entry(PACKAGE, GO, entry.value)
-        elif directive == "go":
-            yield _Entry(REQUIRED, GO, "go", f">={entry.value}")
-        elif directive == "toolchain":
-            yield _Entry(PINNED, GO, "go", entry.value.removeprefix("go"))
-        elif directive in ("require", "replace"):
-            # A replacement's version comes last. A folder in its place admits any.
-            yield _Entry(DEPENDENCY, GO, module, entry.value.rpartition(" ")[2].removeprefix("v"))
+    for module in re.findall(r"(?m)^module\s+(\S+)", text):
+        yield _Entry(PACKAGE, GO, module)
+    for version in re.findall(r"(?m)^go\s+(\S+)", text):
+        yield _Entry(REQUIRED, GO, "go", f">={version}")
+    for version in re.findall(r"(?m)^toolchain\s+go(\S+)", text):
+        yield _Entry(PINNED, GO, "go", version)
+    for module, version in _GO_REQUIRED.findall(text) + _GO_REPLACED.findall(text):
+        yield _Entry(DEPENDENCY, GO, module, version)
 
 
 def _tool_versions(text: str) -> Iterator[_Entry]:
@@ -267,11 +266,8 @@ def _makefile(text: str) -> Iterator[_Entry]:
 
 
 def _justfile(text: str) -> Iterator[_Entry]:
-    for entry in just.read(text.encode()).entries:
-        if not entry.value:
-            yield _Entry(TASK, JUST, entry.name, key=entry.name)
-    for name in _JUST_ALIAS_OR_MODULE.findall(text):
-        yield _Entry(TASK, JUST, name)
+    for alias, recipe in _JUST_RECIPE.findall(text.replace("\\\n", " ")):
+        yield _Entry(TASK, JUST, alias or recipe, key=recipe)
     if _JUST_TAKES_ANY.search(text):
         yield _Entry(TASK, JUST, ANY_TASK)
 
