@@ -188,7 +188,7 @@ def test_the_command(app):
     app.remember("It sends", SEND)
     app.commit()
     printed = app.aletheia("report").stdout.strip()
-    assert printed == str(app.root / ".git/aletheia/state/report.html")
+    assert printed == str(app.root / ".aletheia/local/report.html")
     assert "It sends" in app.read(printed)
     assert "It sends" in app.aletheia("report", "--output", "-").stdout
     assert "is not a file" in app.aletheia("report", "--output", "app", code=1).stderr

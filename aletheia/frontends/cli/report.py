@@ -8,7 +8,7 @@ import click
 
 from aletheia.errors import AletheiaError
 from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.state import state_folder
+from aletheia.files.paths import LOCAL
 from aletheia.frontends.cli.base import command, echo
 from aletheia.project import Project
 from aletheia.text.display import defused
@@ -18,7 +18,7 @@ from aletheia.text.display import defused
 @click.option(
     "--output",
     metavar="FILE",
-    help="Where to write it; - is standard output. Default: a private file in git's directory.",
+    help=f"Where to write it; - is standard output. Default: {LOCAL}/report.html.",
 )
 @click.option("--local", is_flag=True, help="Show your local memories too.")
 def report(start: str, output: str | None, local: bool) -> None:
@@ -38,7 +38,7 @@ def report(start: str, output: str | None, local: bool) -> None:
 
 
 def _default_path(project: Project) -> str:
-    folder = state_folder(str(project.root))
+    folder = os.path.normpath(os.path.join(project.root, LOCAL))
     make_ignored_folder(folder)
     return os.path.join(folder, "report.html")
 

@@ -26,7 +26,9 @@ class _Outdated(Exception):
 class ReviewWalk:
     """Asks about each concern in turn, and does at once what the answer says."""
 
-    def __init__(self, project: Project, concerns: Sequence[Concern], include_all: bool) -> None:
+    def __init__(
+        self, project: Project, concerns: Sequence[Concern], include_all: bool = False
+    ) -> None:
         self._project = project
         self._concerns = concerns
         self._include_all = include_all
