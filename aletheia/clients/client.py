@@ -36,6 +36,7 @@ RUNS = "runs"
 DELEGATES = "delegates"
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
+_BACKGROUND_KEYS = ("run_in_background", "is_background", "isBackground", "backgroundTaskId")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCH_MARKS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -72,11 +73,14 @@ class Event(Record):
     may_prolong: bool = False  # at a STOP: no hook has prolonged this turn, nor was it cut short
     action: str = ""  # what the tool does
     call: str = ""  # the id of the tool's call
+    is_unique: bool = False  # it bears an id or a time, so no later event reads the same
     file_read: str = ""
     edits: tuple[Edit, ...] = ()
     original_file: str = ""  # what the edited file held before, where the client says
     command: str = ""
     command_folder: str = ""  # where the command started, if that is not `folder`
+    command_seconds: float | None = None  # how long it ran, where the client says
+    is_in_background: bool = False  # the command goes on after the event
     error: str = ""  # what a command printed, if it failed
 
 
@@ -91,12 +95,24 @@ class Client:
     tools: dict[str, str]  # what each tool does, by its name
     most_context = 9_750  # that reaches the model whole, as `size_of` measures it
     names_subagents = True  # whether a subagent's events tell it from its parent
+    # What stands before and after the command, so that it is silent and succeeds for a teammate
+    # who lacks Aletheia. One line must serve sh and, on Windows, PowerShell 5. To PowerShell the
+    # variable is $null, and its trap holds for the whole line; sh never gets that far.
+    guard = ("", " 2>${null-/dev/null}; exit 0; trap {continue}")
 
     # Its settings
 
     @property
     def command(self) -> str:
         return f"{COMMAND} --client {self.name}"
+
+    def guarded(self, command: str) -> str:
+        before, after = self.guard
+        return before + command + after
+
+    def unguarded(self, command: str) -> str:
+        before, after = self.guard
+        return command.removeprefix(before).removesuffix(after)
 
     def config_entry(self, hook: Hook, command: str) -> dict[str, object]:
         """Return the item for the list at "hooks", `hook.event` in the client's settings."""
@@ -131,6 +147,7 @@ class Client:
             source=text_in(fields, "source"),
             prompt=text_in(fields, "prompt"),
             may_prolong=not fields.get("stop_hook_active"),
+            is_unique=bool(text_in(fields, "timestamp", "tool_use_id")),
         )
         if hook.moment in (TOOL, DELEGATION):
             return event.replace(call=text_in(fields, "tool_use_id"), **self._tool_use(fields))
@@ -152,6 +169,8 @@ class Client:
         if action == RUNS:
             use["command"] = text_in(arguments, "command", "cmd")
             use["command_folder"] = text_in(arguments, "workdir", "dir_path", "working_directory")
+            use["command_seconds"] = _seconds_taken(fields)
+            use["is_in_background"] = _is_in_background(arguments, fields.get("tool_response"))
             use["error"] = self.failure(fields)
         elif action == DELEGATES:
             use["prompt"] = text_in(arguments, "prompt", "message")
@@ -190,18 +209,32 @@ def text_in(holder: object, *keys: str) -> str:
 
 
 def edits_in(arguments: object) -> tuple[Edit, ...]:
-    """Return the changes that an editing tool was asked for, by a path or by a patch."""
+    """Return the changes that an editing tool was asked for, by paths or by a patch."""
     path = text_in(arguments, *_PATH_KEYS)
-    if not path or not isinstance(arguments, dict):
-        patch = arguments if isinstance(arguments, str) else text_in(arguments, *_PATCH_KEYS)
-        marked = [line for line in patch.splitlines() if line.startswith(_PATCH_MARKS)]
-        return tuple(Edit(line.partition(": ")[2].strip()) for line in marked)
-    steps = arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]
-    replacements = []
-    for step in steps:
-        if old := text_in(step, "old_string", "oldString", "old_str"):
-            replacements.append((old, text_in(step, "new_string", "newString", "new_str")))
-    return (Edit(path, tuple(replacements)),)
+    listed = isinstance(arguments, dict) and (
+        arguments.get("edits") or arguments.get("replacements")
+    )
+    by_path: dict[str, list[tuple[str, str]]] = {}
+    for step in listed if isinstance(listed, list) else [arguments]:
+        if file := text_in(step, *_PATH_KEYS) or path:
+            replacements = by_path.setdefault(file, [])
+            if old := text_in(step, "old_string", "oldString", "old_str"):
+                replacements.append((old, text_in(step, "new_string", "newString", "new_str")))
+    if by_path:
+        return tuple(Edit(file, tuple(replacements)) for file, replacements in by_path.items())
+    patch = arguments if isinstance(arguments, str) else text_in(arguments, *_PATCH_KEYS)
+    marked = [line for line in patch.splitlines() if line.startswith(_PATCH_MARKS)]
+    return tuple(Edit(line.partition(": ")[2].strip()) for line in marked)
+
+
+def _seconds_taken(fields: Fields) -> float | None:
+    milliseconds = fields.get("duration_ms")
+    return milliseconds / 1_000 if isinstance(milliseconds, int) else None
+
+
+def _is_in_background(*holders: object) -> bool:
+    mappings = [holder for holder in holders if isinstance(holder, dict)]
+    return any(mapping.get(key) for mapping in mappings for key in _BACKGROUND_KEYS)
 
 
 def size_in_bytes(text: str) -> int:

@@ -1,14 +1,17 @@
-"""GitHub Copilot's CLI and its agent in VS Code, by their documentation.
+"""GitHub Copilot's CLI, and its agent in VS Code.
 
-Both send Claude Code's shape to hooks that are set under its names. The CLI drops the reply to a
-prompt, and each looks for context in a place of its own.
+Both send Claude Code's shape to hooks that are set under its names, but each looks for context in
+a place of its own.
 """
 
 from __future__ import annotations
 
+import re
+
 from aletheia.clients.claude import TOOLS
 from aletheia.clients.client import (
     COMPACTION,
+    DELEGATES,
     EDITS,
     END,
     PROMPT,
@@ -16,6 +19,7 @@ from aletheia.clients.client import (
     RUNS,
     START,
     STOP,
+    SUBAGENT,
     TOOL,
     Client,
     Event,
@@ -35,12 +39,17 @@ _OWN_TOOLS = {
     "create": EDITS,
     "create_file": EDITS,
     "replace_string_in_file": EDITS,
+    "multi_replace_string_in_file": EDITS,
+    "edit_notebook_file": EDITS,
     "insert_edit_into_file": EDITS,
     "apply_patch": EDITS,
     "bash": RUNS,
     "powershell": RUNS,
     "run_in_terminal": RUNS,
+    "runSubagent": DELEGATES,
 }
+# How the CLI and VS Code say that a command failed.
+_FAILED = r"(?m)^<.*exit code -?[1-9]\d*>\s*\Z|^Command exited with code -?[1-9]\d*"
 
 
 class Copilot(Client):
@@ -51,11 +60,12 @@ class Copilot(Client):
     tools = TOOLS | _OWN_TOOLS
     most_context = 9_000
     hooks = (
-        Hook("UserPromptSubmit", PROMPT, is_heard=False),
+        Hook("UserPromptSubmit", PROMPT),
         Hook("Stop", STOP),
         Hook("PostToolUse", TOOL),
         Hook("SessionStart", START),
-        Hook("PostToolUseFailure", TOOL, is_heard=False),
+        Hook("PostToolUseFailure", TOOL),
+        Hook("SubagentStart", SUBAGENT),
         Hook("PreCompact", COMPACTION, is_heard=False),
         Hook("SessionEnd", END, is_heard=False),
     )
@@ -67,14 +77,20 @@ class Copilot(Client):
         return "timestamp" in fields and self.hook_of(fields) is not None
 
     def read(self, fields: Fields) -> Event:
-        return super().read(fields).replace(session=text_in(fields, "session_id", "sessionId"))
+        # In the CLI a subagent has a session of its own, but belongs to its parent's conversation.
+        session = text_in(fields, "parent_agent_id", "session_id", "sessionId")
+        event = super().read(fields).replace(session=session)
+        if event.action == DELEGATES:  # it has ended, so its task is for no subagent to come
+            return event.replace(prompt="")
+        # The CLI's SubagentStart has neither a name nor the task, which follows as a prompt.
+        return event.replace(moment=SUBAGENT) if event.moment == PROMPT and event.agent else event
 
     def failure(self, fields: Fields) -> str:
-        output = text_in(fields.get("tool_result"), "text_result_for_llm")
-        printed, _, last_line = output.rstrip().rpartition("\n")
-        _, mark, status = last_line.partition("exit code ")
-        if mark and status.endswith(">") and not status.startswith("0"):
-            return printed
+        if self.tools.get(text_in(fields, "tool_name")) == RUNS:
+            output = text_in(fields.get("tool_result"), "text_result_for_llm")
+            printed, marks = re.subn(_FAILED, "", output or text_in(fields, "tool_response"))
+            if marks:
+                return printed
         return super().failure(fields)
 
     def size_of(self, text: str) -> int:

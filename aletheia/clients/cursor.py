@@ -1,4 +1,4 @@
-"""Cursor, by its documentation. It takes context only at the start and after a successful tool."""
+"""Cursor, by its documentation and the source of its SDK."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from aletheia.clients.client import (
     RUNS,
     START,
     STOP,
+    SUBAGENT,
     TIMEOUT_SECONDS,
     TOOL,
     Client,
@@ -34,12 +35,16 @@ class Cursor(Client):
     config_path = ".cursor/hooks.json"
     config_base = (("version", 1),)
     tools = _TOOLS
+    # Cursor pipes the event into a line's first command on Windows, and elsewhere may append it to
+    # the last. So the line is one command, and git lends it the same shell on every platform.
+    guard = ('git -c "alias.agent=!unset GIT_DIR GIT_WORK_TREE; ', ' 2>/dev/null || true" agent')
     hooks = (
-        Hook("beforeSubmitPrompt", PROMPT, is_heard=False),
+        Hook("beforeSubmitPrompt", PROMPT),
         Hook("stop", STOP),
         Hook("postToolUse", TOOL),
         Hook("sessionStart", START),
-        Hook("postToolUseFailure", TOOL, "Shell", is_heard=False),
+        Hook("postToolUseFailure", TOOL, "Shell"),
+        Hook("subagentStart", SUBAGENT),
         Hook("preCompact", COMPACTION, is_heard=False),
         Hook("sessionEnd", END, is_heard=False),
     )
@@ -59,8 +64,12 @@ class Cursor(Client):
         roots = fields.get("workspace_roots")
         first_root = str(roots[0]) if isinstance(roots, list) and roots else ""
         is_complete = fields.get("status") == "completed"
+        if event.moment == SUBAGENT:
+            event = event.replace(
+                agent=text_in(fields, "subagent_id"), prompt=text_in(fields, "task")
+            )
         return event.replace(
-            session=text_in(fields, "conversation_id", "session_id"),
+            session=text_in(fields, "parent_conversation_id", "conversation_id", "session_id"),
             folder=event.folder or first_root,
             may_prolong=is_complete and not fields.get("loop_count"),
         )
@@ -72,7 +81,7 @@ class Cursor(Client):
             outcome = None
         if isinstance(outcome, dict) and outcome.get("exitCode"):
             return text_in(outcome, "stderr", "stdout", "output")
-        return text_in(fields, "error_message")
+        return "" if fields.get("is_interrupt") else text_in(fields, "error_message")
 
     def context(self, event: Event, text: str) -> dict[str, object]:
         return {"additional_context": text}

@@ -19,7 +19,14 @@ from aletheia.files.state import HOOK_LOG, cache_folder, state_file
 from aletheia.git.command import Git
 from aletheia.install import json_text, semantic
 from aletheia.install.git_hooks import GitHooks
-from aletheia.install.parts import HOOKS, PARTS, TRUST, gemini_lacks_notes, is_installed
+from aletheia.install.parts import (
+    HOOKS,
+    PARTS,
+    TRUST,
+    TRUST_FOLDER,
+    gemini_lacks_notes,
+    is_installed,
+)
 from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.install.wiring import ANY_MEMORY, ignore_rule, path_remedy, shown
 from aletheia.project import Project
@@ -222,6 +229,9 @@ def _clients(root: Path) -> Iterator[Diagnosis]:
                 yield Diagnosis("fault", part.title, detail, "remove that key")
     if is_installed(root, HOOKS["codex"]):
         yield Diagnosis("note", "agent hook", "Codex skips hooks that you have not trusted", TRUST)
+    if is_installed(root, HOOKS["copilot"]):
+        detail = "Copilot CLI skips hooks in a folder that you have not trusted"
+        yield Diagnosis("note", "agent hook", detail, TRUST_FOLDER)
     if gemini_lacks_notes(root):
         remedy = "run `aletheia init --agents`"
         yield Diagnosis("note", "agent notes", "Gemini CLI does not read AGENTS.md", remedy)

@@ -40,7 +40,7 @@ class HookSettings:
                 text = json_text.append(text, (key,), value)
         for hook in self.client.hooks:
             if not self._calls(text, hook):
-                entry = self.client.config_entry(hook, self.client.command)
+                entry = self.client.config_entry(hook, self.client.guarded(self.client.command))
                 text = json_text.append(text, ("hooks", hook.event, -1), entry)
             for call in self._own_calls(text, hook):
                 text = self._updated(text, hook, call)
@@ -61,23 +61,27 @@ class HookSettings:
         return json_text.parse(text, comments=self.client.name in _READERS_OF_COMMENTS)
 
     def _updated(self, text: str, hook: Hook, call: _Handler) -> str:
-        if call.matcher in _OUTDATED_MATCHERS:
-            if call.entry_route == call.route:
-                # The user's own handlers share the group, and must not gain tools.
-                entry = self.client.config_entry(hook, call.command)
-                text = json_text.delete(text, call.route)
-                return json_text.append(text, ("hooks", hook.event, -1), entry)
+        words = self.client.unguarded(call.command).split(" ")
+        if hook.moment == STOP:
+            words += [flag for flag in self.stop_flags if flag not in words]
+        command = self.client.guarded(" ".join(words))
+        if command != call.command:
+            text = json_text.replace(text, (*call.route, "command"), command)
+        if call.matcher not in _OUTDATED_MATCHERS:
+            return text
+        if call.entry_route != call.route:
             return json_text.replace(text, (*call.entry_route, "matcher"), hook.matcher)
-        lacking = [flag for flag in self.stop_flags if flag not in call.command.split()]
-        if hook.moment == STOP and lacking:
-            command = " ".join([call.command, *lacking])
-            return json_text.replace(text, (*call.route, "command"), command)
-        return text
+        # The user's own handlers share the group, and must not gain tools.
+        entry = self.client.config_entry(hook, command)
+        return json_text.append(
+            json_text.delete(text, call.route), ("hooks", hook.event, -1), entry
+        )
 
     def _own_calls(self, text: str, hook: Hook) -> list[_Handler]:
-        """Return the calls by our own command, whatever flags it has gained, the last first."""
+        """Return the calls by our own command, with any flags, guarded or not, the last first."""
         ours = re.compile(re.escape(self.client.command) + _FLAGS)
-        return [call for call in reversed(self._calls(text, hook)) if ours.fullmatch(call.command)]
+        calls = reversed(self._calls(text, hook))
+        return [call for call in calls if ours.fullmatch(self.client.unguarded(call.command))]
 
     def _calls(self, text: str, hook: Hook) -> list[_Handler]:
         settings = self._parse(text)

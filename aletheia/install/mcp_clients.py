@@ -9,12 +9,13 @@ from tomlkit.exceptions import ParseError, TOMLKitError
 
 from aletheia.errors import AletheiaError
 from aletheia.install import json_text
-from aletheia.install.paragraphs import line_end, with_paragraph, without_paragraph
+from aletheia.install.paragraphs import with_paragraph, without_paragraph
 
 NAME = "aletheia"
 SERVER = {"command": "aletheia", "args": ["serve"]}
-# Without `required`, Codex sends its first request before the server has listed its tools.
-CODEX_SERVER = {**SERVER, "required": True}
+# An earlier version wrote this, which keeps Codex from starting for anyone who lacks Aletheia.
+_REQUIRED_SERVER = {**SERVER, "required": True}
+_REQUIRED = re.compile(r"^required = true\s*?(\n|\Z)", re.MULTILINE)
 
 # The header, and the lines under it up to the last that is neither blank nor a comment.
 _OUR_TABLE = re.compile(
@@ -64,17 +65,17 @@ class TomlClient:
     def add(self, text: str) -> str:
         entry = self.entry(text)
         if entry is not None:
-            return _made_required(text) if _is_ours(entry) and "required" not in entry else text
+            return _made_optional(text) if entry == _REQUIRED_SERVER else text
         document = _parse_toml(text)
         servers = document.get(self.servers_key, {})
         if not isinstance(servers, dict):
             line = text.count("\n", 0, max(0, text.find(self.servers_key))) + 1
             raise AletheiaError(f'line {line}: "{self.servers_key}" must be a table')
         if not isinstance(servers, tomlkit.items.InlineTable):
-            return with_paragraph(text, tomlkit.dumps({self.servers_key: {NAME: CODEX_SERVER}}))
+            return with_paragraph(text, tomlkit.dumps({self.servers_key: {NAME: SERVER}}))
         # No later header may extend an inline table.
         servers[NAME] = tomlkit.inline_table()
-        servers[NAME].update(CODEX_SERVER)
+        servers[NAME].update(SERVER)
         return document.as_string()
 
     def remove(self, text: str) -> str:
@@ -115,13 +116,9 @@ def _is_ours(entry: Any) -> bool:
     return bool(program == SERVER["command"])
 
 
-def _made_required(text: str) -> str:
-    """Add the key below our table's header. A table that was written another way is the user's."""
-    table = _OUR_TABLE.search(text)
-    if not table:
-        return text
-    below_header = text.index("\n", table.start()) + 1
-    return f"{text[:below_header]}required = true{line_end(text)}{text[below_header:]}"
+def _made_optional(text: str) -> str:
+    """Take the key out of our table. A table that was written another way is the user's."""
+    return _OUR_TABLE.sub(lambda table: _REQUIRED.sub("", table[0]), text)
 
 
 def _same_settings(text: str, document: tomlkit.TOMLDocument) -> bool:

@@ -12,6 +12,7 @@ from aletheia.install.opencode_plugin import OpencodePlugin
 from aletheia.install.shared_files import Part, SharedFile
 
 TRUST = "start codex here, trust the project, and accept each hook under /hooks"
+TRUST_FOLDER = "start copilot here and trust the folder, or give `copilot -p` --trust-folder"
 
 
 def hooks_part(name: str, stop_flags: Sequence[str] = ()) -> Part:
@@ -92,8 +93,8 @@ def advice_on(root: Path, written: Sequence[Part]) -> Iterator[str]:
     flags = {part.flag for part in written}
     if HOOKS["codex"].flag in flags:
         yield f"Codex skips hooks that you have not trusted, without a word: {TRUST}"
-    if SERVERS["codex"].flag in flags:
-        yield "Codex waits for the server, and will not start for anyone who lacks aletheia on PATH"
+    if HOOKS["copilot"].flag in flags:
+        yield f"Copilot CLI skips hooks in a folder that you have not trusted: {TRUST_FOLDER}"
     is_for_claude = HOOKS["claude"].flag in flags or SERVERS["claude"].flag in flags
     if is_for_claude and not is_installed(root, ALLOW_RULES):
         yield "Claude Code may ask before each recall; `aletheia init --allow-reads` allows them"

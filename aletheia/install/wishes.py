@@ -50,7 +50,8 @@ class Wishes:
     def add_all_for(self, client: str) -> None:
         self.notes.add("CLAUDE.md" if client == "claude" else "AGENTS.md")
         self.hooks.add(client)
-        self.servers.add("vscode" if client == "copilot" else client)
+        # Copilot's CLI reads Claude Code's file.
+        self.servers.update(("vscode", "claude") if client == "copilot" else (client,))
 
 
 def clients_present(root: Path) -> list[str]:

@@ -28,10 +28,11 @@ class Journal:
         """`folder` is where the agent stands. Without a `session`, nothing is read or saved."""
         self.task: str | None = None  # the prompt being worked on, shortened
         self.task_started = 0  # in nanoseconds since 1970
-        self.unanswered_prompt: str | None = None  # where the client drops the reply to one
+        self.has_background_command = False  # one that the task left running
         self.was_compacted = False  # and what was lost has yet to be sent again
         self.has_history = False  # a transcript from another conversation, yet to be read
         self.is_behind = False  # time ran out before some changes were judged
+        self.is_looking = False  # for changes; it stays set if that is cut short
         self.has_used_tools = False
         self.was_asked_to_capture = False
         self.roots: list[str] = []  # of the stores that it has met
@@ -39,12 +40,17 @@ class Journal:
         self.delegations: dict[str, dict[str, str]] = {}  # the tasks for subagents, by call
         self.briefed_subagents: list[str] = []
         self.unnamed_subagents: list[str] = []  # running, in a client that marks no event as theirs
-        self.last_event = 0
+        self.events: list[int] = []  # the fingerprints of the latest
         self.last_closed = 0.0
         home = _folder_of_journals(folder) if session else None
         self._path = os.path.join(home, file_name(session)) if home else None
         self._lock: Lock | None = None
         self._is_open = False
+
+    @property
+    def may_have_missed_changes(self) -> bool:
+        """Tell whether a change may be the agent's though it was not made by the last command."""
+        return self.has_background_command or self.is_behind or self.is_looking
 
     def exists(self) -> bool:
         """Tell whether any conversation has been noted here, so that a store must be near."""

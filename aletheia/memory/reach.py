@@ -40,7 +40,7 @@ def reach_of_store(workspace: Workspace) -> Reach:
 
 def _named_by_memories(workspace: Workspace) -> tuple[list[str], list[str]]:
     """Return the paths and the globs that the active memories name."""
-    anchored = set()
+    anchored: set[str] = set()
     every_glob: set[str] = set()
     for memory in workspace.store.active():
         # A rule for every conversation is sent at its start, whatever is touched.
@@ -49,7 +49,7 @@ def _named_by_memories(workspace: Workspace) -> tuple[list[str], list[str]]:
             if anchor.is_glob:
                 every_glob.add(anchor.path)
             else:
-                anchored.add(anchor.path)
+                anchored.update(anchor.paths)
     return sorted(anchored), sorted(every_glob)
 
 

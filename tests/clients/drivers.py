@@ -20,6 +20,7 @@ class Driver:
     """The methods that return steps give what the scripted model is to answer."""
 
     name: str
+    server = ""  # what `--mcp` takes, if that is not the name
     tokens_that_compact = 190_000
     copies_of_a_request = 1
 
@@ -259,3 +260,37 @@ class Opencode(Driver):
 
     def mcp(self, tool, **arguments):
         return {"tool": f"aletheia_{tool}", "input": arguments}
+
+
+class Copilot(Driver):
+    name = "copilot"
+    server = "claude"
+
+    def prepare(self, compacts):
+        self.sandbox.environment |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": ADDRESS,
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        }
+
+    def command(self, prompt):
+        program = _installed(f"@github/copilot-linux-{_PROCESSOR}/copilot")
+        return [program, "-p", prompt, "--trust-folder", "--allow-all-tools"]
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run"}}
+
+    def read(self, path):
+        return {"tool": "view", "input": {"path": self._path(path)}}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"path": self._path(path), "old_str": old, "new_str": new}}
+
+    def delegate(self, task):
+        order = {"name": "help", "description": "Help", "prompt": task}
+        return {"tool": "task", "input": {**order, "agent_type": "general-purpose"}}
+
+    def mcp(self, tool, **arguments):
+        return {"tool": f"aletheia-{tool}", "input": arguments}

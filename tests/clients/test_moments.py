@@ -1,8 +1,10 @@
 """What the model is sent at each moment, by each real client, after a plain `init`."""
 
+import re
+
 import pytest
 
-from tests.clients.drivers import Claude, Codex, Gemini, Opencode
+from tests.clients.drivers import Claude, Codex, Copilot, Gemini, Opencode
 from tests.clients.shop import FAILING_COMMAND, PROMPT, RULE, TASK, Shop, changing, shell_edit
 
 DONE = {"say": "Done."}
@@ -10,11 +12,13 @@ STOP_REQUEST = "before you stop"
 
 
 def wired_shop(folder, driver, **options):
-    flags = ["--agents", "--hooks", driver.name, "--mcp", driver.name]
+    flags = ["--agents", "--hooks", driver.name, "--mcp", driver.server or driver.name]
     return Shop(folder, driver, *flags, **options)
 
 
-@pytest.fixture(scope="module", params=[Claude, Codex, Gemini, Opencode], ids=lambda cls: cls.name)
+@pytest.fixture(
+    scope="module", params=[Claude, Codex, Gemini, Opencode, Copilot], ids=lambda cls: cls.name
+)
 def driver(request):
     return request.param
 
@@ -30,7 +34,10 @@ def sent(shop):
     agent = shop.driver
     shop.sandbox.run("git", "worktree", "add", "-q", "../other")
     shop.sandbox.run("sh", "-c", f"cd ../other && {shell_edit('login')}")
+    # Codex waits only a second for a server that is not required.
+    opening = {"start": agent.shell("sleep 5")} if agent.name == "codex" else {}
     steps = {
+        **opening,
         "mcp": agent.mcp("recall", query="LOCKOUT_MINUTES"),
         "mcp in a work tree": agent.mcp("verify", dir=str(shop.sandbox.folder / "other")),
         "read": agent.read("app/billing.py"),
@@ -53,7 +60,7 @@ def sent(shop):
 
 
 def test_the_first_request_has_the_notes_the_tools_and_the_prompts_memory(shop, sent):
-    first = sent.before("mcp")
+    first = sent.before("start" if shop.driver.name == "codex" else "mcp")
     assert first.count("Aletheia keeps facts about this code") == 1
     assert first.count(shop.ok("upload")) == 1
     assert first.count(RULE) == 1
@@ -120,11 +127,47 @@ def test_what_a_compaction_lost_is_sent_again(driver, tmp_path):
         "read": agent.shell("cat app/billing.py"),
         "wait": agent.shell("ls"),
         "overflow": {**agent.shell("ls app"), "tokens": agent.tokens_that_compact},
+        "go on": agent.shell("ls"),
         "stop": DONE,
     }
     sent = shop.converse(steps)
     assert shop.ok("billing") in sent.before("overflow")
-    compacted = sent.after("overflow")
+    # Copilot compacts while the next tool runs.
+    compacted = sent.after("go on" if driver is Copilot else "overflow")
     assert "Work went on." in compacted
     assert compacted.count(shop.ok("billing")) == 1
     assert compacted.count(RULE) == 1
+
+
+def test_a_teammate_without_aletheia_is_not_disturbed(driver, tmp_path):
+    shop = wired_shop(tmp_path, driver)
+    shop.sandbox.run("aletheia", "init", "--claude-hooks")  # which Copilot runs too
+    (shop.sandbox.folder / "bin/aletheia").unlink()
+    # The event for this file is more than a pipe holds, and nobody reads it.
+    shop.sandbox.write(shop.sandbox.project / "long.py", "SIZE = 1\n" + "# filler\n" * 100_000)
+    agent = shop.driver
+    steps = {
+        "read": agent.shell("cat long.py"),
+        "edit": agent.edit("long.py", "SIZE = 1", "SIZE = 2"),
+        "delegate": agent.delegate(TASK),
+        **agent.wait_for_subagent(),
+        "stop": DONE,
+    }
+    command = agent.command(PROMPT)
+    if driver is Claude:
+        command += ["--verbose", "--output-format", "stream-json", "--include-hook-events"]
+    sent = shop.converse(steps, {"subagent ends": agent.finish_task()}, command)
+    assert TASK in sent.before("subagent ends")
+    shown = sent.before("stop") + (shop.sandbox.folder / "output.txt").read_text()
+    assert not re.findall(
+        r'(?i)hook[^\n"]{0,40}(?:error|fail(?!ure))|"outcome":"error|EPIPE', shown
+    )
+
+
+def test_copilot_hears_everything_once_beside_claude_codes_hooks(tmp_path):
+    shop = Shop(tmp_path, Copilot, "--hooks", "copilot", "--claude-hooks")
+    steps = {"edit": shop.driver.edit(*changing("upload")), "stop": DONE, "stop again": DONE}
+    sent = shop.converse(steps)
+    assert sent.before("edit").count(shop.ok("upload")) == 1
+    assert sent.news("edit", shop.stale("upload")) == 1
+    assert sent.news("stop", STOP_REQUEST) == 1

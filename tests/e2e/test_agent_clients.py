@@ -1,6 +1,7 @@
 """Each client's own events, in the shapes that it sends, and the replies that it takes."""
 
 import json
+from datetime import datetime
 
 import pytest
 from hypothesis import given
@@ -66,7 +67,8 @@ def test_gemini(app, tries, cure):
 
     def tool(name, content="", event="AfterTool", **arguments):
         response = {"llmContent": content, "returnDisplay": ""}
-        return gemini.send(event, tool_name=name, tool_input=arguments, tool_response=response)
+        use = {"tool_name": name, "tool_input": arguments, "tool_response": response}
+        return gemini.send(event, timestamp=datetime.now().isoformat(), **use)
 
     assert gemini.send("BeforeAgent", prompt="give up sooner") == ""
     task = {"agent_name": "generalist", "prompt": "why BucketNotFoundError?"}
@@ -95,47 +97,87 @@ def test_opencode(app, tries):
     assert f"{tries} [stale" in opencode.send("PostToolUse", tool_name="edit", tool_input=edit)
 
 
-def test_cursor_gets_at_the_next_tool_what_it_would_have_dropped(app, tries, cure):
+def test_cursor(app, tries, cure):
     cursor = Agent(app, None, conversation_id="c", workspace_roots=[str(app.root)], cwd=None)
 
     def shell(event="postToolUse", **fields):
         reply = cursor.reply_to(event, tool_name="Shell", tool_input={"command": "make"}, **fields)
         return reply.get("additional_context", "")
 
-    assert cursor.reply_to("beforeSubmitPrompt", prompt="how often are uploads tried?") == {}
-    assert f"{tries} [ok]" in shell()
+    asked = "how often are uploads tried?"
+    assert tries in cursor.reply_to("beforeSubmitPrompt", prompt=asked)["additional_context"]
+    helper = {"subagent_id": "1", "parent_conversation_id": "c", "task": asked}
+    assert tries in cursor.reply_to("subagentStart", **helper)["additional_context"]
     assert cursor.reply_to("preCompact") == {}
     assert f"{tries} [ok]" in shell()
     assert cure in shell(tool_output=json.dumps({"exitCode": 2, "stderr": ERROR}))
+    assert cure in shell("postToolUseFailure", error_message=ERROR, conversation_id="other")
     shorten_tries(app)
-    assert shell("postToolUseFailure", error_message="timed out") == ""
-    assert f"--supersedes {tries}" in shell()
+    assert f"--supersedes {tries}" in shell("postToolUseFailure", error_message="timed out")
     assert cursor.reply_to("stop", status="aborted", loop_count=0) == {}
     assert tries in cursor.reply_to("stop", status="completed", loop_count=0)["followup_message"]
 
 
-def test_copilot(app, tries, cure):
+def test_copilots_cli(app, tries, cure):
     copilot = Agent(app, timestamp=NOW)
-    assert copilot.ask("how often are uploads tried?") == ""
-    result = {"text_result_for_llm": f"{ERROR}\n<exited with exit code 1>"}
+    helper = Agent(app, "helper", timestamp=NOW, agent_id="helper", parent_agent_id="one")
+    asked = "how often are uploads tried?"
+    assert tries in copilot.reply_to("UserPromptSubmit", prompt=asked)["additionalContext"]
+    result = {"text_result_for_llm": f"{ERROR}\n<shellId: 0 completed with exit code 1>"}
     use = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_result": result}
-    context = copilot.reply_to("PostToolUse", **use)["additionalContext"]
-    assert tries in context
-    assert cure in context
-    shorten_tries(app)
-    edit = {"filePath": "app/upload.py", "oldString": "range(5)", "newString": "range(3)"}
-    assert tries in copilot.send("PostToolUse", tool_name="replace_string_in_file", tool_input=edit)
+    assert cure in copilot.send("PostToolUse", **use)
+    assert tries in helper.ask(asked)
+    assert "your edit broke" in helper.edit("app/upload.py", "range(5)", "range(3)")
+    assert helper.stop() == ""
+    assert "a subagent's edit broke" in copilot.send("PostToolUse", tool_name="Agent")
     assert tries in copilot.stop()
 
 
+def test_vs_code(app, tries, cure):
+    editor = Agent(app, None, timestamp=NOW, sessionId="one")
+
+    def tool(name, response="", **arguments):
+        use = {"tool_name": name, "tool_input": arguments, "tool_response": response}
+        return editor.send("PostToolUse", **use)
+
+    assert tool("run_in_terminal", ERROR, command="grep -r Bucket") == ""
+    assert cure in tool("run_in_terminal", f"{ERROR}\n\nCommand exited with code 1", command="make")
+    shorten_tries(app)
+    replacements = [
+        {"filePath": "emulator.toml", "oldString": "true", "newString": "false"},
+        {"filePath": "app/upload.py", "oldString": "range(5)", "newString": "range(3)"},
+    ]
+    assert f"{tries} [stale" in tool("multi_replace_string_in_file", replacements=replacements)
+    assert tries in editor.stop()
+
+
+def test_one_event_is_answered_once_by_two_clients_hooks_in_a_row(app, tries):
+    copilot = Agent(app, timestamp=NOW)
+    shorten_tries(app)
+    edit = {"path": "app/upload.py", "old_str": "range(5)", "new_str": "range(3)"}
+    use = {"tool_name": "Edit", "tool_input": edit}
+    assert tries in copilot.send("PostToolUse", arguments=["--client", "copilot"], **use)
+    assert copilot.send("PostToolUse", **use) == ""
+    assert tries in copilot.stop("--client", "copilot")
+    assert "aletheia remember" in copilot.stop("--capture")
+
+
 def test_the_client_can_be_named(app, tries):
-    agent = Agent(app)
-    assert agent.ask("uploads", arguments=["--client", "copilot"]) == ""
-    assert tries in agent.ask("uploads", arguments=["--client", "codex"])
+    named = ["--client", "copilot"]
+    reply = Agent(app).reply_to("UserPromptSubmit", prompt="uploads", arguments=named)
+    assert tries in reply["additionalContext"]
 
 
 KEYS = ["tool_input", "tool_response", "tool_result", "tool_output", "error", "command", "edits"]
-KEYS += ["file_path", "old_string", "llmContent", "workspace_roots", "prompt", "cwd"]
+KEYS += [
+    "file_path",
+    "old_string",
+    "llmContent",
+    "workspace_roots",
+    "prompt",
+    "cwd",
+    "replacements",
+]
 VALUES = st.recursive(
     st.none() | st.integers() | st.sampled_from(["", "x", "[", "*** Add File: a"]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner),

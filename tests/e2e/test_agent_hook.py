@@ -35,7 +35,7 @@ def tries(app):
         (["hook"], ""),
         (["hook"], "[" * 100_000),
         (["hook"], '{"hook_event_name": "UserPromptSubmit", "prompt": 7, "cwd": []}'),
-        (["hook"], '{"hook_event_name": "beforeSubmitPrompt", "prompt": "uploads"}'),
+        (["hook"], '{"hook_event_name": "afterAgentThought", "prompt": "uploads"}'),
         (["hook", "--nonsense"], '{"hook_event_name": "UserPromptSubmit", "prompt": "uploads"}'),
         (["--nonsense", "hook"], ""),
         (["hook", "--budget", "lots"], ""),

@@ -1,12 +1,15 @@
 """What the hook gives an agent at each moment of its work."""
 
 import json
+import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from aletheia import Project
+from aletheia.files.state import cache_folder
 from aletheia.memory.journal import trees_in_use
 from aletheia.memory.tasks import load_task_maps
 from tests.agent import Agent
@@ -65,6 +68,80 @@ def test_a_command_is_not_blamed_for_what_the_user_did(app, agent, tries):
     context = agent.shell(f"{BREAK} && git commit -qam shorter")
     assert tries in context
     assert sums not in context + agent.stop()
+
+
+def test_a_shell_edit_to_a_constant_that_a_claim_is_pinned_to(app, agent):
+    app.write("app/conf.py", "LIMIT = 5\n")
+    app.write("app/send.py", "from app.conf import LIMIT\n\ndef post():\n    return range(LIMIT)\n")
+    pinned = app.remember("post retries 5 times", cite=["app/send.py:3-4"], pin=True)
+    agent.ask("hello")
+    assert f"--supersedes {pinned}" in agent.shell(sed("5", "3", "app/conf.py"))
+    assert pinned in agent.stop()
+
+
+def test_a_change_is_put_down_to_the_conversation_that_made_it(app, agent, tries):
+    sums = app.remember(*SUMS)
+    other, newcomer = Agent(app, "other"), Agent(app, "newcomer")
+    agent.ask("hello")
+    assert tries in other.ask("uploads")
+    app.edit("app/upload.py", "range(5)", "range(3)")  # by a command that has yet to end
+    assert other.shell("ls") == newcomer.ask("hello") == ""
+    assert f"--supersedes {tries}" in agent.shell("true")
+    context = other.shell("true")
+    assert f"{tries} [stale" in context
+    assert "your edit" not in context
+    assert other.stop() == newcomer.shell("true") == ""
+    assert sums in newcomer.shell(sed("251", "257"))
+    assert agent.shell("touch app/upload.py") == ""
+    assert sums not in agent.stop()
+
+
+def test_a_command_that_names_the_file_is_told_though_another_took_the_blame(app, agent, tries):
+    other = Agent(app, "other")
+    assert agent.ask("hello") == other.ask("hello") == ""
+    app.run("sh", "-c", BREAK)
+    other.shell("true")
+    assert tries in agent.send("PostToolUse", tool_name="Bash", tool_input={"command": BREAK})
+
+
+def test_a_command_is_not_blamed_for_a_change_from_before_it_began(app, agent, tries):
+    waiting = Agent(app, "waiting")
+    assert agent.ask("hello") == waiting.ask("hello") == ""
+    background = {"command": "make", "run_in_background": True}
+    waiting.send("PostToolUse", tool_name="Bash", tool_input=background)
+    app.edit("app/upload.py", "range(5)", "range(3)")
+    time.sleep(2.1)
+    assert agent.shell("true", duration_ms=5) == agent.stop() == ""
+    assert tries in waiting.shell("ls", duration_ms=5)
+    assert tries in agent.shell("true", duration_ms=60_000)
+
+
+def test_the_watch_outlasts_the_cache_and_is_private(app, agent, tries):
+    sums = app.remember(*SUMS)
+    app.edit("app/upload.py", "251", "257")
+    agent.ask("hello")
+    shutil.rmtree(cache_folder(str(app.root)))
+    context = agent.shell(BREAK)
+    assert tries in context
+    assert sums not in context
+    files = [path for path in app.root.rglob("*") if path.is_file() and path.name != "upload.py"]
+    copies = [path for path in files if path.read_bytes() == app.read("app/upload.py").encode()]
+    assert {path.parent.stat().st_mode & 0o777 for path in copies} == {0o700}
+
+
+def test_what_a_late_hook_sent_is_retracted(app, agent, tries, tmp_path):
+    (tmp_path / "slow").mkdir()
+    (tmp_path / "slow/git").write_text("#!/bin/sh\nexec sleep 2.5\n")
+    (tmp_path / "slow/git").chmod(0o755)
+    app.project.recall("uploads")
+    slow = {"PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}
+    event = agent.event("UserPromptSubmit", prompt="uploads")
+    late = app.aletheia("hook", stdin=event, env=slow).stdout
+    assert f"{tries} [ok]" in late
+    assert "out of time" in late
+    next(app.root.rglob("hook.log")).unlink()
+    app.edit("app/upload.py", "range(5)", "range(3)")
+    assert f"{tries} [stale" in agent.ask("go on")
 
 
 def test_many_watched_files_are_compared_with_their_commit(app, agent, tries):

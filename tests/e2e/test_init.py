@@ -129,6 +129,13 @@ def bare_path(tmp_path):
 
 
 @posix_only
+def test_auto_gives_copilot_a_server_in_its_cli_and_in_vs_code(app, scratch_home, bare_path):
+    (scratch_home / ".copilot").mkdir()
+    assert "--trust-folder" in app.aletheia("init", "--auto", env={"PATH": str(bare_path)}).stdout
+    assert "aletheia" in app.read(".mcp.json")
+    assert "aletheia" in app.read(".vscode/mcp.json")
+
+
 def test_auto_sets_up_the_clients_of_the_project_the_home_and_the_path(
     app, scratch_home, bare_path
 ):

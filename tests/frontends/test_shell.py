@@ -46,6 +46,15 @@ def test_files_shown(folder, command, shown):
     assert " ".join(os.path.relpath(file, folder).replace(" ", "_") for file in files) == shown
 
 
+def test_only_commands_that_are_known_to_look_write_nothing(folder):
+    looking = ["ls -l 2>&1 | wc", "cd app && git diff 2>/dev/null", "bash -lc 'sed -n 1p a.py'"]
+    writing = ["make", "ls > a.py", "git stash", 'echo "$(make)"', "sed -i d a.py", "sh fix.sh ls"]
+    for command in looking + writing:
+        assert shell.read(command, str(folder)).may_write == (command in writing), command
+    assert shell.read("make &", str(folder)).goes_on
+    assert not shell.read("make &> log && ls", str(folder)).goes_on
+
+
 def test_a_client_may_report_the_folder_in_which_the_command_ended(folder):
     command = shell.read("cd app && cat c.py", str(folder / "app"))
     assert command.files_shown == [str(folder / "app/c.py")]

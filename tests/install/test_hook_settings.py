@@ -10,7 +10,7 @@ from aletheia.install.parts import HOOKS, hooks_part
 CLAUDE = HookSettings(client_named("claude"))
 add, remove = CLAUDE.add, CLAUDE.remove
 EVENTS = [hook.event for hook in CLAUDE.client.hooks]
-HANDLER = {"type": "command", "command": "aletheia hook", "timeout": 10}
+HANDLER = {"type": "command", "command": CLAUDE.client.guarded("aletheia hook"), "timeout": 10}
 RELEASED_MATCHER = "Read|Edit|Write|MultiEdit|NotebookEdit"
 THEIRS = {"type": "command", "command": "make lint"}
 
@@ -52,8 +52,18 @@ def test_what_the_release_wrote_is_upgraded_and_keeps_its_flags():
     text = settings(PostToolUse=[{"matcher": RELEASED_MATCHER, "hooks": [tuned]}])
     [group] = json.loads(add(text))["hooks"]["PostToolUse"]
     assert "Bash" in group["matcher"].split("|")
-    assert group["hooks"] == [tuned]
+    assert group["hooks"] == [{**tuned, "command": CLAUDE.client.guarded(tuned["command"])}]
     assert set(json.loads(add(text))["hooks"]) == set(EVENTS)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "cursor", "copilot"])
+def test_unguarded_entries_are_brought_up_to_date_and_removed(name):
+    part = hooks_part(name, ["--capture"])
+    older = part.add("")
+    for piece in client_named(name).guard:
+        older = older.replace(json.dumps(piece)[1:-1], "")
+    assert older != part.add("") == HOOKS[name].add(older)
+    assert part.remove(older) == ""
 
 
 def test_an_upgrade_gives_no_new_tools_to_the_users_handler_or_matcher():

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from aletheia.errors import AletheiaError
-from aletheia.install.mcp_clients import CLIENTS, CODEX_SERVER, SERVER
+from aletheia.install.mcp_clients import CLIENTS, SERVER
 
 CODEX = CLIENTS["codex"]
 
@@ -22,7 +22,7 @@ CODEX = CLIENTS["codex"]
 def test_toml_gains_the_server_and_comes_back_whole(text):
     added = CODEX.add(text)
     expected = tomllib.loads(text)
-    expected.setdefault("mcp_servers", {})["aletheia"] = CODEX_SERVER
+    expected.setdefault("mcp_servers", {})["aletheia"] = SERVER
     assert added.startswith(text)
     assert tomllib.loads(added) == expected
     assert CODEX.add(added) == added
@@ -34,7 +34,7 @@ def test_an_inline_table_of_servers_is_extended():
     added = CODEX.add(text)
     assert tomllib.loads(added)["mcp_servers"] == {
         "other": {"command": "a"},
-        "aletheia": CODEX_SERVER,
+        "aletheia": SERVER,
     }
     assert tomllib.loads(CODEX.remove(added)) == tomllib.loads(text)
     assert "# mine" in CODEX.remove(added)
@@ -68,12 +68,13 @@ def test_comments_are_read_only_where_the_client_reads_them():
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_the_released_table_is_made_required_unless_the_user_chose(end):
-    released = f'[mcp_servers.aletheia]{end}command = "aletheia"{end}args = ["serve"]{end}'
-    assert CODEX.entry(CODEX.add(released)) == CODEX_SERVER
-    assert CODEX.remove(CODEX.add(released)) == ""
-    chosen = f"{released}required = false{end}"
-    assert CODEX.add(chosen) == chosen
+def test_the_server_is_no_longer_required_unless_the_user_tuned_it(end):
+    table = f'[mcp_servers.aletheia]{end}command = "aletheia"{end}args = ["serve"]{end}'
+    required = f"{table}required = true{end}"
+    assert CODEX.add(required) == table
+    assert CODEX.remove(required) == ""
+    tuned = f"{required}startup_timeout_sec = 20{end}"
+    assert CODEX.add(tuned) == tuned
 
 
 def test_claude_code_is_made_to_wait_for_the_released_entry_unless_the_user_chose():

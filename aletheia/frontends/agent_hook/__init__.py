@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from binascii import crc32
 
 from aletheia.clients import client_named, sender_of
 from aletheia.clients.client import (
@@ -86,13 +85,14 @@ class _Run:
             self._log(error)
 
     def finish(self, is_late: bool) -> None:
+        reply = self._reply.committed() if is_late else self._reply
         if is_late:
             self._log(OutOfTime("stopped at the deadline"))
             self._go_on_in_background()
         # Context on a Stop would keep the agent going.
-        if (is_late or self._reply.is_late) and self._event.moment != STOP:
-            self._reply.add("", [_LATE])
-        output = self._reply.explained() if self._is_dry else self._reply.output()
+        if (is_late or reply.is_late) and self._event.moment != STOP:
+            reply.add("", [_LATE])
+        output = reply.explained() if self._is_dry else reply.output()
         if output:
             sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")
 
@@ -109,7 +109,7 @@ class _Run:
             raw, client_name = b"", None
         else:
             raw = _read_event()
-            fields = decode_event(raw)
+            fields = decode_event(raw) if raw else {}  # Cursor may give Claude's hooks none
         client = client_named(client_name) if client_name else sender_of(fields)
         if client is None or client.hook_of(fields) is None:
             return
@@ -128,7 +128,7 @@ class _Run:
         with conversation:
             if self._event.moment == END:
                 conversation.end()
-            elif not conversation.is_twin(crc32(raw + os.fsencode(" ".join(self._arguments)))):
+            elif not conversation.is_twin(raw):
                 conversation.look_ahead()
                 module = f"{__name__}.{_MODULES[self._event.moment]}"
                 __import__(module, fromlist=["answer"]).answer(conversation)

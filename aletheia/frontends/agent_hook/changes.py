@@ -26,8 +26,8 @@ def after_edits(conversation: Conversation) -> None:
             spellings.update(paths)
     for turn, edits in edits_by_turn.items():
         turn.workspace.tree.start_listing()  # a declaration that is gone will be searched for
-        watch = Watch(turn.workspace)
-        seen = watch.changes(since=0, only=spellings)
+        watch = Watch(turn.workspace, conversation.event.session, conversation.journal.task_started)
+        seen = watch.changes_by_edit(spellings)
         changes = {}
         for path, edit in edits.items():
             changes[path] = _before_edit(turn, path, edit, seen.get(path, UNKNOWN))
@@ -56,11 +56,11 @@ def _judge(turn: Turn, watch: Watch, changes: dict[str, Change], paths: set[str]
         turn.reply.is_late = True
     finally:
         if not journal.is_behind:
+            turn.occasion.commit()  # the harm is noted before its traces go
             watch.accept()
     harm.report(turn)
-    if turn.occasion.event.is_heard:
-        for path in list(changes)[:_MOST_FILES_OF_A_TASK]:
-            turn.add_memories(rules_for_file(turn.workspace, path))
+    for path in list(changes)[:_MOST_FILES_OF_A_TASK]:
+        turn.add_memories(rules_for_file(turn.workspace, path))
 
 
 def _record(turn: Turn, path: str, written: list[str]) -> None:

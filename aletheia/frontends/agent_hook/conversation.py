@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from binascii import crc32
 
-from aletheia.clients.client import Client, Event
+from aletheia.clients.client import STOP, Client, Event
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.files import paths
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from aletheia.frontends.agent_hook.turn import Turn
 
 _MOST_STORES = 20
+_MOST_EVENTS = 16
 
 
 class Conversation(Occasion):
@@ -28,7 +30,7 @@ class Conversation(Occasion):
     def __init__(
         self, client: Client, event: Event, reply: Reply, options: Options, deadline: Deadline
     ) -> None:
-        self._started = time.time()
+        self.started = time.time()
         self._folder = options.only_folder or os.path.realpath(event.folder)
         self._roots_above = submodules.roots_above(self._folder)
         self._turns: dict[str, Turn] = {}
@@ -48,17 +50,33 @@ class Conversation(Occasion):
         return self
 
     def __exit__(self, *_error: object) -> None:
+        self._commit_sessions()
         for turn in self._turns.values():
             turn.close()
         self.journal.close()
         self.leave_work()
 
-    def is_twin(self, fingerprint: int) -> bool:
-        """Note the event, unless another hook has just answered it, as a plugin's does."""
-        journal = self.journal
-        if fingerprint == journal.last_event and self._started < journal.last_closed:
+    def commit(self) -> None:
+        self.journal.save()
+        self._commit_sessions()
+
+    def _commit_sessions(self) -> None:
+        for turn in self._turns.values():
+            turn.save()
+        self.reply.commit()
+
+    def is_twin(self, raw_event: bytes) -> bool:
+        """Note the event, unless another hook has answered it: a plugin's, or another client's."""
+        journal, fingerprint = self.journal, crc32(raw_event)
+        if self.event.moment == STOP:  # each hook's flags may ask for something else
+            fingerprint = crc32(
+                bytes([self.options.captures, self.options.asks_at_stop]), fingerprint
+            )
+        if self.event.is_unique and fingerprint in journal.events:
             return True
-        journal.last_event = fingerprint
+        if journal.events[-1:] == [fingerprint] and self.started < journal.last_closed:
+            return True
+        journal.events = [*journal.events, fingerprint][-_MOST_EVENTS:]
         if journal.unnamed_subagents and not self.agent:
             self.agent = journal.unnamed_subagents[-1]
         journal.note_place(self.event.agent, self._folder)

@@ -90,6 +90,8 @@ def report(turn: Turn) -> None:
         for verdict in _tell(turn, cause, verdicts):
             file = verdict.memory.file
             turn.listener.set(TOLD + file, turn.shared.get(HARMED + file)["at"])
+    if own or delegated:
+        turn.occasion.commit()
 
 
 def entry_of_rule(turn: Turn, verdict: Verdict) -> str:

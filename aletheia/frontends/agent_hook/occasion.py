@@ -35,3 +35,7 @@ class Occasion:
     journal: Journal
     agent: str  # the subagent that hears the reply; empty for the main agent
     home_root: str | None  # of the nearest store above the agent
+
+    def commit(self) -> None:
+        """Save what the reply has said so far, so that it is sent even if time then runs out."""
+        raise NotImplementedError

@@ -8,7 +8,6 @@ from aletheia.frontends.agent_hook.conversation import Conversation
 from aletheia.frontends.agent_hook.turn import EDITED, TOLD, Turn
 from aletheia.frontends.agent_hook.watch import start_watching
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
-from aletheia.text import credentials
 from aletheia.text.display import one_line
 
 # How a client starts a prompt of its own. Some also hand our request at a stop back as a prompt.
@@ -16,7 +15,6 @@ NOTICES = ("<task-notification>", "<subagent_notification>", "Aletheia, before y
 
 _ROOM_FOR_MAP = 2_600
 _MAP_BUDGETS = ((25, 0), (150, 300))  # below so many source files, so many tokens
-_LONGEST_KEPT = 4_000
 
 
 def answer(conversation: Conversation) -> None:
@@ -24,20 +22,17 @@ def answer(conversation: Conversation) -> None:
     is_notice = event.prompt.lstrip().startswith(NOTICES)
     if not is_notice and not event.agent:
         _begin_task(conversation)
-    if not event.is_heard:
-        if not is_notice:
-            conversation.journal.unanswered_prompt = fit_to_keep(event.prompt)
-    elif is_notice:
+    if is_notice:
         catch_up(conversation)
     else:
-        answer_prompt(conversation, event.prompt)
+        _answer_prompt(conversation, event.prompt)
     if event.session and not is_notice and not event.agent:
         # What the user changed since the last task is not the agent's doing.
         for turn in conversation.turns_here():
-            start_watching(turn.workspace)
+            start_watching(turn.workspace, event.session)
 
 
-def answer_prompt(conversation: Conversation, prompt: str) -> None:
+def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     turns = conversation.turns_here()
     is_first = bool(turns) and not turns[0].listener.get(TOLD + "map")
     if is_first and conversation.options.map_budget != 0 and not _map_may_lag(turns[0]):
@@ -62,11 +57,6 @@ def catch_up(conversation: Conversation) -> None:
         turn.retract()
 
 
-def fit_to_keep(prompt: str) -> str:
-    """Return a prompt as it may lie on disk until it can be answered."""
-    return credentials.redact_eagerly(prompt[: 2 * _LONGEST_KEPT])[:_LONGEST_KEPT]
-
-
 def _begin_task(conversation: Conversation) -> None:
     journal = conversation.journal
     conversation.agent = ""
@@ -77,7 +67,7 @@ def _begin_task(conversation: Conversation) -> None:
             save_recorded_task(turn)
     journal.task = summarize_prompt(conversation.event.prompt)
     journal.task_started = time.time_ns()
-    journal.is_behind = False
+    journal.is_behind = journal.is_looking = journal.has_background_command = False
     journal.delegations.clear()
     journal.unnamed_subagents.clear()
 

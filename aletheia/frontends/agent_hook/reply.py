@@ -12,6 +12,7 @@ class Reply:
         self._client = client
         self._event = event
         self._lines: list[str] = []
+        self._committed = 0  # the number of lines that the sessions on disk know of
         self._last_heading = ""
         self.silences: list[str] = []  # why something was not added, for --dry-run
         self.tokens_of_memories = 0
@@ -46,6 +47,15 @@ class Reply:
             self._last_heading = heading
         self._lines += fitting
         return len(fitting)
+
+    def commit(self) -> None:
+        self._committed = len(self._lines)
+
+    def committed(self) -> Reply:
+        """Return what may be sent if the work is cut short: the rest could never be retracted."""
+        reply = Reply(self._client, self._event)
+        reply._lines = self._lines[: self._committed]
+        return reply
 
     def output(self) -> str:
         return self._client.reply(self._event, self.text) if self._lines else ""

@@ -1,4 +1,4 @@
-"""Reading a shell command for the files that it shows and the folders that it names.
+"""Reading a shell command for the files that it shows or names, and whether it may write.
 
 Nothing is run and no variable is expanded. An argument counts only if it is a path that exists,
 so no program's options need to be known.
@@ -12,6 +12,8 @@ import re
 from aletheia.record import Record
 
 _READERS = ("cat", "head", "tail", "less", "more", "nl", "bat", "batcat", "get-content", "gc")
+_LOOKERS = ("ls", "dir", "pwd", "echo", "grep", "rg", "wc", "stat", "diff", "which", "sleep")
+_GIT_LOOKERS = ("status", "log", "diff", "show", "blame", "grep", "ls-files", "rev-parse")
 _SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell")
 _MOVERS = ("cd", "pushd", "set-location")
 _PREFIXES = ("if", "then", "else", "do", "{", "!", "time", "command", "sudo", "env", "exec")
@@ -21,7 +23,7 @@ _MOST_PATHS = 40
 _COMMENT = r"#[^\n]*"
 _REDIRECTION = r"[0-9&]?[<>]+[&-]?"
 _WORD = r"""(?:[^\s'"\\;&|()`<>]+|\\.|'[^']*'|"(?:\\.|[^"\\])*")+"""
-_TOKEN = f"(?s){_COMMENT}|{_REDIRECTION}|[{_OPERATORS}]|{_WORD}"
+_TOKEN = f"(?s){_COMMENT}|{_REDIRECTION}|&&|[{_OPERATORS}]|{_WORD}"
 
 
 class Command(Record):
@@ -29,6 +31,9 @@ class Command(Record):
 
     files_shown: list[str]
     folders: list[str]
+    paths: list[str]  # all that it names
+    may_write: bool
+    goes_on: bool  # a part of it is left running
 
 
 class _Step:
@@ -37,27 +42,41 @@ class _Step:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.is_diverted = False  # its output goes to a file
+        self.targets: list[str] = []  # the files that any of its streams go to
+        self.goes_on = False
 
 
 def read(text: str, folder: str) -> Command:
     """Read a command that ran in `folder`, or ended there: some clients report it after a `cd`."""
     shown: list[str] = []
     folders = [folder]
+    paths: list[str] = []
+    may_write = len(text) > _LONGEST or "$(" in text or "`" in text
+    goes_on = False
     here = folder
     for step in _steps(text[:_LONGEST].replace("\\\n", "")):
         program, arguments = _program_of(step.words)
+        paths += _paths_among(step.targets, here, folder)
+        may_write |= bool(step.targets)
+        goes_on |= step.goes_on
         if program in _SHELLS and arguments[1:]:
             inner = read(arguments[-1], here)
             shown += inner.files_shown
             folders += inner.folders
+            paths += inner.paths
+            may_write |= inner.may_write or not arguments[-2].lower().endswith(("c", "-command"))
+            goes_on |= inner.goes_on
             continue
         named = _paths_among(arguments[:_MOST_PATHS], here, folder)
+        paths += named
+        may_write |= not _only_looks(program, arguments)
         folders += [path if os.path.isdir(path) else os.path.dirname(path) for path in named]
         if program in _MOVERS and named:
             here = named[0]
         elif _shows_files(program, arguments) and not step.is_diverted:
             shown += filter(os.path.isfile, named)
-    return Command(list(dict.fromkeys(shown)), list(dict.fromkeys(folders))[:_MOST_PATHS])
+    folders = list(dict.fromkeys(folders))[:_MOST_PATHS]
+    return Command(list(dict.fromkeys(shown)), folders, paths, may_write, goes_on)
 
 
 def _steps(text: str) -> list[_Step]:
@@ -73,10 +92,13 @@ def _steps(text: str) -> list[_Step]:
         if token.lstrip("0123456789&").startswith(("<", ">")):
             redirection = token
         elif token[0] in _OPERATORS:
+            steps[-1].goes_on = token == "&"
             steps.append(_Step())
             while token == "\n" and documents:
                 position = _after_line(text, documents.pop(0), position)
         else:
+            if redirection.endswith(">") and token not in ("/dev/null", "$null"):
+                steps[-1].targets.append(_unquoted(token))
             if redirection in ("<<", "<<-"):
                 documents.append(_unquoted(token))
             elif redirection.lstrip("1&") in (">", ">>"):
@@ -113,6 +135,12 @@ def _program_of(words: list[str]) -> tuple[str, list[str]]:
             name = os.path.basename(word).lower().removesuffix(".exe")
             return name, words[position + 1 :]
     return "", []
+
+
+def _only_looks(program: str, arguments: list[str]) -> bool:
+    if program == "git":
+        return bool(arguments) and arguments[0] in _GIT_LOOKERS
+    return program in ("", *_LOOKERS, *_MOVERS) or _shows_files(program, arguments)
 
 
 def _shows_files(program: str, arguments: list[str]) -> bool:

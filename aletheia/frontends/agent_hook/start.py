@@ -38,7 +38,7 @@ def answer(conversation: Conversation) -> None:
     if not is_compaction:  # that comes in the middle of a task
         journal.task_started = time.time_ns()
         for turn in conversation.turns_here():
-            start_watching(turn.workspace)
+            start_watching(turn.workspace, event.session)
 
 
 def restore(conversation: Conversation) -> None:

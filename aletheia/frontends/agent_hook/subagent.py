@@ -6,9 +6,10 @@ from binascii import crc32
 
 from aletheia.clients.client import DELEGATION, Event
 from aletheia.frontends.agent_hook.conversation import Conversation
-from aletheia.frontends.agent_hook.prompt import fit_to_keep
+from aletheia.text import credentials
 
 _MOST_REMEMBERED = 50
+_LONGEST_TASK = 4_000
 
 
 def answer(conversation: Conversation) -> None:
@@ -49,7 +50,8 @@ def _note_task(conversation: Conversation) -> str:
     """Keep the task for the subagent to come, and return what its call is known by."""
     event = conversation.event
     call = _call_of(event)
-    task = {"type": event.agent_type, "task": fit_to_keep(event.prompt)}
+    words = credentials.redact_eagerly(event.prompt[: 2 * _LONGEST_TASK])[:_LONGEST_TASK]
+    task = {"type": event.agent_type, "task": words}
     conversation.journal.delegations.setdefault(call, task)
     return call
 

@@ -3,41 +3,39 @@
 from __future__ import annotations
 
 import os
-import time
 
 from aletheia.clients.client import DELEGATES, RUNS
 from aletheia.files.paths import folders_above
+from aletheia.frontends.agent_hook import shell
 from aletheia.frontends.agent_hook.conversation import Conversation
 from aletheia.store.search import key
 
 _MOST_FILES_READ = 8
 _ERROR_END = 2_000  # the characters at each end of a long output, where the cause stands
-# How far back a command is blamed in a conversation of which no prompt was seen.
-_LONGEST_COMMAND_NS = 120 * 10**9
+_SECONDS_TO_START = 2  # at most, from a command's end to its hook's start
 
 
 def answer(conversation: Conversation) -> None:
-    event = conversation.event
+    event, journal = conversation.event, conversation.journal
     files_read = [event.file_read]
     if event.action == DELEGATES:
         from aletheia.frontends.agent_hook.subagent import after_delegation
 
         after_delegation(conversation)
     elif event.action == RUNS:
-        from aletheia.frontends.agent_hook import shell
-
         command = shell.read(event.command, os.path.join(event.folder, event.command_folder))
-        look_for_changes(conversation, command.folders)
+        if event.is_in_background or command.goes_on:
+            journal.has_background_command = True
+        if command.may_write or journal.may_have_missed_changes:
+            _look_for_changes(conversation, command)
         files_read = command.files_shown
     elif event.edits:
         from aletheia.frontends.agent_hook.changes import after_edits
 
         after_edits(conversation)
-    elif conversation.journal.is_behind:
-        look_for_changes(conversation, [])
-    conversation.journal.has_used_tools = True
-    if not event.is_heard:
-        return
+    elif journal.is_behind or journal.is_looking:
+        _look_for_changes(conversation, shell.read("", event.folder))
+    journal.has_used_tools = True
     conversation.report_harm()
     _answer_what_waits(conversation)
     if event.error.strip():
@@ -47,23 +45,32 @@ def answer(conversation: Conversation) -> None:
         _after_read(conversation, file)
 
 
-def look_for_changes(conversation: Conversation, folders: list[str]) -> None:
-    """Deal with what has changed on disk, in the stores near the agent and over these folders."""
+def _look_for_changes(conversation: Conversation, command: shell.Command) -> None:
+    """Deal with what has changed on disk, in the stores near the agent and its command."""
     from aletheia.frontends.agent_hook.watch import Watch, nested_roots
 
     roots = [turn.root for turn in conversation.turns_visited()]
     if not conversation.options.only_folder:
         for turn in conversation.turns_here()[:1]:
             roots += nested_roots(turn.workspace)
-        for folder in folders:
+        for folder in command.folders:
             roots += conversation.roots_over(folder)
-    since = conversation.journal.task_started or time.time_ns() - _LONGEST_COMMAND_NS
+    journal, seconds = conversation.journal, conversation.event.command_seconds
+    began = None
+    if seconds is not None and not journal.may_have_missed_changes:
+        began = int((conversation.started - seconds - _SECONDS_TO_START) * 10**9)
+    journal.is_looking = True
+    journal.save()
     for root in dict.fromkeys(roots):
-        watch = Watch(conversation.turn(root).workspace)
-        if changes := watch.changes(since):
+        turn = conversation.turn(root)
+        watch = Watch(turn.workspace, conversation.event.session, journal.task_started)
+        if changes := watch.changes_by_command(command.paths, began):
             from aletheia.frontends.agent_hook.changes import after_changes
 
             after_changes(conversation.visit(root), watch, changes)
+        if watch.saw_others_work:
+            turn.retract()
+    journal.is_looking = False
 
 
 def _answer_what_waits(conversation: Conversation) -> None:
@@ -74,14 +81,10 @@ def _answer_what_waits(conversation: Conversation) -> None:
             from aletheia.frontends.agent_hook.subagent import brief
 
             brief(conversation)
-    elif journal.unanswered_prompt is not None or journal.was_compacted:
-        from aletheia.frontends.agent_hook.prompt import answer_prompt, catch_up
+    elif journal.was_compacted:
+        from aletheia.frontends.agent_hook.prompt import catch_up
 
-        prompt, journal.unanswered_prompt = journal.unanswered_prompt, None
-        if prompt is None:
-            catch_up(conversation)
-        else:
-            answer_prompt(conversation, prompt)
+        catch_up(conversation)
 
 
 def _after_read(conversation: Conversation, file: str) -> None:

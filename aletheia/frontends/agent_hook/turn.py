@@ -69,6 +69,8 @@ class Turn:
     def close(self) -> None:
         if "workspace" in vars(self):
             self.workspace.cache.close()
+
+    def save(self) -> None:
         if self._session:  # a dry run has none, and serves nothing
             for session in self._listeners.values():
                 session.save()
@@ -143,6 +145,8 @@ class Turn:
         said = doubted[: self.say(heading, entries)]
         for verdict in said:
             self.listener.tell(verdict)
+        if said:
+            self.occasion.commit()
         return said
 
     def retract(self) -> None:
@@ -163,6 +167,8 @@ class Turn:
         said = self.say(heading, [f"{one_line(id_of(file))} {gone[file]}" for file in files])
         for file in files[:said]:
             self.listener.withdraw(file)
+        if said:
+            self.occasion.commit()
         self.add_doubts("Aletheia: these memories, sent earlier, are now in doubt.", doubted)
 
     def unheard_harm(self) -> list[str]:
@@ -194,4 +200,6 @@ class Turn:
             self.listener.tell(verdict)
             self.reply.tokens_of_memories += count_tokens(entry + "\n")
             self.reply.memory_count += 1
+        if said:
+            self.occasion.commit()
         return said

@@ -1,15 +1,20 @@
 """Noticing which of the files that memories rest on have changed on disk, and what they held.
 
-A work tree has one list of these files with a stamp for each, in the cache. While nothing changes,
-a look costs one `stat` a file. What a file held at the last look is in a commit, or else is copied.
+Each conversation has a list of these files with a stamp for each. While nothing changes, a look
+costs one `stat` a file. What a file held at the last look is in a commit, or else is copied.
+A conversation claims the changes that it answers for, so that the others are not blamed for them.
 """
 
 from __future__ import annotations
 
+import json
 import os
+import time
 
+from aletheia.clock import DAY
 from aletheia.errors import GitError, Unreadable
 from aletheia.files.paths import STORE, has_store
+from aletheia.frontends.agent_hook.watch_folder import WatchFolder
 from aletheia.git.objects import Objects
 from aletheia.record import Record
 from aletheia.workspace import Workspace
@@ -20,9 +25,9 @@ if TYPE_CHECKING:
 
     from aletheia.files.tree import Tree
 
-_STATE = "watched files"
+_LATEST = "latest list"  # anybody's, from which a new conversation starts
+_CLAIMS = "claims"
 _COUNT = "number of watched files"
-_COPY = "copy of watched file:"
 _ABSENT = 0
 _UNSEEN = 1  # on the first list, and not yet looked at
 _ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
@@ -33,6 +38,8 @@ _MOST_GIT_CALLS = 20
 _LARGEST_COPY = 1 << 20
 _MOST_NESTED_STORES = 20
 _CLOCK_TICK_NS = 10**7  # file times lag the clock by up to this
+_LONGEST_COMMAND_NS = 120 * 10**9  # stands for the task where no prompt was seen
+_LONGEST_TASK_NS = DAY * 10**9
 
 
 class Change(Record):
@@ -46,10 +53,14 @@ UNKNOWN = Change(is_known=False)
 
 
 class Watch:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, session: str = "", task_started: int = 0) -> None:
+        """Times are in nanoseconds since 1970."""
         self._workspace = workspace
+        self._folder = WatchFolder(workspace.root)
+        self._name = _list_of(session)
+        self._task_started = task_started or time.time_ns() - _LONGEST_COMMAND_NS
         self._base = os.path.join(workspace.root, "")
-        state = workspace.cache.get(_STATE) or {}
+        state = self._folder.read_json(self._name) or self._folder.read_json(_LATEST)
         self._is_new = not state
         self._store_digest: int | None = state.get("store")
         self._stamps: dict[str, int] = state.get("files", {})
@@ -59,10 +70,16 @@ class Watch:
         self._moved_to: list[str] = state.get("moved to", [])
         self._trees: dict[str, Tree] = {}
         self._current: dict[str, int] = {}  # stamps that were read, and are yet to be accepted
+        self._to_claim: dict[str, bool] = {}  # by path, whether the change is surely ours
+        self.saw_others_work = False
 
     def accept_all(self) -> None:
         """Take the files as they are now for what later changes are compared with."""
         self._look(self._listed())
+        for path in self._copied - self._current.keys():
+            stamp = self._stamps[path]
+            if not self._folder.renew(_copy_of(path, stamp)) and self._content(path) is not None:
+                self._current[path] = stamp
         self.accept()
 
     def begin(self) -> None:
@@ -70,28 +87,35 @@ class Watch:
         if self._is_new:
             self._listed()
 
-    def changes(self, since: int, only: Collection[str] | None = None) -> dict[str, Change]:
-        """Return the files that changed after the last look and after `since`, in nanoseconds.
+    def changes_by_edit(self, paths: Collection[str]) -> dict[str, Change]:
+        """Return what these files held before an editing tool changed them."""
+        listed = self._stamps if self._stamps.keys() >= set(paths) else self._listed()
+        self._look(path for path in paths if path in listed)
+        self._to_claim = dict.fromkeys(self._current, True)
+        self._take_over_claimed(may_dispute=self._current)
+        return self._changes(list(self._current))
 
-        If there are any, they are returned again until `accept` is called.
+    def changes_by_command(self, named: Collection[str], began: int | None) -> dict[str, Change]:
+        """Return the changes that are put down to a command, until `accept` is called.
+
+        `named` are the absolute paths in it, and `began` is when it did, if that is known.
         """
-        listed = self._stamps if only and self._stamps.keys() >= set(only) else self._listed()
-        self._look(listed if only is None else [path for path in only if path in listed])
-        recent = [path for path in self._current if self._changed_after(path, since)]
-        unseen = {path for path in recent if self._stamps[path] in (_UNSEEN, _ADDED)}
-        if unseen and (altered := self._altered_files()) is not None:
-            # All the files of a new work tree are recent, but nobody has changed them.
-            recent = [path for path in recent if path in altered or path not in unseen]
-        changes: dict[str, Change] = {}
+        self._look(self._listed())
+        real_paths = set(map(os.path.realpath, named)) if self._current else set()
+        suspects = {
+            path for path in self._current if os.path.normpath(self._base + path) in real_paths
+        }
+        self._take_over_claimed(may_dispute=self._current if began else suspects)
+        recent = [path for path in self._current if self._changed_after(path, self._task_started)]
         for path in recent:
-            if changes and self._workspace.view.deadline.remaining <= 0:
-                break  # the caller finds that out too, and decides whether to try again
-            change = self._before(path, is_one_of_many=len(recent) > _MOST_GIT_CALLS)
-            if not change.is_known or change.content != self._content(path):
-                changes[path] = change
-        if not changes:
-            self.accept()
-        return changes
+            if self._current[path] == self._stamps[path]:
+                continue
+            if not began or self._changed_after(path, began):
+                self._to_claim[path] = path in suspects
+            else:
+                # It is not accepted, since an earlier command of ours may still be running.
+                del self._current[path]
+        return self._changes(list(self._to_claim))
 
     def follow(self, paths: Iterable[str]) -> None:
         """Watch also these files, to which anchored code has moved."""
@@ -112,12 +136,52 @@ class Watch:
             to_copy = altered & self._stamps.keys()
         self._copied.update(to_copy)
         for number, path in enumerate(to_copy):
-            content = self._content(path) if number < _MOST_COPIES_AT_ONCE else None
-            # JSON holds only text, and this encoding gives each byte a character.
-            text = None if content is None else content.decode("latin-1")
-            self._workspace.cache.put(_COPY + path, text)
+            if number < _MOST_COPIES_AT_ONCE and (content := self._content(path)) is not None:
+                self._folder.write(_copy_of(path, self._stamps[path]), content)
+        self._claim()
         self._current = {}
         self._save()
+
+    def _take_over_claimed(self, may_dispute: Collection[str]) -> None:
+        """Go on from where other conversations left the changed files during this task.
+
+        A change that another only guessed to be its own stays ours too, if we `may_dispute` it.
+        """
+        claims = self._folder.read_json(_CLAIMS) if self._current else {}
+        for path in claims.keys() & self._current.keys():
+            stamp, when, is_sure = claims[path]
+            is_disputed = stamp == self._current[path] and path in may_dispute and not is_sure
+            if when > self._task_started and stamp != self._stamps[path] and not is_disputed:
+                self._stamps[path] = stamp
+                self._copied.add(path)
+                self.saw_others_work = True
+
+    def _claim(self) -> None:
+        if not self._to_claim:
+            return
+        now = time.time_ns()
+        earlier = self._folder.read_json(_CLAIMS).items()
+        claims = {path: claim for path, claim in earlier if claim[1] > now - _LONGEST_TASK_NS}
+        for path, is_sure in self._to_claim.items():
+            claims[path] = [self._stamps[path], now, is_sure]
+        self._folder.write(_CLAIMS, json.dumps(claims).encode())
+        self._to_claim = {}
+
+    def _changes(self, recent: list[str]) -> dict[str, Change]:
+        unseen = {path for path in recent if self._stamps[path] in (_UNSEEN, _ADDED)}
+        if unseen and (altered := self._altered_files()) is not None:
+            # All the files of a new work tree are recent, but nobody has changed them.
+            recent = [path for path in recent if path in altered or path not in unseen]
+        changes: dict[str, Change] = {}
+        for path in recent:
+            if changes and self._workspace.view.deadline.remaining <= 0:
+                break  # the caller finds that out too, and decides whether to try again
+            change = self._before(path, is_one_of_many=len(recent) > _MOST_GIT_CALLS)
+            if not change.is_known or change.content != self._content(path):
+                changes[path] = change
+        if not changes:
+            self.accept()
+        return changes
 
     def _listed(self) -> dict[str, int]:
         """Return the stamps, listed afresh if a memory has changed or a glob may cover more."""
@@ -188,8 +252,8 @@ class Watch:
         if stamp == _ADDED:
             return UNKNOWN
         if path in self._copied:
-            text = self._workspace.cache.get(_COPY + path)
-            return UNKNOWN if text is None else Change(text.encode("latin-1"))
+            content = self._folder.read(_copy_of(path, stamp))
+            return UNKNOWN if content is None else Change(content)
         commit = "HEAD" if stamp == _UNSEEN else self._commit
         if not commit:
             return UNKNOWN
@@ -242,20 +306,34 @@ class Watch:
             "copied": list(self._copied),
             "moved to": self._moved_to,
         }
-        self._workspace.cache.put(_STATE, state)
+        for name in {self._name, _LATEST}:
+            self._folder.write(name, json.dumps(state).encode())
         self._workspace.cache.put(_COUNT, len(self._stamps) + len(self._folders))
 
 
-def start_watching(workspace: Workspace) -> None:
+def start_watching(workspace: Workspace, session: str) -> None:
     """Accept the files as a task finds them.
 
     If there are too many for a prompt to wait, it is left to the next look, which goes by times.
     """
+    folder = WatchFolder(workspace.root)
+    if not folder.renew(_list_of(session)):
+        folder.remove_old_entries()
+    if latest := folder.read(_LATEST):
+        folder.write(_list_of(session), latest)
     count = workspace.cache.get(_COUNT)
     if count is None and len(workspace.store.versions()) > _MOST_TO_LIST_AT_A_PROMPT:
         workspace.view.deadline.has_put_off_work = True
     elif (count or 0) <= _MOST_AT_A_PROMPT:
-        Watch(workspace).accept_all()
+        Watch(workspace, session).accept_all()
+
+
+def _list_of(session: str) -> str:
+    return f"list of {session}" if session else _LATEST
+
+
+def _copy_of(path: str, stamp: int) -> str:
+    return f"copy {stamp} of {path}"
 
 
 def nested_roots(workspace: Workspace) -> list[str]:
