@@ -11,14 +11,14 @@ _HOMES = {
     "Stats": "memory.stats",
     "Draft": "memory.draft",
     "Recall": "memory.recall",
-    "Audit": "audit",
-    "Import": "importing",
+    "Audit": "instructions.audit",
+    "Import": "instructions.importing",
     "Impact": "history.affected",
-    "Fate": "history.archive_stale",
-    "Repair": "upkeep.repair",
+    "Fate": "history.lethe",
+    "Repair": "memory.repair",
     "Explanation": "history.why",
-    "Overview": "overview",
-    "Concern": "upkeep.review",
+    "Overview": "memory.overview",
+    "Concern": "memory.review",
     "Memory": "model",
     "Pointer": "model",
     "Saved": "model",
@@ -52,21 +52,21 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from aletheia.audit import Audit
     from aletheia.codemap.mapper import CodeMap
     from aletheia.errors import AletheiaError, Conflict, NoStore
     from aletheia.history.affected import Impact
-    from aletheia.history.archive_stale import Fate
+    from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
-    from aletheia.importing import Import
+    from aletheia.instructions.audit import Audit
+    from aletheia.instructions.importing import Import
     from aletheia.memory.draft import Draft
+    from aletheia.memory.overview import Overview
     from aletheia.memory.recall import Recall
+    from aletheia.memory.repair import Repair
+    from aletheia.memory.review import Concern
     from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Pointer, Saved, Verdict
-    from aletheia.overview import Overview
     from aletheia.project import Project
-    from aletheia.upkeep.repair import Repair
-    from aletheia.upkeep.review import Concern
 else:
 
     def __getattr__(name):

@@ -10,11 +10,11 @@ def main() -> None:
     command, others = arguments[at : at + 1], arguments[:at] + arguments[at + 1 :]
     if command == ["hook"] and "--help" not in others:
         gc.disable()  # before the imports: the run is too short for a collection to pay
-        from aletheia.frontends.agent_hook import main as run_agent_hook
+        from aletheia.hooks.agent import main as run_agent_hook
 
         run_agent_hook(others)
     elif command == ["git-hook"] and "--help" not in others:
-        from aletheia.frontends.git_hook import main as run_git_hook
+        from aletheia.hooks.git import main as run_git_hook
 
         run_git_hook(others)
     else:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
 
 from aletheia.errors import AletheiaError, OutOfTime
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import TypeVar
-
-    T = TypeVar("T")
-    Result = TypeVar("Result")
+T = TypeVar("T")
+Result = TypeVar("Result")
 
 DAY = 86_400
 _UNITS = {"s": 1, "m": 60, "h": 3_600, "d": DAY, "w": 7 * DAY, "y": 365 * DAY}
@@ -32,16 +31,12 @@ def day_of(seconds: float) -> str:
 
 def parse_timestamp(text: str) -> float:
     """Return seconds since 1970 for an ISO date or time, in UTC unless it says otherwise."""
-    from datetime import UTC, datetime
-
     moment = datetime.fromisoformat(text.strip().upper())
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def parse_duration(text: str) -> int:
     """Return the seconds in a duration such as `30d` or `1h30m`."""
-    import re
-
     spelled = text.strip().lower()
     seconds = 0.0
     if re.fullmatch(r"(?:[0-9]{1,12}(?:\.[0-9]+)?[smhdwy])+", spelled):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.record import Record
+from dataclasses import dataclass, replace
 
 VERIFIED = "verified"
 MOVED = "moved"
@@ -28,7 +28,8 @@ DEFAULT_CONFIDENCE = 0.8
 IMPORTED = "imported"  # the tag of a memory that was made from an instruction file
 
 
-class Memory(Record):
+@dataclass(frozen=True)
+class Memory:
     """What a memory's file says. If the file cannot be read, `error` says why."""
 
     id: str
@@ -68,10 +69,11 @@ class Memory(Record):
         return self.status != ACTIVE or self.archived
 
     def retired_by(self, successor_id: str) -> Memory:
-        return self.replace(status=SUPERSEDED, superseded_by=self.superseded_by or successor_id)
+        return replace(self, status=SUPERSEDED, superseded_by=self.superseded_by or successor_id)
 
 
-class Pointer(Record):
+@dataclass(frozen=True)
+class Pointer:
     """Where evidence stands today. Lines count from 1; 0 stands for the whole file."""
 
     path: str
@@ -85,6 +87,7 @@ class Pointer(Record):
         return f"{self.path}:{lines}"
 
 
+@dataclass(frozen=True)
 class Violation(Pointer):
     """A place where the code breaks a rule."""
 
@@ -92,7 +95,8 @@ class Violation(Pointer):
     code: str = ""
 
 
-class Reason(Record):
+@dataclass(frozen=True)
+class Reason:
     """Why an anchor or a memory is not plainly right. It stays a value until it is shown."""
 
     def worded(self) -> str:
@@ -103,14 +107,16 @@ class Reason(Record):
         return self.worded()
 
 
-class Note(Record):
+@dataclass(frozen=True)
+class Note:
     """Something that the author of a memory should know. It stays a value until it is shown."""
 
     def worded(self, memory_id: str) -> str:
         raise NotImplementedError
 
 
-class AnchorState(Record):
+@dataclass(frozen=True)
+class AnchorState:
     """The outcome of checking one anchor."""
 
     anchor: str
@@ -131,7 +137,8 @@ class AnchorState(Record):
         return self.freshness == STALE or (strict and bool(self.doubts))
 
 
-class Verdict(Record):
+@dataclass(frozen=True)
+class Verdict:
     """A memory as it stands against the code, now."""
 
     memory: Memory
@@ -178,7 +185,8 @@ class Verdict(Record):
         return [pointer for pointer in every if pointer.start or pointer.path not in with_lines]
 
 
-class Saved(Record):
+@dataclass(frozen=True)
+class Saved:
     """A memory that was just written, with what its author should know."""
 
     verdict: Verdict

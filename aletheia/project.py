@@ -6,34 +6,34 @@ A method imports what only it needs, so that no command pays for loading the oth
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
-from aletheia.files import paths
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
 from aletheia.memory.recall import Recall, recall
 from aletheia.memory.session import Session
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT
+from aletheia.repo import paths
 from aletheia.workspace import Workspace
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-
-    from aletheia.audit import Audit
     from aletheia.codemap.mapper import CodeMap
     from aletheia.history.affected import Impact
-    from aletheia.history.archive_stale import Fate
+    from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
-    from aletheia.importing import Import
+    from aletheia.instructions.audit import Audit
+    from aletheia.instructions.importing import Import
     from aletheia.memory.draft import Draft
+    from aletheia.memory.overview import Overview
+    from aletheia.memory.repair import Repair
+    from aletheia.memory.review import Concern
     from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Saved, Verdict
-    from aletheia.overview import Overview
-    from aletheia.upkeep.repair import Repair
-    from aletheia.upkeep.review import Concern
 
-    Folder = str | os.PathLike[str]
+
+Folder = str | os.PathLike[str]
 
 
 def _no_store(folder: str) -> NoStore:
@@ -119,13 +119,13 @@ class Project:
 
     def remember_all(self, drafts: Iterable[Draft]) -> Iterator[Saved | AletheiaError]:
         """Save each draft on its own as it is drawn, yielding what was saved or why not."""
-        from aletheia.memory.remember import Admission
+        from aletheia.memory.remember import MemorySaver
 
         with self._workspace() as workspace:
-            admission = Admission(workspace)
+            saver = MemorySaver(workspace)
             for draft in drafts:
                 try:
-                    yield admission.save(draft)
+                    yield saver.save(draft)
                 except AletheiaError as error:
                     yield error
 
@@ -198,14 +198,14 @@ class Project:
 
     def repair(self, memory_id: str | None = None, *, apply: bool = False) -> list[Repair]:
         """Propose new anchors for one memory or all that are stale; `apply` writes them."""
-        from aletheia.upkeep.repair import repairs
+        from aletheia.memory.repair import repairs
 
         with self._workspace() as workspace:
             return repairs(workspace, memory_id, apply=apply)
 
     def lethe(self, *, days: int = 30, apply: bool = False) -> list[Fate]:
         """Tell which stale memories are due for the archive; `apply` moves them there."""
-        from aletheia.history.archive_stale import fates
+        from aletheia.history.lethe import fates
 
         with self._workspace() as workspace:
             return fates(workspace, days, apply=apply)
@@ -217,7 +217,7 @@ class Project:
 
         With `fix`, rewrite the paths and names in them that have one certain successor.
         """
-        from aletheia.audit import audit
+        from aletheia.instructions.audit import audit
 
         with Workspace(self.root) as workspace:
             return audit(workspace, files, os.fspath(start or self.root), fix=fix)
@@ -226,28 +226,28 @@ class Project:
         self, files: Sequence[str] = (), *, start: Folder | None = None, apply: bool = False
     ) -> Import:
         """Make a memory of each statement in the files that `audit` takes; `apply` saves them."""
-        from aletheia.importing import import_files
+        from aletheia.instructions.importing import import_files
 
         with self._workspace() if apply else Workspace(self.root) as workspace:
             return import_files(workspace, files, os.fspath(start or self.root), apply=apply)
 
     def reseal(self, memory_id: str, *, pin: bool = False, ttl: str | None = None) -> Saved:
         """Confirm one memory, and with `pin` anchor what its claim states."""
-        from aletheia.upkeep.confirm import confirm
+        from aletheia.memory.confirm import confirm
 
         with self._workspace() as workspace:
             return confirm(workspace, [memory_id], pin=pin, ttl=ttl)[0]
 
     def review(self, *, all: bool = False) -> list[Concern]:
         """List the memories that need a decision; `all` adds the edited and the weakly anchored."""
-        from aletheia.upkeep.review import review
+        from aletheia.memory.review import review
 
         with self._workspace() as workspace:
             return review(workspace, include_all=all)
 
     def is_current(self, concern: Concern) -> bool:
         """Tell whether a memory and its code are still as `review` gave them."""
-        from aletheia.upkeep.review import is_current
+        from aletheia.memory.review import is_current
 
         with self._workspace() as workspace:
             return is_current(workspace, concern)
@@ -256,15 +256,15 @@ class Project:
         self, ids: str | Sequence[str], *, cite: Sequence[str] = (), force: bool = False
     ) -> list[Saved]:
         """Say that memories are still true. If one cannot be, this raises and changes nothing."""
+        from aletheia.memory.confirm import confirm
         from aletheia.memory.draft import as_list
-        from aletheia.upkeep.confirm import confirm
 
         with self._workspace() as workspace:
             return confirm(workspace, as_list(ids), as_list(cite), force=force)
 
     def forget(self, memory_id: str) -> Memory:
         """Move a memory to the archive."""
-        from aletheia.upkeep.forget import forget
+        from aletheia.memory.forget import forget
 
         with self._workspace() as workspace:
             return forget(workspace, memory_id)
@@ -278,7 +278,7 @@ class Project:
 
     def overview(self, *, local: bool = False) -> Overview:
         """Gather what `report` shows of the shared memories, and with `local` of the others too."""
-        from aletheia.overview import overview
+        from aletheia.memory.overview import overview
 
         with self._workspace() as workspace:
             return overview(workspace, with_local=local)
@@ -315,7 +315,7 @@ class Project:
         path: str | None = None,
     ) -> list[Verdict]:
         """Check the memories of one state, kind, tag or place, and give them in order of id."""
-        from aletheia.upkeep.listing import listing
+        from aletheia.memory.listing import listing
 
         with self._workspace() as workspace:
             return listing(workspace, state, kind, tag, path)

@@ -6,12 +6,12 @@ import os
 
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
-from aletheia.files.cache import Cache
-from aletheia.files.paths import STORE
-from aletheia.files.state import cache_folder
-from aletheia.files.versions import Versions
-from aletheia.files.view import View
-from aletheia.git.worktree import WorkTree
+from aletheia.repo.cache import Cache
+from aletheia.repo.git.worktree import WorkTree
+from aletheia.repo.paths import STORE
+from aletheia.repo.state import cache_folder
+from aletheia.repo.versions import Versions
+from aletheia.repo.view import View
 from aletheia.store.carry_over import carry_over_state
 from aletheia.store.reader import Store
 from aletheia.store.search import Search

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from tree_sitter_language_pack import get_parser
 
-from aletheia.symbols.languages import language_of
-from aletheia.symbols.parsing.extract import outline
+from aletheia.code.languages import language_of
+from aletheia.code.parsing.extract import outline
 from aletheia.text.decoding import to_source
 
 # Our language, the ctags parser, and the kinds that are functions or types.

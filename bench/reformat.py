@@ -19,8 +19,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from aletheia.symbols.languages import language_of
-from aletheia.symbols.parsing.extract import outline
+from aletheia.code.languages import language_of
+from aletheia.code.parsing.extract import outline
 from aletheia.text.decoding import to_source
 
 # The languages that each formatter rewrites, and its command without the files.

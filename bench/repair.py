@@ -29,7 +29,7 @@ from aletheia import Project
 from aletheia.anchors.kinds import parse
 from aletheia.errors import AletheiaError
 from aletheia.memory.draft import Draft
-from aletheia.upkeep.repair import repairs
+from aletheia.memory.repair import repairs
 from aletheia.workspace import Workspace
 
 

@@ -25,8 +25,8 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from aletheia.files.state import CHOSEN_MODEL, cache_folder, state_file
-from aletheia.symbols.languages import is_code
+from aletheia.code.languages import is_code
+from aletheia.repo.state import CHOSEN_MODEL, cache_folder, state_file
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
 

@@ -3,6 +3,7 @@
 import random
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import yaml
 
 from aletheia import AletheiaError
 from aletheia.frontends import cli
-from aletheia.frontends.agent_hook import shell
+from aletheia.hooks.agent import shell
 from aletheia.memory import verdict_text
 from aletheia.workspace import Workspace
 
@@ -61,7 +62,7 @@ def test_damaged_quotes_facts_and_baselines_get_a_safe_verdict(app, quoted, chan
             at = chance.randrange(len(anchors))
             anchors[at] = damaged(chance, anchors[at])
             baseline = tuple(damaged(chance, entry) for entry in memory.baseline)
-            spoilt = memory.replace(anchors=tuple(anchors), baseline=baseline)
+            spoilt = replace(memory, anchors=tuple(anchors), baseline=baseline)
             line = verdict_text.line(workspace.checker.verdict(spoilt))
             assert not line.startswith(f"{memory.id} [ok]")
             assert not UNSAFE.search(line)

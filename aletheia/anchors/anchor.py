@@ -2,51 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self, TypeVar
+
+from aletheia.anchors.pattern_words import in_words
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import normalise
 from aletheia.model import CODE, Memory, Note, Pointer, Reason
-from aletheia.record import Record
-from aletheia.symbols.index import Symbols
+from aletheia.repo.paths import normalise
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, Protocol, Self, TypeVar
+T = TypeVar("T")
 
-    T = TypeVar("T")
 
-    class Changes(Protocol):
-        """What a change to the project reaches. In doubt, each answer is yes."""
+class Changes(Protocol):
+    """What a change to the project reaches. In doubt, each answer is yes."""
 
-        symbols: Symbols  # after the change
+    symbols: Symbols  # after the change
 
-        def touch_path(self, path: str) -> bool: ...
+    def touch_path(self, path: str) -> bool: ...
 
-        def touch_glob(self, glob: str) -> bool: ...
+    def touch_glob(self, glob: str) -> bool: ...
 
-        def touch_name(self, file_name: str) -> bool: ...
+    def touch_name(self, file_name: str) -> bool: ...
 
-        def touch_words(self, text: str) -> bool:
-            """Tell whether the changed files have, or had, all the words of the text."""
+    def touch_words(self, text: str) -> bool:
+        """Tell whether the changed files have, or had, all the words of the text."""
 
-    class Trail(Protocol):
-        """What history says became of one memory's files and declarations."""
 
-        evidence: Evidence
-        places: dict[Place, Place]
+class Trail(Protocol):
+    """What history says became of one memory's files and declarations."""
 
-        def place_today(self, anchor: Anchor) -> Place:
-            """Return where the declaration is today; raises if none has clearly taken its place."""
+    evidence: Evidence
+    places: dict[Place, Place]
 
-        def file_today(self, path: str) -> str:
-            """Return the file's name today; raises if no file has clearly taken its place."""
+    def place_today(self, anchor: Anchor) -> Place:
+        """Return where the declaration is today; raises if none has clearly taken its place."""
 
-        def glob_today(self, glob: str) -> str: ...
+    def file_today(self, path: str) -> str:
+        """Return the file's name today; raises if no file has clearly taken its place."""
 
-        def is_only_renamed(self, old_name: str, seal: str, place: Place) -> bool:
-            """Tell whether the declaration at `place` had this seal under its old name."""
+    def glob_today(self, glob: str) -> str: ...
 
-        def respelled(self, text: str, old_name: str, new_name: str) -> str: ...
+    def is_only_renamed(self, old_name: str, seal: str, place: Place) -> bool:
+        """Tell whether the declaration at `place` had this seal under its old name."""
+
+    def respelled(self, text: str, old_name: str, new_name: str) -> str: ...
 
 
 MAX_ANCHORS = 64
@@ -54,7 +55,8 @@ SEAL_DIGITS = 16
 _HEX_DIGITS = "0123456789abcdef"
 
 
-class Place(Record):
+@dataclass(frozen=True)
+class Place:
     """Where a declaration stands."""
 
     path: str
@@ -67,7 +69,8 @@ class Place(Record):
         return f"{self.name} in {self.path}" if self.name else self.path
 
 
-class Holding(Record):
+@dataclass(frozen=True)
+class CheckResult:
     """The outcome of an anchor that holds."""
 
     pointers: list[Pointer]
@@ -118,7 +121,8 @@ class Evidence:
         return outcome
 
 
-class Anchor(Record):
+@dataclass(frozen=True)
+class Anchor:
     """One piece of evidence. A kind is a subclass in `kinds/` that overrides what it needs."""
 
     path: str
@@ -129,10 +133,10 @@ class Anchor(Record):
     kind = ""
     form = ""  # how it is written, such as `symbol:PATH::NAME`
     has_seal = False
-    leads = False  # other anchors in its declaration travel with it
+    locates_others = False  # other anchors in its declaration travel with it
     is_glob = False  # its path stands for many files
     basis = CODE
-    finds_itself = False  # when its declaration has gone, with no `symbol` to lead it
+    is_self_locating = False  # when its declaration has gone, with no `symbol` to lead it
     reseal_accepts_change = False
     is_quote = False  # `kept_code` is lines that somebody cited
     is_pin = False  # it checks a name or a value that the claim states
@@ -163,8 +167,6 @@ class Anchor(Record):
         """Return the project's text that it stores, which must hold no credential."""
         if not self.pattern:
             return ""
-        from aletheia.anchors.pattern_words import in_words
-
         return in_words(self.pattern) or self.pattern.replace("\\", "")
 
     def __str__(self) -> str:
@@ -184,9 +186,9 @@ class Anchor(Record):
     @property
     def is_followed(self) -> bool:
         """Tell whether the project is searched for it once it has left its file."""
-        return self.leads and bool(self.seal)
+        return self.locates_others and bool(self.seal)
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         """Return how it holds today. Raises Broken if it does not, or why that is unknown."""
         raise NotImplementedError
 
@@ -226,11 +228,11 @@ class Anchor(Record):
     def relocated(self, trail: Trail) -> list[Anchor]:
         """Return what takes its place in a repair."""
         if not self.name:
-            return [self.replace(path=trail.file_today(self.path))]
+            return [replace(self, path=trail.file_today(self.path))]
         return [self.at(trail.place_today(self))]
 
     def at(self, place: Place) -> Self:
-        return self.replace(path=place.path, name=place.name)
+        return replace(self, path=place.path, name=place.name)
 
 
 def split_seal(text: str) -> tuple[str, str]:

@@ -9,18 +9,15 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
+from collections.abc import Callable, Iterable, Sequence
 
-from aletheia.anchors import matches
-from aletheia.files.view import View
+from aletheia.anchors import matches, patterns
 from aletheia.model import Violation
+from aletheia.repo.view import View
 from aletheia.text.credentials import redact
 from aletheia.text.display import lines_of, shorten
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-
-    Likeness = Callable[[str, str], object]  # what two violations share, given a path and a mark
+Likeness = Callable[[str, str], object]  # what two violations share, given a path and a mark
 
 _CODE_DIGITS = 6
 _CONTEXT_LETTERS = 24
@@ -111,8 +108,6 @@ def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
     """Return the line, mark and code of each match, in a file that is known to match."""
 
     def scan() -> list[tuple[int, str, str]]:
-        from aletheia.anchors import patterns
-
         source = view.source(path)
         lines = lines_of(view.legible(path, source))
         rows = []

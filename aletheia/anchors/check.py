@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 from binascii import crc32
+from dataclasses import replace
 from itertools import chain
 
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import Anchor, Broken, Evidence
 from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
 from aletheia.clock import DAY
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
-from aletheia.files.view import View
 from aletheia.model import (
     ACTIVE,
     CODE,
@@ -27,7 +28,7 @@ from aletheia.model import (
     Reason,
     Verdict,
 )
-from aletheia.symbols.index import Symbols
+from aletheia.repo.view import View
 
 UNANCHORED_LIFE = 90 * DAY
 
@@ -94,8 +95,8 @@ class Checker:
         if private := self.view.private_paths(_shown_files(state)):
             change = reasons.PrivateChange(min(private))
             if state.freshness == STALE:
-                return state.replace(cause=change)
-            return state.replace(doubts=(change,), changed_lines=())
+                return replace(state, cause=change)
+            return replace(state, doubts=(change,), changed_lines=())
         return state
 
     def evidence(self, memory: Memory) -> Evidence:

@@ -12,13 +12,13 @@ from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.user_input import require_existing
 from aletheia.claims import reader
 from aletheia.claims.words import NAME, Word
+from aletheia.code import names
+from aletheia.code.languages import is_code
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files import roles
-from aletheia.files.paths import in_a_store, normalise
 from aletheia.model import Note, Pointer
-from aletheia.symbols import names
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code
+from aletheia.repo import roles
+from aletheia.repo.paths import in_a_store, normalise
 from aletheia.text.decoding import is_binary
 
 # Editors and code hosts also write `a.py:3:7` with a column, and `a.py#L3-L5`.
@@ -50,7 +50,9 @@ def cited_quotes(
 def mentions_in(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Mention]:
     """Return an anchor for each declaration that the claim surely names and no other follows."""
     paths = list(dict.fromkeys(anchor.path for anchor in anchors if is_code(anchor.path)))
-    followed = [anchor.name for anchor in anchors if anchor.leads or isinstance(anchor, Quote)]
+    followed = [
+        anchor.name for anchor in anchors if anchor.locates_others or isinstance(anchor, Quote)
+    ]
     mentions: list[Mention] = []
     for word in reader.read(claim):
         if word.kind == NAME and not word.negated and len(mentions) < _MOST_MENTIONS:

@@ -5,12 +5,15 @@ The modules that run patterns are imported only when the cache has no answer.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+from aletheia.anchors import pattern_words, patterns
 from aletheia.anchors.anchor import Place
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files.view import View
 from aletheia.model import Pointer, Reason
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import language_of
+from aletheia.repo.view import View
 from aletheia.text.decoding import line_at, readings
 from aletheia.text.display import shorten
 
@@ -19,6 +22,7 @@ Span = tuple[int, int]
 _LONGEST_QUOTE = 70
 
 
+@dataclass(frozen=True)
 class Unmatched(Reason):
     place: Place  # with no name for a whole file
     pattern: str
@@ -75,8 +79,6 @@ def files_matching(view: View, paths: list[str], pattern: str) -> list[str]:
     """
 
     def is_matching(path: str) -> bool:
-        from aletheia.anchors import patterns
-
         return any(patterns.occurs(pattern, text) for text in readings(view.tree.read(path)))
 
     return view.paths_where(paths, f"match:{pattern}", is_matching)
@@ -84,8 +86,6 @@ def files_matching(view: View, paths: list[str], pattern: str) -> list[str]:
 
 def code_spans(symbols: Symbols, path: str, pattern: str) -> list[Span]:
     """Return the part of each match that is neither comment nor blank, where it has one."""
-    from aletheia.anchors import patterns
-
     code = symbols.code(path)
     spans = []
     for start, end in patterns.find(pattern, symbols.view.source(path)):
@@ -99,8 +99,6 @@ def unmatched(symbols: Symbols, place: Place, pattern: str) -> Unmatched:
     """Explain a pattern that fails, although its file and its declaration are there."""
 
     def details() -> tuple[str, str, bool]:
-        from aletheia.anchors import pattern_words, patterns
-
         wanted = pattern_words.in_words(pattern) or ""
         source = symbols.view.source(place.path)
         if not place.name:
@@ -118,8 +116,6 @@ def unmatched(symbols: Symbols, place: Place, pattern: str) -> Unmatched:
 
 def refuse_misspelt(view: View, paths: list[str], pattern: str) -> None:
     """Raise for a pattern that proves nothing, or is code pasted without escaping it."""
-    from aletheia.anchors import patterns
-
     if patterns.occurs(pattern, b""):
         raise AletheiaError(
             f"pattern `{pattern}` matches even an empty file, so it proves nothing; "
@@ -150,8 +146,6 @@ def _spans_of(symbols: Symbols, place: Place, text: bytes) -> list[Span]:
 
 
 def _first_lines(pattern: str, text: bytes, searched: list[Span]) -> list[int]:
-    from aletheia.anchors import patterns
-
     for start, end in searched:
         if match := patterns.first(pattern, text[start:end]):
             matched = match.group()

@@ -6,8 +6,8 @@ from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.patterns import escape
 from aletheia.claims.paths import mentions, path_like_words
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import base_name, in_a_store, normalise
-from aletheia.files.tree import FILE, Tree
+from aletheia.repo.paths import base_name, in_a_store, normalise
+from aletheia.repo.tree import FILE, Tree
 
 
 class NamedFiles:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from aletheia.anchors.anchor import Place
 from aletheia.model import Note, Pointer
 
 
+@dataclass(frozen=True)
 class AddedHolder(Note):
     place: Place
 
@@ -13,6 +16,7 @@ class AddedHolder(Note):
         return f"added symbol:{self.place}, which holds the evidence"
 
 
+@dataclass(frozen=True)
 class AddedNamedFile(Note):
     path: str
     is_only_anchor: bool
@@ -24,6 +28,7 @@ class AddedNamedFile(Note):
         return added
 
 
+@dataclass(frozen=True)
 class ClaimNamesFile(Note):
     path: str
 
@@ -34,6 +39,7 @@ class ClaimNamesFile(Note):
         )
 
 
+@dataclass(frozen=True)
 class HasTwin(Note):
     name: str
     twin_path: str
@@ -42,6 +48,7 @@ class HasTwin(Note):
         return f"{self.name} has an identical twin in {self.twin_path}, {_UNSEALED}"
 
 
+@dataclass(frozen=True)
 class MayHaveTwin(Note):
     name: str
     obstacle: str
@@ -50,6 +57,7 @@ class MayHaveTwin(Note):
         return f"{self.name} may have an identical twin ({self.obstacle}), {_UNSEALED}"
 
 
+@dataclass(frozen=True)
 class UncheckedValues(Note):
     values: str
 
@@ -58,6 +66,7 @@ class UncheckedValues(Note):
         return f"no anchor checks {self.values}; `{remedy}` can add that"
 
 
+@dataclass(frozen=True)
 class NothingToQuote(Note):
     lines: Pointer
     is_comment: bool
@@ -72,6 +81,7 @@ class NothingToQuote(Note):
         return f"{self.fault}, so it was not quoted"
 
 
+@dataclass(frozen=True)
 class AcceptedChange(Note):
     changed_lines: tuple[str, ...]
 

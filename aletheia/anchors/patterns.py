@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 import re2
 
 from aletheia.errors import AletheiaError, BeyondLimits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 _MOST_MATCHES = 200
 # At worst, a search takes a step for each byte and each instruction of the compiled pattern.

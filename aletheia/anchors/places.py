@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place
+from aletheia.code import names
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.model import Pointer
-from aletheia.symbols import names
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import language_of
 
 
 def place_of(evidence: Evidence, anchor: Anchor) -> Place:
@@ -105,13 +107,13 @@ def _follow(evidence: Evidence, anchor: Anchor, gone: reasons.NotDeclared) -> st
             f"{anchor.name} has left {anchor.path}, and the search for it is incomplete: {error}"
         ) from None
     if len(unchanged) > 1:
-        raise Broken(gone.replace(not_followed=reasons.SeveralCopies(tuple(unchanged))))
+        raise Broken(replace(gone, not_followed=reasons.SeveralCopies(tuple(unchanged))))
     if others and len(anchor.seal) != SEAL_DIGITS:
-        raise Broken(gone.replace(not_followed=reasons.ForeignSeal(others[0])))
+        raise Broken(replace(gone, not_followed=reasons.ForeignSeal(others[0])))
     if not unchanged and len(others) == 1:
-        raise Broken(gone.replace(not_followed=reasons.NamesakeDiffers(others[0])))
+        raise Broken(replace(gone, not_followed=reasons.NamesakeDiffers(others[0])))
     if not unchanged:
         raise Broken(gone)
     if names_old_place(evidence.memory.claim, anchor.path, unchanged[0]):
-        raise Broken(gone.replace(not_followed=reasons.ClaimNamesOldPlace(unchanged[0])))
+        raise Broken(replace(gone, not_followed=reasons.ClaimNamesOldPlace(unchanged[0])))
     return unchanged[0]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from aletheia.clock import day_of
 from aletheia.model import Reason, Violation
 from aletheia.text.display import listed
 
 
+@dataclass(frozen=True)
 class Unexamined(Reason):
     """A file is missing or out of reach, or the anchor is malformed."""
 
@@ -16,6 +19,7 @@ class Unexamined(Reason):
         return self.message
 
 
+@dataclass(frozen=True)
 class PrivateChange(Reason):
     path: str
 
@@ -23,6 +27,7 @@ class PrivateChange(Reason):
         return f"its evidence in {self.path} has changed, and git keeps that file private"
 
 
+@dataclass(frozen=True)
 class Moved(Reason):
     old: str
     new: str
@@ -31,6 +36,7 @@ class Moved(Reason):
         return f"{self.old} → {self.new}"
 
 
+@dataclass(frozen=True)
 class NotDeclared(Reason):
     path: str
     name: str
@@ -45,6 +51,7 @@ class NotDeclared(Reason):
         return f"{gone}; {self.not_followed.worded()}" if self.not_followed else gone
 
 
+@dataclass(frozen=True)
 class SeveralCopies(Reason):
     paths: tuple[str, ...]
 
@@ -53,6 +60,7 @@ class SeveralCopies(Reason):
         return f"it has {len(self.paths)} identical copies, among them {first} and {second}"
 
 
+@dataclass(frozen=True)
 class NamesakeDiffers(Reason):
     path: str
 
@@ -60,6 +68,7 @@ class NamesakeDiffers(Reason):
         return f"the one in {self.path} has different code"
 
 
+@dataclass(frozen=True)
 class ForeignSeal(Reason):
     path: str
 
@@ -67,6 +76,7 @@ class ForeignSeal(Reason):
         return f"there is one in {self.path}, but a seal of the Go program cannot be compared"
 
 
+@dataclass(frozen=True)
 class ClaimNamesOldPlace(Reason):
     new_path: str
 
@@ -74,6 +84,7 @@ class ClaimNamesOldPlace(Reason):
         return f"it moved to {self.new_path}, but the claim names the old place"
 
 
+@dataclass(frozen=True)
 class NeedsGrammar(Reason):
     kind: str
     path: str
@@ -85,6 +96,7 @@ class NeedsGrammar(Reason):
         )
 
 
+@dataclass(frozen=True)
 class Unsealed(Reason):
     anchor: str
     memory_id: str
@@ -94,6 +106,7 @@ class Unsealed(Reason):
         return f"{self.anchor} has no seal to compare; `{remedy}` adds it"
 
 
+@dataclass(frozen=True)
 class Violated(Reason):
     """The code is at fault, and not the rule."""
 
@@ -104,6 +117,7 @@ class Violated(Reason):
         return f"the code breaks this rule at {listed(list(places))}"
 
 
+@dataclass(frozen=True)
 class Expired(Reason):
     moment: float
 
@@ -111,6 +125,7 @@ class Expired(Reason):
         return f"expired on {day_of(self.moment)}"
 
 
+@dataclass(frozen=True)
 class Superseded(Reason):
     successor: str
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from aletheia.anchors import citations, notes, pin, places, user_input
 from aletheia.anchors.anchor import MAX_ANCHORS, Anchor, Evidence, Place
@@ -12,15 +13,15 @@ from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.named_files import NamedFiles
+from aletheia.code.languages import is_code
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.model import STALE, AnchorState, Memory, Note, Reason
-from aletheia.record import Record
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code
 from aletheia.text.credentials import redact
 
 
-class Sealed(Record):
+@dataclass(frozen=True)
+class Sealed:
     anchors: list[Anchor]
     notes: list[Note]  # what was added, and what the author should know
     doubts: tuple[str, ...] = ()  # for the memory to keep
@@ -32,7 +33,7 @@ class Sealed(Record):
     @property
     def needs_exact_names(self) -> bool:
         """Tell whether the memory must say that its names are in full, as no seal shows it."""
-        return any(anchor.leads and not anchor.seal for anchor in self.anchors)
+        return any(anchor.locates_others and not anchor.seal for anchor in self.anchors)
 
 
 class Sealer:
@@ -89,12 +90,12 @@ class Sealer:
 
 
 def _renewed(evidence: Evidence, anchor: Anchor, state: AnchorState) -> list[Anchor]:
-    if anchor.finds_itself:
+    if anchor.is_self_locating:
         return anchor.renewed(evidence)
     if anchor.name:
         anchor = anchor.at(places.place_of(evidence, anchor))
     elif state.pointers:
-        anchor = anchor.replace(path=state.pointers[0].path)
+        anchor = replace(anchor, path=state.pointers[0].path)
     return [anchor.sealed(evidence.symbols)]
 
 
@@ -149,7 +150,7 @@ class _Draft:
 
     def lead_facts(self) -> None:
         """Add a `symbol` for each fact that has neither that nor a quote to travel with."""
-        led = [Place(anchor.path, anchor.name) for anchor in self.anchors if anchor.leads]
+        led = [Place(anchor.path, anchor.name) for anchor in self.anchors if anchor.locates_others]
         for fact in [anchor for anchor in self.anchors if isinstance(anchor, FactAnchor)]:
             name = fact.holder(self._symbols, self.anchors, self.notes)
             if name and Place(fact.path, name) not in led:
@@ -160,10 +161,10 @@ class _Draft:
         given = list(self.anchors)
         for path in named:
             in_file = [anchor for anchor in given if anchor.path == path]
-            if all(anchor.name or anchor.pattern or anchor.finds_itself for anchor in in_file):
+            if all(anchor.name or anchor.pattern or anchor.is_self_locating for anchor in in_file):
                 self.add(Exists(path))
                 self.notes.append(notes.AddedNamedFile(path, is_only_anchor=not given))
-            if is_code(path) and any(anchor.leads for anchor in in_file):
+            if is_code(path) and any(anchor.locates_others for anchor in in_file):
                 self.notes.append(notes.ClaimNamesFile(path))
 
     def note_unchecked_values(self) -> None:
@@ -196,10 +197,10 @@ class _Draft:
             twins = places.copies(self._symbols, others, anchor.name, anchor.seal)
         except Unreadable as error:
             self.notes.append(notes.MayHaveTwin(anchor.name, str(error)))
-            return anchor.replace(seal="")
+            return replace(anchor, seal="")
         if twins:
             self.notes.append(notes.HasTwin(anchor.name, twins[0]))
-            return anchor.replace(seal="")
+            return replace(anchor, seal="")
         return anchor
 
 

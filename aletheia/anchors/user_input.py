@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from difflib import get_close_matches
 
 from aletheia.anchors import patterns
@@ -12,13 +13,13 @@ from aletheia.anchors.kinds.contains import Contains
 from aletheia.anchors.kinds.quote import quotes_of
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.kinds.within import Within
+from aletheia.code import names
+from aletheia.code.declaration import Declaration, innermost
+from aletheia.code.languages import is_code, language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
-from aletheia.files.paths import base_name, normalise
-from aletheia.files.tree import Tree
-from aletheia.symbols import names
-from aletheia.symbols.declaration import Declaration, innermost
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code, language_of
+from aletheia.repo.paths import base_name, normalise
+from aletheia.repo.tree import Tree
 from aletheia.text.decoding import line_at
 from aletheia.text.display import listed
 
@@ -53,7 +54,7 @@ def read(symbols: Symbols, root: str, text: str) -> list[Anchor]:
         require_existing(symbols.view.tree, root, anchor.path)
     anchor = anchor.as_meant(symbols)
     if anchor.name:
-        anchor = anchor.replace(name=names.resolve(symbols, anchor.path, anchor.name))
+        anchor = replace(anchor, name=names.resolve(symbols, anchor.path, anchor.name))
     return [anchor]
 
 

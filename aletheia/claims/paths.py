@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _QUOTED = r"`([^`]+)`|\"([^\"]+)\""
 _PATH_CHARACTERS = r"[\w.@+/\\-]+"
 _LOOKS_LIKE_A_FILE = r"/|\.\w+$|^[A-Z][a-z]+file$|^[A-Z]{6,}$"
@@ -28,8 +30,6 @@ def names_old_place(claim: str, old: str, new: str) -> bool:
 
 def path_like_words(claim: str) -> list[str]:
     """Return each word or quotation that could be a file's path or name, quotations first."""
-    import re  # The hook never calls this, and need not load `re` for it.
-
     # A quoted path may hold spaces.
     words = [in_ticks or in_quotes for in_ticks, in_quotes in re.findall(_QUOTED, claim)]
     # A path may be in any script, yet Chinese prose runs on into a Latin path with no space.

@@ -148,15 +148,15 @@ def _opens_an_object(word: Word) -> bool:
 def _words_of(piece: re.Match[str]) -> list[Word]:
     """Return the words in one piece: one as a rule, and several for code such as `tries=5`."""
     written = piece[0]
-    leads = piece.start() == 0
+    locates_others = piece.start() == 0
     if piece.lastgroup == "code":
-        return _code(piece["in_ticks"].strip(), written, leads=leads)
+        return _code(piece["in_ticks"].strip(), written, locates_others=locates_others)
     if piece.lastgroup != "word":
         return [_literal(piece) or _other_word(piece)]
     if piece["arguments"] == "(s)":
         return [_plain(piece["name"], written)]
     if piece["arguments"]:
-        return _code(written, written, leads=leads)
+        return _code(written, written, locates_others=locates_others)
     count, _, unit = written.partition("-")
     if unit in quantities.UNITS and quantities.spelled(count):  # "five-minute"
         return [_bare(count), _bare(unit)]
@@ -240,10 +240,10 @@ def _bare(text: str, *, stands_out: bool = False) -> Word:
     return _plain(text, text)
 
 
-def _code(text: str, written: str, *, leads: bool = False) -> list[Word]:
+def _code(text: str, written: str, *, locates_others: bool = False) -> list[Word]:
     """Return the words for what stands in backticks or is written as a call.
 
-    A call that `leads` the claim is its subject's signature, and is taken apart.
+    A call that `locates_others` the claim is its subject's signature, and is taken apart.
     """
     text = _GO_RECEIVER.sub(r"\1.", text)
     if text.lower() in KEYWORDS:
@@ -261,7 +261,7 @@ def _code(text: str, written: str, *, leads: bool = False) -> list[Word]:
         key, value = setting.groups()
         sign = Word(OTHER, "=", "=", firm=False)
         return [Word(NAME, key, f"`{key}`"), sign, *_code(value, written)]
-    if leads and (signature := _SIGNATURE.fullmatch(text)):
+    if locates_others and (signature := _SIGNATURE.fullmatch(text)):
         return [Word(NAME, signature[1], signature[1]), *tokenize(signature[2])]
     return [Word(SNIPPET, text, written)]
 

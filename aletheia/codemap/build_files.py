@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from aletheia.codemap.sources import is_hidden
-from aletheia.files.paths import base_name, folder_of
-from aletheia.files.roles import has_vendored_name
-from aletheia.files.tree import Tree
+from aletheia.repo.paths import base_name, folder_of
+from aletheia.repo.roles import has_vendored_name
+from aletheia.repo.tree import Tree
 
 _MANIFESTS = """
 pyproject.toml setup.py package.json deno.json go.mod go.work Cargo.toml pom.xml build.gradle.kts

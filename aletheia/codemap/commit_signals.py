@@ -6,23 +6,19 @@ Throughout, a commit of n files counts 1/√n for each of them, and its age is c
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from math import log, sqrt
 
 from aletheia.codemap import signals
 from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.sources import source_files
 from aletheia.errors import GitError
-from aletheia.files.paths import base_name
-from aletheia.git.subjects import CommitSummary, read_summaries, start_reading_position
-from aletheia.record import Record
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.subjects import CommitSummary, read_summaries, start_reading_position
+from aletheia.repo.paths import base_name
+from aletheia.repo.view import View
 from aletheia.text.terms import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping
-
-    from aletheia.files.view import View
-    from aletheia.git.command import Git
 
 _CACHE_KEY = "map:commits"
 _BETWEEN_PATHS = "//"  # no path has it, and unlike NUL it is quick to read from JSON
@@ -36,7 +32,8 @@ _JUST_NOW, _LATELY, _SIMILAR = 15, 250, 500  # half-lives
 _BUSY = 3  # changes lately
 
 
-class RecentCommits(Record):
+@dataclass(frozen=True)
+class RecentCommits:
     """The latest commits, newest first. Each is two strings, since every map loads thousands."""
 
     head: str
@@ -183,11 +180,11 @@ def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
     if known is None:
         known = RecentCommits(head, depth_stamp, [], [], {}, is_complete=False)
     while not known.is_complete:
-        view.cache.put(_CACHE_KEY, known.as_dict())
+        view.cache.put(_CACHE_KEY, vars(known))
         view.deadline.check()
         known = _with_older(known, git)
-    known = known.replace(churn=_churn(known.changes))
-    view.cache.put(_CACHE_KEY, known.as_dict())
+    known = replace(known, churn=_churn(known.changes))
+    view.cache.put(_CACHE_KEY, vars(known))
     return known
 
 
@@ -205,7 +202,8 @@ def _with_newer(known: RecentCommits, head: str, git: Git) -> RecentCommits | No
     if [head, *parents] != [*ids, known.head]:
         return None
     subjects, changes = _packed(newer)
-    return known.replace(
+    return replace(
+        known,
         head=head,
         subjects=(subjects + known.subjects)[:_MOST_COMMITS],
         changes=(changes + known.changes)[:_MOST_COMMITS],
@@ -217,7 +215,8 @@ def _with_older(known: RecentCommits, git: Git) -> RecentCommits:
     wanted = min(_COMMITS_A_STEP, _MOST_COMMITS - known_count)
     older = read_summaries(git, f"--skip={known_count}", f"--max-count={wanted}", known.head)
     subjects, changes = _packed(older)
-    return known.replace(
+    return replace(
+        known,
         subjects=known.subjects + subjects,
         changes=known.changes + changes,
         is_complete=len(older) < wanted or known_count + wanted == _MOST_COMMITS,

@@ -10,26 +10,23 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
+from aletheia.code import keywords, worker
+from aletheia.code.declaration import as_rows, leaf_of
+from aletheia.code.languages import language_of
+from aletheia.code.pool import ParseFailure, ParserCrash, run_many
+from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
 from aletheia.errors import OutOfTime, Unreadable
-from aletheia.files.fulltext import FullText
-from aletheia.record import Record
-from aletheia.symbols.declaration import as_rows, leaf_of
-from aletheia.symbols.index import MAX_PARSED_BYTES, Symbols
-from aletheia.symbols.languages import language_of
+from aletheia.repo.fulltext import Described, FullText
+from aletheia.repo.view import View
 from aletheia.text.terms import terms
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any
-
-    from aletheia.files.fulltext import Described
-    from aletheia.files.view import View
-
-    Progress = Callable[[int, int], None]  # given how many files are done, and of how many
+Progress = Callable[[int, int], None]  # given how many files are done, and of how many
 
 _MARK = "§"  # the tokenizer keeps it inside a term, and no word contains it
 _FILE = f"{_MARK}file{_MARK}"  # then its role, its extension and its length in terms
@@ -60,7 +57,8 @@ class TermCounts:
                     place.update(dict.fromkeys(paths, int(count)))
 
 
-class IndexedFiles(Record):
+@dataclass(frozen=True)
+class IndexedFiles:
     """What the index knows of the project's files, by path, and of the terms asked for."""
 
     roles: dict[str, str]
@@ -197,8 +195,6 @@ class _Indexer:
 
     def entries(self, paths: list[str]) -> Iterator[Described]:
         """Yield each path with its entry, which is None for a file that is not source after all."""
-        from aletheia.symbols.pool import run_many
-
         last_result = time.monotonic()
         results = run_many(describe_file, self._jobs(paths), len(paths), self._view.deadline)
         try:
@@ -250,8 +246,6 @@ class _Indexer:
 
     def _keep(self, path: str, result: Any) -> str | None:
         """Cache the outline, so that nothing is parsed twice, and return the entry."""
-        from aletheia.symbols.pool import ParseFailure, ParserCrash
-
         key = self._under_way.pop(path)
         if not isinstance(result, ParseFailure):
             outline, positions, entry = result
@@ -270,8 +264,6 @@ def describe_file(language: str, job: bytes) -> tuple[list[list[Any]], dict[str,
 
     This runs in a worker process. `job` is the path, a NUL and the source.
     """
-    from aletheia.symbols import keywords, worker
-
     path, _, source = job.partition(b"\0")
     outline = worker.outline(language, source) if language else as_rows(keywords.outline(source))
     names = (row[0] for row in outline)

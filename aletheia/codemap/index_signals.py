@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from math import log
 
 from aletheia.codemap import signals, sources
@@ -10,11 +11,7 @@ from aletheia.codemap.commit_signals import CommitSignals, RecentCommits
 from aletheia.codemap.index import IndexedFiles
 from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.topic import Topic, squashed
-from aletheia.files.paths import base_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
+from aletheia.repo.paths import base_name
 
 _MOST_TERMS = 20
 _FOCUSED = 0.5  # more than one commit of four files

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from aletheia.code.languages import has_code_ending
+from aletheia.code.symbols import Symbols
 from aletheia.codemap import sources
 from aletheia.codemap.build_files import build_files
 from aletheia.codemap.commit_signals import recent_commits
@@ -10,18 +15,10 @@ from aletheia.codemap.index_signals import TopicMatches
 from aletheia.codemap.rank import best_files, central_files
 from aletheia.codemap.render import MappedFile, build_line, file_lines
 from aletheia.codemap.topic import Topic, read_intent
-from aletheia.record import Record
-from aletheia.symbols.languages import has_code_ending
+from aletheia.repo.git.command import Git
+from aletheia.repo.tree import Tree
+from aletheia.repo.view import View
 from aletheia.text.display import count_tokens
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from aletheia.files.tree import Tree
-    from aletheia.files.view import View
-    from aletheia.git.command import Git
-    from aletheia.symbols.index import Symbols
 
 _BUILD_FILES = "map:build files"
 _TOKENS_A_FILE = 60
@@ -30,7 +27,8 @@ _MOST_FILES = 200
 _LEAST_FOR_BUILD_LINE = 15  # in tokens; otherwise it may take a quarter of the budget
 
 
-class CodeMap(Record):
+@dataclass(frozen=True)
+class CodeMap:
     """The build files and the source files that matter to a topic, and their listing."""
 
     build: Sequence[str]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from aletheia.code.symbols import Symbols
 from aletheia.codemap.index_signals import TopicMatches
 from aletheia.codemap.rerank import CloseReading
 from aletheia.codemap.signals import IS_TEST, Signals
 from aletheia.codemap.sources import TEST
 from aletheia.errors import Unreadable
-from aletheia.symbols.index import Symbols
 
 _FILES_TO_WEIGH = 200
 _FILES_TO_READ = 10

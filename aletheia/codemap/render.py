@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
+from aletheia.code.declaration import Declaration, file_line
 from aletheia.codemap import MAP_BUDGET
-from aletheia.record import Record
-from aletheia.symbols.declaration import Declaration
-from aletheia.symbols.listing import file_line
 from aletheia.text.display import count_tokens, defused
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
 
 _LONGEST_NAME = 100
 _MOST_DECLARATIONS = (8, 6, 6, 5, 5, 4)  # by the file's rank; the last goes for the rest
 _MOST_GENEROUS = 4  # a larger budget multiplies those, up to this
 
 
-class MappedFile(Record):
+@dataclass(frozen=True)
+class MappedFile:
     """A file on the map, with the declarations that are shown for it."""
 
     path: str

@@ -6,18 +6,15 @@ A declaration is known here by its position in the file's outline.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterator
 
+from aletheia.code.declaration import Declaration, leaf_of, owner_of
+from aletheia.code.symbols import Symbols
 from aletheia.codemap import signals
 from aletheia.codemap.index import positions_by_term
 from aletheia.codemap.index_signals import TopicMatches
 from aletheia.codemap.topic import squashed
-from aletheia.symbols.declaration import Declaration, leaf_of, owner_of
-from aletheia.symbols.index import Symbols
 from aletheia.text.terms import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _MOST_TERMS = 8
 _MOST_LINES_A_TERM = 100

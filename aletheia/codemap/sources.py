@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from aletheia.files import roles
-from aletheia.files.paths import base_name
-from aletheia.symbols.languages import CODE_ENDINGS
+from aletheia.code.languages import CODE_ENDINGS
+from aletheia.repo import roles
+from aletheia.repo.paths import base_name
+from aletheia.repo.tree import Tree
 from aletheia.text.decoding import is_binary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from aletheia.files.tree import Tree
 
 CODE, TEST, MARKUP = "code", "test", "markup"
 ASIDE = "aside"  # an example, a benchmark or part of the documentation

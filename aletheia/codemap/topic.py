@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
-from aletheia.record import Record
 from aletheia.text import wordlists
 from aletheia.text.terms import listed_stems, terms
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 _MOST_CHARACTERS = 20_000
 _MOST_TERMS = 48
@@ -25,7 +22,8 @@ _PATH = re.compile(r"([\w@+./-]+)(?:(?::|\(|\", line | line )(\d{1,7}))?", re.AS
 _AROUND_A_WORD = "\"'`()[]?!.,:;？。，"
 
 
-class Intent(Record):
+@dataclass(frozen=True)
+class Intent:
     """Whether a topic asks about the build, about the project as a whole, or about code."""
 
     about_building: bool

@@ -6,8 +6,8 @@ import os
 from collections.abc import Sequence
 
 from aletheia.errors import AletheiaError
-from aletheia.git.command import Git
 from aletheia.model import Pointer
+from aletheia.repo.git.command import Git
 from aletheia.text.display import one_line, shorten
 
 _MOST_ROWS = 200  # with the length of a cell, this keeps a summary under GitHub's 1 MiB

@@ -11,10 +11,9 @@ from typing import Any
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError, Conflict
-from aletheia.git.log import Commit
 from aletheia.memory import verdict_text
 from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
-from aletheia.record import Record
+from aletheia.repo.git.log import Commit
 from aletheia.store import memory_file, plain_header
 from aletheia.text.display import error_line, one_line, plural
 
@@ -53,9 +52,9 @@ def listed_json(verdict: Verdict) -> dict[str, Any]:
     return verdict_json(verdict) | {"tags": list(memory.tags), "status": memory.status} | place
 
 
-def record_json(verdict: Verdict, about_it: Record) -> dict[str, Any]:
+def record_json(verdict: Verdict, about_it: object) -> dict[str, Any]:
     """Return a verdict's keys, and the other fields of a value that has that verdict."""
-    fields = about_it.as_dict()
+    fields = dict(vars(about_it))
     del fields["verdict"]
     return verdict_json(verdict) | fields
 

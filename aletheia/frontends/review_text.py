@@ -9,8 +9,8 @@ from typing import Any
 
 from aletheia.frontends import render
 from aletheia.memory import verdict_text
+from aletheia.memory.review import PAIRED, Concern, Problem
 from aletheia.text.display import one_line, plural
-from aletheia.upkeep.review import PAIRED, Concern, Problem
 
 _MOST_DIFF_LINES = 30
 _REMARKS = {

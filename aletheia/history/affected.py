@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
 
 from aletheia.anchors import baseline, matches
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
+from aletheia.code.symbols import Symbols
+from aletheia.code.words import words_in, words_of
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files import globs
-from aletheia.files.paths import base_name, folders_above, in_a_store
-from aletheia.files.view import View
 from aletheia.history.change import Change
+from aletheia.history.memory_edits import MemoryEdit
 from aletheia.model import AnchorState, Memory, Verdict, Violation
-from aletheia.record import Record
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.mentions import words_in, words_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aletheia.history.memory_edits import MemoryEdit
+from aletheia.repo import globs
+from aletheia.repo.paths import base_name, folders_above, in_a_store
+from aletheia.repo.view import View
 
 _FEW_PATHS = 50
 
 
-class Impact(Record):
+@dataclass(frozen=True)
+class Impact:
     """What a change did to one memory."""
 
     verdict: Verdict

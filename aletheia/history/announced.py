@@ -7,9 +7,9 @@ import os
 from contextlib import suppress
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, read_disposable, write_atomically
-from aletheia.files.state import clone_folder
 from aletheia.model import Memory
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo.state import clone_folder
 
 _MOST_KEPT = 20_000
 

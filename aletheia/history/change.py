@@ -6,13 +6,12 @@ import os
 from collections.abc import Iterable, Mapping
 
 from aletheia.errors import GitError
-from aletheia.files.view import View
-from aletheia.git.command import Git
-from aletheia.git.entries import TreeEntry
-from aletheia.git.objects import Objects
-from aletheia.git.raw_diff import FileChange, raw_diff
-from aletheia.git.trees import EarlierTree, IndexTree
 from aletheia.model import Memory
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.diff import FileChange, TreeEntry, raw_diff
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.trees import EarlierTree, IndexTree
+from aletheia.repo.view import View
 from aletheia.store import reader
 from aletheia.store.retirement import settled
 from aletheia.workspace import Workspace

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from aletheia.anchors.check import Checker
 from aletheia.history import change as changes
 from aletheia.history.affected import Impact, impacts
@@ -17,7 +19,7 @@ def report(workspace: Workspace, change: Change, *, spare_old_debt: bool = True)
     affected = impacts(change, change.memories(workspace), spare_old_debt=spare_old_debt)
     listed = []
     for impact in affected:
-        listed.append(impact.replace(edit=active.get(impact.verdict.memory.file)))
+        listed.append(replace(impact, edit=active.get(impact.verdict.memory.file)))
     judged = {impact.verdict.memory.file for impact in affected}
     after, before = Checker(change.after), Checker(change.before)
     for edit in edits:
@@ -52,10 +54,11 @@ def _of_edit(edit: MemoryEdit, after: Checker, before: Checker) -> Impact:
 def _on_both(ours: Impact, theirs: Impact | None) -> Impact:
     """Keep of the blame only what the change also has when seen from its other parent."""
     if theirs is None:
-        return ours.replace(fails=False, raised_doubt=False, broke=False, new_violations=())
+        return replace(ours, fails=False, raised_doubt=False, broke=False, new_violations=())
     broke = ours.broke and theirs.broke
     violations = tuple(new for new in ours.new_violations if new in theirs.new_violations)
-    return ours.replace(
+    return replace(
+        ours,
         fails=ours.fails and (broke or bool(violations)),
         raised_doubt=ours.raised_doubt and theirs.raised_doubt,
         broke=broke,

@@ -7,14 +7,14 @@ without a conflict. Such a memory stays retired until somebody confirms it or fo
 from __future__ import annotations
 
 from binascii import crc32
+from dataclasses import dataclass
 
 from aletheia.errors import GitError, Unreadable
-from aletheia.files.paths import ARCHIVE, MEMORIES
-from aletheia.git.command import Git
-from aletheia.git.objects import Objects
-from aletheia.git.raw_diff import RAW_FORMAT, FileChange, parse_change
 from aletheia.model import ACTIVE, Memory
-from aletheia.record import Record
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.diff import RAW_FORMAT, FileChange, parse_change
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.paths import ARCHIVE, MEMORIES
 from aletheia.store import memory_file
 from aletheia.store.plain_header import Malformed
 from aletheia.store.retirement import file_before_archiving
@@ -27,14 +27,16 @@ _SUBSTANCE = ("claim", "anchors", "updated", "expires", "claim_seal", "doubts", 
 _LOG = ("log", *RAW_FORMAT, "--root", "--relative", "--no-notes", "--no-merges", "--full-history")
 
 
-class Contested(Record):
+@dataclass(frozen=True)
+class Contested:
     """An archived memory that may belong among the active ones."""
 
     memory: Memory
     reason: str
 
 
-class _FileEdit(Record):
+@dataclass(frozen=True)
+class _FileEdit:
     change: FileChange
     written: int  # the author's time, which a rebase keeps
 

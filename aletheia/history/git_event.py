@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
-from aletheia.git.command import Git
-from aletheia.record import Record
+from aletheia.repo.git.command import Git
 
 
-class HeadMove(Record):
+@dataclass(frozen=True)
+class HeadMove:
     old: str | None  # None before the first commit
     new: str
     is_commit: bool = False

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from typing import Any
 
 from aletheia.anchors.kinds import anchors_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
 from aletheia.model import ACTIVE, Memory
-from aletheia.symbols.index import Symbols
 from aletheia.workspace import Workspace
 
 _KEY = "homebound memories"

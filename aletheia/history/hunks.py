@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from aletheia.errors import Unreadable
-from aletheia.files.view import View
 from aletheia.model import Pointer
+from aletheia.repo.view import View
 from aletheia.text.decoding import is_binary
 from aletheia.text.display import shorten
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from aletheia.git.trees import IndexTree
 from aletheia.history.change import Change
 from aletheia.model import Memory
-from aletheia.record import Record
+from aletheia.repo.git.trees import IndexTree
 from aletheia.store.reader import Store, id_of, is_shared_memory
 from aletheia.store.retirement import settled
 
@@ -27,7 +27,8 @@ _BOOKKEEPING = {"file", "superseded_by"}
 _SET_BY_CONFIRMING = {"anchors", "updated", "expires", "claim_seal", "doubts", "exact_names"}
 
 
-class MemoryEdit(Record):
+@dataclass(frozen=True)
+class MemoryEdit:
     """What became of one memory."""
 
     action: str
@@ -56,7 +57,7 @@ class MemoryEdit(Record):
     @property
     def fields(self) -> list[str]:
         """Return the names of the fields that differ."""
-        then = self.earlier.as_dict() if self.earlier else {}
+        then = vars(self.earlier) if self.earlier else {}
         differing = (name for name in then if then[name] != getattr(self.memory, name))
         return [name for name in differing if name not in _BOOKKEEPING]
 
@@ -85,18 +86,18 @@ def _by_id(written: Iterable[Memory]) -> dict[str, Memory]:
 def _edit(memory: Memory, earlier: Memory | None) -> MemoryEdit | None:
     edit = MemoryEdit(EDITED, memory, earlier)
     if memory.archived and not (earlier and earlier.archived):
-        return edit.replace(action=ARCHIVED)
+        return replace(edit, action=ARCHIVED)
     if earlier is None:
-        return edit.replace(action=ADDED)
+        return replace(edit, action=ADDED)
     if memory.is_retired != earlier.is_retired:
-        return edit.replace(action=SUPERSEDED if memory.is_retired else RESTORED)
+        return replace(edit, action=SUPERSEDED if memory.is_retired else RESTORED)
     if edit.old_claim is not None:
-        return edit.replace(action=REWORDED)
+        return replace(edit, action=REWORDED)
     if not edit.fields:
         return None
     keeps_its_evidence = len(memory.anchors) >= len(earlier.anchors)
     if keeps_its_evidence and _SET_BY_CONFIRMING.issuperset(edit.fields):
-        return edit.replace(action=CONFIRMED)
+        return replace(edit, action=CONFIRMED)
     return edit
 
 
@@ -111,7 +112,7 @@ def _with_untracked(edits: list[MemoryEdit], index: IndexTree, store: Store) -> 
         memory = store.load(file)
         edit = by_id.get(memory.id)
         if edit and edit.action == DELETED and memory.archived:
-            by_id[memory.id] = edit.replace(untracked_file=file)
+            by_id[memory.id] = replace(edit, untracked_file=file)
         elif memory.id not in replaceable and not replaceable.isdisjoint(memory.supersedes):
             by_id[memory.id] = MemoryEdit(UNTRACKED, memory, untracked_file=file)
     return list(by_id.values())

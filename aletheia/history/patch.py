@@ -12,10 +12,10 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchSet
 
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files.paths import normalise
-from aletheia.git.entries import FILE_MODE, TreeEntry
-from aletheia.git.objects import Objects
 from aletheia.history.change import Change
+from aletheia.repo.git.diff import FILE_MODE, TreeEntry
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.paths import normalise
 from aletheia.text.decoding import decode
 from aletheia.workspace import Workspace
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import posixpath
+from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor, Evidence, Place
 from aletheia.anchors.kinds import parse
 from aletheia.anchors.kinds.file import File, file_seal
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.places import place_of
+from aletheia.code.languages import is_code
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files.paths import folders_above
 from aletheia.history.hunks import text_diff
 from aletheia.history.tracing.similarity import DeclaredCode, changed_parts, reworded
 from aletheia.history.tracing.successors import Successors
 from aletheia.model import Memory
-from aletheia.symbols.languages import is_code
+from aletheia.repo.paths import folders_above
 from aletheia.text.display import listed
 
 
@@ -34,16 +35,16 @@ class Relocation:
         self.diffs: list[str] = []
         self.is_edited = False  # beyond being moved or renamed
         # Without the claim, a move is followed even if the claim names the old place.
-        self._unworded = Evidence(workspace.symbols, memory.replace(claim=""), old)
-        for anchor in sorted(old, key=lambda each: (not each.leads, not each.seal)):
-            if anchor.name and not anchor.finds_itself:
+        self._unworded = Evidence(workspace.symbols, replace(memory, claim=""), old)
+        for anchor in sorted(old, key=lambda each: (not each.locates_others, not each.seal)):
+            if anchor.name and not anchor.is_self_locating:
                 self.place_today(anchor)
         self.anchors = list(dict.fromkeys(new for anchor in old for new in anchor.relocated(self)))
 
     def place_today(self, anchor: Anchor) -> Place:
         place = Place(anchor.path, anchor.name)
         if place not in self.places:
-            named = Symbol(anchor.path, anchor.name) if anchor.finds_itself else anchor
+            named = Symbol(anchor.path, anchor.name) if anchor.is_self_locating else anchor
             self.places[place] = self._place(self._unworded, named)
         return self.places[place]
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.kinds import all_anchors
 from aletheia.clock import day_of
-from aletheia.git.log import Commit
-from aletheia.git.trees import IndexTree
 from aletheia.history.hunks import FileVersion, focused_diff
 from aletheia.history.tracing.find_break import Break, culprit, holds_in_place, last_break
 from aletheia.history.tracing.old_trees import NotFetched, Past
 from aletheia.model import ACTIVE, STALE, Memory, Pointer, Verdict
-from aletheia.record import Record
+from aletheia.repo.git.log import Commit
+from aletheia.repo.git.trees import IndexTree
 from aletheia.text.display import listed
 from aletheia.workspace import Workspace
 
@@ -39,7 +39,8 @@ class Cause(StrEnum):
     UNREADABLE = "unreadable"
 
 
-class Explanation(Record):
+@dataclass(frozen=True)
+class Explanation:
     """Why one memory has its verdict."""
 
     verdict: Verdict

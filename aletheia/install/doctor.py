@@ -12,11 +12,6 @@ from pathlib import Path
 from typing import Literal
 
 from aletheia.errors import AletheiaError
-from aletheia.files.cache import Cache
-from aletheia.files.hook_log import recent_failures
-from aletheia.files.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
-from aletheia.files.state import HOOK_LOG, cache_folder, state_file
-from aletheia.git.command import Git
 from aletheia.install import json_text, semantic
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.parts import (
@@ -30,6 +25,11 @@ from aletheia.install.parts import (
 from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.install.wiring import ANY_MEMORY, ignore_rule, path_remedy, shown
 from aletheia.project import Project
+from aletheia.repo.cache import Cache
+from aletheia.repo.git.command import Git
+from aletheia.repo.hook_log import recent_failures
+from aletheia.repo.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
+from aletheia.repo.state import HOOK_LOG, cache_folder, state_file
 from aletheia.store.absence import left_out
 from aletheia.store.semantic.choice import chosen_folder
 from aletheia.text.display import plural

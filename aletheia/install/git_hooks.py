@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.git.command import Git
 from aletheia.install.hook_file import HookFile
 from aletheia.install.hook_scripts import HEAD, HOOKS, PYTHON_KEY, remove
 from aletheia.install.lefthook import Lefthook
 from aletheia.install.shared_files import read_head
+from aletheia.repo.git.command import Git
 
 _USER_MARK = ".aletheia-user-"
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import remove_drafts, write_atomically
 from aletheia.install import hook_scripts
 from aletheia.install.hook_scripts import HEAD, HOOKS
 from aletheia.install.shared_files import LARGEST_FILE, remove_if_empty
+from aletheia.repo.atomic import remove_drafts, write_atomically
 
 # This stands for the text of a hook that is too large to be a script.
 _A_PROGRAM = "\0"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aletheia.clients.client import STOP, Client, Hook
+from aletheia.hooks.clients.client import STOP, Client, Hook
 from aletheia.install import json_text
 
 # Any way of calling the hook spares an event a second entry, such as `uv run aletheia hook`.

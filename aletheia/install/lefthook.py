@@ -10,12 +10,12 @@ from pathlib import Path
 
 import yaml
 
-from aletheia.files.atomic import write_atomically
 from aletheia.install import hook_scripts
 from aletheia.install.hook_file import HookFile
 from aletheia.install.hook_scripts import BEGIN, END, HOOKS
 from aletheia.install.paragraphs import line_end
 from aletheia.install.shared_files import LARGEST_FILE, read_head
+from aletheia.repo.atomic import write_atomically
 
 _RC = '"$0.aletheia"'
 _SOURCE_LINE = f"[ ! -f {_RC} ] || . {_RC}"

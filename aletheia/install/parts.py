@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from aletheia.clients import NAMES, client_named
 from aletheia.errors import AletheiaError
+from aletheia.hooks.clients import NAMES, client_named
 from aletheia.install import agent_notes, allow_rules, gemini_context
 from aletheia.install.hook_settings import HookSettings
 from aletheia.install.mcp_clients import CLIENTS

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, remove, write_atomically
-from aletheia.files.state import CHOSEN_MODEL, state_file
+from aletheia.repo.atomic import make_ignored_folder, remove, write_atomically
+from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.store.semantic.choice import (
     CLS_MARK,
     GRAPH,

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.paths import find_top, folders_above
-from aletheia.files.state import BEFORE_INIT, state_file, state_folder
-from aletheia.git.command import Git
 from aletheia.install import json_text
+from aletheia.repo.atomic import make_ignored_folder, remove_drafts, write_atomically
+from aletheia.repo.git.command import Git
+from aletheia.repo.paths import find_top, folders_above
+from aletheia.repo.state import BEFORE_INIT, state_file, state_folder
 from aletheia.text.decoding import UTF8, decode_losslessly
 
 LARGEST_FILE = 2 << 20

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import Lock, make_ignored_folder
-from aletheia.files.paths import MEMORIES, STORE, find_root, find_top, folders_above
-from aletheia.files.state import clone_folder
-from aletheia.git.command import Git
 from aletheia.install import semantic
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.parts import PARTS, advice_on
 from aletheia.install.shared_files import Part, SharedFile, followed
 from aletheia.project import Project
+from aletheia.repo.atomic import Lock, make_ignored_folder
+from aletheia.repo.git.command import Git
+from aletheia.repo.paths import MEMORIES, STORE, find_root, find_top, folders_above
+from aletheia.repo.state import clone_folder
 from aletheia.workspace import Workspace
 
 ANY_MEMORY = f"{MEMORIES}/a1b2c3.md"

@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 
 from aletheia.errors import AletheiaError, Missing, Unreadable
-from aletheia.files.paths import normalise
-from aletheia.files.roles import has_vendored_name
-from aletheia.files.tree import FILE, MIB
-from aletheia.git.worktree import WorkTree
 from aletheia.instructions.document import Document
 from aletheia.instructions.markdown import parse
+from aletheia.repo.git.worktree import WorkTree
+from aletheia.repo.paths import normalise
+from aletheia.repo.roles import has_vendored_name
+from aletheia.repo.tree import FILE, MIB
 from aletheia.text.decoding import decode, is_binary
 from aletheia.workspace import Workspace
 

@@ -6,8 +6,8 @@ import re
 
 import yaml
 
-from aletheia.files.globs import split_list
 from aletheia.instructions.document import Excerpt
+from aletheia.repo.globs import split_list
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 

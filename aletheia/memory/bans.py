@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from aletheia.anchors import patterns
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import Unreadable
-from aletheia.files.paths import base_name, folders_above
 from aletheia.memory.scopes import globs_fitting
 from aletheia.model import Memory
+from aletheia.repo.paths import base_name, folders_above
 from aletheia.store.search import key
 from aletheia.text.decoding import is_uncertain, to_source
 from aletheia.workspace import Workspace
@@ -36,8 +37,6 @@ def _at_stake_in(workspace: Workspace, path: str) -> list[Memory]:
 
 def _present(workspace: Workspace, path: str, banned: list[str]) -> set[str]:
     """Return the patterns that the file has; all of them if it is gone or hard to read."""
-    from aletheia.anchors import patterns
-
     workspace.view.deadline.check()
     try:
         raw = workspace.tree.read(path)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from aletheia.anchors.kinds import anchors_of
+from aletheia.code.languages import is_code
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
-from aletheia.files import globs
-from aletheia.files.state import CHOSEN_MODEL, state_file
-from aletheia.files.tree import FOLDER
+from aletheia.memory.scopes import rules_for_file, rules_for_folder
 from aletheia.model import Memory
-from aletheia.record import Record
+from aletheia.repo import globs
+from aletheia.repo.state import CHOSEN_MODEL, state_file
+from aletheia.repo.tree import FOLDER
 from aletheia.store.search import key
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code
+from aletheia.store.search.matches import Scored
+from aletheia.store.semantic import fusion
 from aletheia.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from aletheia.store.search.matches import Scored
 
 DEFAULT_BUDGET = 1_500
 DEFAULT_LIMIT = 10
@@ -29,7 +27,8 @@ _FIRST_BATCH = 40
 _MOST_TRIED_AS_CLOSEST = 12
 
 
-class Question(Record):
+@dataclass(frozen=True)
+class Question:
     query: str = ""
     budget: int = DEFAULT_BUDGET
     limit: int = DEFAULT_LIMIT
@@ -79,8 +78,6 @@ class Candidates:
         query, tag, count = self._question.query, self._question.tag, _MOST_TRIED_AS_CLOSEST
         ranked = self._workspace.search.closest(query, count, tag=tag, files=self._within)
         if self._likeness:
-            from aletheia.store.semantic import fusion
-
             ranked = fusion.closest(self._field, ranked, self._likeness)
         return self._loaded(ranked[:count])
 
@@ -94,7 +91,6 @@ class Candidates:
 
     def _with_model(self) -> list[Scored]:
         """Return every match. If the model is missing or late, they are those of the words."""
-        from aletheia.store.semantic import fusion
         from aletheia.store.semantic.meaning import Meaning
 
         workspace, query, tag = self._workspace, self._question.query, self._question.tag
@@ -117,8 +113,6 @@ def keys_of_file(symbols: Symbols, path: str) -> set[str]:
 
 def _files_within(workspace: Workspace, path: str) -> set[str]:
     """Return the files of the memories that are anchored in this file or folder, or rule it."""
-    from aletheia.memory.scopes import rules_for_file, rules_for_folder
-
     is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
     if is_file:
         memories = workspace.search.with_keys(keys_of_file(workspace.symbols, path))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
-from aletheia.files.cache import Cache
 from aletheia.memory.comparison import CONTRADICTS, relation
 from aletheia.memory.gist import Gist, gist_of
 from aletheia.model import IMPORTED, Memory, Verdict
-from aletheia.record import Record
+from aletheia.repo.cache import Cache
 
 # Bounds the work for each new claim, so that a batch takes time in proportion to its size.
 _MOST_RIVALS_A_KEY = 30
@@ -21,7 +21,8 @@ _LEAST_SHARED = 0.3
 _SUCCEEDS_TOO = "replaces the same memory as"  # which only two branches can do
 
 
-class Clash(Record):
+@dataclass(frozen=True)
+class Clash:
     """Two active memories that should not both stand."""
 
     memory: Memory

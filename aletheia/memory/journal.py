@@ -5,17 +5,14 @@ from __future__ import annotations
 import json
 import os
 import time
+from typing import Any
 
 from aletheia.errors import AletheiaError
-from aletheia.files import paths
-from aletheia.files.atomic import Lock, make_ignored_folder, read_disposable, write_atomically
-from aletheia.files.state import clone_folder
-from aletheia.git import submodules
 from aletheia.memory.session import file_name, remove_old_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from aletheia.repo import paths
+from aletheia.repo.atomic import Lock, make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo.git import submodules
+from aletheia.repo.state import clone_folder
 
 # Not every client says when a conversation ends.
 _LIVE_FOR_SECONDS = 30 * 60

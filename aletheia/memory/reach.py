@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
-from aletheia.files import globs
-from aletheia.files.paths import folders_above
 from aletheia.memory.scopes import globs_of
 from aletheia.model import EVERYWHERE
-from aletheia.record import Record
+from aletheia.repo import globs
+from aletheia.repo.paths import folders_above
 from aletheia.workspace import Workspace
 
 _NAMED = "paths and globs that memories name"
 
 
-class Reach(Record):
+@dataclass(frozen=True)
+class Reach:
     """Each path stands once in each list, however many memories name it."""
 
     anchored: list[str]  # named by an anchor, whether or not they exist

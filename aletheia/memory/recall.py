@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
 from aletheia.errors import OutOfTime
 from aletheia.memory.candidates import Candidates, Question
 from aletheia.memory.session import Session
 from aletheia.memory.verdict_text import line
 from aletheia.model import FACT, NO_BASIS, Memory, Verdict
-from aletheia.record import Record
 from aletheia.text.display import count_tokens, json_length, one_line
 from aletheia.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 CLOSEST_HEADING = "No memory matches well. The closest, which may be beside the point:"
 _MOST_CLOSEST = 3
@@ -23,7 +21,8 @@ _MOST_IDS_NAMED = 8
 _MOST_TOO_LONG = 5
 
 
-class Recall(Record):
+@dataclass(frozen=True)
+class Recall:
     """The answer to a question."""
 
     hits: tuple[Verdict, ...] = ()
@@ -42,7 +41,7 @@ def recall(workspace: Workspace, question: Question, session: Session) -> Recall
     candidates = Candidates(workspace, question)
     answer = _chosen(_checked(workspace, candidates, session), question, session)
     dealt_with = len(answer.hits) + len(answer.hidden_stale) + answer.already_sent
-    answer = answer.replace(omitted=max(0, candidates.count - dealt_with))
+    answer = replace(answer, omitted=max(0, candidates.count - dealt_with))
     if question.closest and not candidates.matches and not answer.hits:
         answer = _with_closest(answer, _checked(workspace, candidates.closest(), None), question)
     answer = _with_text(answer, question)
@@ -108,9 +107,9 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, session: Session | 
 
 def _with_closest(answer: Recall, verdicts: Iterable[Verdict], question: Question) -> Recall:
     """Add the closest. No session counts them as sent, so a real match still brings them."""
-    closest = _chosen(verdicts, question.replace(limit=min(question.limit, _MOST_CLOSEST)), None)
+    closest = _chosen(verdicts, replace(question, limit=min(question.limit, _MOST_CLOSEST)), None)
     hidden = answer.hidden_stale + closest.hidden_stale
-    return answer.replace(closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
+    return replace(answer, closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
 
 
 def _lacks_evidence(verdict: Verdict) -> bool:
@@ -147,13 +146,13 @@ def _with_text(answer: Recall, question: Question) -> Recall:
         for closing in (_closing(answer, _MOST_IDS_NAMED), _closing(answer, 0)):
             text = "\n".join([*lines, f"({closing})"] if closing else lines)
             if _Room(question).take(text):
-                return answer.replace(text=text, closing=closing)
+                return replace(answer, text=text, closing=closing)
         if answer.closest:
-            answer = answer.replace(closest=answer.closest[:-1])
+            answer = replace(answer, closest=answer.closest[:-1])
         elif answer.hits:
-            answer = answer.replace(hits=answer.hits[:-1], omitted=answer.omitted + 1)
+            answer = replace(answer, hits=answer.hits[:-1], omitted=answer.omitted + 1)
         else:  # no room for any text, but the caller can still tell that from no match
-            return answer.replace(closing=_closing(answer, 0))
+            return replace(answer, closing=_closing(answer, 0))
 
 
 def _closing(answer: Recall, most_ids: int) -> str:

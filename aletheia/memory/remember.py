@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass, replace
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
-from aletheia.files.paths import MEMORIES
 from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.suggestions import suggestions_for
 from aletheia.model import ACTIVE, FACT, RULE, SUPERSEDED, Memory, Note, Saved
+from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.writer import Writer
 from aletheia.text.display import shorten
 from aletheia.workspace import Workspace
 
 
+@dataclass(frozen=True)
 class Unanchored(Note):
     ttl: str | None
 
@@ -28,6 +30,7 @@ class Unanchored(Note):
         return f"no anchor checks this, so it ranks low and expires in {self.ttl or '90 days'}"
 
 
+@dataclass(frozen=True)
 class NeverExpires(Note):
     kind: str
 
@@ -35,6 +38,7 @@ class NeverExpires(Note):
         return f"a {self.kind} does not expire, so the ttl was left out; forget it when it ends"
 
 
+@dataclass(frozen=True)
 class Retired(Note):
     old_id: str
 
@@ -42,7 +46,7 @@ class Retired(Note):
         return f"superseded {self.old_id}"
 
 
-class Admission:
+class MemorySaver:
     """Saves any number of drafts, each on its own, against one view of the code."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -113,7 +117,7 @@ class Admission:
             bans, specs = rules.split_bans(workspace.symbols, workspace.root, specs)
         sealed = self._sealer.seal(draft.claim, specs, cite=draft.cite, pin=draft.pin)
         baseline = rules.take_baseline(workspace.view, bans, sealed.notes)
-        return sealed.replace(anchors=[*bans, *sealed.anchors]), baseline
+        return replace(sealed, anchors=[*bans, *sealed.anchors]), baseline
 
     def _to_supersede(self, draft: Draft) -> list[Memory]:
         if not draft.supersedes:

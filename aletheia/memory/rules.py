@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from aletheia.anchors import baseline, user_input
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds.absent import Absent
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files import globs
-from aletheia.files.view import View
 from aletheia.model import EVERYWHERE, RULE, Memory, Note, Violation
-from aletheia.symbols.index import Symbols
+from aletheia.repo import globs
+from aletheia.repo.view import View
 from aletheia.text.display import listed, plural
 
 _MOST_EXCUSED = 5_000
 
 
+@dataclass(frozen=True)
 class Excused(Note):
     violations: tuple[Violation, ...]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from aletheia.anchors.anchor import reach_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
-from aletheia.files import globs
-from aletheia.files.paths import folders_above
 from aletheia.model import FACT, Memory
+from aletheia.repo import globs
+from aletheia.repo.paths import folders_above
 from aletheia.store.search import key
 from aletheia.workspace import Workspace
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from aletheia.files.atomic import read_disposable, write_atomically
-from aletheia.files.state import SERVED, state_folder
+from aletheia.repo.atomic import read_disposable, write_atomically
+from aletheia.repo.state import SERVED, state_folder
 
 
 def served_counts(root: str) -> Counter[str]:

@@ -6,18 +6,15 @@ import json
 import os
 import time
 from binascii import crc32
+from typing import Any
 
+from aletheia.anchors.check import Checker
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, read_disposable, remove
-from aletheia.files.state import SERVED, SESSIONS, state_folder
+from aletheia.memory.served import sum_up
 from aletheia.model import STALE, Memory, Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from aletheia.anchors.check import Checker
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove
+from aletheia.repo.state import SERVED, SESSIONS, state_folder
 
 _KEPT_FOR = 14 * DAY
 _SENT = "sent:"
@@ -118,8 +115,6 @@ class Session:
         try:
             make_ignored_folder(folder := state_folder(self._root))
             if _append(os.path.join(folder, SERVED), self._served) > _LONGEST_SERVED:
-                from aletheia.memory.served import sum_up
-
                 sum_up(self._root, _LONGEST_SERVED // 2)
         except (OSError, AletheiaError):
             pass

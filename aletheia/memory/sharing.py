@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.check import state_of
 from aletheia.anchors.kinds.exists import Exists
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files.view import View
 from aletheia.memory.draft import Draft
 from aletheia.model import Memory, Note
-from aletheia.symbols.index import Symbols
+from aletheia.repo.view import View
 from aletheia.text import credentials
 
 
+@dataclass(frozen=True)
 class KeptLocal(Note):
     cause: str
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED
-from aletheia.record import Record
 from aletheia.workspace import Workspace
 
 _MOST_FILES = 10
 
 
-class Stats(Record):
+@dataclass(frozen=True)
+class Stats:
     """The store in numbers. The tables count active memories, largest first."""
 
     active: int

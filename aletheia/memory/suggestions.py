@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+from aletheia.codemap.mapper import code_map
 from aletheia.errors import AletheiaError
 from aletheia.model import Note, Pointer
 from aletheia.text.terms import terms
@@ -11,6 +14,7 @@ _MOST_PLACES = 3
 _MAP_BUDGET = 300  # tokens
 
 
+@dataclass(frozen=True)
 class PlacesToCite(Note):
     places: tuple[tuple[Pointer, str], ...]  # each with the name of its declaration
 
@@ -22,8 +26,6 @@ class PlacesToCite(Note):
 
 def suggestions_for(workspace: Workspace, claim: str) -> list[Note]:
     """Return a note with the declarations that best fit the claim's words, if any do."""
-    from aletheia.codemap.mapper import code_map  # slow to import, and seldom needed here
-
     try:
         mapped = code_map(workspace.symbols, workspace.git, claim, _MAP_BUDGET)
     except AletheiaError:

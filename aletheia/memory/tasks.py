@@ -6,22 +6,21 @@ Every prompt is compared with them and few match, so what only a match needs is 
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 
+from aletheia.anchors.places import namesakes
+from aletheia.code.declaration import Declaration, file_line, owner_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
-from aletheia.files.atomic import read_disposable, write_atomically
-from aletheia.files.state import TASK_MAPS, state_file
-from aletheia.files.tree import FILE
-from aletheia.record import Record
-from aletheia.symbols.declaration import owner_of
+from aletheia.repo.atomic import read_disposable, write_atomically
+from aletheia.repo.git.diff import renamed_files
+from aletheia.repo.state import TASK_MAPS, state_file
+from aletheia.repo.tree import FILE
+from aletheia.store.writer import Writer
 from aletheia.text import credentials
 from aletheia.text.display import shorten
 from aletheia.text.terms import listed_stems, terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aletheia.symbols.declaration import Declaration
-    from aletheia.symbols.index import Symbols
-    from aletheia.workspace import Workspace
+from aletheia.workspace import Workspace
 
 _LONGEST_SUMMARY = 160
 _PROMPT_START = 600  # the characters of a prompt that are redacted and compared
@@ -34,7 +33,8 @@ _SAME_TASK = 0.7  # the share of both prompts
 _COMMON_TERMS = listed_stems("chores") | listed_stems("parts of any task")
 
 
-class TaskMap(Record):
+@dataclass(frozen=True)
+class TaskMap:
     """One earlier task, and the places that it changed."""
 
     prompt: str
@@ -78,8 +78,6 @@ def task_maps_like(root: str, prompt: str) -> list[TaskMap]:
 
 def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str]]) -> None:
     """Add a task map, merged with any earlier one for the same task."""
-    from aletheia.store.writer import Writer
-
     files = {path: names for path, names in changed.items() if _is_file(workspace, path)}
     if not files:
         return
@@ -94,15 +92,13 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
                 files[path] = files.get(path, []) + names
         head = workspace.git.commit("HEAD") if workspace.git.in_repository else None
         new_task = TaskMap(prompt, sorted(prompt_terms), _trimmed(files), head or "")
-        rows = [task.as_dict() for task in [new_task, *other_tasks][:_MOST_TASKS]]
+        rows = [vars(task) for task in [new_task, *other_tasks][:_MOST_TASKS]]
         text = json.dumps(rows, ensure_ascii=False).encode("utf-8", "replace")
         write_atomically(state_file(workspace.root, TASK_MAPS), text, durable=False, private=True)
 
 
 def lines_today(workspace: Workspace, task: TaskMap) -> list[str]:
     """Return a line for each of a task's files, with the places where its declarations now are."""
-    from aletheia.symbols.listing import file_line
-
     lines = []
     for path, names in _files_today(workspace, task).items():
         lines.append(file_line(path, _first_declarations(workspace.checker.symbols, path, names)))
@@ -182,8 +178,6 @@ def _files_today(workspace: Workspace, task: TaskMap) -> dict[str, list[str]]:
     missing = [path for path in task.files if not _is_file(workspace, path)]
     if not missing:
         return task.files
-    from aletheia.git.renames import renamed_files
-
     renamed = renamed_files(workspace.git, task.commit) if task.commit.isalnum() else {}
     files = {}
     for path, names in task.files.items():
@@ -198,8 +192,6 @@ def _files_today(workspace: Workspace, task: TaskMap) -> dict[str, list[str]]:
 
 def _new_home(symbols: Symbols, path: str, names: list[str]) -> str | None:
     """Return the one file that declares what the task changed, for a move that git has not seen."""
-    from aletheia.anchors.places import namesakes
-
     homes: set[str] = set()
     for name in names:
         homes.update(namesakes(symbols, path, name))

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
+from collections.abc import Callable
 
 from aletheia.model import EXISTENCE, FACT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Verdict
 from aletheia.text.display import defused, one_line, shorten
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Paint = Callable[[str], str]  # given the word in a label, such as `ok`
+Paint = Callable[[str], str]  # given the word in a label, such as `ok`
 
 _MOST_POINTERS = 6
 _MOST_CHANGED_LINES = 14
@@ -103,8 +101,6 @@ def command_on(memory: Memory, command: str) -> str:
     """Return a command with the memory's id, which is a file's name and so may need quoting."""
     if memory.id.isalnum():
         return f"aletheia {command} {memory.id}"
-    import shlex
-
     return f"aletheia {command} {shlex.quote(memory.id)}"
 
 

@@ -4,8 +4,8 @@ import os
 import shlex
 
 from aletheia.errors import GitError, NoStore
-from aletheia.files.paths import MEMORIES, STORE, find_root, find_top
-from aletheia.git.command import Git
+from aletheia.repo.git.command import Git
+from aletheia.repo.paths import MEMORIES, STORE, find_root, find_top
 
 
 class StoreLeftOut(NoStore):

@@ -13,10 +13,10 @@ from itertools import count
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files import state
-from aletheia.files.atomic import read_disposable, remove, write_atomically
-from aletheia.files.paths import CACHE, LOCAL, STORE
-from aletheia.git.command import Git
+from aletheia.repo import state
+from aletheia.repo.atomic import read_disposable, remove, write_atomically
+from aletheia.repo.git.command import Git
+from aletheia.repo.paths import CACHE, LOCAL, STORE
 from aletheia.store import memory_file
 from aletheia.store.plain_header import Malformed
 from aletheia.store.writer import Writer

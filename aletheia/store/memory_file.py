@@ -7,6 +7,8 @@ loaded only to edit a header, or to read one that is not spelled as Aletheia wri
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from aletheia.anchors.anchor import MAX_ANCHORS
 from aletheia.anchors.kinds import KINDS
@@ -15,11 +17,6 @@ from aletheia.model import ACTIVE, FACT, MEMORY_KINDS, SUPERSEDED, Memory
 from aletheia.store import plain_header
 from aletheia.store.plain_header import Bare, Malformed
 from aletheia.text.decoding import WrongEncoding, decode_memory, is_utf16
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
 
 MAX_CLAIM_CHARACTERS = 2_000
 MAX_BODY_BYTES = 64 * 1024

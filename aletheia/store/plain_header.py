@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
 from aletheia.errors import AletheiaError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _STRING = r'"(?:[^"\\]|\\["\\nt])*+"'
 _BLOCK_ITEM = "  - |-\n    "

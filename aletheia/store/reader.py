@@ -6,21 +6,20 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.files.fulltext import digest_of
-from aletheia.files.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name
-from aletheia.files.state import clone_folder
-from aletheia.files.versions import Versions, is_crowded
-from aletheia.files.view import View
-from aletheia.git.worktree import WorkTree
 from aletheia.model import ACTIVE, Memory
+from aletheia.repo.fulltext import digest_of
+from aletheia.repo.git.worktree import WorkTree
+from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name
+from aletheia.repo.state import clone_folder
+from aletheia.repo.versions import Versions, is_crowded
+from aletheia.repo.view import View
+from aletheia.store import memory_file, retirement
 from aletheia.store.carry_over import carry_over
+from aletheia.store.plain_header import Malformed
 from aletheia.text.decoding import decode, with_ascii_intact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
 _GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
@@ -98,9 +97,6 @@ def _from_json(fields: dict[str, Any]) -> Memory:
 
 
 def _parse(view: View, file: str) -> dict[str, Any]:
-    from aletheia.store import memory_file
-    from aletheia.store.plain_header import Malformed
-
     try:
         return memory_file.read(view.tree.read(file))
     except Malformed as error:
@@ -205,8 +201,6 @@ class Store:
         known_digests, known = self.view.cache.get(_RETIRED) or (None, {})
         if digests == known_digests:
             return known
-        from aletheia.store import retirement
-
         files = self._unarchived | self._archived
         retired = {
             "successors": retirement.successors(files, self._superseding(files)),

@@ -6,12 +6,10 @@ So both are worked out from all the files together.
 
 from __future__ import annotations
 
-from aletheia.files.paths import base_name, folder_of
-from aletheia.model import Memory
+from collections.abc import Callable, Collection, Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable
+from aletheia.model import Memory
+from aletheia.repo.paths import base_name, folder_of
 
 
 def successors(files: Iterable[str], superseding: Iterable[Memory]) -> dict[str, str]:

@@ -5,28 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import (
+from aletheia.model import Memory
+from aletheia.repo.atomic import (
     Lock,
     make_ignored_folder,
     read_disposable,
     rename,
     write_atomically,
 )
-from aletheia.files.paths import (
-    ARCHIVE,
-    LOCAL,
-    LOCAL_ARCHIVE,
-    MEMORIES,
-    STORE,
-    folder_of,
-    is_inside,
-)
-from aletheia.files.state import can_write_in, clone_folder
-from aletheia.model import Memory
+from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, STORE, folder_of, is_inside
+from aletheia.repo.state import can_write_in, clone_folder
 from aletheia.store import memory_file
 from aletheia.store.absence import refuse_left_out
 from aletheia.store.plain_header import Malformed
@@ -123,7 +116,7 @@ class Writer:
 
         Another file of its name is archived under a new one.
         """
-        restored = memory.replace(file=file_before_archiving(memory.file))
+        restored = replace(memory, file=file_before_archiving(memory.file))
         if os.path.lexists(self._path(restored.file)):
             self.archive(restored)
         self._move(memory, restored.file)

@@ -20,6 +20,7 @@ from aletheia.errors import AletheiaError
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
+
 UTF8 = "utf-8"
 _WESTERN = "cp1252"
 _LEGACY_ENCODINGS = [_WESTERN, "gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251"]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 import Stemmer
 
-from aletheia.text import wordlists
+from aletheia.text import cjk, scripts, wordlists
 
 _ENGLISH = wordlists.word_sets("english")
 FILLER = _ENGLISH["filler"]
@@ -30,10 +31,6 @@ def split_words(text: str) -> list[str]:
     """Return the words and identifiers of a text, with full-width forms made plain."""
     if text.isascii():
         return _WORD.findall(text)
-    import unicodedata
-
-    from aletheia.text import scripts
-
     return scripts.WORD.findall(unicodedata.normalize("NFKC", text))
 
 
@@ -73,8 +70,6 @@ def joined(*words: str) -> str:
 
 def unaccented(text: str) -> str:
     """Return the text without accents, so that "café" finds "cafe"."""
-    import unicodedata
-
     bare = unicodedata.normalize("NFKD", text).translate(_UNACCENTED).replace("ß", "ss")
     return unicodedata.normalize("NFC", bare)
 
@@ -88,8 +83,6 @@ def _ascii_terms(word: str) -> tuple[str, ...]:
 
 
 def _non_ascii_terms(word: str) -> tuple[str, ...]:
-    from aletheia.text import cjk
-
     word_terms: list[str] = []
     for run, script in cjk.runs(word):
         if script:
@@ -105,8 +98,6 @@ def _non_ascii_terms(word: str) -> tuple[str, ...]:
 
 
 def _stem_by_script(word: str) -> str:
-    from aletheia.text import scripts
-
     language = scripts.language_of(word)
     if language == "english":
         return stems([unaccented(word)])[0]

@@ -9,12 +9,12 @@ from pathlib import Path
 from aletheia import Project
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
+from aletheia.code import pool
 from aletheia.errors import OutOfTime
-from aletheia.files import versions
-from aletheia.files.cache import Cache
-from aletheia.files.view import View
-from aletheia.git.worktree import WorkTree
-from aletheia.symbols import pool
+from aletheia.repo import versions
+from aletheia.repo.cache import Cache
+from aletheia.repo.git.worktree import WorkTree
+from aletheia.repo.view import View
 from aletheia.workspace import Workspace
 from tests.conftest import posix_only
 

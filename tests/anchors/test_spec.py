@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from aletheia import AletheiaError
 from aletheia.anchors import patterns
 from aletheia.anchors.kinds import KINDS, parse
-from aletheia.files import globs
+from aletheia.repo import globs
 
 PIECES = ["::", ":", "@", "@0123456789abcdef", "/", "\\", "..", ".", " ", "a", "é", "*", "\0", "C:"]
 REGEX_PIECES = [*" \\[]^(){}*+?|a1,", "[:alpha:]", "\\Q", "\\E", "\ud800"]

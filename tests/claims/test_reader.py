@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from aletheia.claims.quantities import UNITS, Quantity, amount, spelled, unit_named
 from aletheia.claims.reader import read, read_in_full
-from aletheia.symbols.languages import _BY_PATTERN
+from aletheia.code.languages import _BY_PATTERN
 
 
 def word(claim, text):

@@ -9,7 +9,7 @@ from aletheia.clock import Deadline
 from aletheia.codemap import commit_signals, index
 from aletheia.codemap.mapper import code_map, refresh
 from aletheia.errors import OutOfTime
-from aletheia.files import versions
+from aletheia.repo import versions
 from aletheia.workspace import Workspace
 
 WORDS = ("cart", "price", "stock", "mail", "token", "queue")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aletheia.clients import NAMES, client_named
+from aletheia.hooks.clients import NAMES, client_named
 from aletheia.memory.tasks import load_task_maps
 from tests.agent import Agent
 

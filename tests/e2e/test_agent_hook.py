@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aletheia.frontends.agent_hook import transcript
+from aletheia.hooks.agent import transcript
 from aletheia.memory.tasks import load_task_maps
 from tests.agent import Agent
 from tests.conftest import SCRIPTS

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aletheia import Project
-from aletheia.files.state import cache_folder
 from aletheia.memory.journal import trees_in_use
 from aletheia.memory.tasks import load_task_maps
+from aletheia.repo.state import cache_folder
 from tests.agent import Agent
 from tests.conftest import UPLOAD, Repo, posix_only
 

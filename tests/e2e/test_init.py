@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from aletheia.clients import NAMES, client_named
+from aletheia.hooks.clients import NAMES, client_named
 from aletheia.install.agent_notes import BLOCK
 from tests.conftest import SCRIPTS, posix_only
 

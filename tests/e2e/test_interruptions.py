@@ -14,8 +14,8 @@ import mcp
 import pytest
 
 from aletheia.frontends import cli
-from aletheia.frontends.cli.walk import ReviewWalk
-from aletheia.frontends.mcp_server import build_server
+from aletheia.frontends.cli.interactive_review import InteractiveReview
+from aletheia.frontends.mcp import build_server
 from aletheia.workspace import Workspace
 from tests.conftest import Repo, posix_only
 
@@ -93,7 +93,7 @@ def walk(keys, line=""):
         presses = iter(keys)
         typing = mock.patch("builtins.input", return_value=line)
         with typing, mock.patch("click.getchar", lambda: next(presses, "q")):
-            ReviewWalk(repo.project, repo.project.review()).run()
+            InteractiveReview(repo.project, repo.project.review()).run()
         return 0
 
     return work
@@ -211,7 +211,7 @@ def test_a_walk_does_not_bring_back_what_was_superseded_meanwhile(drifted, monke
     keys = iter("cq")
     monkeypatch.setattr(click, "getchar", lambda: next(keys))
     monkeypatch.setattr("builtins.input", lambda _prompt: "")
-    ReviewWalk(drifted.project, concerns).run()
+    InteractiveReview(drifted.project, concerns).run()
     assert "sums was not confirmed" in capsys.readouterr().out
     assert drifted.project.get("sums").memory.superseded_by == newer
 

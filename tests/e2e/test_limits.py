@@ -10,7 +10,7 @@ import pytest
 
 from aletheia import AletheiaError
 from aletheia.frontends import cli
-from aletheia.frontends.mcp_server import build_server
+from aletheia.frontends.mcp import build_server
 from aletheia.memory import conflicts
 from tests.conftest import Repo
 

@@ -9,7 +9,7 @@ import pytest
 from mcp.types import INTERNAL_ERROR, ErrorData, ListRootsResult, Root
 
 from aletheia import Project
-from aletheia.frontends.mcp_server import build_server
+from aletheia.frontends.mcp import build_server
 from tests.conftest import Repo
 
 CLAIM = "Uploader.send retries 5 times"
@@ -119,7 +119,7 @@ def test_a_misspelt_key_is_named_and_nothing_is_saved(app):
 
 
 def test_a_broken_rule_is_not_cut_from_a_long_list(app, monkeypatch):
-    monkeypatch.setattr("aletheia.frontends.mcp_server.tools._MOST_LISTED", 1)
+    monkeypatch.setattr("aletheia.frontends.mcp.tools._MOST_LISTED", 1)
     app.remember("There is a limit", "contains:app/upload.py::MAX_TRIES")
     app.remember("Never print", r"absent:app/**::print\(", kind="rule")
     app.edit("app/upload.py", "MAX_TRIES", "LIMIT")

@@ -6,12 +6,12 @@ from aletheia import Draft
 from aletheia.anchors import patterns
 from aletheia.clock import Deadline
 from aletheia.errors import OutOfTime
-from aletheia.files import versions
-from aletheia.git.worktree import WorkTree
 from aletheia.memory.bans import bans_at_stake
 from aletheia.memory.candidates import Question
 from aletheia.memory.recall import recall
 from aletheia.memory.session import Session
+from aletheia.repo import versions
+from aletheia.repo.git.worktree import WorkTree
 from aletheia.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aletheia.frontends.agent_hook import shell
+from aletheia.hooks.agent import shell
 from tests.conftest import posix_only
 
 

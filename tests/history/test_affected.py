@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from aletheia.git.objects import Objects
 from aletheia.history import affected, change, patch
+from aletheia.repo.git.objects import Objects
 from aletheia.workspace import Workspace
 from tests.conftest import posix_only
 

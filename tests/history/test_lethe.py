@@ -1,6 +1,6 @@
 import time
 
-from aletheia.history.archive_stale import fates
+from aletheia.history.lethe import fates
 from aletheia.workspace import Workspace
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from aletheia.clients import client_named
 from aletheia.errors import AletheiaError
+from aletheia.hooks.clients import client_named
 from aletheia.install.hook_settings import HookSettings
 from aletheia.install.parts import HOOKS, hooks_part
 

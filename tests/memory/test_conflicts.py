@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from aletheia.anchors.check import Checker
 from aletheia.errors import Conflict
-from aletheia.files.cache import Cache
-from aletheia.files.view import View
 from aletheia.memory import conflicts
 from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, relation
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.gist import gist_of
 from aletheia.model import Memory
+from aletheia.repo.cache import Cache
+from aletheia.repo.view import View
 
 SEND = "symbol:app/upload.py::Uploader.send"
 CHECKSUM = "symbol:app/upload.py::checksum"

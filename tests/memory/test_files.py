@@ -1,6 +1,7 @@
 """Memory files as this program writes them, and as people do."""
 
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -55,7 +56,7 @@ def test_any_spelling_reads_and_reseals_like_a_clean_file(app, spelling):
     def read_and_reseal(content):
         app.write(FILE, content)
         before = app.project.get("012345")
-        return before, app.project.reseal("012345").verdict.memory.replace(updated=None)
+        return before, replace(app.project.reseal("012345").verdict.memory, updated=None)
 
     assert read_and_reseal(SPELLINGS[spelling]) == read_and_reseal(CLEAN.encode())
 

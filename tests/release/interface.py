@@ -15,7 +15,7 @@ import yaml
 
 import aletheia
 from aletheia.frontends.cli import aletheia as cli
-from aletheia.frontends.mcp_server import build_server
+from aletheia.frontends.mcp import build_server
 from tests.conftest import UPLOAD, Repo
 
 TOP = Path(__file__).parents[2]

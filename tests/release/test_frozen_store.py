@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from aletheia.anchors.kinds import KINDS, parse
-from aletheia.symbols.languages import LANGUAGES, language_of
+from aletheia.code.languages import LANGUAGES, language_of
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 

@@ -1,6 +1,7 @@
 """The report in headless Chromium. Run with `pytest -m browser`."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -156,8 +157,8 @@ def test_ten_thousand_memories_are_drawn_a_page_at_a_time(app, show):
     overview = app.project.overview()
     [profile] = overview.profiles
     files = tuple(f"src/part{number % 40}/file{number}.py" for number in range(10_000))
-    profiles = tuple(profile.replace(paths=(file,)) for file in files)
-    tab = show(overview.replace(profiles=profiles, source_files=files))
+    profiles = tuple(replace(profile, paths=(file,)) for file in files)
+    tab = show(replace(overview, profiles=profiles, source_files=files))
     assert tab.locator(ROWS).count() == 25
     assert tab.locator("*").count() < 2_000
     tab.click("#next")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from aletheia.anchors.anchor import Anchor, Evidence, Holding
+from aletheia.anchors.anchor import Anchor, CheckResult, Evidence
 from aletheia.errors import AletheiaError
 from aletheia.model import AnchorState, Memory, Verdict
 
@@ -23,6 +24,7 @@ KINDS = (
 )
 
 
+@dataclass(frozen=True)
 class Malformed(Anchor):
     """Text that is no anchor. It never holds, and says why."""
 
@@ -32,7 +34,7 @@ class Malformed(Anchor):
     def __str__(self) -> str:
         return self.text
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         raise AletheiaError(self.fault)
 
 

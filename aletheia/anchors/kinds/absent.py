@@ -5,24 +5,22 @@ In a rule, the matches that its baseline excuses do not count.
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 from aletheia.anchors import baseline, matches
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
+from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Trail
 from aletheia.anchors.reasons import Violated
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Withheld
-from aletheia.files import globs, roles
-from aletheia.files.paths import normalise
-from aletheia.files.view import View
 from aletheia.model import RULE, Pointer, Reason
-from aletheia.symbols.index import Symbols
+from aletheia.repo import globs, roles
+from aletheia.repo.paths import normalise
+from aletheia.repo.view import View
 from aletheia.text.display import plural
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
 
-    from aletheia.anchors.anchor import Changes, Trail
-
-
+@dataclass(frozen=True)
 class NothingFits(Reason):
     glob: str
 
@@ -30,6 +28,7 @@ class NothingFits(Reason):
         return f"no file fits {self.glob}"
 
 
+@dataclass(frozen=True)
 class Present(Reason):
     pattern: str
     first: Pointer
@@ -59,7 +58,7 @@ class Absent(Anchor):
         is_tied = "/" in glob.rstrip("/")
         return f"/{path}" if is_tied and "/" not in path and path != "." else path
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         view = evidence.view
         paths = globs.files_fitting(view, self.path)
         if not paths:
@@ -73,7 +72,7 @@ class Absent(Anchor):
             for path in sorted(withheld):
                 if not roles.is_media(path):
                     view.tree.read(path)  # raises, with the reason
-        return Holding([])
+        return CheckResult([])
 
     def _search(self, evidence: Evidence, paths: list[str]) -> None:
         view = evidence.view
@@ -110,10 +109,10 @@ class Absent(Anchor):
             glob = self.path
         except AletheiaError:
             glob = trail.glob_today(self.path)
-        anchors: list[Anchor] = [self.replace(path=glob)]
+        anchors: list[Anchor] = [replace(self, path=glob)]
         for old, new in trail.places.items():
             if globs.select(self.path, [old.path]) and not globs.select(glob, [new.path]):
-                anchors.append(self.replace(path=new.path))
+                anchors.append(replace(self, path=new.path))
         return anchors
 
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 from aletheia.anchors import places, reasons
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding, Place
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Trail
+from aletheia.code.symbols import Symbols
 from aletheia.model import Reason
-from aletheia.symbols.index import Symbols
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from aletheia.anchors.anchor import Trail
 
 
+@dataclass(frozen=True)
 class BodyChanged(Reason):
     place: Place
 
@@ -27,17 +25,17 @@ class Body(Anchor):
     has_seal = True
     reseal_accepts_change = True
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         place = places.place_of(evidence, self)
         places.require_grammar(self)
         if not self.seal:
             raise Broken(reasons.Unsealed(str(self), evidence.memory.id))
         if evidence.symbols.fingerprint(place.path, place.name) != self.seal:
             raise Broken(BodyChanged(place))
-        return Holding(places.lines_of(evidence.symbols, place))
+        return CheckResult(places.lines_of(evidence.symbols, place))
 
     def sealed(self, symbols: Symbols) -> Self:
-        return self.replace(seal=symbols.fingerprint(self.path, self.name) or "")
+        return replace(self, seal=symbols.fingerprint(self.path, self.name) or "")
 
     def relocated(self, trail: Trail) -> list[Anchor]:
         place = trail.place_today(self)

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding, Place
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Trail
+from aletheia.code.declaration import Declaration, innermost
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing, Unreadable
 from aletheia.model import Note, Pointer
-from aletheia.symbols.declaration import Declaration, innermost
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import language_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Self
-
-    from aletheia.anchors.anchor import Trail
 
 
+@dataclass(frozen=True)
 class CannotTravel(Note):
     cause: str
 
@@ -25,6 +23,7 @@ class CannotTravel(Note):
         return f"{self.cause}, so its evidence cannot follow a move"
 
 
+@dataclass(frozen=True)
 class MatchesOnlyComments(Note):
     anchor: Anchor
 
@@ -35,6 +34,7 @@ class MatchesOnlyComments(Note):
         )
 
 
+@dataclass(frozen=True)
 class MatchesSeveralParts(Note):
     anchor: Anchor
 
@@ -49,22 +49,24 @@ class Contains(Anchor):
     kind = "contains"
     form = "contains:PATH::REGEX"
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         symbols = evidence.symbols
         try:
             at_home = matches.in_file(evidence.view, self.path, self.pattern)
         except Missing:
             at_home = None
         # A match inside an anchored declaration is the one that the memory is about.
-        leaders = [other for other in evidence.anchors if other.leads and other.path == self.path]
+        leaders = [
+            other for other in evidence.anchors if other.locates_others and other.path == self.path
+        ]
         for place in places.places_of(evidence, leaders):
             if place.path == self.path and (at_home is None or _covers(symbols, place, at_home)):
                 continue
             if inside := matches.in_declaration(symbols, place, self.pattern, code_only=False):
-                return Holding([inside])
+                return CheckResult([inside])
         if at_home is None:
             raise Broken(matches.unmatched(symbols, Place(self.path, ""), self.pattern))
-        return Holding([at_home])
+        return CheckResult([at_home])
 
     def as_meant(self, symbols: Symbols) -> Self:
         matches.refuse_misspelt(symbols.view, [self.path], self.pattern)
@@ -94,7 +96,7 @@ class Contains(Anchor):
                 continue
             for pattern in (self.pattern, trail.respelled(self.pattern, old.name, new.name)):
                 if matches.in_declaration(trail.evidence.symbols, new, pattern, code_only=False):
-                    return [self.replace(path=new.path, pattern=pattern)]
+                    return [replace(self, path=new.path, pattern=pattern)]
         return super().relocated(trail)
 
     def _is_narrowed_by(self, other: Anchor) -> bool:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
+from dataclasses import dataclass, replace
+
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Trail
 from aletheia.claims.paths import names_old_place
 from aletheia.errors import AletheiaError
-from aletheia.files.tree import SPECIAL
 from aletheia.model import EXISTENCE, Pointer, Reason
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aletheia.anchors.anchor import Trail
+from aletheia.repo.tree import SPECIAL
 
 
+@dataclass(frozen=True)
 class NotRegular(Reason):
     path: str
 
@@ -25,11 +24,11 @@ class Exists(Anchor):
     form = "exists:PATH"
     basis = EXISTENCE
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         tree = evidence.view.tree
         if tree.kind(tree.resolve(self.path)) == SPECIAL:
             raise Broken(NotRegular(self.path))
-        return Holding([Pointer(self.path)])
+        return CheckResult([Pointer(self.path)])
 
     def relocated(self, trail: Trail) -> list[Anchor]:
         try:
@@ -42,7 +41,7 @@ class Exists(Anchor):
             [home] = homes
             if not names_old_place(trail.evidence.memory.claim, self.path, home):
                 raise
-            return [self.replace(path=home)]
+            return [replace(self, path=home)]
 
 
 KIND = Exists

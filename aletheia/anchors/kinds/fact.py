@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.anchor import Broken, Evidence, Holding, Place
-from aletheia.anchors.facts.sightings import sighting_of
-from aletheia.anchors.facts.standing import StoredFact, standing_of
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.fact.sightings import sighting_of
+from aletheia.anchors.fact.standing import StoredFact, standing_of
+from aletheia.code import names
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import Fact
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.index import Symbols
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Self
-
-    from aletheia.anchors.anchor import Anchor, Changes, Trail
 
 _VIA = "\nvia "
 
@@ -25,7 +24,7 @@ class FactAnchor(StoredFact):
 
     kind = "fact"
     form = "fact:PATH::NAME::FACT, such as fact:app.py::send::calls flush"
-    finds_itself = True
+    is_self_locating = True
     is_pin = True
 
     @classmethod
@@ -43,7 +42,7 @@ class FactAnchor(StoredFact):
 
     @property
     def heading(self) -> str:
-        return " via ".join([str(self.replace(via=())), *self.via])
+        return " via ".join([str(replace(self, via=())), *self.via])
 
     def kept_code(self) -> str:
         return self.spelling
@@ -52,21 +51,18 @@ class FactAnchor(StoredFact):
     def paths(self) -> tuple[str, ...]:
         return (self.path, *self.via)
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         standing = standing_of(evidence, self)
-        return Holding(standing.pointers, standing.doubts)
+        return CheckResult(standing.pointers, standing.doubts)
 
     def as_meant(self, symbols: Symbols) -> Self:
-        from aletheia.symbols import names
-        from aletheia.symbols.facts import Fact
-
         anchor = self._with_whole_name()
         try:
             spelling = Fact.parse(anchor.spelling).spelling()
         except ValueError as error:
             raise AletheiaError(f"`{anchor.spelling}` is no fact: {error}") from None
         name = names.resolve(symbols, self.path, anchor.name) if anchor.name else ""
-        return anchor.replace(name=name, spelling=spelling).as_it_holds(symbols)
+        return replace(anchor, name=name, spelling=spelling).as_it_holds(symbols)
 
     def as_it_holds(self, symbols: Symbols) -> Self:
         """Return it with the files of its constants. Raises unless it holds beyond doubt."""
@@ -79,7 +75,7 @@ class FactAnchor(StoredFact):
             doubts = list(standing.doubts)
         if doubts:
             raise AletheiaError(f"anchor {self} does not hold: {doubts[0].as_refusal()}")
-        return self.replace(via=standing.via)
+        return replace(self, via=standing.via)
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         """Return it where it is seen today, or nothing if it is seen nowhere."""
@@ -121,14 +117,14 @@ class FactAnchor(StoredFact):
         moved = self.at(place)
         if sighting_of(trail.evidence.symbols, place, self.spelling).lines:
             return [moved]
-        return [moved.replace(spelling=trail.respelled(self.spelling, self.name, place.name))]
+        return [replace(moved, spelling=trail.respelled(self.spelling, self.name, place.name))]
 
     def _with_whole_name(self) -> Self:
         """Read `bar` of `fact:a.rs::Foo::bar::calls x` as a part of the name."""
         anchor = self
         while "::" in anchor.spelling.partition(" ")[0]:
             part, _, spelling = anchor.spelling.partition("::")
-            anchor = anchor.replace(name=f"{anchor.name}.{part}", spelling=spelling)
+            anchor = replace(anchor, name=f"{anchor.name}.{part}", spelling=spelling)
         return anchor
 
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
 from aletheia.anchors import reasons
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
-from aletheia.files.view import View
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence
+from aletheia.code.symbols import Symbols
 from aletheia.model import Pointer, Reason
-from aletheia.symbols.index import Symbols
+from aletheia.repo.view import View
 from aletheia.text.decoding import is_binary
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
 
-
+@dataclass(frozen=True)
 class FileChanged(Reason):
     path: str
 
@@ -27,24 +28,22 @@ class File(Anchor):
     has_seal = True
     reseal_accepts_change = True
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         today = file_seal(evidence.view, self.path)
         if not self.seal:
             raise Broken(reasons.Unsealed(str(self), evidence.memory.id))
         if not today.startswith(self.seal):
             raise Broken(FileChanged(self.path))
-        return Holding([Pointer(self.path)])
+        return CheckResult([Pointer(self.path)])
 
     def sealed(self, symbols: Symbols) -> Self:
-        return self.replace(seal=file_seal(symbols.view, self.path))
+        return replace(self, seal=file_seal(symbols.view, self.path))
 
 
 def file_seal(view: View, path: str) -> str:
     """Return the SHA-256 of the content, in which a text file's CRLF counts as LF."""
 
     def digest() -> str:
-        import hashlib
-
         data = view.tree.read(path)
         return hashlib.sha256(data if is_binary(data) else data.replace(b"\r\n", b"\n")).hexdigest()
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.anchor import Anchor, Evidence, Holding
+from dataclasses import dataclass, replace
+from typing import Self
+
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Trail
+from aletheia.code import names
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits, Missing
 from aletheia.model import EXISTENCE, Reason
-from aletheia.symbols import names
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import language_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from aletheia.anchors.anchor import Changes, Trail
 
 
+@dataclass(frozen=True)
 class NameGone(Reason):
     name: str
 
@@ -29,14 +27,14 @@ class Mention(Anchor):
     kind = "mention"
     form = "mention:PATH::NAME"
     basis = EXISTENCE
-    finds_itself = True
+    is_self_locating = True
 
-    def check(self, evidence: Evidence) -> Holding:
-        return Holding([], () if self._home(evidence) else (NameGone(self.name),))
+    def check(self, evidence: Evidence) -> CheckResult:
+        return CheckResult([], () if self._home(evidence) else (NameGone(self.name),))
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         home = self._home(evidence)
-        return [self.replace(path=home)] if home else []
+        return [replace(self, path=home)] if home else []
 
     def as_meant(self, symbols: Symbols) -> Self:
         return self

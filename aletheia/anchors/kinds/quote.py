@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.anchor import Evidence, Holding, Place
-from aletheia.anchors.quotes import doubts
-from aletheia.anchors.quotes.intact import Standing
-from aletheia.anchors.quotes.quoted import Quoted
-from aletheia.anchors.quotes.standing import is_at_home, standing_of
+from typing import Self
+
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.quote import doubts, runs, taking
+from aletheia.anchors.quote.intact import Status
+from aletheia.anchors.quote.quoted import Quoted
+from aletheia.anchors.quote.standing import is_at_home, standing_of
 from aletheia.anchors.reasons import Moved
+from aletheia.code.declaration import leaf_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.files.paths import base_name
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.index import Symbols
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from aletheia.anchors.anchor import Anchor, Changes, Trail
+from aletheia.repo.paths import base_name
 
 
 class Quote(Quoted):
-    finds_itself = True
+    is_self_locating = True
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         standing = standing_of(evidence, self)
         stretch = standing.stretch
         doubted = standing.doubts
@@ -33,7 +29,7 @@ class Quote(Quoted):
         if stretch.path == self.path and stretch.name != self.name:
             moved = Moved(self.name or self.path, stretch.name or self.path)
         is_edited = not standing.is_intact
-        return Holding([stretch.pointer], doubted, standing.changed_lines, moved, is_edited)
+        return CheckResult([stretch.pointer], doubted, standing.changed_lines, moved, is_edited)
 
     def as_meant(self, symbols: Symbols) -> Self:
         raise AletheiaError("a quote is not written by hand; give its lines with --cite PATH:LINE")
@@ -71,7 +67,7 @@ class Quote(Quoted):
             return [self.at(trail.place_today(self))]
         return [self]
 
-    def _is_out_of_order(self, evidence: Evidence, standing: Standing) -> bool:
+    def _is_out_of_order(self, evidence: Evidence, standing: Status) -> bool:
         """Tell whether a quote that stood before it in one function now stands after it."""
         for other in evidence.anchors[: evidence.anchors.index(self)]:
             if isinstance(other, Quoted) and (other.path, other.name) == (self.path, self.name):
@@ -89,8 +85,6 @@ class Quote(Quoted):
 
 def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str) -> list[Quote]:
     """Return the quotes, in source order, that keep these spans of lines for a claim."""
-    from aletheia.anchors.quotes import runs, taking
-
     statements = runs.Statements(symbols, path)
     cited = taking.runs_for(statements, spans, claim)
     return [taking.take(symbols, statements, run, claim, Quote(path)) for run in cited]

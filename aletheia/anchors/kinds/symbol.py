@@ -2,56 +2,61 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Self
+
 from aletheia.anchors import places
-from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Holding, Place
+from aletheia.anchors.anchor import (
+    SEAL_DIGITS,
+    Anchor,
+    Broken,
+    Changes,
+    CheckResult,
+    Evidence,
+    Place,
+    Trail,
+)
+from aletheia.code import keywords
+from aletheia.code.languages import COMPONENTS, FORMATS, is_code, language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits, Unreadable
 from aletheia.model import EXISTENCE, Pointer
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import COMPONENTS, FORMATS, is_code, language_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from aletheia.anchors.anchor import Changes, Trail
 
 
 class Symbol(Anchor):
     kind = "symbol"
     form = "symbol:PATH::NAME"
     has_seal = True
-    leads = True
+    locates_others = True
     basis = EXISTENCE
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         symbols = evidence.symbols
         try:
             place = places.place_of(evidence, self)
         except (Broken, BeyondLimits):
             if lines := self._found_by_keyword(symbols):
-                return Holding(lines)
+                return CheckResult(lines)
             raise
         is_compared = evidence.seeks_edits and len(self.seal) == SEAL_DIGITS
         is_edited = is_compared and symbols.fingerprint(place.path, place.name) != self.seal
-        return Holding(places.lines_of(symbols, place), is_edited=is_edited)
+        return CheckResult(places.lines_of(symbols, place), is_edited=is_edited)
 
     def _found_by_keyword(self, symbols: Symbols) -> list[Pointer]:
         """Return the lines that an anchor of the first release means, which had no such reader."""
         if self.seal or language_of(self.path) not in (*COMPONENTS, *FORMATS):
             return []
-        from aletheia.symbols import keywords
-
         outline = keywords.outline(symbols.view.source(self.path))
         return [
             Pointer(self.path, each.start, each.end) for each in outline if each.name == self.name
         ]
 
     def as_meant(self, symbols: Symbols) -> Self:
-        return self.replace(seal="")
+        return replace(self, seal="")
 
     def sealed(self, symbols: Symbols) -> Self:
         seal = symbols.fingerprint(self.path, self.name) if is_code(self.path) else None
-        return self.replace(seal=seal or "")
+        return replace(self, seal=seal or "")
 
     def is_affected(self, changes: Changes) -> bool:
         if changes.touch_path(self.path):
@@ -71,7 +76,7 @@ class Symbol(Anchor):
         return suspects
 
     def relocated(self, trail: Trail) -> list[Anchor]:
-        return [self.at(trail.place_today(self)).replace(seal="")]
+        return [replace(self.at(trail.place_today(self)), seal="")]
 
 
 KIND = Symbol

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Self
+
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Holding
-from aletheia.symbols import names
-from aletheia.symbols.index import Symbols
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from aletheia.anchors.anchor import Trail
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Trail
+from aletheia.code import names
+from aletheia.code.symbols import Symbols
 
 
 class Within(Anchor):
@@ -19,13 +16,13 @@ class Within(Anchor):
     form = "within:PATH::NAME::REGEX"
     is_pin = True
 
-    def check(self, evidence: Evidence) -> Holding:
+    def check(self, evidence: Evidence) -> CheckResult:
         place = places.place_of(evidence, self)
         places.require_grammar(self)
         match = matches.in_declaration(evidence.symbols, place, self.pattern, code_only=True)
         if match is None:
             raise Broken(matches.unmatched(evidence.symbols, place, self.pattern))
-        return Holding([match])
+        return CheckResult([match])
 
     def as_meant(self, symbols: Symbols) -> Self:
         anchor = self._with_whole_name(names.names_in(symbols, self.path))
@@ -36,7 +33,7 @@ class Within(Anchor):
         place = trail.place_today(self)
         for pattern in (self.pattern, trail.respelled(self.pattern, self.name, place.name)):
             if matches.in_declaration(trail.evidence.symbols, place, pattern, code_only=True):
-                return [self.at(place).replace(pattern=pattern)]
+                return [replace(self.at(place), pattern=pattern)]
         return [self.at(place)]
 
     def _with_whole_name(self, declared: list[str]) -> Self:
@@ -45,7 +42,7 @@ class Within(Anchor):
         for count in range(len(parts) - 1, 1, -1):
             name = ".".join(parts[:count])
             if names.meanings(declared, name):
-                return self.replace(name=name, pattern="::".join(parts[count:]))
+                return replace(self, name=name, pattern="::".join(parts[count:]))
         return self
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from aletheia.anchors.anchor import MAX_ANCHORS, Anchor, Place
-from aletheia.anchors.facts.file_facts import facts_of
-from aletheia.anchors.facts.sightings import sighting_of
+from aletheia.anchors.fact.file_facts import facts_of
+from aletheia.anchors.fact.sightings import sighting_of
 from aletheia.anchors.kinds import parse
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.symbol import Symbol
@@ -23,9 +23,9 @@ from aletheia.anchors.pin.subjects import find_subjects, words_naming
 from aletheia.anchors.pin.values import examine_values
 from aletheia.claims.reader import read
 from aletheia.claims.words import NAME, Word
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Note
-from aletheia.symbols.index import Symbols
 
 _MOST_WORDS = 150  # of a claim, since each takes a search
 _ROOM_FOR_OTHERS = 18  # the names and files in a claim get their anchors afterwards
@@ -50,7 +50,7 @@ def pin(
     """Return the evidence to add to a claim's anchors, and what the author should know."""
     pinning = Pinning()
     subjects: list[Anchor] = []
-    if not any(anchor.name or anchor.finds_itself for anchor in anchors):
+    if not any(anchor.name or anchor.is_self_locating for anchor in anchors):
         subjects = _subjects(symbols, claim, pinning.notes)
     scope = scope_of(symbols, claim, [*anchors, *subjects, *named_files])
     if not scope.areas:

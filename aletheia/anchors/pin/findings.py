@@ -8,14 +8,15 @@ from aletheia.anchors.anchor import Place
 from aletheia.anchors.pin.scope import Area, Scope, Site
 from aletheia.claims import sentence
 from aletheia.claims.words import NAME, PLAIN, Word
+from aletheia.code.facts import Fact
 from aletheia.model import Reason
-from aletheia.symbols.facts import Fact
 from aletheia.text.display import one_line, shorten
 from aletheia.text.terms import terms
 
 _LONGEST_SHOWN = 60
 
 
+@dataclass(frozen=True)
 class Contradiction(Reason):
     said: str  # the claim's own words
     place: Place

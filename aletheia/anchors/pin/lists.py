@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.facts.file_facts import members_of
+from aletheia.anchors.fact.file_facts import members_of
 from aletheia.anchors.pin import matching
 from aletheia.anchors.pin.findings import Findings
 from aletheia.anchors.pin.scope import Site, squeezed
 from aletheia.claims.series import Item, series_in
 from aletheia.claims.words import NAME, NUMBER, PLAIN, Word
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.facts import kind_of
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import kind_of
 from aletheia.text.display import listed
 from aletheia.text.terms import terms
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary, ref
 
-from aletheia.anchors.facts.file_facts import facts_of
+from aletheia.anchors.fact.file_facts import facts_of
+from aletheia.code.declaration import Declaration, leaf_of, owner_of
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
+from aletheia.code.words import words_of
 from aletheia.errors import Unreadable
-from aletheia.files import roles
-from aletheia.files.paths import in_a_store
-from aletheia.symbols.declaration import Declaration, leaf_of, owner_of
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import language_of
-from aletheia.symbols.mentions import words_of
+from aletheia.repo import roles
+from aletheia.repo.paths import in_a_store
 
 
 def last_part(name: str) -> str:

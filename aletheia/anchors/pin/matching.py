@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import replace
 from fractions import Fraction
 from http import HTTPStatus
 
-from aletheia.anchors.facts.file_facts import bears_out, members_of
+from aletheia.anchors.fact.file_facts import bears_out, members_of
 from aletheia.anchors.pin.scope import Site, squeezed
 from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity
 from aletheia.claims.tokenizer import split
 from aletheia.claims.words import KEYWORD, NULLS, NUMBER, SNIPPET, STRING, Word
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.facts import ANY_CALLEE, Fact, kind_of, quote
-from aletheia.symbols.languages import is_code
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import ANY_CALLEE, Fact, kind_of, quote
+from aletheia.code.languages import is_code
 from aletheia.text.terms import identifier_parts
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
@@ -100,15 +101,15 @@ def mention_in(word: Word, site: Site) -> Fact | None:
 
 def fact_at(site: Site, value: str) -> Fact:
     """Return what to store of a site: enough to tell it, and nothing that a refactoring changes."""
-    fact = site.fact.unplaced().replace(value=value, target=leaf_of(site.fact.target))
+    fact = replace(site.fact.unplaced(), value=value, target=leaf_of(site.fact.target))
     if fact.verb == "compares":
-        return fact.replace(name="")
+        return replace(fact, name="")
     if fact.position:
         return _argument(site, fact)
-    fact = fact.replace(name=_shortest_name(site))
+    fact = replace(fact, name=_shortest_name(site))
     if fact.target and fact.verb in ("sets", "lists"):
         # An entry outlives a renamed callee, unless the callee alone tells it from another.
-        loose = fact.replace(target=ANY_CALLEE)
+        loose = replace(fact, target=ANY_CALLEE)
         namesakes = site.area.file.about(site.holder, loose)
         if all(other.target == site.fact.target for other in namesakes if other.value == value):
             return loose
@@ -129,7 +130,7 @@ def _argument(site: Site, fact: Fact) -> Fact:
         return Fact("calls", fact.target, f"({fact.value})")
     numbers = [argument for argument in arguments if kind_of(argument) == "number"]
     return (
-        fact if kind_of(fact.value) == "number" and len(numbers) > 1 else fact.replace(position=0)
+        fact if kind_of(fact.value) == "number" and len(numbers) > 1 else replace(fact, position=0)
     )
 
 
@@ -141,7 +142,7 @@ def _shortest_name(site: Site) -> str:
     parts = fact.name.split(".")
     for count in range(1, len(parts)):
         name = ".".join(parts[-count:])
-        namesakes = file.about(site.holder, fact.replace(name=name))
+        namesakes = file.about(site.holder, replace(fact, name=name))
         if all(other.name == fact.name for other in namesakes):
             return name
     return fact.name

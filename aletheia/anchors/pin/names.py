@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.facts.search import lines_using
+from aletheia.anchors.fact.search import lines_using
 from aletheia.anchors.pin.findings import Findings, Pin, quoted
 from aletheia.anchors.pin.scope import Area, Site, squeezed
 from aletheia.anchors.pin.vocabulary import WORDS
 from aletheia.claims import grammar, sentence
 from aletheia.claims.words import NAME, PLAIN, Word
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.facts import Fact, kind_of
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import Fact, kind_of
 from aletheia.text.display import listed
 from aletheia.text.terms import identifier_parts
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from aletheia.anchors.anchor import Place
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.model import Note, Reason
@@ -10,6 +12,7 @@ from aletheia.text.display import listed, shorten
 _LONGEST_FACT = 80
 
 
+@dataclass(frozen=True)
 class Anchored(Note):
     places: tuple[Place, ...]
 
@@ -17,6 +20,7 @@ class Anchored(Note):
         return f"anchored {listed([str(place) for place in self.places])}"
 
 
+@dataclass(frozen=True)
 class Pinned(Note):
     facts: tuple[FactAnchor, ...]
 
@@ -37,6 +41,7 @@ class QuotedToo(Note):
         )
 
 
+@dataclass(frozen=True)
 class Contradicted(Note):
     reason: Reason
 
@@ -47,6 +52,7 @@ class Contradicted(Note):
         )
 
 
+@dataclass(frozen=True)
 class Ambiguous(Note):
     name: str
     places: tuple[Place, ...]
@@ -56,6 +62,7 @@ class Ambiguous(Note):
         return f"could not pin {self.name}, which is ambiguous; give --anchor one of {where}"
 
 
+@dataclass(frozen=True)
 class NoSubject(Note):
     names: tuple[str, ...]  # those that the claim has, and no file declares
 

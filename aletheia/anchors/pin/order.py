@@ -8,7 +8,7 @@ from aletheia.anchors.pin.findings import Findings, quoted
 from aletheia.anchors.pin.scope import Area, Site
 from aletheia.claims import sentence
 from aletheia.claims.words import NAME, PLAIN, Word
-from aletheia.symbols.declaration import leaf_of
+from aletheia.code.declaration import leaf_of
 from aletheia.text.terms import terms
 
 _THEN = ("before", "then", "followed", "precedes")

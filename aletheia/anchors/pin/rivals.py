@@ -11,7 +11,7 @@ from aletheia.anchors.pin.relevance import HINTED, NAMED, RELATED, Relevance
 from aletheia.anchors.pin.scope import Site
 from aletheia.claims import extent, grammar
 from aletheia.claims.words import FILE, KEYWORD, NAME, NUMBER, PLAIN, SNIPPET, STRING, Word
-from aletheia.symbols.facts import is_literal, kind_of
+from aletheia.code.facts import is_literal, kind_of
 
 _BEFORE_A_VALUE = ("is", "to", "of", "as", "be", "are", "为", "是")
 _BEFORE_AN_EXAMPLE = ("like", "such", "example", "so")

@@ -9,15 +9,15 @@ from functools import cached_property
 
 from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Evidence, Place
-from aletheia.anchors.facts.constants import constant_for
-from aletheia.anchors.facts.file_facts import FileFacts, facts_of, names_in, substituted
+from aletheia.anchors.fact.constants import constant_for
+from aletheia.anchors.fact.file_facts import FileFacts, facts_of, names_in, substituted
 from aletheia.anchors.kinds.quote import Quote
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import Fact, kind_of
+from aletheia.code.languages import is_code
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.facts import Fact, kind_of
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code
 from aletheia.text.terms import terms
 
 Span = tuple[int, int]  # a first and a last line
@@ -189,7 +189,7 @@ def scope_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> Scope:
     """Return what the anchors point to today: quoted lines, declarations, or settings files."""
     evidence = Evidence(symbols, Memory("ID", "", claim), anchors)
     quotes = [anchor for anchor in anchors if isinstance(anchor, Quote)]
-    declarations = [anchor for anchor in anchors if anchor.name and not anchor.finds_itself]
+    declarations = [anchor for anchor in anchors if anchor.name and not anchor.is_self_locating]
     areas: dict[Place, Area] = {}
     for anchor in [*quotes, *declarations] or filter(_is_a_file_of_settings, anchors):
         try:

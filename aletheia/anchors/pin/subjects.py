@@ -12,10 +12,10 @@ from aletheia.anchors.pin.notes import Ambiguous
 from aletheia.claims import grammar
 from aletheia.claims.sentence import is_content, prose_at
 from aletheia.claims.words import FILE, NAME, PLAIN, Word
-from aletheia.files import roles
-from aletheia.files.tree import Tree
+from aletheia.code.languages import is_code, language_of
 from aletheia.model import Note
-from aletheia.symbols.languages import is_code, language_of
+from aletheia.repo import roles
+from aletheia.repo.tree import Tree
 
 _MOST_SUBJECTS, _MOST_PLAIN_WORDS, _MOST_COMPARED = 8, 5, 8
 _FARTHEST_FIELD = 3  # words from its type's name
@@ -102,8 +102,10 @@ class _SubjectSearch:
             if word.kind != PLAIN or word.role or word.negated or word.supposed:
                 continue
             precedes_a_verb = not has_names and self._after(word).endswith("s")
-            leads = word is self._first_content
-            is_well_placed = leads or precedes_a_verb or grammar.is_introduced(self._words, at)
+            locates_others = word is self._first_content
+            is_well_placed = (
+                locates_others or precedes_a_verb or grammar.is_introduced(self._words, at)
+            )
             could_be_a_name = is_content(word) and not grammar.is_verb(word)
             if (could_be_a_name and is_well_placed) or self._reads_as_subject(word):
                 candidates.append(word)

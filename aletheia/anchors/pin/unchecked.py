@@ -11,8 +11,8 @@ from aletheia.claims import quantities
 from aletheia.claims.reader import read
 from aletheia.claims.tokenizer import split
 from aletheia.claims.words import SNIPPET, Word
+from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.symbols.index import Symbols
 from aletheia.text.display import listed
 
 _NUMBER = re.compile(r"(?<![\d.])-?\d[\w.]*")

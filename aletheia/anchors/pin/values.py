@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.anchors.facts.file_facts import members_of
+from aletheia.anchors.fact.file_facts import members_of
 from aletheia.anchors.pin import matching
 from aletheia.anchors.pin.findings import Findings
 from aletheia.anchors.pin.relevance import RELATED, Relevance
@@ -10,8 +10,8 @@ from aletheia.anchors.pin.rivals import RivalSearch
 from aletheia.anchors.pin.scope import Area, Site
 from aletheia.claims import grammar, quantities, sentence
 from aletheia.claims.words import FILE, KEYWORD, NUMBER, PLAIN, SNIPPET, STRING, Word
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.facts import Fact, kind_of
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import Fact, kind_of
 from aletheia.text.terms import terms
 
 _ANYWHERE = ("uses", "says")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
 from aletheia.frontends import github
@@ -15,12 +13,10 @@ from aletheia.frontends.cli.base import (
     json_option,
     refuse_two_formats,
 )
+from aletheia.instructions.audit import Audit, StaleReference
 from aletheia.model import Pointer
 from aletheia.project import Project
 from aletheia.text.display import one_line, plural
-
-if TYPE_CHECKING:
-    from aletheia.audit import Audit, StaleReference
 
 
 @command(example="aletheia audit --fix\naletheia audit CONTRIBUTING.md --format github")
@@ -39,7 +35,7 @@ def audit(start: str, files: tuple[str, ...], fix: bool, style: str, as_json: bo
     project = Project.around(start)
     outcome = project.audit(files, start=start, fix=fix)
     if as_json:
-        echo_json([report.as_dict() for report in outcome.reports])
+        echo_json([vars(report) for report in outcome.reports])
     else:
         for group in outcome.groups():
             _echo_group(group)

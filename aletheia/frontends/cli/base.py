@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from aletheia.files.paths import start_folder
+from aletheia.repo.paths import start_folder
 from aletheia.text.display import redacted_data
 
 _COLOURS = {
@@ -37,6 +39,8 @@ format_option = click.option(
     help="github adds annotations and a step summary.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_UPDATES = 0.1
 
 
 def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None]], click.Command]:
@@ -88,3 +92,22 @@ def echo_json(data: object) -> None:
     text = json.dumps(redacted_data(data), indent=2, ensure_ascii=False)
     unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     click.echo(re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text))
+
+
+def progress_line() -> Callable[[int, int], None] | None:
+    """Return a counter for a terminal. It appears once the wait is noticeable, and is wiped."""
+    if not sys.stderr.isatty():
+        return None
+    due = time.monotonic() + _QUIET_SECONDS
+    width = 0
+
+    def show(done: int, total: int) -> None:
+        nonlocal due, width
+        if done == total and width:
+            click.echo(f"\r{' ' * width}\r", nl=False, err=True)
+        elif done < total and time.monotonic() > due:
+            line = f"indexing {done} of {total} files"
+            click.echo(f"\r{line}", nl=False, err=True)
+            due, width = time.monotonic() + _SECONDS_BETWEEN_UPDATES, len(line)
+
+    return show

@@ -5,8 +5,7 @@ from __future__ import annotations
 import click
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.frontends.cli.base import command, echo_json, json_option
-from aletheia.frontends.cli.progress import progress_line
+from aletheia.frontends.cli.base import command, echo_json, json_option, progress_line
 from aletheia.project import Project
 from aletheia.text.display import one_line
 

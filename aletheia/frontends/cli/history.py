@@ -8,11 +8,11 @@ from aletheia.anchors.kinds import parse_stored
 from aletheia.clock import timestamp
 from aletheia.frontends import render
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
-from aletheia.history.archive_stale import Fate
+from aletheia.history.lethe import Fate
 from aletheia.memory import verdict_text
+from aletheia.memory.repair import Repair
 from aletheia.project import Project
 from aletheia.text.display import defused, one_line, plural
-from aletheia.upkeep.repair import Repair
 
 
 @command(example="aletheia why b41e07")

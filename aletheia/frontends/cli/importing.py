@@ -10,7 +10,7 @@ import click
 
 from aletheia.frontends import render
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
-from aletheia.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
+from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
 from aletheia.memory import verdict_text
 from aletheia.model import FACT, Verdict
 from aletheia.project import Project

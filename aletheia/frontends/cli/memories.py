@@ -92,9 +92,9 @@ def stats(start: str, as_json: bool) -> None:
     """Count memories by verdict, anchor kind, tag, source and file."""
     counted = Project.open(start).stats()
     if as_json:
-        echo_json(counted.as_dict())
+        echo_json(vars(counted))
         return
     echo(f"{counted.active} active, {counted.superseded} superseded, {counted.archived} archived")
-    for title, table in counted.as_dict().items():
+    for title, table in vars(counted).items():
         if isinstance(table, dict) and table:
             echo(one_line(f"{title}: " + ", ".join(f"{key} {n}" for key, n in table.items())))

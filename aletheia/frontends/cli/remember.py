@@ -8,13 +8,13 @@ from typing import Any
 import click
 
 from aletheia.errors import AletheiaError, Conflict
-from aletheia.files.tree import MIB
 from aletheia.frontends import render
 from aletheia.frontends.batch import read_batch, save_each
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
 from aletheia.memory.draft import BODY_TOO_LONG, Draft, from_data
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS, Saved
 from aletheia.project import Project
+from aletheia.repo.tree import MIB
 from aletheia.text.decoding import decode_input
 
 _LARGEST_PIPED_BODY = MIB  # well over a body's limit, which counts neither CRLF nor UTF-16

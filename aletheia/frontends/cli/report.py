@@ -7,10 +7,10 @@ import os
 import click
 
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, remove_drafts, write_atomically
-from aletheia.files.paths import LOCAL
 from aletheia.frontends.cli.base import command, echo
 from aletheia.project import Project
+from aletheia.repo.atomic import make_ignored_folder, remove_drafts, write_atomically
+from aletheia.repo.paths import LOCAL
 from aletheia.text.display import defused
 
 

@@ -43,7 +43,7 @@ def git_hook(start: str, **_options: object) -> None:
 def serve(start: str) -> None:
     """Run the MCP server on standard input and output."""
     gc.disable()  # the client is waiting, and loading the SDK makes no garbage
-    from aletheia.frontends.mcp_server import build_server
+    from aletheia.frontends.mcp import build_server
 
     server = build_server(start, is_named=is_folder_named())
     gc.freeze()

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from aletheia.frontends.cli.base import command, echo
-from aletheia.frontends.cli.progress import progress_line
+from aletheia.frontends.cli.base import command, echo, progress_line
 from aletheia.install import semantic, wiring
 from aletheia.install.doctor import examine
 from aletheia.install.parts import HOOKS, NOTES, SERVERS

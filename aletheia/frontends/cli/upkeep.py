@@ -9,10 +9,10 @@ import click
 
 from aletheia.frontends import render, review_text
 from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
-from aletheia.frontends.cli.walk import ReviewWalk
+from aletheia.frontends.cli.interactive_review import InteractiveReview
+from aletheia.memory.listing import STATES
 from aletheia.model import ACTIVE, MEMORY_KINDS
 from aletheia.project import Project
-from aletheia.upkeep.listing import STATES
 
 
 @command(example="aletheia review\naletheia review --all --json")
@@ -28,7 +28,7 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     if as_json:
         echo_json([review_text.concern_json(concern) for concern in concerns])
     elif concerns and sys.stdin.isatty() and sys.stdout.isatty():
-        ReviewWalk(project, concerns, include_all).run()
+        InteractiveReview(project, concerns, include_all).run()
     else:
         echo(review_text.queue_text(concerns, paint))
 

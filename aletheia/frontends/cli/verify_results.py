@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from aletheia.history.affected import Impact
 from aletheia.history.memory_edits import ACTIONS, MemoryEdit
 from aletheia.model import Verdict
-from aletheia.record import Record
 
 
-class Checked(Record):
+@dataclass(frozen=True)
+class Checked:
     """One memory's part in the outcome of the command."""
 
     verdict: Verdict

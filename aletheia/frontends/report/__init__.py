@@ -15,7 +15,7 @@ import jinja2
 from aletheia import __version__
 from aletheia.clock import timestamp
 from aletheia.frontends.report.page_data import page_data
-from aletheia.overview import Overview
+from aletheia.memory.overview import Overview
 
 
 def page(overview: Overview) -> bytes:

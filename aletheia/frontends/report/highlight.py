@@ -10,7 +10,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_for_filename
 from pygments.util import ClassNotFound
 
-from aletheia.files.paths import base_name
+from aletheia.repo.paths import base_name
 
 # A line alternates the class of a run, which the style sheet colours, and its text.
 Line = list[str]

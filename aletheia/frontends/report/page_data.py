@@ -6,10 +6,10 @@ from typing import Any
 
 from aletheia.clock import day_of
 from aletheia.frontends.report.highlight import Snippets
+from aletheia.memory.overview import Overview, Profile
+from aletheia.memory.overview.exhibits import Exhibit
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import FACT, MOVED, STALE, UNVERIFIABLE, Verdict, Violation
-from aletheia.overview import Overview, Profile
-from aletheia.overview.exhibits import Exhibit
 from aletheia.text.display import visible
 
 Json = dict[str, Any]

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds import anchors_of
 from aletheia.anchors.places import namesakes
-from aletheia.git.log import Commit, FirstParents, read_log
+from aletheia.code.languages import is_code
 from aletheia.history.tracing.in_place_check import InPlaceCheck
 from aletheia.history.tracing.old_trees import Past
 from aletheia.history.tracing.similarity import declared_in
 from aletheia.model import MOVED, Memory
-from aletheia.symbols.languages import is_code
+from aletheia.repo.git.log import Commit, FirstParents, read_log
 
 # How far back to look for a declaration that was deleted, put back elsewhere and deleted again.
 _RECENT_COMMITS = 100
@@ -119,7 +119,7 @@ class _BreakSearch:
         homes = {}
         states = checker.states(self._memory)
         for anchor, state in zip(anchors_of(self._memory), states, strict=True):
-            if anchor.leads and state.freshness == MOVED:
+            if anchor.locates_others and state.freshness == MOVED:
                 homes[anchor.name] = state.pointers[0].path
         return homes
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Evidence
 from aletheia.anchors.check import state_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.anchors.kinds.body import Body
+from aletheia.code.languages import is_code
+from aletheia.code.symbols import Symbols
+from aletheia.code.words import words_of
 from aletheia.errors import AletheiaError
-from aletheia.files import globs
-from aletheia.files.paths import folders_above
-from aletheia.files.tree import LINK, Tree
-from aletheia.files.view import View
 from aletheia.model import Memory
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code
-from aletheia.symbols.mentions import words_of
+from aletheia.repo import globs
+from aletheia.repo.paths import folders_above
+from aletheia.repo.tree import LINK, Tree
+from aletheia.repo.view import View
 
 
 class InPlaceCheck:
@@ -24,7 +26,7 @@ class InPlaceCheck:
         self._strict = strict
         anchors = anchors_of(memory)
         has_full_names = any(len(anchor.seal) == SEAL_DIGITS for anchor in anchors if anchor.name)
-        self._memory = memory.replace(exact_names=memory.exact_names or has_full_names)
+        self._memory = replace(memory, exact_names=memory.exact_names or has_full_names)
         moved = [anchor for anchor in anchors if anchor.is_followed and anchor.name in homes]
         fixed = (_fixed(anchor, moved, homes) for anchor in anchors)
         self._anchors = [anchor for anchor in fixed if anchor]
@@ -32,7 +34,7 @@ class InPlaceCheck:
     def obstacle(self, view: View) -> list[str] | None:
         """Return paths of which one has to change before the memory holds; None if it does."""
         for anchor in self._anchors:
-            if anchor.name and not anchor.finds_itself and _is_never_mentioned(view, anchor):
+            if anchor.name and not anchor.is_self_locating and _is_never_mentioned(view, anchor):
                 return _ways_to(view.tree, anchor.path)
         evidence = Evidence(Symbols(view), self._memory, self._anchors, may_search=False)
         cheapest_first = sorted(self._anchors, key=lambda each: (each.is_glob, bool(each.name)))
@@ -56,8 +58,8 @@ def _fixed(anchor: Anchor, moved: list[Anchor], homes: dict[str, str]) -> Anchor
         return None  # it may stay or travel
     for leader in beside:
         if not anchor.is_followed and f"{anchor.name}.".startswith(f"{leader.name}."):
-            return anchor.replace(path=homes[leader.name])
-    return anchor.replace(seal="") if anchor.leads else anchor
+            return replace(anchor, path=homes[leader.name])
+    return replace(anchor, seal="") if anchor.locates_others else anchor
 
 
 def _is_never_mentioned(view: View, anchor: Anchor) -> bool:

@@ -8,17 +8,17 @@ from functools import cached_property
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
+from aletheia.code.languages import is_code
+from aletheia.code.words import WordIndex, words_of
 from aletheia.errors import Withheld
-from aletheia.files.paths import STORE
-from aletheia.files.tree import Tree
-from aletheia.files.view import View
-from aletheia.git.entries import FOLDER_MODE
-from aletheia.git.log import FirstParents
-from aletheia.git.objects import Objects
-from aletheia.git.trees import CommitTree
 from aletheia.model import Memory
-from aletheia.symbols.languages import is_code
-from aletheia.symbols.mentions import WordIndex, words_of
+from aletheia.repo.git.diff import FOLDER_MODE
+from aletheia.repo.git.log import FirstParents
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.trees import CommitTree
+from aletheia.repo.paths import STORE
+from aletheia.repo.tree import Tree
+from aletheia.repo.view import View
 from aletheia.workspace import Workspace
 
 
@@ -98,7 +98,7 @@ class Past:
         """Return a checker that can search for what this memory alone needs."""
         anchors = anchors_of(memory)
         for anchor in anchors:
-            if anchor.is_glob or (anchor.finds_itself and not is_code(anchor.path)):
+            if anchor.is_glob or (anchor.is_self_locating and not is_code(anchor.path)):
                 return Checker(self.view(commit))
         return self.search(commit, *{text for anchor in anchors for text in anchor.search_texts})
 

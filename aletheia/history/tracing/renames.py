@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aletheia.errors import Unreadable
-from aletheia.files.paths import base_name, is_inside
-from aletheia.files.tree import FILE, FOLDER
-from aletheia.git.log import Commit, read_log
-from aletheia.git.renames import renamed_files
 from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.repo.git.diff import renamed_files
+from aletheia.repo.git.log import Commit, read_log
+from aletheia.repo.paths import base_name, is_inside
+from aletheia.repo.tree import FILE, FOLDER
 from aletheia.text.decoding import to_source
 
 _LEAST_ALIKE = 0.5  # git's own threshold

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from aletheia.code.declaration import leaf_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
-from aletheia.git.command import Git
-from aletheia.git.objects import Objects
-from aletheia.git.trees import EarlierTree
-from aletheia.symbols.declaration import leaf_of
-from aletheia.symbols.index import Symbols
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.trees import EarlierTree
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 # With fewer words than this beside its name, unrelated code is often the same.

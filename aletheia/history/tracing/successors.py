@@ -8,16 +8,16 @@ from typing import NamedTuple
 from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.code.declaration import leaf_of, owner_of
+from aletheia.code.languages import is_code, language_of
+from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
-from aletheia.git.log import Commit
 from aletheia.history.tracing.find_break import culprit, last_break
 from aletheia.history.tracing.old_trees import NotFetched, Past
 from aletheia.history.tracing.renames import Renames
 from aletheia.history.tracing.similarity import DeclaredCode, declared_in
 from aletheia.model import Memory
-from aletheia.symbols.declaration import leaf_of, owner_of
-from aletheia.symbols.index import Symbols
-from aletheia.symbols.languages import is_code, language_of
+from aletheia.repo.git.log import Commit
 from aletheia.text.terms import terms
 
 _LEAST_ALIKE = 0.5  # for a namesake that came with the very change that took the original

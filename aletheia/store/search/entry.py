@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from aletheia.anchors.anchor import Anchor, reach_of
 from aletheia.anchors.kinds import anchors_of
-from aletheia.files import globs
 from aletheia.model import EVERYWHERE, FACT, Memory
+from aletheia.repo import globs
 from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, key, phrase
-from aletheia.store.search.query import dotted_terms, spelling_keys
+from aletheia.store.search.query import dotted_terms, spelling_keys, translations
+from aletheia.text import cjk
 from aletheia.text.terms import terms
 
 # BM25's discount for length, against the terms of a usual claim.
@@ -72,9 +73,6 @@ def _further_terms(text: str) -> list[str]:
     """Return dotted names whole, each CJK character alone, and the English for Chinese words."""
     further = dotted_terms(text)
     if not text.isascii():
-        from aletheia.store.search.glossary import translations
-        from aletheia.text import cjk
-
         further += [char for char in text if cjk.script(char)]
         for _start, _end, english in translations(text):
             further += english

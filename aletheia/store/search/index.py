@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
 
-from aletheia.files.fulltext import FullText
 from aletheia.model import ACTIVE, Memory
+from aletheia.repo.fulltext import Described, FullText
 from aletheia.store.reader import Store
+from aletheia.store.search.entry import index_entry
 from aletheia.store.search.keys import key
+from aletheia.store.search.matches import Scored, WordMatches
+from aletheia.store.search.query import read_query
+from aletheia.store.search.relevance import Groups, Scorer
+from aletheia.store.search.shortlist import shortlist
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator
-    from typing import TypeVar
-
-    from aletheia.files.fulltext import Described
-    from aletheia.store.search.matches import Scored, WordMatches
-    from aletheia.store.search.relevance import Groups, Scorer
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 # `index_entry` fills these. Each is best at its highest.
 _SORT_COLUMNS = ("weight", "anchored", "confidence", "date")
@@ -93,7 +91,6 @@ class Search:
         self, query: str, *, tag: str | None = None, files: set[str] | None = None
     ) -> WordMatches:
         """Return every match for `query`, with what a model must know in order to add its own."""
-        from aletheia.store.search.matches import WordMatches
 
         def look_up() -> WordMatches:
             among = self._among(tag, files)
@@ -104,7 +101,7 @@ class Search:
                 field=self._files_of(self._ids_with(key("readable")) if among is None else among),
                 scores=dict(self._ranked(groups, len(matching))),
                 beyond_dispute=self._files_of(scorer.beyond_dispute(matching)),
-                names_a_stranger=scorer.names_a_stranger(),
+                has_unknown_identifier=scorer.has_unknown_identifier(),
             )
 
         return self._reading(look_up)
@@ -120,9 +117,6 @@ class Search:
         return self._cache.retrying(on_a_current_index)
 
     def _scorer(self, text: str) -> Scorer:
-        from aletheia.store.search.query import read_query
-        from aletheia.store.search.relevance import Scorer
-
         return Scorer(read_query(text), self._ids_with, max(1, len(self._store.versions())))
 
     def _ranked(self, groups: Groups, count: int) -> list[Scored]:
@@ -178,14 +172,10 @@ class Search:
     def _choose(self, files: list[str]) -> list[str]:
         if self._urgent_topic is None or len(files) <= _MOST_IN_A_HURRY:
             return files
-        from aletheia.store.search.shortlist import shortlist
-
         self.is_partial = True
         return shortlist(self._store.view.tree, files, self._urgent_topic, _MOST_IN_A_HURRY)
 
     def _describe(self, files: list[str]) -> Iterator[Described]:
-        from aletheia.store.search.entry import index_entry
-
         for file in files:
             memory = self._store.load(file)
             yield file, index_entry(memory) if memory.status == ACTIVE else None

@@ -5,11 +5,12 @@ A chunk is the text between two spaces. A clue is one term to look up, with how 
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from aletheia.record import Record
 from aletheia.store.search import vocabulary
 from aletheia.store.search.keys import key
+from aletheia.text import cjk, wordlists
 from aletheia.text.terms import FILLER, joined, split_words, terms, terms_of_word
 
 _READ_FROM_EACH_END = 100_000
@@ -31,9 +32,12 @@ _HIRAGANA_AMONG_OTHERS, _LONE_CHARACTER = 0.15, 0.6
 _ABSENT_NAME, _ABSENT_DESCRIPTION = 1.5, 0.5
 # Its parts count too, and it is often the asker's own, or yet to be written.
 _ABSENT_IDENTIFIER = 0.3
+_ENGLISH = dict(entry.split(":") for entry in wordlists.word_sets("glossary")["chinese"])
+_WORD_LENGTHS = (3, 2)  # the longer wins where two words start alike
 
 
-class Clue(Record):
+@dataclass(frozen=True)
+class Clue:
     """One thing that a query mentions."""
 
     term: str
@@ -54,14 +58,16 @@ class Clue(Record):
         return not self.is_word and not self.if_absent
 
 
-class Passage(Record):
+@dataclass(frozen=True)
+class Passage:
     """A sentence, or a stretch of a long one, which a memory may answer by itself."""
 
     clues: list[Clue]
     is_question: bool = False
 
 
-class Query(Record):
+@dataclass(frozen=True)
+class Query:
     """All that is looked up for one text."""
 
     passages: list[Passage]
@@ -231,7 +237,7 @@ def _with_stand_ins(clues: list[Clue], words: list[str]) -> list[Clue]:
         if clue.term.isascii() and clue.is_word:
             stand_ins += [(term, _OTHER_FORM) for term in vocabulary.derivations(clue.term)]
             stand_ins += [(term, _SYNONYM) for term in vocabulary.synonyms(clue.term)]
-        enriched.append(clue.replace(stand_ins=(*clue.stand_ins, *stand_ins)))
+        enriched.append(replace(clue, stand_ins=(*clue.stand_ins, *stand_ins)))
     return enriched
 
 
@@ -255,8 +261,6 @@ def _word_clues(word: str) -> list[Clue]:
 
 
 def _non_ascii_clues(word: str) -> list[Clue]:
-    from aletheia.text import cjk
-
     clues = []
     runs = cjk.runs(word)
     for run, script in runs:
@@ -278,8 +282,6 @@ def _non_ascii_clues(word: str) -> list[Clue]:
 
 def _pair_clues(piece: str, pairs: list[str], weight: float) -> list[Clue]:
     """Return a clue for each pair of characters. Those of a known word share its English."""
-    from aletheia.store.search.glossary import translations
-
     clues = [Clue(pair, weight, is_word=False) for pair in pairs]
     for start, end, english in translations(piece):
         positions = range(start, end - 1)
@@ -296,4 +298,26 @@ def _as_name(word: str, clue: Clue, in_short_query: bool) -> list[Clue]:
     is_name = not in_short_query and clue.weight == vocabulary.SPECIFIC
     declared = ((key("name", word), _DECLARED),)
     as_spelt = Clue(key("word", word), 1, declared, is_name, is_word=False, if_absent=0)
-    return [clue.replace(if_absent=_ABSENT_NAME), as_spelt]
+    return [replace(clue, if_absent=_ABSENT_NAME), as_spelt]
+
+
+def translations(text: str) -> list[tuple[int, int, list[str]]]:
+    """Return the start, the end and the English terms of each known word in the text."""
+    translated = []
+    start = 0
+    while start < len(text):
+        word = _word_at(text, start)
+        if word is None:
+            start += 1
+            continue
+        translated.append((start, start + len(word), terms(_ENGLISH[word])))
+        start += len(word)
+    return translated
+
+
+def _word_at(text: str, start: int) -> str | None:
+    for length in _WORD_LENGTHS:
+        word = text[start : start + length]
+        if word in _ENGLISH:
+            return word
+    return None

@@ -6,6 +6,7 @@ shown, a memory must cover enough of a passage, or share with it more than chanc
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import pairwise
 from math import log
 
@@ -13,14 +14,10 @@ from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, phrase
 from aletheia.store.search.query import Clue, Passage, Query
 from aletheia.store.search.vocabulary import CHAT, GENERAL, related
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    # What the memories with these ids earn for one clue, the highest first.
-    Levels = list[tuple[float, set[str]]]
-    # Total scores, each with the ids of the memories that reach it.
-    Groups = list[tuple[float, set[str]]]
+# What the memories with these ids earn for one clue, the highest first.
+Levels = list[tuple[float, set[str]]]
+# Total scores, each with the ids of the memories that reach it.
+Groups = list[tuple[float, set[str]]]
 
 # The marks that a term may have in the index, and what each form counts for.
 _FORMS = (("", 1.0), (ASIDE, 0.7), (IN_CODE, 0.55), (REPEATED, 1.15))
@@ -96,7 +93,7 @@ class Scorer:
                 with_every_word &= self._ids_with(clue.term) | self._with_aside(clue)
         return with_every_word | self._named_in(passage, ids)
 
-    def names_a_stranger(self) -> bool:
+    def has_unknown_identifier(self) -> bool:
         """Return whether the query has a name, such as `Redis`, that no memory has."""
         for passage in self._query.passages:
             for clue in passage.clues:

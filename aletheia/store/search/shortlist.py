@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log
 
 from aletheia.errors import Unreadable
-from aletheia.files.tree import Tree
+from aletheia.repo.tree import Tree
 from aletheia.text.decoding import with_ascii_intact
 from aletheia.text.terms import terms
 

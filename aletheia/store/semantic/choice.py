@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import os
 
-from aletheia.files.atomic import read_disposable
-from aletheia.files.state import CHOSEN_MODEL, cache_folder, state_file
+from aletheia.repo.atomic import read_disposable
+from aletheia.repo.state import CHOSEN_MODEL, cache_folder, state_file
 
 GRAPH, TOKENIZER = "model.ort", "tokenizer.json"
 # This ends the name of a model that gives a text its first token's vector, not the mean of all.

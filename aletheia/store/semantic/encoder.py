@@ -8,17 +8,19 @@ from functools import cache
 # Its official builds report to their maker, unless they are told not to before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
+from typing import TYPE_CHECKING
+
 import numpy
 import onnxruntime
 from tokenizers import Tokenizer
 
 from aletheia.store.semantic.choice import CLS_MARK, GRAPH, TOKENIZER
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Vector = NDArray[numpy.float32]
+
+Vector = NDArray[numpy.float32]
 
 _TOKENS_FROM_EACH_END = 64
 _ONLY_FATAL_MESSAGES = 4

@@ -25,7 +25,7 @@ _RIVALS, _NEAR = 3, 0.15
 
 def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
     """Return the memories that match well, best first."""
-    enough = _enough(len(likeness), words.names_a_stranger)
+    enough = _enough(len(likeness), words.has_unknown_identifier)
     scores = {file: cosine for file, cosine in likeness.items() if file in words.field}
     matching = {file for file, cosine in scores.items() if cosine >= enough}
     for file, word_score in words.scores.items():
@@ -54,10 +54,10 @@ def closest(field: set[str], by_words: list[Scored], likeness: dict[str, float])
     return _best_first(scores)
 
 
-def _enough(size: int, names_a_stranger: bool) -> float:
+def _enough(size: int, has_unknown_identifier: bool) -> float:
     enough = _ENOUGH + _PER_LOG_OF_SIZE * log(size / _AT_SIZE)
     enough = min(max(enough, _LEAST_ENOUGH), _MOST_ENOUGH)
-    return enough + _FOR_A_STRANGER if names_a_stranger else enough
+    return enough + _FOR_A_STRANGER if has_unknown_identifier else enough
 
 
 def _best_first(scores: dict[str, float]) -> list[Scored]:

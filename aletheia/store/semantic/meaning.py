@@ -5,17 +5,18 @@ from __future__ import annotations
 import _thread
 import os
 from math import inf
+from typing import TYPE_CHECKING
 
 from aletheia.clock import Deadline
 from aletheia.errors import OutOfTime
-from aletheia.files.hook_log import log_failure
+from aletheia.repo.hook_log import log_failure
 from aletheia.store.reader import Store
 from aletheia.store.semantic.choice import chosen_folder
 from aletheia.store.semantic.wording import as_prose
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from aletheia.store.semantic.encoder import Encoder, Vector
+
 
 _SECONDS_KEPT_FOR_CHECKING = 0.45
 _SECONDS_FOR_A_BATCH = 0.25

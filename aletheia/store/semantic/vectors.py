@@ -9,27 +9,29 @@ from __future__ import annotations
 import json
 import os
 from binascii import crc32
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import TYPE_CHECKING
 
 import numpy
 
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
-from aletheia.files.atomic import make_ignored_folder, read_disposable, write_atomically
-from aletheia.record import Record
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.store.reader import Store
 from aletheia.store.semantic.choice import vectors_file
 from aletheia.store.semantic.wording import wordings_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from aletheia.store.semantic.encoder import Encoder, Vector
+
 
 _CHECKSUM_SIZE = 4
 
 
-class _Saved(Record):
+@dataclass(frozen=True)
+class _Saved:
     """The file's content."""
 
     # By memory file, its version and the key of its wordings, which is empty if it has none.
@@ -67,7 +69,7 @@ class Vectors:
                     progress(done, len(waiting))
         finally:
             if files != self._saved.files:
-                self._saved = self._saved.replace(files=files)
+                self._saved = replace(self._saved, files=files)
                 self._write()
 
     def waiting(self) -> list[str]:
@@ -89,8 +91,6 @@ class Vectors:
 
     def _embedded(self, file: str, encoder: Encoder) -> str:
         """Return the key of the memory's vector, which is made unless its wordings have one."""
-        from hashlib import sha256
-
         wordings = wordings_of(self._store.load(file))
         if not wordings:
             return ""

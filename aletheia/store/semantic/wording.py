@@ -6,6 +6,7 @@ import re
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.model import Memory
+from aletheia.store.search.entry import searched_claim
 from aletheia.text.terms import identifier_parts
 
 _INSIDE_AN_IDENTIFIER = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
@@ -30,8 +31,6 @@ def as_prose(text: str) -> str:
 
 def wordings_of(memory: Memory) -> list[str]:
     """Return the claim alone, and with the words of its places and code; none if it is foreign."""
-    from aletheia.store.search.entry import searched_claim
-
     claim = as_prose(searched_claim(memory))
     if not claim:
         return []

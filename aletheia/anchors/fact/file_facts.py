@@ -1,0 +1,225 @@
+"""The facts of one file, by declaration, with each name followed to its value."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from aletheia.code.declaration import Declaration, innermost, leaf_of
+from aletheia.code.facts import Fact, kind_of, quote, setter_of
+from aletheia.code.languages import language_of
+from aletheia.code.statement import Statement
+from aletheia.code.symbols import Symbols
+from aletheia.text.display import one_line, shorten
+
+_STRING_OR_NAME = re.compile(r'f?"(?:[^"\\]|\\.)*"|(?<![\w.])([^\W\d][\w$]*(?:\.[\w$]+)*+)(?![(:])')
+_PLACEHOLDER = re.compile(r"\{([^\W\d][\w.]*)\}")
+_COMMENT_OPENERS = (b"#", b";", b"//", b"<!--", b"-- ")
+_OF_THE_HEADING = ("is", "decorated")
+_BINDING = ("sets", "lists", "updates")
+_LONGEST_CHAIN = 4  # of names that stand for one another
+_LONGEST_LINE = 2000
+_LONGEST_SHOWN = 100
+_MOST_FILES_KEPT = 128
+
+
+class FileFacts:
+    def __init__(self, symbols: Symbols, path: str) -> None:
+        self.path = path
+        self.has_grammar = language_of(path) is not None
+        self.outline = symbols.outline(path)
+        self.code = symbols.code(path)
+        facts = symbols.facts(path) if self.has_grammar else _lines_as_facts(self.code)
+        self.all = sorted(facts, key=lambda fact: fact.start_byte)
+        self._starts = [fact.start_byte for fact in self.all]
+        self._statements: list[Statement] | None = None
+        self._bindings: dict[str, list[Fact]] = {}
+        for fact in self.all:
+            if fact.verb in _BINDING:
+                self._bindings.setdefault(leaf_of(fact.name), []).append(fact)
+            elif _is_parameter(fact):
+                self._bindings.setdefault(fact.value, []).append(fact)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines of its code, without comments."""
+        return self.code.decode(errors="replace").split("\n")
+
+    def statements(self, symbols: Symbols) -> list[Statement]:
+        if self._statements is None:
+            self._statements = symbols.statements(self.path)
+        return self._statements
+
+    def declared(self, name: str) -> list[Declaration]:
+        return [declaration for declaration in self.outline if declaration.name == name]
+
+    def inside(self, name: str) -> list[Fact]:
+        """Return the facts of a declaration, or with no name those of the whole file."""
+        if not name:
+            return self.all
+        facts = []
+        for declaration in self.declared(name):
+            first = bisect_left(self._starts, declaration.start_byte)
+            last = bisect_right(self._starts, declaration.end_byte - 1)
+            facts += self.all[first:last]
+            facts += self._shared_with(declaration, first)
+        return facts
+
+    def _shared_with(self, declaration: Declaration, first: int) -> list[Fact]:
+        """Return the assignment that starts before the declaration does, as in `a, b = 1, 2`."""
+        earlier = self.all[max(first - 20, 0) : first]
+        return [
+            fact
+            for fact in earlier
+            if fact.verb in _BINDING
+            and fact.end_byte > declaration.start_byte
+            and leaf_of(fact.name) == leaf_of(declaration.name)
+        ]
+
+    def holder(self, fact: Fact) -> str:
+        """Return the name of the smallest declaration around a fact, or nothing."""
+        declaration = innermost(self.outline, fact.start_byte, fact.start_byte + 1)
+        return declaration.name if declaration else ""
+
+    def about(self, name: str, wanted: Fact) -> list[Fact]:
+        """Return the declaration's facts that speak of what `wanted` does, whatever they say.
+
+        Its own overrule those of what is nested in it, and `t` overrules `other.t`.
+        """
+        if wanted.verb == "mentions":
+            return [fact for fact in self.inside(name) if fact.verb in ("says", "uses")]
+        facts = [fact for fact in self.inside(name) if fact.is_about(wanted)]
+        if wanted.verb == "includes" and not wanted.name:  # a list may stand behind a name
+            return facts + [fact for fact in self.inside(name) if fact.verb == "uses"]
+        if wanted.verb == "extends":  # what Go embeds is a field as well
+            inner_types = {each.name for each in self.outline if each.kind == "type"} - {name}
+            return [fact for fact in facts if not name or self.holder(fact) not in inner_types]
+        if wanted.verb not in (*_OF_THE_HEADING, "default", "sets", "lists"):
+            return facts
+        own = [fact for fact in facts if not fact.nested and self.holder(fact) == name]
+        if name and wanted.verb in _OF_THE_HEADING:
+            return own
+        facts = own or facts
+        return [fact for fact in facts if fact.name == wanted.name] or facts
+
+    def setter(self, name: str, use: Fact) -> Fact | None:
+        """Return the fact in this file that gives a name its one value, as seen from `use`."""
+        return setter_of(name, use, self._bindings.get(leaf_of(name), []))
+
+    def is_bound(self, name: str, use: Fact) -> bool:
+        """Tell whether a name, or what it is a field of, is a variable that `use` can see."""
+        head = name.partition(".")[0]
+        if head == "self":
+            return leaf_of(name) in self._bindings
+        bindings = self._bindings.get(head, [])
+        return any(
+            fact.scope[0] <= use.start_byte < fact.scope[1] and "." not in fact.name
+            for fact in bindings
+        )
+
+    def values(self, fact: Fact) -> Iterator[str]:
+        """Yield a fact's value as it is written, and then with ever more of its names replaced."""
+
+        def value_of(name: str) -> str | None:
+            setter = self.setter(name, fact)
+            return setter.value if setter and setter is not fact else None
+
+        value = fact.value
+        for _ in range(_LONGEST_CHAIN):
+            yield value
+            value, before = substituted(value, value_of), value
+            if value == before:
+                return
+
+    def shown(self, fact: Fact) -> str:
+        """Return the code of a fact for a person to read, with its line if it needs that."""
+        start = self.code.rfind(b"\n", 0, fact.start_byte) + 1
+        end = self.code.find(b"\n", fact.end_byte - 1)
+        line = self.code[start : end if end >= 0 else None].strip()
+        speaks_for_itself = fact.verb in ("calls", "compares", "default") and bool(fact.name)
+        if speaks_for_itself or len(line) > _LONGEST_SHOWN:
+            line = self.code[fact.start_byte : fact.end_byte]
+        return shorten(one_line(line.decode(errors="replace")).rstrip(",;:{ "), _LONGEST_SHOWN)
+
+
+_kept: WeakKeyDictionary[Symbols, dict[str, FileFacts]] = WeakKeyDictionary()
+
+
+def facts_of(symbols: Symbols, path: str) -> FileFacts:
+    """Return the file's facts, which a batch builds only once."""
+    files = _kept.setdefault(symbols, {})
+    facts = files.pop(path, None) or FileFacts(symbols, path)
+    files[path] = facts
+    if len(files) > _MOST_FILES_KEPT:
+        del files[next(iter(files))]
+    return facts
+
+
+def names_in(value: str) -> list[str]:
+    """Return the variables and constants in a value."""
+    names: list[str] = []
+    substituted(value, names.append)
+    return names
+
+
+def substituted(value: str, value_of: Callable[[str], str | None]) -> str:
+    """Return the value with each name replaced for which `value_of` has an answer."""
+
+    def text_for(placeholder: re.Match[str]) -> str:
+        known = value_of(placeholder[1]) or ""
+        return known[1:-1] if kind_of(known) == "string" else placeholder[0]
+
+    def replacement(match: re.Match[str]) -> str:
+        if match[0].startswith('f"'):
+            return _PLACEHOLDER.sub(text_for, match[0])
+        if not match[1] or kind_of(match[1]) == "constant":
+            return match[0]
+        return value_of(match[1]) or match[0]
+
+    return _STRING_OR_NAME.sub(replacement, value) if len(value) < _LONGEST_LINE else value
+
+
+def members_of(value: str) -> list[str]:
+    """Return the items of a list or the arguments of a call, given with their brackets."""
+    members, depth, start = [], 0, 1
+    for piece in re.finditer(r'"(?:[^"\\]|\\.)*"|[][(){},]', value):
+        if piece[0] in ("[", "(", "{"):
+            depth += 1
+        elif piece[0] in ("]", ")", "}"):
+            depth -= 1
+        if depth == 0 or (depth == 1 and piece[0] == ","):
+            members.append(value[start : piece.start()].strip())
+            start = piece.end()
+    return [member for member in members if member]
+
+
+def bears_out(fact: Fact, value: str, wanted: Fact) -> bool:
+    """Tell whether a fact shows the wanted one, once its value is taken to be `value`."""
+    if wanted.verb == "mentions":
+        return Fact("says", value=value.removeprefix("f")).shows(wanted)
+    if (wanted.verb, fact.verb) == ("includes", "uses"):
+        return kind_of(value) == "list" and wanted.value in members_of(value)
+    if wanted.verb == "lists" and kind_of(value) == kind_of(wanted.value) == "list":
+        return sorted(members_of(value)) == sorted(members_of(wanted.value))
+    return replace(fact, value=value).shows(wanted)
+
+
+def _is_parameter(fact: Fact) -> bool:
+    return fact.verb == "includes" and fact.name == "parameters"
+
+
+def _lines_as_facts(source: bytes) -> list[Fact]:
+    """Return what a file with no grammar shows: it says each of its lines."""
+    facts, offset = [], 0
+    for number, line in enumerate(source.split(b"\n"), 1):
+        text = line.strip()
+        if text and len(text) < _LONGEST_LINE and not text.startswith(_COMMENT_OPENERS):
+            said = Fact("says", value=quote(text.decode(errors="replace")))
+            end = offset + len(line)
+            facts.append(replace(said, start=number, end=number, start_byte=offset, end_byte=end))
+        offset += len(line) + 1
+    return facts

@@ -1,0 +1,105 @@
+"""What there is to doubt about an intact copy of a quote: its variables, and what guards it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from aletheia.anchors.anchor import Evidence
+from aletheia.anchors.quote import doubts, sightings
+from aletheia.anchors.quote.quoted import LineRange, Quoted
+from aletheia.anchors.quote.sightings import Call, Guard, Match
+from aletheia.model import Pointer, Reason
+from aletheia.text.display import lines_of, shorten
+
+_MOST_SHOWN = 3
+_LONGEST_SHOWN = 160
+
+
+@dataclass(frozen=True)
+class Status:
+    stretch: LineRange
+    is_intact: bool
+    doubts: tuple[Reason, ...] = ()
+    changed_lines: tuple[str, ...] = ()
+
+
+def own_copies(quote: Quoted, copies: list[Match]) -> list[Match]:
+    """Return those in the quote's declaration that are not the look-alikes which it always had."""
+    at_home = [copy for copy in copies if copy.stretch.name == quote.name]
+    if not quote.copies:
+        return at_home
+    if in_context := [copy for copy in at_home if copy.after == quote.after]:
+        return in_context
+    return at_home[quote.copy - 1 : quote.copy] if len(at_home) == quote.copies else []
+
+
+def least_doubted(standings: list[Status]) -> Status:
+    return min(standings, key=lambda standing: len(standing.doubts))
+
+
+def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: Reason) -> Status:
+    """Return the standing of a quote that has become these lines."""
+    lines = sightings.difference(evidence.symbols, stretch, quote, evidence.memory.claim)
+    return Status(stretch, False, (doubt,), tuple(lines))
+
+
+def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = None) -> Status:
+    """Return a copy's standing. `call` leads to it, if it is in a helper."""
+    for old, new in zip(quote.locals, copy.locals, strict=False):
+        if old != new and old in copy.still_used:
+            return changed(evidence, quote, copy.stretch, doubts.OtherVariable(old, new))
+    if copy.lost_names:
+        return changed(evidence, quote, copy.stretch, doubts.LostName(copy.lost_names[0]))
+
+    def doubted(doubt: Reason, *lines: Pointer) -> Status:
+        shown = [f"+ {_text_at(evidence, line)}" for line in lines[:_MOST_SHOWN]]
+        return Status(copy.stretch, True, (doubt,), tuple(shown))
+
+    conditions, exits = copy.guards.conditions, copy.guards.exits
+    if call:
+        conditions, exits = call.guards.conditions + conditions, call.guards.exits + exits
+    new_guards = _unknown(conditions, quote.under) + _unknown(exits, quote.exits)
+    if lines := sorted({guard.at for guard in new_guards}, key=lambda at: at.start):
+        return doubted(doubts.NewGuard(lines[0]), *lines)
+    if len(conditions) < len(quote.under):
+        return doubted(doubts.LostCondition())
+    if call and not _passes_the_same(quote, copy, call):
+        return doubted(doubts.OtherArguments(copy.stretch.place), call.at)
+    if len(copy.redeclarations) > quote.later:
+        again = Pointer(copy.stretch.path, copy.redeclarations[-1])
+        return doubted(doubts.Redeclared(copy.stretch.name, again), again)
+    return Status(copy.stretch, True)
+
+
+def _unknown(guards: list[Guard], stored: tuple[str, ...]) -> list[Guard]:
+    """Return the guards that are not among the stored ones, each of which counts once."""
+    left = [each.split(":") for each in stored]
+    unknown = []
+    for guard in guards:
+        fitting = [known for known in left if _is_the_same(guard, known[0], known[1:])]
+        if fitting:
+            left.remove(min(fitting, key=lambda known: known[1:] != guard.locals))
+        else:
+            unknown.append(guard)
+    return unknown
+
+
+def _is_the_same(guard: Guard, mark: str, names: list[str]) -> bool:
+    """Tell whether it has this mark and these variables, which may have been renamed."""
+    pairs = zip(names, guard.locals, strict=False)
+    is_replaced = any(old != new and old in guard.still_used for old, new in pairs)
+    return guard.mark == mark and not is_replaced
+
+
+def _passes_the_same(quote: Quoted, copy: Match, call: Call) -> bool:
+    """Tell whether a helper is given the variables that the quote had, each in its own place."""
+    old_names = dict(zip(copy.locals, quote.locals, strict=False))
+    wanted = [old_names.get(name) for name in dict.fromkeys(copy.parameters)]
+    passed = iter(call.locals)
+    # Each search goes on from the last, so that their order counts.
+    return all(name in passed for name in wanted if name in call.still_used)
+
+
+def _text_at(evidence: Evidence, at: Pointer) -> str:
+    lines = lines_of(evidence.view.legible(at.path, evidence.view.source(at.path)))
+    return shorten(lines[at.start - 1].strip(), _LONGEST_SHOWN)

@@ -1,0 +1,74 @@
+"""Which intact copy at another place is the quote itself, and how sure that is."""
+
+from __future__ import annotations
+
+from aletheia.anchors.anchor import Place
+from aletheia.anchors.quote import doubts
+from aletheia.anchors.quote.intact import own_copies
+from aletheia.anchors.quote.quoted import MANY_TWINS, Quoted
+from aletheia.anchors.quote.sightings import Match
+from aletheia.claims.paths import mentions, names_old_place
+from aletheia.code.declaration import leaf_of
+from aletheia.model import Reason
+from aletheia.repo import roles
+from aletheia.repo.paths import base_name
+
+
+def likeliest(quote: Quoted, copies: list[Match], *, is_home_declared: bool) -> list[Match]:
+    """Return the copies that have the best claim to be the quote, which may be none."""
+    new = [copy for copy in copies if not quote.is_twin(copy.stretch.place)]
+    new = [copy for copy in new if may_be_its_home(quote, copy.stretch.place)] or new
+    likely = []
+    if not is_home_declared:
+        # Its declaration may have moved or been renamed, which makes any code telling.
+        named = [copy for copy in new if has_own_name(quote, copy.stretch.place)]
+        likely = named or [copy for copy in new if copy.stretch.path == quote.path]
+    if not likely and quote.is_distinctive and quote.twins != MANY_TWINS:
+        likely = new
+    file_name = base_name(quote.path)
+    likely = [copy for copy in likely if base_name(copy.stretch.path) == file_name] or likely
+    return own_copies(quote, likely) or likely
+
+
+def doubts_about(
+    quote: Quoted, claim: str, likely: list[Match], every: list[Match]
+) -> list[Reason]:
+    """Return what speaks against the first of the likely copies."""
+    place = likely[0].stretch.place
+    is_alone = all(copy.stretch.place == place for copy in likely)
+    is_own = not quote.copies or bool(own_copies(quote.at(place), likely))
+    is_sure = may_be_its_home(quote, place) and _is_no_twin(quote, place, every)
+    reasons: list[Reason] = []
+    if not (is_sure and is_alone and is_own):
+        reasons.append(doubts.MayBeAnother(Place(quote.path, quote.name), place))
+    kept = [part.lstrip("#") for part in place.name.split(".")]
+    lost = [part for part in quote.name.split(".") if part and part.lstrip("#") not in kept]
+    if named := [part for part in lost if mentions(claim, part)]:
+        reasons.append(doubts.LeftNamedPlace(named[-1], place))
+    elif names_old_place(claim, quote.path, place.path):
+        reasons.append(doubts.LeftNamedPlace(quote.path, place))
+    return reasons
+
+
+def may_be_its_home(quote: Quoted, place: Place) -> bool:
+    """Tell whether a copy there can be the code that runs: no twin, test, example or backup."""
+    if quote.is_twin(place):
+        return False
+    sidelines = (roles.is_test, roles.is_example, roles.is_backup)
+    return not any(is_aside(place.path) and not is_aside(quote.path) for is_aside in sidelines)
+
+
+def has_own_name(quote: Quoted, place: Place) -> bool:
+    if quote.name:
+        return leaf_of(place.name).lstrip("#_") == leaf_of(quote.name).lstrip("#_")
+    return place.path != quote.path and base_name(place.path) == base_name(quote.path)
+
+
+def _is_no_twin(quote: Quoted, place: Place, copies: list[Match]) -> bool:
+    """Tell whether this new place cannot be where a twin went while the quote was deleted."""
+    if quote.twins == MANY_TWINS:
+        is_beside = quote.nearness(place) or base_name(place.path) == base_name(quote.path)
+        return bool(is_beside) and has_own_name(quote, place)
+    if len({copy.stretch.place for copy in copies}) > len(quote.twins):
+        return True
+    return all(twin[:1] < str(quote.nearness(place)) for twin in quote.twins)

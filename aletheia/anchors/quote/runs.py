@@ -1,0 +1,172 @@
+"""Runs of consecutive statements: their seal, their place, and where they recur.
+
+What these compute is stored in people's repositories, so it must never change.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from aletheia.anchors.quote.quoted import LineRange, Quoted, mark
+from aletheia.code.declaration import Declaration
+from aletheia.code.languages import language_of
+from aletheia.code.statement import FUNCTION
+from aletheia.code.symbols import Symbols
+from aletheia.errors import BeyondLimits
+
+# Each copy costs a pass over its function, so repetitive code would take quadratic time.
+_MOST_COPIES = 500
+_MOST_COMPARED = 500_000  # statements
+_WITHOUT_OVERLOADS = ("python", "javascript", "ruby", "lua", "bash", "make")
+
+
+class Statements:
+    """The statements of one file, by their position in it. A run is a range of positions."""
+
+    def __init__(self, symbols: Symbols, path: str) -> None:
+        self.path = path
+        self.language = language_of(path)
+        self.family = self.language.family if self.language else ""
+        self.all = symbols.statements(path)
+        self.outline = symbols.outline(path) if self.language else []
+        self._source = symbols.view.source(path)
+        self._matching: dict[bytes, list[int]] = {}
+        self._parents: list[int | None] = []
+        self._ends = [len(self.all)] * len(self.all)
+        still_open: list[int] = []
+        for position, statement in enumerate(self.all):
+            while still_open and self.all[still_open[-1]].depth >= statement.depth:
+                self._ends[still_open.pop()] = position
+            self._parents.append(still_open[-1] if still_open else None)
+            still_open.append(position)
+
+    def whole(self, position: int) -> range:
+        """Return the run of a statement and all that is nested in it."""
+        return range(position, self._ends[position])
+
+    def ancestors(self, position: int) -> Iterator[int]:
+        """Yield the statements around this one, innermost first."""
+        parent = self._parents[position]
+        while parent is not None:
+            yield parent
+            parent = self._parents[parent]
+
+    def text(self, position: int) -> bytes:
+        """Return a statement's first line, or as much of it as tells what it is."""
+        start = self.all[position].start_byte
+        return self._source[start : start + 200].partition(b"\n")[0]
+
+    def starting_with(self, pattern: bytes) -> list[int]:
+        if pattern not in self._matching:
+            matches = re.compile(pattern).match
+            positions = range(len(self.all))
+            self._matching[pattern] = [each for each in positions if matches(self.text(each))]
+        return self._matching[pattern]
+
+    def children(self, position: int) -> list[int]:
+        return [inner for inner in self.whole(position) if self._parents[inner] == position]
+
+    def seal(self, run: range) -> str:
+        """Return the digest of the run's shapes and nesting, and of where each local recurs."""
+        statements = self.all[run.start : run.stop]
+        base = min(statement.depth for statement in statements)
+        numbers: dict[str, int] = {}
+        parts = []
+        for statement in statements:
+            depth = statement.depth - base
+            uses = [numbers.setdefault(name, len(numbers)) for name in statement.locals]
+            parts.append(f"{depth} {statement.branch if depth else 0} {statement.shape} {uses}")
+        # So that an item added at the end of a list that was quoted whole is a change.
+        following = self.all[run.stop].depth - base if run.stop < len(self.all) else 0
+        parts.append(str(max(0, following)))
+        return blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
+
+    def copies_of(self, quote: Quoted) -> list[range]:
+        """Return the runs that have the quote's seal. Raises if too many do, or might."""
+        starts = range(len(self.all) - quote.size + 1)
+        likely = [start for start in starts if self.all[start].shape.startswith(quote.first)]
+        if len(likely) * quote.size <= _MOST_COMPARED:
+            runs = (range(start, start + quote.size) for start in likely)
+            copies = [run for run in runs if self.seal(run) == quote.seal]
+            if len(copies) <= _MOST_COPIES:
+                return copies
+        raise BeyondLimits(
+            f"{self.path} repeats the quoted code too often to tell its copies apart; "
+            "cite lines that are more distinct"
+        )
+
+    def locals(self, run: range) -> list[str]:
+        names = (name for position in run for name in self.all[position].locals)
+        return list(dict.fromkeys(names))
+
+    def scope(self, position: int) -> range:
+        """Return the run of the outermost function around a statement, or else the whole file."""
+        around = [position, *self.ancestors(position)]
+        functions = [outer for outer in around if self.all[outer].role == FUNCTION]
+        return self.whole(functions[-1]) if functions else range(len(self.all))
+
+    def parameters(self, position: int) -> list[str]:
+        """Return those of the function around a statement, in order."""
+        scope = self.scope(position)
+        if self.family == "bash":  # there, locals give them their names
+            named = re.findall(rb'(\w+)="?\$\{?(\d)', b" ".join(map(self.text, scope)))
+            return [name.decode() for name, _ in sorted(named, key=lambda pair: pair[1])]
+        return list(self.all[scope.start].locals)
+
+    def stretch(self, run: range) -> LineRange:
+        start, end = self.all[run.start].start, 0
+        start_byte, end_byte = self.all[run.start].start_byte, 0
+        for position in run:
+            statement = self.all[position]
+            if self._ends[position] <= run.stop:
+                end, end_byte = max(end, statement.end), max(end_byte, statement.end_byte)
+            else:
+                end = max(end, statement.head_end)
+                end_byte = max(end_byte, self.all[position + 1].start_byte)
+        around = [
+            declaration
+            for declaration in self.outline
+            if declaration.start <= start
+            and end <= declaration.end
+            and _has_most_of(declaration, start_byte, end_byte)
+        ]
+        holder = min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
+        return LineRange(self.path, holder.name if holder else "", start, end)
+
+    def context(self, run: range, count: int) -> str:
+        """Return the mark of so many statements before the run."""
+        return mark(*(each.shape for each in self.all[max(0, run.start - count) : run.start]))
+
+    def neighbours(self, run: range) -> tuple[str, str]:
+        """Return the marks of the statements just before and just after the run."""
+        before = self.all[run.start - 1].shape if run.start else ""
+        after = self.all[run.stop].shape if run.stop < len(self.all) else ""
+        return mark(before), mark(after)
+
+    def between(self, neighbours: tuple[str, ...], size: int) -> list[range]:
+        """Return the runs of this size, and the empty ones, that have these neighbours."""
+        marks = [mark(""), *(mark(statement.shape) for statement in self.all), mark("")]
+        return [
+            range(start, stop)
+            for start in range(len(self.all) + 1)
+            for stop in (start, start + size)
+            if stop <= len(self.all) and (marks[start], marks[stop + 1]) == neighbours
+        ]
+
+    def redeclarations(self, stretch: LineRange) -> list[int]:
+        """Return the lines that declare its name again further down, and so may replace it."""
+        if self.family not in _WITHOUT_OVERLOADS:
+            return []
+        return [
+            each.start
+            for each in self.outline
+            if each.name == stretch.name and each.start > stretch.end
+        ]
+
+
+def _has_most_of(declaration: Declaration, start_byte: int, end_byte: int) -> bool:
+    """Tell whether it holds the bytes but for a keyword or semicolon, and is no mere neighbour."""
+    shared = min(declaration.end_byte, end_byte) - max(declaration.start_byte, start_byte)
+    return 2 * shared > end_byte - start_byte

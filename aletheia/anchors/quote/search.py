@@ -1,0 +1,155 @@
+"""The search for a quote that is not intact in its own declaration."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from aletheia.anchors.anchor import Broken, Evidence, Place
+from aletheia.anchors.quote import doubts, intact, moves, sightings
+from aletheia.anchors.quote.intact import Status
+from aletheia.anchors.quote.other_files import candidate_files
+from aletheia.anchors.quote.quoted import LineRange, Quoted
+from aletheia.anchors.quote.sightings import Call, Gap, Match, Resemblance
+from aletheia.code.declaration import leaf_of
+from aletheia.code.languages import is_code
+from aletheia.errors import BeyondLimits, Missing, Unreadable
+
+# How alike code must be, from 0 to 1, to be taken for what a quote has become.
+_SURELY_EDITED = 0.6  # in its own declaration; nothing else is then searched
+_MAYBE_EDITED = 0.4
+_IN_OWN_PLACE = 0.25
+_UNDER_OWN_NAME = 0.4  # in a declaration of the same name elsewhere, or one that it calls
+_ANYWHERE = 0.65
+
+
+class Search:
+    """Tries in turn: a helper, an edit in place, a move, and the code most like it anywhere."""
+
+    def __init__(self, evidence: Evidence, quote: Quoted) -> None:
+        self._evidence = evidence
+        self._symbols = evidence.symbols
+        self._quote = quote
+        self._home = Place(quote.path, quote.name)
+        self._gap = Gap()
+
+    def from_its_file(self, in_file: list[Match]) -> Status:
+        quote = self._quote
+        beside = [copy for copy in in_file if copy.stretch.name != quote.name]
+        if extracted := self._in_helper(beside):
+            return extracted
+        self._gap = sightings.gap_left_by(self._symbols, quote)
+        alike = sightings.resemblances(self._symbols, quote.path, quote)
+        if self._likeness_at_home(alike) >= _SURELY_EDITED:
+            return self._changed(self._gap.filling or alike[0].stretch)
+        return self._elsewhere(beside, alike)
+
+    def without_its_file(self) -> Status:
+        return self._elsewhere([], [])
+
+    def _elsewhere(self, copies: list[Match], alike: list[Resemblance]) -> Status:
+        """Search the project, given what the quote's own file has."""
+        in_other_files = self._in_other_files()
+        copies = copies + [copy for others in in_other_files.values() for copy in others]
+        if extracted := self._in_helper(copies):
+            return extracted
+        # Where it may have been edited in place, an old copy that is kept elsewhere proves nothing.
+        has_left = self._gap.is_closed or self._likeness_at_home(alike) < _MAYBE_EDITED
+        if has_left and (moved := self._moved(copies)):
+            return moved
+        if not is_code(self._home.path) and self._is_home_declared():
+            return self._changed(self._edited_key(alike))
+        for path in in_other_files:
+            alike = alike + sightings.resemblances(self._symbols, path, self._quote)
+        return self._changed(self._successor(alike))
+
+    def _in_other_files(self) -> dict[str, list[Match]]:
+        if not self._evidence.may_search:
+            return {}
+        copies = {}
+        for path in candidate_files(self._symbols, self._quote):
+            try:
+                copies[path] = sightings.intact_copies(self._symbols, path, self._quote)
+            except BeyondLimits:
+                continue
+            except Unreadable as error:
+                quoted = f"the code quoted from {self._home.worded()}"
+                raise Unreadable(f"the search for {quoted} is incomplete: {error}") from None
+        return copies
+
+    def _in_helper(self, copies: list[Match]) -> Status | None:
+        """Return an intact copy in a declaration that the quote's own now uses, if there is one."""
+        standings = [
+            intact.judged(self._evidence, self._quote, copy, call)
+            for copy in copies
+            if moves.may_be_its_home(self._quote, copy.stretch.place)
+            for call in self._calls_to(copy.stretch.place)
+        ]
+        return intact.least_doubted(standings) if standings else None
+
+    def _moved(self, copies: list[Match]) -> Status | None:
+        quote = self._quote
+        likely = moves.likeliest(quote, copies, is_home_declared=self._is_home_declared())
+        if not likely:
+            return None
+        standing = intact.judged(self._evidence, quote, likely[0])
+        more = moves.doubts_about(quote, self._evidence.memory.claim, likely, copies)
+        # Another statement in its very place is an edit, whatever has become of the old one.
+        if self._gap.filling and self._gap.filling.place == self._home and not more:
+            more = [doubts.MayBeAnother(self._home, standing.stretch.place)]
+        return replace(standing, doubts=(*standing.doubts, *more))
+
+    def _successor(self, alike: list[Resemblance]) -> LineRange:
+        """Return what the quote has most likely become. Raises Broken if nothing is like it."""
+        best = max(alike, key=self._margin, default=None)
+        if best and self._margin(best) >= 0:
+            is_at_home = best.stretch.place == self._home
+            return self._gap.filling if is_at_home and self._gap.filling else best.stretch
+        if self._gap.filling:
+            return self._gap.filling
+        raise Broken(doubts.QuoteGone(self._home))
+
+    def _edited_key(self, alike: list[Resemblance]) -> LineRange:
+        """Return the lines of a setting that is still there, however alike a neighbour is."""
+        successor = self._successor(alike)
+        if successor.place == self._home or self._gap.is_closed:
+            return successor
+        key = self._symbols.declared(self._home.path, self._home.name)[0]
+        return LineRange(self._home.path, self._home.name, key.start, key.end)
+
+    def _likeness_at_home(self, alike: list[Resemblance]) -> float:
+        return alike[0].score if alike and alike[0].stretch.place == self._home else 0
+
+    def _margin(self, alike: Resemblance) -> float:
+        """Return by how much it is more like the quote than code in that place has to be."""
+        quote, place = self._quote, alike.stretch.place
+        if quote.is_twin(place):
+            return -1
+        is_in_own_file = place.path == quote.path
+        # What resembles a quote that was cut out, and stands around the cut, always stood there.
+        is_around = place == self._home or (is_in_own_file and not is_code(place.path))
+        if self._gap.is_closed and is_around:
+            return alike.score - _ANYWHERE
+        if place == self._home:
+            return alike.score - _IN_OWN_PLACE
+        if moves.has_own_name(quote, place) or self._calls_to(place):
+            return alike.score - _UNDER_OWN_NAME
+        return alike.score - _ANYWHERE if quote.is_distinctive or is_in_own_file else -1
+
+    def _changed(self, stretch: LineRange) -> Status:
+        doubt = doubts.QuoteChanged(self._home, stretch.place)
+        return intact.changed(self._evidence, self._quote, stretch, doubt)
+
+    def _calls_to(self, place: Place) -> list[Call]:
+        """Return each use of a declaration by the one that held the quote."""
+        if not (place.name and is_code(place.path) and self._is_home_declared()):
+            return []
+        word = leaf_of(place.name).lstrip("#")
+        if word == leaf_of(self._home.name):
+            return []  # its own heading has that word, which tells nothing
+        return sightings.calls_from_home(self._symbols, self._quote, word)
+
+    def _is_home_declared(self) -> bool:
+        try:
+            return bool(self._symbols.declared(self._home.path, self._home.name))
+        except Missing:
+            return False

@@ -1,0 +1,205 @@
+"""What one file shows of a quote: its intact copies, and the code most like it. All is cached.
+
+The modules that do the work are imported only when the cache has no answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from aletheia.anchors.quote import likeness
+from aletheia.anchors.quote.guards import conditions_around, exits_before
+from aletheia.anchors.quote.quoted import LineRange, Quoted, storable
+from aletheia.anchors.quote.runs import Statements
+from aletheia.code.languages import language_of
+from aletheia.code.symbols import Symbols
+from aletheia.model import Pointer
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Something that decides whether code runs."""
+
+    at: Pointer
+    mark: str
+    locals: list[str]
+    still_used: list[str]  # the names that the quote's guards had, if its function has them today
+
+
+@dataclass(frozen=True)
+class Guards:
+    conditions: list[Guard]
+    exits: list[Guard]
+
+
+@dataclass(frozen=True)
+class Match:
+    """An intact copy of a quote."""
+
+    stretch: LineRange
+    guards: Guards
+    locals: list[str]  # today's names for those of the quote
+    still_used: list[str]  # the quote's names for them that its function has today
+    after: str
+    lost_names: list[str]  # those of the quote's `named` that it lacks
+    parameters: list[str]  # of its function
+    redeclarations: list[int]  # the lines further down that declare its declaration's name
+
+
+@dataclass(frozen=True)
+class Call:
+    """A statement of the quote's own declaration that uses another."""
+
+    at: Pointer
+    guards: Guards
+    locals: list[str]  # in order, with repeats
+    still_used: list[str]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """What now stands between the statements that were a quote's neighbours."""
+
+    is_closed: bool = False
+    filling: LineRange | None = None  # the one statement in the place of a quote of one
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    stretch: LineRange
+    score: float  # from 0 to 1
+
+
+def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
+    def rows() -> list[list[Any]]:
+        statements = _statements(symbols, path)
+        copies = []
+        for run in statements.copies_of(quote):
+            stretch = statements.stretch(run)
+            copies.append(
+                [
+                    [stretch.name, stretch.start, stretch.end],
+                    _guard_rows(statements, run.start, quote),
+                    list(storable(statements.locals(run))),
+                    _still_used(statements, run.start, quote.locals),
+                    statements.context(run, quote.context),
+                    _lacking(symbols, stretch, quote.named),
+                    statements.parameters(run.start),
+                    statements.redeclarations(stretch),
+                ]
+            )
+        return copies
+
+    question = f"copies:{quote.heading}"
+    return [
+        Match(LineRange(path, *stretch), _guards(path, guards), *rest)
+        for stretch, guards, *rest in _cached(symbols, path, question, rows)
+    ]
+
+
+def _statements(symbols: Symbols, path: str) -> Statements:
+    return Statements(symbols, path)
+
+
+def _guard_rows(statements: Statements, position: int, quote: Quoted) -> list[Any]:
+    names = {name for stored in quote.under + quote.exits for name in stored.split(":")[1:]}
+    return [
+        conditions_around(statements, position),
+        exits_before(statements, position),
+        _still_used(statements, position, sorted(names)),
+    ]
+
+
+def _guards(path: str, rows: list[Any]) -> Guards:
+    conditions, exits, still_used = rows
+
+    def guard(mark: str, line: int, names: Sequence[str]) -> Guard:
+        return Guard(Pointer(path, line, line), mark, list(names), still_used)
+
+    return Guards([guard(*row) for row in conditions], [guard(*row) for row in exits])
+
+
+def _still_used(statements: Statements, position: int, names: Sequence[str]) -> list[str]:
+    in_scope = statements.locals(statements.scope(position))
+    return [name for name in names if name in in_scope]
+
+
+def _lacking(symbols: Symbols, stretch: LineRange, names: tuple[str, ...]) -> list[str]:
+    if not names:
+        return []
+    code = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
+    words = likeness.words_of(" ".join(code))
+    return [name for name in names if name not in words]
+
+
+def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Call]:
+    """Return the statements of the quote's own declaration that use a name."""
+
+    def rows() -> list[list[Any]]:
+        statements = _statements(symbols, quote.path)
+        overloads = symbols.declared(quote.path, quote.name)
+        return [
+            [
+                statement.start,
+                _guard_rows(statements, position, quote),
+                list(statement.locals),
+                _still_used(statements, position, quote.locals),
+            ]
+            for position, statement in enumerate(statements.all)
+            if word in statement.words
+            and any(each.start <= statement.start <= each.end for each in overloads)
+        ]
+
+    calls = _cached(symbols, quote.path, f"calls:{word}:{quote.heading}", rows)
+    return [
+        Call(Pointer(quote.path, line, line), _guards(quote.path, guards), *rest)
+        for line, guards, *rest in calls
+    ]
+
+
+def gap_left_by(symbols: Symbols, quote: Quoted) -> Gap:
+    def row() -> list[Any]:
+        statements = _statements(symbols, quote.path)
+        runs = statements.between(quote.between, quote.size)
+        if len(runs) != 1 or len(runs[0]) != 1:
+            return [len(runs) == 1 and not runs[0], None]
+        stretch = statements.stretch(runs[0])
+        return [False, [stretch.name, stretch.start, stretch.end]]
+
+    is_closed, filling = _cached(symbols, quote.path, f"gap:{quote.heading}", row)
+    return Gap(is_closed, LineRange(quote.path, *filling) if filling else None)
+
+
+def resemblances(symbols: Symbols, path: str, quote: Quoted) -> list[Resemblance]:
+    """Return the lines most like the quote in each declaration, intact copies aside."""
+
+    def rows() -> list[list[Any]]:
+        intact = [copy.stretch for copy in intact_copies(symbols, path, quote)]
+        return [
+            [stretch.name, stretch.start, stretch.end, score]
+            for stretch, score in likeness.closest(symbols, path, quote, intact)
+        ]
+
+    closest = _cached(symbols, path, f"like:{quote}", rows)
+    return [Resemblance(LineRange(path, *stretch), score) for *stretch, score in closest]
+
+
+def difference(symbols: Symbols, stretch: LineRange, quote: Quoted, claim: str) -> list[str]:
+    """Return the few lines that differ between the quote and the code that it has become."""
+
+    def lines() -> list[str]:
+        today = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
+        then = likeness.quoted_code(symbols, stretch.path, quote)
+        return likeness.changed_lines(then, today, claim)
+
+    question = f"difference:{stretch.start}:{stretch.end}:{claim!r}:{quote.code}"
+    return _cached(symbols, stretch.path, question, lines)
+
+
+def _cached(
+    symbols: Symbols, path: str, question: str, compute: Callable[[], list[Any]]
+) -> list[Any]:
+    language = language_of(path)
+    return symbols.view.fact(path, f"quote:{language and language.name}:{question}", compute)

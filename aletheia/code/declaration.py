@@ -1,0 +1,66 @@
+"""What parsing a file yields. Offsets count bytes of the source as `to_source` gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from aletheia.text.display import defused
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One declaration. Overloads are several of these with one name."""
+
+    name: str  # qualified with dots by the enclosing types
+    kind: str  # function, type, field, value (a constant or variable) or key (of a config file)
+    start: int  # first and last line, counted from 1
+    end: int
+    start_byte: int
+    end_byte: int  # exclusive
+
+
+@dataclass(frozen=True)
+class Details:
+    """The facts that take a walk over every token, and so are only computed on demand."""
+
+    fingerprints: dict[str, str]  # by name, over all the overloads
+    comments: list[tuple[int, int]]  # byte spans of comments and docstrings, in order
+
+
+def as_rows(declarations: list[Declaration]) -> list[list[Any]]:
+    """Return JSON data for a pipe or the cache; `Declaration(*row)` reads one back."""
+    return [list(vars(declaration).values()) for declaration in declarations]
+
+
+def leaf_of(name: str) -> str:
+    """Return the last part of a name: `send` of `Uploader.send`."""
+    return name.rpartition(".")[2]
+
+
+def owner_of(name: str) -> str:
+    """Return all but the last part of a name: `Uploader` of `Uploader.send`, or nothing."""
+    return name.rpartition(".")[0]
+
+
+def innermost(outline: list[Declaration], start: int, end: int) -> Declaration | None:
+    """Return the smallest declaration that holds these bytes."""
+    around = (each for each in outline if each.start_byte <= start and end <= each.end_byte)
+    return min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
+
+
+def file_line(path: str, declarations: Sequence[Declaration]) -> str:
+    """Return a line such as `app/upload.py: send 15-21, MAX_TRIES 5`, safe to print."""
+    # At the start of a line, two colons would pass for a workflow command.
+    if path.lstrip().startswith("::"):
+        path = "./" + path
+    if not declarations:
+        return defused(path)
+    return defused(f"{path}: {', '.join(map(_with_lines, declarations))}")
+
+
+def _with_lines(declaration: Declaration) -> str:
+    if declaration.end > declaration.start:
+        return f"{declaration.name} {declaration.start}-{declaration.end}"
+    return f"{declaration.name} {declaration.start}"

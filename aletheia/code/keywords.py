@@ -1,0 +1,59 @@
+"""Finding declarations in a language with no grammar here: a declaring keyword, then a name."""
+
+from __future__ import annotations
+
+import re
+
+from aletheia.code.declaration import Declaration
+
+_FUNCTIONS = "function|func|fun|fn|defp|defn|defun|defmacro|def|sub|procedure|proc|subroutine|rpc"
+_TYPES = (
+    "class|struct|interface|enum|trait|typedef|type|defmodule|module|record|object|protocol|union"
+    "|message|service|contract|table|view|mixin|macro"
+)
+_VALUES = "const|var|let|val"
+_MODIFIERS = (
+    "pub|public|private|protected|internal|static|export|default|async|abstract|final|inline|extern"
+    "|local|override|open|sealed|data|create|or|replace|temporary|pure|recursive"
+)
+# Only modifiers may come first, so that prose and comments which use a keyword declare nothing.
+_DECLARATION = re.compile(
+    rf"^[ \t(@]{{0,200}}(?:(?:{_MODIFIERS})[ \t]+){{0,6}}"
+    rf"(?:(?P<function>{_FUNCTIONS})|(?P<type>{_TYPES})|(?P<value>{_VALUES}))[ \t]+"
+    r"(?:if not exists |rec |mut )?(?P<name>[\w$\x80-\xff]+(?:[.-]\w+)*[?!]?).*".encode(),
+    re.MULTILINE | re.IGNORECASE,
+)
+_BLOCK_COMMENTS = ((b"/*", b"*/"), (b"<!--", b"-->"))
+
+
+def outline(source: bytes) -> list[Declaration]:
+    """Return the declarations that keywords announce, each as one line."""
+    declarations = []
+    line, counted_to = 1, 0
+    for match in _DECLARATION.finditer(_without_block_comments(source)):
+        line += source.count(b"\n", counted_to, match.start())
+        counted_to = match.start()
+        kind = next(kind for kind in ("function", "type", "value") if match[kind])
+        name = match["name"].decode(errors="replace")
+        declarations.append(Declaration(name, kind, line, line, match.start(), match.end()))
+    return declarations
+
+
+def _without_block_comments(source: bytes) -> bytes:
+    """Blank the comments that open a line; elsewhere `/*` is as often part of a glob."""
+    lines, closer = source.split(b"\n"), None
+    for number, line in enumerate(lines):
+        if closer is None:
+            closer = _closer_of_comment_at_start(line)
+        if closer is not None:
+            lines[number] = b" " * len(line)
+            if closer in line:
+                closer = None
+    return b"\n".join(lines)
+
+
+def _closer_of_comment_at_start(line: bytes) -> bytes | None:
+    for opener, closer in _BLOCK_COMMENTS:
+        if line.lstrip().startswith(opener):
+            return closer
+    return None

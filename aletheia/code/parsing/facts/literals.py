@@ -1,0 +1,120 @@
+"""The one spelling of each number and string. A change here changes what stored facts mean."""
+
+from __future__ import annotations
+
+import operator
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from aletheia.code.facts import quote
+from aletheia.code.parsing.facts.term import Term
+
+_LARGEST = 1 << 256
+_NUMBER = re.compile(
+    r"([-+]?)(?:(0x[0-9a-f]{1,64}|0b[01]{1,256}|0o[0-7]{1,64})"
+    r"|((?:\d{1,64}\.?\d{0,64}|\.\d{1,64})(?:e[-+]?\d{1,2})?))(?:[ulfdmn]*|[iuf](?:\d+|size))"
+)
+_OPENING = re.compile(r"""([A-Za-z@$:]{0,3}8?)(#*)(\"{3}|'{3}|["'`])""")
+_OTHER_QUOTES = (
+    re.compile(r'(?s)\w*R"(?P<fence>\w*)\((?P<content>.*)\)(?P=fence)"'),
+    re.compile(r"(?s)\[(?P<fence>=*)\[\n?(?P<content>.*)\](?P=fence)\]"),
+    re.compile(r"(?s)%[qQ]?[^\w\s](?P<content>.*)[^\w\s]"),
+)
+_ESCAPE = re.compile(r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,5}\}|.)")
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{mark: mark for mark in "\\'\"`$/"}}
+_CONSTANTS = {"true": "true", "false": "false"}
+_CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
+_ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+}
+
+
+def from_number(value: Fraction) -> Term:
+    term = Term("number", str(value.numerator) if value.denominator == 1 else repr(float(value)))
+    term.number = value
+    return term
+
+
+def number(spelling: str, *, zero_means_octal: bool = True) -> Term:
+    plain = spelling.lower().replace("_", "").replace("'", "")
+    if zero_means_octal:
+        plain = re.sub(r"^0(?=[0-7]+[ul]*$)", "0o", plain)
+    match = _NUMBER.fullmatch(plain)
+    if match is None:
+        return Term("code", plain)
+    sign, based, decimal = match.groups()
+    value = Fraction(int(based, 0)) if based else Fraction(decimal)
+    return from_number(-value if sign == "-" else value)
+
+
+def fold(left: Fraction, sign: str, right: Fraction) -> Term | None:
+    """Return the result of arithmetic on two numbers, where every language agrees on it."""
+    are_whole = left.denominator == right.denominator == 1
+    if sign in _ARITHMETIC:
+        value = _ARITHMETIC[sign](left, right)
+    elif sign in ("<<", "shl") and are_whole and 0 <= right <= 128:
+        value = left * 2 ** int(right)
+    elif sign == "**" and are_whole and 0 <= right <= 128:
+        value = left ** int(right)
+    elif sign in ("/", "//") and are_whole and right and not left % right:
+        value = left / right
+    else:
+        return None
+    return from_number(value) if max(abs(value.numerator), value.denominator) < _LARGEST else None
+
+
+def constant(spelling: str) -> Term | None:
+    canonical = _CONSTANTS.get(spelling.lower())
+    return Term("constant", canonical) if canonical else None
+
+
+def from_content(content: str) -> Term:
+    return Term("string", quote(content), label=content)
+
+
+def word(spelling: str) -> Term:
+    """Return the term for a value without quotes, as in a shell, a Makefile or YAML."""
+    if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d*[1-9]|\.0)?", spelling):
+        return number(spelling)
+    if spelling.lower() in ("true", "false", "null"):
+        return Term("constant", spelling.lower())
+    return from_content(re.sub(r"\s*\n\s*", " ", spelling))
+
+
+def string(spelling: str, holes: Sequence[Term], raw_quotes: str) -> Term:
+    """Return the term for a string, given its source text with a NUL in place of each hole."""
+    content = _unquoted(spelling, raw_quotes)
+    if not holes:
+        return from_content(content)
+    fillings = iter(["{" + hole.text + "}" for hole in holes])
+    filled = re.sub("\0", lambda _: next(fillings, ""), content)
+    return Term("template", "f" + quote(filled), holes, content.replace("\0", "{}"))
+
+
+def _unquoted(spelling: str, raw_quotes: str) -> str:
+    for quotes in _OTHER_QUOTES:
+        if match := quotes.fullmatch(spelling):
+            return match["content"]
+    opening = _OPENING.match(spelling)
+    if opening is None:
+        return spelling.removeprefix(":").removesuffix(":")
+    prefix, fence, mark = opening.groups()
+    content = spelling[opening.end() :].removesuffix(fence).removesuffix(mark)
+    if len(mark) == 3:
+        content = textwrap.dedent(content).removeprefix("\n")
+    if mark in raw_quotes or fence or set(prefix) & set("rR@"):
+        return content
+    return _ESCAPE.sub(_unescape, content)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    if len(escape) == 1:
+        return _ESCAPED.get(escape, match[0])
+    code = int(escape[1:].strip("{}"), 16)
+    is_character = code and not 0xD800 <= code <= 0xDFFF
+    return chr(code) if is_character else match[0]

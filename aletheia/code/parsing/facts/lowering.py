@@ -1,0 +1,201 @@
+"""Turns a syntax tree into terms, from the leaves up and without recursion."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.facts import expressions, literals, statements
+from aletheia.code.parsing.facts.dialects import MODIFIERS, Dialect
+from aletheia.code.parsing.facts.term import Term
+
+_BUILDERS: dict[str, statements.Builder] = {
+    "alternatives": expressions.alternatives,
+    "argument": expressions.argument,
+    "arguments": expressions.arguments,
+    "assignment": statements.assignment,
+    "binary": expressions.binary,
+    "call": expressions.call,
+    "case": statements.case,
+    "command": expressions.command,
+    "composite": expressions.composite,
+    "condition": statements.condition,
+    "decorator": statements.decorator,
+    "embedding": statements.embedding,
+    "expansion": expressions.expansion,
+    "first": expressions.first,
+    "hole": expressions.wrapper,
+    "implementation": statements.implementation,
+    "index": expressions.index,
+    "jump": statements.jump,
+    "last": expressions.last,
+    "list": expressions.collection,
+    "mapping": expressions.mapping,
+    "member": expressions.member,
+    "new": expressions.call,
+    "pair": expressions.pair,
+    "parameter": statements.parameter,
+    "parameters": statements.parameters,
+    "several": expressions.several,
+    "typespec": statements.definition("type"),
+    "step": expressions.step,
+    "strings": expressions.strings,
+    "table": expressions.table,
+    "tokens": expressions.tokens,
+    "typed": expressions.last,
+    "typename": expressions.typename,
+    "unary": expressions.unary,
+    "variant": statements.variant,
+    "wrapper": expressions.wrapper,
+    "spliced": lambda children: Term("spliced", "", children),
+}
+_BUILDERS |= {kind: statements.definition(kind) for kind in ("function", "closure", "type")}
+_PLAIN: tuple[str, ...] = (
+    "bases",
+    "block",
+    "catch",
+    "code",
+    "members",
+    "raises",
+    "returns",
+    "switch",
+)
+_PLAIN += ("statement",)
+_BUILDERS |= {kind: statements.plain(kind) for kind in _PLAIN}
+
+_LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
+_HOLES = ("hole", "expansion", "name", "member")
+# A type is left out, so that annotations come and go freely, except where it is the point.
+_TYPE_FIELDS = frozenset({"type", "return_type", "returns"})
+_NEED_TYPES = {"new", "bases", "catch", "composite", "decorator", "embedding", "implementation"}
+_NEED_TYPES |= {"typename", "typed", "typespec", "case", "alternatives"}
+
+
+class _Open:
+    """A node whose children are still being read."""
+
+    __slots__ = ("children", "field", "keeps_types", "node", "role")
+
+    def __init__(self, node: Node, role: str, field: str, keeps_types: bool) -> None:
+        self.node = node
+        self.role = role
+        self.field = field
+        self.keeps_types = keeps_types
+        self.children: list[Term] = []
+
+
+class Lowering:
+    def __init__(self, dialect: Dialect, source: bytes, comment_starts: set[int]) -> None:
+        self._comment_starts = comment_starts  # docstrings among them
+        self._dialect = dialect
+        self._source = source
+
+    def lower(self, root: Node) -> Term:
+        roles, cursor = self._dialect.roles, root.walk()
+        stack = [_Open(root, "code", "", False)]
+        has_node = cursor.goto_first_child()
+        while True:
+            if not has_node:
+                finished = stack.pop()
+                term = self._build(finished)
+                if not stack:
+                    return term
+                _attach(stack[-1], term, finished.node, finished.field)
+                cursor.goto_parent()
+            elif node := cursor.node:
+                parent, field = stack[-1], cursor.field_name or ""
+                role = roles.get(node.type, "code") if node.is_named else "token"
+                if role in ("string", "strings") and node.start_byte in self._comment_starts:
+                    role = "ignored"
+                if _is_left_out(parent, role, field) or node.is_missing:
+                    pass
+                elif role not in _LEAVES and cursor.goto_first_child():
+                    stack.append(_Open(node, role, field, _keeps_types(stack, role)))
+                    continue
+                else:
+                    _attach(parent, self._leaf(node, role), node, field)
+            has_node = cursor.goto_next_sibling()
+
+    def _text(self, start: int, end: int) -> str:
+        return self._source[start:end].decode(errors="replace")
+
+    def _leaf(self, node: Node, role: str) -> Term:
+        text = self._text(node.start_byte, node.end_byte)
+        if role == "token":
+            if text == "nil":
+                return Term("constant", "null")
+            return Term("modifier" if text in MODIFIERS else "token", " ".join(text.split()))
+        if role == "name":
+            return _name(text)
+        if role == "number":
+            return literals.number(text, zero_means_octal=self._dialect.zero_means_octal)
+        if role == "constant":
+            return literals.constant(text) or _name(text)
+        if role == "word":
+            return literals.word(text.strip())
+        if role == "string":
+            return literals.string(text, (), self._dialect.raw_quotes)
+        if role == "lines":
+            return literals.from_content(textwrap.dedent(text.partition("\n")[2]).rstrip())
+        if role == "verbatim":
+            return Term("template", text, label=text)
+        if role == "hole":
+            return _name(text)
+        if role == "modifier":
+            return Term("modifier", "".join(text.split()))
+        return Term("code", " ".join(text.split()))
+
+    def _build(self, finished: _Open) -> Term:
+        if finished.role != "string":
+            return _BUILDERS[finished.role](finished.children)
+        pieces, position = [], finished.node.start_byte
+        for hole in finished.children:
+            pieces.append(self._text(position, hole.start))
+            position = hole.end
+        pieces.append(self._text(position, finished.node.end_byte))
+        if pieces == ['"', '"'] and self._dialect.unquotes_variable:
+            return finished.children[0]
+        spelling = "\0".join(pieces)
+        if self._dialect.hole_marks:
+            spelling = re.sub(self._dialect.hole_marks, "\0", spelling)
+        return literals.string(spelling, finished.children, self._dialect.raw_quotes)
+
+
+def _is_left_out(parent: _Open, role: str, field: str) -> bool:
+    if parent.role == "string":
+        return role not in _HOLES
+    if role == "ignored":
+        return True
+    if parent.keeps_types:
+        return False
+    is_annotation = role == "typename" and parent.role in ("parameter", "function")
+    return is_annotation or field in _TYPE_FIELDS
+
+
+def _keeps_types(stack: list[_Open], role: str) -> bool:
+    if role == "parameter":
+        return len(stack) > 1 and stack[-2].role == "catch"
+    return role in _NEED_TYPES
+
+
+def _attach(parent: _Open, term: Term, node: Node, field: str) -> None:
+    if term.kind == "spliced":
+        parent.children += term.parts
+        return
+    term.start, term.end = node.start_byte, node.end_byte
+    term.field = field
+    parent.children.append(term)
+
+
+def _name(spelling: str) -> Term:
+    """Return a name without its sigil, and with one word for the object at hand."""
+    name = spelling.lstrip("$\\").replace("\\", ".") or spelling
+    if name in ("None", "NULL"):
+        return Term("constant", "null")
+    if name == "this":
+        name = "self"
+    elif name.startswith("@"):
+        name = "self." + name.lstrip("@")
+    return Term("name", name, label=name)

@@ -1,0 +1,115 @@
+"""A statement while its tree is still being walked, and the scopes of its variables."""
+
+from __future__ import annotations
+
+from aletheia.code.statement import (
+    BLOCK,
+    CONDITION,
+    FUNCTION,
+    HANDLER,
+    ITEM,
+    LIST,
+    LOOP,
+    PLAIN,
+    SWITCH,
+    TYPE,
+    shape_of,
+)
+
+_LOCAL = b"\xfd"  # does not occur in UTF-8
+# A statement with no role of its own takes the last of these that what is nested in it suggests.
+_SUGGESTED_ROLES = (PLAIN, ITEM, LIST, BLOCK, HANDLER, SWITCH, LOOP, CONDITION, TYPE, FUNCTION)
+
+
+class Scope:
+    """The names that a function binds, anywhere in it. A file or a type binds none."""
+
+    __slots__ = ("bound", "globals", "has_locals", "outer")
+
+    def __init__(self, outer: Scope | None, *, has_locals: bool) -> None:
+        self.outer = outer
+        self.has_locals = has_locals
+        self.bound: set[bytes] = set()
+        self.globals: set[bytes] = set()
+
+    def is_local(self, name: bytes) -> bool:
+        scope: Scope | None = self
+        while scope and name not in scope.globals:
+            if scope.has_locals and name in scope.bound:
+                return True
+            scope = scope.outer
+        return False
+
+
+class StatementDraft:
+    """A statement whose variables are not yet known to be local or not."""
+
+    __slots__ = (
+        "block",
+        "branch",
+        "depth",
+        "end",
+        "has_own_role",
+        "identifiers",
+        "is_alternative",
+        "last_child",
+        "may_fail",
+        "parent",
+        "role",
+        "start",
+        "tokens",
+    )
+
+    def __init__(
+        self, parent: StatementDraft | None, start: int, end: int, role: str = PLAIN
+    ) -> None:
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else -1  # the file itself is a draft too
+        self.start = start
+        self.end = end  # may lie behind trailing comments
+        self.role = role
+        self.has_own_role = False
+        self.is_alternative = False
+        self.may_fail = False
+        self.block: object = None  # the same object for all the statements of a block
+        self.branch = 0
+        self.last_child: StatementDraft | None = None
+        self.tokens: list[bytes] = []
+        self.identifiers: list[tuple[int, Scope | None]] = []  # only a variable has a scope
+
+    def adopt(self, child: StatementDraft, block: object) -> None:
+        """Number the branch of a nested statement. An `else` is never the first."""
+        previous = self.last_child
+        if previous:
+            child.branch = previous.branch if previous.block is block else previous.branch + 1
+        elif child.is_alternative:
+            child.branch = 1
+        child.block = block
+        self.last_child = child
+
+    def claim_role(self, role: str) -> None:
+        if not self.has_own_role:
+            self.role = role
+            self.has_own_role = True
+
+    def suggest_role(self, role: str) -> None:
+        if not self.has_own_role and role in _SUGGESTED_ROLES:
+            self.role = max(self.role, role, key=_SUGGESTED_ROLES.index)
+
+    def digest(self) -> tuple[str, str, str]:
+        """Return the shape, the locals and the words, once every scope is complete."""
+        tokens = self.tokens.copy()
+        local_names: list[bytes] = []
+        words: dict[bytes, None] = {}
+        for index, scope in self.identifiers:
+            name = tokens[index].lstrip(b"$@") or tokens[index]
+            if scope and scope.is_local(tokens[index]):
+                local_names.append(name)
+                tokens[index] = _LOCAL
+            else:
+                words[name] = None
+        return (
+            shape_of(tokens),
+            b",".join(local_names).decode(errors="replace"),
+            b",".join(words).decode(errors="replace"),
+        )

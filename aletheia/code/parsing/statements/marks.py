@@ -1,0 +1,98 @@
+"""Applies the selectors of a `StatementSyntax`, which gives each node a set of marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.syntax import StatementSyntax
+
+# A node's marks are the names of the table's fields that select it.
+Marks = frozenset[str]
+UNMARKED: Marks = frozenset()
+
+_SELECTOR = re.compile(r"(\w+)(?:([.>+<])(.+?)(?:\?(.+))?)?")
+
+
+class _Selector(NamedTuple):
+    relation: str
+    target: str
+    requires: str | None
+    marks: Marks
+
+
+class Marker:
+    """Tells what one language's table says about a node."""
+
+    def __init__(self, table: StatementSyntax) -> None:
+        self.by_type: dict[str, Marks] = {}
+        self._by_parent: dict[str, list[_Selector]] = {}
+        for mark, selectors in vars(table).items():
+            if isinstance(selectors, str):
+                for selector in selectors.split():
+                    self._add(selector, frozenset({mark}))
+
+    def _add(self, selector: str, marks: Marks) -> None:
+        match = _SELECTOR.fullmatch(selector)
+        if match is None:
+            raise ValueError(f"{selector} is not a selector")
+        node_type, relation, target, requires = match.groups()
+        if relation:
+            selectors = self._by_parent.setdefault(node_type, [])
+            selectors.append(_Selector(relation, target, requires, marks))
+        else:
+            self.by_type[node_type] = self.by_type.get(node_type, UNMARKED) | marks
+
+    def of(self, node: Node) -> Marks:
+        """Return the marks that a node has wherever it stands."""
+        return self.by_type.get(node.type, UNMARKED) if node.is_named else UNMARKED
+
+    def of_children(self, parent: Node, children: list[Node]) -> dict[Node, Marks]:
+        """Return the further marks that children have for their place in this parent."""
+        marks: dict[Node, Marks] = {}
+        for selector in self._by_parent.get(parent.type, ()):
+            selected = _selected(selector, parent, children)
+            if selected and selector.requires and not _has(parent, selector.requires):
+                continue
+            for child in selected:
+                marks[child] = marks.get(child, UNMARKED) | selector.marks
+        return marks
+
+
+class Starts:
+    """Selects nodes by their type and by how their text starts."""
+
+    def __init__(self, patterns: Mapping[str, bytes], source: bytes) -> None:
+        self._patterns = {node_type: re.compile(start) for node_type, start in patterns.items()}
+        self._source = source
+
+    def has(self, node: Node) -> bool:
+        pattern = self._patterns.get(node.type)
+        return pattern is not None and pattern.match(self._source, node.start_byte) is not None
+
+
+def _selected(selector: _Selector, parent: Node, children: list[Node]) -> list[Node]:
+    relation, target = selector.relation, selector.target
+    if relation == ".":
+        return parent.children_by_field_name(target)
+    if relation == ">" and target == "_":
+        return [child for child in children if child.is_named]
+    if relation == ">":
+        return [child for child in children if child.type == target]
+    for index, token in enumerate(children):
+        if token.type == target:
+            side = children[index + 1 :] if relation == "+" else children[:index]
+            return [child for child in side if child.is_named]
+    return []
+
+
+def _has(parent: Node, wanted: str) -> bool:
+    if parent.child_by_field_name(wanted):
+        return True
+    for child in parent.children:
+        if child.type == wanted or any(inner.type == wanted for inner in child.children):
+            return True
+    return False

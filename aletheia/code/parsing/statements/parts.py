@@ -1,0 +1,186 @@
+"""Reads one node: which of its children count, and which of them are statements of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.nodes import COMMENTS
+from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
+from aletheia.code.parsing.syntax import Syntax
+from aletheia.code.parsing.tokens import loose_tokens
+
+_CLOSERS = frozenset({")", "]", "}", ">", "|"})
+_STRETCH = re.compile(rb"(?s)\S.*?(?:;(?=[ \t]*\n)|\Z)")
+_STANDS_ALONE = frozenset({"statements", "items", "clauses", "alternatives"})
+_HOLDS_STATEMENTS = frozenset({"blocks", "lists"})
+_STATEMENT = frozenset({"statements"})
+_ITEM = frozenset({"items"})
+_BLOCK = frozenset({"blocks"})
+
+
+class Unparsed(NamedTuple):
+    """Text that has no node, such as a macro that the mask hid from the grammar."""
+
+    start_byte: int
+    end_byte: int
+    tokens: list[bytes]
+    is_statement: bool  # else it leads up to one
+
+
+Marked = tuple[Node | Unparsed | bytes, Marks]
+
+
+class Nested(NamedTuple):
+    """The parts of one nested statement."""
+
+    parts: list[Marked]
+    marks: Marks
+
+
+class PartReader:
+    def __init__(self, syntax: Syntax, source: bytes, root: Node) -> None:
+        self._root = root
+        self.marker = Marker(syntax.statements)
+        self.comment_starts: dict[int, int] = {}  # of the comments passed, by where they end
+        self._source = source
+        self._optional = syntax.optional
+        self._hints = Starts(syntax.statements.hints, source)
+        self._rewrites = {**syntax.rewrites, **syntax.statements.rewrites}
+
+    def has_rewrite(self, node: Node) -> bool:
+        return node.type in self._rewrites and node.is_named
+
+    def parts(self, node: Node, marks: Marks) -> Sequence[Marked | Nested]:
+        """Return what a node consists of, in order."""
+        children, gaps = self._children(node)
+        placed = self.marker.of_children(node, children)
+        rewrite = self._rewrites.get(node.type)
+        rewritten = rewrite(node, children) if rewrite else children
+        has_statements = not marks.isdisjoint(_HOLDS_STATEMENTS)
+        by_type = self.marker.by_type
+        parts: list[Marked] = []
+        for part in rewritten:
+            if isinstance(part, bytes):
+                parts.append((part, UNMARKED))
+                continue
+            while gaps and gaps[0].start_byte < part.start_byte:
+                parts.append((gaps.pop(0), UNMARKED))
+            part_type = part.type
+            part_marks = by_type.get(part_type, UNMARKED) if part.is_named else UNMARKED
+            if placed and part in placed:
+                part_marks |= placed[part]
+            if "ignored" in part_marks or part_type in self._optional:
+                continue
+            if part_marks and not part_marks.isdisjoint(_STANDS_ALONE):
+                has_statements = True
+            parts.append((part, part_marks))
+        for gap in gaps:
+            parts.append((gap, UNMARKED))
+        if "blocks" in marks and node.is_error:
+            return _by_line(parts)
+        return self.grouped(parts, marks) if has_statements else parts
+
+    def _children(self, node: Node) -> tuple[list[Node], list[Unparsed]]:
+        """Return the children less comments, hints and last commas, and the text between them."""
+        children: list[Node] = []
+        gaps: list[Unparsed] = []
+        position, end = node.byte_range
+        if node == self._root:  # a root leaves out hidden text at either end
+            position, end = 0, len(self._source)
+        previous = ""
+        for child in node.children:
+            start, child_end = child.byte_range
+            if start > position and not self._source[position:start].isspace():
+                gaps += self._unparsed(position, start)
+            position = child_end
+            child_type = child.type
+            if child_type in COMMENTS:
+                self.comment_starts[start + len(self._source[start:child_end].rstrip())] = start
+                continue
+            if self._hints.has(child):
+                continue
+            if previous == "," and child_type in _CLOSERS:
+                children.pop()
+            children.append(child)
+            previous = child_type
+        if end > position:
+            gaps += self._unparsed(position, end)
+        if previous == ",":
+            children.pop()
+        return children, gaps
+
+    def _unparsed(self, start: int, end: int) -> list[Unparsed]:
+        stretches = []
+        for match in _STRETCH.finditer(self._source, start, end):
+            if tokens := [token for token in loose_tokens(match[0]) if token not in (b";", b",")]:
+                stretches.append(Unparsed(*match.span(), tokens, match[0].endswith(b";")))
+        return stretches
+
+    def grouped(self, parts: list[Marked], around: Marks) -> list[Marked | Nested]:
+        """Return the parts with those of each nested statement gathered."""
+        grouped: list[Marked | Nested] = []
+        leading: list[Marked] = []
+        is_block, is_list = "blocks" in around, "lists" in around
+        for index, (part, marks) in enumerate(parts):
+            if not isinstance(part, Node):
+                if not is_block:
+                    grouped.append((part, marks))
+                elif isinstance(part, Unparsed):
+                    leading.append((part, marks))
+                    if part.is_statement:
+                        grouped.append(Nested(leading, _STATEMENT))
+                        leading = []
+                continue
+            if "alternatives" in marks and not part.child_count:
+                grouped.append(Nested([(part, UNMARKED), *parts[index + 1 :]], marks))
+                break
+            if not part.is_named:
+                if not is_block and part.type != ",":
+                    grouped.append((part, marks))
+                continue
+            if is_block:
+                marks |= _STATEMENT
+            elif is_list and "blocks" not in marks:
+                marks |= _ITEM
+            if "suffixes" in marks and grouped and isinstance(grouped[-1], Nested):
+                grouped[-1].parts.append((part, marks))
+            elif marks.isdisjoint(_STANDS_ALONE):
+                grouped.append((part, marks))
+            elif "prefixes" in marks:
+                leading.append((part, marks))
+            elif part.is_error and is_block:
+                if leading:
+                    grouped.append(Nested(leading, _STATEMENT))
+                    leading = []
+                grouped.append((part, marks | _BLOCK))
+            elif self._is_looked_through(part, marks, is_block) and not leading:
+                grouped.append((part, marks))
+            else:
+                grouped.append(Nested([*leading, (part, marks)], marks))
+                leading = []
+        if leading:
+            grouped.append(Nested(leading, _STATEMENT))
+        return grouped
+
+    def _is_looked_through(self, node: Node, marks: Marks, is_in_block: bool) -> bool:
+        """Whether a node only holds statements. Braces among statements are one themselves."""
+        if "blocks" not in marks or "clauses" in marks or "alternatives" in marks:
+            return False
+        return not (is_in_block and self._source.startswith(b"{", node.start_byte))
+
+
+def _by_line(parts: list[Marked]) -> list[Nested]:
+    """Cut what the grammar could not put together at the starts of lines."""
+    lines: list[Nested] = []
+    last_row = -1
+    for part, marks in parts:
+        if not lines or (isinstance(part, Node) and part.start_point[0] > last_row):
+            lines.append(Nested([], _STATEMENT))
+        lines[-1].parts.append((part, marks))
+        if isinstance(part, Node):
+            last_row = part.end_point[0] if part.end_point[1] else part.end_point[0] - 1
+    return lines

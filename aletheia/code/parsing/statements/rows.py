@@ -1,0 +1,125 @@
+"""Turns a source into the rows of its statements."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
+from aletheia.code.parsing.recovery import broken_lines
+from aletheia.code.parsing.statements.drafts import StatementDraft
+from aletheia.code.parsing.statements.walk import StatementWalk
+from aletheia.code.parsing.syntax import Syntax
+from aletheia.code.parsing.tokens import loose_tokens
+from aletheia.code.parsing.walk import DeclarationReader
+from aletheia.code.statement import CONDITION, IMPORT, PLAIN
+
+_BRACKETS = (b"()", b"[]", b"{}")
+_DIRECTIVE_ROLES = {
+    **dict.fromkeys((b"include", b"import"), IMPORT),
+    **dict.fromkeys((b"if", b"ifdef", b"ifndef", b"elif", b"elseif", b"else"), CONDITION),
+}
+
+
+def cut_into_rows(syntax: Syntax, reader: DeclarationReader) -> list[list[Any]]:
+    """Return the fields of each statement, in source order."""
+    source = visible = reader.source
+    unparsed: list[Span] = []
+    if syntax.statements.has_directives:
+        unparsed = hidden_lines(source)
+        visible = hide_directives(source)
+    root = reader.parse()
+    if syntax.layout and _may_have_spread(root):
+        for broken in broken_lines(syntax, reader, root):
+            mended = reader.without(broken).parse()
+            if not _may_have_spread(mended):
+                root, visible = mended, hide(visible, broken)
+                unparsed = sorted(unparsed + broken)
+                break
+    walk = StatementWalk(syntax, visible, root)
+    walk.walk()
+    comment_starts = walk.reader.comment_starts
+    for draft in walk.drafts:
+        draft.end = _end_of_code(visible, draft.start, draft.end, comment_starts)
+    drafts = _with_lines(walk.drafts, walk.file, unparsed, source)
+
+    line_at = Rows(source).line_at
+    rows = []
+    for index, draft in enumerate(drafts):
+        head_end = draft.end
+        if index + 1 < len(drafts) and drafts[index + 1].parent is draft:
+            head_end = _end_of_code(visible, draft.start, drafts[index + 1].start, comment_starts)
+        lines = line_at(draft.start), line_at(draft.end - 1)
+        nesting = line_at(head_end - 1), draft.depth, draft.branch
+        role = draft.role, draft.may_fail
+        rows.append([*lines, draft.start, draft.end, *nesting, *role, *draft.digest()])
+    return rows
+
+
+def _may_have_spread(root: Node) -> bool:
+    """Whether the tree has an error that can reach beyond its own line."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_missing and node.type != ";":
+            return True
+        if node.is_error:
+            code = node.text or b""
+            if b"\n" in code or any(code.count(a) != code.count(b) for a, b in _BRACKETS):
+                return True
+        else:
+            pending += [child for child in node.children if child.has_error]
+    return False
+
+
+def _end_of_code(source: bytes, start: int, end: int, comment_starts: dict[int, int]) -> int:
+    """Return where a stretch ends without its trailing comments and white space."""
+    while end > start + 1:
+        if source[end - 1] in b" \t\n":
+            end -= 1
+        elif comment_starts.get(end, start) > start:
+            end = comment_starts[end]
+        else:
+            break
+    return max(end, start + 1)
+
+
+def _with_lines(
+    drafts: list[StatementDraft], file: StatementDraft, lines: list[Span], source: bytes
+) -> list[StatementDraft]:
+    """Return the drafts with one more for each line that the grammar did not see."""
+    merged: list[StatementDraft] = []
+    taken = 0
+    for start, end in lines:
+        while taken < len(drafts) and drafts[taken].start < start:
+            merged.append(drafts[taken])
+            taken += 1
+        parent, branch = merged[-1] if merged else file, 0
+        while parent.parent and parent.end <= start:
+            parent, branch = parent.parent, parent.branch
+        following = drafts[taken] if taken < len(drafts) else file
+        if following.parent is parent and not following.is_alternative:
+            branch = following.branch
+        line = _line(parent, start, end, source)
+        line.branch = branch
+        merged.append(line)
+    return merged + drafts[taken:]
+
+
+def _line(parent: StatementDraft, start: int, end: int, source: bytes) -> StatementDraft:
+    draft = StatementDraft(parent, start, end)
+    draft.tokens = tokens = loose_tokens(source[start:end])
+    first_word = 0
+    if len(tokens) > 1 and tokens[0] == b"#":
+        draft.role = _DIRECTIVE_ROLES.get(tokens[1], PLAIN)
+        first_word = 2
+    for index in range(first_word, len(tokens)):
+        if tokens[index].decode(errors="replace").isidentifier():
+            draft.identifiers.append((index, None))
+    if re.match(rb"#\s*define\s+\w+\(", source[start:end]):
+        tokens.append(b"()")  # `#define F(x)` takes an argument, and `#define F (x)` does not
+    return draft

@@ -1,0 +1,257 @@
+"""Running tasks in worker processes, so that a parser's crash or hang costs only one file.
+
+Both ends of the pipe are here. A message is its length in four bytes, then that many bytes.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import faulthandler
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from typing import IO, Any
+
+from aletheia.clock import Deadline
+from aletheia.code.worker import prepare
+from aletheia.errors import AletheiaError
+from aletheia.repo.process import fork, may_fork
+
+# A function at the top level of a module, given a language's name and a file's source.
+Task = Callable[[str, bytes], Any]
+Job = tuple[str, str, bytes]  # a key of the caller's choosing, a language's name, the source
+_Connection = tuple[IO[bytes], IO[bytes], Callable[[], int]]  # requests, answers, wait
+
+_LONGEST_WAIT_SECONDS = 60
+_TOO_SLOW = "the parser took too long"
+_MOST_WORKERS = 8
+_FILES_TO_JUSTIFY_A_WORKER = 12
+
+
+class ParseFailure(AletheiaError):
+    """There is no result for a file, through no fault of its content."""
+
+
+class ParserCrash(ParseFailure):
+    """The parser crashed. If that happens twice, the content is to blame."""
+
+
+class ParserTooSlow(ParseFailure):
+    """The parser used up its processor time, which a quicker or cooler machine might not."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.parent = os.getpid()
+        self._requests, self._answers, self._wait = _fork() if may_fork() else _spawn()
+
+    def ask(self, task: Task, language: str, source: bytes, deadline: Deadline) -> Any:
+        seconds = max(0.001, min(deadline.remaining_for_a_step, _LONGEST_WAIT_SECONDS))
+        request = json.dumps([task.__module__, task.__name__, language, seconds])
+        try:
+            _send(self._requests, request.encode(), source)
+            message = _receive(self._answers)
+        except OSError:
+            message = None
+        if message is None:
+            status = self.stop()
+            deadline.check()
+            raise _explain(status)
+        _idle.append(self)
+        answer = json.loads(message)
+        if "error" in answer:
+            raise ParseFailure(answer["error"])
+        return answer["result"]
+
+    def stop(self) -> int:
+        for pipe in (self._requests, self._answers):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        return self._wait()
+
+
+_idle: list[_Worker] = []
+_too_slow: set[int] = set()  # this process does not wait for them again
+
+
+def run(task: Task, language: str, source: bytes, deadline: Deadline) -> Any:
+    """Return the JSON data that `task(language, source)` gives in a worker."""
+    deadline.check()
+    job = hash((task, language, source))
+    if job in _too_slow:
+        raise ParserTooSlow(_TOO_SLOW)
+    try:
+        try:
+            return _take().ask(task, language, source, deadline)
+        except ParserCrash:
+            return _take().ask(task, language, source, deadline)
+    except ParserTooSlow:
+        _too_slow.add(job)
+        raise
+
+
+def run_many(
+    task: Task, jobs: Iterable[Job], count: int, deadline: Deadline
+) -> Iterator[tuple[str, Any]]:
+    """Yield each key with its result or ParseFailure, for about `count` jobs.
+
+    `jobs` is drawn on the caller's thread, a little ahead of the results, which come in any order.
+    """
+
+    def attempt(key: str, language: str, source: bytes) -> tuple[str, Any]:
+        try:
+            return key, run(task, language, source, deadline)
+        except ParseFailure as failure:
+            return key, failure
+
+    width = min(os.cpu_count() or 1, _MOST_WORKERS, count // _FILES_TO_JUSTIFY_A_WORKER)
+    if width < 2:
+        yield from (attempt(*job) for job in jobs)
+        return
+    # Started before any thread is, while forking is still safe.
+    _idle.extend([_take() for _ in range(width)])
+    yield from _on_threads(attempt, jobs, width)
+
+
+def _on_threads(
+    attempt: Callable[[str, str, bytes], tuple[str, Any]],
+    jobs: Iterable[Job],
+    width: int,
+) -> Iterator[tuple[str, Any]]:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    threads = ThreadPoolExecutor(width)
+    pending: deque[Future[tuple[str, Any]]] = deque()
+    try:
+        for job in jobs:
+            pending.append(threads.submit(attempt, *job))
+            if len(pending) > 32 * width:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _take() -> _Worker:
+    """Return an idle worker or a new one. Those inherited through a fork are the parent's."""
+    try:
+        while True:
+            worker = _idle.pop()
+            if worker.parent == os.getpid():
+                return worker
+    except IndexError:  # asking first would race with other threads
+        pass
+    try:
+        return _Worker()
+    except OSError as error:
+        raise ParseFailure(f"no worker process could be started: {error.strerror}") from error
+
+
+@atexit.register
+def _stop_all() -> None:
+    while _idle:
+        if (worker := _idle.pop()).parent == os.getpid():
+            worker.stop()
+
+
+def _explain(status: int) -> ParseFailure:
+    if sys.platform != "win32" and status == -signal.SIGPROF:
+        return ParserTooSlow(_TOO_SLOW)
+    if -status in (signal.SIGSEGV, signal.SIGABRT, signal.SIGILL):
+        return ParserCrash("the parser crashed, as it does on very deep nesting")
+    return ParseFailure(f"the parser stopped with status {status}")
+
+
+def _fork() -> _Connection:
+    def work() -> None:
+        _serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
+
+    requests, answers = os.pipe(), os.pipe()
+    wait = fork(work, requests[0], answers[1])
+    os.close(requests[0])
+    os.close(answers[1])
+    return os.fdopen(requests[1], "wb"), os.fdopen(answers[0], "rb"), wait
+
+
+def _spawn() -> _Connection:
+    # -P keeps the user's folder, which may hold any module, off the import path.
+    search_path = os.pathsep.join(entry for entry in sys.path if entry)
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": search_path},
+    )
+    assert process.stdin and process.stdout
+    return process.stdin, process.stdout, process.wait
+
+
+def _send(pipe: IO[bytes], *messages: bytes) -> None:
+    pipe.write(b"".join(len(message).to_bytes(4) + message for message in messages))
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes | None:
+    """Return the next message, or None if the other side is gone."""
+    header = pipe.read(4)
+    length = int.from_bytes(header)
+    message = pipe.read(length)
+    if len(header) < 4 or len(message) < length:
+        return None
+    return message
+
+
+def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
+    """Answer each request, in the worker, until the parent hangs up."""
+    while request := _receive(requests):
+        source = _receive(requests)
+        if source is None:
+            return
+        module, function, language, seconds = json.loads(request)
+        _end_after(seconds)
+        answer = _answer(module, function, language, source)
+        _end_after(0)
+        _send(answers, json.dumps(answer).encode())
+
+
+def _end_after(seconds: float) -> None:
+    """End the worker then, even while the parser holds the interpreter. 0 calls that off."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _answer(module: str, function: str, language: str, source: bytes) -> dict[str, Any]:
+    try:
+        task = getattr(import_module(module), function)
+        if language:
+            prepare(language)  # loading a grammar must not count against the file
+        _limit_processor_time(1 + 5 * len(source) / 1e6)
+        return {"result": task(language, source)}
+    except Exception as error:
+        return {"error": f"{type(error).__name__}: {error}"}
+    finally:
+        _limit_processor_time(0)
+
+
+def _limit_processor_time(seconds: float) -> None:
+    """End the worker after this much work. Unlike a timeout, that ignores the machine's load."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+if __name__ == "__main__":
+    _serve(sys.stdin.buffer, sys.stdout.buffer)

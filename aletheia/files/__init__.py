@@ -1,1 +1,0 @@
-"""Reading a tree of files, and caching facts about their content."""

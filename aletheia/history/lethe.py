@@ -1,0 +1,103 @@
+"""Archiving what has been superseded, or stale for long enough."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from aletheia.anchors.check import expiry
+from aletheia.clock import DAY, day_of
+from aletheia.errors import AletheiaError
+from aletheia.history.tracing.find_break import last_break
+from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.model import ACTIVE, Memory, Verdict
+from aletheia.store.writer import Writer
+from aletheia.text.display import plural
+from aletheia.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What becomes of one stale memory."""
+
+    verdict: Verdict
+    due: bool
+    reason: str
+    since: float | None = None
+    archived: bool = False
+
+
+class _Undatable(Exception):
+    """History cannot tell when the evidence broke. The message is why."""
+
+
+def fates(workspace: Workspace, days: int, *, apply: bool = False) -> list[Fate]:
+    """Return the fate of each stale memory; `apply` archives those that are due."""
+    past = Past(workspace)
+    memories = workspace.store.all()
+    stale = (verdict for verdict in workspace.checker.verdicts(memories) if verdict.stale)
+    decided = [_fate(past, verdict, days) for verdict in stale]
+    if apply and any(fate.due for fate in decided):
+        return _archived(workspace, decided)
+    return decided
+
+
+def _fate(past: Past, verdict: Verdict, days: int) -> Fate:
+    memory, now = verdict.memory, past.workspace.checker.now
+    if memory.error:
+        return Fate(verdict, False, "the file cannot be read")
+    if memory.status != ACTIVE:
+        return Fate(verdict, True, "superseded", _superseded_at(past.workspace, memory))
+    cutoff = now - days * DAY
+    if (end := expiry(memory)) is not None and end <= cutoff:
+        return Fate(verdict, True, f"expired on {day_of(end)}", end)
+    try:
+        since = _broke_at(past, verdict) if verdict.has_failed_anchor else end
+    except _Undatable as obstacle:
+        return Fate(verdict, False, str(obstacle))
+    if since is not None and since <= cutoff:
+        return Fate(verdict, True, f"stale since {day_of(since)}", since)
+    return Fate(verdict, False, f"stale for less than {plural(days, 'day')}", since)
+
+
+def _superseded_at(workspace: Workspace, memory: Memory) -> float | None:
+    try:
+        return workspace.store.find(memory.superseded_by).created or memory.updated
+    except AletheiaError:
+        return memory.updated
+
+
+def _broke_at(past: Past, verdict: Verdict) -> float:
+    """Return when the evidence broke on this branch."""
+    now = past.workspace.checker.now
+    if verdict.unchecked:
+        raise _Undatable("an anchor cannot be checked here")
+    if past.head is None:
+        raise _Undatable("no history tells when the evidence broke")
+    try:
+        latest = last_break(past, verdict.memory)
+    except NotFetched:
+        raise _Undatable(
+            "this clone lacks the history that tells when the evidence broke"
+        ) from None
+    if latest:
+        commit = latest.merge or latest.commit
+        return min(commit.time, now) if commit else now
+    if past.is_shallow:
+        raise _Undatable("history is too shallow to tell when the evidence broke")
+    raise _Undatable("the evidence has never been on this branch")
+
+
+def _archived(workspace: Workspace, decided: list[Fate]) -> list[Fate]:
+    writer = Writer(workspace.root)
+    done = []
+    with writer.lock():
+        store = workspace.current_store()
+        for fate in decided:
+            memory = fate.verdict.memory
+            if fate.due and store.load(memory.file) != memory:
+                fate = Fate(fate.verdict, False, "another process has just changed the memory")
+            elif fate.due:
+                writer.archive(memory)
+                fate = replace(fate, archived=True)
+            done.append(fate)
+    return done

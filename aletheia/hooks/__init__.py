@@ -1,0 +1,1 @@
+"""Answering the events of agents and of git."""

@@ -1,0 +1,120 @@
+"""Before a prompt: retractions, the memories that match, earlier tasks like it, and the map."""
+
+from __future__ import annotations
+
+import time
+
+from aletheia.codemap import MAP_BUDGET
+from aletheia.codemap.index import indexed_count, is_large
+from aletheia.codemap.mapper import code_map, count_source_files
+from aletheia.hooks import background
+from aletheia.hooks.agent.conversation import Conversation
+from aletheia.hooks.agent.start import restore
+from aletheia.hooks.agent.task_maps import save_recorded_task
+from aletheia.hooks.agent.turn import EDITED, TOLD, StoreContext
+from aletheia.hooks.agent.watch import start_watching
+from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
+from aletheia.text.display import one_line
+
+# How a client starts a prompt of its own. Some also hand our request at a stop back as a prompt.
+NOTICES = ("<task-notification>", "<subagent_notification>", "Aletheia, before you stop")
+
+_ROOM_FOR_MAP = 2_600
+_MAP_BUDGETS = ((25, 0), (150, 300))  # below so many source files, so many tokens
+
+
+def answer(conversation: Conversation) -> None:
+    event = conversation.event
+    is_notice = event.prompt.lstrip().startswith(NOTICES)
+    if not is_notice and not event.agent:
+        _begin_task(conversation)
+    if is_notice:
+        catch_up(conversation)
+    else:
+        _answer_prompt(conversation, event.prompt)
+    if event.session and not is_notice and not event.agent:
+        # What the user changed since the last task is not the agent's doing.
+        for turn in conversation.turns_here():
+            start_watching(turn.workspace, event.session)
+
+
+def _answer_prompt(conversation: Conversation, prompt: str) -> None:
+    turns = conversation.turns_here()
+    is_first = bool(turns) and not turns[0].listener.get(TOLD + "map")
+    if is_first and conversation.options.map_budget != 0 and not _map_may_lag(turns[0]):
+        turns[0].workspace.tree.start_listing()
+    catch_up(conversation)
+    for turn in turns:
+        turn.add_standing_rules()
+        _add_matches(turn, prompt, _ROOM_FOR_MAP if is_first else 0)
+        _add_task_maps(turn, prompt)
+    if is_first:
+        _add_map(turns[0], prompt, conversation.options.map_budget)
+
+
+def catch_up(conversation: Conversation) -> None:
+    """Add what has become of the memories that the agent believes, or has harmed."""
+    if conversation.journal.was_compacted or conversation.journal.has_history:
+        restore(conversation)
+    conversation.report_harm()
+    for turn in conversation.turns_visited():
+        turn.retract()
+
+
+def _begin_task(conversation: Conversation) -> None:
+    journal = conversation.journal
+    conversation.agent = ""
+    for turn in conversation.turns_visited():
+        if turn.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
+            save_recorded_task(turn)
+    journal.task = summarize_prompt(conversation.event.prompt)
+    journal.task_started = time.time_ns()
+    journal.is_behind = journal.is_looking = journal.has_background_command = False
+    journal.delegations.clear()
+    journal.unnamed_subagents.clear()
+
+
+def _add_matches(turn: StoreContext, prompt: str, keep_free: int) -> None:
+    if not prompt.strip():
+        turn.reply.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
+        return
+    matches = turn.add_answer(prompt, is_task=True, keep_free=keep_free)
+    if not matches.hits:
+        turn.reply.silences.append(f"no memory: {matches.closing or 'none matches the prompt'}")
+
+
+def _add_task_maps(turn: StoreContext, prompt: str) -> None:
+    for task in task_maps_like(turn.root, prompt):
+        if turn.listener.get(TOLD + task.prompt):
+            continue
+        heading = f'An earlier task like this one ("{one_line(task.prompt)}") changed:'
+        if turn.say(heading, lines_today(turn.workspace, task)):
+            turn.listener.set(TOLD + task.prompt, True)
+
+
+def _map_may_lag(turn: StoreContext) -> bool:
+    """Tell whether the index is so large that bringing it up to date is left to the background."""
+    return background.is_allowed() and is_large(turn.workspace.view)
+
+
+def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
+    """Add the map. If time runs out, the index keeps its work and a later prompt has it."""
+    workspace, may_lag = turn.workspace, _map_may_lag(turn)
+    if indexed_count(workspace.view) is None and background.is_running(turn.root):
+        turn.reply.silences.append("no map: its index is being made")
+        return
+    if budget is None and may_lag:
+        budget = MAP_BUDGET
+    if budget is None:
+        count = count_source_files(workspace.tree)
+        budget = next((size for below, size in _MAP_BUDGETS if count < below), MAP_BUDGET)
+        why = f"{count} source files are too few to need one"
+    else:
+        why = "--map-budget is 0"
+    if budget:
+        text = code_map(workspace.symbols, workspace.git, prompt, budget, may_lag=may_lag).text
+        heading = "Code map from Aletheia, with today's lines; most relevant first:"
+        why = "" if turn.say(heading, text.splitlines()) else "no file matches the prompt"
+    if why:
+        turn.reply.silences.append(f"no map: {why}")
+    turn.listener.set(TOLD + "map", True)

@@ -1,0 +1,350 @@
+"""Noticing which of the files that memories rest on have changed on disk, and what they held.
+
+Each conversation has a list of these files with a stamp for each. While nothing changes, a look
+costs one `stat` a file. What a file held at the last look is in a commit, or else is copied.
+A conversation claims the changes that it answers for, so that the others are not blamed for them.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from aletheia.clock import DAY
+from aletheia.errors import GitError, Unreadable
+from aletheia.hooks.agent.watch_folder import WatchFolder
+from aletheia.memory.reach import reach_of_store
+from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.trees import CommitTree
+from aletheia.repo.paths import STORE, has_store
+from aletheia.repo.process import start_aside
+from aletheia.repo.tree import Tree
+from aletheia.workspace import Workspace
+
+_LATEST = "latest list"  # anybody's, from which a new conversation starts
+_CLAIMS = "claims"
+_COUNT = "number of watched files"
+_ABSENT = 0
+_UNSEEN = 1  # on the first list, and not yet looked at
+_ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
+_MOST_COPIES_AT_ONCE = 200
+_MOST_AT_A_PROMPT = 2_500
+_MOST_TO_LIST_AT_A_PROMPT = 1_500  # memories
+_MOST_GIT_CALLS = 20
+_LARGEST_COPY = 1 << 20
+_MOST_NESTED_STORES = 20
+_CLOCK_TICK_NS = 10**7  # file times lag the clock by up to this
+_LONGEST_COMMAND_NS = 120 * 10**9  # stands for the task where no prompt was seen
+_LONGEST_TASK_NS = DAY * 10**9
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a file held before it was changed."""
+
+    content: bytes | None = None  # None if it did not exist
+    is_known: bool = True
+
+
+UNKNOWN = Change(is_known=False)
+
+
+class Watch:
+    def __init__(self, workspace: Workspace, session: str = "", task_started: int = 0) -> None:
+        """Times are in nanoseconds since 1970."""
+        self._workspace = workspace
+        self._folder = WatchFolder(workspace.root)
+        self._name = _list_of(session)
+        self._task_started = task_started or time.time_ns() - _LONGEST_COMMAND_NS
+        self._base = os.path.join(workspace.root, "")
+        state = self._folder.read_json(self._name) or self._folder.read_json(_LATEST)
+        self._is_new = not state
+        self._store_digest: int | None = state.get("store")
+        self._stamps: dict[str, int] = state.get("files", {})
+        self._folders: dict[str, int] = state.get("folders", {})  # where a glob can gain a file
+        self._commit: str = state.get("commit", "")  # it holds each file that has no copy
+        self._copied: set[str] = set(state.get("copied", ()))
+        self._moved_to: list[str] = state.get("moved to", [])
+        self._trees: dict[str, Tree] = {}
+        self._current: dict[str, int] = {}  # stamps that were read, and are yet to be accepted
+        self._to_claim: dict[str, bool] = {}  # by path, whether the change is surely ours
+        self.saw_others_work = False
+
+    def accept_all(self) -> None:
+        """Take the files as they are now for what later changes are compared with."""
+        self._look(self._listed())
+        for path in self._copied - self._current.keys():
+            stamp = self._stamps[path]
+            if not self._folder.renew(_copy_of(path, stamp)) and self._content(path) is not None:
+                self._current[path] = stamp
+        self.accept()
+
+    def begin(self) -> None:
+        """Make the first list, if there is none. It accepts nothing: an agent may be at work."""
+        if self._is_new:
+            self._listed()
+
+    def changes_by_edit(self, paths: Collection[str]) -> dict[str, Change]:
+        """Return what these files held before an editing tool changed them."""
+        listed = self._stamps if self._stamps.keys() >= set(paths) else self._listed()
+        self._look(path for path in paths if path in listed)
+        self._to_claim = dict.fromkeys(self._current, True)
+        self._take_over_claimed(may_dispute=self._current)
+        return self._changes(list(self._current))
+
+    def changes_by_command(self, named: Collection[str], began: int | None) -> dict[str, Change]:
+        """Return the changes that are put down to a command, until `accept` is called.
+
+        `named` are the absolute paths in it, and `began` is when it did, if that is known.
+        """
+        self._look(self._listed())
+        real_paths = set(map(os.path.realpath, named)) if self._current else set()
+        suspects = {
+            path for path in self._current if os.path.normpath(self._base + path) in real_paths
+        }
+        self._take_over_claimed(may_dispute=self._current if began else suspects)
+        recent = [path for path in self._current if self._changed_after(path, self._task_started)]
+        for path in recent:
+            if self._current[path] == self._stamps[path]:
+                continue
+            if not began or self._changed_after(path, began):
+                self._to_claim[path] = path in suspects
+            else:
+                # It is not accepted, since an earlier command of ours may still be running.
+                del self._current[path]
+        return self._changes(list(self._to_claim))
+
+    def follow(self, paths: Iterable[str]) -> None:
+        """Watch also these files, to which anchored code has moved."""
+        for path in paths:
+            if path not in self._stamps:
+                self._moved_to = [*self._moved_to, path][-_MOST_COPIES_AT_ONCE:]
+                self._current[path] = self._stamp(path)
+
+    def accept(self) -> None:
+        """Take the files that were just looked at as they are now."""
+        if not self._current:
+            return
+        self._stamps.update(self._current)
+        to_copy: Collection[str] = self._current
+        if len(to_copy) > _MOST_COPIES_AT_ONCE and (altered := self._altered_files()) is not None:
+            self._commit = self._workspace.git.commit("HEAD") or ""
+            self._copied.clear()
+            to_copy = altered & self._stamps.keys()
+        self._copied.update(to_copy)
+        for number, path in enumerate(to_copy):
+            if number < _MOST_COPIES_AT_ONCE and (content := self._content(path)) is not None:
+                self._folder.write(_copy_of(path, self._stamps[path]), content)
+        self._claim()
+        self._current = {}
+        self._save()
+
+    def _take_over_claimed(self, may_dispute: Collection[str]) -> None:
+        """Go on from where other conversations left the changed files during this task.
+
+        A change that another only guessed to be its own stays ours too, if we `may_dispute` it.
+        """
+        claims = self._folder.read_json(_CLAIMS) if self._current else {}
+        for path in claims.keys() & self._current.keys():
+            stamp, when, is_sure = claims[path]
+            is_disputed = stamp == self._current[path] and path in may_dispute and not is_sure
+            if when > self._task_started and stamp != self._stamps[path] and not is_disputed:
+                self._stamps[path] = stamp
+                self._copied.add(path)
+                self.saw_others_work = True
+
+    def _claim(self) -> None:
+        if not self._to_claim:
+            return
+        now = time.time_ns()
+        earlier = self._folder.read_json(_CLAIMS).items()
+        claims = {path: claim for path, claim in earlier if claim[1] > now - _LONGEST_TASK_NS}
+        for path, is_sure in self._to_claim.items():
+            claims[path] = [self._stamps[path], now, is_sure]
+        self._folder.write(_CLAIMS, json.dumps(claims).encode())
+        self._to_claim = {}
+
+    def _changes(self, recent: list[str]) -> dict[str, Change]:
+        unseen = {path for path in recent if self._stamps[path] in (_UNSEEN, _ADDED)}
+        if unseen and (altered := self._altered_files()) is not None:
+            # All the files of a new work tree are recent, but nobody has changed them.
+            recent = [path for path in recent if path in altered or path not in unseen]
+        changes: dict[str, Change] = {}
+        for path in recent:
+            if changes and self._workspace.view.deadline.remaining <= 0:
+                break  # the caller finds that out too, and decides whether to try again
+            change = self._before(path, is_one_of_many=len(recent) > _MOST_GIT_CALLS)
+            if not change.is_known or change.content != self._content(path):
+                changes[path] = change
+        if not changes:
+            self.accept()
+        return changes
+
+    def _listed(self) -> dict[str, int]:
+        """Return the stamps, listed afresh if a memory has changed or a glob may cover more."""
+        if self._is_of_todays_memories() and not self._differing(self._folders, self._folders):
+            return self._stamps
+        digest = self._workspace.store.rough_version()
+        reach = reach_of_store(self._workspace)
+        unseen = _UNSEEN if self._is_new else _ADDED
+        stamps = {}
+        for path in reach.covered:
+            stamps[path] = self._stamps.get(path, _ABSENT if self._folders else unseen)
+        for path in (*reach.anchored, *self._moved_to):
+            stamps[path] = self._stamps.get(path, unseen)
+        for path, stamp in self._stamps.items():
+            if path not in stamps and stamp != _ABSENT and self._stamp(path) == _ABSENT:
+                stamps[path] = stamp  # it no longer fits a glob, but its loss is yet to be seen
+        self._stamps, self._store_digest = stamps, digest
+        self._copied &= stamps.keys()
+        self._folders = {folder: self._stamp(folder) for folder in reach.folders}
+        self._save()
+        return stamps
+
+    def _is_of_todays_memories(self) -> bool:
+        digest = self._workspace.store.rough_version()
+        return digest is not None and digest == self._store_digest
+
+    def _look(self, paths: Iterable[str]) -> None:
+        self._current |= self._differing(paths, self._stamps)
+
+    def _differing(self, paths: Iterable[str], stamps: dict[str, int]) -> dict[str, int]:
+        """Return today's stamps for those of the paths that have another. Many take two cores."""
+
+        def among(part: list[str]) -> dict[str, int]:
+            stamp_of = self._stamp
+            return {path: now for path in part if (now := stamp_of(path)) != stamps[path]}
+
+        every = list(paths)
+        if len(every) <= _MOST_AT_A_PROMPT:
+            return among(every)
+        middle = len(every) // 2
+        second_half = start_aside(lambda: among(every[middle:]))
+        return among(every[:middle]) | second_half()
+
+    def _stamp(self, path: str) -> int:
+        try:
+            status = os.stat(self._base + path)
+        except (OSError, ValueError):
+            return _ABSENT
+        return hash((status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+
+    def _changed_after(self, path: str, moment: int) -> bool:
+        """Go by the nearest folder that is left, if the file is gone."""
+        while path and self._stamp(path) == _ABSENT:
+            path = path.rpartition("/")[0]
+        status = os.stat(self._base + path)
+        return max(status.st_mtime_ns, status.st_ctime_ns) >= moment - _CLOCK_TICK_NS
+
+    def _before(self, path: str, *, is_one_of_many: bool) -> Change:
+        stamp = self._stamps[path]
+        if stamp == _ABSENT:
+            return Change()
+        if os.path.isdir(self._base + path):
+            return Change()  # only its loss matters, and it has no content either way
+        if stamp == _ADDED:
+            return UNKNOWN
+        if path in self._copied:
+            content = self._folder.read(_copy_of(path, stamp))
+            return UNKNOWN if content is None else Change(content)
+        commit = "HEAD" if stamp == _UNSEEN else self._commit
+        if not commit:
+            return UNKNOWN
+        try:
+            if is_one_of_many:
+                return Change(self._tree_at(commit).read(path))
+            return Change(Objects(self._workspace.git, reads_few=True).file_at(commit, path))
+        except (GitError, Unreadable):
+            return UNKNOWN
+
+    def _tree_at(self, revision: str) -> Tree:
+        """Return a commit's tree, which takes longer to open than a few calls of git."""
+        if revision not in self._trees:
+            git = self._workspace.git
+            commit = git.commit(revision)
+            if commit is None:
+                raise GitError(f"{revision} is no commit")
+            self._trees[revision] = CommitTree(Objects(git), commit, self._workspace.tree)
+        return self._trees[revision]
+
+    def _content(self, path: str) -> bytes | None:
+        try:
+            if os.path.getsize(self._base + path) <= _LARGEST_COPY:
+                return self._workspace.tree.read(path)
+        except (OSError, ValueError, Unreadable):
+            pass
+        return None
+
+    def _altered_files(self) -> set[str] | None:
+        """Return the files that differ from the present commit, or None if git cannot say."""
+        git = self._workspace.git
+        if not git.in_repository:
+            return None
+        status = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "-uall")
+        try:
+            entries = git.fields(*status, "--", ".")
+        except GitError:
+            return None
+        prefix = git.prefix
+        return {entry[3:].removeprefix(prefix) for entry in entries}
+
+    def _save(self) -> None:
+        state = {
+            "store": self._store_digest,
+            "files": self._stamps,
+            "folders": self._folders,
+            "commit": self._commit,
+            "copied": list(self._copied),
+            "moved to": self._moved_to,
+        }
+        for name in {self._name, _LATEST}:
+            self._folder.write(name, json.dumps(state).encode())
+        self._workspace.cache.put(_COUNT, len(self._stamps) + len(self._folders))
+
+
+def start_watching(workspace: Workspace, session: str) -> None:
+    """Accept the files as a task finds them.
+
+    If there are too many for a prompt to wait, it is left to the next look, which goes by times.
+    """
+    folder = WatchFolder(workspace.root)
+    if not folder.renew(_list_of(session)):
+        folder.remove_old_entries()
+    if latest := folder.read(_LATEST):
+        folder.write(_list_of(session), latest)
+    count = workspace.cache.get(_COUNT)
+    if count is None and len(workspace.store.versions()) > _MOST_TO_LIST_AT_A_PROMPT:
+        workspace.view.deadline.has_put_off_work = True
+    elif (count or 0) <= _MOST_AT_A_PROMPT:
+        Watch(workspace, session).accept_all()
+
+
+def _list_of(session: str) -> str:
+    return f"list of {session}" if session else _LATEST
+
+
+def _copy_of(path: str, stamp: int) -> str:
+    return f"copy {stamp} of {path}"
+
+
+def nested_roots(workspace: Workspace) -> list[str]:
+    """Return the roots of the stores below this one. Git is asked again when its index changes."""
+    git = workspace.git
+    if git.top is None:
+        return []
+    index = os.path.join(git.top, ".git", "index")
+    status = os.stat(index if os.path.exists(index) else os.path.dirname(index))
+    stamp, roots = workspace.cache.get("nested stores") or (None, [])
+    if stamp != status.st_mtime_ns:
+        marker = f"/{STORE}/.gitignore"
+        try:
+            markers = git.fields("ls-files", "-z", "--recurse-submodules", "--", "*" + marker)
+        except GitError:
+            markers = []
+        roots = [path.removesuffix(marker) for path in markers[:_MOST_NESTED_STORES]]
+        workspace.cache.put("nested stores", (status.st_mtime_ns, roots))
+    folders = [os.path.normpath(os.path.join(workspace.root, root)) for root in roots]
+    return list(filter(has_store, folders))

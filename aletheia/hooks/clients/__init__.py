@@ -1,0 +1,28 @@
+"""The coding agents that can call the hook: one module each, behind `client.Client`."""
+
+from __future__ import annotations
+
+import sys
+
+from aletheia.errors import AletheiaError
+from aletheia.hooks.clients.client import Client, Fields
+
+# Also the order in which they are asked about an event. Each is imported only when it is asked.
+NAMES = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
+
+
+def client_named(name: str) -> Client:
+    if name not in NAMES:
+        raise AletheiaError(f"{name!r} is not a known client; choose from {', '.join(NAMES)}")
+    module = f"{__name__}.{name}"
+    __import__(module)  # importlib would be one more module to load
+    client: Client = sys.modules[module].CLIENT
+    return client
+
+
+def sender_of(fields: Fields) -> Client | None:
+    """Return the client that sent an event. Some also run the hooks in Claude Code's settings."""
+    for client in map(client_named, NAMES):
+        if client.recognises(fields):
+            return client
+    return None

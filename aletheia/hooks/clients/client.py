@@ -1,0 +1,241 @@
+"""What every client offers, and the neutral event into which each one's are read.
+
+The defaults are those of Claude Code's protocol, which the other clients vary.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aletheia.text.display import json_length
+
+Fields = dict[str, Any]  # an event as it was sent: any field may be absent or of another type
+
+COMMAND = "aletheia hook"
+TIMEOUT_SECONDS = 10
+
+# The moments of a conversation.
+START = "start"  # it begins, or goes on after a compaction, a resume or a fork
+COMPACTION = "compaction"  # it is about to be compacted, and no START will follow
+PROMPT = "prompt"
+TOOL = "tool"  # a tool has run, with or without success
+DELEGATION = "delegation"  # the tool that starts a subagent is about to run
+SUBAGENT = "subagent"  # a subagent begins
+STOP = "stop"
+END = "end"
+
+# What a tool does.
+READS = "reads"
+EDITS = "edits"
+RUNS = "runs"
+DELEGATES = "delegates"
+
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
+_BACKGROUND_KEYS = ("run_in_background", "is_background", "isBackground", "backgroundTaskId")
+_PATCH_KEYS = ("command", "input", "patch", "patchText")
+_PATCH_MARKS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+
+
+@dataclass(frozen=True)
+class Hook:
+    """One of a client's events that we listen to."""
+
+    event: str  # the client's name for it
+    moment: str
+    matcher: str = ""  # the tools that it is wanted for; empty for all
+    is_heard: bool = True  # whether the client passes our reply on to the model
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One file that a tool changed."""
+
+    path: str  # as the client gave it
+    replacements: tuple[tuple[str, str], ...] = ()  # old and new text; none if it is not known
+
+
+@dataclass(frozen=True)
+class Event:
+    """What happened, in the same terms for every client."""
+
+    name: str = ""  # the client's name for it
+    moment: str = ""  # empty for an event that we do not listen to
+    is_heard: bool = False  # whether a reply would reach the model
+    session: str = ""
+    agent: str = ""  # the subagent in which it happened
+    agent_type: str = ""  # of that subagent, or of the one that is being started
+    folder: str = ""
+    transcript: str = ""
+    source: str = ""  # of a START: startup, resume, clear, compact or fork
+    prompt: str = ""  # the user's, or the task that is given to a subagent
+    may_prolong: bool = False  # at a STOP: no hook has prolonged this turn, nor was it cut short
+    action: str = ""  # what the tool does
+    call: str = ""  # the id of the tool's call
+    is_unique: bool = False  # it bears an id or a time, so no later event reads the same
+    file_read: str = ""
+    edits: tuple[Edit, ...] = ()
+    original_file: str = ""  # what the edited file held before, where the client says
+    command: str = ""
+    command_folder: str = ""  # where the command started, if that is not `folder`
+    command_seconds: float | None = None  # how long it ran, where the client says
+    is_in_background: bool = False  # the command goes on after the event
+    error: str = ""  # what a command printed, if it failed
+
+
+class Client:
+    """One coding agent: its events, the replies that it takes, and where its hooks are set."""
+
+    name: str
+    title: str
+    config_path: str  # from the top of the project
+    config_base: tuple[tuple[str, object], ...] = ()  # what that file needs beside "hooks"
+    hooks: tuple[Hook, ...]
+    tools: dict[str, str]  # what each tool does, by its name
+    most_context = 9_750  # that reaches the model whole, as `size_of` measures it
+    names_subagents = True  # whether a subagent's events tell it from its parent
+    # What stands before and after the command, so that it is silent and succeeds for a teammate
+    # who lacks Aletheia. One line must serve sh and, on Windows, PowerShell 5. To PowerShell the
+    # variable is $null, and its trap holds for the whole line; sh never gets that far.
+    guard = ("", " 2>${null-/dev/null}; exit 0; trap {continue}")
+
+    # Its settings
+
+    @property
+    def command(self) -> str:
+        return f"{COMMAND} --client {self.name}"
+
+    def guarded(self, command: str) -> str:
+        before, after = self.guard
+        return before + command + after
+
+    def unguarded(self, command: str) -> str:
+        before, after = self.guard
+        return command.removeprefix(before).removesuffix(after)
+
+    def config_entry(self, hook: Hook, command: str) -> dict[str, object]:
+        """Return the item for the list at "hooks", `hook.event` in the client's settings."""
+        matcher = {"matcher": hook.matcher} if hook.matcher else {}
+        return {**matcher, "hooks": [self.handler(command)]}
+
+    def handler(self, command: str) -> dict[str, object]:
+        return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+
+    # Its events
+
+    def recognises(self, fields: Fields) -> bool:
+        raise NotImplementedError
+
+    def hook_of(self, fields: Fields) -> Hook | None:
+        name = text_in(fields, "hook_event_name")
+        return next((hook for hook in self.hooks if hook.event == name), None)
+
+    def read(self, fields: Fields) -> Event:
+        hook = self.hook_of(fields)
+        if hook is None:
+            return Event()
+        event = Event(
+            name=hook.event,
+            moment=hook.moment,
+            is_heard=hook.is_heard,
+            session=text_in(fields, "session_id"),
+            agent=text_in(fields, "agent_id"),
+            agent_type=text_in(fields, "agent_type"),
+            folder=text_in(fields, "cwd"),
+            transcript=text_in(fields, "transcript_path"),
+            source=text_in(fields, "source"),
+            prompt=text_in(fields, "prompt"),
+            may_prolong=not fields.get("stop_hook_active"),
+            is_unique=bool(text_in(fields, "timestamp", "tool_use_id")),
+        )
+        if hook.moment in (TOOL, DELEGATION):
+            return replace(event, call=text_in(fields, "tool_use_id"), **self._tool_use(fields))
+        return event
+
+    def failure(self, fields: Fields) -> str:
+        """Return what a tool said if it failed, and nothing if it did not."""
+        response = fields.get("tool_response")
+        if isinstance(response, dict) and (
+            response.get("error") or response.get("success") is False
+        ):
+            return text_in(response, "error") or "failed"
+        return text_in(fields, "error")
+
+    def _tool_use(self, fields: Fields) -> dict[str, Any]:
+        action = self.tools.get(text_in(fields, "tool_name"), "")
+        arguments = fields.get("tool_input")
+        use: dict[str, Any] = {"action": action}
+        if action == RUNS:
+            use["command"] = text_in(arguments, "command", "cmd")
+            use["command_folder"] = text_in(arguments, "workdir", "dir_path", "working_directory")
+            use["command_seconds"] = _seconds_taken(fields)
+            use["is_in_background"] = _is_in_background(arguments, fields.get("tool_response"))
+            use["error"] = self.failure(fields)
+        elif action == DELEGATES:
+            use["prompt"] = text_in(arguments, "prompt", "message")
+            use["agent_type"] = text_in(arguments, "subagent_type", "agent_type", "agent_name")
+        elif action == READS and not self.failure(fields):
+            use["file_read"] = text_in(arguments, *_PATH_KEYS)
+        elif action == EDITS and not self.failure(fields):
+            use["edits"] = edits_in(arguments)
+            use["original_file"] = text_in(fields.get("tool_response"), "originalFile")
+        return use
+
+    # Its replies
+
+    def size_of(self, text: str) -> int:
+        return json_length(text)
+
+    def reply(self, event: Event, text: str) -> str:
+        """Return the output that passes `text` to the model. At a STOP, the agent then goes on."""
+        fields = self.request(text) if event.moment == STOP else self.context(event, text)
+        return json.dumps(fields, ensure_ascii=False)
+
+    def context(self, event: Event, text: str) -> dict[str, object]:
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+
+    def request(self, text: str) -> dict[str, object]:
+        return {"decision": "block", "reason": text}
+
+
+def text_in(holder: object, *keys: str) -> str:
+    """Return the first text that `holder`, if it is a mapping, has under one of these keys."""
+    if isinstance(holder, dict):
+        for key in keys:
+            if (value := holder.get(key)) and isinstance(value, str):
+                return value
+    return ""
+
+
+def edits_in(arguments: object) -> tuple[Edit, ...]:
+    """Return the changes that an editing tool was asked for, by paths or by a patch."""
+    path = text_in(arguments, *_PATH_KEYS)
+    listed = isinstance(arguments, dict) and (
+        arguments.get("edits") or arguments.get("replacements")
+    )
+    by_path: dict[str, list[tuple[str, str]]] = {}
+    for step in listed if isinstance(listed, list) else [arguments]:
+        if file := text_in(step, *_PATH_KEYS) or path:
+            replacements = by_path.setdefault(file, [])
+            if old := text_in(step, "old_string", "oldString", "old_str"):
+                replacements.append((old, text_in(step, "new_string", "newString", "new_str")))
+    if by_path:
+        return tuple(Edit(file, tuple(replacements)) for file, replacements in by_path.items())
+    patch = arguments if isinstance(arguments, str) else text_in(arguments, *_PATCH_KEYS)
+    marked = [line for line in patch.splitlines() if line.startswith(_PATCH_MARKS)]
+    return tuple(Edit(line.partition(": ")[2].strip()) for line in marked)
+
+
+def _seconds_taken(fields: Fields) -> float | None:
+    milliseconds = fields.get("duration_ms")
+    return milliseconds / 1_000 if isinstance(milliseconds, int) else None
+
+
+def _is_in_background(*holders: object) -> bool:
+    mappings = [holder for holder in holders if isinstance(holder, dict)]
+    return any(mapping.get(key) for mapping in mappings for key in _BACKGROUND_KEYS)
+
+
+def size_in_bytes(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))

@@ -1,0 +1,87 @@
+"""Gemini CLI. It gives no sign of a compaction, and does not mark the events of a subagent."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from aletheia.hooks.clients.client import (
+    DELEGATES,
+    DELEGATION,
+    EDITS,
+    END,
+    PROMPT,
+    READS,
+    RUNS,
+    START,
+    STOP,
+    TIMEOUT_SECONDS,
+    TOOL,
+    Client,
+    Event,
+    Fields,
+    Hook,
+    text_in,
+)
+
+_TOOLS = {
+    "read_file": READS,
+    "replace": EDITS,
+    "write_file": EDITS,
+    "run_shell_command": RUNS,
+    "invoke_agent": DELEGATES,
+}
+_CONTEXT_BEGINS, _CONTEXT_ENDS = "<hook_context>", "</hook_context>"
+
+
+class Gemini(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    config_path = ".gemini/settings.json"
+    tools = _TOOLS
+    names_subagents = False
+    hooks = (
+        Hook("BeforeAgent", PROMPT),
+        Hook("AfterAgent", STOP),
+        Hook("AfterTool", TOOL, "|".join(_TOOLS)),
+        Hook("SessionStart", START),
+        Hook("BeforeTool", DELEGATION, "invoke_agent", is_heard=False),
+        Hook("SessionEnd", END, is_heard=False),
+    )
+
+    def handler(self, command: str) -> dict[str, object]:
+        return super().handler(command) | {"timeout": TIMEOUT_SECONDS * 1_000}
+
+    def recognises(self, fields: Fields) -> bool:
+        hook = self.hook_of(fields)
+        if hook and hook.moment in (START, END):  # Copilot has these names too
+            return "timestamp" in fields and "transcript_path" in fields
+        return hook is not None
+
+    def read(self, fields: Fields) -> Event:
+        event = super().read(fields)
+        if event.prompt.startswith(_CONTEXT_BEGINS):  # what hooks said at the session's start
+            return replace(event, prompt=event.prompt.partition(_CONTEXT_ENDS)[2].lstrip())
+        if not event.edits:
+            return event
+        shown = _response(fields).get("returnDisplay")
+        return replace(event, original_file=text_in(shown, "originalContent"))
+
+    def failure(self, fields: Fields) -> str:
+        response = _response(fields)
+        output = text_in(response, "llmContent")
+        if text_in(fields, "tool_name") == "run_shell_command":
+            printed, mark, status = output.rpartition("\nExit Code: ")
+            if mark and not status.startswith("0"):
+                return printed.removeprefix("Output: ")
+        return text_in(response.get("error"), "message") or super().failure(fields)
+
+    def request(self, text: str) -> dict[str, object]:
+        return {"decision": "deny", "reason": text}
+
+
+def _response(fields: Fields) -> Fields:
+    response = fields.get("tool_response")
+    return response if isinstance(response, dict) else {}
+
+
+CLIENT = Gemini()

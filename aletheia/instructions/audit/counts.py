@@ -1,0 +1,82 @@
+"""Exact counts of tests, and of the members of an enum, that today's code rules out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from aletheia.code.declaration import owner_of
+from aletheia.code.languages import has_code_ending
+from aletheia.instructions.audit.declared import declarations_named
+from aletheia.instructions.audit.reports import VALUE, StaleReference
+from aletheia.instructions.audit.sentences import Sentence, has_phrase
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex
+from aletheia.instructions.finding import is_foreign
+from aletheia.repo.roles import is_test
+
+_KINDS = re.compile(
+    r"(?i)\b(?:supports|has|are|defines|all) \**(\d\d?) ([a-z]+) ([a-z]+?)(?:(?<=us)es|s)\b"
+)
+_UNION = re.compile(rb"""[\w ]+=\s*\|?(?:\s*["'][^"']+["']\s*\|?)+;?""")
+_TESTS = re.compile(r"(?<![\w~>.,/-])(\d[\d,]*) (tests|test files)\b")
+_A_TEST = re.compile(
+    rb"(?m)^[ \t]*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[(?:\w+::)?test\]|@Test\b)"
+)
+_DRIFT = 0.1  # by which a count may be off
+
+
+def stale_counts(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
+    """Yield a report for each count in a sentence that today's files rule out."""
+    yield from _stale_sizes_of_enums(sentence, today)
+    tests = _TESTS.search(sentence.text)
+    if tests and _counts_the_whole_suite(sentence, tests):
+        counts = _tests_by_file(sentence.home, today)
+        # Parameters and loops make more tests than can be counted, so only "too few" is sure.
+        least = sum(counts) if tests[2] == "tests" else len(counts)
+        if least > (1 + _DRIFT) * int(tests[1].replace(",", "")):
+            line, reason = (
+                sentence.line_at(tests.start()),
+                f"is too few: there are at least {least}",
+            )
+            yield StaleReference(
+                sentence.file, line, tests[0], reason, VALUE, f"count of {tests[2]}"
+            )
+
+
+def _stale_sizes_of_enums(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
+    """Yield a report if "supports 7 target types" is not what `TargetType` has."""
+    for match in _KINDS.finditer(sentence.text):
+        name = match[2].capitalize() + match[3].capitalize()
+        sizes = _sizes_of_enum(name, today) if sentence.is_firm else []
+        # One member more may stand for "unknown".
+        if sizes and all(size - int(match[1]) not in (0, 1) for size in sizes):
+            written = sentence.text[match.start(1) : match.end()]
+            line, reason = sentence.line_at(match.start(1)), f"is not what {name} has: {sizes[0]}"
+            yield StaleReference(sentence.file, line, written, reason, VALUE, f"size of {name}")
+
+
+def _sizes_of_enum(name: str, today: WorkTreeIndex) -> list[int]:
+    """Return the number of members of each enum, or union of strings, that has this name."""
+    sizes = []
+    for declared in declarations_named(name, today):
+        if _UNION.fullmatch(declared.code):
+            sizes.append(len(re.findall(rb"""["'][^"']+["']""", declared.code)))
+        elif re.search(rb"\benum +%s\b|Enum\):" % name.encode(), declared.code):
+            outline = today.symbols.outline(declared.path)
+            members = [each for each in outline if owner_of(each.name) == declared.name]
+            sizes.append(sum(member.kind != "function" for member in members))
+    return list(filter(None, sizes))
+
+
+def _counts_the_whole_suite(sentence: Sentence, count: re.Match[str]) -> bool:
+    if not sentence.is_firm or sentence.is_code or len(_TESTS.findall(sentence.passage.text)) > 1:
+        return False
+    before = sentence.text[: count.start()]
+    names_a_part = re.search(r"\w/\w|\w\.[a-z]", before) or has_phrase(before, "part of the tests")
+    return not names_a_part and has_phrase(before.replace("/", " "), "all the tests")
+
+
+def _tests_by_file(folder: str, today: WorkTreeIndex) -> list[int]:
+    paths = [path for path in today.files if path.startswith(folder) and has_code_ending(path)]
+    own_tests = [path for path in paths if is_test(path) and not is_foreign(path)]
+    return [count for path in own_tests if (count := len(_A_TEST.findall(today.source(path))))]

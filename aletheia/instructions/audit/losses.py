@@ -1,0 +1,128 @@
+"""What is asked of history, and said, about anything that is lost."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from aletheia.clock import day_of
+from aletheia.errors import Unreadable
+from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.renames import Renames
+from aletheia.instructions.audit.references import Reference
+from aletheia.instructions.audit.reports import StaleReference
+from aletheia.instructions.audit.sentences import Sentence, sentences_of
+from aletheia.instructions.manifests.offers import Offer, is_manifest, offers_in
+from aletheia.instructions.markdown import parse
+from aletheia.repo.git.diff import FileChange, uncommitted_changes
+from aletheia.repo.git.log import Commit, read_log
+from aletheia.text.decoding import decode
+
+_MOST_MANIFESTS = 1000  # old versions that are read, the most recent first
+
+
+class LossHistory:
+    """Every change that led to the work tree, newest first. With no history there are none."""
+
+    def __init__(self, past: Past) -> None:
+        self.past = past
+        self.renames = Renames(past)
+        self.lacked_old_files = False
+        self._old_offers: dict[str, list[Offer]] = {}
+        self._old_sentences: dict[tuple[str, str], list[Sentence]] = {}
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        return [change for _, change in self._dated_changes]
+
+    def commit_of(self, change: FileChange) -> Commit | None:
+        """Return the commit that made a change, or None if it is uncommitted."""
+        return next(commit for commit, each in self._dated_changes if each is change)
+
+    def old_content(self, change: FileChange) -> bytes:
+        """Return a file as it was before a change, or nothing if this clone lacks that."""
+        try:
+            return self.past.objects.read_file(change.path, change.old)
+        except (NotFetched, Unreadable):
+            self.lacked_old_files = True
+            return b""
+
+    def last_offer(self, word: str, fits: Callable[[Offer], bool]) -> tuple[Offer, str] | None:
+        """Return the most recent offer that fits, in a manifest that had `word`, and its fate."""
+        sought = word.lower().encode()
+        whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(sought))
+        for commit, change, lowered in self._old_manifests:
+            if sought not in lowered or not whole.search(lowered):
+                continue
+            if change.old not in self._old_offers:
+                text = decode(self.old_content(change))
+                self._old_offers[change.old] = offers_in(change.path, text)
+            for offer in filter(fits, self._old_offers[change.old]):
+                return offer, describe_fate(commit, None)
+        return None
+
+    def was_written_before(self, reference: Reference, commit: Commit | None) -> bool | None:
+        """Return whether the document had the reference before the loss; None if git lacks it."""
+        if commit is None:
+            return True
+        text = self._text_at(commit.parents[0], reference.file)
+        if text is not None:
+            return reference.text in text
+        was_added_later = self._text_at(str(self.past.head), reference.file) is not None
+        return False if was_added_later else None
+
+    def sentences_before(self, file: str, loss: Commit | None) -> list[Sentence]:
+        """Return what a document said in the last commit before a loss, if git has that."""
+        key = (loss.parents[0] if loss else str(self.past.head), file)
+        if key not in self._old_sentences:
+            self._old_sentences[key] = list(sentences_of(parse(file, self._text_at(*key) or "")))
+        return self._old_sentences[key]
+
+    def _text_at(self, commit: str, file: str) -> str | None:
+        try:
+            return decode(self.past.tree(commit).read(file))
+        except (Unreadable, NotFetched):
+            return None
+
+    @cached_property
+    def _dated_changes(self) -> list[tuple[Commit | None, FileChange]]:
+        git, head = self.past.git, self.past.head
+        if head is None:
+            return []
+        changes: list[tuple[Commit | None, FileChange]] = []
+        changes += [(None, change) for change in uncommitted_changes(git)]
+        for commit in read_log(git, head):
+            changes += [(commit, change) for change in commit.changes]
+        return changes
+
+    @cached_property
+    def _old_manifests(self) -> list[tuple[Commit | None, FileChange, bytes]]:
+        """Each old version, with its lines that no later one has, in lower case."""
+        tree = self.past.workspace.tree
+        paths = {change.path for change in self.changes}
+        paths = {path for path in paths if is_manifest(path) and not tree.is_vendored(path)}
+        versions = [pair for pair in self._dated_changes if pair[1].old and pair[1].path in paths]
+        seen: set[bytes] = set()
+        manifests = []
+        for commit, change in versions[:_MOST_MANIFESTS]:
+            lines = set(self.old_content(change).lower().split(b"\n")) - seen
+            seen |= lines
+            manifests.append((commit, change, b"\n".join(lines)))
+        return manifests
+
+
+def describe_fate(commit: Commit | None, successor: str | None) -> str:
+    """Return the words for when something went and, if it has a successor, where to."""
+    when = f"{commit.id[:10]} ({day_of(commit.time)})" if commit else "an uncommitted change"
+    if successor:
+        return f"changed in {when} and is now {successor}"
+    return f"was removed in {when}"
+
+
+def report_of(
+    reference: Reference, kind: str, target: str, fate: str, fix: str | None = None
+) -> StaleReference:
+    """Return the report that a reference means `target`: a path, or `path::name`."""
+    reason = fate if target in reference.text else f"({target}) {fate}"
+    return StaleReference(reference.file, reference.line, reference.text, reason, kind, target, fix)

@@ -1,0 +1,164 @@
+"""Everything in a document that might name a path or a declaration, with its line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from aletheia.instructions.audit.sentences import Sentence, has_phrase
+from aletheia.instructions.document import CODE, HEADING, ITEM, ROW, Excerpt
+
+SPAN, FENCE, LINK, PROSE = "span", "fence", "link", "prose"
+WHOLE_SPAN = "whole span"  # a path with brackets or spaces, such as app/[id]/page.tsx
+
+_URL = re.compile(r"\b(?:[a-z]{2,12}://|www\.|git@|mailto:)[^\s<>)\]`]*")
+_WORD = re.compile(r"[\w./\\@+~$:#%-]+")
+# Chinese prose runs on into a name with no space, and a path may be Chinese too, so both are tried.
+_ASCII_WORD = re.compile(_WORD.pattern, re.ASCII)
+_NOT_A_FILE_LINK = re.compile(r"[a-zA-Z][\w+-]*:|//|#")
+_BRANCH = re.compile(r"([\s│|]*)(?:[├└]─*|[|`+\\]--) *([\w.@\[(<{*][^\s#]*)")
+_INDENTED = re.compile(r"( +)(\w[\w./-]*(?:/|\.[a-z]+))(?= {2}| [#—←-]|$)")
+_TOP_OF_A_DRAWING = re.compile(r"\s*([\w.-][\w./-]*)/(?:\s|$)")
+_END_OF_A_SUBJECT = r"(?:\([^()]*\))?[*`]*\s*(?:$|[:|(—–→]|- )"
+_REACH_OF_A_NO = 4  # in words
+_SHORTEST = 3
+_LONGEST = 300
+
+
+class Reference(NamedTuple):
+    """A word or a link's target in a document."""
+
+    sentence: Sentence
+    line: int
+    text: str
+    style: str
+    before: str = ""  # what stands around it on its line
+    after: str = ""
+    folder: str = ""  # what a drawn tree puts it in
+    is_drawn: bool = False  # it is an entry of such a tree
+
+    @property
+    def file(self) -> str:
+        return self.sentence.file
+
+    @property
+    def fills_its_span(self) -> bool:
+        """Whether it stands alone in backticks, but for the parentheses of a call."""
+        return self.before.endswith("`") and self.after.startswith(("`", "()`"))
+
+    @property
+    def ends_in_a_wildcard(self) -> bool:
+        """Whether a star follows it that does not close an emphasis."""
+        return self.after.startswith("*") and not (self.style == PROSE and "**" in self.before)
+
+    @property
+    def section(self) -> tuple[str, ...]:
+        return (self.file, *self.sentence.passage.headings)
+
+    @property
+    def lead(self) -> str:
+        """The prose of its sentence that comes before it."""
+        sentence = self.sentence
+        said = sentence.prose if sentence.is_code else sentence.text
+        itself = re.search(rf"(?<!\w){re.escape(self.text)}(?!\w)", said)
+        return sentence.prose[: itself.start()] if itself else sentence.prose
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it is named as a part of this project, whatever is then said that it does."""
+        sentence = self.sentence
+        if sentence.is_firm:
+            return True
+        if not sentence.is_set_in_this_project or sentence.passage.kind == HEADING:
+            return False
+        return not has_phrase(self.lead, "illustrates") and not has_phrase(sentence.prose, "doubts")
+
+    @property
+    def is_rejected(self) -> bool:
+        """Whether its clause advises against it, which holds just as well once it is gone."""
+        clause = re.split(r"[,;:(—] ", self.lead)[-1]
+        return has_phrase(" ".join(clause.split()[-_REACH_OF_A_NO:]), "rejects")
+
+    @property
+    def opens_an_item(self) -> bool:
+        """Whether it is what a list's item or a table's row is about."""
+        sentence = self.sentence
+        if sentence.start or sentence.passage.kind not in (ITEM, ROW):
+            return False
+        return bool(re.match(rf"[|*`\s]*{re.escape(self.text)}{_END_OF_A_SUBJECT}", sentence.text))
+
+
+def references_in(sentences: list[Sentence]) -> list[Reference]:
+    """Return the references in the sentences that are not passed over."""
+    references: list[Reference] = []
+    for passage, in_passage in groupby(sentences, key=lambda sentence: sentence.passage):
+        if passage.kind == CODE:
+            references += _code_block(in_passage)
+        else:
+            for sentence in in_passage:
+                references += _inline(sentence)
+    return [reference for reference in references if not reference.sentence.is_passed_over]
+
+
+def _inline(sentence: Sentence) -> Iterator[Reference]:
+    for span in sentence.spans:
+        yield from _span(sentence, span)
+    for link in sentence.passage.links:
+        href = link.text.removeprefix("mdc:")  # as Cursor's rules link to files
+        if sentence.start <= link.start < sentence.end and not _NOT_A_FILE_LINK.match(href):
+            yield Reference(sentence, link.line, unquote(re.split("[#?]", href)[0]), LINK)
+    yield from _words(sentence, sentence.line, sentence.prose.replace("\\_", "_"), PROSE)
+
+
+def _span(sentence: Sentence, span: Excerpt) -> Iterator[Reference]:
+    source = sentence.passage.text
+    before = source[max(0, span.start - _LONGEST) : span.start].rpartition("\n")[2]
+    after = source[span.end : span.end + _LONGEST].partition("\n")[0]
+    if _is_path_of_several_words(span.text):
+        yield Reference(sentence, span.line, span.text, WHOLE_SPAN)
+    for word in _words(sentence, span.line, span.text, SPAN):
+        yield word._replace(before=f"{before}`{word.before}", after=f"{word.after}`{after}")
+
+
+def _is_path_of_several_words(code: str) -> bool:
+    is_path = "/" in code and re.fullmatch(r"[\w./@\[\]() -]+", code)
+    return bool(is_path and re.search(r"[\[( ]", code))
+
+
+def _code_block(lines: Iterator[Sentence]) -> Iterator[Reference]:
+    open_folders: list[tuple[int, str]] = []  # in a drawn tree: the column and name of each
+    for sentence in lines:
+        text = sentence.text
+        drawn_name = folder = ""
+        branch = _BRANCH.match(text)
+        if not branch and open_folders and sentence.passage.language in ("", "text", "txt"):
+            branch = _INDENTED.match(text)
+        if branch:
+            column, drawn_name = len(branch[1]), branch[2]
+            open_folders = [(start, name) for start, name in open_folders if start < column]
+            folder = "/".join(name for _, name in open_folders)
+            open_folders.append((column, drawn_name.rstrip("/")))
+        elif top := _TOP_OF_A_DRAWING.match(text):
+            open_folders = [(-1, top[1])]
+        for word in _words(sentence, sentence.line, text, FENCE):
+            yield word._replace(folder=folder, is_drawn=True) if word.text == drawn_name else word
+
+
+def _words(sentence: Sentence, first_line: int, text: str, style: str) -> Iterator[Reference]:
+    for line, row in enumerate(_URL.sub(" ", text).split("\n"), first_line):
+        matches = list(_WORD.finditer(row))
+        if not row.isascii():
+            matches += _ASCII_WORD.finditer(row)
+        for match in matches:
+            word = match[0].rstrip(".:#\\-")
+            start, end = match.start(), match.start() + len(word)
+            if not _SHORTEST <= len(word) <= _LONGEST:
+                continue
+            is_ordinary_word = style == PROSE and word.isalpha() and word.islower()
+            if is_ordinary_word and not row.startswith("(", end):
+                continue
+            before = row[max(0, start - _LONGEST) : start]
+            yield Reference(sentence, line, word, style, before, row[end : end + _LONGEST])

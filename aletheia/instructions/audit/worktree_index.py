@@ -1,0 +1,228 @@
+"""What the work tree has today: its paths, and the words of its code and configuration."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+
+from aletheia.code.languages import has_code_ending
+from aletheia.code.symbols import MAX_PARSED_BYTES
+from aletheia.code.words import words_of
+from aletheia.errors import AletheiaError, Missing, Unreadable
+from aletheia.instructions.audit.sentences import WORDS
+from aletheia.instructions.finding import is_foreign, is_instruction_file
+from aletheia.instructions.manifests.catalogue import Catalogue
+from aletheia.repo.paths import base_name, folders_above
+from aletheia.repo.roles import is_example, is_generated, is_test
+from aletheia.text.decoding import is_binary, to_source
+from aletheia.text.terms import identifier_parts
+from aletheia.workspace import Workspace
+
+_PROSE = re.compile(
+    r"\.(?:md|mdx|mdc|markdown|rst|adoc|txt|po|svg|html?)$|(?:^|/)(?:CHANGE|HISTORY|NEWS)[A-Z]*$"
+)
+_COMMENT = re.compile(rb"\s*(?://|/\*|\* |-- |#(?!\s*define|\[))")
+_CERTAINLY_CODE = re.compile(rb"[=;{(]\s*$|\):\s*$|^\s*(?:def|class|func|fn|import|from|export)\b")
+_COMMENT_MARK = re.compile(rb"""#|//|--|\"\"\"|'''""")
+_JOINERS = b"_-"
+_MOST_PARSED = 3
+_LONGEST_LINE = 300
+
+
+class WorkTreeIndex:
+    """Answers whether the work tree still has a path or uses a word. Documents do not count."""
+
+    def __init__(self, workspace: Workspace, documents: dict[str, str]) -> None:
+        self.symbols = workspace.symbols
+        self.documents = documents
+        self.catalogue = Catalogue(workspace.tree)
+        self._tree = workspace.tree
+        self._git = workspace.git
+        self._sources: dict[str, bytes] = {}
+        self._mentioning: dict[str, list[str]] = {}
+        self._ignored: dict[str, bool] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The files that git lists, without those deleted from the disk."""
+        return [path for path in self._tree.files() if self._tree.kind(path) or self.has(path)]
+
+    def has(self, path: str) -> bool:
+        """Return whether anything is at the path, or may be, as outside a sparse checkout."""
+        try:
+            self._tree.resolve(path)
+        except Unreadable as error:
+            return not isinstance(error, Missing)
+        return True
+
+    def has_ending(self, ending: str) -> bool:
+        """Return whether the path of any file or folder ends in these whole parts."""
+        return ending in self._endings
+
+    def mentioning(self, text: str) -> list[str]:
+        """Return the files, documentation apart, that have every word of `text`."""
+        if not words_of(text):
+            return []
+        if text not in self._mentioning:
+            among = self._is_code_or_configuration
+            self._mentioning[text] = self.symbols.mentions.in_text(text, among)
+        return self._mentioning[text]
+
+    def uses(self, text: str, among: list[str] | None = None) -> bool:
+        """Return whether code or configuration has this very text, outside comments."""
+        if among is None:
+            among = self.mentioning(text)
+            if not re.search(r"[./]", text):  # a list of ignored files outlives the names in it
+                among = [path for path in among if not path.endswith("ignore")]
+        literal = re.escape(text.encode(errors="replace"))
+        # A pattern that starts with its literal is far quicker than one that looks back first.
+        whole = re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))
+        doubtful = []
+        for path in among:
+            source = self.source(path)
+            for match in whole.finditer(source):
+                line = line_around(source, match.start())
+                if is_comment(line):
+                    continue
+                if _CERTAINLY_CODE.search(line) or not _may_be_in_a_comment(source, match.start()):
+                    return True
+                if path not in doubtful:
+                    doubtful.append(path)
+            if len(doubtful) > _MOST_PARSED:
+                return True
+        try:
+            return any(whole.search(self.symbols.code(path)) for path in doubtful)
+        except Unreadable:
+            return True
+
+    def quotes(self, path: str) -> bool:
+        """Return whether a string in the project's own code starts with this path."""
+        start = re.escape(path.removeprefix("./").encode(errors="replace"))
+        end = b"" if path.endswith("/") else rb"\b"
+        quoted = re.compile(rb"""["'](?:\./)?""" + start + end)
+        for file in self.mentioning(path):
+            is_own_code = has_code_ending(file) and not is_sample(file)
+            if is_own_code and quoted.search(self.source(file)):
+                return True
+        return False
+
+    def own_code_with(self, text: str) -> list[str]:
+        """Return the source files, tests and examples apart, that have every word of `text`."""
+        paths = self.mentioning(text)
+        return [path for path in paths if has_code_ending(path) and not is_sample(path)]
+
+    def has_pattern(self, pattern: bytes) -> bool:
+        return re.search(pattern, self._code) is not None
+
+    def has_in_any_spelling(self, name: str, *, as_part: bool = False) -> bool:
+        """Return whether code or a path has the name in any case, with or without `_` and `-`."""
+        squeezed = re.escape(name.encode().translate(None, _JOINERS).lower())
+        if not as_part:
+            squeezed = rb"%s(?<!\w%s)(?!\w)" % (squeezed, squeezed)
+        return re.search(squeezed, self._squeezed_code) is not None
+
+    def is_ignored(self, path: str) -> bool:
+        if path not in self._ignored:
+            try:
+                listed = self._git.run("check-ignore", "--no-index", "--", "./" + path, ok=(0, 1))
+            except AletheiaError:
+                listed = b""
+            self._ignored[path] = bool(listed)
+        return self._ignored[path]
+
+    def may_be_made(self, path: str, written: str) -> bool:
+        """Return whether a missing path may be one that a build, the code or a developer makes."""
+        spelled = path + "/" if written.endswith("/") else path
+        name = spelled.rpartition("/")[2]
+        if self.is_made_by_a_build(spelled):
+            return True
+        if any(self.has(f"{path}.{ending}") for ending in ("example", "sample", "template", "in")):
+            return True
+        if name.startswith(".env"):
+            return True
+        if has_code_ending(name) and self.has_ending(name):
+            return self.uses(written.removeprefix("./"))  # the bare name means its namesake
+        return self.uses(name) if name else self.quotes(path)
+
+    def is_made_by_a_build(self, path: str) -> bool:
+        """Return whether a path is installed, generated or ignored. A folder's ends in `/`."""
+        folders = path.split("/")[:-1]
+        return (
+            is_foreign(path)
+            or is_generated(path.rstrip("/"))
+            or not WORDS["made folders"].isdisjoint(folders)
+            or self.is_ignored(path)
+        )
+
+    def source(self, path: str) -> bytes:
+        """Return a file's text, which is empty if it is unreadable, binary or very large."""
+        if path not in self._sources:
+            self._sources[path] = to_source(self._content(path))
+        return self._sources[path]
+
+    def _content(self, path: str) -> bytes:
+        try:
+            content = self._tree.read(path)
+        except Unreadable:
+            return b""
+        return b"" if len(content) > MAX_PARSED_BYTES or is_binary(content) else content
+
+    def _is_code_or_configuration(self, path: str) -> bool:
+        is_a_note = is_example(path) and "." not in base_name(path)
+        return not (
+            is_a_note or path in self.documents or _PROSE.search(path) or is_instruction_file(path)
+        )
+
+    @cached_property
+    def _code(self) -> bytes:
+        """All code and configuration, and the paths of the files, for what words cannot find."""
+        paths = [path for path in self.files if self._is_code_or_configuration(path)]
+        contents = [self._content(path) for path in paths if not is_generated(path)]
+        return b"\n".join([*contents, *map(os.fsencode, self.files)])
+
+    @cached_property
+    def _squeezed_code(self) -> bytes:
+        return self._code.translate(None, _JOINERS).lower()
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        paths = set(self.files).union(*map(folders_above, self.files))
+        return {ending for path in paths for ending in endings(path)}
+
+
+def _may_be_in_a_comment(source: bytes, offset: int) -> bool:
+    """Return False where nothing before the offset could have opened one, which spares a parse."""
+    if _COMMENT_MARK.search(source, source.rfind(b"\n", 0, offset) + 1, offset):
+        return True
+    if source.rfind(b"/*", 0, offset) > source.rfind(b"*/", 0, offset):
+        return True
+    return any(source.count(mark, 0, offset) % 2 for mark in (b'"""', b"'''"))
+
+
+def is_comment(line: bytes) -> bool:
+    return bool(_COMMENT.match(line))
+
+
+def line_around(source: bytes, offset: int) -> bytes:
+    """Return the line at an offset, or the part of a very long one that is near it."""
+    before = source[max(0, offset - _LONGEST_LINE) : offset].rpartition(b"\n")[2]
+    after = source[offset : offset + _LONGEST_LINE].partition(b"\n")[0]
+    return before + after
+
+
+def spellings(name: str) -> set[str]:
+    """Return a name as it is, and as each convention for joining words would have it."""
+    parts = [part.lower() for word in name.split("-") for part in identifier_parts(word)]
+    snake, pascal = "_".join(parts), "".join(map(str.capitalize, parts))
+    return {name, snake, snake.upper(), "-".join(parts), pascal, pascal[:1].lower() + pascal[1:]}
+
+
+def endings(path: str) -> list[str]:
+    """Return the ways to shorten a path: `a/b/c` gives itself, `b/c` and `c`."""
+    return [path, *(path[len(folder) + 1 :] for folder in folders_above(path))]
+
+
+def is_sample(path: str) -> bool:
+    """Return whether the path is a test's or an example's, whose names prove little."""
+    return is_test(path) or is_example(path)

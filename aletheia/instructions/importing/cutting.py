@@ -1,0 +1,194 @@
+"""Cutting a document into statements, each of which makes sense without the others."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from aletheia.instructions.audit.sentences import Sentence
+from aletheia.instructions.document import CODE, HEADING, HTML, ITEM, ROW, Document, Passage
+from aletheia.instructions.finding import home_of
+from aletheia.instructions.importing.blocks import statements_in_block
+from aletheia.instructions.importing.statement import Statement
+from aletheia.instructions.importing.wording import (
+    WORDS,
+    first_word,
+    has_phrase,
+    label_of,
+    parts_of,
+    plain,
+)
+from aletheia.text.display import shorten
+from aletheia.text.terms import terms
+
+_INDEX_ENTRY = re.compile(r"[\W\d]*\[[^\]]*\]\((?:[^):]*\.md|(?=#))(?:#[^)]*)?\)\**(?:$| [-–—]|:)")
+_BLANK_TO_FILL = re.compile(r"\[[^\]]*\]|(?i:tbd|todo|n/a|none)\W*")
+_PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(command|agent|skill)s/(.+?)(?:/SKILL)?\.md$")
+_NAMES_THE_FILE = re.compile(r"(?i)\W*(?:[\w.-]+\.mdc?|claude|agents?|gemini|memory)\W*")
+_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
+_MOST_HEADINGS = 2
+_LONGEST_CONTEXT = 120  # characters of each part
+_LONGEST_ITEM = 400  # above this, an item is cut into sentences as a paragraph is
+_LEAST_TERMS = 2
+
+
+def statements_of(document: Document) -> list[Statement]:
+    """Return what the document says, in its order."""
+    passages = _worth_reading(document)
+    statements: list[Statement] = []
+    for passage, following in zip(passages, [*passages[1:], None], strict=False):
+        if passage.kind == HEADING:
+            continue
+        context = _context(document, passage)
+        if passage.kind == CODE:
+            in_block = statements_in_block(document, passage, context)
+            statements += in_block or _example(document, passage, statements)
+        elif _explains(passage, statements):
+            statements[-1] = _with_body(statements[-1], passage.text.strip())
+        else:
+            said = list(_in_prose(document, passage, context))
+            if said and following and _only_leads_to(said[-1], following):
+                said.pop()
+            statements += filter(_says_something, said)
+    return statements
+
+
+def _worth_reading(document: Document) -> list[Passage]:
+    our_lines = document.agent_notes
+    our_headings = {
+        each.text for each in document.passages if each.kind == HEADING and each.line in our_lines
+    }
+    passages = []
+    for passage in document.passages:
+        if passage.is_ignored or passage.line in our_lines or _is_navigation(passage):
+            continue
+        headings = tuple(title for title in passage.headings if title not in our_headings)
+        passages.append(replace(passage, headings=headings))
+    return passages
+
+
+def _is_navigation(passage: Passage) -> bool:
+    """Return whether the passage only points elsewhere, as an index or a link's definition does."""
+    if passage.kind == HTML and passage.links and passage.text.lstrip().startswith("["):
+        return True
+    if passage.kind == ITEM:
+        titles = [label_of(plain(title)) for title in (*passage.headings[-1:], *passage.lead_ins)]
+        if any(len(title.split()) <= 4 and has_phrase(title, "heads contents") for title in titles):
+            return True
+    is_an_entry = passage.kind == ITEM and _INDEX_ENTRY.match(passage.text)
+    return bool(is_an_entry or _ONLY_IMPORTS.fullmatch(passage.text.strip()))
+
+
+def _context(document: Document, passage: Passage) -> tuple[str, ...]:
+    headings = [plain(title) for title in passage.headings]
+    titles = [each for each in document.passages[:1] if each.kind == HEADING]
+    if len(headings) > 1 and titles and plain(titles[0].text) == headings[0]:
+        del headings[0]  # the document's title says little about any one section
+    headings = [title for title in headings if not _NAMES_THE_FILE.fullmatch(title)]
+    lead_ins = [label_of(_last_sentence(plain(text))) for text in passage.lead_ins]
+    parts = [*_setting(document), *headings[-_MOST_HEADINGS:], *lead_ins]
+    tidy = [re.sub(r"^(?:[^\w`(.@/]|\d+\. )+", "", part).rstrip(":：. ") for part in parts]
+    return tuple(dict.fromkeys(shorten(part, _LONGEST_CONTEXT) for part in tidy if part))
+
+
+def _setting(document: Document) -> list[str]:
+    """Return what the file's place says of all its statements."""
+    setting = []
+    if home := home_of(document.path):
+        setting.append(f"{home}/")
+    if procedure := _PROCEDURE.search(document.path):
+        setting.append(f"{procedure[1]} {posixpath.basename(procedure[2])}")
+    return setting
+
+
+def _last_sentence(text: str) -> str:
+    return re.split(r"(?<=[a-z`)][.!?]) (?=[A-Z])", text)[-1] if text.endswith(":") else text
+
+
+def _in_prose(
+    document: Document, passage: Passage, context: tuple[str, ...]
+) -> Iterator[Statement]:
+    whole = Sentence(document, passage, passage.line, 0, len(passage.text))
+    if passage.kind == ROW:
+        yield Statement(whole, _row_in_words(passage), context)
+        return
+    is_one_thought = passage.kind == ITEM or passage.text.startswith("**")
+    for start, end in _thoughts(passage, is_one_thought):
+        origin = Sentence(document, passage, passage.line_at(start), start, end)
+        yield Statement(origin, plain(origin.text), context)
+
+
+def _thoughts(passage: Passage, is_one_thought: bool) -> list[tuple[int, int]]:
+    """Return the span of each sentence, together with those that lean on it."""
+    labelled_lines = [match.start() for match in re.finditer(r"(?m)^\*\*.+?:", passage.text)]
+    starts = {0, *labelled_lines}
+    if not is_one_thought or len(passage.text) > _LONGEST_ITEM:
+        for sentence in passage.sentences():
+            is_a_fragment = len(terms(sentence.text)) < _LEAST_TERMS
+            if first_word(sentence.text) not in WORDS["continues"] and not is_a_fragment:
+                starts.add(sentence.start)
+    in_order = sorted(starts)
+    return list(zip(in_order, [*in_order[1:], len(passage.text)], strict=True))
+
+
+def _row_in_words(row: Passage) -> str:
+    cells = [(plain(title), plain(cell)) for title, cell in row.cells]
+    filled = [(title, cell) for title, cell in cells if re.search(r"[^\s–—-]", cell)]
+    if len(filled) < 2:
+        return ""
+    if len(cells) == 2 and re.fullmatch(r"(?i)description|purpose|role|what.*|", cells[1][0]):
+        return f"{cells[0][1]} - {cells[1][1]}"
+    others = [f"{title}: {cell}" if title else cell for title, cell in filled[1:]]
+    return f"{filled[0][1]} - {'; '.join(others)}"
+
+
+def _only_leads_to(statement: Statement, following: Passage) -> bool:
+    """Return whether all of it is in the context of what follows, as a list's label is."""
+    own = " ".join(statement.origin.passage.text.split())
+    if own not in following.lead_ins:
+        return False
+    is_only_a_label = len(parts_of(statement.text)) == 1
+    is_short = len(statement.text.split()) <= 5 and not statement.text.endswith(".")
+    fits = len(statement.text) <= _LONGEST_CONTEXT
+    return is_only_a_label and fits and (is_short or statement.text.endswith((":", "：")))
+
+
+def _says_something(statement: Statement) -> bool:
+    text = statement.text
+    if has_phrase(text, "says nothing") or _BLANK_TO_FILL.fullmatch(text):
+        return False
+    if statement.origin.passage.kind == ITEM and statement.context:
+        return bool(terms(text)) and not (text.endswith(":") and len(text.split()) < 4)
+    is_an_order = len(text.split()) > 1 and text.endswith((".", "!"))
+    return len(terms(text)) >= _LEAST_TERMS or (is_an_order and bool(terms(text)))
+
+
+def _explains(passage: Passage, statements: list[Statement]) -> bool:
+    """Return whether the passage is the "Why:" of the statement before it."""
+    if not statements or statements[-1].origin.passage.headings != passage.headings:
+        return False
+    label, *rest = parts_of(plain(passage.text)) or [""]
+    return bool(rest) and len(label.split()) <= 3 and has_phrase(label, "explains")
+
+
+def _example(document: Document, block: Passage, statements: list[Statement]) -> list[Statement]:
+    """Make a block the body of the statement that leads to it, or else of its own lead-in."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+    body = f"{fence}{block.language}\n{block.text}\n{fence}"
+    if statements:
+        before = statements[-1].origin.passage
+        is_its_lead_in = " ".join(before.text.split()) in block.lead_ins[-1:]
+        if is_its_lead_in or (before.headings == block.headings and not block.lead_ins):
+            statements[-1] = _with_body(statements[-1], body)
+            return []
+    context = _context(document, block)
+    if not context or not block.lead_ins:
+        return []
+    origin = Sentence(document, block, block.line, 0, len(block.text))
+    return [Statement(origin, f"{context[-1]} (see the body)", context[:-1], body)]
+
+
+def _with_body(statement: Statement, text: str) -> Statement:
+    return replace(statement, body="\n\n".join(filter(None, [statement.body, text])))

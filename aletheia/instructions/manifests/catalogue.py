@@ -1,0 +1,135 @@
+"""All that the manifests of one tree offer."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from aletheia.errors import Missing, Unreadable
+from aletheia.instructions.manifests.offers import (
+    DEPENDENCY,
+    GO,
+    MAKE,
+    NPM,
+    PACKAGE,
+    TASK,
+    Offer,
+    is_manifest,
+    offers_in,
+    unknown_offers,
+)
+from aletheia.instructions.manifests.tasks import Task
+from aletheia.repo.paths import folder_of
+from aletheia.repo.tree import Tree
+from aletheia.text.decoding import decode
+from aletheia.text.wordlists import word_sets
+
+_WORDS = word_sets("manifests")
+
+
+class Catalogue:
+    """Reads the project's own manifests on first use. Those nearest the root come first."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        manifests = filter(is_manifest, self._tree.files())
+        paths = [path for path in manifests if not self._tree.is_vendored(path)]
+        offers = []
+        for path in sorted(paths, key=lambda path: path.count("/")):
+            try:
+                offers += offers_in(path, decode(self._tree.read(path)))
+            except Missing:
+                continue
+            except Unreadable:
+                offers += unknown_offers(path)
+        return offers
+
+    def serving(self, task: Task) -> list[Offer]:
+        """Return the offers that may be what a call runs, in its own folder if it names one."""
+        offers = [offer for offer in self._tasks if serves(offer, task)]
+        folders = self._folders_for(task)
+        return [offer for offer in offers if not folders or folder_of(offer.file) in folders]
+
+    def is_implied(self, task: Task) -> bool:
+        """Return whether the runner makes up the task from a file, as `hello` from hello.c."""
+        if task.tool == MAKE:
+            names = [task.name + ending for ending in _WORDS["sources of make"]]
+        elif (task.tool, task.name) == (NPM, "start"):
+            names = ["server.js"]
+        else:
+            return False
+        folders = {task.folder, *map(folder_of, self.manifests_for(task))}
+        paths = (posixpath.join(folder, name) for folder in folders for name in names)
+        return any(map(self._tree.kind, paths))
+
+    def manifests_for(self, task: Task) -> list[str]:
+        """Return the files in which the task would be declared."""
+        files = dict.fromkeys(offer.file for offer in self.offers if offer.tool == task.tool)
+        folders = self._folders_for(task)
+        return [file for file in files if not folders or folder_of(file) in folders]
+
+    def packages_called(self, name: str) -> list[Offer]:
+        """Return the dependencies and own packages that prose may mean by a name."""
+        return self._by_spelling.get(plain_name(name), [])
+
+    def depends_on(self, name: str) -> bool:
+        return any(offer.kind == DEPENDENCY for offer in self.packages_called(name))
+
+    def may_have_program(self, task: Task) -> bool:
+        """Return whether the name may be a program that some dependency installs."""
+        if task.name in _WORDS["programs"] or self.depends_on(task.name):
+            return True
+        if task.name in _WORDS["usual tasks"] or ":" in task.name:
+            return False
+        first_word, *others = re.split(r"[-_]", task.name)
+        return not others or self.depends_on(first_word)
+
+    def _folders_for(self, task: Task) -> set[str]:
+        """Return the folder of the package that the call names, if it has a manifest of its own."""
+        if task.workspace:
+            packages = [each for each in self.offers if each.kind == PACKAGE]
+            return {folder_of(each.file) for each in packages if each.name == task.workspace}
+        # Other tools also look in the folders above, or in included files.
+        if task.folder and task.stays_in_folder:
+            files = (offer.file for offer in self.offers if offer.tool == task.tool)
+            return {task.folder} & set(map(folder_of, files))
+        return set()
+
+    @cached_property
+    def _tasks(self) -> list[Offer]:
+        return [offer for offer in self.offers if offer.kind == TASK]
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[Offer]]:
+        packages: dict[str, list[Offer]] = {}
+        for offer in self.offers:
+            if offer.kind in (DEPENDENCY, PACKAGE):
+                for spelling in spellings_of(offer):
+                    packages.setdefault(spelling, []).append(offer)
+        return packages
+
+
+def serves(offer: Offer, task: Task) -> bool:
+    """Return whether an offer is a task of that name, for that tool."""
+    return offer.kind == TASK and offer.tool == task.tool and fnmatchcase(task.name, offer.name)
+
+
+def plain_name(name: str) -> str:
+    """Return a package's name without case or marks, so that `Next.js` is `next`."""
+    return re.sub(r"[-_. ]", "", name.lower().removesuffix(".js"))
+
+
+def spellings_of(package: Offer) -> set[str]:
+    """Return the plain names by which prose may know a package, its full name among them."""
+    name = re.sub(r"/v\d+$", "", package.name) if package.tool == GO else package.name
+    parts = name.removeprefix("@").split("/")
+    names = {package.name, name, "/".join(parts[-2:]), *parts[-2:]}
+    names.update(
+        re.findall(r"^(?:python-|go-|py)?(.+?)(?:-?(?:js|cli|go|py|rs|binary))?$", parts[-1])
+    )
+    return set(map(plain_name, names))

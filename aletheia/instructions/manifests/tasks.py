@@ -1,0 +1,123 @@
+"""Which script, target, recipe or entry point a call runs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from aletheia.instructions.manifests.offers import JUST, MAKE, NPM, POE, PYTHON
+from aletheia.instructions.manifests.shell import Call
+from aletheia.text.wordlists import word_sets
+
+_WORDS = word_sets("manifests")
+_TOOLS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), NPM),
+    **dict.fromkeys(("uv", "poetry"), PYTHON),
+    "make": MAKE,
+    "just": JUST,
+    "poe": POE,
+}
+_FOLDER_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--directory", "--project")
+_WORKSPACE_OPTIONS = ("--filter", "-F", "--workspace", "--package")
+# After the name, these let it be missing, or send the runner to a file that may not be read here.
+_UNCLEAR = {NPM: ("--if-present",), MAKE: ("-f", "--file", "--makefile")}
+_TASK_NAME = re.compile(r"[A-Za-z_][\w:-]*(?<![:_-])")
+
+
+class Task(NamedTuple):
+    """What a call asks a manifest for."""
+
+    runner: str  # the program: pnpm
+    tool: str  # whose manifests it reads: NPM
+    name: str
+    written: str  # the call up to the name: pnpm run lint
+    folder: str = ""  # that the call or its line goes to
+    workspace: str = ""  # the package that it names
+    may_be_program: bool = False  # the runner also starts a dependency's program by this name
+
+    @property
+    def stays_in_folder(self) -> bool:
+        """Whether only the manifest in the call's folder can serve it."""
+        return self.runner in ("npm", "pnpm")
+
+
+def task_of(call: Call) -> Task | None:
+    """Return the task that a call runs, or None for a built-in command or one that is unclear."""
+    runner = call.program
+    if runner not in _TOOLS:
+        return None
+    task = Task(runner, _TOOLS[runner], "", "", call.folder)
+    has_run = False
+    words = list(call.words[1:])
+    while words:
+        word = words.pop(0)
+        if word.startswith("-") or (runner, word) == ("yarn", "workspace"):
+            with_option = _with_option(task, word, words)
+            if with_option is None:
+                return None
+            task = with_option
+        elif word in ("run", "run-script") and not has_run and task.tool in (NPM, PYTHON):
+            has_run = True
+        elif "=" not in word:
+            if task.tool == PYTHON and has_run and word == "poe":
+                return task_of(Call((word, *words), task.folder))
+            written = " ".join(call.words[: len(call.words) - len(words)])
+            task = task._replace(name=word, written=written)
+            if any(later.startswith((*_WORKSPACE_OPTIONS, "-w", "-C")) for later in words):
+                task = task._replace(folder="")
+            is_unclear = any(later.startswith(_UNCLEAR.get(task.tool, ())) for later in words)
+            return None if is_unclear else _if_declared(task, has_run)
+    return None
+
+
+def tasks_of(call: Call) -> list[Task]:
+    """Return every task that a call runs, as `make` takes several."""
+    first = task_of(call)
+    if first is None:
+        return []
+    tasks = [first]
+    for index in range(len(first.written.split()), len(call.words)):
+        word = call.words[index]
+        if first.tool != MAKE or not ("=" in word or _TASK_NAME.fullmatch(word)):
+            break
+        if "=" not in word:
+            tasks.append(first._replace(name=word, written=" ".join(call.words[: index + 1])))
+    return tasks
+
+
+def _with_option(task: Task, word: str, following: list[str]) -> Task | None:
+    """Return the task as an option changes it, taking the option's value from `following`."""
+    option, has_value, value = word.partition("=")
+    if option in _WORDS["options with no value"] or re.fullmatch(r"-j\d+", option):
+        return task
+    if option == "-w" and task.runner == "pnpm":
+        return task._replace(folder="")
+    if not has_value and following:
+        value = following.pop(0)
+    if option in _FOLDER_OPTIONS:
+        return task._replace(folder=posixpath.normpath(posixpath.join(task.folder, value)))
+    if option in (*_WORKSPACE_OPTIONS, "workspace", "-w"):
+        return task._replace(workspace=value, folder="")
+    return task if option in ("--extra", "--group", "--python", "--env-file") else None
+
+
+def _if_declared(task: Task, has_run: bool) -> Task | None:
+    """Return the task unless it is one of its runner's own commands."""
+    if task.tool == JUST:
+        task = task._replace(name=task.name.partition("::")[0])
+    if not _TASK_NAME.fullmatch(task.name):
+        return None
+    if task.tool == PYTHON:
+        return task._replace(may_be_program=True) if has_run else None
+    if task.tool != NPM:
+        return task
+    if task.name in ("env", "restart"):  # which run with no script of that name
+        return None
+    if has_run:
+        return task._replace(may_be_program=task.runner in ("yarn", "bun"))
+    if task.runner == "npm":
+        return task if task.name in ("test", "start", "stop") else None
+    if task.name in _WORDS["built in"] or task.name in _WORDS[f"built into {task.runner}"]:
+        return None
+    return task._replace(may_be_program=True)

@@ -1,0 +1,163 @@
+"""Saying that memories are still true: all of those named, or none.
+
+What is written depends only on the memory and the code, so that the same mending on two branches
+merges cleanly. The clock has a part only in renewing an expiry.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from aletheia.anchors.check import UNANCHORED_LIFE, expiry, is_reworded, seal_of_claim
+from aletheia.anchors.seal import Sealed
+from aletheia.clock import parse_duration, timestamp
+from aletheia.errors import AletheiaError
+from aletheia.history.contested import contested
+from aletheia.memory.conflicts import clashes
+from aletheia.memory.renewal import Confirmer
+from aletheia.model import FACT, Memory, Note, Saved
+from aletheia.store.writer import Writer
+from aletheia.workspace import Workspace
+
+HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value removes its key
+
+
+@dataclass(frozen=True)
+class KeptWith(Note):
+    other_id: str
+
+    def worded(self, memory_id: str) -> str:
+        return f"it stands beside {self.other_id}, and review will not pair them again"
+
+
+class Restored(Note):
+    def worded(self, memory_id: str) -> str:
+        return "brought back from the archive"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is to change in one memory's file."""
+
+    memory: Memory
+    changes: HeaderChanges
+    notes: list[Note]
+
+
+def confirm(
+    workspace: Workspace,
+    prefixes: Sequence[str],
+    cite: Sequence[str] = (),
+    *,
+    force: bool = False,
+    pin: bool = False,
+    ttl: str | None = None,
+) -> list[Saved]:
+    """Take each memory's evidence afresh. If one cannot hold, this raises and changes nothing."""
+    life = parse_duration(ttl) if ttl else None
+    if not prefixes:
+        raise AletheiaError("give the id of a memory to confirm; `aletheia review` lists them")
+    memories = list(dict.fromkeys(map(workspace.store.find, prefixes)))
+    confirmer = Confirmer(workspace)
+    plans = {}
+    for memory in memories:
+        try:
+            _require_confirmable(workspace, memory)
+            sealed, baseline = confirmer.retake(memory, cite, force=force, pin=pin)
+            plans[memory.id] = _plan(memory, sealed, baseline, life)
+        except AletheiaError as error:
+            outcome = "nothing was changed" if len(memories) > 1 else "it is unchanged"
+            raise AletheiaError(f"{memory.id} was not confirmed, and {outcome}: {error}") from None
+    for clash in clashes(workspace.checker, [], memories):
+        plan = plans[clash.memory.id]
+        kept_with = {clash.other.id, *plan.changes.get("kept_with", plan.memory.kept_with)}
+        plan.changes["kept_with"] = sorted(kept_with)
+        plan.notes.append(KeptWith(clash.other.id))
+    files = carry_out(workspace, list(plans.values()))
+    store = workspace.current_store()
+    verdicts = [workspace.checker.verdict(store.load(file)) for file in files]
+    return [Saved.of(verdict, plans[verdict.id].notes) for verdict in verdicts]
+
+
+def _require_confirmable(workspace: Workspace, memory: Memory) -> None:
+    if memory.archived and any(each.memory == memory for each in contested(workspace)):
+        return
+    if memory.error:
+        raise AletheiaError(memory.error)
+    if memory.is_retired:
+        state = "archived" if memory.archived else "superseded"
+        raise AletheiaError(f"it is {state}; save the claim anew if it holds again")
+
+
+def _plan(memory: Memory, sealed: Sealed, baseline: tuple[str, ...], life: float | None) -> Plan:
+    changes = confirmation(memory, sealed, life)
+    if baseline != memory.baseline:
+        changes["baseline"] = baseline
+    notes = list(sealed.notes)
+    if memory.archived:
+        notes.append(Restored())
+    return Plan(memory, changes, notes)
+
+
+def carry_out(workspace: Workspace, plans: list[Plan]) -> list[str]:
+    """Carry out the plans, and return each memory's file."""
+    writer = Writer(workspace.root)
+    files = []
+    with writer.lock():
+        store = workspace.current_store()
+        for plan in plans:
+            if store.load(plan.memory.file) != plan.memory:
+                raise AletheiaError(f"another process has just changed {plan.memory.id}; try again")
+            if plan.changes:
+                writer.updated(plan.memory, plan.changes)  # fail before anything is written
+        for plan in plans:
+            memory = writer.restore(plan.memory) if plan.memory.archived else plan.memory
+            if plan.changes:
+                writer.update(memory, plan.changes)
+            files.append(memory.file)
+    return files
+
+
+def anchor_changes(memory: Memory, sealed: Sealed) -> HeaderChanges:
+    """Return the header fields that give `memory` these anchors."""
+    changes: HeaderChanges = {}
+    if sealed.texts != memory.anchors:
+        changes["anchors"] = sealed.texts
+    if sealed.needs_exact_names and not memory.exact_names:
+        changes["exact_names"] = "true"
+    return changes
+
+
+def confirmation(memory: Memory, sealed: Sealed, life: float | None = None) -> HeaderChanges:
+    """Return the header fields that say that the claim holds on these anchors; maybe none."""
+    changes = anchor_changes(memory, sealed) | _renewal(memory, sealed, life)
+    if is_reworded(memory) or ("anchors" in changes and not memory.claim_seal):
+        changes["claim_seal"] = seal_of_claim(memory.claim)
+    if memory.doubts:
+        changes["doubts"] = ()
+    return changes
+
+
+def lifetime(memory: Memory) -> float:
+    """Return how long a memory was given to live when it was last confirmed; 0 if unknown."""
+    end, start = expiry(memory), memory.updated or memory.created
+    return end - start if end and start else 0
+
+
+def _renewal(memory: Memory, sealed: Sealed, life: float | None) -> HeaderChanges:
+    """Return the new expiry. Without a `life`, it gets as long again as it had, never less."""
+    if memory.kind != FACT:
+        return {}
+    now, end = time.time(), expiry(memory)
+    if life is None:
+        if end is None:
+            return {}
+        had = lifetime(memory)
+        if sealed.anchors and not memory.anchors and had == UNANCHORED_LIFE:
+            return {"expires": ""}  # it was to expire only for lack of evidence
+        if memory.expires is None:
+            return {"updated": timestamp(now)}
+        life = max(had if had > 0 else UNANCHORED_LIFE, end - now)
+    return {"updated": timestamp(now), "expires": timestamp(now + life)}

@@ -1,0 +1,76 @@
+"""Every memory, or those of one state, kind, tag or place, with no ranking and no budget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from aletheia.anchors.kinds import anchors_of
+from aletheia.errors import AletheiaError
+from aletheia.memory.draft import require_kind
+from aletheia.memory.scopes import rules_for_folder
+from aletheia.model import (
+    ACTIVE,
+    MOVED,
+    STALE,
+    SUPERSEDED,
+    UNVERIFIABLE,
+    VERIFIED,
+    Memory,
+    Verdict,
+)
+from aletheia.repo import globs
+from aletheia.repo.paths import normalise
+from aletheia.workspace import Workspace
+
+_ARCHIVED = "archived"
+STATES: dict[str, Callable[[Verdict], object]] = {
+    ACTIVE: lambda verdict: True,
+    "ok": lambda verdict: verdict.freshness == VERIFIED and not verdict.doubts,
+    "check": lambda verdict: verdict.doubts,
+    "broken": lambda verdict: verdict.violations,
+    "edited": lambda verdict: verdict.edited,
+    VERIFIED: lambda verdict: verdict.freshness == VERIFIED,
+    MOVED: lambda verdict: verdict.freshness == MOVED,
+    UNVERIFIABLE: lambda verdict: verdict.freshness == UNVERIFIABLE,
+    STALE: lambda verdict: verdict.stale,
+    SUPERSEDED: lambda verdict: True,
+    _ARCHIVED: lambda verdict: True,
+}
+
+
+def listing(
+    workspace: Workspace, state: str, kind: str | None, tag: str | None, path: str | None
+) -> list[Verdict]:
+    """Return the verdicts on the memories that pass every filter, in order of id."""
+    if state not in STATES:
+        raise AletheiaError(f"{state!r} is no state; give one of {', '.join(STATES)}")
+    memories = _stored(workspace, state)
+    if kind:
+        require_kind(kind)
+        memories = [memory for memory in memories if memory.kind == kind]
+    if tag:
+        wanted = tag.strip().casefold()
+        memories = [memory for memory in memories if wanted in map(str.casefold, memory.tags)]
+    verdicts = list(filter(STATES[state], workspace.checker.verdicts(memories)))
+    return _within(workspace, verdicts, normalise(path, workspace.root)) if path else verdicts
+
+
+def _stored(workspace: Workspace, state: str) -> list[Memory]:
+    store = workspace.store
+    if state == _ARCHIVED:
+        return [store.load(file) for file in sorted(store.archived_files())]
+    if state == SUPERSEDED:
+        return [memory for memory in store.all() if memory.status == SUPERSEDED]
+    return store.active()
+
+
+def _within(workspace: Workspace, verdicts: list[Verdict], path: str) -> list[Verdict]:
+    """Keep those that are anchored in a file or folder, have moved there, or rule it."""
+    ruling = {memory.file for memory in rules_for_folder(workspace, path)}
+    kept = []
+    for verdict in verdicts:
+        paths = [anchor.path for anchor in anchors_of(verdict.memory)]
+        paths += [pointer.path for pointer in verdict.pointers]
+        if verdict.memory.file in ruling or any(globs.covers(path, each) for each in paths):
+            kept.append(verdict)
+    return kept

@@ -1,0 +1,87 @@
+"""The two ways to read git's objects: pygit2, and the `git` command where pygit2 cannot."""
+
+from __future__ import annotations
+
+import os
+from typing import Protocol
+
+import pygit2
+from pygit2.enums import DiffOption
+
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.command_backend import CommandBackend
+from aletheia.repo.git.diff import FileChange, TreeEntry
+
+
+class Backend(Protocol):
+    """What `Objects` asks of a repository. None means that the clone lacks the object."""
+
+    def read(self, object_id: str) -> bytes | None: ...
+
+    def top_folder(self, commit: str) -> str | None: ...
+
+    def folder(self, tree_id: str) -> dict[str, TreeEntry] | None: ...
+
+    def diff(self, old: str | None, new: str) -> list[FileChange]: ...
+
+
+def open_backend(git: Git) -> Backend:
+    """Return the quickest back end that can open the repository."""
+    top = git.require_top()
+    try:
+        return LibraryBackend(pygit2.Repository(top), CommandBackend(git))
+    except (pygit2.GitError, OSError, ValueError):  # SHA-256, reftable, partial clone
+        return CommandBackend(git)
+
+
+class LibraryBackend:
+    """Reads in this process. Git is more lenient, so it gets what pygit2 will not parse."""
+
+    def __init__(self, repository: pygit2.Repository, command: Backend) -> None:
+        self._repository = repository
+        self._command = command
+
+    def read(self, object_id: str) -> bytes | None:
+        try:
+            _type, content, *_ = self._repository.odb.read(object_id)
+        except (KeyError, pygit2.GitError):
+            return None
+        return bytes(content)
+
+    def top_folder(self, commit: str) -> str | None:
+        if (tree := self._tree(commit)) is None:
+            return self._command.top_folder(commit)
+        return str(tree.id)
+
+    def folder(self, tree_id: str) -> dict[str, TreeEntry] | None:
+        if (tree := self._tree(tree_id)) is None:
+            return self._command.folder(tree_id)
+        return {
+            os.fsdecode(entry.raw_name or b""): TreeEntry(int(entry.filemode), str(entry.id))
+            for entry in tree
+        }
+
+    def diff(self, old: str | None, new: str) -> list[FileChange]:
+        flags = DiffOption.INCLUDE_TYPECHANGE  # or a file that became a symlink is listed twice
+        try:
+            after = self._repository[new].peel(pygit2.Tree)
+            if old is None:
+                difference = after.diff_to_tree(flags=flags, swap=True)
+            else:
+                before = self._repository[old].peel(pygit2.Tree)
+                difference = before.diff_to_tree(after, flags=flags)
+        except (KeyError, pygit2.GitError):
+            return self._command.diff(old, new)
+        return [_as_change(delta.old_file, delta.new_file) for delta in difference.deltas]
+
+    def _tree(self, object_id: str) -> pygit2.Tree | None:
+        try:
+            return self._repository[object_id].peel(pygit2.Tree)
+        except (KeyError, ValueError, pygit2.GitError):
+            return None
+
+
+def _as_change(old: pygit2.DiffFile, new: pygit2.DiffFile) -> FileChange:
+    old_id = str(old.id) if old.mode else ""
+    new_id = str(new.id) if new.mode else ""
+    return FileChange(os.fsdecode(old.raw_path), old_id, new_id, int(old.mode))

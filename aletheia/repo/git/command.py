@@ -1,0 +1,155 @@
+"""The `git` command, run so that it reads no input, reaches no network and starts nothing else."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from aletheia.errors import GitError
+from aletheia.repo import process
+from aletheia.repo.paths import find_top
+
+T = TypeVar("T")
+
+_COMMAND = (
+    "git",
+    *("-c", "core.quotepath=false"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "log.showSignature=false"),
+    *("-c", "color.ui=false"),
+)
+_SETTINGS = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # for versions that do not know the line above
+    "GIT_LFS_SKIP_SMUDGE": "1",
+    "LC_ALL": "C",
+}
+# Git sets these for its hooks, and they are wrong anywhere but at the top of that work tree.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+
+
+class Git:
+    """Runs git in a project's root, which may be a subfolder of the work tree or in none."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.top = find_top(root)
+
+    @property
+    def in_repository(self) -> bool:
+        return self.top is not None
+
+    @property
+    def prefix(self) -> str:
+        """The root's path from the top of the work tree: empty, or ending in `/`."""
+        relative = os.path.relpath(self.root, self.top or self.root).replace(os.sep, "/")
+        return "" if relative == "." else relative + "/"
+
+    def require_top(self) -> str:
+        if self.top is None:
+            raise GitError(f"{self.root} is not in a git repository, and this needs git's history")
+        return self.top
+
+    def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
+        """Return the command line and environment for one call."""
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        if index := self._index_being_committed(self.require_top()):
+            environment["GIT_INDEX_FILE"] = index
+        return [*_COMMAND, "-C", self.root, *arguments], environment | _SETTINGS
+
+    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Return git's output. Raise GitError unless its exit status is among `ok`."""
+        return self.start(*arguments, stdin=stdin, ok=ok)()
+
+    def start(
+        self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
+    ) -> Callable[[], bytes]:
+        """Start git, and return a function that waits for its output. The caller can work on."""
+        wait = _launching(lambda: process.start(*self.invocation(*arguments), stdin))
+
+        def output() -> bytes:
+            status, stdout, stderr = _launching(wait)
+            if status not in ok:
+                raise GitError(f"git {arguments[0]} failed: {_cause(stderr)}")
+            return stdout
+
+        return output
+
+    def converse(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Start a git that answers each request on its input, until that is closed."""
+        command, environment = self.invocation(*arguments)
+        environment["GIT_FLUSH"] = "1"
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        return _launching(
+            lambda: subprocess.Popen(
+                command, env=environment, stdin=pipe, stdout=pipe, stderr=nowhere
+            )
+        )
+
+    def settings(self, pattern: str, *options: str) -> dict[str, str]:
+        """Return the configuration's values for the keys that match a regular expression."""
+        listing = self.run("config", *options, "-z", "--get-regexp", pattern, ok=(0, 1))
+        entries = (entry.partition("\n") for entry in os.fsdecode(listing).split("\0")[:-1])
+        return {key: value for key, _, value in entries}
+
+    def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+        return os.fsdecode(self.run(*arguments, ok=ok)).strip()
+
+    def fields(self, *arguments: str) -> list[str]:
+        """Return the NUL-terminated fields of a command that was given `-z`."""
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str | None:
+        """Return the id of the commit that `revision` names, if it names one."""
+        lookup = ("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
+        return self.text(*lookup, ok=(0, 1)) or None
+
+    @property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def ignored(self, paths: Iterable[str], *, tracked_too: bool = False) -> set[str]:
+        """Return those of the paths that git ignores, or would if they were not tracked."""
+        # After `./`, a colon is no sign of a special pathspec.
+        asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+        if not asked or not self.in_repository:
+            return set()
+        options = ["--no-index"] if tracked_too else []
+        answer = self.run("check-ignore", "-z", "--stdin", *options, stdin=asked, ok=(0, 1))
+        return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
+
+    def attributes(self, paths: Iterable[str], *names: str) -> dict[str, dict[str, str]]:
+        """Return each path's value of each attribute, or `set`, `unset` or `unspecified`."""
+        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        answer = self.run("check-attr", "-z", "--stdin", *names, stdin=asked)
+        fields = os.fsdecode(answer).split("\0")[:-1]
+        values: dict[str, dict[str, str]] = {}
+        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            values.setdefault(path, {})[name] = value
+        return values
+
+    def _index_being_committed(self, top: str) -> str | None:
+        """Return the temporary index of a `git commit -a`, which only the environment names."""
+        named = os.environ.get("GIT_INDEX_FILE")
+        if named and find_top(os.path.realpath(".")) == top:
+            return os.path.abspath(named)
+        return None
+
+
+def _cause(stderr: bytes) -> str:
+    """Return the line of git's complaint that says why it failed."""
+    lines = stderr.decode(errors="replace").splitlines()
+    for line in lines:
+        if line.startswith("fatal: "):
+            return line.removeprefix("fatal: ")
+    return lines[0] if lines else "no reason given"
+
+
+def _launching(step: Callable[[], T]) -> T:
+    try:
+        return step()
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error

@@ -1,0 +1,103 @@
+"""Git's object database, together with content that is held beside it in memory."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aletheia.errors import Unreadable, Withheld
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.command_backend import CommandBackend
+from aletheia.repo.git.diff import FILE_MODE, FileChange, TreeEntry
+from aletheia.repo.git.filters import Filters
+from aletheia.repo.tree import blob_id
+
+if TYPE_CHECKING:
+    from aletheia.repo.git.backends import Backend
+
+
+class Objects:
+    """Reads files and folders by their ids. Methods raise Unreadable if the clone lacks one."""
+
+    def __init__(self, git: Git, *, reads_few: bool = False) -> None:
+        """If it `reads_few`, git is asked, which is done before pygit2 would have loaded."""
+        self._reads_few = reads_few
+        self.git = git
+        self.filters = Filters(git)
+        self.gap: Unreadable | None = None  # set once an object has been found missing
+        self._folders: dict[str, dict[str, TreeEntry]] = {}
+        self._in_memory: dict[str, bytes] = {}
+
+    def entry_for(self, content: bytes) -> TreeEntry:
+        """Return an entry by which `content` can be read back. Nothing is written to git."""
+        object_id = blob_id(content)
+        self._in_memory[object_id] = content
+        return TreeEntry(FILE_MODE, object_id)
+
+    def is_in_memory(self, object_id: str) -> bool:
+        return object_id in self._in_memory
+
+    def read_file(self, path: str, object_id: str) -> bytes:
+        """Return a version of one of the project's files as git would check it out."""
+        stored = self.read(object_id)
+        if self.is_in_memory(object_id):
+            return stored
+        try:
+            return self.filters.checked_out(path, object_id, stored)
+        except Withheld as error:
+            raise self._withheld(error) from None
+
+    def file_at(self, revision: str, path: str) -> bytes:
+        """Return the same for a commit, or for the index if `revision` is empty."""
+        return self.read_file(path, self.git.text("rev-parse", "--verify", f"{revision}:./{path}"))
+
+    def read(self, object_id: str) -> bytes:
+        """Return the content of a file as git stores it."""
+        if object_id in self._in_memory:
+            return self._in_memory[object_id]
+        content = self._backend.read(object_id)
+        if content is None:
+            raise self._missing(object_id)
+        return content
+
+    def top_folder(self, commit: str) -> str:
+        """Return the id of the folder at the top of a commit."""
+        tree_id = self._backend.top_folder(commit)
+        if tree_id is None:
+            raise self._missing(commit)
+        return tree_id
+
+    def folder(self, tree_id: str) -> dict[str, TreeEntry]:
+        """Return the entries of a folder by their names."""
+        if tree_id not in self._folders:
+            entries = self._backend.folder(tree_id)
+            if entries is None:
+                raise self._missing(tree_id)
+            self._folders[tree_id] = entries
+        return self._folders[tree_id]
+
+    def diff(self, old: str | None, new: str) -> list[FileChange]:
+        """Return the changes between two commits, with paths from the top of the work tree.
+
+        An `old` of None stands for the empty state before the first commit.
+        """
+        return self._backend.diff(old, new)
+
+    @cached_property
+    def _backend(self) -> Backend:
+        if self._reads_few:
+            return CommandBackend(self.git)
+        # The agent's hook reads only what `entry_for` was given, and cannot wait for pygit2.
+        from aletheia.repo.git.backends import open_backend
+
+        return open_backend(self.git)
+
+    def _withheld(self, error: Withheld) -> Exception:
+        return error
+
+    def _missing(self, object_id: str) -> Exception:
+        self.gap = Unreadable(
+            f"git object {object_id[:10]} is not in this partial or shallow clone; "
+            "fetch it with `git fetch --refetch --no-filter`"
+        )
+        return self.gap

@@ -1,0 +1,114 @@
+"""Where Aletheia keeps what git does not share: the cache, sessions, logs and local memories.
+
+They are in git's own directory, which `git stash`, `git clean` and other tools leave alone. The
+store's ignored folders serve where there is no git, or while a sandbox guards its directory.
+"""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from aletheia.errors import AletheiaError
+from aletheia.repo.atomic import make_ignored_folder
+from aletheia.repo.paths import CACHE, LOCAL, has_store
+
+SERVED = "served"
+CHOSEN_MODEL = "model"
+TASK_MAPS = "task-maps.json"
+SESSIONS = "sessions"
+HOOK_LOG = "hook.log"
+BEFORE_INIT = "before-init"
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """A git work tree or a jj workspace, with its own directory and that of its repository."""
+
+    top: str
+    own: str
+    common: str
+
+    def folder(self, directory: str, root: str, name: str) -> str:
+        """Return the folder of this name that the project at `root` has in `directory`."""
+        return os.path.join(directory, "aletheia", *Path(root).relative_to(self.top).parts, name)
+
+
+def state_folder(root: str) -> str:
+    """Return the folder in which this work tree's state can be written."""
+    return _writable_in_git(root) or os.path.join(root, os.path.normpath(LOCAL))
+
+
+def state_file(root: str, name: str) -> str:
+    """Return where this part of the state is, even if read-only, or else where to put it."""
+    for folder in filter(None, [state_in_git(root), os.path.join(root, LOCAL)]):
+        if os.path.lexists(path := os.path.join(folder, name)):
+            return path
+    return os.path.join(state_folder(root), name)
+
+
+def cache_folder(root: str) -> str:
+    folder = _writable_in_git(root)
+    return os.path.join(folder, "cache") if folder else os.path.join(root, os.path.normpath(CACHE))
+
+
+def state_in_git(root: str) -> str | None:
+    """Return the state's folder in git's directory, whether it exists or not."""
+    checkout = find_checkout(root)
+    return checkout.folder(checkout.own, root, "state") if checkout else None
+
+
+def clone_folder(root: str) -> str:
+    """Return the way from `root` to the project's private folder that all work trees share.
+
+    It is in git's common directory, and so outlives them. With no git, it is `LOCAL`.
+    """
+    checkout = find_checkout(root)
+    if checkout is None:
+        return LOCAL
+    folder = checkout.folder(checkout.common, root, "local")
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK):
+        return LOCAL  # it is another user's
+    try:
+        return os.path.relpath(folder, root).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return LOCAL
+
+
+def can_write_in(folder: str) -> bool:
+    """Make the folder and try it, since some sandboxes refuse what the permissions allow."""
+    try:
+        make_ignored_folder(folder)
+        open(os.path.join(folder, ".gitignore"), "ab").close()
+    except (OSError, AletheiaError):
+        return False
+    return True
+
+
+def find_checkout(start: str) -> Checkout | None:
+    if os.path.lexists(git := os.path.join(start, ".git")):
+        own = _named_by(git) or git
+        common = _named_by(os.path.join(own, "commondir")) or own
+    elif os.path.isdir(own := os.path.join(start, ".jj")):
+        repository = _named_by(os.path.join(own, "repo")) or os.path.join(own, "repo")
+        common = _named_by(os.path.join(repository, "store", "git_target")) or repository
+    else:
+        parent = os.path.dirname(start)
+        return None if parent == start else find_checkout(parent)
+    return Checkout(start, own, common) if os.path.isfile(os.path.join(common, "HEAD")) else None
+
+
+def _named_by(pointer: str) -> str | None:
+    """Return the folder whose path is in this file, if it is one."""
+    try:
+        with open(pointer, "rb") as file:
+            path = os.fsdecode(file.read(4096)).rstrip("\r\n").removeprefix("gitdir: ")
+        return os.path.realpath(os.path.join(os.path.dirname(pointer), path))
+    except (OSError, ValueError):
+        return None
+
+
+def _writable_in_git(root: str) -> str | None:
+    folder = state_in_git(root)
+    return folder if folder and has_store(root) and can_write_in(folder) else None

@@ -1,1 +1,0 @@
-"""Keeping a store true: what needs a look, and saying that a memory still holds."""
