@@ -13,7 +13,6 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from aletheia.text.credentials import REDACTED, redact
 from aletheia.text.display import shorten
@@ -97,7 +96,8 @@ def _hunk(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 def _from_the_change(old: str, new: str) -> tuple[str, str]:
     """Drop the start that two long lines share, or else their change would be cut off."""
-    shared = len(commonprefix([old.strip(), new.strip()]))
+    pairs = enumerate(zip(old.strip(), new.strip(), strict=False))
+    shared = next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
     if shared < _LONGEST_SHOWN - _CONTEXT_SHOWN or max(len(old), len(new)) <= _LONGEST_SHOWN:
         return old, new
     start = shared - _CONTEXT_SHOWN
