@@ -20,7 +20,7 @@ from pathlib import Path
 from tree_sitter_language_pack import get_parser
 
 from aletheia.code.languages import language_of
-from aletheia.code.parsing.extract import outline
+from aletheia.code.worker import read
 from aletheia.text.decoding import to_source
 
 # Our language, the ctags parser, and the kinds that are functions or types.
@@ -135,7 +135,7 @@ def measure(clone, language, misses):
     counts, examples = Counter(), []
     for path, tags in list_tags(clone, language, paths).items():
         name, source = language_of(path).name, to_source((clone / path).read_bytes())
-        declarations = outline(name, source)
+        declarations = read(name, source).outline()
         root = get_parser("cpp" if name == "header" else name).parse(source).root_node
         lines = source.split(b"\n")
         for tag in tags:

@@ -20,7 +20,7 @@ from collections import Counter
 from pathlib import Path
 
 from aletheia.code.languages import language_of
-from aletheia.code.parsing.extract import outline
+from aletheia.code.worker import read
 from aletheia.text.decoding import to_source
 
 # The languages that each formatter rewrites, and its command without the files.
@@ -64,7 +64,9 @@ def remember(root, files, sample, kinds):
         {
             f"symbol:{file.relative_to(root).as_posix()}::{declaration.name}"
             for file in files
-            for declaration in outline(language_of(file.name).name, to_source(file.read_bytes()))
+            for declaration in read(
+                language_of(file.name).name, to_source(file.read_bytes())
+            ).outline()
             if not kinds or declaration.kind in kinds
         }
     )

@@ -25,14 +25,6 @@ from aletheia.text.display import listed
 
 _LONGEST_LINE = 400
 _PATH_AND_LINES = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
-_USUAL_COMMENT_OPENERS = r"|//|/\*"
-_COMMENT_OPENERS = {
-    **dict.fromkeys(("bash", "make", "python", "ruby", "toml", "yaml"), "|#"),
-    **dict.fromkeys(("dockerfile", "dotenv", "just", "requirements", "terraform"), "|#"),
-    "sql": "|--",
-    "lua": "|--",
-    "php": r"|#|//|/\*",
-}
 
 
 def read(symbols: Symbols, root: str, text: str) -> list[Anchor]:
@@ -153,7 +145,8 @@ def _line_pattern(path: str, line: bytes, start: int, end: int) -> str:
     line_start = "" if line[:start].strip() else r"^\s*"
     in_any_quotes = re.sub("[\"']", "[\"']", patterns.escape(line[start:end].decode()))
     language = language_of(path)
-    comment = _COMMENT_OPENERS.get(language.name, _USUAL_COMMENT_OPENERS) if language else ""
+    openers = language.comments.split() if language else []
+    comment = "".join("|" + opener.replace("*", r"\*") for opener in openers)
     # The line may gain a comment or a closing comma, but `x = 5` must not pass for `x = 50`.
     pattern = rf"{line_start}{in_any_quotes}[,;]?\s*(${comment})"
     return pattern if patterns.occurs(pattern, line) else patterns.escape(line.strip().decode())

@@ -155,9 +155,9 @@ class Symbols:
         source, language = self.view.source(path), language_of(path)
         if len(source) > MAX_PARSED_BYTES:
             return _TOO_LARGE
-        if task is worker.statements and (language is None or language.name == "make"):
-            return line_rows(source, is_makefile=language is not None)
         if language is None:
+            if task is worker.statements:
+                return line_rows(source)
             if task is not worker.outline:
                 return {"failed": "there is no grammar for its language"}
             return as_rows(keywords.outline(source))

@@ -9,7 +9,7 @@ import pytest
 from aletheia import Project
 from aletheia.code.facts import Fact, as_table, from_table, kind_of, quote, setter_of
 from aletheia.code.languages import LANGUAGES, language_of
-from aletheia.code.parsing.facts.reading import read_facts
+from aletheia.code.worker import read
 from aletheia.workspace import Workspace
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "languages"
@@ -17,7 +17,7 @@ SAMPLES = sorted(path for path in FIXTURES.iterdir() if language_of(path.name))
 
 
 def facts_of(language, source):
-    return read_facts(language, source.encode())
+    return read(language, source.encode()).facts()
 
 
 def holds(language, source, spelling):
@@ -229,7 +229,7 @@ def test_deep_nesting_and_long_values_are_cut_to_a_digest():
 def test_the_samples_keep_the_facts_that_users_may_have_stored():
     spelled = set()
     for path in SAMPLES:
-        facts = read_facts(language_of(path.name).name, path.read_bytes())
+        facts = read(language_of(path.name).name, path.read_bytes()).facts()
         assert from_table(as_table(facts)) == facts
         spelled |= {f"{path.name}:{fact.start}: {fact.spelling()}" for fact in facts}
     assert set((FIXTURES / "facts.txt").read_text("utf-8").splitlines()) <= spelled
@@ -241,7 +241,7 @@ def test_broken_code_still_has_facts_that_can_be_spelled(path):
     for _ in range(5):
         cut = chance.randrange(len(source))
         broken = source[:cut] + source[cut + chance.randint(1, 30) :]
-        for fact in read_facts(language_of(path.name).name, broken):
+        for fact in read(language_of(path.name).name, broken).facts():
             assert 0 <= fact.start_byte <= fact.end_byte <= len(broken), fact
             assert Fact.parse(fact.spelling()) == fact.unplaced()
 

@@ -15,8 +15,6 @@ from aletheia.code.statement import BLOCK, CONDITION, EXIT, FUNCTION, HANDLER, L
 _DECIDING = (CONDITION, LOOP, SWITCH, HANDLER, LIST)
 _LOOP_EXIT = re.compile(rb"(?:break|continue|next)\b[ \t]*(?P<label>[@']?(?!if\b|unless\b)\w)?")
 _PLAIN_RETURN = re.compile(rb"return\b(?!@)")
-_RETURN_LEAVES_CLOSURES = ("kotlin", "ruby", "scala")
-_BREAK_LEAVES_SWITCHES = ("bash", "kotlin", "python", "ruby", "rust", "scala")
 _CLOSURE = mark("closure")
 _FAILURE = mark("failure")
 
@@ -46,11 +44,8 @@ _MARKUP_COMMENT = _Region(rb"<!--(?!.*-->)", _NEVER, rb"(?!<!--).*-->")
 _BLOCK_COMMENT = _Region(rb"/\*(?!.*\*/)(?:\*|\s|$)", _NEVER, rb"(?!/\*).*\*/")
 _HEADING = rb"\[[^][]+\]\s*$"
 _SECTION = _Region(_HEADING, _NEVER, _HEADING)
-_REGIONS = {
-    **dict.fromkeys(("c", "csharp", "swift"), (_DIRECTIVES,)),
-    "make": (_MAKE_CONDITIONALS,),
-    "": (_DIRECTIVES, _MARKUP_COMMENT, _BLOCK_COMMENT, _SECTION),
-}
+_REGIONS = {"preprocessor": [_DIRECTIVES], "make": [_MAKE_CONDITIONALS], "": []}
+_REGIONS_OF_TEXT = [_DIRECTIVES, _MARKUP_COMMENT, _BLOCK_COMMENT, _SECTION]
 
 
 def conditions_around(statements: Statements, position: int) -> list[Guard]:
@@ -65,7 +60,8 @@ def conditions_around(statements: Statements, position: int) -> list[Guard]:
         elif role in _DECIDING or statements.language is None:  # then any line may be a condition
             guards.append(_guard(statements, outer))
         inner = outer
-    for region in _REGIONS.get(statements.family, ()):
+    language = statements.language
+    for region in _REGIONS[language.directives] if language else _REGIONS_OF_TEXT:
         guards += [_guard(statements, line) for line in _open_at(statements, position, region)]
     return guards
 
@@ -147,14 +143,15 @@ def _causes(statements: Statements, way: list[int]) -> list[int]:
 
 def _leaves(statements: Statements, way: list[int]) -> bool:
     """Tell whether an exit, given with the statements around it, leaves all of those."""
-    text = statements.text(way[0])
+    text, language = statements.text(way[0]), statements.language
+    assert language, "only a grammar tells of exits"
     passed = {CONDITION, BLOCK, HANDLER, SWITCH, LOOP}
     loop_exit = _LOOP_EXIT.match(text)
     if loop_exit and not loop_exit["label"]:
         passed.remove(LOOP)
-        if text.startswith(b"break") and statements.family not in _BREAK_LEAVES_SWITCHES:
+        if text.startswith(b"break") and language.break_ends_switch:
             passed.remove(SWITCH)
-    if statements.family in _RETURN_LEAVES_CLOSURES and _PLAIN_RETURN.match(text):
+    if not language.return_ends_closure and _PLAIN_RETURN.match(text):
         is_in_another_function = statements.scope(way[0]).start in way
         if not is_in_another_function:
             passed.add(FUNCTION)

@@ -19,7 +19,6 @@ from aletheia.errors import BeyondLimits
 # Each copy costs a pass over its function, so repetitive code would take quadratic time.
 _MOST_COPIES = 500
 _MOST_COMPARED = 500_000  # statements
-_WITHOUT_OVERLOADS = ("python", "javascript", "ruby", "lua", "bash", "make")
 
 
 class Statements:
@@ -157,7 +156,7 @@ class Statements:
 
     def redeclarations(self, stretch: LineRange) -> list[int]:
         """Return the lines that declare its name again further down, and so may replace it."""
-        if self.family not in _WITHOUT_OVERLOADS:
+        if self.language is None or self.language.has_overloads:
             return []
         return [
             each.start

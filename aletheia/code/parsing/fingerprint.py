@@ -22,9 +22,12 @@ from aletheia.code.parsing.tokens import loose_tokens
 _SEPARATOR = b"\xfe"
 _NESTED = b"\xff"
 _CLOSERS = frozenset({")", "]", "}", ">", "|"})
+_FINISHED_TOKENS = Syntax(grammar="", rules={})  # for a file that is read without a tree
 
 
-def fingerprints(syntax: Syntax, located: Sequence[Located], source: bytes) -> dict[str, str]:
+def fingerprints(
+    located: Sequence[Located], source: bytes, syntax: Syntax = _FINISHED_TOKENS
+) -> dict[str, str]:
     """Return the fingerprint of each name, over its overloads in any order."""
     reader = _TokenHasher(syntax, source)
     overloads: dict[str, list[bytes]] = {}

@@ -1,8 +1,12 @@
-"""Small questions about syntax nodes."""
+"""Parsing with a grammar, and small questions about the nodes that it gives."""
 
 from __future__ import annotations
 
-from tree_sitter import Node
+from collections.abc import Sequence
+from functools import cache
+
+from tree_sitter import Node, Parser, Range
+from tree_sitter_language_pack import get_language
 
 COMMENTS = frozenset(
     {
@@ -14,6 +18,17 @@ COMMENTS = frozenset(
         "documentation_comment",
     }
 )
+
+
+def parse(grammar: str, source: bytes, ranges: Sequence[Range] = ()) -> Node:
+    parser = _parser(grammar)
+    parser.included_ranges = list(ranges)
+    return parser.parse(source).root_node
+
+
+@cache
+def _parser(grammar: str) -> Parser:
+    return Parser(get_language(grammar))  # type: ignore[arg-type]
 
 
 def raw(node: Node) -> bytes:

@@ -17,9 +17,9 @@ from typing import NamedTuple
 from tree_sitter import Node, Range
 
 from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, Rows, last_parentheses
 from aletheia.code.parsing.syntax import Located, Syntax
-from aletheia.code.parsing.walk import DeclarationReader
 
 _TEXT = re.compile(r"string|comment|heredoc|scalar|text")  # nodes whose lines are not code
 _MAX_DEPTH = 6  # each level is parsed once more

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.comments import Span, comment_nodes
+from aletheia.code.parsing.dialect import Dialect
 
 Part = Node | bytes  # a subtree still to be read, or a finished token
 
@@ -169,6 +170,7 @@ class Syntax:
     optional: frozenset[str] = frozenset({";"})  # dropped wherever they stand
 
     statements: StatementSyntax = field(default_factory=StatementSyntax)
+    facts: Dialect = field(default_factory=Dialect)
 
     comments: Callable[[Node, bytes], Iterable[Span]] = comment_nodes
     # Hides from the grammar what it cannot parse, keeping every offset.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aletheia.code.parsing.extract import details
+from aletheia.code.worker import read
 
 # Each snippet is put in the body of a function of its language.
 AROUND = {
@@ -153,7 +153,7 @@ DIFFERENT = [
 
 
 def seals(language, source):
-    fingerprints = details(language, source.encode()).fingerprints
+    fingerprints = read(language, source.encode()).details().fingerprints
     assert fingerprints
     return fingerprints
 

@@ -3,7 +3,7 @@
 import pytest
 
 from aletheia.code.languages import LANGUAGES, language_of
-from aletheia.code.parsing.extract import details, outline
+from aletheia.code.worker import read
 from aletheia.text.decoding import to_source
 
 # `broken` is unfinished and has a `local`; `before` and `after` are its whole neighbours.
@@ -99,7 +99,7 @@ end
 
 
 def ranges(language, source):
-    return {each.name: (each.start, each.end) for each in outline(language, source)}
+    return {each.name: (each.start, each.end) for each in read(language, source).outline()}
 
 
 @pytest.mark.parametrize("language", UNFINISHED)
@@ -112,9 +112,9 @@ def test_an_unfinished_function_costs_no_neighbour_and_spills_no_local(language)
 
 
 def test_an_error_elsewhere_changes_no_seal(sample):
-    before = details(sample.language, sample.source).fingerprints
+    before = read(sample.language, sample.source).details().fingerprints
     error = b"\n[another]\n" * (sample.language == "toml") + b"\n\nbroken ( { [ =\n"
-    after = details(sample.language, sample.source + error).fingerprints
+    after = read(sample.language, sample.source + error).details().fingerprints
     assert before.items() <= after.items()
 
 
@@ -125,8 +125,8 @@ def test_code_in_a_string_declares_nothing_even_beside_an_error():
 
 def test_line_ends_and_a_bom_change_neither_lines_nor_seals(sample):
     saved = to_source(b"\xef\xbb\xbf" + sample.source.replace(b"\n", b"\r\n"))
-    assert outline(sample.language, saved) == outline(sample.language, sample.source)
-    assert details(sample.language, saved) == details(sample.language, sample.source)
+    assert read(sample.language, saved).outline() == read(sample.language, sample.source).outline()
+    assert read(sample.language, saved).details() == read(sample.language, sample.source).details()
 
 
 def test_a_latin_1_file_has_exact_names():
@@ -155,14 +155,14 @@ def test_a_prototype_does_not_outlive_its_definition(language):
     ids=lambda value: value[:12],
 )
 def test_deep_trees_need_no_recursion(language, source):
-    assert "x" in details(language, source.encode()).fingerprints
+    assert "x" in read(language, source.encode()).details().fingerprints
 
 
 @pytest.mark.parametrize("language", [language.name for language in LANGUAGES])
 @pytest.mark.parametrize("source", [b"", b"\n", b"}", b'"', b"\0"])
 def test_next_to_nothing_declares_nothing(language, source):
-    assert outline(language, source) == []
-    assert details(language, source).fingerprints == {}
+    assert read(language, source).outline() == []
+    assert read(language, source).details().fingerprints == {}
 
 
 @pytest.mark.parametrize(

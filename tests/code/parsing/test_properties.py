@@ -5,7 +5,7 @@ import re
 
 from tree_sitter_language_pack import get_parser
 
-from aletheia.code.parsing.extract import details, outline
+from aletheia.code.worker import read
 
 LINE_COMMENTS = dict.fromkeys(["python", "ruby", "bash", "yaml", "toml", "make"], b"#")
 LINE_COMMENTS["lua"] = b"--"
@@ -42,7 +42,7 @@ def replaced(source, edits):
 
 
 def test_comments_and_blank_lines_never_count(sample):
-    before = details(sample.language, sample.source)
+    before = read(sample.language, sample.source).details()
     opener = LINE_COMMENTS.get(sample.language, b"//")
     fixed = [*verbatim_spans(sample), *before.comments]
     line_ends = matches_outside(rb"(?<!\\)(?<!EOF)(?<!TEXT)\n", sample.source, fixed)
@@ -51,40 +51,44 @@ def test_comments_and_blank_lines_never_count(sample):
         additions = [b"\n\n", b"\n" + opener + b" it's {not} code(\n"]
         edits = [(end, chance.choice(additions)) for end in chance.sample(line_ends, 5)]
         edited = replaced(sample.source, edits).replace(b" @@ ", b" reworded ")
-        assert details(sample.language, edited).fingerprints == before.fingerprints
+        assert read(sample.language, edited).details().fingerprints == before.fingerprints
 
 
 def test_spaces_between_tokens_never_count(sample):
-    before = details(sample.language, sample.source)
+    before = read(sample.language, sample.source).details()
     spaces = matches_outside(rb"(?<=[^\s-]) (?=\S)", sample.source, verbatim_spans(sample))
     chance = random.Random(2)
     for _ in range(10):
         edits = [(space, b"   ") for space in chance.sample(spaces, len(spaces) // 3)]
         edited = replaced(sample.source, edits)
-        assert details(sample.language, edited).fingerprints == before.fingerprints
+        assert read(sample.language, edited).details().fingerprints == before.fingerprints
 
 
 def test_any_changed_token_counts(sample):
-    before = details(sample.language, sample.source)
-    declarations = outline(sample.language, sample.source)
+    before = read(sample.language, sample.source).details()
+    declarations = read(sample.language, sample.source).outline()
     words = matches_outside(
         rb"\b[A-Za-z_]\w*|\b\d+\b|==|(?<= )[<+*](?= )", sample.source, before.comments
     )
     for word in random.Random(3).sample(words, min(len(words), 60)):
         changed = SWAPS.get(word[0], word[0] + (b"1" if word[0].isdigit() else b"x"))
-        after = details(sample.language, replaced(sample.source, [(word, changed)])).fingerprints
+        after = (
+            read(sample.language, replaced(sample.source, [(word, changed)])).details().fingerprints
+        )
         for declaration in declarations:
             if declaration.start_byte <= word.start() < declaration.end_byte:
                 assert after.get(declaration.name) != before.fingerprints[declaration.name], word
 
 
 def test_a_sample_cut_off_anywhere_keeps_what_came_before(sample):
-    declarations = outline(sample.language, sample.source)
+    declarations = read(sample.language, sample.source).outline()
     line_ends = [match.start() for match in re.finditer(rb"\n", sample.source)]
     for cut in random.Random(4).sample(line_ends, min(len(line_ends), 25)):
         source = sample.source[:cut] + b"\n"
-        found = outline(sample.language, source)
-        assert set(details(sample.language, source).fingerprints) == {each.name for each in found}
+        found = read(sample.language, source).outline()
+        assert set(read(sample.language, source).details().fingerprints) == {
+            each.name for each in found
+        }
         complete = {
             (each.name, each.start)
             for each in declarations

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from aletheia.code.languages import LANGUAGES, language_of
-from aletheia.code.parsing.extract import details, outline, prepare
+from aletheia.code.worker import prepare, read
 
 SAMPLES = Path(__file__).parents[3] / "fixtures" / "languages"
 
@@ -25,12 +25,12 @@ def test_every_language_has_a_sample():
 
 def test_names_kinds_and_lines_are_as_stated(sample):
     prepare(sample.language)
-    found = outline(sample.language, sample.source)
+    found = read(sample.language, sample.source).outline()
     assert sorted((d.name, d.kind, d.start, d.end) for d in found) == sorted(stated(sample.source))
 
 
 def test_spans_agree_with_lines_and_come_outermost_first(sample):
-    found = outline(sample.language, sample.source)
+    found = read(sample.language, sample.source).outline()
     assert found == sorted(found, key=lambda d: (d.start_byte, -d.end_byte))
     for declaration in found:
         code = sample.source[declaration.start_byte : declaration.end_byte]
@@ -41,7 +41,7 @@ def test_spans_agree_with_lines_and_come_outermost_first(sample):
 
 def test_comments_hold_every_note_and_nothing_that_only_looks_like_one(sample):
     code = bytearray(sample.source)
-    comments = details(sample.language, sample.source).comments
+    comments = read(sample.language, sample.source).details().comments
     for start, end in comments:
         code[start:end] = b" " * (end - start)
     assert b" @@ " not in code
@@ -54,4 +54,4 @@ def test_seals_are_frozen(sample):
     lines = (SAMPLES / "seals.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split(maxsplit=2) for line in lines if not line.startswith("#"))
     frozen = {name: seal for file, seal, name in rows if file == sample.path.name}
-    assert details(sample.language, sample.source).fingerprints == frozen
+    assert read(sample.language, sample.source).details().fingerprints == frozen

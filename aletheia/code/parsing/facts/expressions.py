@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from aletheia.code.facts import quote
+from aletheia.code.parsing.dialect import ADD_NOTHING, MAKE_A_LIST, WRAP_A_VALUE
 from aletheia.code.parsing.facts import literals
-from aletheia.code.parsing.facts.dialects import ADD_NOTHING, MAKE_A_LIST, WRAP_A_VALUE
 from aletheia.code.parsing.facts.term import LITERALS, Term, joined, name_of, operands
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}

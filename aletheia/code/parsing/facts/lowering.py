@@ -7,8 +7,8 @@ import textwrap
 
 from tree_sitter import Node
 
+from aletheia.code.parsing.dialect import MODIFIERS, Dialect
 from aletheia.code.parsing.facts import expressions, literals, statements
-from aletheia.code.parsing.facts.dialects import MODIFIERS, Dialect
 from aletheia.code.parsing.facts.term import Term
 
 _BUILDERS: dict[str, statements.Builder] = {

@@ -6,42 +6,32 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from tree_sitter import Parser
+from tree_sitter import Node
 
 from aletheia.code.facts import Fact
-from aletheia.code.parsing.extract import load
-from aletheia.code.parsing.facts.dialects import DIALECTS, Dialect
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.dialect import Dialect
+from aletheia.code.parsing.facts.collector import FactCollector, Noted
 from aletheia.code.parsing.facts.lowering import Lowering
-from aletheia.code.parsing.facts.makefile import makefile_terms
 from aletheia.code.parsing.facts.term import Term
-from aletheia.code.parsing.facts.walk import Noted, Walk
+from aletheia.code.parsing.nodes import parse
 from aletheia.code.parsing.syntax import Syntax
-from aletheia.code.parsing.walk import DeclarationReader
 
 _DEFINE = re.compile(rb"(\s*#\s*define\s+)(\w+)(\([^)]*\))?")
 _BEFORE_MACRO = b"void f(){"
 
 
-def read_facts(language_name: str, source: bytes) -> list[Fact]:
+def read_facts(syntax: Syntax, source: bytes, root: Node, comments: list[Span]) -> list[Fact]:
+    lowered = Lowering(syntax.facts, source, {start for start, _ in comments}).lower(root)
+    return facts_of([lowered, *_macros(syntax, source)], syntax.facts, source)
+
+
+def facts_of(terms: list[Term], dialect: Dialect, source: bytes) -> list[Fact]:
     """Return the facts in source order, the outer before the inner."""
-    if language_name == "make":
-        dialect, terms = DIALECTS["bash"], list(makefile_terms(source))
-    else:
-        dialect = DIALECTS[language_name]
-        terms = list(_terms(language_name, dialect, source))
-    noted = Walk(dialect, len(source)).run(Term("code", "", terms))
-    return _placed(noted, source)
+    return _placed(FactCollector(dialect, len(source)).run(Term("code", "", terms)), source)
 
 
-def _terms(language_name: str, dialect: Dialect, source: bytes) -> Iterator[Term]:
-    syntax, parser = load(language_name)
-    root = DeclarationReader(syntax, parser, source).parse()
-    comments = set(syntax.comments(root, source))
-    yield Lowering(dialect, source, {start for start, _ in comments}).lower(root)
-    yield from _macros(syntax, parser, dialect, source)
-
-
-def _macros(syntax: Syntax, parser: Parser, dialect: Dialect, source: bytes) -> Iterator[Term]:
+def _macros(syntax: Syntax, source: bytes) -> Iterator[Term]:
     """Yield each `#define`, read as an assignment or as the body of a function."""
     for macro in syntax.masked_declarations(source) if syntax.masked_declarations else ():
         start, end = macro.declaration.start_byte, macro.declaration.end_byte
@@ -53,7 +43,7 @@ def _macros(syntax: Syntax, parser: Parser, dialect: Dialect, source: bytes) -> 
             opening = b" " * (len(head[0]) + 1)
         body = source[head.end() + 1 : end].replace(b"\\\n", b" \n")
         code = _BEFORE_MACRO + opening + body + b"\n;}"
-        lowered = Lowering(dialect, code, set()).lower(parser.parse(code).root_node)
+        lowered = Lowering(syntax.facts, code, set()).lower(parse(syntax.grammar, code))
         _move(lowered, start - len(_BEFORE_MACRO), end)
         for function in lowered.parts:
             yield from (part for part in function.parts if part.kind == "block")

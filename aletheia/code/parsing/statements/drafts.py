@@ -21,19 +21,19 @@ _LOCAL = b"\xfd"  # does not occur in UTF-8
 _SUGGESTED_ROLES = (PLAIN, ITEM, LIST, BLOCK, HANDLER, SWITCH, LOOP, CONDITION, TYPE, FUNCTION)
 
 
-class Scope:
+class LocalScope:
     """The names that a function binds, anywhere in it. A file or a type binds none."""
 
     __slots__ = ("bound", "globals", "has_locals", "outer")
 
-    def __init__(self, outer: Scope | None, *, has_locals: bool) -> None:
+    def __init__(self, outer: LocalScope | None, *, has_locals: bool) -> None:
         self.outer = outer
         self.has_locals = has_locals
         self.bound: set[bytes] = set()
         self.globals: set[bytes] = set()
 
     def is_local(self, name: bytes) -> bool:
-        scope: Scope | None = self
+        scope: LocalScope | None = self
         while scope and name not in scope.globals:
             if scope.has_locals and name in scope.bound:
                 return True
@@ -75,7 +75,7 @@ class StatementDraft:
         self.branch = 0
         self.last_child: StatementDraft | None = None
         self.tokens: list[bytes] = []
-        self.identifiers: list[tuple[int, Scope | None]] = []  # only a variable has a scope
+        self.identifiers: list[tuple[int, LocalScope | None]] = []  # only a variable has a scope
 
     def adopt(self, child: StatementDraft, block: object) -> None:
         """Number the branch of a nested statement. An `else` is never the first."""

@@ -8,14 +8,14 @@ from typing import Any
 from tree_sitter import Node
 
 from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.layout import Rows
 from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
 from aletheia.code.parsing.recovery import broken_lines
+from aletheia.code.parsing.statements.cutter import StatementCutter
 from aletheia.code.parsing.statements.drafts import StatementDraft
-from aletheia.code.parsing.statements.walk import StatementWalk
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
-from aletheia.code.parsing.walk import DeclarationReader
 from aletheia.code.statement import CONDITION, IMPORT, PLAIN
 
 _BRACKETS = (b"()", b"[]", b"{}")
@@ -25,14 +25,13 @@ _DIRECTIVE_ROLES = {
 }
 
 
-def cut_into_rows(syntax: Syntax, reader: DeclarationReader) -> list[list[Any]]:
+def cut_into_rows(syntax: Syntax, reader: DeclarationReader, root: Node) -> list[list[Any]]:
     """Return the fields of each statement, in source order."""
     source = visible = reader.source
     unparsed: list[Span] = []
     if syntax.statements.has_directives:
         unparsed = hidden_lines(source)
         visible = hide_directives(source)
-    root = reader.parse()
     if syntax.layout and _may_have_spread(root):
         for broken in broken_lines(syntax, reader, root):
             mended = reader.without(broken).parse()
@@ -40,7 +39,7 @@ def cut_into_rows(syntax: Syntax, reader: DeclarationReader) -> list[list[Any]]:
                 root, visible = mended, hide(visible, broken)
                 unparsed = sorted(unparsed + broken)
                 break
-    walk = StatementWalk(syntax, visible, root)
+    walk = StatementCutter(syntax, visible, root)
     walk.walk()
     comment_starts = walk.reader.comment_starts
     for draft in walk.drafts:

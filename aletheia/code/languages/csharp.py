@@ -1,0 +1,178 @@
+"""C#. Properties and events are fields, an indexer is `this`, and `+` is `operator+`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, raw
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.preprocessor import hide_directives
+from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, always, namespace
+from aletheia.code.parsing.syntax import Declared, Part, PlainName, StatementSyntax, Syntax, types
+
+
+def _fields(node: Node) -> Iterator[Declared]:
+    for declarator in children_of(child_of(node, "variable_declaration"), "variable_declarator"):
+        yield Declared(field_text(declarator, "name"), "field", node)
+
+
+def _record(node: Node) -> Iterator[Declared]:
+    name = field_text(node, "name")
+    yield Declared(name, "type", node, inside(node.child_by_field_name("body")))
+    for parameter in children_of(child_of(node, "parameter_list"), "parameter"):
+        yield Declared(f"{name}.{field_text(parameter, 'name')}", "field", parameter)
+
+
+def _operator(node: Node) -> list[Declared]:
+    symbol = field_text(node, "operator") or " " + re.sub(r"<.*", "", field_text(node, "type"))
+    return [Declared("operator" + symbol, "function", node)]
+
+
+def _destructor(node: Node) -> list[Declared]:
+    return [Declared("~" + field_text(node, "name"), "function", node)]
+
+
+def _member_initializer(node: Node, children: list[Node]) -> Sequence[Part]:
+    """In `new A { size = size }` the first is a field."""
+    is_member = node.parent is not None and node.parent.type == "initializer_expression"
+    if is_member and children[0].type == "identifier":
+        return [PlainName(raw(children[0])), *children[1:]]
+    return children
+
+
+_STATEMENTS = StatementSyntax(
+    blocks="block declaration_list switch_body accessor_list extension_body global_statement",
+    statements="""if_statement.consequence if_statement.alternative for_statement.body
+        foreach_statement.body while_statement+) do_statement.body using_statement+)
+        lock_statement+) switch_section+:
+        file_scoped_namespace_declaration+; switch_expression_arm""",
+    lists="initializer_expression collection_expression enum_member_declaration_list",
+    clauses="catch_clause finally_clause",
+    alternatives="if_statement>else",
+    ifs="if_statement",
+    functions="""method_declaration constructor_declaration destructor_declaration
+        operator_declaration conversion_operator_declaration indexer_declaration
+        accessor_declaration local_function_statement lambda_expression
+        anonymous_method_expression""",
+    types="""class_declaration struct_declaration interface_declaration enum_declaration
+        record_declaration delegate_declaration""",
+    conditions="if_statement switch_section switch_expression_arm",
+    loops="while_statement do_statement for_statement foreach_statement",
+    switches="switch_statement switch_expression",
+    handlers="catch_clause",
+    compounds="using_statement lock_statement try_statement finally_clause namespace_declaration",
+    exits="""return_statement throw_statement throw_expression break_statement
+        continue_statement goto_statement""",
+    imports="using_directive",
+    wrappers="expression_statement labeled_statement",
+    variables="identifier implicit_parameter",
+    words="""member_access_expression.name member_binding_expression.name argument.name
+        method_declaration.name constructor_declaration.name local_function_statement.name
+        generic_name>identifier qualified_name>_""",
+    bindings="""parameter.name implicit_parameter variable_declarator.name
+        variable_declarator>tuple_pattern declaration_expression.name declaration_pattern.name
+        parenthesized_variable_designation.name foreach_statement.left catch_declaration.name
+        from_clause.name""",
+    patterns="tuple_pattern",
+    ignored="local_declaration_statement>modifier",
+    annotations="""type_parameter_list type_parameter_constraints_clause parameter.type
+        method_declaration.returns local_function_statement.type variable_declaration.type?=
+        declaration_expression.type foreach_statement.type""",
+    definitions="record_declaration>parameter_list delegate_declaration",
+    exit_calls={
+        "invocation_expression": rb"(?:Environment\.(?:Exit|FailFast)|\w+\.ThrowIf\w+)\s*\(",
+        "yield_statement": rb"yield\s+break",
+    },
+    rewrites={
+        "lambda_expression": tokens.unchanged,
+        "parameter_list": tokens.unwrap,
+        "assignment_expression": _member_initializer,
+    },
+    has_directives=True,
+)
+
+_FACTS = Dialect(
+    roles(
+        ignored="interpolation_brace",
+        string="verbatim_string_literal interpolated_string_expression",
+        member="qualified_name member_binding_expression",
+        typename="generic_name catch_declaration",
+        call="invocation_expression",
+        arguments="attribute_argument_list",
+        argument="attribute_argument",
+        assignment="property_declaration",
+        step="postfix_unary_expression",
+        list="initializer_expression collection_expression",
+        last="array_creation_expression implicit_array_creation_expression",
+        wrapper="collection_element expression_element constant_pattern",
+        returns="arrow_expression_clause",
+        function="local_function_statement",
+        members="enum_member_declaration_list",
+        variant="enum_member_declaration",
+        bases="base_list",
+        case="switch_section switch_expression_arm",
+        alternatives="or_pattern",
+        decorator="attribute",
+        spliced="attribute_list",
+    ),
+    zero_means_octal=False,
+)
+
+SYNTAX = Syntax(
+    grammar="csharp",
+    rules={
+        **dict.fromkeys(
+            types(
+                """class_declaration struct_declaration interface_declaration enum_declaration
+                delegate_declaration"""
+            ),
+            TYPE,
+        ),
+        **dict.fromkeys(
+            types("method_declaration constructor_declaration local_function_statement"), FUNCTION
+        ),
+        **dict.fromkeys(
+            types("property_declaration event_declaration enum_member_declaration"), FIELD
+        ),
+        **dict.fromkeys(types("field_declaration event_field_declaration"), _fields),
+        **dict.fromkeys(types("operator_declaration conversion_operator_declaration"), _operator),
+        "record_declaration": _record,
+        "destructor_declaration": _destructor,
+        "indexer_declaration": always("this", "function"),
+        "namespace_declaration": namespace,
+        "extension_declaration": namespace,
+    },
+    containers=types("global_statement file_scoped_namespace_declaration"),
+    rewrites={
+        "parenthesized_expression": tokens.unwrap,
+        "binary_expression": tokens.joined_strings,
+        "for_statement": tokens.loop_header,
+        "lambda_expression": tokens.lambda_of_one,
+        # In `Dictionary<,>` and `int[,]` the commas count the dimensions.
+        **dict.fromkeys(types("type_argument_list array_rank_specifier"), tokens.every_child),
+    },
+    literals={
+        **dict.fromkeys(
+            types(
+                """string_literal verbatim_string_literal character_literal
+                interpolation_format_clause"""
+            ),
+            literals.exact,
+        ),
+        "raw_string_literal": literals.text_block(literals.exact),
+        "interpolated_string_expression": literals.text_block(literals.template("interpolation")),
+        **dict.fromkeys(types("integer_literal real_literal"), literals.number),
+    },
+    mask=hide_directives,
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

@@ -1,0 +1,16 @@
+"""Examples of a `.env` file: each variable, with its value."""
+
+from __future__ import annotations
+
+import re
+
+from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, lines_in, unquoted
+
+
+def read(source: bytes) -> ParsedEntries:
+    comments = comments_in(source)
+    entries = []
+    for line in lines_in(source, comments):
+        if variable := re.fullmatch(r"(?:export\s+)?([A-Za-z_][\w.]*)\s*=(.*)", line.text):
+            entries.append(Entry(variable[1], line.start, line.end, unquoted(variable[2])))
+    return ParsedEntries(source, entries, comments)

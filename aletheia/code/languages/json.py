@@ -1,0 +1,49 @@
+"""JSON, with comments and trailing commas. An array adds nothing to the names inside it."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import field_text
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.syntax import Declared, StatementSyntax, Syntax, types
+
+_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)\*/"
+
+
+def _pair(node: Node) -> list[Declared]:
+    name = field_text(node, "key")[1:-1]
+    return [Declared(name, "key", node, node.children_by_field_name("value"))]
+
+
+def _hide_trailing_commas(source: bytes) -> bytes:
+    if not re.search(rb",\s*[\]}/]", source):
+        return source
+    pattern = rb'("(?:[^"\\\n]|\\.)*+"|%b)|,(?=(?:\s|%b)*+[\]}])' % (_COMMENT, _COMMENT)
+    return re.sub(pattern, lambda match: match[1] or b" ", source)
+
+
+_STATEMENTS = StatementSyntax(
+    lists="object array",
+    keys="pair.key",
+)
+
+_FACTS = Dialect(roles(list="object"))
+
+SYNTAX = Syntax(
+    grammar="json",
+    rules={"pair": _pair},
+    containers=types("object array"),
+    literals={"string": literals.exact},
+    mask=_hide_trailing_commas,
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

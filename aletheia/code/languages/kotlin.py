@@ -1,0 +1,204 @@
+"""Kotlin. An extension is named after its receiver, and a companion's members after the class."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
+from aletheia.code.parsing.rules import always
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+
+_AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type")
+_AROUND_AN_OBJECT = types(
+    "object_literal call_expression call_suffix value_arguments value_argument"
+)
+_ANNOTATION = rb'(?<!\w)@[\w.:]++(?P<arguments>\((?:"(?:[^"\\\n]|\\.)*+"|[^()"]|\([^()]*+\))*+\))'
+_BEFORE_CONSTRUCTOR = (
+    rb"\bclass \w+(?:<[^\n]*>)?(?P<between>(?:\s|%b|@[\w.]+|public|protected|private|internal"
+    rb"|actual)++)constructor\b" % COMMENT
+)
+
+
+def _mask(source: bytes) -> bytes:
+    """The grammar may take `@A(x)` for an expression, and ends a class at a line break."""
+    annotations = re.finditer(rb"%b|%b|%b" % (COMMENT, STRING, _ANNOTATION), source)
+    masked = hide(source, (match.span("arguments") for match in annotations if match["arguments"]))
+    return re.sub(_BEFORE_CONSTRUCTOR, _on_one_line, masked)
+
+
+def _on_one_line(match: re.Match[bytes]) -> bytes:
+    start, end = (offset - match.start() for offset in match.span("between"))
+    between = re.sub(rb"%b|\n" % COMMENT, lambda gap: b" " * len(gap[0]), match["between"])
+    return match[0][:start] + between + match[0][end:]
+
+
+def _name(node: Node | None) -> str:
+    return text(child_of(node, "simple_identifier", "type_identifier")).strip("`")
+
+
+def _members(node: Node) -> list[Node]:
+    parameters = inside(child_of(node, "primary_constructor"))
+    return parameters + inside(child_of(node, "class_body", "enum_class_body"))
+
+
+def _extending(node: Node, name: str) -> str:
+    receiver = child_of(node, "receiver_type")
+    if receiver is None or ((parent := node.parent) and parent.type.endswith("class_body")):
+        return name
+    parts = descend(receiver, _AROUND_A_TYPE)
+    return ".".join([*(text(part) for part in parts if part.type == "type_identifier"), name])
+
+
+def _type(node: Node) -> list[Declared]:
+    return [Declared(_name(node), "type", node, _members(node))]
+
+
+def _companion(node: Node) -> Iterator[Declared]:
+    yield Declared(_name(node) or "Companion", "type", node)
+    yield Declared("", "", node, _members(node))
+
+
+def _function(node: Node) -> list[Declared]:
+    return [Declared(_extending(node, _name(node)), "function", node)]
+
+
+def _property(node: Node) -> Iterator[Declared]:
+    # The grammar leaves accessors on their own lines outside the property.
+    nodes = [node]
+    following = node.next_named_sibling
+    while following and (following.is_extra or following.type in ("getter", "setter")):
+        if not following.is_extra:
+            nodes.append(following)
+        following = following.next_named_sibling
+    sealed: list[Part] = [*node.children, *nodes[1:]]
+    members = descend(node.children[-1], _AROUND_AN_OBJECT)
+    members = [each for body in members if body.type == "class_body" for each in body.children]
+    variables = child_of(node, "multi_variable_declaration") or node
+    for variable in children_of(variables, "variable_declaration"):
+        name = _extending(node, _name(variable))
+        yield Declared(name, "value", node, members, last=nodes[-1], sealed=sealed)
+
+
+def _parameter(node: Node) -> list[Declared]:
+    return [Declared(_name(node), "field", node)] if child_of(node, "binding_pattern_kind") else []
+
+
+def _entry(node: Node) -> list[Declared]:
+    return [Declared(_name(node), "field", node, _members(node))]
+
+
+def _keeping_lone_type(node: Node, children: list[Node]) -> Sequence[Part]:
+    """The type of a property that has no value is all that it says."""
+    if child_of(node, "=", "property_delegate"):
+        return children
+    return [*children, *operands(child_of(node, "variable_declaration"))[1:]]
+
+
+_STATEMENTS = StatementSyntax(
+    blocks="statements control_structure_body class_body import_list",
+    statements="when_entry enum_class_body>_",
+    lists="collection_literal",
+    items="enum_entry",
+    clauses="catch_block finally_block",
+    alternatives="if_expression>else",
+    ifs="if_expression",
+    suffixes="getter setter",
+    functions="""function_declaration secondary_constructor anonymous_initializer
+        anonymous_function lambda_literal getter setter""",
+    types="class_declaration object_declaration companion_object object_literal type_alias",
+    conditions="if_expression when_entry",
+    loops="while_statement do_while_statement for_statement",
+    switches="when_expression",
+    handlers="catch_block",
+    compounds="try_expression finally_block",
+    exits="jump_expression",
+    imports="import_header package_header",
+    variables="simple_identifier interpolated_identifier",
+    words="""type_identifier navigation_suffix>simple_identifier value_argument<=
+        function_declaration>simple_identifier callable_reference>simple_identifier""",
+    bindings="""parameter>simple_identifier parameter_with_optional_type>simple_identifier
+        variable_declaration>simple_identifier catch_block>simple_identifier""",
+    annotations="""type_parameters type_constraints parameter>: parameter+:
+        variable_declaration>: variable_declaration+: function_declaration>:
+        function_declaration>user_type function_declaration>nullable_type
+        function_declaration>function_type""",
+    definitions="type_alias class_parameter",
+    declarers="property_declaration>binding_pattern_kind",
+    flat="property_declaration",
+    hints={"annotation": rb"@Suppress\w*\("},
+    exit_calls={"call_expression": rb"(?:error|TODO|exitProcess|require|check|assert)\s*\("},
+    failing_calls={"call_expression": rb"(?:require|check)NotNull\s*\("},
+    rewrites={"property_declaration": _keeping_lone_type},
+    literals={
+        "string_literal": literals.template("interpolated_expression", "interpolated_identifier")
+    },
+)
+
+SWIFT_LIKE_ROLES = roles(
+    member="navigation_expression directly_assignable_expression",
+    spliced="navigation_suffix call_suffix",
+    assignment="property_declaration",
+    binary="""additive_expression multiplicative_expression conjunction_expression infix_expression
+    disjunction_expression elvis_expression nil_coalescing_expression bitwise_operation""",
+    jump="jump_expression control_transfer_statement",
+    variant="enum_entry",
+    bases="delegation_specifier inheritance_specifier",
+    step="postfix_expression",
+)
+_FACTS = Dialect(
+    roles(
+        SWIFT_LIKE_ROLES,
+        ignored="nullable_type function_type binding_pattern_kind",
+        number="long_literal unsigned_literal",
+        hole="interpolated_identifier",
+        first="variable_declaration",
+        wrapper="when_condition annotated_lambda",
+        new="constructor_invocation",
+        block="control_structure_body",
+        parameters="function_value_parameters primary_constructor",
+        function="secondary_constructor",
+        closure="anonymous_function",
+        switch="when_expression",
+        case="when_entry",
+    ),
+    hole_marks=r"\$\{\x00\}|\$\x00",
+)
+
+SYNTAX = Syntax(
+    grammar="kotlin",
+    rules={
+        **dict.fromkeys(types("class_declaration object_declaration type_alias"), _type),
+        "companion_object": _companion,
+        "function_declaration": _function,
+        "secondary_constructor": always("constructor", "function"),
+        "property_declaration": _property,
+        "class_parameter": _parameter,
+        "enum_entry": _entry,
+    },
+    containers=types("prefix_expression"),
+    prefixes=types("annotation"),
+    rewrites={
+        "parenthesized_expression": tokens.unwrap_unless_operand,
+        "statements": tokens.block,
+        **dict.fromkeys(types("enum_class_body lambda_literal when_entry"), tokens.without(",")),
+    },
+    literals={
+        "string_literal": literals.template("interpolated_expression"),
+        "character_literal": literals.exact,
+        **dict.fromkeys(types("hex_literal real_literal"), literals.number),
+    },
+    mask=_mask,
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

@@ -1,0 +1,186 @@
+"""Makefile targets and variables, read line by line as make does.
+
+The tree-sitter grammar fails on much that real Makefiles hold, and misses comments after values.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from aletheia.code.declaration import Declaration, Details
+from aletheia.code.facts import Fact
+from aletheia.code.languages import bash
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.facts import expressions, literals
+from aletheia.code.parsing.facts.reading import facts_of
+from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.fingerprint import fingerprints
+from aletheia.code.parsing.syntax import Located
+from aletheia.code.statement import line_rows
+
+_LINE = re.compile(rb"(?:\\\n|[^\n])+")
+_COMMENT = re.compile(rb"(?<!\\)#")
+_REFERENCE = re.compile(rb"\$[({][^(){}]*[)}]")
+_MODIFIERS = rb"\s*(?:(?:export|override|private)\s+)*"
+_DEFINE = re.compile(_MODIFIERS + rb"define\s+([^\s:=+?!]+)")
+_VARIABLE = re.compile(_MODIFIERS + rb"([^\s:=+?!]+)\s*(?::{1,3}|[+?!])?=")
+_RULE = re.compile(rb"([^:=]+?)&?::?(?![^;]*=)")
+_CONDITIONAL = re.compile(rb"\s*(?:ifn?eq|ifn?def|else|endif)\b")
+_SPECIAL_TARGET = re.compile(rb"\.[A-Z_]+")
+_ASSIGNMENT = re.compile(r"[^:=]*?(?::{0,3}|(\+)|[?!])= ?(.*)")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+_SEPARATORS = ("&&", "||", "|", ";")
+_KEYWORDS = ("if", "then", "else", "elif", "fi", "do", "done", "while", "!")
+
+
+class ParsedMakefile:
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._located, self._comments = _entries_and_comments(source)
+
+    def outline(self) -> list[Declaration]:
+        return [item.declaration for item in self._located]
+
+    def details(self) -> Details:
+        return Details(fingerprints(self._located, self._source), self._comments)
+
+    def statement_rows(self) -> list[list[Any]]:
+        return line_rows(self._source, is_makefile=True)
+
+    def facts(self) -> list[Fact]:
+        return facts_of(list(_terms(self._located)), bash.SYNTAX.facts, self._source)
+
+
+def read(source: bytes) -> ParsedMakefile:
+    return ParsedMakefile(source)
+
+
+class _MakeEntry:
+    def __init__(self, names: list[bytes], row: int, start: int) -> None:
+        self.names = names
+        self.first_row = self.last_row = row
+        self.start = self.end = start
+        self.lines: list[bytes] = []
+
+    def add(self, code: bytes, row: int, start: int) -> None:
+        code = code.rstrip()
+        self.last_row, self.end = row + code.count(b"\n"), start + len(code)
+        # Spaces matter inside quotes only.
+        words = re.findall(rb"""(?:"[^"]*"|'[^']*'|\S)+""", code.replace(b"\\\n", b" "))
+        self.lines.append(b" ".join(words))
+
+
+def _entries_and_comments(source: bytes) -> tuple[list[Located], list[Span]]:
+    entries: list[_MakeEntry] = []
+    comments: list[Span] = []
+    rule: _MakeEntry | None = None
+    conditionals: list[tuple[bytes, int, int]] = []  # part of a rule only if its recipe goes on
+    open_defines = 0
+    for line, row, start in _lines(source):
+        if open_defines:
+            entries[-1].add(line, row, start)
+            if _DEFINE.match(line):
+                open_defines += 1
+            elif line.split()[:1] == [b"endef"]:
+                open_defines -= 1
+            continue
+        is_recipe = rule is not None and line.startswith(b"\t")
+        if is_recipe:
+            if before_comment := re.match(rb"[\s@-]*(?=#)", line):
+                comments.append((start + before_comment.end(), start + len(line)))
+                continue
+        elif comment := _COMMENT.search(line):
+            comments.append((start + comment.start(), start + len(line)))
+            line = line[: comment.start()]
+        if not line.strip():
+            continue
+        if rule and is_recipe:
+            for each in (*conditionals, (line, row, start)):
+                rule.add(*each)
+            conditionals = []
+        elif _CONDITIONAL.match(line):
+            conditionals.append((line, row, start))
+        else:
+            variable = _DEFINE.match(line) or _VARIABLE.match(line)
+            entry = _MakeEntry([variable[1]] if variable else _targets(line), row, start)
+            entry.add(line, row, start)
+            entries.append(entry)
+            open_defines = 1 if _DEFINE.match(line) else 0
+            rule = None if variable else entry
+            conditionals = []
+    return [_locate(entry, name) for entry in entries for name in entry.names], comments
+
+
+def _lines(source: bytes) -> Iterator[tuple[bytes, int, int]]:
+    row = position = 0
+    for match in _LINE.finditer(source):
+        row += source.count(b"\n", position, match.start())
+        position = match.start()
+        yield match[0], row, position
+
+
+def _targets(line: bytes) -> list[bytes]:
+    # References may hold colons and spaces, so they are hidden while the line is split.
+    hidden = line.replace(b"\\\n", b"  ")
+    for _nesting in range(8):
+        hidden = _REFERENCE.sub(lambda match: b"_" * len(match[0]), hidden)
+    rule = _RULE.match(hidden)
+    if rule is None or b"$(" in rule[1]:
+        return []
+    names = [line[word.start() : word.end()] for word in re.finditer(rb"\S+", rule[1])]
+    return [name for name in names if not _SPECIAL_TARGET.fullmatch(name)]
+
+
+def _locate(entry: _MakeEntry, name: bytes) -> Located:
+    rows = entry.first_row + 1, entry.last_row + 1
+    return Located(Declaration(name.decode(), "key", *rows, entry.start, entry.end), entry.lines)
+
+
+def _terms(located: list[Located]) -> Iterator[Term]:
+    """Yield the terms of each variable and rule, all placed at the whole of it."""
+    for entry in located:
+        declared = entry.declaration
+        lines = [part.decode(errors="replace") for part in entry.parts if isinstance(part, bytes)]
+        terms = [_heading(declared.name, lines[0])]
+        for line in lines[1:]:
+            terms += _commands(line)
+        pending = list(terms)
+        while pending:
+            term = pending.pop()
+            term.start, term.end = declared.start_byte, declared.end_byte
+            pending += term.parts
+        yield from terms
+
+
+def _heading(name: str, line: str) -> Term:
+    left = Term("name", name, label=name)
+    if variable := _ASSIGNMENT.fullmatch(line):
+        return Term("assignment", "", [left, _value(variable[2])], "+=" if variable[1] else "=")
+    needs = [_value(word) for word in line.partition(":")[2].lstrip(":").split()]
+    return Term("assignment", "", [left, expressions.collection(needs)], "=")
+
+
+def _value(text: str) -> Term:
+    if reference := re.fullmatch(r"\$[({](\w+)[)}]", text):
+        return Term("name", reference[1], label=reference[1])
+    return literals.word(text)
+
+
+def _commands(line: str) -> Iterator[Term]:
+    commands: list[list[Term]] = [[]]
+    for word in _WORD.findall(line.lstrip("@-+")):
+        if word.startswith("#"):
+            break
+        ends_command = word in _SEPARATORS or word.endswith(";")
+        word = "" if word in _SEPARATORS else word.removesuffix(";")
+        is_preamble = not commands[-1] and ("=" in word or word in _KEYWORDS)
+        if word and not is_preamble:
+            term = literals.string(word, (), "'") if word[0] in "'\"" else _value(word)
+            term.field = "argument"
+            commands[-1].append(term)
+        if ends_command:
+            commands.append([])
+    for words in commands:
+        yield expressions.command(words)

@@ -1,0 +1,184 @@
+"""PHP. Properties and variables are named without their `$`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, namespace
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+
+
+def _method(node: Node) -> Iterator[Declared]:
+    yield from FUNCTION(node)
+    for promoted in children_of(
+        node.child_by_field_name("parameters"), "property_promotion_parameter"
+    ):
+        yield Declared(field_text(promoted, "name").lstrip("&$"), "field", promoted)
+
+
+def _elements(node: Node) -> Iterator[Declared]:
+    for element in children_of(node, "const_element", "property_element"):
+        yield Declared(text(element.children[0]).lstrip("$"), "value", node)
+
+
+def _assignment(node: Node) -> Iterator[Declared]:
+    if node.children[0].type == "variable_name":
+        yield Declared(text(node.children[0]).lstrip("$"), "value", node)
+
+
+def _define(node: Node) -> Iterator[Declared]:
+    if field_text(node, "function").lstrip("\\").lower() == "define":
+        for argument in operands(node.child_by_field_name("arguments"))[:1]:
+            if match := re.fullmatch(r"""["'](?:[\w\\]*\\)?(\w+)["']""", text(argument)):
+                yield Declared(match[1], "value", node)
+
+
+def _single_quoted(node: Node) -> Sequence[Part]:
+    """Single quotes are double quotes in which backslashes and `$` are escaped."""
+    value = re.sub(rb"\\([\\'])", rb"\1", raw(node).partition(b"'")[2][:-1])
+    return [b'"' + re.sub(rb"([\\$])", rb"\\\1", value)]
+
+
+def _double_quoted(node: Node) -> Sequence[Part]:
+    holes = [each for each in operands(node) if each.type not in _TEXT]
+    if holes:
+        return literals.interpolated(node, holes)
+    # An escape that means nothing keeps its backslash, and a lone `$` is only text.
+    content = raw(node).partition(b'"')[2][:-1]
+    return [b'"' + re.sub(rb'(?s)\\[nrtvef\\$"0-7xu]|[\\$]', _escaped, content)]
+
+
+def _escaped(match: re.Match[bytes]) -> bytes:
+    if len(match[0]) == 1:
+        return b"\\" + match[0]
+    return b'"' if match[0] == b'\\"' else match[0]
+
+
+def _array(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`array(1)` is `[1]`."""
+    return [b"[", *children[2 if child_of(node, "array") else 1 : -1], b"]"]
+
+
+_TEXT = types("string_content escape_sequence")
+
+
+_STATEMENTS = StatementSyntax(
+    blocks="""compound_statement colon_block declaration_list enum_declaration_list switch_block
+        match_block""",
+    statements="""if_statement.body else_if_clause.body else_clause.body while_statement.body
+        do_statement.body for_statement+) foreach_statement+) case_statement+:
+        default_statement>_""",
+    lists="array_creation_expression",
+    items="enum_case",
+    clauses="catch_clause finally_clause",
+    alternatives="else_if_clause else_clause",
+    ifs="if_statement",
+    functions="function_definition method_declaration anonymous_function arrow_function",
+    types="""class_declaration interface_declaration trait_declaration enum_declaration
+        anonymous_class""",
+    conditions="""if_statement case_statement default_statement match_conditional_expression
+        match_default_expression""",
+    loops="while_statement do_statement for_statement foreach_statement",
+    switches="switch_statement match_expression",
+    handlers="catch_clause",
+    compounds="try_statement finally_clause",
+    exits="""return_statement break_statement continue_statement goto_statement exit_statement
+        throw_expression""",
+    imports="""namespace_use_declaration require_expression require_once_expression
+        include_expression include_once_expression""",
+    wrappers="expression_statement",
+    variables="variable_name",
+    words="name scoped_property_access_expression.name property_promotion_parameter.name",
+    bindings="""simple_parameter.name variadic_parameter.name assignment_expression.left
+        reference_assignment_expression.left foreach_statement+as catch_clause.name
+        static_variable_declaration.name""",
+    patterns="pair by_ref list_literal global_declaration",
+    globals="global_declaration",
+    ignored="php_tag",
+    annotations="""simple_parameter.type variadic_parameter.type property_declaration.type?=
+        function_definition.return_type function_definition>: method_declaration.return_type
+        method_declaration>: anonymous_function.return_type anonymous_function>:
+        arrow_function.return_type arrow_function>:""",
+    exit_calls={"function_call_expression": rb"(?:die|exit|assert|abort(?:_if|_unless)?)\s*\("},
+)
+
+_FACTS = Dialect(
+    roles(
+        ignored="namespace_use_declaration text",
+        name="name variable_name qualified_name relative_scope",
+        string="encapsed_string heredoc nowdoc",
+        member="""class_constant_access_expression scoped_property_access_expression
+        nullsafe_member_access_expression""",
+        call="""function_call_expression member_call_expression scoped_call_expression
+        nullsafe_member_call_expression""",
+        argument="array_element_initializer",
+        assignment="const_element property_element",
+        unary="unary_op_expression",
+        list="array_creation_expression",
+        closure="anonymous_function",
+        parameter="simple_parameter property_promotion_parameter variadic_parameter",
+        members="enum_declaration_list",
+        variant="enum_case",
+        bases="base_clause class_interface_clause use_declaration",
+        typename="named_type",
+        alternatives="type_list match_condition_list",
+        case="case_statement match_conditional_expression",
+        decorator="attribute",
+        modifier="static_modifier final_modifier abstract_modifier readonly_modifier",
+        spliced="attribute_list attribute_group",
+    ),
+    raw_quotes="'",
+)
+
+SYNTAX = Syntax(
+    grammar="php",
+    rules={
+        **dict.fromkeys(
+            types("class_declaration interface_declaration trait_declaration enum_declaration"),
+            TYPE,
+        ),
+        "function_definition": FUNCTION,
+        "method_declaration": _method,
+        "const_declaration": _elements,
+        "property_declaration": _elements,
+        "enum_case": FIELD,
+        "assignment_expression": _assignment,
+        "function_call_expression": _define,
+        "namespace_definition": namespace,
+    },
+    containers=types(
+        """expression_statement binary_expression compound_statement colon_block if_statement
+        else_clause else_if_clause try_statement declare_statement"""
+    ),
+    rewrites={
+        "parenthesized_expression": tokens.unwrap,
+        "for_statement": tokens.loop_header,
+        "array_creation_expression": _array,
+        **dict.fromkeys(
+            types("object_creation_expression anonymous_class"), tokens.without_empty_arguments
+        ),
+    },
+    literals={
+        "string": _single_quoted,
+        "encapsed_string": _double_quoted,
+        "shell_command_expression": literals.exact,
+        **dict.fromkeys(types("heredoc nowdoc"), literals.heredoc(literals.exact)),
+        **dict.fromkeys(types("boolean null"), lambda node: [raw(node).lower()]),
+        **dict.fromkeys(types("integer float"), literals.number),
+    },
+    preamble=rb"<\?php[^\n]*\n",
+    optional=types("; empty_statement"),
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

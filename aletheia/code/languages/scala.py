@@ -1,0 +1,205 @@
+"""Scala 2 and 3. A class and its companion object share a name, like overloads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    operands,
+    raw,
+    text,
+)
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.rules import namespace
+from aletheia.code.parsing.syntax import (
+    Declared,
+    Part,
+    PlainName,
+    Rule,
+    StatementSyntax,
+    Syntax,
+    types,
+)
+
+_BODIES = types("template_body with_template_body enum_body")
+_AROUND_A_BODY = types("instance_expression indented_block call_expression arguments")
+_PATTERNS = types("identifiers tuple_pattern case_class_pattern")
+
+
+def _named(kind: str) -> Rule:
+    def rule(node: Node) -> list[Declared]:
+        members = _members(node.child_by_field_name("body")) if kind != "function" else []
+        return [Declared(field_text(node, "name").strip("`"), kind, node, members)]
+
+    return rule
+
+
+def _members(value: Node | None) -> list[Node]:
+    """Return the members of a type's body, or of the anonymous class that a value is."""
+    parts = descend(value, _AROUND_A_BODY) if value else []
+    return [each for part in parts if part.type in _BODIES for each in part.children]
+
+
+def _class(node: Node) -> Iterator[Declared]:
+    yield from _named("type")(node)
+    owner = field_text(node, "name").strip("`")
+    for position, parameters in enumerate(children_of(node, "class_parameters")):
+        for parameter in children_of(parameters, "class_parameter"):
+            if child_of(parameter, "val", "var") or (child_of(node, "case") and not position):
+                name = field_text(parameter, "name").strip("`")
+                yield Declared(f"{owner}.{name}", "field", parameter)
+
+
+def _values(node: Node) -> Iterator[Declared]:
+    for pattern in node.children_by_field_name("pattern") or node.children_by_field_name("name"):
+        for name in descend(pattern, _PATTERNS):
+            if name.type in ("identifier", "operator_identifier"):
+                yield Declared(
+                    text(name).strip("`"),
+                    "value",
+                    node,
+                    _members(node.child_by_field_name("value")),
+                )
+
+
+def _cases(node: Node) -> Iterator[Declared]:
+    cases = children_of(node, "simple_enum_case", "full_enum_case")
+    for case in cases:
+        yield Declared(field_text(case, "name"), "field", node if len(cases) == 1 else case)
+
+
+def _extension(node: Node) -> Iterator[Declared]:
+    for parameter in operands(node.child_by_field_name("parameters"))[:1]:
+        receiver = field_text(parameter, "type").partition("[")[0]
+        is_plain = receiver.replace(".", "").isidentifier()
+        yield Declared(receiver if is_plain else "", "", node, node.children_by_field_name("body"))
+
+
+def _interpolation(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """The braces of `${a}` hold no statements."""
+    value = children[-1]
+    return operands(value) if value.type == "block" else [value]
+
+
+def _named_argument(node: Node, children: list[Node]) -> Sequence[Part]:
+    if node.parent and node.parent.type == "arguments" and children[0].type == "identifier":
+        return [PlainName(raw(children[0])), *children[1:]]
+    return children
+
+
+def _without_indentation(_node: Node, children: list[Node]) -> Sequence[Part]:
+    """A value is the same on a line of its own."""
+    value = children[-1]
+    if value.type == "indented_block" and len(operands(value)) == 1:
+        return [*children[:-1], *operands(value)]
+    return children
+
+
+_STATEMENTS = StatementSyntax(
+    blocks="""block indented_block template_body with_template_body enum_body case_block
+        indented_cases""",
+    statements="""if_expression.consequence if_expression.alternative for_expression.body
+        while_expression.body try_expression.body finally_clause>_ case_clause.body
+        function_definition.body lambda_expression+=>""",
+    clauses="catch_clause finally_clause",
+    alternatives="if_expression>else",
+    ifs="if_expression",
+    functions="function_definition function_declaration lambda_expression",
+    types="""class_definition object_definition trait_definition enum_definition type_definition
+        template_body""",
+    conditions="if_expression case_clause",
+    loops="while_expression do_while_expression for_expression",
+    switches="match_expression",
+    compounds="try_expression catch_clause finally_clause",
+    exits="return_expression throw_expression",
+    exit_calls={
+        "call_expression": rb"(?:(?:sys|System)\.exit|sys\.error|require|assert|break)\s*\("
+    },
+    imports="import_declaration",
+    words="""type_identifier field_expression.field infix_expression.operator
+        function_definition.name function_declaration.name""",
+    bindings="""parameter.name binding.name lambda_expression.parameters val_definition.pattern
+        var_definition.pattern case_clause.pattern enumerator<<- enumerator<=""",
+    patterns="""identifiers tuple_pattern case_class_pattern typed_pattern capture_pattern
+        infix_pattern""",
+    ignored="if_expression>then",
+    annotations="""type_parameters parameter.type parameter>: binding.type binding>:
+        val_definition.type val_definition>: var_definition.type var_definition>:
+        function_definition.return_type function_definition>: function_declaration.return_type
+        function_declaration>:""",
+    definitions="type_definition",
+    declarers="val_definition>val var_definition>var",
+    capitals_bind=False,
+    rewrites={
+        "interpolation": _interpolation,
+        "assignment_expression": _named_argument,
+        **dict.fromkeys(types("val_definition var_definition"), _without_indentation),
+    },
+)
+
+_FACTS = Dialect(
+    roles(
+        token="operator_identifier",
+        number="floating_point_literal",
+        string="interpolated_string",
+        last="interpolated_string_expression",
+        first="generic_function",
+        member="stable_identifier stable_type_identifier",
+        new="instance_expression",
+        assignment="val_definition var_definition",
+        binary="infix_expression",
+        block="indented_block",
+        parameters="class_parameters",
+        type="object_definition trait_definition enum_definition",
+        spliced="enum_case_definitions",
+        variant="simple_enum_case full_enum_case",
+        bases="extends_clause",
+        case="case_clause",
+        alternatives="alternative_pattern",
+        typed="typed_pattern",
+    ),
+    returns_last=True,
+)
+
+SYNTAX = Syntax(
+    grammar="scala",
+    rules={
+        "class_definition": _class,
+        **dict.fromkeys(
+            types("object_definition trait_definition enum_definition type_definition"),
+            _named("type"),
+        ),
+        **dict.fromkeys(types("function_definition function_declaration"), _named("function")),
+        **dict.fromkeys(
+            types("val_definition var_definition val_declaration var_declaration"), _values
+        ),
+        "given_definition": _named("value"),
+        "enum_case_definitions": _cases,
+        "extension_definition": _extension,
+        "package_clause": namespace,
+        "package_object": namespace,
+    },
+    rewrites={
+        "parenthesized_expression": tokens.unwrap_unless_operand,
+        "indented_block": tokens.indented,
+    },
+    literals={
+        "string": literals.exact,
+        "interpolated_string": literals.template("interpolation"),
+        **dict.fromkeys(types("integer_literal floating_point_literal"), literals.number),
+    },
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

@@ -1,0 +1,65 @@
+"""TOML. A table is a key too, and the tables of an array share one name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from aletheia.code.parsing import literals
+from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing.nodes import child_of, descend, raw, text
+from aletheia.code.parsing.parsed_code import ParsedCode
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+
+
+def _key(node: Node) -> list[Declared]:
+    key = child_of(node, "bare_key", "quoted_key", "dotted_key")
+    parts = descend(key, types("dotted_key")) if key else []
+    name = ".".join(text(part).strip("'\"") for part in parts if part.is_named)
+    return [Declared(name, "key", node, node.children)]
+
+
+def _string(node: Node) -> Sequence[Part]:
+    content = raw(node)
+    quotes = 3 if content[:3] in (b'"""', b"'''") else 1
+    value = content[quotes:-quotes]
+    is_literal = content.startswith(b"'")
+    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else literals.plain_escapes(value))]
+
+
+_STATEMENTS = StatementSyntax(
+    lists="array inline_table",
+    items="pair",
+    keys="bare_key quoted_key",
+)
+
+_FACTS = Dialect(
+    roles(
+        name="bare_key",
+        string="quoted_key",
+        word="local_date local_time local_date_time offset_date_time",
+        member="dotted_key",
+        list="inline_table",
+        table="table table_array_element",
+    ),
+    raw_quotes="'",
+)
+
+SYNTAX = Syntax(
+    grammar="toml",
+    rules=dict.fromkeys(types("pair table table_array_element"), _key),
+    containers=types("inline_table array"),
+    literals={
+        "string": _string,
+        "quoted_key": _string,
+        "bare_key": lambda node: [b'"' + raw(node)],
+    },
+    layout="",
+    statements=_STATEMENTS,
+    facts=_FACTS,
+)
+
+
+def read(source: bytes) -> ParsedCode:
+    return ParsedCode(SYNTAX, source)

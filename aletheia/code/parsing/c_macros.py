@@ -1,0 +1,261 @@
+"""Hides the macros that annotate C and C++ declarations, which no grammar can know.
+
+`API int CALL f(void) NOEXCEPT;` is not C until they are expanded. A word in capitals is taken
+for such a macro where the declaration is complete without it. Bodies are left as they are.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide, hide_directives
+
+_QUALIFIERS = set(
+    b"""const volatile static extern inline constexpr virtual explicit friend typedef mutable
+    register thread_local typename""".split()
+)
+_TYPES = set(b"void bool char short int long float double signed unsigned auto".split())
+_TAGS = {b"class", b"struct", b"union", b"enum"}
+_ACCESS = {b"public", b"protected", b"private"}
+_NOT_TYPES = {b"operator", b"namespace", b"using", b"concept", *_ACCESS}
+_OPENERS = {b"template", b"~", *_QUALIFIERS, *_TYPES, *_TAGS, *_NOT_TYPES} - {b"operator"}
+_QT_SECTIONS = {b"slots", b"signals", b"Q_SLOTS", b"Q_SIGNALS"}
+_AFTER_PARAMETERS = {b"const", b"noexcept", b"override", b"final", b"&"}
+_AFTER_NAME = {b"(", b")", b";", b"=", b",", b"[", b"{", b":", b""}
+_AFTER_FUNCTION = {b";", b"{", b"=", b":", b"->", *_AFTER_PARAMETERS}
+_AFTER_TYPE_NAME = {b"{", b":", b"final", b"::", b"<"}
+_FUNCTION_POINTER = (b"(", b"*", b")", b"(")  # around the macro and the name in (CALL *name)(
+_MACRO = re.compile(rb"_*[A-Z][A-Z0-9_]{2,}|__[a-z_]+|_[A-Z][A-Za-z_]+_")
+
+_TOKEN = re.compile(rb"%b|(?P<token>%b|\w+|::|->|\S)" % (COMMENT, STRING))
+_BRACE = re.compile(rb"%b|%b|[{}]" % (COMMENT, STRING))
+
+
+def hide_macros(source: bytes) -> bytes:
+    """Return the source with its directives and annotating macros hidden."""
+    source = hide_directives(source)
+    spans: list[Span] = []
+    for statement in _statements(source):
+        spans += _macros(statement, source)
+    return hide(source, spans)
+
+
+def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
+    """Yield what to hide in one statement, going through it word by word."""
+    words = [token.text for token in statement]
+    closers = _closers(words)
+    kept: list[bytes] = []
+    index = value_end = 0
+    while index < len(words) - 1:
+        word, first = words[index], index
+        last = closers.get(first + 1, first)  # of its arguments, if it has any
+        index += 1
+        if word == b"=" and _takes_a_value(kept):
+            # A default argument ends with its list; any other value, with the statement.
+            around = [end for start, end in closers.items() if start < first < end]
+            if not around:
+                return
+            value_end = min(around)
+        if word in _QT_SECTIONS and words[index] == b":":
+            # In `public slots:` the colon stays with `public`.
+            yield statement[first].start, statement[first if kept else index].end
+            continue
+        if word == b":" and _ACCESS.issuperset(kept):
+            kept = []
+            continue
+        if first < value_end or last + 1 == len(words) or not _MACRO.fullmatch(word):
+            kept.append(word)
+            continue
+        ends_line = b"\n" in source[statement[last].end : statement[last + 1].start]
+        use = _MacroUse(kept, words[first : last + 1], words[last + 1 :], ends_line)
+        if use.is_template_parameter():
+            first -= 1  # with the comma before it
+        elif use.heads_a_block():
+            if not use.has_only_names_as_arguments():
+                yield statement[first + 1].end, statement[last].start
+            return
+        elif use.is_whole_statement():
+            last += 1  # with its semicolon
+        elif not use.precedes_constructor() and not use.is_annotation():
+            kept.append(word)
+            continue
+        yield statement[first].start, statement[last].end
+        index = last + 1
+
+
+def _takes_a_value(before: list[bytes]) -> bool:
+    """Tell whether a `=` after these words starts a value, unlike that of `operator=`."""
+    return before[:1] != [b"template"] and b"operator" not in before[-3:]
+
+
+class _MacroUse:
+    """A word in capitals with its arguments, and what stands on either side of it."""
+
+    def __init__(
+        self, before: list[bytes], call: list[bytes], rest: list[bytes], ends_line: bool
+    ) -> None:
+        self._before = before  # without the macros that are already hidden
+        self._previous = before[-1] if before else b""
+        self._name, *self._arguments = call  # the arguments keep their parentheses
+        self._rest = rest
+        self._after = [*rest[:7], b"", b""]
+        self._following = self._after[0]
+        self._ends_line = ends_line
+
+    def is_template_parameter(self) -> bool:
+        """Tell whether it stands as in `template <class T, ENABLE_IF(...)>`."""
+        if not self._arguments or self._before[:1] != [b"template"]:
+            return False
+        return self._previous == b"," and self._following in (b">", b",")
+
+    def heads_a_block(self) -> bool:
+        """Tell whether it stands as in `TEST("title") {`."""
+        return self._is_opening_call() and self._following == b"{"
+
+    def has_only_names_as_arguments(self) -> bool:
+        return all(_is_word(token) or token == b"," for token in self._arguments[1:-1])
+
+    def is_whole_statement(self) -> bool:
+        """Tell whether it stands as in `DECLARE_THING(1);`."""
+        return self._is_opening_call() and self._following == b";" and b"_" in self._name
+
+    def precedes_constructor(self) -> bool:
+        """Tell whether it stands as in `INLINE Foo(int size) : size_(size) {`."""
+        return _is_word(self._following) and self._after[1] == b"(" and b":" in self._rest
+
+    def is_annotation(self) -> bool:
+        """Tell whether the declaration is complete without it."""
+        previous, following = self._previous, self._following
+        if previous in _TAGS:
+            return self._precedes_type_name()
+        if self._follows_parameters():  # f() PURE;
+            return self._precedes_macro() or following in _AFTER_FUNCTION
+        if previous in (b"::", b"~") or previous in _NOT_TYPES:
+            return False
+        if self._is_line_of_its_own():
+            return True
+        precedes_attribute = self._after[:2] == [b"[", b"["]
+        if precedes_attribute or (previous, following, *self._after[2:4]) == _FUNCTION_POINTER:
+            return True
+        if not _is_word(following):  # int size GUARDED_BY(lock);
+            return following in _AFTER_NAME and (previous == b"]" or _ends_in_name(self._before))
+        if previous in (b"*", b"&") or _is_type(previous):  # int CALL f(
+            return following not in _QUALIFIERS or bool(self._arguments)
+        return self._precedes_declaration()
+
+    def _is_opening_call(self) -> bool:
+        return bool(self._arguments) and not self._before
+
+    def _precedes_macro(self) -> bool:
+        return _MACRO.fullmatch(self._following) is not None
+
+    def _precedes_type_name(self) -> bool:
+        """Tell whether it stands as in `class API Foo {`."""
+        if not _is_word(self._following) or self._following == b"final":
+            return False
+        return self._after[1] in _AFTER_TYPE_NAME or self._precedes_macro() or bool(self._arguments)
+
+    def _follows_parameters(self) -> bool:
+        if self._previous == b")":
+            return True
+        return self._previous in _AFTER_PARAMETERS and b")" in self._before[-3:-1]
+
+    def _is_line_of_its_own(self) -> bool:
+        """Tell whether it is the last line of a block, or one of several lines of macros."""
+        if self._before or not self._ends_line:
+            return False
+        return self._following == b"}" or (bool(self._arguments) and self._precedes_macro())
+
+    def _precedes_declaration(self) -> bool:
+        """Tell whether it stands as in `API Type name`, and so is not itself the type."""
+        rest = [word for word in self._after if word not in (b"const", b"volatile")]
+        has_literal = any(token[:1] in b'"0123456789' for token in self._arguments)
+        if rest[0] in _OPENERS or has_literal:
+            return True
+        return _is_type(rest[0]) and rest[1] not in _AFTER_NAME
+
+
+def _is_word(token: bytes) -> bool:
+    return token[:1].isalpha() or token[:1] in (b"_", b"~")
+
+
+def _is_type(token: bytes) -> bool:
+    return _is_word(token) and not (token in _QUALIFIERS or token in _TAGS or token in _NOT_TYPES)
+
+
+def _ends_in_name(before: list[bytes]) -> bool:
+    """Tell whether these words already have both a type and the name that is declared."""
+    if len(before) < 2 or not _is_type(before[-1]) or before[-1] in _TYPES:
+        return False
+    if before[-2] == b">":
+        return before[0] != b"template"
+    return b"*" in before[-3:-1] or before[-2] == b"&" or _is_type(before[-2])
+
+
+def _closers(words: list[bytes]) -> dict[int, int]:
+    """Return the index of each closing parenthesis, by that of its opening one."""
+    pairs, opened = {}, []
+    for index, word in enumerate(words):
+        if word == b"(":
+            opened.append(index)
+        elif word == b")" and opened:
+            pairs[opened.pop()] = index
+    return pairs
+
+
+class _CToken(NamedTuple):
+    text: bytes
+    start: int
+    end: int
+
+
+def _statements(source: bytes) -> Iterator[list[_CToken]]:
+    """Yield the tokens up to and including each `;`, `{` or `}`."""
+    statement: list[_CToken] = []
+    position = parentheses = 0
+    while match := _TOKEN.search(source, position):
+        position = match.end()
+        text = match["token"]
+        if text == b"{" and parentheses > 0:
+            position = _end_of_block(source, position)
+        elif text:
+            statement.append(_CToken(text, match.start(), position))
+            if text == b"(":
+                parentheses += 1
+            elif text == b")":
+                parentheses -= 1
+            if text in (b";", b"{", b"}"):
+                if text == b"{" and not _opens_declarations([each.text for each in statement]):
+                    position = _end_of_block(source, position)
+                yield statement
+                statement, parentheses = [], 0
+    yield [*statement, _CToken(b"}", len(source), len(source))]
+
+
+def _opens_declarations(words: list[bytes]) -> bool:
+    if b"namespace" in words or words[-3:-2] == [b"extern"]:
+        return True
+    tags = [index for index, word in enumerate(words) if word in _TAGS]
+    if not tags or b"enum" in words:
+        return False
+    head = words[tags[-1] : (*words, b":").index(b":", tags[-1])]
+    calls = [head[index - 1] for index, word in enumerate(head) if word == b"("]
+    is_function = len(calls) != head.count(b")") or any(
+        not _MACRO.fullmatch(name) and name not in (b"alignas", b"(", b"decltype") for name in calls
+    )
+    return not is_function and b"=" not in head
+
+
+def _end_of_block(source: bytes, position: int) -> int:
+    depth = 1
+    for match in _BRACE.finditer(source, position):
+        if match[0] == b"{":
+            depth += 1
+        elif match[0] == b"}":
+            depth -= 1
+        if not depth:
+            return match.end()
+    return len(source)

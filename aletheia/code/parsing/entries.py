@@ -1,0 +1,114 @@
+"""Manifests and schemas: files that name things, but have no code to cut into statements.
+
+A format's module finds a file's entries and comments. All else is derived from those here.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+from aletheia.code.declaration import Declaration, Details
+from aletheia.code.facts import Fact, quote
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.facts import literals
+from aletheia.code.parsing.fingerprint import fingerprints
+from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.preprocessor import hide
+from aletheia.code.parsing.syntax import Located
+from aletheia.code.statement import line_rows
+
+_QUOTED = rb""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+_HASH_COMMENT = rb"(?<!\S)#[^\n]*"
+_LOGICAL_LINE = rb"\S(?:\\[ \t]*\n\s*|[^\n])*"
+_TOKEN = rb"""(?:"[^"\n]*"|'[^'\n]*'|\w+|[^\s\\,;])"""
+
+
+class Entry(NamedTuple):
+    """One named thing, and the bytes that declare it."""
+
+    name: str
+    start: int
+    end: int
+    value: str = ""
+    kind: str = "key"
+    default: str = ""  # of a column
+
+
+class ParsedEntries:
+    def __init__(self, source: bytes, entries: list[Entry], comments: list[Span]) -> None:
+        self._source = source
+        self._comments = sorted(comments)
+        self._code = hide(source, comments)
+        self._rows = Rows(source)
+        named = [entry for entry in entries if entry.name]
+        self._entries = sorted(named, key=lambda entry: (entry.start, -entry.end))
+
+    def outline(self) -> list[Declaration]:
+        return [self._declaration(entry) for entry in self._entries]
+
+    def details(self) -> Details:
+        located = [
+            Located(each, re.findall(_TOKEN, self._code[each.start_byte : each.end_byte]))
+            for each in self.outline()
+        ]
+        return Details(fingerprints(located, self._source), self._comments)
+
+    def statement_rows(self) -> list[list[Any]]:
+        """Return a row for each line. A comma at its end does not count, as the next may be new."""
+        return line_rows(re.sub(rb"(?m),(?=[ \t]*$)", b" ", self._code))
+
+    def facts(self) -> list[Fact]:
+        """Return what each entry that has a value sets."""
+        settings = []
+        for entry in self._entries:
+            if not entry.value:
+                continue
+            declared = self._declaration(entry)
+            place = (declared.start, declared.end, entry.start, entry.end)
+            # With a dot it is more often a version than a number, and 1.20 is not 1.2.
+            value = quote(entry.value) if "." in entry.value else literals.word(entry.value).text
+            settings.append(Fact("sets", declared.name, value, "", "", 0, *place))
+            if "." in entry.value:  # so that "Go 1.24" is found in 1.24.3
+                settings.append(Fact("says", "", value, "", "", 0, *place))
+            if entry.default:
+                default = literals.word(entry.default).text
+                settings.append(Fact("default", declared.name, default, "", "", 0, *place))
+        return settings
+
+    def _declaration(self, entry: Entry) -> Declaration:
+        lines = self._rows.line_at(entry.start), self._rows.line_at(entry.end - 1)
+        name = entry.name.replace("::", ".")
+        return Declaration(name, entry.kind, *lines, entry.start, entry.end)
+
+
+class Line(NamedTuple):
+    """A line with those that continue it, without its comment and the spaces around it."""
+
+    text: str
+    start: int
+    end: int
+
+
+def comments_in(
+    source: bytes, comment: bytes = _HASH_COMMENT, quoted: bytes = _QUOTED
+) -> list[Span]:
+    matches = re.finditer(rb"(?P<comment>%b)|%b" % (comment, quoted), source)
+    return [match.span() for match in matches if match["comment"]]
+
+
+def lines_in(source: bytes, comments: list[Span]) -> list[Line]:
+    lines = []
+    for match in re.finditer(_LOGICAL_LINE, hide(source, comments)):
+        code = match[0].rstrip()
+        joined = re.sub(rb"\\[ \t]*\n\s*", b" ", code)
+        lines.append(
+            Line(joined.decode(errors="replace"), match.start(), match.start() + len(code))
+        )
+    return lines
+
+
+def unquoted(text: str) -> str:
+    text = text.strip()
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`"
+    return text[1:-1] if is_quoted else text

@@ -1,0 +1,300 @@
+"""Walks a tree once, and hands each token to the statement that owns it.
+
+As in the fingerprint, no node type counts, and a node that is left with one part is that part.
+A node with more is followed by their number, so `(a + b) * c` differs from `a + b * c`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.literals import plain_escapes
+from aletheia.code.parsing.nodes import operands
+from aletheia.code.parsing.statements.drafts import LocalScope, StatementDraft
+from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts
+from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
+from aletheia.code.parsing.syntax import PlainName, Syntax, Variable
+from aletheia.code.statement import (
+    BLOCK,
+    CONDITION,
+    EXIT,
+    FUNCTION,
+    HANDLER,
+    IMPORT,
+    ITEM,
+    LIST,
+    LOOP,
+    PLAIN,
+    SWITCH,
+    TYPE,
+)
+
+_ROLES = {
+    "functions": FUNCTION,
+    "types": TYPE,
+    "conditions": CONDITION,
+    "loops": LOOP,
+    "switches": SWITCH,
+    "handlers": HANDLER,
+    "compounds": BLOCK,
+    "exits": EXIT,
+    "imports": IMPORT,
+}
+_USAGES = ("uses", "words", "globals", "bindings")  # how an identifier is used; the first wins
+_AS_BLOCK = frozenset({"blocks"})
+_AS_EXIT = frozenset({"exits"})
+_KEY = re.compile(rb"[\w$.\x80-\xff-]+")
+
+
+class _OpenNode:
+    """A node that is being read, with what it inherits from the nodes around it."""
+
+    __slots__ = (
+        "block",
+        "count",
+        "draft",
+        "is_definition",
+        "is_flat",
+        "is_root",
+        "opens_draft",
+        "parts",
+        "role",
+        "scope",
+        "usage",
+    )
+
+    def __init__(
+        self, parts: Iterable[Marked | Nested], draft: StatementDraft, scope: LocalScope
+    ) -> None:
+        self.parts: Iterator[Marked | Nested] = iter(parts)
+        self.draft = draft
+        self.scope = scope
+        self.block: object = self  # what the statements found here have in common
+        self.count = 0  # of the parts that gave a token
+        self.role = ""  # what those statements suggest for the one around them
+        self.usage = ""
+        self.is_definition = False
+        self.is_flat = False
+        self.is_root = False  # whether a node here gives the statement its role
+        self.opens_draft = False
+
+
+class StatementCutter:
+    """Collects the drafts of one source. It keeps its own stack, as trees can be very deep."""
+
+    def __init__(self, syntax: Syntax, source: bytes, root: Node) -> None:
+        self._root = root
+        self.drafts: list[StatementDraft] = []
+        self.file = StatementDraft(None, 0, len(source))
+        self.reader = PartReader(syntax, source, root)
+        self._source = source
+        self._table = table = syntax.statements
+        self._literals = {**syntax.literals, **table.literals}
+        self._exit_calls = Starts(table.exit_calls, source)
+        self._failing_calls = Starts(table.failing_calls, source)
+
+    def walk(self) -> None:
+        scope = LocalScope(None, has_locals=False)
+        stack = [_OpenNode(self.reader.parts(self._root, _AS_BLOCK), self.file, scope)]
+        while stack:
+            frame = stack[-1]
+            for part in frame.parts:
+                if isinstance(part, Nested):
+                    inner: _OpenNode | None = self._open_statement(part, frame)
+                else:
+                    inner = self._read(*part, frame)
+                if inner:
+                    stack.append(inner)
+                    break
+            else:
+                stack.pop()
+                if stack:
+                    self._close(frame, stack[-1])
+
+    def _close(self, frame: _OpenNode, outer: _OpenNode) -> None:
+        draft = frame.draft
+        if frame.opens_draft:
+            if not draft.tokens and not draft.last_child:
+                self.drafts.pop()  # a lone semicolon
+        elif frame.is_flat:
+            outer.count += frame.count
+        elif frame.count:
+            outer.count += 1
+            if frame.count > 1:
+                draft.tokens.append(b"\xff%d" % frame.count)
+
+    def _open_statement(self, nested: Nested, outer: _OpenNode) -> _OpenNode:
+        placed = [part for part, _ in nested.parts if not isinstance(part, bytes)]
+        start, end = placed[0].start_byte, placed[-1].end_byte
+        is_item, is_alternative = "items" in nested.marks, "alternatives" in nested.marks
+        parent = outer.draft
+        if is_alternative and parent.is_alternative and parent.parent:
+            parent.end = start  # all the links of a chain belong to its first `if`
+            parent = parent.parent
+        draft = StatementDraft(parent, start, end, ITEM if is_item else PLAIN)
+        draft.is_alternative = is_alternative
+        is_own_branch = is_alternative or "clauses" in nested.marks
+        parent.adopt(draft, draft if is_own_branch else outer.block)
+        parent.suggest_role(LIST if is_item else outer.role or BLOCK)
+        self.drafts.append(draft)
+
+        parts: Iterable[Marked | Nested] = nested.parts
+        if is_alternative:
+            draft.claim_role(CONDITION)
+            parts = self._alternative(nested)
+        frame = _OpenNode(parts, draft, outer.scope)
+        frame.opens_draft = frame.is_root = True
+        frame.is_definition = outer.is_definition
+        frame.usage = outer.usage if is_item else ""
+        return frame
+
+    def _alternative(self, nested: Nested) -> Iterable[Marked | Nested]:
+        """Return the parts of an `else`, where an `if` that follows is no statement of its own."""
+        first, marks = nested.parts[0]
+        if isinstance(first, Node) and first.child_count:
+            parts = list(self.reader.parts(first, marks))
+        else:
+            parts = self.reader.grouped(nested.parts, UNMARKED)
+        last = parts[-1].parts[0][0] if isinstance(parts[-1], Nested) else parts[-1][0]
+        if len(parts) == 2 and isinstance(last, Node):
+            while last.child_count == 1:
+                last = last.children[0]
+            if "ifs" in self.reader.marker.of(last):
+                parts[-1] = (last, self.reader.marker.of(last))
+        return parts
+
+    def _read(
+        self, part: Node | Unparsed | bytes, marks: Marks, frame: _OpenNode
+    ) -> _OpenNode | None:
+        """Add a token to the statement, or return the frame in which to read a larger node."""
+        if isinstance(part, Node):
+            if marks or part.is_named or part.child_count:
+                return self._read_node(part, marks, frame)
+            self._add(self._text(part), frame)
+        elif isinstance(part, Unparsed):
+            for token in part.tokens:
+                if token.decode(errors="replace").isidentifier():
+                    self._add_identifier(token, "words", frame)
+                else:
+                    self._add(token, frame)
+        elif isinstance(part, Variable):
+            self._add_identifier(part, frame.usage, frame)
+        elif isinstance(part, PlainName):
+            self._add_identifier(part, "words", frame)
+        else:
+            self._add(part, frame)
+        return None
+
+    def _read_node(self, node: Node, marks: Marks, frame: _OpenNode) -> _OpenNode | None:
+        if "annotations" in marks and not frame.is_definition:
+            return None
+        if "declarers" in marks and frame.scope.has_locals:
+            self._add(b"let", frame)
+            return None
+        if "indirections" in marks and not frame.is_definition:
+            node = _without_indirection(node)
+            marks |= self.reader.marker.of(node)
+        node_type = node.type
+        if "words" not in marks and self._exit_calls.has(node):
+            marks |= _AS_EXIT
+        if "failures" in marks or self._failing_calls.has(node):
+            frame.draft.may_fail = True
+        role, own_usage = _role_and_usage(marks)
+        usage = own_usage or frame.usage
+        if role == EXIT and not frame.is_root:
+            frame.draft.suggest_role(frame.role or CONDITION)  # as in `x or return`
+            return self._open_statement(Nested([(node, marks)], UNMARKED), frame)
+        if role and frame.is_root:
+            frame.draft.claim_role(role)
+
+        if "keys" in marks and (key := self._key(node)):
+            self._add_identifier(key, "words", frame)
+        elif node_type in self._literals and node.is_named:
+            parts = [
+                (part, UNMARKED if isinstance(part, bytes) else self.reader.marker.of(part))
+                for part in self._literals[node_type](node)
+            ]
+            return self._enter(parts, marks, role, usage, frame)
+        elif "variables" in marks:
+            self._add_identifier(self._text(node), usage, frame)
+        elif node.child_count or "blocks" in marks or self.reader.has_rewrite(node):
+            if node.is_error and node.start_point[0] < node.end_point[0]:
+                marks |= _AS_BLOCK
+            return self._enter(self.reader.parts(node, marks), marks, role, usage, frame)
+        elif "words" in marks:
+            self._add_identifier(self._text(node), "words", frame)
+        else:
+            self._add(self._text(node), frame)
+        return None
+
+    def _enter(
+        self,
+        parts: Iterable[Marked | Nested],
+        marks: Marks,
+        role: str,
+        usage: str,
+        outer: _OpenNode,
+    ) -> _OpenNode:
+        frame = _OpenNode(parts, outer.draft, outer.scope)
+        frame.role = outer.role if outer.role == FUNCTION else role or outer.role
+        frame.is_definition = outer.is_definition
+        if not marks:
+            return frame
+        if role == TYPE:
+            frame.scope = LocalScope(outer.scope, has_locals=False)
+        elif role == FUNCTION or "scopes" in marks:
+            frame.scope = LocalScope(outer.scope, has_locals=True)
+        if "blocks" in marks and "statements" in marks:
+            frame.block = outer.block
+        if "patterns" in marks:
+            frame.usage = usage
+        if "definitions" in marks:
+            frame.is_definition = True
+        frame.is_flat = "flat" in marks
+        frame.is_root = outer.is_root and "wrappers" in marks
+        return frame
+
+    def _text(self, node: Node) -> bytes:
+        return self._source[node.start_byte : node.end_byte].strip()
+
+    def _key(self, node: Node) -> bytes | None:
+        """Return a key without its quotes, unless it is computed or is no word."""
+        key = self._text(node)
+        if key.startswith((b'"', b"'")):
+            key = plain_escapes(key[1:-1])
+        return key if _KEY.fullmatch(key) else None
+
+    def _add(self, token: bytes, frame: _OpenNode) -> None:
+        if token:
+            frame.draft.tokens.append(token)
+            frame.count += 1
+
+    def _add_identifier(self, name: bytes, usage: str, frame: _OpenNode) -> None:
+        if not name:
+            return
+        scope = frame.scope
+        if usage == "globals":
+            scope.globals.add(name)
+        elif usage == "bindings" and (self._table.capitals_bind or not name[:1].isupper()):
+            scope.bound.add(name)
+        draft = frame.draft
+        draft.identifiers.append((len(draft.tokens), None if usage == "words" else scope))
+        self._add(name, frame)
+
+
+@cache
+def _role_and_usage(marks: Marks) -> tuple[str, str]:
+    role = next((_ROLES[mark] for mark in _ROLES if mark in marks), "")
+    usage = next((mark for mark in _USAGES if mark in marks), "")
+    return role, usage
+
+
+def _without_indirection(node: Node) -> Node:
+    indirection = node.type
+    while node.type == indirection and operands(node):
+        node = operands(node)[-1]
+    return node

@@ -1,1 +1,0 @@
-"""One module for each language, named after it, whose `SYNTAX` describes it."""

@@ -1,7 +1,0 @@
-"""TypeScript with JSX, which needs its own grammar since `<T>x` means two things."""
-
-from dataclasses import replace
-
-from aletheia.code.parsing.syntaxes import typescript
-
-SYNTAX = replace(typescript.SYNTAX, grammar="tsx")
