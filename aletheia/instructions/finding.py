@@ -52,6 +52,14 @@ def is_foreign(path: str) -> bool:
     return has_vendored_name("/".join(folder.lstrip(".") for folder in folders))
 
 
+def is_ignored(workspace: Workspace, path: str) -> bool:
+    """Return whether git's ignore rules fit the path, which need not exist."""
+    try:
+        return bool(workspace.git.run("check-ignore", "--no-index", "--", "./" + path, ok=(0, 1)))
+    except AletheiaError:
+        return False
+
+
 def home_of(path: str) -> str:
     """Return the folder that a document speaks of: `web` for web/.cursor/rules/style.mdc."""
     return "" if os.path.isabs(path) else _FROM_HIDDEN_FOLDER_ON.sub("", posixpath.dirname(path))
@@ -66,8 +74,8 @@ def read_documents(
     """
     reader = _Reader(workspace)
     if given:
-        folders = (start or workspace.root, ".", workspace.root)
-        paths = [path for name in given for path in _files_at(_locate(name, folders))]
+        named = [os.path.join(workspace.root, locate(workspace, name, start)) for name in given]
+        paths = [path for location in named for path in _files_at(os.path.normpath(location))]
     else:
         paths = _usual_files(workspace)
     for path in paths:
@@ -166,11 +174,12 @@ def _is_skipped_folder(name: str) -> bool:
     return name in (".git", ".aletheia") or is_foreign(f"{name}/")
 
 
-def _locate(name: str, folders: Sequence[str]) -> str:
-    for folder in folders:
+def locate(workspace: Workspace, name: str, start: str | None) -> str:
+    """Return the path that a user means by `name`: from the root, or absolute if outside it."""
+    for folder in (start or workspace.root, ".", workspace.root):
         real = os.path.realpath(os.path.join(folder, name))
         if os.path.exists(real):
-            return real
+            return _from_root(real, workspace.root)
     raise AletheiaError(f"{name} does not exist; name an instruction file, or none for all")
 
 

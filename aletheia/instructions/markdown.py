@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -30,6 +31,9 @@ _INLINE = MarkdownIt()
 _SPAN_OR_COMMENT = re.compile(r"(?s)(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)|<!--.*?(?:-->|\Z)")
 _IGNORE = re.compile(r"<!--\s*aletheia:\s*ignore\b")
 _IMPORT = re.compile(r"(?<![^\s(*])@([\w.~/](?:[\w./~-]|\\ )*\w)")
+_INDENTED_FENCE = re.compile(
+    r"(?m)^( {4,}|\t+)(`{3,}|~{3,})[^`\n]*\n(?:\1.*\n|[ \t]*\n)*?\1\2[ \t]*$"
+)
 _NO_SECTION = 7  # deeper than any heading
 
 
@@ -43,9 +47,22 @@ def parse(path: str, text: str) -> Document:
     if header and (settings := settings_in(header[1])):
         globs = globs_in(settings, header[0])
         body = "\n" * header[0].count("\n") + text[header.end() :]
-    passages = _Cutter(body).passages()
+    passages = _Cutter(_with_fences_outdented(body)).passages()
     imports = tuple(path for passage in passages for path in _imports_in(passage))
     return Document(path, text, passages, settings, globs, imports)
+
+
+def _with_fences_outdented(text: str) -> str:
+    """Move to the margin each fence that is indented too far for Markdown to see it."""
+    if not _INDENTED_FENCE.search(text):
+        return text
+    fences = [range(*each.map) for each in _BLOCKS.parse(text) if each.type == "fence" and each.map]
+
+    def outdented(match: re.Match[str]) -> str:
+        line = text.count("\n", 0, match.start())
+        return match[0] if any(line in fence for fence in fences) else textwrap.dedent(match[0])
+
+    return _INDENTED_FENCE.sub(outdented, text)
 
 
 class _Cutter:

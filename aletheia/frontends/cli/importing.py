@@ -27,7 +27,7 @@ _MOST_IDS = 12
 @click.option("--apply", is_flag=True, help="Save the memories. Without it, this is a preview.")
 @json_option
 def import_files(start: str, files: tuple[str, ...], apply: bool, as_json: bool) -> None:
-    """Turn CLAUDE.md and its kin into memories, one a statement."""
+    """Turn a memory bank, or the notes that you name, into memories."""
     project = Project.open(start) if apply else Project.around(start)
     outcome = project.import_files(files, start=start, apply=apply)
     for note in outcome.notes:
@@ -75,9 +75,7 @@ def _summary(outcome: Import) -> str:
 def _word_for(verdict: Verdict) -> str:
     if verdict.memory.kind != FACT:
         return verdict.memory.kind
-    if verdict.doubts:
-        return "check"
-    return "ok" if verdict.anchors else "?"
+    return "check" if verdict.doubts else "?"
 
 
 def _names_no_code(statement: ImportedStatement) -> bool:
@@ -90,7 +88,8 @@ def _next_steps(outcome: Import) -> list[str]:
     new = outcome.with_action(NEW)
     if outcome.outdated:
         ids = listed([memory.id for memory in outcome.outdated], _MOST_IDS)
-        steps.append(f"next: their files no longer say {ids}; `aletheia forget ID` retires one")
+        verb = "are" if outcome.applied else "would be"
+        steps.append(f"their files no longer say {ids}; they {verb} archived, or doubted if cited")
     if doubted := [each.id for each in new if each.verdict and each.verdict.doubts]:
         ids = listed(doubted, _MOST_IDS)
         steps.append(f"next: the code speaks against {ids}; `aletheia review` settles them")
@@ -100,6 +99,6 @@ def _next_steps(outcome: Import) -> list[str]:
             f"next: have an agent cite {ids}, with `aletheia confirm ID --cite PATH:LINES`; "
             f"`aletheia list --tag imported --state unverifiable --kind fact` has them all"
         )
-    if new and not outcome.applied:
+    if (new or outcome.outdated) and not outcome.applied:
         steps.append("this was a preview; `--apply` saves them")
     return steps

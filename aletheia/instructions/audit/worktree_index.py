@@ -9,9 +9,9 @@ from functools import cached_property
 from aletheia.code.languages import has_code_ending
 from aletheia.code.symbols import MAX_PARSED_BYTES
 from aletheia.code.words import words_of
-from aletheia.errors import AletheiaError, Missing, Unreadable
+from aletheia.errors import Missing, Unreadable
 from aletheia.instructions.audit.sentences import WORDS
-from aletheia.instructions.finding import is_foreign, is_instruction_file
+from aletheia.instructions.finding import is_foreign, is_ignored, is_instruction_file
 from aletheia.instructions.manifests.catalogue import Catalogue
 from aletheia.repo.paths import base_name, folders_above
 from aletheia.repo.roles import is_example, is_generated, is_test
@@ -38,7 +38,7 @@ class WorkTreeIndex:
         self.documents = documents
         self.catalogue = Catalogue(workspace.tree)
         self._tree = workspace.tree
-        self._git = workspace.git
+        self._workspace = workspace
         self._sources: dict[str, bytes] = {}
         self._mentioning: dict[str, list[str]] = {}
         self._ignored: dict[str, bool] = {}
@@ -124,11 +124,7 @@ class WorkTreeIndex:
 
     def is_ignored(self, path: str) -> bool:
         if path not in self._ignored:
-            try:
-                listed = self._git.run("check-ignore", "--no-index", "--", "./" + path, ok=(0, 1))
-            except AletheiaError:
-                listed = b""
-            self._ignored[path] = bool(listed)
+            self._ignored[path] = is_ignored(self._workspace, path)
         return self._ignored[path]
 
     def may_be_made(self, path: str, written: str) -> bool:

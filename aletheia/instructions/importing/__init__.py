@@ -1,28 +1,33 @@
-"""Turning what a team has written for its agents into memories.
+"""Turning notes that were written for agents into memories.
 
-`cutting` finds the statements, `intent` their kinds and scopes, and `evidence` their anchors. A
-memory's file has no date and no line number, so two people who import a file write the same bytes.
+`sources` picks the files, `cutting` finds their statements, and `intent` their kinds and scopes.
+No anchor is guessed: a fact is unchecked, and expires, until somebody cites the code for it.
 """
 
 from __future__ import annotations
 
 import os
+import re
+import time
 from collections.abc import Sequence
-from functools import cached_property
+from datetime import UTC, datetime
 
-from aletheia.anchors.check import seal_of_claim
-from aletheia.anchors.seal import Sealed
+from aletheia.anchors.check import UNANCHORED_LIFE
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit import StaleReference, audit
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.document import Document
 from aletheia.instructions.importing import intent
 from aletheia.instructions.importing.cutting import statements_of
-from aletheia.instructions.importing.evidence import Anchorer
 from aletheia.instructions.importing.known import Known, id_of
 from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
-from aletheia.instructions.importing.sources import documents_to_import, is_personal, source_of
+from aletheia.instructions.importing.sources import (
+    always_loaded,
+    documents_to_import,
+    is_personal,
+    source_of,
+)
 from aletheia.instructions.importing.statement import Statement
+from aletheia.instructions.markdown import parse
 from aletheia.memory.draft import Draft, checked
 from aletheia.model import FACT, IMPORTED, Memory
 from aletheia.repo.paths import LOCAL, MEMORIES
@@ -33,38 +38,41 @@ from aletheia.workspace import Workspace
 
 __all__ = ["Import", "import_files"]
 
-_NO_EVIDENCE = Sealed([], [])
+_CONFLICT = re.compile(r"(?ms)^<{7}(?: |$).*?(?:^>{7}[^\n]*|\Z)|^>{7} [^\n]*")
+_UNMERGED = "it is a merge conflict; resolve that, and import the file again"
 
 
 def import_files(workspace: Workspace, files: Sequence[str], start: str, *, apply: bool) -> Import:
-    """Import `files`, named from the folder `start`, or else all that `audit` reads."""
+    """Import `files`, named from the folder `start`, or else the notes that no client loads."""
     documents, notes = documents_to_import(workspace, files, start)
-    if not documents and not notes:
-        notes = ["found no CLAUDE.md, AGENTS.md or the like; name a file or folder"]
     importer = _Importer(workspace, documents, apply)
     statements = importer.run()
-    sources = {source_of(document) for document in documents}
-    outdated = importer.known.no_longer_said(sources, {each.id for each in statements})
+    whole = {source_of(each) for each in documents if not _CONFLICT.search(each.text)}
+    outdated = importer.known.withdraw(whole, {each.id for each in statements})
     return Import(statements, len(documents), apply, notes, outdated)
 
 
 class _Importer:
     def __init__(self, workspace: Workspace, documents: list[Document], apply: bool) -> None:
-        self.known = Known(workspace)
         self._workspace = workspace
         self._documents = documents
         self._writer = Writer(workspace.root) if apply else None
-        self._today = WorkTreeIndex(workspace, {each.path: each.text for each in documents})
-        self._anchorer = Anchorer(workspace, self._today)
+        self.known = Known(workspace, self._writer)
+        self._always_loaded = always_loaded(documents)
+        paths = [document.path for document in documents]
+        self._reports = audit(workspace, paths).reports if paths else []
 
     def run(self) -> list[ImportedStatement]:
         """Import each statement once, the team's before the personal ones."""
         outcomes = []
         seen: set[str] = set()
-        personal = {each for each in self._documents if is_personal(each, self._today)}
+        personal = {each for each in self._documents if is_personal(self._workspace, each)}
         for document in sorted(self._documents, key=lambda each: each in personal):
             is_local = document in personal
-            for statement in statements_of(document):
+            for conflict in _CONFLICT.finditer(document.text):
+                line = document.text.count("\n", 0, conflict.start()) + 1
+                outcomes.append(ImportedStatement(document.path, line, REFUSED, reason=_UNMERGED))
+            for statement in statements_of(_without_conflicts(document)):
                 memory_id = id_of(statement, is_local)
                 if seen.isdisjoint([memory_id, id_of(statement, is_local=False)]):
                     seen.add(memory_id)
@@ -74,6 +82,7 @@ class _Importer:
     def _import(self, statement: Statement, memory_id: str, is_local: bool) -> ImportedStatement:
         place = (statement.document.path, statement.origin.line)
         if known_id := self.known.id_for(statement, is_local):
+            self.known.reinstate(known_id)
             return ImportedStatement(*place, KNOWN, known_id)
         if reason := _refusal(statement):
             return ImportedStatement(*place, REFUSED, reason=reason)
@@ -85,49 +94,41 @@ class _Importer:
         return ImportedStatement(*place, NEW, memory_id, self._workspace.checker.verdict(memory))
 
     def _memory(self, statement: Statement, memory_id: str, is_local: bool) -> Memory:
-        doubts = self._doubts(statement)
-        kind = intent.stated_kind(statement)
-        sealed = None
-        if not doubts:
-            is_fact = kind in (None, FACT)
-            find = self._anchorer.for_fact if is_fact else self._anchorer.for_rule
-            sealed = find(statement)
-        kind = kind or (FACT if sealed or doubts else intent.likely_kind(statement))
-        sealed = sealed or _NO_EVIDENCE
+        document = statement.document
+        reports = [report for report in self._reports if _bears_on(report, statement)]
+        doubts = [credentials.redact_eagerly(f"{each.reference} {each.reason}") for each in reports]
+        kind = intent.stated_kind(statement) or (FACT if doubts else intent.likely_kind(statement))
         local_folder = self._writer.local_folder if self._writer and is_local else LOCAL
+        date = _start_of_month() if kind == FACT else None
         return Memory(
             id=memory_id,
             file=f"{local_folder if is_local else MEMORIES}/{memory_id}.md",
             claim=statement.claim,
-            anchors=sealed.texts,
             tags=(IMPORTED,),
             body=statement.body,
-            source=source_of(statement.document),
-            exact_names=sealed.needs_exact_names,
-            claim_seal=seal_of_claim(statement.claim) if sealed.anchors else "",
-            doubts=doubts or sealed.doubts,
+            source=source_of(document),
+            updated=date,
+            expires=date + UNANCHORED_LIFE if date else None,
+            doubts=tuple(dict.fromkeys(doubts)),
             kind=kind,
-            scopes=intent.scopes_of(statement.document, kind),
+            scopes=intent.scopes_of(document, kind, document.path in self._always_loaded),
         )
 
-    def _doubts(self, statement: Statement) -> tuple[str, ...]:
-        """Return what `audit` has against the statement's own lines, or against its context."""
-        doubts = []
-        for report in self._reports.get(statement.document.path, []):
-            if _bears_on(report, statement):
-                doubts.append(credentials.redact_eagerly(f"{report.reference} {report.reason}"))
-        return tuple(dict.fromkeys(doubts))
 
-    @cached_property
-    def _reports(self) -> dict[str, list[StaleReference]]:
-        paths = [document.path for document in self._documents]
-        by_file: dict[str, list[StaleReference]] = {}
-        for report in audit(self._workspace, paths).reports:
-            by_file.setdefault(report.file, []).append(report)
-        return by_file
+def _start_of_month() -> float:
+    """Return a date so coarse that two branches which import a file write the same bytes."""
+    now = datetime.fromtimestamp(time.time(), UTC)
+    return datetime(now.year, now.month, 1, tzinfo=UTC).timestamp()
+
+
+def _without_conflicts(document: Document) -> Document:
+    text = _CONFLICT.sub(lambda conflict: "\n" * conflict[0].count("\n"), document.text)
+    return document if text == document.text else parse(document.path, text)
 
 
 def _bears_on(report: StaleReference, statement: Statement) -> bool:
+    if report.file != statement.document.path:
+        return False
     if report.line < statement.origin.line:
         return any(report.reference in part for part in statement.context)
     if report.line not in statement.lines:

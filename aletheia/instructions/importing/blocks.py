@@ -55,7 +55,7 @@ def _commands(document: Document, block: Passage, context: tuple[str, ...]) -> I
             first, last = commands[0], commands[-1]
             origin = Sentence(document, block, first.line, first.start, last.end)
             place = (f"after {as_code('cd ' + folder)}",) if folder and not moves else ()
-            yield Statement(origin, text, (*context, *place), folder="" if moves else folder)
+            yield Statement(origin, text, (*context, *place))
         # A `cd` that is joined to a command is meant for that line alone.
         for command in commands:
             if match := re.fullmatch(r"cd +([^\s;&|]+)(?:\s+#.*)?", command.text):

@@ -48,7 +48,7 @@ def _is_a_demand(clause: str) -> bool:
 
 
 def likely_kind(statement: Statement) -> str:
-    """Return the kind of a statement that neither says what it is nor has evidence."""
+    """Return the kind of a statement that does not say what it is."""
     document = statement.document
     if document.globs or _FILE_OF_RULES.search(document.path):
         return RULE
@@ -57,7 +57,7 @@ def likely_kind(statement: Statement) -> str:
     *labels, last_part = parts_of(statement.text) or [""]
     if labels and code_spans(last_part) == [last_part]:
         return FACT  # "Run one test: `pytest -k name`"
-    if first_word(last_part) == "run" and code_spans(last_part):
+    if re.match(r"(?i)\W*(?:run .*`|use `[^`]+` to )", last_part):
         return FACT
     passage = statement.origin.passage
     if any(has_phrase(part, "heads rules") for part in (*passage.headings[-1:], *passage.lead_ins)):
@@ -67,7 +67,7 @@ def likely_kind(statement: Statement) -> str:
     return RULE if is_an_order else FACT
 
 
-def scopes_of(document: Document, kind: str) -> tuple[str, ...]:
+def scopes_of(document: Document, kind: str, is_always_loaded: bool = False) -> tuple[str, ...]:
     """Return the globs of the files for which a statement of this document is delivered."""
     home = home_of(document.path)
     all_of_home = f"{home}/**" if home else EVERYWHERE
@@ -75,7 +75,7 @@ def scopes_of(document: Document, kind: str) -> tuple[str, ...]:
         return (all_of_home,)
     globs = [choice for glob in document.globs for choice in _choices(glob.text)]
     scopes = [_from_root(glob, home) or all_of_home for glob in globs if not glob.startswith("!")]
-    if home and kind != FACT and not scopes:
+    if not scopes and ((home and kind != FACT) or (is_always_loaded and kind == RULE)):
         return (all_of_home,)
     return tuple(dict.fromkeys(scopes))
 

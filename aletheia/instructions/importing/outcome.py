@@ -22,10 +22,8 @@ class ImportedStatement:
 
     @property
     def needs_citing(self) -> bool:
-        """Whether it is a new fact that has no evidence, or that the code speaks against."""
-        if self.verdict is None or self.verdict.memory.kind != FACT:
-            return False
-        return bool(self.verdict.doubts) or not self.verdict.anchors
+        """Whether it is a new fact that has no evidence yet."""
+        return self.verdict is not None and self.verdict.memory.kind == FACT
 
 
 @dataclass(frozen=True)

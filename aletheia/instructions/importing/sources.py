@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.document import Document
-from aletheia.instructions.finding import read_documents
+from aletheia.instructions.finding import (
+    home_of,
+    is_ignored,
+    is_instruction_file,
+    locate,
+    read_documents,
+)
+from aletheia.text.display import listed
 from aletheia.workspace import Workspace
 
+_NOTES = re.compile(r"(?:^|/)(?:memory-bank|\.serena/memories)/")
+_README = re.compile(r"(?i)(?:^|/)readme(?:\.[\w-]+)*$")
+# Skills, slash commands and subagents, which say how to do one job and nothing of the project.
+_PROCEDURE = re.compile(
+    r"(?:^|/)(?:\.[\w-]+/(?:skills?|commands?|agents?|prompts|workflows)/|SKILL\.md$)"
+)
+# The client loads these only if their settings say so.
+_ON_REQUEST = re.compile(r"\.mdc$|(?:^|/)\.github/instructions/")
 _INDEX = "MEMORY.md"
 _LONGEST_SOURCE = 100
 
@@ -18,12 +33,65 @@ _LONGEST_SOURCE = 100
 def documents_to_import(
     workspace: Workspace, given: Sequence[str], start: str
 ) -> tuple[list[Document], list[str]]:
-    """Return what `read_documents` does, and the files beside an index that it lists."""
+    """Return the documents that were `given`, or else the notes that no client loads."""
     documents, notes = read_documents(workspace, given, start)
-    listed = [path for document in documents for path in _listed_in(document, workspace.root)]
-    if given and listed:
-        return read_documents(workspace, [*given, *listed], start)
-    return documents, notes
+    if not given:
+        return _unloaded_notes(documents, notes)
+    if indexed := [path for each in documents for path in _listed_in(each, workspace.root)]:
+        documents, notes = read_documents(workspace, [*given, *indexed], start)
+    named = [locate(workspace, name, start) for name in given]
+    unasked = [each.path for each in documents if _is_unasked(each.path, named)]
+    if unasked:
+        notes.append(f"left out {listed(unasked, 5)}; name a README, skill or command to import it")
+    return [each for each in documents if each.path not in unasked], notes
+
+
+def _unloaded_notes(
+    documents: list[Document], notes: list[str]
+) -> tuple[list[Document], list[str]]:
+    own = [each for each in documents if is_instruction_file(each.path)]
+    loaded = _with_imports([each.path for each in own if not _NOTES.search(each.path)], documents)
+    taken = [each for each in own if each.path not in loaded and not _README.search(each.path)]
+    if loaded:
+        notes.append(f"left {listed(loaded, 5)} to `aletheia audit`, as clients load them anyway")
+    if not taken:
+        notes.append("found no memory bank or other notes; name a file or folder to import it")
+    return taken, notes
+
+
+def _is_unasked(path: str, named: list[str]) -> bool:
+    if path in named:
+        return False
+    if _PROCEDURE.search(path):
+        return not any(path.startswith(f"{at}/") and _PROCEDURE.search(f"{at}/") for at in named)
+    return bool(_README.search(path))
+
+
+def _with_imports(paths: list[str], documents: list[Document]) -> list[str]:
+    """Return the paths, and those of the documents that they import with `@path`, at any depth."""
+    by_path = {document.path: document for document in documents}
+    reached = list(paths)
+    for path in reached:
+        for imported in by_path[path].imports:
+            for folder in (posixpath.dirname(path), home_of(path)):
+                target = posixpath.normpath(posixpath.join(folder, imported.text))
+                if target in by_path and target not in reached:
+                    reached.append(target)
+    return reached
+
+
+def always_loaded(documents: list[Document]) -> list[str]:
+    """Return the paths of the documents that a client reads for any work in their folder."""
+    return _with_imports([each.path for each in documents if _is_always_loaded(each)], documents)
+
+
+def _is_always_loaded(document: Document) -> bool:
+    path, settings = document.path, document.front_matter
+    if when := settings.get("trigger") or settings.get("inclusion"):  # Windsurf's key, and Kiro's
+        return when in ("always_on", "always")
+    if document.globs or any(kind.search(path) for kind in (_NOTES, _PROCEDURE, _ON_REQUEST)):
+        return False
+    return is_instruction_file(path)
 
 
 def _listed_in(document: Document, root: str) -> list[str]:
@@ -36,10 +104,10 @@ def _listed_in(document: Document, root: str) -> list[str]:
     return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
 
-def is_personal(document: Document, today: WorkTreeIndex) -> bool:
+def is_personal(workspace: Workspace, document: Document) -> bool:
     """Return whether the team does not share the file, and so must not get its memories."""
     path = document.path
-    return os.path.isabs(path) or path.endswith(".local.md") or today.is_ignored(path)
+    return os.path.isabs(path) or path.endswith(".local.md") or is_ignored(workspace, path)
 
 
 def source_of(document: Document) -> str:

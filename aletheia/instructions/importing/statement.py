@@ -17,7 +17,6 @@ class Statement:
     text: str
     context: tuple[str, ...] = ()  # headings and lead-ins, outermost first
     body: str = ""  # an example or a reason that goes with it
-    folder: str = ""  # where an earlier command of its block went
 
     @property
     def document(self) -> Document:

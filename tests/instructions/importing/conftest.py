@@ -16,12 +16,8 @@ PACKAGE_JSON = """\
 
 @pytest.fixture
 def shop(app):
-    """The `app` repository with a manifest, a Makefile and a few modules."""
+    """The `app` repository with a manifest."""
     app.write("package.json", PACKAGE_JSON)
-    app.write("Makefile", "deploy:\n\trsync -a dist/ host:\n\ncheck:\n\truff check .\n")
-    app.write("web/package.json", '{"name": "web", "scripts": {"test": "jest"}}')
-    app.write("src/routes/orders.ts", "export const MAX_ORDERS = 20\n")
-    app.write("src/mode.py", "from enum import Enum\n\nclass Mode(Enum):\n    Automatic = 1\n")
     app.commit()
     return app
 

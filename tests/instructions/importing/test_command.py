@@ -20,6 +20,7 @@ Refunds take a week.
 
 Never round money.
 """
+BANK = "memory-bank/notes.md"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
@@ -28,32 +29,34 @@ def files_of(repo):
 
 
 def test_a_preview_writes_nothing_and_shows_what_apply_does(shop):
-    shop.write("CLAUDE.md", NOTES)
+    shop.write(BANK, NOTES)
     shop.commit()
     preview = shop.json("import", code=0)
     assert shop.status() == ""
     assert shop.json("import", "--apply", code=0) == preview
     assert [entry["line"] for entry in preview] == [4, 5, 8, 10]
-    assert shop.read("CLAUDE.md") == NOTES
+    assert shop.read(BANK) == NOTES
     for entry in preview:
         stored = shop.project.get(entry["id"])
         assert (stored.freshness, list(stored.doubts)) == (entry["freshness"], entry["doubts"])
 
 
 def test_it_ends_with_what_to_cite_and_that_can_be_done(shop):
-    shop.write("CLAUDE.md", NOTES)
+    shop.write(BANK, NOTES)
     printed = shop.aletheia("import", "--apply").stdout
-    assert "saved 4 memories from 1 file: 1 [ok], 1 [check], 1 [?], 1 [rule]" in printed
+    assert "saved 4 memories from 1 file: 2 [?], 1 [check], 1 [rule]" in printed
     [uncited] = [each for each in shop.project.verify() if "Refunds" in each.memory.claim]
-    assert f"cite {uncited.id}" in printed.splitlines()[-1]
+    assert uncited.id in printed.splitlines()[-1]
+    assert uncited.memory.expires
     shop.write("app/refund.py", "REFUND_DAYS = 7\n")
     shop.project.confirm(uncited.id, cite=["app/refund.py:1"])
     assert shop.freshness(uncited.id) == "verified"
+    assert shop.project.get(uncited.id).memory.expires is None
 
 
 def test_a_preview_needs_no_store_but_saving_does(repo):
-    assert "found no CLAUDE.md" in repo.aletheia("import").stderr
-    repo.write("AGENTS.md", "Refunds take a week.")
+    assert "found no memory bank" in repo.aletheia("import").stderr
+    repo.write(BANK, "Refunds take a week.")
     assert "would save 1 memory" in repo.aletheia("import").stdout
     assert "aletheia init" in repo.aletheia("import", "--apply", code=1).stderr
 
@@ -73,12 +76,42 @@ def test_what_was_remembered_by_hand_is_not_imported(shop, imported):
     assert len(imported(NOTES)) == 3
 
 
-def test_a_statement_that_has_changed_is_new_and_the_old_one_is_named(shop, imported):
-    old = imported(NOTES)[2]
-    shop.edit("CLAUDE.md", "a week", "a month")
-    printed = shop.aletheia("import", "--apply").stdout
-    assert "saved 1 memory" in printed
-    assert f"no longer say {old.id}" in printed
+def test_what_a_file_no_longer_says_is_retired_or_doubted_until_it_is_back(shop, imported):
+    cited, _, fact, rule = imported(NOTES)
+    shop.project.confirm(cited.id, cite=["package.json:5"])
+    imported(NOTES.replace("a week", "a month").replace("Never", "Always").replace("the t", "t"))
+    standing = {each.id: each for each in shop.project.verify()}
+    assert fact.id not in standing and rule.id not in standing
+    assert "no longer says" in standing[cited.id].doubts[0]
+    assert imported(NOTES) == []
+    standing = {each.id: each.doubts for each in shop.project.verify()}
+    assert len(standing) == 4
+    assert standing[cited.id] == standing[fact.id] == standing[rule.id] == ()
+
+
+def test_only_notes_that_no_client_loads_are_taken_unasked(shop):
+    others = ["README.md", "memory-bank/README.md", ".claude/commands/ship.md"]
+    others += [".claude/skills/pdf/SKILL.md", "memory-bank/loaded.md"]
+    for path in (*others, BANK):
+        shop.write(path, f"Notes are kept in {path}.")
+    shop.write("CLAUDE.md", "@README.md\n@memory-bank/loaded.md\n\nRefunds take a week.")
+
+    def sources(*named):
+        return {each.file for each in shop.project.import_files(named).statements}
+
+    assert sources() == {BANK}
+    assert "CLAUDE.md" in shop.project.import_files().notes[0]
+    assert sources(".") == {BANK, "CLAUDE.md", "memory-bank/loaded.md"}
+    assert sources("README.md", ".claude/skills") == {"README.md", ".claude/skills/pdf/SKILL.md"}
+
+
+def test_a_merge_conflict_is_refused_and_retires_nothing(shop, imported):
+    imported(NOTES)
+    conflict = "<<<<<<< HEAD\nRefunds take a day.\n=======\nRefunds take a year.\n>>>>>>> theirs"
+    shop.edit("CLAUDE.md", "Refunds take a week.", conflict)
+    outcome = shop.project.import_files(["CLAUDE.md"], apply=True)
+    assert [each.line for each in outcome.with_action("refused")] == [8]
+    assert outcome.with_action("new") == outcome.outdated == []
 
 
 def test_the_items_of_one_list_are_no_rivals(shop, imported):
@@ -89,6 +122,7 @@ def test_the_items_of_one_list_are_no_rivals(shop, imported):
 
 
 def test_two_branches_that_import_merge_cleanly(shop, imported, monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1_999_000_000)
     shop.write("CLAUDE.md", NOTES)
     shop.commit()
     shop.git("checkout", "-qb", "theirs")
@@ -132,6 +166,7 @@ def test_what_git_ignores_stays_local(shop):
     shop.write("CLAUDE.local.md", "My sandbox is on the second host.")
     shop.write("memory-bank/context.md", "Refunds take a week.")
     shop.project.import_files(apply=True)
+    shop.project.import_files(["CLAUDE.local.md"], apply=True)
     assert {each.memory.claim: each.memory.local for each in shop.project.verify()} == {
         "Staging lags by a day.": True,
         "My sandbox is on the second host.": True,
@@ -146,17 +181,17 @@ def test_bad_statements_and_files_do_not_stop_the_others(shop):
     )
     shop.write("AGENTS.md", b"\x00\x01\x02" * 50)
     shop.write("GEMINI.md", "Far too much. " * 100_000)
-    done = shop.aletheia("import", "--apply")
+    done = shop.aletheia("import", ".", "--apply")
     for message in ("CLAUDE.md imports itself", "AGENTS.md is not text", "GEMINI.md is over 1 MiB"):
         assert message in done.stderr
     assert "line 3 is refused: it seems to hold a credential" in done.stdout
     assert "line 4 is refused" in done.stdout
-    assert TOKEN not in done.stdout + shop.aletheia("import", "--json").stdout
+    assert TOKEN not in done.stdout + shop.aletheia("import", ".", "--json").stdout
     assert [each.memory.claim for each in shop.project.verify()] == ["Refunds are slow"]
 
 
 def test_a_full_disk_loses_nothing_and_a_second_run_completes(shop, monkeypatch):
-    shop.write("CLAUDE.md", NOTES)
+    shop.write(BANK, NOTES)
 
     def fill_up(_descriptor):
         if len(files_of(shop)) == 2:
@@ -171,7 +206,7 @@ def test_a_full_disk_loses_nothing_and_a_second_run_completes(shop, monkeypatch)
 
 
 def test_a_kill_loses_nothing_and_a_second_run_completes(shop):
-    shop.write("CLAUDE.md", NOTES)
+    shop.write(BANK, NOTES)
     shop.commit()
     dies_in_the_third_write = (
         "import os, aletheia; writes = []\n"

@@ -86,6 +86,14 @@ def test_an_example_or_a_script_is_a_body():
     assert "dump $db" in statement.body
 
 
+@pytest.mark.parametrize("lead", ["Backups run nightly:\n", "- Backups run nightly:\n\n"])
+def test_an_indented_fence_is_kept_whole(lead):
+    fence = ["```python", "load_dotenv()", "", "dump(a. B)", "```"]
+    text = lead + "".join(f"        {line}\n" for line in fence)
+    [statement] = statements_of(parse("CLAUDE.md", text))
+    assert statement.body == "\n".join(fence)
+
+
 def test_our_own_block_is_passed_over():
     text = agent_notes.add("# Notes\n\nRefunds take a week.\n") + "\nInvoices go out monthly.\n"
     assert claims_in(text) == ["Notes: Refunds take a week.", "Notes: Invoices go out monthly."]
@@ -140,6 +148,8 @@ def test_kinds(imported, text, kind):
         (".cursor/rules/a.mdc", "globs: src/**/*.{ts,tsx}, *.md",
          ("src/**/*.ts", "src/**/*.tsx", "*.md")),
         (".cursor/rules/a.mdc", "globs: *.ts\nalwaysApply: true", ("**",)),
+        (".claude/rules/a.md", "name: a", ("**",)),
+        (".windsurf/rules/a.md", "trigger: manual", ()),
         (".cursor/rules/a.mdc", "globs:\nalwaysApply: false", ()),
         ("web/.cursor/rules/a.mdc", 'globs: ["*.json"]', ("web/**/*.json",)),
         (".github/instructions/a.instructions.md", 'applyTo: "**/*.py"', ("**/*.py",)),
@@ -155,4 +165,4 @@ def test_a_rules_globs_are_its_scopes(imported, path, header, scopes):
 def test_a_nested_file_speaks_of_its_folder(imported):
     rule, fact = imported("- Never use inline styles\n- Run `npm test`\n", "web/AGENTS.md")
     assert (rule.memory.claim, rule.memory.scopes) == ("web/: Never use inline styles", ("web/**",))
-    assert fact.memory.anchors == ("symbol:web/package.json::scripts.test",)
+    assert (fact.freshness, fact.memory.scopes) == ("unverifiable", ())
