@@ -36,6 +36,11 @@ class DeclaredCode:
     def fingerprint(self) -> str | None:
         return self.symbols.fingerprint(self.path, self.name)
 
+    @property
+    def text(self) -> bytes:
+        source = self.symbols.view.source(self.path)
+        return b"\n".join(source[each.start_byte : each.end_byte] for each in self.declarations)
+
     @cached_property
     def words(self) -> Counter[bytes]:
         """Count how often each word stands in the code, comments apart."""
@@ -109,6 +114,15 @@ def declared_in(symbols: Symbols, path: str, name: str) -> DeclaredCode | None:
     except Unreadable:
         return None
     return code if code.declarations else None
+
+
+def declarations_in(symbols: Symbols, path: str) -> list[DeclaredCode]:
+    """Return the code of each name in a file; none if the file cannot be read."""
+    try:
+        names = dict.fromkeys(declaration.name for declaration in symbols.outline(path))
+    except Unreadable:
+        return []
+    return [DeclaredCode(symbols, path, name) for name in names]
 
 
 def changed_parts(name: str, other: str) -> list[tuple[str, str]]:

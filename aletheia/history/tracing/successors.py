@@ -1,8 +1,13 @@
-"""What became of a declaration that is gone: moved and edited, or renamed with its body intact."""
+"""What became of a declaration that is gone: moved and edited, or renamed with its body intact.
+
+Say `a.py::send` is gone. The search finds the last commit that had it, and looks among what the
+next commit added: for a `send` in another file with much the same words, or for the same body
+under another name. If that has gone too, it is followed in turn. With no history, a declaration
+counts only if putting the old name back gives the anchor's seal.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from aletheia.anchors import places
@@ -10,12 +15,10 @@ from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
-from aletheia.code.symbols import Symbols
-from aletheia.errors import Unreadable
 from aletheia.history.tracing.find_break import culprit, last_break
 from aletheia.history.tracing.old_trees import NotFetched, Past
 from aletheia.history.tracing.renames import Renames
-from aletheia.history.tracing.similarity import DeclaredCode, declared_in
+from aletheia.history.tracing.similarity import DeclaredCode, declarations_in, declared_in
 from aletheia.model import Memory
 from aletheia.repo.git.log import Commit
 from aletheia.text.terms import terms
@@ -121,15 +124,14 @@ class Successors:
         else:
             language = language_of(old.path)
             paths = symbols.files_mentioning(words, language.family if language else None)
-        renamed = []
-        for path in paths:
-            for code in _declarations(symbols, path, old.body_words()):
-                if self._is_renamed(code, old):
-                    renamed.append(code)
-        return renamed
+        declared = (code for path in paths for code in declarations_in(symbols, path))
+        return [code for code in declared if self._is_renamed(code, old)]
 
     def _is_renamed(self, code: DeclaredCode, old: DeclaredCode) -> bool:
         if code.name == old.name or code.kind != old.kind:
+            return False
+        text = code.text
+        if not all(word in text for word in old.body_words()):
             return False
         if code.body_words(old.name) != old.body_words(code.name):
             return False
@@ -177,9 +179,9 @@ class Successors:
         nearby = []
         if owner and not declared_in(symbols, path, owner):
             for other_path in symbols.files_mentioning(leaf, family):
-                members = _declarations(symbols, other_path)
+                members = declarations_in(symbols, other_path)
                 nearby += [code for code in members if code.name.endswith("." + leaf)]
-        nearby += [code for code in _declarations(symbols, path) if owner_of(code.name) == owner]
+        nearby += [code for code in declarations_in(symbols, path) if owner_of(code.name) == owner]
         return nearby
 
 
@@ -198,17 +200,3 @@ def _has_a_body(code: DeclaredCode) -> bool:
 
 def _share_a_word(name: str, other: str) -> bool:
     return not set(terms(leaf_of(name))).isdisjoint(terms(leaf_of(other)))
-
-
-def _declarations(symbols: Symbols, path: str, words: Collection[bytes] = ()) -> list[DeclaredCode]:
-    """Return the declarations of a file whose text has all of `words`."""
-    texts: dict[str, bytes] = {}
-    try:
-        source = symbols.view.source(path)
-        for declaration in symbols.outline(path):
-            text = source[declaration.start_byte : declaration.end_byte]
-            texts[declaration.name] = texts.get(declaration.name, b"") + text
-    except Unreadable:
-        return []
-    fitting = (name for name, text in texts.items() if all(word in text for word in words))
-    return [DeclaredCode(symbols, path, name) for name in fitting]

@@ -1,6 +1,10 @@
 """Checking instruction files against the repository as it is today.
 
-History explains a lack, and makes it reportable where a sentence alone would leave a doubt.
+A document is cut into `sentences`, and those into `references`: words that may name a path or a
+declaration. Each check holds one sort of them against the `worktree_index`. Take "Jobs are in
+`app/jobs.py`", where there is no such file. If git once had it, that is reported with the commit
+that removed it. If not, it is reported only from a *firm* sentence: a plain statement about this
+project, and no example, plan or piece of advice. In doubt, a check says nothing.
 """
 
 from __future__ import annotations
@@ -8,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from aletheia.history.tracing.old_trees import Past
+from aletheia.instructions.audit.arguments import stale_arguments
 from aletheia.instructions.audit.commands import stale_commands
 from aletheia.instructions.audit.counts import stale_counts
 from aletheia.instructions.audit.dependencies import stale_dependencies
@@ -18,7 +23,6 @@ from aletheia.instructions.audit.lengths import stale_lengths
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.lost_declarations import LostDeclarations
 from aletheia.instructions.audit.lost_paths import LostPaths
-from aletheia.instructions.audit.lost_strings import lost_strings, unused_strings
 from aletheia.instructions.audit.missing_names import MissingNames
 from aletheia.instructions.audit.missing_paths import missing_paths
 from aletheia.instructions.audit.parameters import missing_parameters
@@ -26,10 +30,11 @@ from aletheia.instructions.audit.references import Reference, references_in
 from aletheia.instructions.audit.reports import Audit, StaleReference, without_repeats
 from aletheia.instructions.audit.sentences import Sentence, sentences_of
 from aletheia.instructions.audit.still_used import is_still_used, own_names
-from aletheia.instructions.audit.values import contradicted_claims, stale_values
+from aletheia.instructions.audit.values import stale_values
 from aletheia.instructions.audit.variables import missing_variables, variables_among
-from aletheia.instructions.audit.versions import stale_release, stale_versions
+from aletheia.instructions.audit.versions import stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
+from aletheia.instructions.audit.written_commands import commands_in
 from aletheia.instructions.document import Document
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
@@ -67,16 +72,16 @@ def _reports(
     yield from stale_dependencies(sentences, today, history)
     yield from _stale_names(others, today, history, grounding)
     yield from missing_paths(others, today, grounding)
-    yield from stale_commands(sentences, today, history)
+    commands = list(commands_in(sentences, today))
+    yield from stale_arguments(commands, today)
+    yield from stale_commands(commands, today, history)
     yield from stale_lengths(others, today)
     for document in documents:
         yield from idle_scopes(document, today)
     for sentence in sentences:
         yield from idle_globs(sentence, today, grounding)
         yield from stale_versions(sentence, today)
-        yield from stale_release(sentence, today, history)
         yield from stale_values(sentence, today)
-        yield from contradicted_claims(sentence, today)
         yield from missing_parameters(sentence, today)
         yield from stale_counts(sentence, today)
 
@@ -88,13 +93,11 @@ def _stale_names(
     lacking = {name for name in set(names.values()) if not is_still_used(today, name)}
     unused = {reference: name for reference, name in names.items() if name in lacking}
     variables = variables_among(references, today)
-    strings = unused_strings(references, today)
-    words = {variable.text for variable in variables} | set(strings.values())
+    words = {variable.text for variable in variables}
     declarations = LostDeclarations(history, lacking, words)
     lost = declarations.among(unused)
     yield from lost.values()
     yield from missing_variables(variables, declarations.once_used, today)
-    yield from lost_strings(strings, declarations.once_quoted)
     unexplained = [reference for reference in unused if reference not in lost]
     yield from MissingNames(names, today, grounding).among(unexplained, declarations.once_used)
 

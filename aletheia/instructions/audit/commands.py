@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from aletheia.instructions.audit.arguments import stale_arguments
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.missing_paths import report_missing
 from aletheia.instructions.audit.references import FENCE, Reference
 from aletheia.instructions.audit.reports import COMMAND, TEST, StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_commands import Command, commands_in
+from aletheia.instructions.audit.written_commands import Command
 from aletheia.instructions.audit.written_paths import (
     bases_of,
     ending_of,
@@ -46,18 +45,17 @@ _MAKE_FILES = frozenset(("cp", "mv", "touch", "mkdir", "tee", "curl", "wget", "r
 _EXTRAS = re.compile(r"\binstall\b.* \.\[([\w,-]+)\]|^uv .*--extra[ =]([\w-]+)")
 _BUILT = re.compile(r"(?:\./)?(?:bin|target/(?:debug|release))/([a-z]+(?:-[a-z]+)+)")
 _LITERAL_PATH = r"[\w.][\w./-]*"
+_STAND_INS = ("script", "file", "app")  # as in `python script.py`
 _MOST_WORDS_UNMARKED = 4
 
 
 def stale_commands(
-    sentences: list[Sentence], today: WorkTreeIndex, history: LossHistory
+    commands: list[Command], today: WorkTreeIndex, history: LossHistory
 ) -> Iterator[StaleReference]:
     """Yield a report for each task, input file or test that a command needs in vain."""
-    commands = list(commands_in(sentences, today))
     made = {
         (command.sentence.file, name) for command in commands for name in _made_by(command.call)
     }
-    yield from stale_arguments(commands, today)
     for command in commands:
         tasks = tasks_of(command.call)
         for task in tasks[:1] if _has_a_remark(command) else tasks:
@@ -204,11 +202,7 @@ def _missing_input(
 ) -> Iterator[StaleReference]:
     if not re.fullmatch(_LITERAL_PATH, written) or is_placeholder(written):
         return
-    if written.startswith("..") or base_name(written).partition(".")[0] in (
-        "script",
-        "file",
-        "app",
-    ):
+    if written.startswith("..") or base_name(written).partition(".")[0] in _STAND_INS:
         return
     sentence = command.sentence
     bases = [*reversed(command.folders), *bases_of(sentence)]

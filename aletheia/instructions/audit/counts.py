@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from aletheia.code.declaration import owner_of
 from aletheia.code.languages import has_code_ending
-from aletheia.instructions.audit.declared import declarations_named
 from aletheia.instructions.audit.reports import VALUE, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
@@ -34,13 +33,9 @@ def stale_counts(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
         # Parameters and loops make more tests than can be counted, so only "too few" is sure.
         least = sum(counts) if tests[2] == "tests" else len(counts)
         if least > (1 + _DRIFT) * int(tests[1].replace(",", "")):
-            line, reason = (
-                sentence.line_at(tests.start()),
-                f"is too few: there are at least {least}",
-            )
-            yield StaleReference(
-                sentence.file, line, tests[0], reason, VALUE, f"count of {tests[2]}"
-            )
+            line, cause = sentence.line_at(tests.start()), f"count of {tests[2]}"
+            reason = f"is too few: there are at least {least}"
+            yield StaleReference(sentence.file, line, tests[0], reason, VALUE, cause)
 
 
 def _stale_sizes_of_enums(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
@@ -58,10 +53,10 @@ def _stale_sizes_of_enums(sentence: Sentence, today: WorkTreeIndex) -> Iterator[
 def _sizes_of_enum(name: str, today: WorkTreeIndex) -> list[int]:
     """Return the number of members of each enum, or union of strings, that has this name."""
     sizes = []
-    for declared in declarations_named(name, today):
-        if _UNION.fullmatch(declared.code):
-            sizes.append(len(re.findall(rb"""["'][^"']+["']""", declared.code)))
-        elif re.search(rb"\benum +%s\b|Enum\):" % name.encode(), declared.code):
+    for declared in today.declarations_named(name):
+        if _UNION.fullmatch(declared.text):
+            sizes.append(len(re.findall(rb"""["'][^"']+["']""", declared.text)))
+        elif re.search(rb"\benum +%s\b|Enum\):" % name.encode(), declared.text):
             outline = today.symbols.outline(declared.path)
             members = [each for each in outline if owner_of(each.name) == declared.name]
             sizes.append(sum(member.kind != "function" for member in members))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from aletheia.instructions.audit.counts import _DRIFT
 from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import VALUE, StaleReference
 from aletheia.instructions.audit.sentences import has_phrase
@@ -19,15 +20,13 @@ from aletheia.instructions.audit.written_paths import (
 
 # The count stands apart from the words around it: in brackets, a cell or a clause of its own.
 _LENGTH = re.compile(r"[(|,:#—–-] *((~ ?)?(\d[\d,]*\d)(\+)? (?:lines|LOC))\b(?= *(?:$|[)|,;.—–-]))")
-_LINE_NUMBER = re.compile(r":(\d+)(?:-\d+)?$")
-_EXACT_DRIFT = 0.1  # by which a count may be off
 _ROUND_DRIFT = 0.5
 
 
 def stale_lengths(references: list[Reference], today: WorkTreeIndex) -> Iterator[StaleReference]:
-    """Yield a report for each length that follows a file's name, and each line past its end."""
+    """Yield a report for each length that follows a file's name, and is far from today's."""
     for sentence, in_sentence in groupby(references, key=lambda reference: reference.sentence):
-        if not re.search(r"\d (?:lines|LOC)|\w:\d", sentence.text):
+        if not re.search(r"\d (?:lines|LOC)", sentence.text):
             continue
         for reference in in_sentence:
             path = _file_meant(reference, today) if reference.is_firm else None
@@ -36,12 +35,6 @@ def stale_lengths(references: list[Reference], today: WorkTreeIndex) -> Iterator
 
 
 def _contradicted(reference: Reference, path: str, lines: int) -> Iterator[StaleReference]:
-    file, line, cause = reference.file, reference.line, f"length of {path}"
-    if number := _LINE_NUMBER.search(reference.text):
-        if int(number[1]) > lines + 1:
-            reason = f"is past the end of {path}, which has {lines} lines"
-            yield StaleReference(file, line, reference.text, reason, VALUE, cause)
-        return
     length = _LENGTH.search(reference.after)
     if not length or has_phrase(reference.lead, "limits"):
         return
@@ -50,10 +43,12 @@ def _contradicted(reference: Reference, path: str, lines: int) -> Iterator[Stale
     stated = int(digits.replace(",", ""))
     if names_something_else or (or_more and lines >= stated):
         return
-    drift = _ROUND_DRIFT if about or stated % 10 == 0 else _EXACT_DRIFT
+    drift = _ROUND_DRIFT if about or stated % 10 == 0 else _DRIFT
     if max(lines, stated) > (1 + drift) * min(lines, stated):
         reason = f"is not the length of {path}: {lines}"
-        yield StaleReference(file, line, written, reason, VALUE, cause)
+        yield StaleReference(
+            reference.file, reference.line, written, reason, VALUE, f"length of {path}"
+        )
 
 
 def _file_meant(reference: Reference, today: WorkTreeIndex) -> str | None:

@@ -39,7 +39,6 @@ class _Sighting(NamedTuple):
     change: FileChange  # that replaced it
     seems_declared: bool
     is_code: bool  # and not just a comment
-    is_quoted: bool
 
     @property
     def path(self) -> str:
@@ -64,15 +63,6 @@ class LostDeclarations:
             word
             for word, sightings in self._sightings.items()
             if any(each.is_code and not is_sample(each.path) for each in sightings)
-        }
-
-    @property
-    def once_quoted(self) -> set[str]:
-        """Those of them that stood in a string with no spaces."""
-        return {
-            word
-            for word, sightings in self._sightings.items()
-            if any(each.is_quoted and not is_sample(each.path) for each in sightings)
         }
 
     def among(self, names: dict[Reference, WrittenName]) -> dict[Reference, StaleReference]:
@@ -108,9 +98,8 @@ class LostDeclarations:
             if lines and not has_generated_notice(text):
                 for word, its_lines in lines.items():
                     is_declared = any(_seems_to_declare(line, word) for line in its_lines)
-                    code = [line for line in its_lines if not is_comment(line)]
-                    is_quoted = any(_quotes(line, word) for line in code)
-                    sightings[word].append(_Sighting(change, is_declared, bool(code), is_quoted))
+                    is_used = not all(map(is_comment, its_lines))
+                    sightings[word].append(_Sighting(change, is_declared, is_used))
         return sightings
 
     def _last_declaration(self, name: WrittenName, sightings: list[_Sighting]) -> Symbol | None:
@@ -181,11 +170,6 @@ def _respelled(reference: Reference, name: WrittenName, old: Symbol, new: Symbol
 
 def _seems_to_declare(line: bytes, leaf: str) -> bool:
     return bool(re.search(_DECLARING.format(re.escape(leaf)), line.decode(errors="replace")))
-
-
-def _quotes(line: bytes, word: str) -> bool:
-    string = rb"""["'][\w/.:~-]*%s[\w/.:{}-]*["', ]""" % re.escape(word.encode())
-    return bool(re.search(string, line))
 
 
 def _thinned_out(changes: list[FileChange], paths: set[str]) -> Iterator[FileChange]:

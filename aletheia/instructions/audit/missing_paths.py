@@ -51,24 +51,28 @@ def _missing_path(reference: Reference, today: WorkTreeIndex, grounding: Groundi
     written = written_path(reference)
     if not written or reference.style in (FENCE, WHOLE_SPAN) or written.startswith("/"):
         return None
-    is_a_link = reference.style == LINK or _is_an_import(reference)
     if not (has_usual_ending(written) or written.endswith("/")) or is_placeholder(written):
         return None
     places = possible_places(reference, written)
     if not places or any(map(today.has, places)) or today.has_ending(ending_of(written)):
         return None
-    if is_a_link:
-        leaves_project = written.startswith("../") and posixpath.dirname(reference.file) == ""
-        is_sure = not leaves_project and grounding.holds_for(reference.sentence)
-        path = places[0]
-    elif written.startswith(".."):
+    path = _place_meant(reference, written, places, today)
+    if not path or not grounding.holds_for(reference.sentence):
         return None
-    else:
-        near = [place for place in places if folder_of(place) and today.has(folder_of(place))]
-        path = (near or places[-1:])[0]
-        is_sure = _is_the_projects(reference, written, bool(near), today)
-        is_sure = is_sure and grounding.holds_for(reference.sentence)
-    return path if is_sure and not today.may_be_made(path, written) else None
+    return None if today.may_be_made(path, written) else path
+
+
+def _place_meant(
+    reference: Reference, written: str, places: list[str], today: WorkTreeIndex
+) -> str | None:
+    """Return the one of `places` that is meant, unless the path may not be this project's."""
+    if reference.style == LINK or _is_an_import(reference):
+        leaves_project = written.startswith("../") and posixpath.dirname(reference.file) == ""
+        return None if leaves_project else places[0]
+    near = [place for place in places if folder_of(place) and today.has(folder_of(place))]
+    if written.startswith("..") or not _is_the_projects(reference, written, bool(near), today):
+        return None
+    return near[0] if near else places[-1]
 
 
 def _is_an_import(reference: Reference) -> bool:

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 
 from aletheia.code.words import words_in
-from aletheia.instructions.audit.declared import declarations_named
 from aletheia.instructions.audit.reports import NAME, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
@@ -29,10 +28,10 @@ def missing_parameters(sentence: Sentence, today: WorkTreeIndex) -> Iterator[Sta
     function, parameters = signature[1], re.findall(r"(?:^|, )(\w+)", signature[2])
     if not any(path.endswith(".py") for path in today.mentioning(function)):
         return
-    declared = declarations_named(function, today)
-    if not declared or any(b"def " not in each.code.partition(b":\n")[0] for each in declared):
+    declared = today.declarations_named(function)
+    if not declared or any(b"def " not in each.text.partition(b":\n")[0] for each in declared):
         return
-    code = b"\n".join(each.code for each in declared)
+    code = b"\n".join(each.text for each in declared)
     words = words_in(code)
     if _TAKES_ANY.search(code) or parameters[0].encode() not in words:
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 PATH, NAME, COMMAND, VALUE, VERSION = "path", "name", "command", "value", "version"
 DEPENDENCY, VARIABLE, TEST, GLOB = "dependency", "variable", "test", "glob"
@@ -21,9 +21,6 @@ class StaleReference:
     cause: str  # the thing that is gone or has changed; reports that share it are one group
     fix: str | None = None  # what to write in its place, if that is certain
     fixed: bool = False
-
-    def as_dict(self) -> dict[str, object]:
-        return asdict(self)
 
 
 @dataclass(frozen=True)

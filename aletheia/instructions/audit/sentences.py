@@ -14,7 +14,6 @@ from aletheia.text.wordlists import sections, word_sets
 
 WORDS = word_sets("audit")
 
-_PHRASES = sections("audit")
 _PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(?:commands|agents|skills)/|rules/workflows/")
 _DIARY = re.compile(r"(?i)(?:^|/)memory-bank/(?:.*/)?(?:progress|decisionLog|archive/.*)\.md$")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-|←|--\s|—)(.*)")
@@ -127,7 +126,8 @@ def sentences_of(document: Document) -> Iterator[Sentence]:
 @lru_cache(maxsize=4096)  # headings are asked about for every sentence under them
 def has_phrase(text: str, heading: str) -> bool:
     """Return whether the text has one of the phrases under a heading of the audit's word list."""
-    return bool(_pattern(heading).search(" ".join(text.lower().replace("’", "'").split())))
+    words = " ".join(text.lower().replace("’", "'").split())
+    return bool(phrase_pattern("audit", heading).search(words))
 
 
 def is_placeholder(text: str) -> bool:
@@ -150,8 +150,10 @@ def _parts(text: str) -> list[str]:
 
 
 @cache
-def _pattern(heading: str) -> re.Pattern[str]:
-    phrases = [phrase.strip() for line in _PHRASES[heading] for phrase in line.split(",")]
+def phrase_pattern(word_list: str, heading: str) -> re.Pattern[str]:
+    """Return a pattern for the phrases under a heading. Those in ASCII must be whole words."""
+    lines = sections(word_list)[heading]
+    phrases = [phrase.strip() for line in lines for phrase in line.split(",")]
     words = "|".join(re.escape(phrase) for phrase in phrases if phrase.isascii())
     others = [re.escape(phrase) for phrase in phrases if not phrase.isascii()]
     return re.compile("|".join([rf"(?<![\w/.-])(?:{words})(?![\w/-])", *others]))

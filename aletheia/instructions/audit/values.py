@@ -7,15 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aletheia.anchors.kinds.symbol import Symbol
-from aletheia.anchors.pin import contradictions
 from aletheia.claims import quantities
 from aletheia.claims.paths import path_like_words
 from aletheia.claims.reader import read
 from aletheia.claims.words import KEYWORD, Word, has_code_shape
-from aletheia.code.declaration import leaf_of, owner_of
+from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact, is_literal, kind_of, setter_of
-from aletheia.code.languages import is_code
 from aletheia.errors import Unreadable
 from aletheia.instructions.audit.reports import VALUE, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
@@ -39,7 +36,6 @@ _FORMS = (
 )
 # "Batch size: 45", under a heading that names the file with `batch_size` in it.
 _LABELLED = re.compile(r"[*\s]*([A-Za-z]+(?: [a-z]+){1,2})\**:\** (\d[\d.]*)(?: [a-z]+)?\s*$")
-_GIVES_AN_AMOUNT = re.compile(r"[* ]*(?:[a-z]+ ){1,6}(?![01]\b)\d[\d.]*[A-Za-z]{0,2}(?![\w+-])")
 _MOST_PARSED = 12
 
 
@@ -77,42 +73,6 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
             yield StaleReference(sentence.file, line, stated.name, reason, VALUE, cause)
 
 
-def contradicted_claims(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
-    """Yield what `--pin` would hold against a sentence that gives a declaration an amount."""
-    if not sentence.spans:
-        return
-    subject = sentence.spans[0]
-    if not _GIVES_AN_AMOUNT.match(sentence.passage.text, subject.end) or not sentence.is_firm:
-        return
-    name = subject.text.removesuffix("()")
-    if not re.fullmatch(_NAME, name) or not has_code_shape(name) or any(_stated_in(sentence)):
-        return
-    try:
-        declared = _declarations_of(name, today)
-        claim = " ".join(sentence.text.replace("**", "").split())
-        if len(declared) != 1 or _is_always_overridden(owner_of(declared[0].name), name, today):
-            return
-        against = contradictions(today.symbols, claim, declared)
-    except Unreadable:
-        return
-    for each in against:
-        if re.search(r"\d", each.said):
-            reason = f"{each.code_has} in {declared[0].path}, not {each.said}"
-            yield StaleReference(
-                sentence.file, subject.line, name, reason, VALUE, f"value of {name}"
-            )
-
-
-def _declarations_of(name: str, today: WorkTreeIndex) -> list[Symbol]:
-    paths = [path for path in today.mentioning(name) if is_code(path) and not is_sample(path)]
-    symbols = []
-    for path in paths if len(paths) <= _MOST_PARSED else ():
-        for declaration in today.symbols.outline(path):
-            if f".{declaration.name}".endswith(f".{name}"):
-                symbols.append(Symbol(path, declaration.name))
-    return symbols
-
-
 def _stated_in(sentence: Sentence) -> Iterator[_Stated]:
     for name, written, offset in _names_with_values(sentence):
         words = read(written)
@@ -143,10 +103,7 @@ def _files_named(sentence: Sentence) -> list[str]:
 def _contradiction(stated: _Stated, sentence: Sentence, today: WorkTreeIndex) -> _Setting | None:
     """Return where the name gets its value, if that is sure and nowhere the stated one."""
     leaf = leaf_of(stated.name)
-    is_given_a_value = re.compile(rb"%s\b.{0,80}[=:,|?]" % re.escape(leaf.encode()))
-    paths = [path for path in today.mentioning(leaf) if not is_sample(path)]
-    paths = [path for path in paths if is_given_a_value.search(today.source(path))]
-    paths = _narrowed(paths, sentence)
+    paths = _narrowed(_files_setting(leaf, today), sentence)
     if len(paths) > _MOST_PARSED or any(_has_both(stated, today.source(path)) for path in paths):
         return None
     settings = [setting for path in paths for setting in _settings_of(leaf, path, today)]
@@ -159,6 +116,12 @@ def _contradiction(stated: _Stated, sentence: Sentence, today: WorkTreeIndex) ->
     if _is_always_overridden(best.owner, leaf, today):
         return None
     return best if best.is_default or has_code_shape(leaf) or leaf.isupper() else None
+
+
+def _files_setting(name: str, today: WorkTreeIndex) -> list[str]:
+    is_given_a_value = re.compile(rb"%s\b.{0,80}[=:,|?]" % re.escape(name.encode()))
+    paths = [path for path in today.mentioning(name) if not is_sample(path)]
+    return [path for path in paths if is_given_a_value.search(today.source(path))]
 
 
 def _is_always_overridden(owner: str, field: str, today: WorkTreeIndex) -> bool:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.reports import VERSION, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample
 from aletheia.instructions.manifests.catalogue import plain_name
-from aletheia.instructions.manifests.offers import DEPENDENCY, PINNED, RELEASE, REQUIRED, Offer
+from aletheia.instructions.manifests.offers import DEPENDENCY, PINNED, REQUIRED, Offer
 from aletheia.instructions.manifests.versions import ranges_of, release_of
 
 _STATED = re.compile(
@@ -23,36 +21,19 @@ _STATED = re.compile(
         (?![\w%/–-]|\.\w)""",
     re.VERBOSE,
 )
-_OWN = re.compile(
-    r"(?i)^\W*((?:current|latest|project|package) )?(?:version|release|status)(?: is)?[*:|` ]+"
-    r"(v?(\d+\.\d+\.\d+))(?![\w+-]|\.\w)"
-)
 _OTHER_NAMES = {"golang": "go", "nodejs": "node", "rustc": "rust", "msrv": "rust"}
 
 
-class StatedVersion(NamedTuple):
-    """A version in a sentence, with the offers that it can be held against."""
-
-    match: re.Match[str]
-    release: tuple[int, ...]
-    is_floor: bool
-    offers: list[Offer]
-
-
-def stated_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StatedVersion]:
-    """Yield each version that a sentence gives as the project's, and that a manifest speaks of."""
+def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
+    """Yield a report for each version in a sentence that no manifest admits."""
     for match in () if sentence.is_code else _STATED.finditer(sentence.text):
         if not sentence.is_set_in_this_project or has_phrase(sentence.prose, "dates"):
             return
         is_floor = bool(match["plus"]) or match["operator"] in (">=", "≥")
         offers = _declaring(match, is_floor, today)
-        if offers and _is_a_version(match, sentence, offers[0]):
-            yield StatedVersion(match, release_of(match["number"]), is_floor, offers)
-
-
-def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
-    """Yield a report for each version in a sentence that no manifest admits."""
-    for match, stated, is_floor, offers in stated_versions(sentence, today):
+        if not offers or not _is_a_version(match, sentence, offers[0]):
+            continue
+        stated = release_of(match["number"])
         ranges = [each for offer in offers for each in ranges_of(offer)]
         if any(each.admits(stated) or (is_floor and each.lowest <= stated) for each in ranges):
             continue
@@ -61,26 +42,6 @@ def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRe
         reason = f"is not what {offer.file} has: {offer.name} {offer.value}"
         line, cause = sentence.line_at(match.start()), f"version of {offer.name}"
         yield StaleReference(sentence.file, line, written, reason, VERSION, cause)
-
-
-def stale_release(
-    sentence: Sentence, today: WorkTreeIndex, history: LossHistory
-) -> Iterator[StaleReference]:
-    """Yield a report if the version given as the project's own is one that it has left behind."""
-    match = _OWN.match(sentence.text)
-    if not match or sentence.is_code or not sentence.is_set_in_this_project:
-        return
-    is_called_current, written, number = match.groups()
-    releases = [offer for offer in today.catalogue.offers if offer.kind == RELEASE]
-    if any(offer.value == number for offer in releases):
-        return
-    if number.endswith(".0.0") and not is_called_current:
-        return  # as likely the document's own version
-    former = history.last_offer(number, lambda old: (old.kind, old.value) == (RELEASE, number))
-    for offer in releases:
-        if former and offer.file == former[0].file:
-            reason, cause = f"is not the version in {offer.file}: {offer.value}", "own version"
-            yield StaleReference(sentence.file, sentence.line, written, reason, VERSION, cause)
 
 
 def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[Offer]:

@@ -6,10 +6,12 @@ import os
 import re
 from functools import cached_property
 
-from aletheia.code.languages import has_code_ending
+from aletheia.code.declaration import leaf_of
+from aletheia.code.languages import has_code_ending, is_code
 from aletheia.code.symbols import MAX_PARSED_BYTES
 from aletheia.code.words import words_of
 from aletheia.errors import Missing, Unreadable
+from aletheia.history.tracing.similarity import DeclaredCode, declarations_in
 from aletheia.instructions.audit.sentences import WORDS
 from aletheia.instructions.finding import is_foreign, is_ignored, is_instruction_file
 from aletheia.instructions.manifests.catalogue import Catalogue
@@ -27,6 +29,7 @@ _CERTAINLY_CODE = re.compile(rb"[=;{(]\s*$|\):\s*$|^\s*(?:def|class|func|fn|impo
 _COMMENT_MARK = re.compile(rb"""#|//|--|\"\"\"|'''""")
 _JOINERS = b"_-"
 _MOST_PARSED = 3
+_MOST_NAMESAKES = 6
 _LONGEST_LINE = 300
 
 
@@ -111,6 +114,16 @@ class WorkTreeIndex:
         """Return the source files, tests and examples apart, that have every word of `text`."""
         paths = self.mentioning(text)
         return [path for path in paths if has_code_ending(path) and not is_sample(path)]
+
+    def declarations_named(self, leaf: str) -> list[DeclaredCode]:
+        """Return the project's types and Python functions of this name; none if there are many."""
+        headers = [f"{keyword} {leaf}".encode() for keyword in ("def", "class", "enum", "type")]
+        paths = filter(is_code, self.own_code_with(leaf))
+        homes = [path for path in paths if any(header in self.source(path) for header in headers)]
+        if len(homes) > _MOST_NAMESAKES:
+            return []
+        declared = (code for path in homes for code in declarations_in(self.symbols, path))
+        return [code for code in declared if leaf_of(code.name) == leaf]
 
     def has_pattern(self, pattern: bytes) -> bool:
         return re.search(pattern, self._code) is not None

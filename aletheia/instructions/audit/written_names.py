@@ -102,7 +102,11 @@ def name_of(reference: Reference) -> WrittenName | None:
         return name
     if reference.style == FENCE:
         return name if _is_used_by_example(reference, leaf) else None
-    if _is_telling(leaf) or reference.after.startswith("()"):
+    return _in_prose_or_a_span(reference, name)
+
+
+def _in_prose_or_a_span(reference: Reference, name: WrittenName) -> WrittenName | None:
+    if _is_telling(name.leaf) or reference.after.startswith("()"):
         return name
     if reference.style == PROSE:
         return None

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 
-from aletheia.text.wordlists import sections, word_sets
+from aletheia.instructions.audit.sentences import phrase_pattern
+from aletheia.text.wordlists import word_sets
 
 WORDS = word_sets("importing")
 
-_PHRASES = sections("importing")
 _CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 _HELD_CODE = re.compile("\0")
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\(\s*<?([^()\s>]*)>?(?: \"[^\"]*\")?\)")
@@ -65,11 +64,11 @@ def label_of(text: str) -> str:
 
 def has_phrase(text: str, heading: str) -> bool:
     """Return whether the prose has one of the phrases under a heading of the word list."""
-    return bool(_pattern(heading).search(_prose(text)))
+    return bool(phrase_pattern("importing", heading).search(_prose(text)))
 
 
 def opens_with(text: str, heading: str) -> bool:
-    return bool(_pattern(heading).match(re.sub(r"^\W+", "", _prose(text))))
+    return bool(phrase_pattern("importing", heading).match(re.sub(r"^\W+", "", _prose(text))))
 
 
 def first_word(text: str) -> str:
@@ -79,10 +78,3 @@ def first_word(text: str) -> str:
 
 def _prose(text: str) -> str:
     return _CODE.sub("code", text).lower().replace("’", "'")
-
-
-@cache
-def _pattern(heading: str) -> re.Pattern[str]:
-    phrases = [phrase.strip() for line in _PHRASES[heading] for phrase in line.split(",")]
-    any_of = "|".join(map(re.escape, phrases))
-    return re.compile(rf"(?<![\w/.-])(?:{any_of})(?![\w/-])", re.ASCII)

@@ -17,7 +17,6 @@ DEPENDENCY = "dependency"
 EXTRA = "extra"  # a named set of optional dependencies
 PROGRAM = "program"  # a command that installing the package provides
 PACKAGE = "package"  # the manifest's own name
-RELEASE = "release"  # the manifest's own version
 REQUIRED = "required"  # the versions of a language or tool that the project can be built with
 PINNED = "pinned"  # the version of one that its developers use
 
@@ -63,20 +62,12 @@ class Offer(NamedTuple):
     kind: str
     tool: str  # whose manifest it is: NPM stands for pnpm, yarn and bun too, PYTHON for uv, poetry
     name: str  # a task's may hold `*`, where the manifest makes up names or cannot be read
-    value: str  # a script's command, or a version or range as it is written
-    file: str
-    key: str  # its dotted name in the file, as in `symbol:FILE::KEY`; empty if it has none
+    value: str = ""  # a script's command, or a version or range as it is written
+    key: str = ""  # its dotted name in the file, as in `symbol:FILE::KEY`; empty if it has none
+    file: str = ""
 
 
-class _Entry(NamedTuple):
-    kind: str
-    tool: str
-    name: str
-    value: str = ""
-    key: str = ""
-
-
-_Reader = Callable[[str], Iterator[_Entry]]
+_Reader = Callable[[str], Iterator[Offer]]
 
 
 def is_manifest(path: str) -> bool:
@@ -90,13 +81,13 @@ def offers_in(path: str, text: str) -> list[Offer]:
         entries = list(reader(text)) if reader else []
     except (ValueError, RecursionError):
         return unknown_offers(path)
-    return [Offer(kind, tool, name, value, path, key) for kind, tool, name, value, key in entries]
+    return [entry._replace(file=path) for entry in entries]
 
 
 def unknown_offers(path: str) -> list[Offer]:
     """Return what stands for a manifest that cannot be read, so that no task counts as gone."""
     tools = _TOOLS_WITH_TASKS.get(_reader_for(path), ())
-    return [Offer(TASK, tool, ANY_TASK, "", path, "") for tool in tools]
+    return [Offer(TASK, tool, ANY_TASK, file=path) for tool in tools]
 
 
 def _reader_for(path: str) -> _Reader | None:
@@ -106,7 +97,7 @@ def _reader_for(path: str) -> _Reader | None:
     if name in _PINNING_FILES:
         return lambda text: iter([_pinned(_PINNING_FILES[name], text)])
     if name in _UNREAD:
-        return lambda _: iter([_Entry(TASK, _UNREAD[name], ANY_TASK)])
+        return lambda _: iter([Offer(TASK, _UNREAD[name], ANY_TASK)])
     if name.endswith(".mk"):
         return _makefile
     if name.endswith(".just") or name.lower() in ("justfile", ".justfile"):
@@ -127,31 +118,30 @@ def _items(data: Any, key: str) -> list[tuple[str, Any]]:
     return list(table.items()) if isinstance(table, dict) else []
 
 
-def _table(kind: str, tool: str, data: Any, key: str) -> Iterator[_Entry]:
+def _table(kind: str, tool: str, data: Any, key: str) -> Iterator[Offer]:
     for name, value in _items(data, key):
         text = value.get("version") if isinstance(value, dict) else value
-        yield _Entry(kind, tool, name, text if isinstance(text, str) else "", f"{key}.{name}")
+        yield Offer(kind, tool, name, text if isinstance(text, str) else "", f"{key}.{name}")
 
 
-def _version(kind: str, tool: str, name: str, data: Any, key: str) -> Iterator[_Entry]:
+def _version(kind: str, tool: str, name: str, data: Any, key: str) -> Iterator[Offer]:
     if isinstance(value := _at(data, key), str):
-        yield _Entry(kind, tool, name, value, key)
+        yield Offer(kind, tool, name, value, key)
 
 
-def _own_name(tool: str, data: Any, key: str) -> Iterator[_Entry]:
+def _own_name(tool: str, data: Any, key: str) -> Iterator[Offer]:
     if isinstance(name := _at(data, key), str):
-        yield _Entry(PACKAGE, tool, name, key=key)
+        yield Offer(PACKAGE, tool, name, key=key)
 
 
-def _package_json(text: str) -> Iterator[_Entry]:
+def _package_json(text: str) -> Iterator[Offer]:
     data = json.loads(text)
     yield from _own_name(NPM, data, "name")
-    yield from _version(RELEASE, NPM, "version", data, "version")
     yield from _table(TASK, NPM, data, "scripts")
     yield from _table(TASK, NPM, data, "bin")
     yield from _table(PROGRAM, NPM, data, "bin")
     if isinstance(_at(data, "bin"), str):
-        yield _Entry(PROGRAM, NPM, base_name(str(_at(data, "name"))))
+        yield Offer(PROGRAM, NPM, base_name(str(_at(data, "name"))))
     yield from _table(REQUIRED, NPM, data, "engines")
     yield from _table(PINNED, NPM, data, "volta")
     for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies"):
@@ -160,15 +150,13 @@ def _package_json(text: str) -> Iterator[_Entry]:
         yield from _table(DEPENDENCY, NPM, data, key)
     if isinstance(manager := _at(data, "packageManager"), str):
         name, _, version = manager.partition("+")[0].partition("@")
-        yield _Entry(PINNED, NPM, name, version, "packageManager")
+        yield Offer(PINNED, NPM, name, version, "packageManager")
 
 
-def _pyproject(text: str) -> Iterator[_Entry]:
+def _pyproject(text: str) -> Iterator[Offer]:
     data = tomllib.loads(text)
     yield from _own_name(PYTHON, data, "project.name")
     yield from _own_name(PYTHON, data, "tool.poetry.name")
-    for key in ("project.version", "tool.poetry.version"):
-        yield from _version(RELEASE, PYTHON, "version", data, key)
     yield from _version(REQUIRED, PYTHON, "python", data, "project.requires-python")
     for key in ("project.scripts", "project.gui-scripts", "tool.poetry.scripts"):
         yield from _table(TASK, PYTHON, data, key)
@@ -176,7 +164,7 @@ def _pyproject(text: str) -> Iterator[_Entry]:
     for key in ("project.optional-dependencies", "tool.poetry.extras"):
         yield from _table(EXTRA, PYTHON, data, key)
     if "optional-dependencies" in str(_at(data, "project.dynamic")):
-        yield _Entry(EXTRA, PYTHON, ANY_TASK)
+        yield Offer(EXTRA, PYTHON, ANY_TASK)
     yield from _poe_table(data, "tool.poe.")
     lists = ["project.dependencies", "build-system.requires"]
     lists += ["tool.uv.dev-dependencies", "tool.uv.override-dependencies"]
@@ -185,70 +173,67 @@ def _pyproject(text: str) -> Iterator[_Entry]:
     for key in lists:
         lines = _at(data, key)
         for line in lines if isinstance(lines, list) else []:
-            yield from _requirement(str(line), key)
+            yield from _requirement(str(line))
     groups = [f"group.{group}.dependencies" for group, _ in _items(data, "tool.poetry.group")]
     for key in ("dependencies", "dev-dependencies", *groups):
         for entry in _table(DEPENDENCY, PYTHON, data, f"tool.poetry.{key}"):
             yield entry._replace(kind=REQUIRED) if entry.name == "python" else entry
 
 
-def _requirements(text: str) -> Iterator[_Entry]:
+def _requirements(text: str) -> Iterator[Offer]:
     for line in text.split("\n"):
-        yield from _requirement(re.split(r"#| --|\\", line)[0].strip(), "")
+        yield from _requirement(re.split(r"#| --|\\", line)[0].strip())
 
 
-def _requirement(line: str, key: str) -> Iterator[_Entry]:
+def _requirement(line: str) -> Iterator[Offer]:
     try:
         requirement = Requirement(line)
     except InvalidRequirement:
         return
-    yield _Entry(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier), key)
+    yield Offer(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier))
 
 
-def _cargo(text: str) -> Iterator[_Entry]:
+def _cargo(text: str) -> Iterator[Offer]:
     data = tomllib.loads(text)
     yield from _own_name(CARGO, data, "package.name")
-    for key in ("package.version", "workspace.package.version"):
-        yield from _version(RELEASE, CARGO, "version", data, key)
     for key in ("package.rust-version", "workspace.package.rust-version"):
         for entry in _version(REQUIRED, CARGO, "rust", data, key):
             yield entry._replace(value=f">={entry.value}")
     for key in ("dependencies", "dev-dependencies", "build-dependencies", "workspace.dependencies"):
         yield from _table(DEPENDENCY, CARGO, data, key)
-    for target, tables in _items(data, "target"):
-        for entry in _table(DEPENDENCY, CARGO, tables, "dependencies"):
-            yield entry._replace(key=f"target.{target}.{entry.key}")
+    for _, tables in _items(data, "target"):
+        yield from _table(DEPENDENCY, CARGO, tables, "dependencies")
 
 
-def _go_mod(text: str) -> Iterator[_Entry]:
+def _go_mod(text: str) -> Iterator[Offer]:
     for module in re.findall(r"(?m)^module\s+(\S+)", text):
-        yield _Entry(PACKAGE, GO, module)
+        yield Offer(PACKAGE, GO, module)
     for version in re.findall(r"(?m)^go\s+(\S+)", text):
-        yield _Entry(REQUIRED, GO, "go", f">={version}")
+        yield Offer(REQUIRED, GO, "go", f">={version}")
     for version in re.findall(r"(?m)^toolchain\s+go(\S+)", text):
-        yield _Entry(PINNED, GO, "go", version)
+        yield Offer(PINNED, GO, "go", version)
     for module, version in _GO_REQUIRED.findall(text) + _GO_REPLACED.findall(text):
-        yield _Entry(DEPENDENCY, GO, module, version)
+        yield Offer(DEPENDENCY, GO, module, version)
 
 
-def _tool_versions(text: str) -> Iterator[_Entry]:
+def _tool_versions(text: str) -> Iterator[Offer]:
     for name, versions in re.findall(r"(?m)^([\w-]+)[ \t]+([^#\n]+)", text):
         yield _pinned(_USUAL_NAMES.get(name, name), versions)
 
 
-def _pinned(name: str, versions: str) -> _Entry:
-    return _Entry(PINNED, "", name, " || ".join(versions.split()))
+def _pinned(name: str, versions: str) -> Offer:
+    return Offer(PINNED, "", name, " || ".join(versions.split()))
 
 
-def _mise(text: str) -> Iterator[_Entry]:
+def _mise(text: str) -> Iterator[Offer]:
     return _table(PINNED, "", tomllib.loads(text), "tools")
 
 
-def _rust_toolchain(text: str) -> Iterator[_Entry]:
+def _rust_toolchain(text: str) -> Iterator[Offer]:
     return _version(PINNED, CARGO, "rust", tomllib.loads(text), "toolchain.channel")
 
 
-def _makefile(text: str) -> Iterator[_Entry]:
+def _makefile(text: str) -> Iterator[Offer]:
     text = text.replace("\\\n", " ")
     variables: dict[str, str] = {}
     for name, operator, value in _MAKE_VARIABLE.findall(text):
@@ -258,34 +243,34 @@ def _makefile(text: str) -> Iterator[_Entry]:
         expanded = _MAKE_EXPANSION.sub(lambda use: variables.get(use[1], ANY_TASK), targets)
         for target in _MAKE_EXPANSION.sub(ANY_TASK, expanded).replace("%", "*").split():
             if target == ".DEFAULT":
-                yield _Entry(TASK, MAKE, ANY_TASK)
+                yield Offer(TASK, MAKE, ANY_TASK)
             elif not target.startswith("."):
-                yield _Entry(TASK, MAKE, target, key=target if target in targets.split() else "")
+                yield Offer(TASK, MAKE, target, key=target if target in targets.split() else "")
     if _MAKE_TAKES_ANY.search(text):
-        yield _Entry(TASK, MAKE, ANY_TASK)
+        yield Offer(TASK, MAKE, ANY_TASK)
 
 
-def _justfile(text: str) -> Iterator[_Entry]:
+def _justfile(text: str) -> Iterator[Offer]:
     for alias, recipe in _JUST_RECIPE.findall(text.replace("\\\n", " ")):
-        yield _Entry(TASK, JUST, alias or recipe, key=recipe)
+        yield Offer(TASK, JUST, alias or recipe, key=recipe)
     if _JUST_TAKES_ANY.search(text):
-        yield _Entry(TASK, JUST, ANY_TASK)
+        yield Offer(TASK, JUST, ANY_TASK)
 
 
-def _poe_tasks(text: str) -> Iterator[_Entry]:
+def _poe_tasks(text: str) -> Iterator[Offer]:
     for prefix in ("tool.poe.", ""):
         yield from _poe_table(tomllib.loads(text), prefix)
 
 
-def _poe_table(data: Any, prefix: str) -> Iterator[_Entry]:
+def _poe_table(data: Any, prefix: str) -> Iterator[Offer]:
     yield from _table(TASK, POE, data, f"{prefix}tasks")
     if any(_at(data, prefix + key) for key in ("include", "include_script", "groups")):
-        yield _Entry(TASK, POE, ANY_TASK)
+        yield Offer(TASK, POE, ANY_TASK)
 
 
-def _setup_script(text: str) -> Iterator[_Entry]:
+def _setup_script(text: str) -> Iterator[Offer]:
     for name in re.findall(r"([\w.-]+) *= *[\w.]+:\w+", text):
-        yield _Entry(TASK, PYTHON, name)
+        yield Offer(TASK, PYTHON, name)
 
 
 _READERS: dict[str, _Reader] = {
