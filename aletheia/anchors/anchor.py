@@ -30,7 +30,7 @@ class Changes(Protocol):
         """Tell whether the changed files have, or had, all the words of the text."""
 
 
-class Trail(Protocol):
+class Relocator(Protocol):
     """What history says became of one memory's files and declarations."""
 
     evidence: Evidence
@@ -225,11 +225,11 @@ class Anchor:
         """Return the code elsewhere that may have broken it by appearing."""
         return []
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Return what takes its place in a repair."""
         if not self.name:
-            return [replace(self, path=trail.file_today(self.path))]
-        return [self.at(trail.place_today(self))]
+            return [replace(self, path=relocator.file_today(self.path))]
+        return [self.at(relocator.place_today(self))]
 
     def at(self, place: Place) -> Self:
         return replace(self, path=place.path, name=place.name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from aletheia.code.symbols import Symbols
 from aletheia.codemap.index_signals import TopicMatches
-from aletheia.codemap.rerank import CloseReading
+from aletheia.codemap.rerank import FileMatches
 from aletheia.codemap.signals import IS_TEST, Signals
 from aletheia.codemap.sources import TEST
 from aletheia.errors import Unreadable
@@ -14,7 +14,7 @@ _FILES_TO_READ = 10
 _TEST_MAY_TRAIL_BY = 2  # in log odds, behind the second file
 
 
-def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, CloseReading]:
+def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, FileMatches]:
     """Return up to `count` files that match the topic, best first.
 
     Each of three rounds adds dearer signals for fewer files.
@@ -38,7 +38,7 @@ def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str,
     return {path: readings[path] for path in chosen if path in readings}
 
 
-def central_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, CloseReading]:
+def central_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, FileMatches]:
     """Return up to `count` files that matter most to the project as a whole, best first."""
     scores = dict.fromkeys(matches.files.roles, 0.0)
     for signal, values in matches.standing_signals(scores).items():
@@ -57,7 +57,7 @@ def _add(scores: dict[str, float], values: dict[str, float], weight: float) -> N
             scores[path] += weight * value
 
 
-def _signals_of(readings: dict[str, CloseReading]) -> Signals:
+def _signals_of(readings: dict[str, FileMatches]) -> Signals:
     signals: Signals = {}
     for path, reading in readings.items():
         for signal, value in reading.signal_values().items():
@@ -81,11 +81,11 @@ def _promote_test(order: list[str], scores: dict[str, float], matches: TopicMatc
         order.insert(1, test)
 
 
-def _read(symbols: Symbols, matches: TopicMatches, paths: list[str]) -> dict[str, CloseReading]:
+def _read(symbols: Symbols, matches: TopicMatches, paths: list[str]) -> dict[str, FileMatches]:
     readings = {}
     for path in paths:
         try:
-            readings[path] = CloseReading(symbols, path, matches)
+            readings[path] = FileMatches(symbols, path, matches)
         except Unreadable:
             continue
     return readings

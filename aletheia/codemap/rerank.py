@@ -26,7 +26,7 @@ _LINE_IN_TYPE, _LINE_IN_OTHER = 0.1, 0.3  # what a matching line is worth to its
 _NAMED_AS_CODE, _NAMED_AS_WORD = 2, 1.3
 
 
-class CloseReading:
+class FileMatches:
     """The matches in one file. Making one raises Unreadable if the file cannot be read now."""
 
     def __init__(self, symbols: Symbols, path: str, matches: TopicMatches) -> None:

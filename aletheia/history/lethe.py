@@ -8,7 +8,7 @@ from aletheia.anchors.check import expiry
 from aletheia.clock import DAY, day_of
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.find_break import last_break
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.model import ACTIVE, Memory, Verdict
 from aletheia.store.writer import Writer
 from aletheia.text.display import plural
@@ -32,26 +32,26 @@ class _Undatable(Exception):
 
 def fates(workspace: Workspace, days: int, *, apply: bool = False) -> list[Fate]:
     """Return the fate of each stale memory; `apply` archives those that are due."""
-    past = Past(workspace)
+    history = GitHistory(workspace)
     memories = workspace.store.all()
     stale = (verdict for verdict in workspace.checker.verdicts(memories) if verdict.stale)
-    decided = [_fate(past, verdict, days) for verdict in stale]
+    decided = [_fate(history, verdict, days) for verdict in stale]
     if apply and any(fate.due for fate in decided):
         return _archived(workspace, decided)
     return decided
 
 
-def _fate(past: Past, verdict: Verdict, days: int) -> Fate:
-    memory, now = verdict.memory, past.workspace.checker.now
+def _fate(history: GitHistory, verdict: Verdict, days: int) -> Fate:
+    memory, now = verdict.memory, history.workspace.checker.now
     if memory.error:
         return Fate(verdict, False, "the file cannot be read")
     if memory.status != ACTIVE:
-        return Fate(verdict, True, "superseded", _superseded_at(past.workspace, memory))
+        return Fate(verdict, True, "superseded", _superseded_at(history.workspace, memory))
     cutoff = now - days * DAY
     if (end := expiry(memory)) is not None and end <= cutoff:
         return Fate(verdict, True, f"expired on {day_of(end)}", end)
     try:
-        since = _broke_at(past, verdict) if verdict.has_failed_anchor else end
+        since = _broke_at(history, verdict) if verdict.has_failed_anchor else end
     except _Undatable as obstacle:
         return Fate(verdict, False, str(obstacle))
     if since is not None and since <= cutoff:
@@ -66,15 +66,15 @@ def _superseded_at(workspace: Workspace, memory: Memory) -> float | None:
         return memory.updated
 
 
-def _broke_at(past: Past, verdict: Verdict) -> float:
+def _broke_at(history: GitHistory, verdict: Verdict) -> float:
     """Return when the evidence broke on this branch."""
-    now = past.workspace.checker.now
+    now = history.workspace.checker.now
     if verdict.unchecked:
         raise _Undatable("an anchor cannot be checked here")
-    if past.head is None:
+    if history.head is None:
         raise _Undatable("no history tells when the evidence broke")
     try:
-        latest = last_break(past, verdict.memory)
+        latest = last_break(history, verdict.memory)
     except NotFetched:
         raise _Undatable(
             "this clone lacks the history that tells when the evidence broke"
@@ -82,7 +82,7 @@ def _broke_at(past: Past, verdict: Verdict) -> float:
     if latest:
         commit = latest.merge or latest.commit
         return min(commit.time, now) if commit else now
-    if past.is_shallow:
+    if history.is_shallow:
         raise _Undatable("history is too shallow to tell when the evidence broke")
     raise _Undatable("the evidence has never been on this branch")
 

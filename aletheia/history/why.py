@@ -9,8 +9,8 @@ from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.kinds import all_anchors
 from aletheia.clock import day_of
 from aletheia.history.hunks import FileVersion, focused_diff
-from aletheia.history.tracing.find_break import Break, culprit, holds_in_place, last_break
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.find_break import Break, holds_in_place, inside_merges, last_break
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.model import ACTIVE, STALE, Memory, Pointer, Verdict
 from aletheia.repo.git.log import Commit
 from aletheia.repo.git.trees import IndexTree
@@ -61,19 +61,19 @@ class Explainer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._pasts: dict[bool, Past] = {}  # by whether a doubt counts as a failure
+        self._histories: dict[bool, GitHistory] = {}  # by whether a doubt counts as a failure
 
     def explain(self, verdict: Verdict) -> Explanation:
         if plain := _without_history(self._workspace, verdict):
             return Explanation(verdict, *plain)
         strict = not _has_failed(verdict)
-        if strict not in self._pasts:
-            self._pasts[strict] = Past(self._workspace, strict=strict)
-        past, memory = self._pasts[strict], verdict.memory
+        if strict not in self._histories:
+            self._histories[strict] = GitHistory(self._workspace, strict=strict)
+        history, memory = self._histories[strict], verdict.memory
         try:
-            if latest := last_break(past, memory):
-                return _broken(past, verdict, culprit(past, memory, latest))
-            return _never_here(past, verdict)
+            if latest := last_break(history, memory):
+                return _broken(history, verdict, inside_merges(history, memory, latest))
+            return _never_here(history, verdict)
         except NotFetched as lack:
             return Explanation(verdict, Cause.PARTIAL, str(lack))
 
@@ -107,42 +107,42 @@ def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[Cause, str
     return None
 
 
-def _broken(past: Past, verdict: Verdict, at: Break) -> Explanation:
+def _broken(history: GitHistory, verdict: Verdict, at: Break) -> Explanation:
     commit, memory = at.commit, verdict.memory
-    after = past.checker(commit.id, memory) if commit else past.workspace.checker
-    shown = _hunks(memory, past.checker(at.held, memory), after, past.strict)
+    after = history.checker(commit.id, memory) if commit else history.workspace.checker
+    shown = _hunks(memory, history.checker(at.held, memory), after, history.strict)
     if commit is None:
-        harm = "put it in doubt" if past.strict else "broke it"
-        summary = f"an uncommitted edit {harm}; it holds at HEAD"
+        effect = "put it in doubt" if history.strict else "broke it"
+        summary = f"an uncommitted edit {effect}; it holds at HEAD"
         return Explanation(verdict, Cause.UNCOMMITTED, summary, hunk=shown)
-    summary = f"it {'came into doubt' if past.strict else 'stopped holding'} at {commit}"
+    summary = f"it {'came into doubt' if history.strict else 'stopped holding'} at {commit}"
     if at.merge:
         summary += f", merged in {at.merge.id[:10]}"
     then = []
     for state in after.states(memory):
         if state.freshness == STALE:
             then.append(state.reason)
-        elif past.strict:
+        elif history.strict:
             then += [doubt.worded() for doubt in state.doubts]
     summary += f": {'; '.join(dict.fromkeys(then))}"
     return Explanation(verdict, Cause.COMMIT, summary, commit, at.merge, hunk=shown)
 
 
-def _never_here(past: Past, verdict: Verdict) -> Explanation:
-    memory, workspace = verdict.memory, past.workspace
-    staged = Checker(workspace.view.of(IndexTree(past.objects, workspace.tree)))
-    if staged.holds(memory, strict=past.strict):
+def _never_here(history: GitHistory, verdict: Verdict) -> Explanation:
+    memory, workspace = verdict.memory, history.workspace
+    staged = Checker(workspace.view.of(IndexTree(history.objects, workspace.tree)))
+    if staged.holds(memory, strict=history.strict):
         summary = "an unstaged edit broke it; it holds in what is staged"
-        shown = _hunks(memory, staged, workspace.checker, past.strict)
+        shown = _hunks(memory, staged, workspace.checker, history.strict)
         return Explanation(verdict, Cause.UNCOMMITTED, summary, hunk=shown)
-    if branches := _branches(past, memory):
+    if branches := _branches(history, memory):
         summary = f"its evidence lives on another branch: {listed(list(branches), most=3)}"
         return Explanation(verdict, Cause.BRANCH, summary, branches=branches)
-    if past.head is None:
+    if history.head is None:
         return Explanation(
             verdict, Cause.NO_HISTORY, "this branch has no commit yet that could tell"
         )
-    if past.is_shallow:
+    if history.is_shallow:
         summary = "history is too shallow to tell when it broke; run `git fetch --unshallow`"
         return Explanation(verdict, Cause.SHALLOW, summary)
     summary = (
@@ -152,9 +152,9 @@ def _never_here(past: Past, verdict: Verdict) -> Explanation:
     return Explanation(verdict, Cause.NEVER, summary)
 
 
-def _branches(past: Past, memory: Memory) -> tuple[str, ...]:
+def _branches(history: GitHistory, memory: Memory) -> tuple[str, ...]:
     """Return those at whose tip the memory holds: local ones first, then the most recent."""
-    listing = past.git.text(
+    listing = history.git.text(
         *("for-each-ref", "--sort=-committerdate", f"--count={_MOST_BRANCHES}"),
         *("--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"),
     )
@@ -162,7 +162,7 @@ def _branches(past: Past, memory: Memory) -> tuple[str, ...]:
     branches = []
     for tip, name in sorted(tips, key=lambda pair: not pair[1].startswith("refs/heads/")):
         try:
-            if holds_in_place(past, tip, memory) or past.holds(tip, memory):
+            if holds_in_place(history, tip, memory) or history.holds(tip, memory):
                 branches.append(name.split("/", 2)[2])
         except NotFetched:
             continue

@@ -1,1 +1,1 @@
-"""Wiring Aletheia into git and into agents, and taking it out again."""
+"""Setting Aletheia up in git and in agents, and taking it out again."""

@@ -14,6 +14,7 @@ from typing import Literal
 from aletheia.errors import AletheiaError
 from aletheia.install import json_text, semantic
 from aletheia.install.git_hooks import GitHooks
+from aletheia.install.installer import ANY_MEMORY, ignore_rule, path_remedy, shown
 from aletheia.install.parts import (
     HOOKS,
     PARTS,
@@ -23,7 +24,6 @@ from aletheia.install.parts import (
     is_installed,
 )
 from aletheia.install.shared_files import Part, SharedFile, read_head
-from aletheia.install.wiring import ANY_MEMORY, ignore_rule, path_remedy, shown
 from aletheia.project import Project
 from aletheia.repo.cache import Cache
 from aletheia.repo.git.command import Git
@@ -146,27 +146,14 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
     hooks = GitHooks(root)
     python = hooks.python
     present = any(
-        hook.has_block or hook.wired_by_hand or hook.is_half_moved for hook in hooks.hooks
+        hook.has_block or hook.is_added_by_hand or hook.is_half_moved for hook in hooks.hooks
     )
     if not python and (hooks.shared or not present):
         yield Diagnosis(
             "note", "git hooks", "not installed", "`aletheia init --git-hooks` adds them"
         )
         return
-    faults = []
-    for hook in hooks.hooks:
-        if hooks.lefthook.runs(hook):
-            continue
-        where = shown(hook.path, root)
-        if hook.is_half_moved:
-            faults.append((f"{where} was moved aside by an init that was stopped", _MEND_HOOKS))
-        elif not hook.has_block and not hook.wired_by_hand:
-            faults.append((f"{where} does not call aletheia", _MEND_HOOKS))
-        elif not hook.runnable:
-            faults.append((f"{where} is not executable", f"run `chmod +x {where}`"))
-        elif not os.access(entry := hooks.folder / hook.name, os.X_OK):
-            remedy = "reinstall the hook manager that wrote it"
-            faults.append((f"{shown(entry, root)} is missing or not executable", remedy))
+    faults = list(_hook_faults(hooks, root))
     if python and not os.access(python, os.X_OK):
         faults.append((f"their interpreter {python} is gone", _MEND_HOOKS))
     for detail, remedy in faults:
@@ -181,6 +168,23 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
     if not faults and python != Path(sys.executable).as_posix():
         detail = f"they run {python or 'the aletheia on PATH'}"
         yield Diagnosis("note", "git hooks", detail, f"to use this installation, {_MEND_HOOKS}")
+
+
+def _hook_faults(hooks: GitHooks, root: Path) -> Iterator[tuple[str, str]]:
+    """Yield what is wrong with each hook that will not run, and the remedy."""
+    for hook in hooks.hooks:
+        if hooks.lefthook.runs(hook):
+            continue
+        where = shown(hook.path, root)
+        if hook.is_half_moved:
+            yield f"{where} was moved aside by an init that was stopped", _MEND_HOOKS
+        elif not hook.has_block and not hook.is_added_by_hand:
+            yield f"{where} does not call aletheia", _MEND_HOOKS
+        elif not hook.runnable:
+            yield f"{where} is not executable", f"run `chmod +x {where}`"
+        elif not os.access(entry := hooks.folder / hook.name, os.X_OK):
+            remedy = "reinstall the hook manager that wrote it"
+            yield f"{shown(entry, root)} is missing or not executable", remedy
 
 
 def _agents(root: Path) -> Iterator[Diagnosis]:

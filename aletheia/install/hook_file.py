@@ -44,13 +44,13 @@ class HookFile:
         return not self.path.is_symlink() and hook_scripts.remove(self.script) != self.script
 
     @property
-    def wired_by_hand(self) -> bool:
+    def is_added_by_hand(self) -> bool:
         return hook_scripts.calls_aletheia(hook_scripts.remove(self.script), self.name)
 
     @property
     def must_move(self) -> bool:
         """Tell whether another script is in the way, and cannot take a block."""
-        if not os.path.lexists(self.path) or self.has_block or self.wired_by_hand:
+        if not os.path.lexists(self.path) or self.has_block or self.is_added_by_hand:
             return False
         editable = self.husky or (self.runnable and hook_scripts.is_shell(self.script))
         return self.path.is_symlink() or self.script == _A_PROGRAM or not editable
@@ -85,7 +85,7 @@ class HookFile:
 
     def install(self, opt_in: bool) -> bool:
         self._recover()
-        if self.wired_by_hand:
+        if self.is_added_by_hand:
             return False
         old = self.script
         host = old if self.path.exists() else HEAD

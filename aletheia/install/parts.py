@@ -1,11 +1,14 @@
-"""Every part that `init` can keep in a project's files, in the order in which it writes them."""
+"""Every part that `init` can keep in a project's files, and which of them its flags ask for."""
 
+import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.hooks.clients import NAMES, client_named
 from aletheia.install import agent_notes, allow_rules, gemini_context
+from aletheia.install.agent_notes import imports_agents_md
 from aletheia.install.hook_settings import HookSettings
 from aletheia.install.mcp_clients import CLIENTS
 from aletheia.install.opencode_plugin import OpencodePlugin
@@ -34,7 +37,7 @@ AGENTS_IMPORT = Part(
     "--agents",
     agent_notes.add_import,
     agent_notes.remove_import,
-    names_us=False,
+    mentions_aletheia=False,
 )
 HOOKS = {name: hooks_part(name) for name in NAMES}
 SERVERS = {
@@ -47,7 +50,7 @@ GEMINI_CONTEXT = Part(
     "--agents",
     gemini_context.add,
     gemini_context.remove,
-    names_us=False,
+    mentions_aletheia=False,
 )
 ALLOW_RULES = Part(
     HOOKS["claude"].path, "allow rules", "--allow-reads", allow_rules.add, allow_rules.remove
@@ -79,13 +82,13 @@ def claude_lacks_agents_md(root: Path) -> bool:
     return bool(agents_md) and not claude_md and not (root / ".claude/CLAUDE.md").exists()
 
 
-def gemini_is_wired(root: Path) -> bool:
+def gemini_is_set_up(root: Path) -> bool:
     return is_installed(root, HOOKS["gemini"]) or is_installed(root, SERVERS["gemini"])
 
 
 def gemini_lacks_notes(root: Path) -> bool:
     has_notes = is_installed(root, NOTES["AGENTS.md"])
-    return has_notes and gemini_is_wired(root) and not is_installed(root, GEMINI_CONTEXT)
+    return has_notes and gemini_is_set_up(root) and not is_installed(root, GEMINI_CONTEXT)
 
 
 def advice_on(root: Path, written: Sequence[Part]) -> Iterator[str]:
@@ -98,3 +101,90 @@ def advice_on(root: Path, written: Sequence[Part]) -> Iterator[str]:
     is_for_claude = HOOKS["claude"].flag in flags or SERVERS["claude"].flag in flags
     if is_for_claude and not is_installed(root, ALLOW_RULES):
         yield "Claude Code may ask before each recall; `aletheia init --allow-reads` allows them"
+
+
+@dataclass(frozen=True)
+class _Signs:
+    """What shows that a client is in use. Nothing is opened or run to find out."""
+
+    in_project: tuple[str, ...]
+    in_home: str
+    commands: tuple[str, ...]
+
+
+_SIGNS = {
+    "claude": _Signs((".claude", "CLAUDE.md"), ".claude", ("claude",)),
+    "codex": _Signs((".codex",), ".codex", ("codex",)),
+    "gemini": _Signs((".gemini", "GEMINI.md"), ".gemini", ("gemini",)),
+    "opencode": _Signs(
+        (".opencode", "opencode.json", "opencode.jsonc"), ".config/opencode", ("opencode",)
+    ),
+    "cursor": _Signs((".cursor", ".cursorrules"), ".cursor", ("cursor", "cursor-agent")),
+    "copilot": _Signs(
+        (".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
+        ".copilot",
+        ("copilot",),
+    ),
+}
+
+
+@dataclass
+class InitOptions:
+    """The flags of `init`, as keys of NOTES, HOOKS and SERVERS."""
+
+    notes: set[str] = field(default_factory=set)
+    hooks: set[str] = field(default_factory=set)
+    servers: set[str] = field(default_factory=set)
+    stop_flags: Sequence[str] = ()
+    allow_reads: bool = False
+
+    def add_all_for(self, client: str) -> None:
+        self.notes.add("CLAUDE.md" if client == "claude" else "AGENTS.md")
+        self.hooks.add(client)
+        # Copilot's CLI reads Claude Code's file.
+        self.servers.update(("vscode", "claude") if client == "copilot" else (client,))
+
+
+def clients_present(root: Path) -> list[str]:
+    """Return the clients that the project or the user already has."""
+    present = []
+    for name, signs in _SIGNS.items():
+        places = [Path.home() / signs.in_home, *(root / path for path in signs.in_project)]
+        if any(place.exists() for place in places) or any(map(shutil.which, signs.commands)):
+            present.append(name)
+    return present
+
+
+def parts_for(root: Path, options: InitOptions) -> list[Part]:
+    chosen = [*_notes(root, options), *_hooks(root, options)]
+    chosen += [part for name, part in SERVERS.items() if name in options.servers]
+    wants_gemini = "gemini" in options.hooks | options.servers
+    if NOTES["AGENTS.md"] in chosen:
+        needs_context = wants_gemini or gemini_is_set_up(root)
+    else:
+        needs_context = wants_gemini and is_installed(root, NOTES["AGENTS.md"])
+    if needs_context:
+        chosen.append(GEMINI_CONTEXT)
+    if options.allow_reads:
+        chosen.append(ALLOW_RULES)
+    return chosen
+
+
+def _notes(root: Path, options: InitOptions) -> list[Part]:
+    if "CLAUDE.md" in options.notes:
+        claude_md = SharedFile.read(root, NOTES["CLAUDE.md"])
+        if imports_agents_md(claude_md.text):
+            return list(NOTES.values())
+        if claude_lacks_agents_md(root):
+            return [AGENTS_IMPORT, *NOTES.values()]
+    return [part for path, part in NOTES.items() if path in options.notes]
+
+
+def _hooks(root: Path, options: InitOptions) -> list[Part]:
+    names = [name for name in HOOKS if name in options.hooks]
+    if options.stop_flags and not names:
+        names = [name for name, part in HOOKS.items() if is_installed(root, part)]
+        if not names:
+            flag = options.stop_flags[0]
+            raise AletheiaError(f"{flag} needs an agent's hooks; add --hooks CLIENT or --auto")
+    return [hooks_part(name, options.stop_flags) for name in names]

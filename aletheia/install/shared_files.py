@@ -30,7 +30,7 @@ class Part:
     add: Callable[[str], str]
     remove: Callable[[str], str]
     # One that does not might be the user's own, so it is removed only where `init` added it.
-    names_us: bool = True
+    mentions_aletheia: bool = True
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class SharedFile:
 
     @property
     def may_hold_part(self) -> bool:
-        return "aletheia" in self.text if self.part.names_us else self._receipt().is_file()
+        return "aletheia" in self.text if self.part.mentions_aletheia else self._receipt().is_file()
 
     def install(self) -> bool:
         """Add or update the part, and return whether anything changed."""
@@ -102,7 +102,7 @@ class SharedFile:
             write_atomically(str(undone._original()), self.data, private=True)
         elif is_first_install:
             undone._original().unlink(missing_ok=True)
-        if not self.part.names_us:
+        if not self.part.mentions_aletheia:
             make_ignored_folder(state_folder(str(self.root)))
             write_atomically(str(self._receipt()), b"", private=True)
         write_atomically(str(self.target), new.data)

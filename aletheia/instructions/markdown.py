@@ -1,4 +1,4 @@
-"""Cutting the text of an instruction file into passages."""
+"""Reading the text of an instruction file: its front matter, and its passages."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
+import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
@@ -24,7 +25,7 @@ from aletheia.instructions.document import (
     Passage,
     blanked,
 )
-from aletheia.instructions.front_matter import FRONT_MATTER, globs_in, settings_in
+from aletheia.repo.globs import split_list
 
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
 _INLINE = MarkdownIt()
@@ -35,6 +36,11 @@ _INDENTED_FENCE = re.compile(
     r"(?m)^( {4,}|\t+)(`{3,}|~{3,})[^`\n]*\n(?:\1.*\n|[ \t]*\n)*?\1\2[ \t]*$"
 )
 _NO_SECTION = 7  # deeper than any heading
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
+
+_ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)")
+# As Cursor, Copilot, Claude Code and Kiro name it.
+_KEYS_FOR_GLOBS = ("globs", "applyTo", "paths", "fileMatchPattern")
 
 
 def parse(path: str, text: str) -> Document:
@@ -198,3 +204,35 @@ def _imports_in(passage: Passage) -> Iterator[Excerpt]:
         return
     for match in _IMPORT.finditer(passage.prose):
         yield Excerpt(match[1].replace("\\ ", " "), passage.line_at(match.start()), *match.span())
+
+
+def settings_in(header: str) -> dict[str, object]:
+    """Return each key's value. Keys are read one by one, as Cursor's `globs: *.ts` is no YAML."""
+    settings: dict[str, object] = {}
+    for key, written in _ENTRY.findall(header):
+        try:
+            settings[key] = yaml.load(f"value:{written}", yaml.BaseLoader)["value"]
+        except (yaml.YAMLError, TypeError, KeyError, RecursionError):
+            settings[key] = written.strip()
+    return settings
+
+
+def globs_in(settings: dict[str, object], header: str) -> tuple[Excerpt, ...]:
+    """Return the globs that the settings give, each with its line in `header`."""
+    globs = []
+    for key in _KEYS_FOR_GLOBS:
+        value = settings.get(key, [])
+        for entry in value if isinstance(value, list) else [value]:
+            if not isinstance(entry, str):
+                continue
+            for written in split_list(_without_brackets(entry)):
+                if glob := written.removeprefix("- ").strip("\"' "):
+                    offset = max(header.find(glob, header.find(f"{key}:")), 0)
+                    globs.append(Excerpt(glob, header.count("\n", 0, offset) + 1, 0, 0))
+    return tuple(globs)
+
+
+def _without_brackets(entry: str) -> str:
+    """Open a list that is no YAML, such as `[*.ts, *.js]`, but leave `[lang]/*.[jt]` whole."""
+    is_list = re.fullmatch(r"\[(?:[^\[\]]|\[+[^\[\]]*\]+)*\]", entry)
+    return entry[1:-1] if is_list else entry

@@ -17,8 +17,8 @@ from aletheia.anchors.places import place_of
 from aletheia.anchors.reasons import Violated
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.errors import AletheiaError
-from aletheia.history.relocate import Relocation
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
+from aletheia.history.tracing.relocate import Relocation
 from aletheia.history.tracing.renames import Renames
 from aletheia.history.tracing.successors import Successors
 from aletheia.memory import rules, sharing
@@ -148,8 +148,8 @@ class Confirmer:
 
     @cached_property
     def successors(self) -> Successors:
-        past = Past(self._workspace)
-        return Successors(past, Renames(past))
+        history = GitHistory(self._workspace)
+        return Successors(history, Renames(history))
 
     def _without_failures(
         self, evidence: Evidence, notes: list[Note], *, is_cited: bool, force: bool

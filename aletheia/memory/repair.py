@@ -14,8 +14,8 @@ from aletheia.anchors.seal import Sealed
 from aletheia.claims.paths import mentions, names_old_place
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.history.relocate import Relocation
-from aletheia.history.tracing.old_trees import NotFetched
+from aletheia.history.tracing.git_history import NotFetched
+from aletheia.history.tracing.relocate import Relocation
 from aletheia.history.tracing.similarity import changed_parts
 from aletheia.memory.confirm import Plan, anchor_changes, carry_out
 from aletheia.memory.renewal import Confirmer

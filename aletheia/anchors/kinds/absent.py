@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from aletheia.anchors import baseline, matches
-from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Trail
+from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Relocator
 from aletheia.anchors.reasons import Violated
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Withheld
@@ -102,15 +102,15 @@ class Absent(Anchor):
             return []
         return [matches.in_file(view, path, self.pattern) or Pointer(path) for path in offenders]
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Keep what it forbade forbidden in the code that has left its reach."""
         try:
-            self.check(trail.evidence)
+            self.check(relocator.evidence)
             glob = self.path
         except AletheiaError:
-            glob = trail.glob_today(self.path)
+            glob = relocator.glob_today(self.path)
         anchors: list[Anchor] = [replace(self, path=glob)]
-        for old, new in trail.places.items():
+        for old, new in relocator.places.items():
             if globs.select(self.path, [old.path]) and not globs.select(glob, [new.path]):
                 anchors.append(replace(self, path=new.path))
         return anchors

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from aletheia.anchors import places, reasons
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Relocator
 from aletheia.code.symbols import Symbols
 from aletheia.model import Reason
 
@@ -37,10 +37,10 @@ class Body(Anchor):
     def sealed(self, symbols: Symbols) -> Self:
         return replace(self, seal=symbols.fingerprint(self.path, self.name) or "")
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
-        place = trail.place_today(self)
-        if trail.is_only_renamed(self.name, self.seal, place):
-            return [self.at(place).sealed(trail.evidence.symbols)]
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        place = relocator.place_today(self)
+        if relocator.is_only_renamed(self.name, self.seal, place):
+            return [self.at(place).sealed(relocator.evidence.symbols)]
         return [self.at(place)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Relocator
 from aletheia.code.declaration import Declaration, innermost
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
@@ -90,14 +90,16 @@ class Contains(Anchor):
             notes.append(MatchesSeveralParts(self))
         return holders.pop() if len(holders) == 1 and language.is_code else ""
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
-        for old, new in trail.places.items():
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        for old, new in relocator.places.items():
             if old.path != self.path or new == old:
                 continue
-            for pattern in (self.pattern, trail.respelled(self.pattern, old.name, new.name)):
-                if matches.in_declaration(trail.evidence.symbols, new, pattern, code_only=False):
+            for pattern in (self.pattern, relocator.respelled(self.pattern, old.name, new.name)):
+                if matches.in_declaration(
+                    relocator.evidence.symbols, new, pattern, code_only=False
+                ):
                     return [replace(self, path=new.path, pattern=pattern)]
-        return super().relocated(trail)
+        return super().relocated(relocator)
 
     def _is_narrowed_by(self, other: Anchor) -> bool:
         return bool(other.name) and (other.path, other.pattern) == (self.path, self.pattern)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Trail
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.claims.paths import names_old_place
 from aletheia.errors import AletheiaError
 from aletheia.model import EXISTENCE, Pointer, Reason
@@ -30,16 +30,16 @@ class Exists(Anchor):
             raise Broken(NotRegular(self.path))
         return CheckResult([Pointer(self.path)])
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         try:
-            return super().relocated(trail)
+            return super().relocated(relocator)
         except AletheiaError:
             # The claim may name the file only as the home of declarations that have a new one.
-            homes = {new.path for old, new in trail.places.items() if old.path == self.path}
+            homes = {new.path for old, new in relocator.places.items() if old.path == self.path}
             if len(homes) != 1:
                 raise
             [home] = homes
-            if not names_old_place(trail.evidence.memory.claim, self.path, home):
+            if not names_old_place(relocator.evidence.memory.claim, self.path, home):
                 raise
             return [replace(self, path=home)]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.fact.sightings import sighting_of
 from aletheia.anchors.fact.standing import StoredFact, standing_of
 from aletheia.code import names
@@ -106,18 +106,18 @@ class FactAnchor(StoredFact):
         outside = [leaf_of(name) for _, _, names in sighting.leads for name in names]
         return any(map(changes.touch_words, filter(None, [*outside, sighting.word])))
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Follow its declaration, unless a quote that stays as it is still leads it there."""
-        for quote in self.carriers(trail.evidence.anchors):
-            if quote.relocated(trail) == [quote]:
+        for quote in self.carriers(relocator.evidence.anchors):
+            if quote.relocated(relocator) == [quote]:
                 return [self]
         if not self.name:
-            return super().relocated(trail)
-        place = trail.place_today(self)
+            return super().relocated(relocator)
+        place = relocator.place_today(self)
         moved = self.at(place)
-        if sighting_of(trail.evidence.symbols, place, self.spelling).lines:
+        if sighting_of(relocator.evidence.symbols, place, self.spelling).lines:
             return [moved]
-        return [replace(moved, spelling=trail.respelled(self.spelling, self.name, place.name))]
+        return [replace(moved, spelling=relocator.respelled(self.spelling, self.name, place.name))]
 
     def _with_whole_name(self) -> Self:
         """Read `bar` of `fact:a.rs::Foo::bar::calls x` as a part of the name."""

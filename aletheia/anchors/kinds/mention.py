@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Self
 
-from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Trail
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Relocator
 from aletheia.code import names
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
@@ -47,7 +47,7 @@ class Mention(Anchor):
             return True
         return changes.touch_words(self.name) and not self._is_in(changes.symbols, self.path)
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         return [self]
 
     def _home(self, evidence: Evidence) -> str | None:

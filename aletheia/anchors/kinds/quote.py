@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Self
 
-from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Trail
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.quote import doubts, runs, taking
 from aletheia.anchors.quote.intact import Status
 from aletheia.anchors.quote.quoted import Quoted
@@ -57,14 +57,14 @@ class Quote(Quoted):
         )
         return may_be_there and not is_at_home(changes.symbols, self)
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Keep the quote as it is, so that what has changed in it still shows."""
         try:
-            standing_of(trail.evidence, self)
+            standing_of(relocator.evidence, self)
         except AletheiaError:
             if not self.name:
-                return super().relocated(trail)
-            return [self.at(trail.place_today(self))]
+                return super().relocated(relocator)
+            return [self.at(relocator.place_today(self))]
         return [self]
 
     def _is_out_of_order(self, evidence: Evidence, standing: Status) -> bool:

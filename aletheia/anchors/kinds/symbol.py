@@ -14,7 +14,7 @@ from aletheia.anchors.anchor import (
     CheckResult,
     Evidence,
     Place,
-    Trail,
+    Relocator,
 )
 from aletheia.code import keywords
 from aletheia.code.languages import COMPONENTS, FORMATS, is_code, language_of
@@ -75,8 +75,8 @@ class Symbol(Anchor):
             suspects += places.lines_of(symbols, Place(path, self.name))
         return suspects
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
-        return [replace(self.at(trail.place_today(self)), seal="")]
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        return [replace(self.at(relocator.place_today(self)), seal="")]
 
 
 KIND = Symbol

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Trail
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.code import names
 from aletheia.code.symbols import Symbols
 
@@ -29,10 +29,10 @@ class Within(Anchor):
         matches.refuse_misspelt(symbols.view, [self.path], anchor.pattern)
         return anchor
 
-    def relocated(self, trail: Trail) -> list[Anchor]:
-        place = trail.place_today(self)
-        for pattern in (self.pattern, trail.respelled(self.pattern, self.name, place.name)):
-            if matches.in_declaration(trail.evidence.symbols, place, pattern, code_only=True):
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        place = relocator.place_today(self)
+        for pattern in (self.pattern, relocator.respelled(self.pattern, self.name, place.name)):
+            if matches.in_declaration(relocator.evidence.symbols, place, pattern, code_only=True):
                 return [replace(self.at(place), pattern=pattern)]
         return [self.at(place)]
 

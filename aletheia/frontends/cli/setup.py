@@ -7,10 +7,9 @@ from pathlib import Path
 import click
 
 from aletheia.frontends.cli.base import command, echo, progress_line
-from aletheia.install import semantic, wiring
+from aletheia.install import installer, semantic
 from aletheia.install.doctor import examine
-from aletheia.install.parts import HOOKS, NOTES, SERVERS
-from aletheia.install.wishes import Wishes, clients_present, parts_for
+from aletheia.install.parts import HOOKS, NOTES, SERVERS, InitOptions, clients_present, parts_for
 from aletheia.project import Project
 from aletheia.text.display import defused, plural
 
@@ -74,7 +73,7 @@ def init(
     """
     root = Path(start, target).resolve()
     stop_flags = {"--capture": capture, "--no-stop-request": no_stop_request}
-    wishes = Wishes(
+    options = InitOptions(
         notes=set(NOTES) if agents else set(),
         hooks={*hooks, "claude"} if claude_hooks else set(hooks),
         servers=set(servers),
@@ -83,14 +82,14 @@ def init(
     )
     present = clients_present(root) if auto else []
     for client in present:
-        wishes.add_all_for(client)
-    parts = parts_for(root, wishes)
+        options.add_all_for(client)
+    parts = parts_for(root, options)
     root.mkdir(parents=True, exist_ok=True)
-    outcome = wiring.init(root, parts, git_hooks)
+    outcome = installer.init(root, parts, git_hooks)
     if auto and not present:
         outcome.notes.append("found no agent here or in your home; name one with --hooks and --mcp")
     _print(outcome)
-    _print(wiring.build_index(root, progress_line()))
+    _print(installer.build_index(root, progress_line()))
     if by_meaning or model:
         semantic.turn_on(root, model, progress_line())
         echo("turned on recall by meaning, for you alone")
@@ -103,7 +102,7 @@ def init(
     for line, purpose in (_FIRST_STEPS | last).items():
         echo(f"  {line:<50}{purpose}")
     echo("Commit .aletheia/ to share the memories.")
-    if wishes.hooks or wishes.servers:
+    if options.hooks or options.servers:
         echo("Restart your agent so that it reads its new settings.")
 
 
@@ -124,12 +123,12 @@ def doctor(start: str) -> int:
 @command(example="aletheia uninstall")
 def uninstall(start: str) -> None:
     """Remove what the flags of init added. The memories stay."""
-    outcome = wiring.uninstall(Path(Project.around(start).root))
+    outcome = installer.uninstall(Path(Project.around(start).root))
     if not outcome.steps:
         echo("nothing was installed")
     _print(outcome)
 
 
-def _print(outcome: wiring.Outcome) -> None:
+def _print(outcome: installer.Outcome) -> None:
     for line in [*outcome.steps, *(f"note: {note}" for note in outcome.notes)]:
         echo(defused(line))

@@ -7,7 +7,7 @@ from typing import Any
 from aletheia.clock import day_of
 from aletheia.frontends.report.highlight import Snippets
 from aletheia.memory.overview import Overview, Profile
-from aletheia.memory.overview.exhibits import Exhibit
+from aletheia.memory.overview.excerpts import AnchorExcerpt
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import FACT, MOVED, STALE, UNVERIFIABLE, Verdict, Violation
 from aletheia.text.display import visible
@@ -55,7 +55,7 @@ def _memory(profile: Profile, snippets: Snippets) -> Json:
         "paths": _shown(profile.paths),
         "reasons": _shown((*verdict.doubts, *verdict.reasons)),
         "violations": [_violation(each, snippets) for each in profile.violations],
-        "evidence": [_evidence(exhibit, snippets) for exhibit in profile.exhibits],
+        "evidence": [_evidence(excerpt, snippets) for excerpt in profile.exhibits],
         "commands": _commands(verdict),
         "file": visible(memory.file),
         "source": visible(memory.source),
@@ -70,24 +70,24 @@ def _memory(profile: Profile, snippets: Snippets) -> Json:
     return _filled(fields)
 
 
-def _evidence(exhibit: Exhibit, snippets: Snippets) -> Json:
-    anchor, state = exhibit.anchor, exhibit.state
+def _evidence(excerpt: AnchorExcerpt, snippets: Snippets) -> Json:
+    anchor, state = excerpt.anchor, excerpt.state
     at = state.pointers[0] if state.pointers else None
     fields: Json = {
         "kind": anchor.kind or "malformed",
         "place": visible(str(at) if at else anchor.path or state.anchor),
         "name": visible(anchor.name),
-        "says": visible(exhibit.statement),
-        "state": _anchor_state(exhibit),
+        "says": visible(excerpt.statement),
+        "state": _anchor_state(excerpt),
     }
-    if exhibit.quoted:
-        fields["quoted"] = {"code": snippets.add(anchor.path, _shown(exhibit.quoted))}
-    if exhibit.diff:
-        code = snippets.add(anchor.path, [line[2:] for line in _shown(exhibit.diff)])
-        fields["diff"] = {"code": code, "signs": "".join(line[:1] or " " for line in exhibit.diff)}
-    if at and exhibit.today:
-        code = snippets.add(at.path, _shown(exhibit.today))
-        more = max(0, at.end - at.start + 1 - len(exhibit.today))
+    if excerpt.quoted:
+        fields["quoted"] = {"code": snippets.add(anchor.path, _shown(excerpt.quoted))}
+    if excerpt.diff:
+        code = snippets.add(anchor.path, [line[2:] for line in _shown(excerpt.diff)])
+        fields["diff"] = {"code": code, "signs": "".join(line[:1] or " " for line in excerpt.diff)}
+    if at and excerpt.today:
+        code = snippets.add(at.path, _shown(excerpt.today))
+        more = max(0, at.end - at.start + 1 - len(excerpt.today))
         fields["today"] = {"code": code, "start": at.start, "more": more}
     return _filled(fields)
 
@@ -98,12 +98,12 @@ def _violation(at: Violation, snippets: Snippets) -> Json:
     return {"kind": "violation", "place": visible(str(at)), "state": "broken", "today": today}
 
 
-def _anchor_state(exhibit: Exhibit) -> str:
-    if exhibit.state.freshness == STALE:
+def _anchor_state(excerpt: AnchorExcerpt) -> str:
+    if excerpt.state.freshness == STALE:
         return "stale"
-    if exhibit.state.doubts:
+    if excerpt.state.doubts:
         return "check"
-    return "moved" if exhibit.state.freshness == MOVED else "ok"
+    return "moved" if excerpt.state.freshness == MOVED else "ok"
 
 
 def _commands(verdict: Verdict) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aletheia.errors import Unreadable
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.repo.git.diff import renamed_files
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.repo.paths import base_name, is_inside
@@ -30,9 +30,9 @@ class Removal(NamedTuple):
 class Renames:
     """Follows the paths that the work tree no longer has."""
 
-    def __init__(self, past: Past) -> None:
-        self._past = past
-        self._tree = past.workspace.tree
+    def __init__(self, history: GitHistory) -> None:
+        self._history = history
+        self._tree = history.workspace.tree
         self._by_commit: dict[str, _NewPaths] = {}
         self._removals: dict[str, Removal | None] = {}
 
@@ -54,12 +54,12 @@ class Renames:
         return self._removals[path]
 
     def _follow(self, path: str) -> Removal | None:
-        if (head := self._past.head) is None:
+        if (head := self._history.head) is None:
             return None
         steps: list[Commit | None] = []
         current: str | None = path
         while current and not self._tree.kind(current) and len(steps) < _MOST_STEPS:
-            if self._past.tree(head).kind(current):
+            if self._history.tree(head).kind(current):
                 steps.append(None)
                 current = _destination(current, self._uncommitted(head, current))
             elif commit := self._removing_commit(current):
@@ -73,7 +73,7 @@ class Renames:
         return Removal(steps[0], current if is_still_there else None)
 
     def _removing_commit(self, path: str) -> Commit | None:
-        git = self._past.git
+        git = self._history.git
         # Without --full-history, git passes over a file that came and went on a merged branch.
         for options in ((), ("--full-history", "--no-merges")):
             if commit_id := git.text("rev-list", "-1", *options, "HEAD", "--", f":(literal){path}"):
@@ -95,7 +95,7 @@ class Renames:
         added_contents = Counter(change.new for change in added)
         # Among identical files, such as empty ones, git's choice is arbitrary.
         unsure = {change.path for change in removed if added_contents[change.old] > 1}
-        renamed = renamed_files(self._past.git, commit.parents[0], commit.id)
+        renamed = renamed_files(self._history.git, commit.parents[0], commit.id)
         sure = {old: new for old, new in renamed.items() if old not in unsure}
         new_paths = {change.path: sure.get(change.path) for change in removed}
         # Files that content cannot tell apart go where their folder went.
@@ -111,7 +111,7 @@ class Renames:
 
         Git cannot be asked, since it pairs no untracked file.
         """
-        committed = self._past.tree(head)
+        committed = self._history.tree(head)
         files = committed.files() if committed.kind(path) == FOLDER else [path]
         new_paths: dict[str, str | None] = {}
         for file in files:
@@ -124,7 +124,7 @@ class Renames:
         return new_paths
 
     def _most_alike(self, path: str, lines: Counter[bytes]) -> str | None:
-        scores = {new: _likeness(lines, other) for new, other in self._new_files.items()}
+        scores = {new: _similarity(lines, other) for new, other in self._new_files.items()}
         best = max(scores.values(), default=0)
         if best < _LEAST_ALIKE:
             return None
@@ -136,7 +136,7 @@ class Renames:
     @cached_property
     def _new_files(self) -> dict[str, Counter[bytes]]:
         """Return the lines of each file of the work tree that HEAD lacks."""
-        committed = set(self._past.tree(str(self._past.head)).files())
+        committed = set(self._history.tree(str(self._history.head)).files())
         new_files = {}
         for path in self._tree.files():
             if path in committed:
@@ -171,7 +171,7 @@ def _lines(content: bytes) -> Counter[bytes]:
     return Counter(line for line in stripped if line)
 
 
-def _likeness(old: Counter[bytes], new: Counter[bytes]) -> float:
+def _similarity(old: Counter[bytes], new: Counter[bytes]) -> float:
     """Return the share of the larger file's bytes that is in lines which both files have."""
     shared = old & new
     if not shared:

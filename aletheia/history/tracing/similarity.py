@@ -15,7 +15,7 @@ from aletheia.repo.git.trees import EarlierTree
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 # With fewer words than this beside its name, unrelated code is often the same.
-_TELLING_WORDS = 7
+_DISTINCTIVE_WORDS = 7
 _NO_FINGERPRINT = "unparsed"  # not None, which the fingerprints sought may include
 
 
@@ -55,9 +55,9 @@ class DeclaredCode:
 
     @property
     def is_trivial(self) -> bool:
-        return len(self.body_words()) < _TELLING_WORDS
+        return len(self.body_words()) < _DISTINCTIVE_WORDS
 
-    def likeness(self, other: DeclaredCode) -> float:
+    def similarity(self, other: DeclaredCode) -> float:
         """Return the share of their words that the two have in common, from 0 to 1."""
         shared = (self.words & other.words).total()
         if not shared:

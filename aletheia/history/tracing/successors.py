@@ -15,8 +15,8 @@ from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
-from aletheia.history.tracing.find_break import culprit, last_break
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.find_break import inside_merges, last_break
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
 from aletheia.history.tracing.similarity import DeclaredCode, declarations_in, declared_in
 from aletheia.model import Memory
@@ -42,40 +42,42 @@ class Succession(NamedTuple):
 class Successors:
     """Follows the declarations that the work tree no longer has."""
 
-    def __init__(self, past: Past, renames: Renames) -> None:
-        self.past = past
+    def __init__(self, history: GitHistory, renames: Renames) -> None:
+        self.history = history
         self.renames = renames
-        self._today = past.workspace.checker.symbols
+        self._today = history.workspace.checker.symbols
 
-    def trail(self, anchor: Anchor, *, exact_names: bool = True) -> Succession:
+    def follow(self, anchor: Anchor, *, exact_names: bool = True) -> Succession:
         """Return what became of the declaration of a `symbol` anchor that is not valid."""
         try:
-            trail = self._by_history(anchor, exact_names, _MOST_STEPS)
+            succession = self._by_history(anchor, exact_names, _MOST_STEPS)
         except NotFetched:
-            trail = None
-        return trail or Succession(None, None, self._by_seal(anchor))
+            succession = None
+        return succession or Succession(None, None, self._by_seal(anchor))
 
     def _by_history(self, anchor: Anchor, exact_names: bool, steps: int) -> Succession | None:
-        past = self.past
+        history = self.history
         memory = Memory("", "", anchors=(str(anchor),), exact_names=exact_names)
-        if not steps or (latest_break := last_break(past, memory)) is None:
+        if not steps or (latest_break := last_break(history, memory)) is None:
             return None
-        held, commit, _ = culprit(past, memory, latest_break)
-        before = past.checker(held, memory).symbols
+        held, commit, _ = inside_merges(history, memory, latest_break)
+        before = history.checker(held, memory).symbols
         place = places.place_of(Evidence(before, memory, [anchor]), anchor)
         old = DeclaredCode(before, place.path, place.name)
         candidates = []
-        for code in self._heirs(old, held, commit, _LEAST_ALIKE):
+        for code in self._successors_in(old, held, commit, _LEAST_ALIKE):
             if today := declared_in(self._today, code.path, code.name):
                 candidates.append(today)
             elif later := self._by_history(Symbol(code.path, code.name), True, steps - 1):
                 candidates += later.candidates
         if commit and not candidates:
-            candidates = self._heirs(old, held, None, _LEAST_ALIKE_LATER, follow_trivial=False)
+            candidates = self._successors_in(
+                old, held, None, _LEAST_ALIKE_LATER, follow_trivial=False
+            )
         distinct = {(code.path, code.name): code for code in candidates}
         return Succession(old, commit, list(distinct.values()))
 
-    def _heirs(
+    def _successors_in(
         self,
         old: DeclaredCode,
         held: str,
@@ -86,39 +88,39 @@ class Successors:
     ) -> list[DeclaredCode]:
         """Return the declarations that may be `old` in `commit`, or else in the work tree."""
         commit_id = commit.id if commit else None
-        symbols = self.past.search(commit_id, old.name).symbols
+        symbols = self.history.search(commit_id, old.name).symbols
         home = self.renames.step(commit, old.path) or old.path
         if same := declared_in(symbols, home, old.name):
             return [same, *self._copies(same, held)]
         if not is_code(old.path):
             return []
-        heirs = []
+        successors = []
         for path in places.namesakes(symbols, old.path, old.name):
             code = declared_in(symbols, path, old.name)
-            if code and code.kind == old.kind and code.likeness(old) >= least_alike:
-                heirs.append(code)
+            if code and code.kind == old.kind and code.similarity(old) >= least_alike:
+                successors.append(code)
         if not old.is_trivial:
-            heirs += self._renamed(old, commit_id, only_in=None)
+            successors += self._renamed(old, commit_id, only_in=None)
         elif follow_trivial:
             renamed = self._renamed(old, commit_id, only_in=home)
-            heirs += [code for code in renamed if _took_the_place(code, old)]
-        return [code for code in heirs if self._is_new(code, old, held, commit)]
+            successors += [code for code in renamed if _took_the_place(code, old)]
+        return [code for code in successors if self._is_new(code, old, held, commit)]
 
     def _copies(self, code: DeclaredCode, held: str) -> list[DeclaredCode]:
-        """Return the new twins of code whose file was renamed: git chooses among them by chance."""
-        before = self.past.search(held, code.name).symbols
+        """Return new copies of code whose file was renamed: git chooses among them by chance."""
+        before = self.history.search(held, code.name).symbols
         paths = places.namesakes(code.symbols, code.path, code.name)
-        twins = places.copies(code.symbols, paths, code.name, code.fingerprint or "")
-        if len(twins) < len(places.namesakes(before, code.path, code.name)):
+        copies = places.copies(code.symbols, paths, code.name, code.fingerprint or "")
+        if len(copies) < len(places.namesakes(before, code.path, code.name)):
             return []
-        return [DeclaredCode(code.symbols, path, code.name) for path in twins]
+        return [DeclaredCode(code.symbols, path, code.name) for path in copies]
 
     def _renamed(
         self, old: DeclaredCode, commit: str | None, only_in: str | None
     ) -> list[DeclaredCode]:
         """Return the declarations that differ from `old` in nothing but their names."""
         words = b" ".join(old.body_words()).decode(errors="replace")
-        symbols = self.past.search(commit, words).symbols
+        symbols = self.history.search(commit, words).symbols
         if only_in:
             paths = [only_in]
         else:
@@ -135,13 +137,13 @@ class Successors:
             return False
         if code.body_words(old.name) != old.body_words(code.name):
             return False
-        return code.had_fingerprint(old.name, {old.fingerprint}, self.past.git)
+        return code.had_fingerprint(old.name, {old.fingerprint}, self.history.git)
 
     def _is_new(
         self, code: DeclaredCode, old: DeclaredCode, held: str, commit: Commit | None
     ) -> bool:
-        """Return whether `code` neither stood beside `old` nor is likelier the heir of another."""
-        before = self.past.search(held, code.name).symbols
+        """Return whether `code` neither stood beside `old` nor is likelier to succeed another."""
+        before = self.history.search(held, code.name).symbols
         if declared_in(before, code.path, code.name):
             return False
         for path in places.namesakes(before, code.path, code.name):
@@ -149,7 +151,7 @@ class Successors:
             if is_original or declared_in(code.symbols, path, code.name):
                 continue
             rival = DeclaredCode(before, path, code.name)
-            if code.likeness(old) < max(code.likeness(rival) + _LEAD, _LEAST_ALIKE_WITH_RIVAL):
+            if code.similarity(old) < max(code.similarity(rival) + _LEAD, _LEAST_ALIKE_WITH_RIVAL):
                 return False
             if self.renames.step(commit, path) == code.path:
                 return False
@@ -163,14 +165,14 @@ class Successors:
         language = language_of(anchor.path)
         if not anchor.seal or language is None or not language.is_code:
             return []
-        heirs = []
+        successors = []
         for code in self._nearby(anchor.path, anchor.name, language.family):
             if code.name == anchor.name:
                 continue
             is_plausible = _has_a_body(code) or _share_a_word(code.name, anchor.name)
-            if is_plausible and code.had_fingerprint(anchor.name, {anchor.seal}, self.past.git):
-                heirs.append(code)
-        return heirs
+            if is_plausible and code.had_fingerprint(anchor.name, {anchor.seal}, self.history.git):
+                successors.append(code)
+        return successors
 
     def _nearby(self, path: str, name: str, family: str) -> list[DeclaredCode]:
         """Return the siblings of a name and, if its type is gone, other types' members so named."""

@@ -11,30 +11,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from aletheia.history.tracing.old_trees import Past
-from aletheia.instructions.audit.arguments import stale_arguments
-from aletheia.instructions.audit.commands import stale_commands
-from aletheia.instructions.audit.counts import stale_counts
+from aletheia.instructions.audit.commands import commands_in, stale_commands
+from aletheia.instructions.audit.counts import stale_counts, stale_lengths
 from aletheia.instructions.audit.dependencies import stale_dependencies
 from aletheia.instructions.audit.fixing import apply_fixes
-from aletheia.instructions.audit.globs import idle_globs, idle_scopes
-from aletheia.instructions.audit.grounding import Grounding, without_borrowed
-from aletheia.instructions.audit.lengths import stale_lengths
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.lost_declarations import LostDeclarations
-from aletheia.instructions.audit.lost_paths import LostPaths
-from aletheia.instructions.audit.missing_names import MissingNames
-from aletheia.instructions.audit.missing_paths import missing_paths
-from aletheia.instructions.audit.parameters import missing_parameters
+from aletheia.instructions.audit.missing_names import MissingNames, missing_parameters
+from aletheia.instructions.audit.paths import (
+    LostPaths,
+    missing_paths,
+    unmatched_globs,
+    unmatched_scopes,
+)
+from aletheia.instructions.audit.programs import stale_arguments
 from aletheia.instructions.audit.references import Reference, references_in
 from aletheia.instructions.audit.reports import Audit, StaleReference, without_repeats
 from aletheia.instructions.audit.sentences import Sentence, sentences_of
-from aletheia.instructions.audit.still_used import is_still_used, own_names
 from aletheia.instructions.audit.values import stale_values
 from aletheia.instructions.audit.variables import missing_variables, variables_among
 from aletheia.instructions.audit.versions import stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_commands import commands_in
+from aletheia.instructions.audit.written_names import is_still_used, own_names
+from aletheia.instructions.audit.written_paths import Relevance, without_copied_skills
 from aletheia.instructions.document import Document
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
@@ -49,7 +48,7 @@ def audit(
     documents, notes = read_documents(workspace, files, start)
     if not documents:
         return Audit([], 0, notes or ["found no CLAUDE.md, AGENTS.md or the like; name a file"])
-    history = LossHistory(Past(workspace))
+    history = LossHistory(workspace)
     today = WorkTreeIndex(workspace, {document.path: document.text for document in documents})
     sentences = [sentence for document in documents for sentence in sentences_of(document)]
     reports = list(_reports(documents, sentences, today, history))
@@ -64,22 +63,22 @@ def _reports(
     documents: list[Document], sentences: list[Sentence], today: WorkTreeIndex, history: LossHistory
 ) -> Iterator[StaleReference]:
     """Yield what each check finds; first what history explains, as a later repeat is dropped."""
-    references = without_borrowed(references_in(sentences), today)
-    grounding = Grounding(references, today)
+    references = without_copied_skills(references_in(sentences), today)
+    relevance = Relevance(references, today)
     lost_paths = LostPaths(history, today).among(references)
     yield from lost_paths.values()
     others = [reference for reference in references if reference not in lost_paths]
     yield from stale_dependencies(sentences, today, history)
-    yield from _stale_names(others, today, history, grounding)
-    yield from missing_paths(others, today, grounding)
+    yield from _stale_names(others, today, history, relevance)
+    yield from missing_paths(others, today, relevance)
     commands = list(commands_in(sentences, today))
     yield from stale_arguments(commands, today)
     yield from stale_commands(commands, today, history)
     yield from stale_lengths(others, today)
     for document in documents:
-        yield from idle_scopes(document, today)
+        yield from unmatched_scopes(document, today)
     for sentence in sentences:
-        yield from idle_globs(sentence, today, grounding)
+        yield from unmatched_globs(sentence, today, relevance)
         yield from stale_versions(sentence, today)
         yield from stale_values(sentence, today)
         yield from missing_parameters(sentence, today)
@@ -87,7 +86,7 @@ def _reports(
 
 
 def _stale_names(
-    references: list[Reference], today: WorkTreeIndex, history: LossHistory, grounding: Grounding
+    references: list[Reference], today: WorkTreeIndex, history: LossHistory, relevance: Relevance
 ) -> Iterator[StaleReference]:
     names = own_names(today, references)
     lacking = {name for name in set(names.values()) if not is_still_used(today, name)}
@@ -99,16 +98,15 @@ def _stale_names(
     yield from lost.values()
     yield from missing_variables(variables, declarations.once_used, today)
     unexplained = [reference for reference in unused if reference not in lost]
-    yield from MissingNames(names, today, grounding).among(unexplained, declarations.once_used)
+    yield from MissingNames(names, today, relevance).among(unexplained, declarations.once_used)
 
 
 def _gaps_in(history: LossHistory) -> Iterator[str]:
     """Yield a note for each way in which the history falls short."""
-    past = history.past
-    if past.head is None:
-        lack = "has no commit yet" if past.git.in_repository else "is not a git repository"
+    if history.head is None:
+        lack = "has no commit yet" if history.git.in_repository else "is not a git repository"
         yield f"this {lack}, so only what is sure without history is reported"
-    elif past.is_shallow:
+    elif history.is_shallow:
         yield "this clone is shallow, so older losses may be missed; `git fetch --unshallow`"
     if history.lacked_old_files:
         yield "this partial clone lacks some old files, so lost names may be missed"

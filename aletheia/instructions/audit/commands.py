@@ -1,27 +1,28 @@
-"""Commands whose task, file or test is not there."""
+"""The commands that a document shows, and those whose task, file or test is not there."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.missing_paths import report_missing
+from aletheia.instructions.audit.paths import report_missing
 from aletheia.instructions.audit.references import FENCE, Reference
 from aletheia.instructions.audit.reports import COMMAND, TEST, StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_commands import Command
 from aletheia.instructions.audit.written_paths import (
     bases_of,
     ending_of,
     has_usual_ending,
     places_from,
 )
+from aletheia.instructions.document import CODE
 from aletheia.instructions.manifests.catalogue import plain_name, serves
-from aletheia.instructions.manifests.offers import (
+from aletheia.instructions.manifests.entries import (
     ANY_TASK,
     EXTRA,
     JUST,
@@ -29,12 +30,13 @@ from aletheia.instructions.manifests.offers import (
     NPM,
     POE,
     PYTHON,
-    Offer,
+    ManifestEntry,
 )
-from aletheia.instructions.manifests.shell import Call, calls_in
-from aletheia.instructions.manifests.tasks import Task, tasks_of
+from aletheia.instructions.manifests.shell import ShellCall, calls_in
+from aletheia.instructions.manifests.tasks import TaskCall, tasks_of
 from aletheia.repo.paths import base_name, folder_of
 
+_LEAVE_THE_PROJECT = frozenset(("clone", "create", "init", "new", "mkdir", "ssh"))
 _NOUNS = {NPM: "script", MAKE: "target", JUST: "recipe", POE: "task", PYTHON: "entry point"}
 _INPUT_OPTIONS = ("-f", "--file", "-r", "--requirement", "-c", "--config", "--manifest-path")
 _RUN_A_FILE = frozenset(
@@ -49,8 +51,48 @@ _STAND_INS = ("script", "file", "app")  # as in `python script.py`
 _MOST_WORDS_UNMARKED = 4
 
 
+class DocumentedCommand(NamedTuple):
+    """A call in a document."""
+
+    sentence: Sentence
+    line: int
+    call: ShellCall
+    folders: tuple[str, ...]  # to which earlier lines of its block may have gone
+
+
+def commands_in(sentences: list[Sentence], today: WorkTreeIndex) -> Iterator[DocumentedCommand]:
+    for passage, group in groupby(sentences, key=lambda sentence: sentence.passage):
+        if passage.kind == CODE:
+            by_line = {sentence.line: sentence for sentence in group}
+            lines = [(by_line[each.line], each) for each in passage.commands()]
+        else:
+            lines = [(sentence, span) for sentence in group for span in sentence.spans]
+        folders: tuple[str, ...] = ()
+        for sentence, excerpt in lines:
+            if sentence.is_skipped or (" " not in excerpt.text and passage.kind != CODE):
+                continue
+            calls = calls_in(excerpt.text)
+            gone_to = [_destinations(call, sentence, folders, today) for call in calls]
+            if None in gone_to:
+                break  # the rest happens somewhere else
+            for call in calls:
+                yield DocumentedCommand(sentence, excerpt.line, call, folders)
+            folders += tuple(folder for places in gone_to for folder in places or ())
+
+
+def _destinations(
+    call: ShellCall, sentence: Sentence, folders: tuple[str, ...], today: WorkTreeIndex
+) -> list[str] | None:
+    """Return the project's folders that a `cd` may lead to, or None if the call leaves it."""
+    if call.program != "cd" or len(call.words) < 2:
+        return [] if _LEAVE_THE_PROJECT.isdisjoint(call.words[:2]) else None
+    target = posixpath.join(call.folder, call.words[1])
+    places = places_from([*folders, *bases_of(sentence)], [target])
+    return [place for place in places if today.has(place)] or None
+
+
 def stale_commands(
-    commands: list[Command], today: WorkTreeIndex, history: LossHistory
+    commands: list[DocumentedCommand], today: WorkTreeIndex, history: LossHistory
 ) -> Iterator[StaleReference]:
     """Yield a report for each task, input file or test that a command needs in vain."""
     made = {
@@ -79,7 +121,7 @@ def _is_meant_to_be_run(sentence: Sentence) -> bool:
 
 
 def _missing_task(
-    command: Command, task: Task, today: WorkTreeIndex, history: LossHistory
+    command: DocumentedCommand, task: TaskCall, today: WorkTreeIndex, history: LossHistory
 ) -> Iterator[StaleReference]:
     catalogue, sentence = today.catalogue, command.sentence
     if task.folder:
@@ -97,14 +139,14 @@ def _missing_task(
         return
     manifests = catalogue.manifests_for(task)
 
-    def was_it(offer: Offer) -> bool:
-        return serves(offer, task) and ANY_TASK not in offer.name
+    def was_it(entry: ManifestEntry) -> bool:
+        return serves(entry, task) and ANY_TASK not in entry.name
 
     if not catalogue.serving(task._replace(folder="", workspace="")) and (
-        loss := history.last_offer(task.name, was_it)
+        loss := history.last_entry(task.name, was_it)
     ):
-        offer, fate = loss
-        reason = f"({offer.file}::{offer.key or offer.name}) {fate}"
+        entry, fate = loss
+        reason = f"({entry.file}::{entry.key or entry.name}) {fate}"
     elif (
         not manifests
         or is_placeholder(task.name)
@@ -118,23 +160,23 @@ def _missing_task(
     yield _report_on(command, task, reason)
 
 
-def _report_on(command: Command, task: Task, reason: str) -> StaleReference:
+def _report_on(command: DocumentedCommand, task: TaskCall, reason: str) -> StaleReference:
     file, cause = command.sentence.file, f"{task.tool} {_NOUNS[task.tool]} {task.name}"
     return StaleReference(file, command.line, task.written, reason, COMMAND, cause)
 
 
 def _broken_script(
-    command: Command, task: Task, serving: list[Offer], today: WorkTreeIndex
+    command: DocumentedCommand, task: TaskCall, serving: list[ManifestEntry], today: WorkTreeIndex
 ) -> Iterator[StaleReference]:
     """Yield a report if a script is still declared, but the file that it runs is not there."""
     if task.tool != NPM or not _is_meant_to_be_run(command.sentence):
         return
-    lacking = [_file_lacked_by(offer, today) for offer in serving]
+    lacking = [_file_lacked_by(entry, today) for entry in serving]
     if all(lacking):
         yield _report_on(command, task, f"runs {lacking[0]}, which does not exist")
 
 
-def _file_lacked_by(script: Offer, today: WorkTreeIndex) -> str | None:
+def _file_lacked_by(script: ManifestEntry, today: WorkTreeIndex) -> str | None:
     # Only the first call counts: a later one may run what an earlier one has built.
     for call in calls_in(script.value)[:1]:
         for written in _inputs_of(call):
@@ -145,7 +187,7 @@ def _file_lacked_by(script: Offer, today: WorkTreeIndex) -> str | None:
     return None
 
 
-def _may_be_prose(command: Command, task: Task) -> bool:
+def _may_be_prose(command: DocumentedCommand, task: TaskCall) -> bool:
     """Return whether `make` or `just` may open a sentence, as in a block that names no language."""
     if task.tool not in (MAKE, JUST):
         return False
@@ -156,14 +198,14 @@ def _may_be_prose(command: Command, task: Task) -> bool:
     )
 
 
-def _has_a_remark(command: Command) -> bool:
+def _has_a_remark(command: DocumentedCommand) -> bool:
     """Return whether the words after a task may describe it, as in `make test   runs them`."""
     words = command.call.words[2:]
     is_in_columns = command.sentence.is_code and re.search(r"\w  +\w", command.sentence.text)
     return bool(is_in_columns) or any(word in WORDS["joining words"] for word in words)
 
 
-def _is_a_program(task: Task, today: WorkTreeIndex) -> bool:
+def _is_a_program(task: TaskCall, today: WorkTreeIndex) -> bool:
     name = task.name
     if task.runner == "bun" and any(map(today.has_ending, (f"{name}.ts", f"{name}.js"))):
         return True
@@ -171,7 +213,7 @@ def _is_a_program(task: Task, today: WorkTreeIndex) -> bool:
     return is_installed or today.catalogue.depends_on(name)
 
 
-def _inputs_of(call: Call) -> Iterator[str]:
+def _inputs_of(call: ShellCall) -> Iterator[str]:
     """Yield the words of a call that name a file or package which it reads or runs."""
     if call.program in _MAKE_FILES:
         return
@@ -190,7 +232,7 @@ def _inputs_of(call: Call) -> Iterator[str]:
             yield word.removesuffix("...")
 
 
-def _made_by(call: Call) -> Iterator[str]:
+def _made_by(call: ShellCall) -> Iterator[str]:
     """Yield the names of the files that a call may write."""
     for previous, word in pairwise(call.words):
         if call.program in _MAKE_FILES or previous in (">", ">>", "-o", "--output", "--out"):
@@ -198,7 +240,7 @@ def _made_by(call: Call) -> Iterator[str]:
 
 
 def _missing_input(
-    command: Command, written: str, today: WorkTreeIndex
+    command: DocumentedCommand, written: str, today: WorkTreeIndex
 ) -> Iterator[StaleReference]:
     if not re.fullmatch(_LITERAL_PATH, written) or is_placeholder(written):
         return
@@ -216,7 +258,7 @@ def _missing_input(
         yield report_missing(Reference(sentence, command.line, written, FENCE), places[0], today)
 
 
-def _missing_go_test(command: Command, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_go_test(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
     match = re.match(r"go test .*-run[ =]\^?(Test\w+)\$?(?: |/|$)", " ".join(command.call.words))
     if not match or is_placeholder(match[1]):
         return
@@ -226,18 +268,18 @@ def _missing_go_test(command: Command, today: WorkTreeIndex) -> Iterator[StaleRe
         yield StaleReference(file, command.line, name, "fits no test", TEST, name)
 
 
-def _missing_extras(command: Command, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_extras(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
     match = _EXTRAS.search(" ".join(command.call.words))
     if not match or not today.has_ending("pyproject.toml") or today.has_ending("setup.py"):
         return
-    extras = [plain_name(offer.name) for offer in today.catalogue.offers if offer.kind == EXTRA]
+    extras = [plain_name(entry.name) for entry in today.catalogue.entries if entry.kind == EXTRA]
     for name in (match[1] or match[2]).split(","):
         if ANY_TASK not in extras and plain_name(name) not in extras and not is_placeholder(name):
             file, reason = command.sentence.file, "is no extra of pyproject.toml"
             yield StaleReference(file, command.line, name, reason, COMMAND, f"extra {name}")
 
 
-def _missing_binary(command: Command, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
     """Yield a report if a build's output is run, and no build knows its name."""
     path = command.call.program
     match = _BUILT.fullmatch(path)

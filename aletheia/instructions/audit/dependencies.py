@@ -15,7 +15,7 @@ from aletheia.instructions.audit.sentences import Sentence, has_phrase, is_place
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, line_around
 from aletheia.instructions.audit.written_paths import has_usual_ending
 from aletheia.instructions.document import ITEM, ROW
-from aletheia.instructions.manifests import offers
+from aletheia.instructions.manifests import entries
 from aletheia.instructions.manifests.catalogue import plain_name
 from aletheia.repo.paths import base_name
 from aletheia.repo.roles import is_generated
@@ -92,14 +92,14 @@ def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
         yield _Mention(sentence, sentence.line_at(start), match[1], is_listed)
 
 
-def _loss(name: str, history: LossHistory) -> tuple[offers.Offer, str] | None:
+def _loss(name: str, history: LossHistory) -> tuple[entries.ManifestEntry, str] | None:
     sought = plain_name(name)
 
-    def was_it(offer: offers.Offer) -> bool:
-        spellings = (plain_name(offer.name), plain_name(base_name(offer.name)))
-        return offer.kind == offers.DEPENDENCY and sought in spellings
+    def was_it(entry: entries.ManifestEntry) -> bool:
+        spellings = (plain_name(entry.name), plain_name(base_name(entry.name)))
+        return entry.kind == entries.DEPENDENCY and sought in spellings
 
-    return history.last_offer(name.removesuffix(".js"), was_it)
+    return history.last_entry(name.removesuffix(".js"), was_it)
 
 
 def _is_sure(mention: _Mention, is_a_real_list: bool, today: WorkTreeIndex) -> bool:
@@ -115,7 +115,7 @@ def _is_sure(mention: _Mention, is_a_real_list: bool, today: WorkTreeIndex) -> b
         rf"(?i)depends on `{re.escape(name)}`|`{re.escape(name)}` (?:library|crate|dependency)"
     )
     if re.search(called_so, mention.sentence.text):
-        return any(offer.kind == offers.DEPENDENCY for offer in today.catalogue.offers)
+        return any(entry.kind == entries.DEPENDENCY for entry in today.catalogue.entries)
     return mention.is_listed and is_a_real_list
 
 

@@ -1,4 +1,10 @@
-"""Writing the successors of paths and names into the documents."""
+"""Writing the successors of paths and names into the documents, where that keeps the meaning.
+
+"The CLI is in old.py" means the thing. "Never add old.py back" means the old name, and a rewrite
+would make nonsense of it. No list of words can tell all of the second sort, so a rewrite needs a
+reason: git shows that the words were written while the name was good, or they have one of a few
+forms that only point. Any sign of doubt then overrules that reason.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +14,91 @@ from collections import defaultdict
 from dataclasses import replace
 
 from aletheia.errors import AletheiaError
+from aletheia.instructions.audit.losses import LossHistory
+from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import StaleReference
-from aletheia.instructions.document import Document
+from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase
+from aletheia.instructions.document import CODE, Document
 from aletheia.repo.atomic import remove_drafts, write_atomically
+from aletheia.repo.git.log import Commit
 from aletheia.text.decoding import decode, decode_losslessly
 
+_NEARBY = 3  # lines before and after a passage
+_LEAST_ENGLISH = 0.05  # the share of a document's words that are among the commonest in English
+_DOUBTS = ("gone", "opens a record", "heads a record", "may mean the name")
+_MARKS = re.compile(r"~~|<(?:s|del|strike)>|[→⇒≠✗✘❌🚫⛔?？]|[-=]>|!=|\b(?:foo|baz)\b")
+_THING = re.compile(r"\[[^\]]*\]\([^)]*\)|`[^`\s]+`|[\w.-]+/[\w./-]*\w")
+_POINTER = re.compile(
+    r"(?:always )?(?:see|read|edit|run|call|use) @(?:(?:,| and) @)*(?: first| (?:for|to) [\w ]+)?"
+    r"|[\w @]+ (?:is|are|lives?) (?:defined |implemented )?in @"
+    r"|@ (?:holds|contains|handles|defines|implements) [\w ]+"
+)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _COMMENT = r"<!--.*?(?:-->|$)"
+
+
+def safe_fix(
+    reference: Reference, fix: str | None, history: LossHistory, loss: Commit | None
+) -> str | None:
+    """Return the fix if it keeps the passage's meaning. `loss` is the commit that took the name."""
+    if fix is None or fix == reference.text:
+        return None
+    sentence = reference.sentence
+    if _is_in_doubt(reference, fix) or _has_new_name_nearby(reference, fix):
+        return None
+    if _only_points(sentence):
+        return fix
+    if not _is_english(sentence):  # in which alone the signs of doubt are known well
+        return None
+    earlier = history.sentences_before(reference.file, loss)
+    return fix if any(each.wording == sentence.wording for each in earlier) else None
+
+
+def _is_in_doubt(reference: Reference, fix: str) -> bool:
+    wording = reference.sentence.wording
+    # A move to `archive/` or to a `.bak` file retires the thing.
+    new_words = set(re.findall(r"[a-z]+", fix)) - set(re.findall(r"[a-z]+", reference.text))
+    said = re.sub(r"\b_+|_+\b", " ", " ".join([wording, *new_words]))
+    if _MARKS.search(wording) or reference.sentence.passage.language == "diff":
+        return True
+    return any(has_phrase(said, doubt) for doubt in _DOUBTS)
+
+
+def _is_english(sentence: Sentence) -> bool:
+    if re.search(r"[^\W\x00-\x7f]", sentence.wording):
+        return False
+    prose = " ".join(each.prose for each in sentence.document.passages if each.kind != CODE)
+    words = re.findall(r"\w+", prose.lower())
+    return sum(word in WORDS["english"] for word in words) >= _LEAST_ENGLISH * len(words)
+
+
+def _has_new_name_nearby(reference: Reference, fix: str) -> bool:
+    """Return whether the writer knew both names, and so may have been telling them apart."""
+    sentence, passage = reference.sentence, reference.sentence.passage
+    first, last = passage.line, passage.line_at(len(passage.text))
+    lines = sentence.document.text.split("\n")[max(0, first - 1 - _NEARBY) : last + _NEARBY]
+    nearby = "\n".join([*sentence.context, *lines])
+    old_parts, new_parts = (re.findall(r"[\w.-]+", text) for text in (reference.text, fix))
+    names = [fix, *(part for part in new_parts[-1:] if part not in old_parts)]
+    either = "|".join(map(re.escape, names))
+    others = nearby.replace(reference.text, " ") if fix in reference.text else nearby
+    return bool(re.search(rf"(?<![\w-])(?:{either})(?![\w-])", others, re.ASCII))
+
+
+def _only_points(sentence: Sentence) -> bool:
+    """Return whether all that the passage says is "See X" or the like, under plain headings."""
+    passage = sentence.passage
+    if sentence.is_code or passage.lead_ins:
+        return False
+    unknown = (
+        set(re.findall(r"[\w-]+", " ".join(passage.headings).lower())) - WORDS["plain headings"]
+    )
+    # One word of the document's title may be the project's name.
+    title = re.match(r"# (.*)", sentence.document.text.lower())
+    if len(unknown) > 1 or any(not title or word not in title[1] for word in unknown):
+        return False
+    form = _THING.sub("@", " ".join(passage.text.lower().split()))
+    return bool(_POINTER.fullmatch(form.removesuffix(".")))
 
 
 def apply_fixes(

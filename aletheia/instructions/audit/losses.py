@@ -8,28 +8,29 @@ from functools import cached_property
 
 from aletheia.clock import day_of
 from aletheia.errors import Unreadable
-from aletheia.history.tracing.old_trees import NotFetched, Past
+from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
 from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import StaleReference
 from aletheia.instructions.audit.sentences import Sentence, sentences_of
-from aletheia.instructions.manifests.offers import Offer, is_manifest, offers_in
+from aletheia.instructions.manifests.entries import ManifestEntry, entries_in, is_manifest
 from aletheia.instructions.markdown import parse
 from aletheia.repo.git.diff import FileChange, uncommitted_changes
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.text.decoding import decode
+from aletheia.workspace import Workspace
 
 _MOST_MANIFESTS = 1000  # old versions that are read, the most recent first
 
 
-class LossHistory:
+class LossHistory(GitHistory):
     """Every change that led to the work tree, newest first. With no history there are none."""
 
-    def __init__(self, past: Past) -> None:
-        self.past = past
-        self.renames = Renames(past)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.renames = Renames(self)
         self.lacked_old_files = False
-        self._old_offers: dict[str, list[Offer]] = {}
+        self._old_entries: dict[str, list[ManifestEntry]] = {}
         self._old_sentences: dict[tuple[str, str], list[Sentence]] = {}
 
     @cached_property
@@ -43,23 +44,25 @@ class LossHistory:
     def old_content(self, change: FileChange) -> bytes:
         """Return a file as it was before a change, or nothing if this clone lacks that."""
         try:
-            return self.past.objects.read_file(change.path, change.old)
+            return self.objects.read_file(change.path, change.old)
         except (NotFetched, Unreadable):
             self.lacked_old_files = True
             return b""
 
-    def last_offer(self, word: str, fits: Callable[[Offer], bool]) -> tuple[Offer, str] | None:
-        """Return the most recent offer that fits, in a manifest that had `word`, and its fate."""
+    def last_entry(
+        self, word: str, fits: Callable[[ManifestEntry], bool]
+    ) -> tuple[ManifestEntry, str] | None:
+        """Return the most recent entry that fits, in a manifest that had `word`, and its fate."""
         sought = word.lower().encode()
         whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(sought))
         for commit, change, lowered in self._old_manifests:
             if sought not in lowered or not whole.search(lowered):
                 continue
-            if change.old not in self._old_offers:
+            if change.old not in self._old_entries:
                 text = decode(self.old_content(change))
-                self._old_offers[change.old] = offers_in(change.path, text)
-            for offer in filter(fits, self._old_offers[change.old]):
-                return offer, describe_fate(commit, None)
+                self._old_entries[change.old] = entries_in(change.path, text)
+            for entry in filter(fits, self._old_entries[change.old]):
+                return entry, describe_fate(commit, None)
         return None
 
     def was_written_before(self, reference: Reference, commit: Commit | None) -> bool | None:
@@ -69,25 +72,25 @@ class LossHistory:
         text = self._text_at(commit.parents[0], reference.file)
         if text is not None:
             return reference.text in text
-        was_added_later = self._text_at(str(self.past.head), reference.file) is not None
+        was_added_later = self._text_at(str(self.head), reference.file) is not None
         return False if was_added_later else None
 
     def sentences_before(self, file: str, loss: Commit | None) -> list[Sentence]:
         """Return what a document said in the last commit before a loss, if git has that."""
-        key = (loss.parents[0] if loss else str(self.past.head), file)
+        key = (loss.parents[0] if loss else str(self.head), file)
         if key not in self._old_sentences:
             self._old_sentences[key] = list(sentences_of(parse(file, self._text_at(*key) or "")))
         return self._old_sentences[key]
 
     def _text_at(self, commit: str, file: str) -> str | None:
         try:
-            return decode(self.past.tree(commit).read(file))
+            return decode(self.tree(commit).read(file))
         except (Unreadable, NotFetched):
             return None
 
     @cached_property
     def _dated_changes(self) -> list[tuple[Commit | None, FileChange]]:
-        git, head = self.past.git, self.past.head
+        git, head = self.git, self.head
         if head is None:
             return []
         changes: list[tuple[Commit | None, FileChange]] = []
@@ -99,7 +102,7 @@ class LossHistory:
     @cached_property
     def _old_manifests(self) -> list[tuple[Commit | None, FileChange, bytes]]:
         """Each old version, with its lines that no later one has, in lower case."""
-        tree = self.past.workspace.tree
+        tree = self.workspace.tree
         paths = {change.path for change in self.changes}
         paths = {path for path in paths if is_manifest(path) and not tree.is_vendored(path)}
         versions = [pair for pair in self._dated_changes if pair[1].old and pair[1].path in paths]

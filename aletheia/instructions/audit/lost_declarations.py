@@ -14,7 +14,7 @@ from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.successors import Succession, Successors
-from aletheia.instructions.audit.intent import safe_fix
+from aletheia.instructions.audit.fixing import safe_fix
 from aletheia.instructions.audit.losses import LossHistory, describe_fate, report_of
 from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import NAME, StaleReference
@@ -33,7 +33,7 @@ _DECLARING = (
 )
 
 
-class _Sighting(NamedTuple):
+class _OldVersion(NamedTuple):
     """An old version of a file whose text has a name."""
 
     change: FileChange  # that replaced it
@@ -51,25 +51,24 @@ class LostDeclarations:
     def __init__(self, history: LossHistory, names: set[WrittenName], words: set[str]) -> None:
         """Look through old versions for `names`, and for other `words` that code may have had."""
         self._history = history
-        self._past = history.past
-        self._successors = Successors(history.past, history.renames)
-        self._trails: dict[Symbol, Succession] = {}
-        self._sightings = self._sightings_of({name.leaf for name in names} | words)
+        self._successors = Successors(history, history.renames)
+        self._successions: dict[Symbol, Succession] = {}
+        self._versions = self._versions_with({name.leaf for name in names} | words)
 
     @property
     def once_used(self) -> set[str]:
         """The words that the project's own code had, outside comments, tests and examples."""
         return {
             word
-            for word, sightings in self._sightings.items()
-            if any(each.is_code and not is_sample(each.path) for each in sightings)
+            for word, versions in self._versions.items()
+            if any(each.is_code and not is_sample(each.path) for each in versions)
         }
 
     def among(self, names: dict[Reference, WrittenName]) -> dict[Reference, StaleReference]:
         """Return the report on each reference whose name history declared."""
         distinct = dict.fromkeys(names.values())
         symbols = {
-            name: self._last_declaration(name, self._sightings[name.leaf]) for name in distinct
+            name: self._last_declaration(name, self._versions[name.leaf]) for name in distinct
         }
         reports = {}
         for reference, name in names.items():
@@ -78,12 +77,12 @@ class LostDeclarations:
                 reports[reference] = self._report(reference, name, symbol)
         return reports
 
-    def _sightings_of(self, words: set[str]) -> dict[str, list[_Sighting]]:
+    def _versions_with(self, words: set[str]) -> dict[str, list[_OldVersion]]:
         """Return the old versions that have each word, newest first."""
-        sightings: dict[str, list[_Sighting]] = {word: [] for word in sorted(words)}
+        versions: dict[str, list[_OldVersion]] = {word: [] for word in sorted(words)}
         if not words:
-            return sightings
-        longest_first = sorted(sightings, key=len, reverse=True)
+            return versions
+        longest_first = sorted(versions, key=len, reverse=True)
         any_word = patterns.compiled(rf"\b(?:{'|'.join(map(patterns.escape, longest_first))})\b")
         changes = self._history.changes
         paths = {change.path for change in changes}
@@ -99,27 +98,27 @@ class LostDeclarations:
                 for word, its_lines in lines.items():
                     is_declared = any(_seems_to_declare(line, word) for line in its_lines)
                     is_used = not all(map(is_comment, its_lines))
-                    sightings[word].append(_Sighting(change, is_declared, is_used))
-        return sightings
+                    versions[word].append(_OldVersion(change, is_declared, is_used))
+        return versions
 
-    def _last_declaration(self, name: WrittenName, sightings: list[_Sighting]) -> Symbol | None:
+    def _last_declaration(self, name: WrittenName, versions: list[_OldVersion]) -> Symbol | None:
         """Return the most recent declaration that the name can have meant."""
         tried: set[tuple[str, bool]] = set()
-        for sighting in sorted(sightings, key=lambda sighting: not sighting.seems_declared):
-            attempt = (sighting.path, sighting.seems_declared)
-            if attempt in tried or not name.may_be_in(sighting.path):
+        for version in sorted(versions, key=lambda version: not version.seems_declared):
+            attempt = (version.path, version.seems_declared)
+            if attempt in tried or not name.may_be_in(version.path):
                 continue
             if len(tried) == _MOST_PARSED:
                 break
             tried.add(attempt)
-            if symbol := self._declaration_in(sighting, name):
+            if symbol := self._declaration_in(version, name):
                 return symbol
         return None
 
-    def _declaration_in(self, sighting: _Sighting, name: WrittenName) -> Symbol | None:
-        view, path = self._past.workspace.view, sighting.path
-        old_file = {path: TreeEntry(FILE_MODE, sighting.change.old)}
-        symbols = Symbols(view.of(EarlierTree(self._past.objects, view.tree, old_file)))
+    def _declaration_in(self, version: _OldVersion, name: WrittenName) -> Symbol | None:
+        view, path = self._history.workspace.view, version.path
+        old_file = {path: TreeEntry(FILE_MODE, version.change.old)}
+        symbols = Symbols(view.of(EarlierTree(self._history.objects, view.tree, old_file)))
         try:
             source = symbols.view.source(path)
             outline = symbols.outline(path)
@@ -135,27 +134,27 @@ class LostDeclarations:
         is_weak = name.is_plain or is_sample(symbol.path)
         if not is_weak:
             return True
-        last = next(each for each in self._sightings[name.leaf] if each.path == symbol.path)
+        last = next(each for each in self._versions[name.leaf] if each.path == symbol.path)
         commit = self._history.commit_of(last.change)
         return self._history.was_written_before(reference, commit) is not False
 
     def _report(self, reference: Reference, name: WrittenName, symbol: Symbol) -> StaleReference:
         target = f"{symbol.path}::{symbol.name}"
-        trail = self._trail(symbol)
-        if trail.old is None:
+        succession = self._succession(symbol)
+        if succession.old is None:
             return report_of(reference, NAME, target, "is no longer declared")
         successor = fix = None
-        if len(trail.candidates) == 1:
-            [heir] = trail.candidates
-            successor = f"{heir.path}::{heir.name}"
-            fix = _respelled(reference, name, symbol, Symbol(heir.path, heir.name))
-            fix = safe_fix(reference, fix, self._history, trail.commit)
-        return report_of(reference, NAME, target, describe_fate(trail.commit, successor), fix)
+        if len(succession.candidates) == 1:
+            [candidate] = succession.candidates
+            successor = f"{candidate.path}::{candidate.name}"
+            fix = _respelled(reference, name, symbol, Symbol(candidate.path, candidate.name))
+            fix = safe_fix(reference, fix, self._history, succession.commit)
+        return report_of(reference, NAME, target, describe_fate(succession.commit, successor), fix)
 
-    def _trail(self, symbol: Symbol) -> Succession:
-        if symbol not in self._trails:
-            self._trails[symbol] = self._successors.trail(symbol)
-        return self._trails[symbol]
+    def _succession(self, symbol: Symbol) -> Succession:
+        if symbol not in self._successions:
+            self._successions[symbol] = self._successors.follow(symbol)
+        return self._successions[symbol]
 
 
 def _respelled(reference: Reference, name: WrittenName, old: Symbol, new: Symbol) -> str | None:

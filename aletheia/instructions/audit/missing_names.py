@@ -1,4 +1,4 @@
-"""Names and tests that the work tree lacks and should surely have."""
+"""Names, tests and parameters that the work tree lacks and should surely have."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from aletheia.code.languages import is_code
-from aletheia.instructions.audit.grounding import Grounding
+from aletheia.code.words import words_in
 from aletheia.instructions.audit.references import FENCE, PROSE, SPAN, Reference
 from aletheia.instructions.audit.reports import NAME, TEST, StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, spellings
 from aletheia.instructions.audit.written_names import WrittenName
+from aletheia.instructions.audit.written_paths import Relevance
 from aletheia.repo.roles import is_test
 from aletheia.text.terms import identifier_parts
 
@@ -22,17 +23,19 @@ _DECLARES = (
 )
 _INHERITS = rb"\bclass +%s\b *(?:\(\w|extends|<.*> *extends|:[ \t]*(?:[A-Z]|public))"
 _MOST_READ = 30
+_SIGNATURE = re.compile(r"(\w+)\((\w+(?:[=:][^,()]+)?(?:, \w+(?:[=:][^,()]+)?)+)\)")
+_TAKES_ANY = re.compile(rb"[(,]\s*\*\*?\w")
 
 
 class MissingNames:
     """Judges the names that nothing uses today, and that history does not explain."""
 
     def __init__(
-        self, names: dict[Reference, WrittenName], today: WorkTreeIndex, grounding: Grounding
+        self, names: dict[Reference, WrittenName], today: WorkTreeIndex, relevance: Relevance
     ) -> None:
         self._names = names
         self._today = today
-        self._grounding = grounding
+        self._grounding = relevance
         self._by_section: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._subjects: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._by_sentence: dict[Sentence, set[str]] = defaultdict(set)
@@ -154,3 +157,31 @@ class MissingNames:
 
 def _report(reference: Reference, reason: str, kind: str, cause: str) -> StaleReference:
     return StaleReference(reference.file, reference.line, reference.text, reason, kind, cause)
+
+
+def missing_parameters(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
+    """Yield the parameters in a sentence's opening signature that its Python function lacks.
+
+    In other languages a caller never writes a parameter's name, so a document may choose its own.
+    """
+    if not sentence.spans or not sentence.text.lstrip("|* ").startswith("`"):
+        return
+    span = sentence.spans[0]
+    signature = _SIGNATURE.fullmatch(span.text)
+    if not signature or not sentence.is_set_in_this_project:
+        return
+    function, parameters = signature[1], re.findall(r"(?:^|, )(\w+)", signature[2])
+    if not any(path.endswith(".py") for path in today.mentioning(function)):
+        return
+    declared = today.declarations_named(function)
+    if not declared or any(b"def " not in each.text.partition(b":\n")[0] for each in declared):
+        return
+    code = b"\n".join(each.text for each in declared)
+    words = words_in(code)
+    if _TAKES_ANY.search(code) or parameters[0].encode() not in words:
+        return
+    for parameter in parameters:
+        if "_" in parameter and parameter.encode() not in words and not is_placeholder(parameter):
+            reason = f"is no parameter of {function} in {declared[0].path}"
+            cause = f"{function}({parameter})"
+            yield StaleReference(sentence.file, span.line, parameter, reason, NAME, cause)

@@ -100,7 +100,7 @@ def references_in(sentences: list[Sentence]) -> list[Reference]:
         else:
             for sentence in in_passage:
                 references += _inline(sentence)
-    return [reference for reference in references if not reference.sentence.is_passed_over]
+    return [reference for reference in references if not reference.sentence.is_skipped]
 
 
 def _inline(sentence: Sentence) -> Iterator[Reference]:

@@ -75,7 +75,7 @@ class Sentence:
         return self.passage.line_at(self.start + offset)
 
     @cached_property
-    def is_passed_over(self) -> bool:
+    def is_skipped(self) -> bool:
         """Whether it is marked to be ignored, says that something is gone, or records past work."""
         passage = self.passage
         if passage.is_ignored or _DIARY.search(self.file) or has_phrase(self.prose, "gone"):
@@ -99,7 +99,7 @@ class Sentence:
     @cached_property
     def is_set_in_this_project(self) -> bool:
         """Whether nothing above it makes it part of an example, a plan or a general procedure."""
-        if self.is_passed_over or self.is_in_a_procedure:
+        if self.is_skipped or self.is_in_a_procedure:
             return False
         context = (_PURPOSE.sub("", above) for above in self.context)
         return not any(has_phrase(above, "heads an illustration") for above in context)

@@ -39,7 +39,7 @@ _LABELLED = re.compile(r"[*\s]*([A-Za-z]+(?: [a-z]+){1,2})\**:\** (\d[\d.]*)(?: 
 _MOST_PARSED = 12
 
 
-class _Stated(NamedTuple):
+class _StatedValue(NamedTuple):
     name: str
     value: Word
     offset: int
@@ -73,12 +73,12 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
             yield StaleReference(sentence.file, line, stated.name, reason, VALUE, cause)
 
 
-def _stated_in(sentence: Sentence) -> Iterator[_Stated]:
+def _stated_in(sentence: Sentence) -> Iterator[_StatedValue]:
     for name, written, offset in _names_with_values(sentence):
         words = read(written)
         is_a_name = has_code_shape(name) or f"`{name}`" in sentence.text
         if is_a_name and len(words) == 1 and (words[0].value is not None or words[0].in_backticks):
-            yield _Stated(name, words[0], offset)
+            yield _StatedValue(name, words[0], offset)
 
 
 def _names_with_values(sentence: Sentence) -> Iterator[tuple[str, str, int]]:
@@ -100,7 +100,9 @@ def _files_named(sentence: Sentence) -> list[str]:
     return list(filter(has_usual_ending, words))
 
 
-def _contradiction(stated: _Stated, sentence: Sentence, today: WorkTreeIndex) -> _Setting | None:
+def _contradiction(
+    stated: _StatedValue, sentence: Sentence, today: WorkTreeIndex
+) -> _Setting | None:
     """Return where the name gets its value, if that is sure and nowhere the stated one."""
     leaf = leaf_of(stated.name)
     paths = _narrowed(_files_setting(leaf, today), sentence)
@@ -142,7 +144,7 @@ def _narrowed(paths: list[str], sentence: Sentence) -> list[str]:
     return [path for path in paths if base_name(folder_of(path)) in topics] or paths
 
 
-def _has_both(stated: _Stated, source: bytes) -> bool:
+def _has_both(stated: _StatedValue, source: bytes) -> bool:
     """Return whether a line has the name and then the value, in a form that facts may miss."""
     name, value = (re.escape(text.encode()) for text in (leaf_of(stated.name), stated.value.text))
     code = b"\n".join(line for line in source.split(b"\n") if not is_comment(line))
@@ -170,7 +172,7 @@ def _default_argument(setting: Fact, facts: list[Fact]) -> Fact | None:
     return None
 
 
-def _differs(stated: _Stated, coded: str) -> bool:
+def _differs(stated: _StatedValue, coded: str) -> bool:
     """Return whether the two are values of one kind, and not the same."""
     word = stated.value
     text: str = json.loads(coded) if kind_of(coded) == "string" else coded

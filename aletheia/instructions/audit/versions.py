@@ -9,7 +9,7 @@ from aletheia.instructions.audit.reports import VERSION, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample
 from aletheia.instructions.manifests.catalogue import plain_name
-from aletheia.instructions.manifests.offers import DEPENDENCY, PINNED, REQUIRED, Offer
+from aletheia.instructions.manifests.entries import DEPENDENCY, PINNED, REQUIRED, ManifestEntry
 from aletheia.instructions.manifests.versions import ranges_of, release_of
 
 _STATED = re.compile(
@@ -30,25 +30,25 @@ def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRe
         if not sentence.is_set_in_this_project or has_phrase(sentence.prose, "dates"):
             return
         is_floor = bool(match["plus"]) or match["operator"] in (">=", "≥")
-        offers = _declaring(match, is_floor, today)
-        if not offers or not _is_a_version(match, sentence, offers[0]):
+        entries = _declaring(match, is_floor, today)
+        if not entries or not _is_a_version(match, sentence, entries[0]):
             continue
         stated = release_of(match["number"])
-        ranges = [each for offer in offers for each in ranges_of(offer)]
+        ranges = [each for entry in entries for each in ranges_of(entry)]
         if any(each.admits(stated) or (is_floor and each.lowest <= stated) for each in ranges):
             continue
-        offer = offers[0]
+        entry = entries[0]
         written = " ".join(re.sub(r"[*`|(:]", " ", match[0]).split())
-        reason = f"is not what {offer.file} has: {offer.name} {offer.value}"
-        line, cause = sentence.line_at(match.start()), f"version of {offer.name}"
+        reason = f"is not what {entry.file} has: {entry.name} {entry.value}"
+        line, cause = sentence.line_at(match.start()), f"version of {entry.name}"
         yield StaleReference(sentence.file, line, written, reason, VERSION, cause)
 
 
-def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[Offer]:
-    """Return the offers that a stated version can be held against."""
+def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[ManifestEntry]:
+    """Return the entries that a stated version can be held against."""
     name = plain_name(match["name"])
     name = _OTHER_NAMES.get(name, name)
-    tools = [each for each in today.catalogue.offers if each.kind in (REQUIRED, PINNED)]
+    tools = [each for each in today.catalogue.entries if each.kind in (REQUIRED, PINNED)]
     if tools := [each for each in tools if each.name == name and not is_sample(each.file)]:
         # That developers use a newer version does not rule out an older one.
         return [each for each in tools if each.kind == REQUIRED or not is_floor]
@@ -60,14 +60,14 @@ def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> li
     return [package for package in packages if name in _exact_names(package)]
 
 
-def _exact_names(package: Offer) -> set[str]:
+def _exact_names(package: ManifestEntry) -> set[str]:
     return {plain_name(package.name), plain_name(package.name).removesuffix("css")}
 
 
-def _is_a_version(match: re.Match[str], sentence: Sentence, offer: Offer) -> bool:
+def _is_a_version(match: re.Match[str], sentence: Sentence, entry: ManifestEntry) -> bool:
     """Return whether the number is a version of the package, and no count or a protocol's."""
     is_marked = bool(match["operator"]) or "v" + match["number"] in match[0]
-    if is_marked or (offer.kind != DEPENDENCY and "." in match["number"]):
+    if is_marked or (entry.kind != DEPENDENCY and "." in match["number"]):
         return True
     is_in_a_stack = any(
         has_phrase(text, "heads versions") for text in (sentence.prose, *sentence.context)

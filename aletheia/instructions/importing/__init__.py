@@ -1,6 +1,6 @@
 """Turning notes that were written for agents into memories.
 
-`sources` picks the files, `cutting` finds their statements, and `intent` their kinds and scopes.
+`sources` picks the files, `statements` cuts them up, and `intent` gives kinds and scopes.
 No anchor is guessed: a fact is unchecked, and expires, until somebody cites the code for it.
 """
 
@@ -17,7 +17,6 @@ from aletheia.errors import AletheiaError
 from aletheia.instructions.audit import StaleReference, audit
 from aletheia.instructions.document import Document
 from aletheia.instructions.importing import intent
-from aletheia.instructions.importing.cutting import statements_of
 from aletheia.instructions.importing.known import Known, id_of
 from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
 from aletheia.instructions.importing.sources import (
@@ -26,7 +25,7 @@ from aletheia.instructions.importing.sources import (
     is_personal,
     source_of,
 )
-from aletheia.instructions.importing.statement import Statement
+from aletheia.instructions.importing.statements import WrittenStatement, statements_of
 from aletheia.instructions.markdown import parse
 from aletheia.memory.draft import Draft, checked
 from aletheia.model import FACT, IMPORTED, Memory
@@ -79,7 +78,9 @@ class _Importer:
                     outcomes.append(self._import(statement, memory_id, is_local))
         return outcomes
 
-    def _import(self, statement: Statement, memory_id: str, is_local: bool) -> ImportedStatement:
+    def _import(
+        self, statement: WrittenStatement, memory_id: str, is_local: bool
+    ) -> ImportedStatement:
         place = (statement.document.path, statement.origin.line)
         if known_id := self.known.id_for(statement, is_local):
             self.known.reinstate(known_id)
@@ -93,7 +94,7 @@ class _Importer:
                     self._writer.create(memory.file, header_of(memory), memory.body)
         return ImportedStatement(*place, NEW, memory_id, self._workspace.checker.verdict(memory))
 
-    def _memory(self, statement: Statement, memory_id: str, is_local: bool) -> Memory:
+    def _memory(self, statement: WrittenStatement, memory_id: str, is_local: bool) -> Memory:
         document = statement.document
         reports = [report for report in self._reports if _bears_on(report, statement)]
         doubts = [credentials.redact_eagerly(f"{each.reference} {each.reason}") for each in reports]
@@ -126,7 +127,7 @@ def _without_conflicts(document: Document) -> Document:
     return document if text == document.text else parse(document.path, text)
 
 
-def _bears_on(report: StaleReference, statement: Statement) -> bool:
+def _bears_on(report: StaleReference, statement: WrittenStatement) -> bool:
     if report.file != statement.document.path:
         return False
     if report.line < statement.origin.line:
@@ -138,7 +139,7 @@ def _bears_on(report: StaleReference, statement: Statement) -> bool:
     return report.reference in statement.text or is_spelled_otherwise
 
 
-def _refusal(statement: Statement) -> str:
+def _refusal(statement: WrittenStatement) -> str:
     """Return why the statement cannot be a memory, if it cannot."""
     for text in (statement.claim, statement.origin.text, statement.body):
         if kind := credentials.find(text):

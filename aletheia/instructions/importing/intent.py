@@ -7,7 +7,7 @@ import re
 from aletheia.errors import AletheiaError
 from aletheia.instructions.document import CODE, ROW, Document
 from aletheia.instructions.finding import home_of
-from aletheia.instructions.importing.statement import Statement
+from aletheia.instructions.importing.statements import WrittenStatement
 from aletheia.instructions.importing.wording import (
     WORDS,
     code_spans,
@@ -22,7 +22,7 @@ from aletheia.repo.globs import choices, plain
 _FILE_OF_RULES = re.compile(r"(?:^|/)(?:\.\w*rules(?:/|$)|\.\w+/(?:rules|instructions)/)|\.mdc$")
 
 
-def stated_kind(statement: Statement) -> str | None:
+def stated_kind(statement: WrittenStatement) -> str | None:
     """Return the kind that its words or its file's type make plain, if they do."""
     if statement.origin.passage.kind == CODE and not statement.body:
         return FACT
@@ -47,7 +47,7 @@ def _is_a_demand(clause: str) -> bool:
     return opens_with(clause, "opens a demand") and not describes
 
 
-def likely_kind(statement: Statement) -> str:
+def likely_kind(statement: WrittenStatement) -> str:
     """Return the kind of a statement that does not say what it is."""
     document = statement.document
     if document.globs or _FILE_OF_RULES.search(document.path):

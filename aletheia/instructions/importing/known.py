@@ -6,7 +6,7 @@ import hashlib
 import unicodedata
 
 from aletheia.instructions.importing.intent import scopes_of
-from aletheia.instructions.importing.statement import Statement
+from aletheia.instructions.importing.statements import WrittenStatement
 from aletheia.model import FACT, IMPORTED, Memory
 from aletheia.store.writer import Writer
 from aletheia.workspace import Workspace
@@ -15,7 +15,7 @@ _ID_DIGITS = 10  # more than a random id has, since two that collide cannot be d
 _WITHDRAWN = "the file that it was imported from no longer says this"
 
 
-def id_of(statement: Statement, is_local: bool) -> str:
+def id_of(statement: WrittenStatement, is_local: bool) -> str:
     """Return an id that depends on the statement alone, so that every clone gives the same."""
     scopes = sorted(scopes_of(statement.document, FACT))
     key = "\n".join([_plain(statement.claim), *scopes, "local" if is_local else "shared"])
@@ -40,7 +40,7 @@ class Known:
         by_hand = [memory for memory in memories if IMPORTED not in memory.tags]
         self._by_claim = {(_plain(memory.claim), memory.local): memory.id for memory in by_hand}
 
-    def id_for(self, statement: Statement, is_local: bool) -> str | None:
+    def id_for(self, statement: WrittenStatement, is_local: bool) -> str | None:
         """Return the id of the memory that stands for the statement. A local one is no team's."""
         for local in {False, is_local}:
             if (memory_id := id_of(statement, local)) in self._ids:

@@ -1,4 +1,4 @@
-"""All that the manifests of one tree offer."""
+"""All that the manifests of one tree declare."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from aletheia.errors import Missing, Unreadable
-from aletheia.instructions.manifests.offers import (
+from aletheia.instructions.manifests.entries import (
     DEPENDENCY,
     GO,
     MAKE,
     NPM,
     PACKAGE,
     TASK,
-    Offer,
+    ManifestEntry,
+    entries_in,
     is_manifest,
-    offers_in,
-    unknown_offers,
+    unknown_entries,
 )
-from aletheia.instructions.manifests.tasks import Task
+from aletheia.instructions.manifests.tasks import TaskCall
 from aletheia.repo.paths import folder_of
 from aletheia.repo.tree import Tree
 from aletheia.text.decoding import decode
@@ -36,26 +36,26 @@ class Catalogue:
         self._tree = tree
 
     @cached_property
-    def offers(self) -> list[Offer]:
+    def entries(self) -> list[ManifestEntry]:
         manifests = filter(is_manifest, self._tree.files())
         paths = [path for path in manifests if not self._tree.is_vendored(path)]
-        offers = []
+        entries = []
         for path in sorted(paths, key=lambda path: path.count("/")):
             try:
-                offers += offers_in(path, decode(self._tree.read(path)))
+                entries += entries_in(path, decode(self._tree.read(path)))
             except Missing:
                 continue
             except Unreadable:
-                offers += unknown_offers(path)
-        return offers
+                entries += unknown_entries(path)
+        return entries
 
-    def serving(self, task: Task) -> list[Offer]:
-        """Return the offers that may be what a call runs, in its own folder if it names one."""
-        offers = [offer for offer in self._tasks if serves(offer, task)]
+    def serving(self, task: TaskCall) -> list[ManifestEntry]:
+        """Return the entries that may be what a call runs, in its own folder if it names one."""
+        entries = [entry for entry in self._tasks if serves(entry, task)]
         folders = self._folders_for(task)
-        return [offer for offer in offers if not folders or folder_of(offer.file) in folders]
+        return [entry for entry in entries if not folders or folder_of(entry.file) in folders]
 
-    def is_implied(self, task: Task) -> bool:
+    def is_implied(self, task: TaskCall) -> bool:
         """Return whether the runner makes up the task from a file, as `hello` from hello.c."""
         if task.tool == MAKE:
             names = [task.name + ending for ending in _WORDS["sources of make"]]
@@ -67,20 +67,20 @@ class Catalogue:
         paths = (posixpath.join(folder, name) for folder in folders for name in names)
         return any(map(self._tree.kind, paths))
 
-    def manifests_for(self, task: Task) -> list[str]:
+    def manifests_for(self, task: TaskCall) -> list[str]:
         """Return the files in which the task would be declared."""
-        files = dict.fromkeys(offer.file for offer in self.offers if offer.tool == task.tool)
+        files = dict.fromkeys(entry.file for entry in self.entries if entry.tool == task.tool)
         folders = self._folders_for(task)
         return [file for file in files if not folders or folder_of(file) in folders]
 
-    def packages_called(self, name: str) -> list[Offer]:
+    def packages_called(self, name: str) -> list[ManifestEntry]:
         """Return the dependencies and own packages that prose may mean by a name."""
         return self._by_spelling.get(plain_name(name), [])
 
     def depends_on(self, name: str) -> bool:
-        return any(offer.kind == DEPENDENCY for offer in self.packages_called(name))
+        return any(entry.kind == DEPENDENCY for entry in self.packages_called(name))
 
-    def may_have_program(self, task: Task) -> bool:
+    def may_have_program(self, task: TaskCall) -> bool:
         """Return whether the name may be a program that some dependency installs."""
         if task.name in _WORDS["programs"] or self.depends_on(task.name):
             return True
@@ -89,34 +89,34 @@ class Catalogue:
         first_word, *others = re.split(r"[-_]", task.name)
         return not others or self.depends_on(first_word)
 
-    def _folders_for(self, task: Task) -> set[str]:
+    def _folders_for(self, task: TaskCall) -> set[str]:
         """Return the folder of the package that the call names, if it has a manifest of its own."""
         if task.workspace:
-            packages = [each for each in self.offers if each.kind == PACKAGE]
+            packages = [each for each in self.entries if each.kind == PACKAGE]
             return {folder_of(each.file) for each in packages if each.name == task.workspace}
         # Other tools also look in the folders above, or in included files.
         if task.folder and task.stays_in_folder:
-            files = (offer.file for offer in self.offers if offer.tool == task.tool)
+            files = (entry.file for entry in self.entries if entry.tool == task.tool)
             return {task.folder} & set(map(folder_of, files))
         return set()
 
     @cached_property
-    def _tasks(self) -> list[Offer]:
-        return [offer for offer in self.offers if offer.kind == TASK]
+    def _tasks(self) -> list[ManifestEntry]:
+        return [entry for entry in self.entries if entry.kind == TASK]
 
     @cached_property
-    def _by_spelling(self) -> dict[str, list[Offer]]:
-        packages: dict[str, list[Offer]] = {}
-        for offer in self.offers:
-            if offer.kind in (DEPENDENCY, PACKAGE):
-                for spelling in spellings_of(offer):
-                    packages.setdefault(spelling, []).append(offer)
+    def _by_spelling(self) -> dict[str, list[ManifestEntry]]:
+        packages: dict[str, list[ManifestEntry]] = {}
+        for entry in self.entries:
+            if entry.kind in (DEPENDENCY, PACKAGE):
+                for spelling in spellings_of(entry):
+                    packages.setdefault(spelling, []).append(entry)
         return packages
 
 
-def serves(offer: Offer, task: Task) -> bool:
-    """Return whether an offer is a task of that name, for that tool."""
-    return offer.kind == TASK and offer.tool == task.tool and fnmatchcase(task.name, offer.name)
+def serves(entry: ManifestEntry, task: TaskCall) -> bool:
+    """Return whether an entry is a task of that name, for that tool."""
+    return entry.kind == TASK and entry.tool == task.tool and fnmatchcase(task.name, entry.name)
 
 
 def plain_name(name: str) -> str:
@@ -124,7 +124,7 @@ def plain_name(name: str) -> str:
     return re.sub(r"[-_. ]", "", name.lower().removesuffix(".js"))
 
 
-def spellings_of(package: Offer) -> set[str]:
+def spellings_of(package: ManifestEntry) -> set[str]:
     """Return the plain names by which prose may know a package, its full name among them."""
     name = re.sub(r"/v\d+$", "", package.name) if package.tool == GO else package.name
     parts = name.removeprefix("@").split("/")

@@ -14,7 +14,7 @@ _PLACEHOLDER = re.compile(r"<([\w][^<>]*)>")
 _LONGEST = 2000
 
 
-class Call(NamedTuple):
+class ShellCall(NamedTuple):
     """One program with its arguments."""
 
     words: tuple[str, ...]
@@ -25,7 +25,7 @@ class Call(NamedTuple):
         return self.words[0]
 
 
-def calls_in(line: str) -> list[Call]:
+def calls_in(line: str) -> list[ShellCall]:
     """Return the calls of a line, each `cd` among them. A line that is no shell's has none."""
     # A document's `<name>` is no redirection.
     code = _PLACEHOLDER.sub("{}", re.split(r"(?:^|\s)(?:#|//\s)", line[:_LONGEST])[0])
@@ -44,7 +44,7 @@ def calls_in(line: str) -> list[Call]:
             if words or not (token in _WRAPPERS or _ASSIGNMENT.match(token)):
                 words.append(token)
         elif words:
-            calls.append(Call(tuple(words), folder))
+            calls.append(ShellCall(tuple(words), folder))
             if words[0] == "cd" and len(words) > 1:
                 folder = posixpath.normpath(posixpath.join(folder, words[1]))
             words = []

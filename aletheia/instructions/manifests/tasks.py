@@ -6,8 +6,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from aletheia.instructions.manifests.offers import JUST, MAKE, NPM, POE, PYTHON
-from aletheia.instructions.manifests.shell import Call
+from aletheia.instructions.manifests.entries import JUST, MAKE, NPM, POE, PYTHON
+from aletheia.instructions.manifests.shell import ShellCall
 from aletheia.text.wordlists import word_sets
 
 _WORDS = word_sets("manifests")
@@ -25,7 +25,7 @@ _UNCLEAR = {NPM: ("--if-present",), MAKE: ("-f", "--file", "--makefile")}
 _TASK_NAME = re.compile(r"[A-Za-z_][\w:-]*(?<![:_-])")
 
 
-class Task(NamedTuple):
+class TaskCall(NamedTuple):
     """What a call asks a manifest for."""
 
     runner: str  # the program: pnpm
@@ -42,12 +42,12 @@ class Task(NamedTuple):
         return self.runner in ("npm", "pnpm")
 
 
-def task_of(call: Call) -> Task | None:
+def task_of(call: ShellCall) -> TaskCall | None:
     """Return the task that a call runs, or None for a built-in command or one that is unclear."""
     runner = call.program
     if runner not in _TOOLS:
         return None
-    task = Task(runner, _TOOLS[runner], "", "", call.folder)
+    task = TaskCall(runner, _TOOLS[runner], "", "", call.folder)
     has_run = False
     words = list(call.words[1:])
     while words:
@@ -61,7 +61,7 @@ def task_of(call: Call) -> Task | None:
             has_run = True
         elif "=" not in word:
             if task.tool == PYTHON and has_run and word == "poe":
-                return task_of(Call((word, *words), task.folder))
+                return task_of(ShellCall((word, *words), task.folder))
             written = " ".join(call.words[: len(call.words) - len(words)])
             task = task._replace(name=word, written=written)
             if any(later.startswith((*_WORKSPACE_OPTIONS, "-w", "-C")) for later in words):
@@ -71,7 +71,7 @@ def task_of(call: Call) -> Task | None:
     return None
 
 
-def tasks_of(call: Call) -> list[Task]:
+def tasks_of(call: ShellCall) -> list[TaskCall]:
     """Return every task that a call runs, as `make` takes several."""
     first = task_of(call)
     if first is None:
@@ -86,7 +86,7 @@ def tasks_of(call: Call) -> list[Task]:
     return tasks
 
 
-def _with_option(task: Task, word: str, following: list[str]) -> Task | None:
+def _with_option(task: TaskCall, word: str, following: list[str]) -> TaskCall | None:
     """Return the task as an option changes it, taking the option's value from `following`."""
     option, has_value, value = word.partition("=")
     if option in _WORDS["options with no value"] or re.fullmatch(r"-j\d+", option):
@@ -102,7 +102,7 @@ def _with_option(task: Task, word: str, following: list[str]) -> Task | None:
     return task if option in ("--extra", "--group", "--python", "--env-file") else None
 
 
-def _if_declared(task: Task, has_run: bool) -> Task | None:
+def _if_declared(task: TaskCall, has_run: bool) -> TaskCall | None:
     """Return the task unless it is one of its runner's own commands."""
     if task.tool == JUST:
         task = task._replace(name=task.name.partition("::")[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from aletheia.instructions.manifests.offers import CARGO, DEPENDENCY, NPM, Offer
+from aletheia.instructions.manifests.entries import CARGO, DEPENDENCY, NPM, ManifestEntry
 
 _CLAUSE = re.compile(r"(\^|~=?|[<>!=]=?=?)? *v?(\d+(?:\.\d+)*)(?:\.[x*])*(?:[-+][\w.+-]+)?")
 
@@ -35,11 +35,11 @@ def release_of(text: str) -> tuple[int, ...]:
         return ()
 
 
-def ranges_of(offer: Offer) -> list[Range]:
-    """Return the alternatives in an offer's version. One that cannot be read admits anything."""
-    bare = "^" if (offer.tool, offer.kind) == (CARGO, DEPENDENCY) else "=="
-    text = offer.value
-    if offer.tool in (NPM, CARGO):  # for which `<=20` takes in every 20.x
+def ranges_of(entry: ManifestEntry) -> list[Range]:
+    """Return the alternatives in an entry's version. One that cannot be read admits anything."""
+    bare = "^" if (entry.tool, entry.kind) == (CARGO, DEPENDENCY) else "=="
+    text = entry.value
+    if entry.tool in (NPM, CARGO):  # for which `<=20` takes in every 20.x
         text = re.sub(r"<= *v?((?:\d+\.)?)(\d+)(?!\d|\.\d)", _below_the_next, text)
     return [_range(alternative, bare) for alternative in text.split("||")]
 

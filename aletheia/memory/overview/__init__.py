@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from aletheia.anchors.kinds import anchors_of
 from aletheia.codemap import sources
 from aletheia.errors import GitError
-from aletheia.memory.overview.exhibits import Exhibit, Exhibits, shown_violations
-from aletheia.memory.overview.provenance import Provenance
+from aletheia.memory.overview.authorship import Authorship
+from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader, shown_violations
 from aletheia.memory.served import served_counts
 from aletheia.model import Verdict, Violation
 from aletheia.repo.git.log import Commit
@@ -22,7 +22,7 @@ class Profile:
     """One active memory, with its evidence, its origin and its use."""
 
     verdict: Verdict
-    exhibits: tuple[Exhibit, ...]
+    exhibits: tuple[AnchorExcerpt, ...]
     violations: tuple[Violation, ...]  # the first few, fit to be shown
     paths: tuple[str, ...]  # the files and folders that it is about, by today's names
     added: Commit | None  # None if git cannot tell
@@ -47,17 +47,17 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     store = workspace.store
     active = store.active()
     verdicts = workspace.checker.verdicts([each for each in active if with_local or not each.local])
-    provenance = Provenance(workspace.git)
-    exhibits = Exhibits(workspace, provenance)
+    authorship = Authorship(workspace.git)
+    excerpts = ExcerptReader(workspace, authorship)
     served = served_counts(workspace.root)
     profiles = [
         Profile(
             verdict,
-            exhibits.of(verdict),
+            excerpts.of(verdict),
             shown_violations(verdict),
             _paths_of(verdict),
-            provenance.added(verdict.memory.file),
-            provenance.last_written(verdict.memory.file) is not None,
+            authorship.added(verdict.memory.file),
+            authorship.last_written(verdict.memory.file) is not None,
             served[verdict.id],
         )
         for verdict in verdicts
@@ -69,7 +69,7 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
         profiles=tuple(profiles),
         source_files=_source_files(workspace, profiles),
         retired=len(store.versions()) - len(active) + len(store.archived_files()),
-        history_gap=provenance.gap,
+        history_gap=authorship.gap,
     )
 
 

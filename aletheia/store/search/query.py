@@ -59,7 +59,7 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Passage:
+class QueryPart:
     """A sentence, or a stretch of a long one, which a memory may answer by itself."""
 
     clues: list[Clue]
@@ -70,7 +70,7 @@ class Passage:
 class Query:
     """All that is looked up for one text."""
 
-    passages: list[Passage]
+    passages: list[QueryPart]
     is_keywords: bool  # a bare list of words, not a sentence
 
 
@@ -168,11 +168,12 @@ def _has_room(chunks_read: int, chunk: str) -> bool:
     return digit_count < 4 and any(mark in word for mark in "_.`(")
 
 
-def _overlapping_passages(clues: list[Clue], is_question: bool) -> list[Passage]:
+def _overlapping_passages(clues: list[Clue], is_question: bool) -> list[QueryPart]:
     step = _LONGEST_PASSAGE // 2
     starts = range(0, max(1, len(clues) - step), step)
     return [
-        Passage(_distinct(clues[start : start + _LONGEST_PASSAGE]), is_question) for start in starts
+        QueryPart(_distinct(clues[start : start + _LONGEST_PASSAGE]), is_question)
+        for start in starts
     ]
 
 
@@ -186,7 +187,7 @@ def _distinct(clues: list[Clue]) -> list[Clue]:
     return list(heaviest.values())
 
 
-def _worth_asking(passages: list[Passage]) -> list[Passage]:
+def _worth_asking(passages: list[QueryPart]) -> list[QueryPart]:
     """Return the passages without small talk and repeats. A short query is also asked whole."""
     unique = {}
     for passage in passages:
@@ -197,11 +198,11 @@ def _worth_asking(passages: list[Passage]) -> list[Passage]:
     telling = [passage for passage in unique.values() if _has_subject(passage)]
     all_clues = _distinct([clue for passage in telling for clue in passage.clues])
     if len(telling) > 1 and len(all_clues) <= _LONGEST_PASSAGE:
-        return [Passage(all_clues, is_question=True), *telling]
+        return [QueryPart(all_clues, is_question=True), *telling]
     return telling
 
 
-def _has_subject(passage: Passage) -> bool:
+def _has_subject(passage: QueryPart) -> bool:
     return any(clue.weight > vocabulary.CHAT for clue in passage.clues)
 
 

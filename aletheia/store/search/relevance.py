@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import log
 
 from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, phrase
-from aletheia.store.search.query import Clue, Passage, Query
+from aletheia.store.search.query import Clue, Query, QueryPart
 from aletheia.store.search.vocabulary import CHAT, GENERAL, related
 
 # What the memories with these ids earn for one clue, the highest first.
@@ -101,7 +101,7 @@ class Scorer:
                     return True
         return False
 
-    def _groups_of(self, passage: Passage, among: set[str] | None) -> Groups:
+    def _groups_of(self, passage: QueryPart, among: set[str] | None) -> Groups:
         subject_count = sum(clue.weight > CHAT for clue in passage.clues)
         if not subject_count:
             return self._with_every_word(passage, among)
@@ -132,7 +132,7 @@ class Scorer:
                 phrases.append([(_PHRASE * self._rarity(len(ids)), ids)])
         return phrases
 
-    def _with_every_word(self, passage: Passage, among: set[str] | None) -> Groups:
+    def _with_every_word(self, passage: QueryPart, among: set[str] | None) -> Groups:
         """Return the memories that have all the words of a passage that has only small talk.
 
         Such words are meant if they are all there is, as in `recall fix`.
@@ -147,7 +147,7 @@ class Scorer:
         ids = set.intersection(*id_sets)
         return [(CHAT, ids)] if ids else []
 
-    def _levels(self, clue: Clue, passage: Passage) -> Levels:
+    def _levels(self, clue: Clue, passage: QueryPart) -> Levels:
         # Some body or other has most words of a long text, so only its names are sought there.
         is_thorough = clue.is_name or passage.is_question or len(self._query.passages) == 1
         case = (clue.term, clue.weight, clue.stand_ins, is_thorough)
@@ -155,7 +155,7 @@ class Scorer:
             self._known_levels[case] = self._look_up_levels(clue, is_thorough)
         return self._known_levels[case]
 
-    def _loose_gains(self, clue: Clue, passage: Passage) -> dict[str, float]:
+    def _loose_gains(self, clue: Clue, passage: QueryPart) -> dict[str, float]:
         """Return what each memory earns for a clue, or for a word that is only related to it."""
         levels = list(self._levels(clue, passage))
         for term in related(clue.term) if clue.weight > CHAT else ():
@@ -203,7 +203,7 @@ class Scorer:
                 asked += clue.weight * absence * (_STRADDLING_PAIR if straddles else _PAIR)
         return asked
 
-    def _needed(self, passage: Passage, asked: float) -> float:
+    def _needed(self, passage: QueryPart, asked: float) -> float:
         """Return the least score that answers the passage."""
         # The more memories and the more words, the likelier that some of them meet by chance.
         passages = len(self._query.passages)
@@ -214,7 +214,7 @@ class Scorer:
             return max(needed, _LEAST_IN_LONG_TEXT + for_length)
         return needed
 
-    def _named_in(self, passage: Passage, among: set[str] | None) -> set[str]:
+    def _named_in(self, passage: QueryPart, among: set[str] | None) -> set[str]:
         """Return the memories that have a name from the passage which few others have."""
         named: set[str] = set()
         for clue in passage.clues:

@@ -3,7 +3,7 @@
 import pytest
 
 from aletheia.install import agent_notes
-from aletheia.instructions.importing.cutting import statements_of
+from aletheia.instructions.importing.statements import statements_of
 from aletheia.instructions.markdown import parse
 
 GUIDE = """\

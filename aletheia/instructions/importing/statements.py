@@ -5,21 +5,32 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from aletheia.instructions.audit.references import references_in
 from aletheia.instructions.audit.sentences import Sentence
-from aletheia.instructions.document import CODE, HEADING, HTML, ITEM, ROW, Document, Passage
+from aletheia.instructions.document import (
+    CODE,
+    HEADING,
+    HTML,
+    ITEM,
+    ROW,
+    Document,
+    Excerpt,
+    Passage,
+)
 from aletheia.instructions.finding import home_of
-from aletheia.instructions.importing.blocks import statements_in_block
-from aletheia.instructions.importing.statement import Statement
 from aletheia.instructions.importing.wording import (
     WORDS,
+    as_code,
     first_word,
     has_phrase,
     label_of,
     parts_of,
     plain,
 )
+from aletheia.instructions.manifests.shell import calls_in
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
 
@@ -32,12 +43,37 @@ _MOST_HEADINGS = 2
 _LONGEST_CONTEXT = 120  # characters of each part
 _LONGEST_ITEM = 400  # above this, an item is cut into sentences as a paragraph is
 _LEAST_TERMS = 2
+_TRAILING_COMMENT = re.compile(r"\s+#+\s+(?=[^\"']*(?:(?:\"[^\"]*\"|'[^']*')[^\"']*)*$|[^\"]*$)")
+_REMARK = re.compile(r"\S*\s+(?:#+|//|<-+|←|-+|—|–)?\s*(\S.*)")
 
 
-def statements_of(document: Document) -> list[Statement]:
+@dataclass(frozen=True, eq=False)
+class WrittenStatement:
+    """A sentence, an item, a row, a command, or an entry of a drawn tree."""
+
+    origin: Sentence  # the part of a passage that it was made from
+    text: str
+    context: tuple[str, ...] = ()  # headings and lead-ins, outermost first
+    body: str = ""  # an example or a reason that goes with it
+
+    @property
+    def document(self) -> Document:
+        return self.origin.document
+
+    @property
+    def lines(self) -> range:
+        last = self.origin.line + self.origin.text.rstrip().count("\n")
+        return range(self.origin.line, last + 1)
+
+    @cached_property
+    def claim(self) -> str:
+        return f"{' > '.join(self.context)}: {self.text}" if self.context else self.text
+
+
+def statements_of(document: Document) -> list[WrittenStatement]:
     """Return what the document says, in its order."""
     passages = _worth_reading(document)
-    statements: list[Statement] = []
+    statements: list[WrittenStatement] = []
     for passage, following in zip(passages, [*passages[1:], None], strict=False):
         if passage.kind == HEADING:
             continue
@@ -109,15 +145,15 @@ def _last_sentence(text: str) -> str:
 
 def _in_prose(
     document: Document, passage: Passage, context: tuple[str, ...]
-) -> Iterator[Statement]:
+) -> Iterator[WrittenStatement]:
     whole = Sentence(document, passage, passage.line, 0, len(passage.text))
     if passage.kind == ROW:
-        yield Statement(whole, _row_in_words(passage), context)
+        yield WrittenStatement(whole, _row_in_words(passage), context)
         return
     is_one_thought = passage.kind == ITEM or passage.text.startswith("**")
     for start, end in _thoughts(passage, is_one_thought):
         origin = Sentence(document, passage, passage.line_at(start), start, end)
-        yield Statement(origin, plain(origin.text), context)
+        yield WrittenStatement(origin, plain(origin.text), context)
 
 
 def _thoughts(passage: Passage, is_one_thought: bool) -> list[tuple[int, int]]:
@@ -144,7 +180,7 @@ def _row_in_words(row: Passage) -> str:
     return f"{filled[0][1]} - {'; '.join(others)}"
 
 
-def _only_leads_to(statement: Statement, following: Passage) -> bool:
+def _only_leads_to(statement: WrittenStatement, following: Passage) -> bool:
     """Return whether all of it is in the context of what follows, as a list's label is."""
     own = " ".join(statement.origin.passage.text.split())
     if own not in following.lead_ins:
@@ -155,7 +191,7 @@ def _only_leads_to(statement: Statement, following: Passage) -> bool:
     return is_only_a_label and fits and (is_short or statement.text.endswith((":", "：")))
 
 
-def _says_something(statement: Statement) -> bool:
+def _says_something(statement: WrittenStatement) -> bool:
     text = statement.text
     if has_phrase(text, "says nothing") or _BLANK_TO_FILL.fullmatch(text):
         return False
@@ -165,7 +201,7 @@ def _says_something(statement: Statement) -> bool:
     return len(terms(text)) >= _LEAST_TERMS or (is_an_order and bool(terms(text)))
 
 
-def _explains(passage: Passage, statements: list[Statement]) -> bool:
+def _explains(passage: Passage, statements: list[WrittenStatement]) -> bool:
     """Return whether the passage is the "Why:" of the statement before it."""
     if not statements or statements[-1].origin.passage.headings != passage.headings:
         return False
@@ -173,7 +209,9 @@ def _explains(passage: Passage, statements: list[Statement]) -> bool:
     return bool(rest) and len(label.split()) <= 3 and has_phrase(label, "explains")
 
 
-def _example(document: Document, block: Passage, statements: list[Statement]) -> list[Statement]:
+def _example(
+    document: Document, block: Passage, statements: list[WrittenStatement]
+) -> list[WrittenStatement]:
     """Make a block the body of the statement that leads to it, or else of its own lead-in."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
     body = f"{fence}{block.language}\n{block.text}\n{fence}"
@@ -187,8 +225,90 @@ def _example(document: Document, block: Passage, statements: list[Statement]) ->
     if not context or not block.lead_ins:
         return []
     origin = Sentence(document, block, block.line, 0, len(block.text))
-    return [Statement(origin, f"{context[-1]} (see the body)", context[:-1], body)]
+    return [WrittenStatement(origin, f"{context[-1]} (see the body)", context[:-1], body)]
 
 
-def _with_body(statement: Statement, text: str) -> Statement:
+def _with_body(statement: WrittenStatement, text: str) -> WrittenStatement:
     return replace(statement, body="\n\n".join(filter(None, [statement.body, text])))
+
+
+def statements_in_block(
+    document: Document, block: Passage, context: tuple[str, ...]
+) -> list[WrittenStatement]:
+    """Return the block's statements. An example, a script or a diagram has none of its own."""
+    if re.search(r"[├└]─|[|`+]-- ", block.text):
+        return list(_entries(document, block, context))
+    commands = block.commands()
+    if not commands or _is_a_script(commands):
+        return []
+    program = commands[0].text.split()[0]
+    if not (block.language or program in WORDS["programs"] or program.startswith("./")):
+        return []
+    return list(_commands(document, block, context))
+
+
+def _is_a_script(commands: list[Excerpt]) -> bool:
+    """Return whether the lines make sense only together."""
+    for command in commands:
+        code = _TRAILING_COMMENT.split(command.text)[0]
+        if code.split()[0] in WORDS["shell keywords"] or "<<" in code or code.count('"') % 2:
+            return True
+    return False
+
+
+def _commands(
+    document: Document, block: Passage, context: tuple[str, ...]
+) -> Iterator[WrittenStatement]:
+    folder = ""
+    for comment, commands in _under_comments(block):
+        steps = []
+        for command in commands:
+            code, *remark = _TRAILING_COMMENT.split(command.text, maxsplit=1)
+            steps.append(as_code(code) + "".join(f" - {words}" for words in remark))
+        calls = calls_in(" && ".join(_TRAILING_COMMENT.split(each.text)[0] for each in commands))
+        moves = [call for call in calls if call.program == "cd" and len(call.words) > 1]
+        if not calls or len(moves) < len(calls):
+            text = f"{comment}: {', '.join(steps)}" if comment else ", ".join(steps)
+            first, last = commands[0], commands[-1]
+            origin = Sentence(document, block, first.line, first.start, last.end)
+            place = (f"after {as_code('cd ' + folder)}",) if folder and not moves else ()
+            yield WrittenStatement(origin, text, (*context, *place))
+        # A `cd` that is joined to a command is meant for that line alone.
+        for command in commands:
+            if match := re.fullmatch(r"cd +([^\s;&|]+)(?:\s+#.*)?", command.text):
+                folder = posixpath.normpath(posixpath.join(folder, match[1])).removeprefix(".")
+
+
+def _under_comments(block: Passage) -> Iterator[tuple[str, list[Excerpt]]]:
+    """Yield each comment with the commands below it. One with its own remark stands alone."""
+    comment, end = "", 0
+    group: list[Excerpt] = []
+    for command in block.commands():
+        between = block.text[end : command.start]
+        end = command.end
+        is_new_part = "#" in between or between.count("\n") > 1
+        has_remark = any(_TRAILING_COMMENT.search(each.text) for each in (command, *group))
+        if group and (is_new_part or has_remark or not comment):
+            yield comment, group
+            group = []
+        if is_new_part:
+            remarks = re.findall(r"(?m)^\s*#+ +(.*\w.*)", between.rpartition("\n\n")[2])
+            comment = " ".join(remark.strip() for remark in remarks).rstrip(":.")
+        group.append(command)
+    yield comment, group
+
+
+def _entries(
+    document: Document, block: Passage, context: tuple[str, ...]
+) -> Iterator[WrittenStatement]:
+    """Yield each entry that has a remark, under its whole path."""
+    lines = [Sentence(document, block, *line[1:]) for line in block.sentences()]
+    entries = {entry.line: entry for entry in references_in(lines) if entry.is_drawn}
+    for entry in entries.values():
+        remark = _REMARK.match(entry.after)
+        if remark and re.search(r"\w", remark[1]):
+            name = entry.text + entry.after.partition(" ")[0]
+            path = as_code(posixpath.join(entry.folder, name))
+            yield WrittenStatement(
+                entry.sentence, f"{path} - {' '.join(remark[1].split())}", context
+            )

@@ -14,7 +14,7 @@ from aletheia.anchors.quote.likeness import code_of
 from aletheia.anchors.quote.quoted import ELISION
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.memory.overview.provenance import Provenance
+from aletheia.memory.overview.authorship import Authorship
 from aletheia.model import STALE, AnchorState, Pointer, Verdict, Violation
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
@@ -31,7 +31,7 @@ _MOST_HISTORY_LOOKUPS = 300  # each may parse an old file
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class AnchorExcerpt:
     """One anchor as a reader would want it shown."""
 
     anchor: Anchor
@@ -42,44 +42,44 @@ class Exhibit:
     diff: tuple[str, ...] = ()  # each starts with a space, `-` or `+`, or is an ellipsis
 
 
-class Exhibits:
-    """Makes the exhibits of any number of memories, and reads each file and commit once."""
+class ExcerptReader:
+    """Makes the excerpts of any number of memories, and reads each file and commit once."""
 
-    def __init__(self, workspace: Workspace, provenance: Provenance) -> None:
+    def __init__(self, workspace: Workspace, authorship: Authorship) -> None:
         self._workspace = workspace
-        self._provenance = provenance
+        self._authorship = authorship
         self._objects = Objects(workspace.git)
         self._lines: dict[str, list[str]] = {}
-        self._excerpts: dict[Pointer, tuple[str, ...]] = {}
+        self._lines_shown: dict[Pointer, tuple[str, ...]] = {}
         self._past_diffs: dict[tuple[str, Place], tuple[str, ...]] = {}
 
-    def of(self, verdict: Verdict) -> tuple[Exhibit, ...]:
+    def of(self, verdict: Verdict) -> tuple[AnchorExcerpt, ...]:
         """Return one for each anchor, quotes first, with no code shown twice."""
         pairs = sorted(anchors_with_states(verdict), key=lambda pair: not pair[0].is_quote)
-        exhibits: list[Exhibit] = []
+        excerpts: list[AnchorExcerpt] = []
         shown: list[Pointer] = []
         for anchor, state in pairs:
-            exhibit = Exhibit(
+            excerpt = AnchorExcerpt(
                 anchor, state, _statement(anchor), diff=_shortened(state.changed_lines)
             )
             if anchor.is_quote:
-                exhibit = self._with_quote(exhibit)
-            elif not any(earlier.diff for earlier in exhibits):
-                exhibit = self._with_history(exhibit, verdict.memory.file)
+                excerpt = self._with_quote(excerpt)
+            elif not any(earlier.diff for earlier in excerpts):
+                excerpt = self._with_history(excerpt, verdict.memory.file)
             if state.pointers and not any(_shows(lines, state.pointers[0]) for lines in shown):
                 shown.append(state.pointers[0])
-                exhibit = replace(exhibit, today=self._excerpt(state.pointers[0]))
-            exhibits.append(exhibit)
-        return tuple(exhibits)
+                excerpt = replace(excerpt, today=self._lines_at(state.pointers[0]))
+            excerpts.append(excerpt)
+        return tuple(excerpts)
 
-    def _with_quote(self, exhibit: Exhibit) -> Exhibit:
-        state, then = exhibit.state, exhibit.anchor.kept_code().split("\n")
+    def _with_quote(self, excerpt: AnchorExcerpt) -> AnchorExcerpt:
+        state, then = excerpt.state, excerpt.anchor.kept_code().split("\n")
         if state.freshness == STALE or (state.edited and ELISION in then):
-            return replace(exhibit, quoted=_shortened(then[:_MOST_DIFF_LINES]))
+            return replace(excerpt, quoted=_shortened(then[:_MOST_DIFF_LINES]))
         if not (state.edited and state.changed_lines):
-            return exhibit
+            return excerpt
         now = self._successor(then, state.pointers[0])
-        return replace(exhibit, diff=_diff(then, now) or exhibit.diff)
+        return replace(excerpt, diff=_diff(then, now) or excerpt.diff)
 
     def _successor(self, quoted: list[str], at: Pointer) -> list[str]:
         """Return the code at `at`, and what follows where the quote would else seem to lose it."""
@@ -89,17 +89,17 @@ class Exhibits:
         candidates = [longer[:length] for length in range(least, len(longer) + 1)]
         return _dedented(max(candidates, key=lambda lines: _compared(quoted, lines).ratio()))
 
-    def _with_history(self, exhibit: Exhibit, memory_file: str) -> Exhibit:
+    def _with_history(self, excerpt: AnchorExcerpt, memory_file: str) -> AnchorExcerpt:
         """Compare a declaration, which no quote keeps, with the commit that wrote the memory."""
-        anchor, state = exhibit.anchor, exhibit.state
-        commit = self._provenance.last_written(memory_file)
+        anchor, state = excerpt.anchor, excerpt.state
+        commit = self._authorship.last_written(memory_file)
         has_changed = state.edited or state.fails(strict=True)
-        if exhibit.diff or not (commit and anchor.name and has_changed):
-            return exhibit
+        if excerpt.diff or not (commit and anchor.name and has_changed):
+            return excerpt
         key = (commit.id, Place(anchor.path, anchor.name))
         if key not in self._past_diffs and len(self._past_diffs) < _MOST_HISTORY_LOOKUPS:
             self._past_diffs[key] = self._diff_since(*key)
-        return replace(exhibit, diff=self._past_diffs.get(key, ()))
+        return replace(excerpt, diff=self._past_diffs.get(key, ()))
 
     def _diff_since(self, commit: str, place: Place) -> tuple[str, ...]:
         workspace = self._workspace
@@ -110,15 +110,15 @@ class Exhibits:
             return ()
         return _diff(then, now) if then and now else ()
 
-    def _excerpt(self, at: Pointer) -> tuple[str, ...]:
+    def _lines_at(self, at: Pointer) -> tuple[str, ...]:
         if not at.start:
             return ()
-        if at not in self._excerpts:
+        if at not in self._lines_shown:
             if at.path not in self._lines:
                 self._lines[at.path] = _lines_of(self._workspace.symbols, at.path)
             lines = self._lines[at.path][at.start - 1 : _last_shown(at)]
-            self._excerpts[at] = _shortened(_dedented(lines))
-        return self._excerpts[at]
+            self._lines_shown[at] = _shortened(_dedented(lines))
+        return self._lines_shown[at]
 
 
 def shown_violations(verdict: Verdict) -> tuple[Violation, ...]:

@@ -21,10 +21,10 @@ from aletheia.text.display import listed
 
 
 class Relocation:
-    """The trail that anchors follow. Raises, with the reason, if one has no single successor."""
+    """Tells anchors where code went. Raises, with the reason, if one has no single successor."""
 
     def __init__(self, successors: Successors, memory: Memory) -> None:
-        workspace = successors.past.workspace
+        workspace = successors.history.workspace
         self._workspace = workspace
         self._renames = successors.renames
         self._successors = successors
@@ -81,16 +81,16 @@ class Relocation:
         except AletheiaError as error:
             gone = error
         symbol = Symbol(anchor.path, anchor.name, seal=anchor.seal)
-        trail = self._successors.trail(symbol, exact_names=evidence.memory.exact_names)
-        candidates = [Place(code.path, code.name) for code in trail.candidates]
+        succession = self._successors.follow(symbol, exact_names=evidence.memory.exact_names)
+        candidates = [Place(code.path, code.name) for code in succession.candidates]
         if len(candidates) > 1:
             options = listed([str(place) for place in candidates])
             raise AletheiaError(f"{anchor.name} has several candidates: {options}")
         if not candidates:
             raise AletheiaError(f"{gone}, and no declaration has clearly taken its place")
-        if trail.old and (diff := _diff(trail.old, trail.candidates[0])):
+        if succession.old and (diff := _diff(succession.old, succession.candidates[0])):
             self.diffs.append(diff)
-        seal = trail.old.fingerprint if trail.old else anchor.seal
+        seal = succession.old.fingerprint if succession.old else anchor.seal
         [place] = candidates
         if is_code(anchor.path) and not self.is_only_renamed(anchor.name, seal or "", place):
             self.is_edited = True

@@ -53,7 +53,7 @@ class _NarrowedTree(CommitTree):
         return self._listing(root.id)
 
 
-class Past:
+class GitHistory:
     """Opens old commits, and shares what it reads between them. Methods may raise NotFetched."""
 
     def __init__(self, workspace: Workspace, *, strict: bool = False) -> None:

@@ -8,7 +8,7 @@ from aletheia.repo.git.log import Commit, read_log
 from aletheia.repo.paths import MEMORIES
 
 
-class Provenance:
+class Authorship:
     """Tells who wrote a memory's file. Without a usable history it cannot, and `gap` says why."""
 
     def __init__(self, git: Git) -> None:

@@ -130,7 +130,7 @@ def shown(path: Path, root: Path) -> str:
 
 def _install(root: Path, part: Part) -> Iterator[str]:
     has_changed = SharedFile.read(root, part).install()
-    if not part.names_us or SharedFile.read(root, part).may_hold_part:
+    if not part.mentions_aletheia or SharedFile.read(root, part).may_hold_part:
         yield f"{'wrote' if has_changed else 'kept'} the {part.title} in {part.path}"
     elif has_changed:
         yield f"removed the {part.title} from {part.path}, which imports them"

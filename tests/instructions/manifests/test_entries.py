@@ -1,7 +1,7 @@
 import pytest
 
 from aletheia.instructions.manifests.catalogue import Catalogue
-from aletheia.instructions.manifests.offers import offers_in
+from aletheia.instructions.manifests.entries import entries_in
 from aletheia.instructions.manifests.shell import calls_in
 from aletheia.instructions.manifests.tasks import task_of
 from aletheia.instructions.manifests.versions import ranges_of, release_of
@@ -20,9 +20,9 @@ TASKS = {
 def test_a_command_leads_to_a_key_that_can_be_an_anchor(repo, command):
     repo.write(*TASKS[command])
     with Workspace(str(repo.root)) as workspace:
-        [offer] = Catalogue(workspace.tree).serving(task_of(calls_in(command)[-1]))
-        assert offer.file == TASKS[command][0]
-        assert workspace.symbols.declared(offer.file, offer.key)
+        [entry] = Catalogue(workspace.tree).serving(task_of(calls_in(command)[-1]))
+        assert entry.file == TASKS[command][0]
+        assert workspace.symbols.declared(entry.file, entry.key)
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_a_command_leads_to_a_key_that_can_be_an_anchor(repo, command):
     ],
 )
 def test_versions(file, text, name, admitted, excluded):
-    [offer] = offers_in(file, text)
-    assert offer.name == name
-    assert any(each.admits(release_of(admitted)) for each in ranges_of(offer))
-    assert not any(each.admits(release_of(excluded)) for each in ranges_of(offer))
+    [entry] = entries_in(file, text)
+    assert entry.name == name
+    assert any(each.admits(release_of(admitted)) for each in ranges_of(entry))
+    assert not any(each.admits(release_of(excluded)) for each in ranges_of(entry))
 
 
 def test_a_version_that_cannot_be_read_admits_any():
-    [offer] = offers_in("package.json", '{"dependencies": {"a": "workspace:*"}}')
-    assert ranges_of(offer)[0].admits((1,))
+    [entry] = entries_in("package.json", '{"dependencies": {"a": "workspace:*"}}')
+    assert ranges_of(entry)[0].admits((1,))

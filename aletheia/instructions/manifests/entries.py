@@ -56,7 +56,7 @@ _JUST_RECIPE = re.compile(r"(?m)^(?:(?:alias|mod\??) +([\w-]+)|@?([\w-]+)(?: [^\
 _JUST_TAKES_ANY = re.compile(r"""(?m)^import\b(?! +["']\w[\w/-]*\.just["'])(?!.*:)""")
 
 
-class Offer(NamedTuple):
+class ManifestEntry(NamedTuple):
     """One thing that a manifest declares."""
 
     kind: str
@@ -67,27 +67,27 @@ class Offer(NamedTuple):
     file: str = ""
 
 
-_Reader = Callable[[str], Iterator[Offer]]
+_Reader = Callable[[str], Iterator[ManifestEntry]]
 
 
 def is_manifest(path: str) -> bool:
     return _reader_for(path) is not None
 
 
-def offers_in(path: str, text: str) -> list[Offer]:
+def entries_in(path: str, text: str) -> list[ManifestEntry]:
     """Return what the manifest at `path` declares. One that is malformed may have any task."""
     reader = _reader_for(path)
     try:
         entries = list(reader(text)) if reader else []
     except (ValueError, RecursionError):
-        return unknown_offers(path)
+        return unknown_entries(path)
     return [entry._replace(file=path) for entry in entries]
 
 
-def unknown_offers(path: str) -> list[Offer]:
+def unknown_entries(path: str) -> list[ManifestEntry]:
     """Return what stands for a manifest that cannot be read, so that no task counts as gone."""
     tools = _TOOLS_WITH_TASKS.get(_reader_for(path), ())
-    return [Offer(TASK, tool, ANY_TASK, file=path) for tool in tools]
+    return [ManifestEntry(TASK, tool, ANY_TASK, file=path) for tool in tools]
 
 
 def _reader_for(path: str) -> _Reader | None:
@@ -97,7 +97,7 @@ def _reader_for(path: str) -> _Reader | None:
     if name in _PINNING_FILES:
         return lambda text: iter([_pinned(_PINNING_FILES[name], text)])
     if name in _UNREAD:
-        return lambda _: iter([Offer(TASK, _UNREAD[name], ANY_TASK)])
+        return lambda _: iter([ManifestEntry(TASK, _UNREAD[name], ANY_TASK)])
     if name.endswith(".mk"):
         return _makefile
     if name.endswith(".just") or name.lower() in ("justfile", ".justfile"):
@@ -118,30 +118,32 @@ def _items(data: Any, key: str) -> list[tuple[str, Any]]:
     return list(table.items()) if isinstance(table, dict) else []
 
 
-def _table(kind: str, tool: str, data: Any, key: str) -> Iterator[Offer]:
+def _table(kind: str, tool: str, data: Any, key: str) -> Iterator[ManifestEntry]:
     for name, value in _items(data, key):
         text = value.get("version") if isinstance(value, dict) else value
-        yield Offer(kind, tool, name, text if isinstance(text, str) else "", f"{key}.{name}")
+        yield ManifestEntry(
+            kind, tool, name, text if isinstance(text, str) else "", f"{key}.{name}"
+        )
 
 
-def _version(kind: str, tool: str, name: str, data: Any, key: str) -> Iterator[Offer]:
+def _version(kind: str, tool: str, name: str, data: Any, key: str) -> Iterator[ManifestEntry]:
     if isinstance(value := _at(data, key), str):
-        yield Offer(kind, tool, name, value, key)
+        yield ManifestEntry(kind, tool, name, value, key)
 
 
-def _own_name(tool: str, data: Any, key: str) -> Iterator[Offer]:
+def _own_name(tool: str, data: Any, key: str) -> Iterator[ManifestEntry]:
     if isinstance(name := _at(data, key), str):
-        yield Offer(PACKAGE, tool, name, key=key)
+        yield ManifestEntry(PACKAGE, tool, name, key=key)
 
 
-def _package_json(text: str) -> Iterator[Offer]:
+def _package_json(text: str) -> Iterator[ManifestEntry]:
     data = json.loads(text)
     yield from _own_name(NPM, data, "name")
     yield from _table(TASK, NPM, data, "scripts")
     yield from _table(TASK, NPM, data, "bin")
     yield from _table(PROGRAM, NPM, data, "bin")
     if isinstance(_at(data, "bin"), str):
-        yield Offer(PROGRAM, NPM, base_name(str(_at(data, "name"))))
+        yield ManifestEntry(PROGRAM, NPM, base_name(str(_at(data, "name"))))
     yield from _table(REQUIRED, NPM, data, "engines")
     yield from _table(PINNED, NPM, data, "volta")
     for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies"):
@@ -150,10 +152,10 @@ def _package_json(text: str) -> Iterator[Offer]:
         yield from _table(DEPENDENCY, NPM, data, key)
     if isinstance(manager := _at(data, "packageManager"), str):
         name, _, version = manager.partition("+")[0].partition("@")
-        yield Offer(PINNED, NPM, name, version, "packageManager")
+        yield ManifestEntry(PINNED, NPM, name, version, "packageManager")
 
 
-def _pyproject(text: str) -> Iterator[Offer]:
+def _pyproject(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
     yield from _own_name(PYTHON, data, "project.name")
     yield from _own_name(PYTHON, data, "tool.poetry.name")
@@ -164,7 +166,7 @@ def _pyproject(text: str) -> Iterator[Offer]:
     for key in ("project.optional-dependencies", "tool.poetry.extras"):
         yield from _table(EXTRA, PYTHON, data, key)
     if "optional-dependencies" in str(_at(data, "project.dynamic")):
-        yield Offer(EXTRA, PYTHON, ANY_TASK)
+        yield ManifestEntry(EXTRA, PYTHON, ANY_TASK)
     yield from _poe_table(data, "tool.poe.")
     lists = ["project.dependencies", "build-system.requires"]
     lists += ["tool.uv.dev-dependencies", "tool.uv.override-dependencies"]
@@ -180,20 +182,20 @@ def _pyproject(text: str) -> Iterator[Offer]:
             yield entry._replace(kind=REQUIRED) if entry.name == "python" else entry
 
 
-def _requirements(text: str) -> Iterator[Offer]:
+def _requirements(text: str) -> Iterator[ManifestEntry]:
     for line in text.split("\n"):
         yield from _requirement(re.split(r"#| --|\\", line)[0].strip())
 
 
-def _requirement(line: str) -> Iterator[Offer]:
+def _requirement(line: str) -> Iterator[ManifestEntry]:
     try:
         requirement = Requirement(line)
     except InvalidRequirement:
         return
-    yield Offer(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier))
+    yield ManifestEntry(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier))
 
 
-def _cargo(text: str) -> Iterator[Offer]:
+def _cargo(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
     yield from _own_name(CARGO, data, "package.name")
     for key in ("package.rust-version", "workspace.package.rust-version"):
@@ -205,35 +207,35 @@ def _cargo(text: str) -> Iterator[Offer]:
         yield from _table(DEPENDENCY, CARGO, tables, "dependencies")
 
 
-def _go_mod(text: str) -> Iterator[Offer]:
+def _go_mod(text: str) -> Iterator[ManifestEntry]:
     for module in re.findall(r"(?m)^module\s+(\S+)", text):
-        yield Offer(PACKAGE, GO, module)
+        yield ManifestEntry(PACKAGE, GO, module)
     for version in re.findall(r"(?m)^go\s+(\S+)", text):
-        yield Offer(REQUIRED, GO, "go", f">={version}")
+        yield ManifestEntry(REQUIRED, GO, "go", f">={version}")
     for version in re.findall(r"(?m)^toolchain\s+go(\S+)", text):
-        yield Offer(PINNED, GO, "go", version)
+        yield ManifestEntry(PINNED, GO, "go", version)
     for module, version in _GO_REQUIRED.findall(text) + _GO_REPLACED.findall(text):
-        yield Offer(DEPENDENCY, GO, module, version)
+        yield ManifestEntry(DEPENDENCY, GO, module, version)
 
 
-def _tool_versions(text: str) -> Iterator[Offer]:
+def _tool_versions(text: str) -> Iterator[ManifestEntry]:
     for name, versions in re.findall(r"(?m)^([\w-]+)[ \t]+([^#\n]+)", text):
         yield _pinned(_USUAL_NAMES.get(name, name), versions)
 
 
-def _pinned(name: str, versions: str) -> Offer:
-    return Offer(PINNED, "", name, " || ".join(versions.split()))
+def _pinned(name: str, versions: str) -> ManifestEntry:
+    return ManifestEntry(PINNED, "", name, " || ".join(versions.split()))
 
 
-def _mise(text: str) -> Iterator[Offer]:
+def _mise(text: str) -> Iterator[ManifestEntry]:
     return _table(PINNED, "", tomllib.loads(text), "tools")
 
 
-def _rust_toolchain(text: str) -> Iterator[Offer]:
+def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
     return _version(PINNED, CARGO, "rust", tomllib.loads(text), "toolchain.channel")
 
 
-def _makefile(text: str) -> Iterator[Offer]:
+def _makefile(text: str) -> Iterator[ManifestEntry]:
     text = text.replace("\\\n", " ")
     variables: dict[str, str] = {}
     for name, operator, value in _MAKE_VARIABLE.findall(text):
@@ -243,34 +245,36 @@ def _makefile(text: str) -> Iterator[Offer]:
         expanded = _MAKE_EXPANSION.sub(lambda use: variables.get(use[1], ANY_TASK), targets)
         for target in _MAKE_EXPANSION.sub(ANY_TASK, expanded).replace("%", "*").split():
             if target == ".DEFAULT":
-                yield Offer(TASK, MAKE, ANY_TASK)
+                yield ManifestEntry(TASK, MAKE, ANY_TASK)
             elif not target.startswith("."):
-                yield Offer(TASK, MAKE, target, key=target if target in targets.split() else "")
+                yield ManifestEntry(
+                    TASK, MAKE, target, key=target if target in targets.split() else ""
+                )
     if _MAKE_TAKES_ANY.search(text):
-        yield Offer(TASK, MAKE, ANY_TASK)
+        yield ManifestEntry(TASK, MAKE, ANY_TASK)
 
 
-def _justfile(text: str) -> Iterator[Offer]:
+def _justfile(text: str) -> Iterator[ManifestEntry]:
     for alias, recipe in _JUST_RECIPE.findall(text.replace("\\\n", " ")):
-        yield Offer(TASK, JUST, alias or recipe, key=recipe)
+        yield ManifestEntry(TASK, JUST, alias or recipe, key=recipe)
     if _JUST_TAKES_ANY.search(text):
-        yield Offer(TASK, JUST, ANY_TASK)
+        yield ManifestEntry(TASK, JUST, ANY_TASK)
 
 
-def _poe_tasks(text: str) -> Iterator[Offer]:
+def _poe_tasks(text: str) -> Iterator[ManifestEntry]:
     for prefix in ("tool.poe.", ""):
         yield from _poe_table(tomllib.loads(text), prefix)
 
 
-def _poe_table(data: Any, prefix: str) -> Iterator[Offer]:
+def _poe_table(data: Any, prefix: str) -> Iterator[ManifestEntry]:
     yield from _table(TASK, POE, data, f"{prefix}tasks")
     if any(_at(data, prefix + key) for key in ("include", "include_script", "groups")):
-        yield Offer(TASK, POE, ANY_TASK)
+        yield ManifestEntry(TASK, POE, ANY_TASK)
 
 
-def _setup_script(text: str) -> Iterator[Offer]:
+def _setup_script(text: str) -> Iterator[ManifestEntry]:
     for name in re.findall(r"([\w.-]+) *= *[\w.]+:\w+", text):
-        yield Offer(TASK, PYTHON, name)
+        yield ManifestEntry(TASK, PYTHON, name)
 
 
 _READERS: dict[str, _Reader] = {
