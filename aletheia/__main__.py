@@ -1,6 +1,5 @@
 """The `aletheia` command. The two hooks go around click, which takes longer to load than to run."""
 
-import gc
 import sys
 
 
@@ -8,15 +7,10 @@ def main() -> None:
     arguments = sys.argv[1:]
     at = _command_position(arguments)
     command, others = arguments[at : at + 1], arguments[:at] + arguments[at + 1 :]
-    if command == ["hook"] and "--help" not in others:
-        gc.disable()  # before the imports: the run is too short for a collection to pay
-        from aletheia.hooks.agent import main as run_agent_hook
+    if command in (["hook"], ["git-hook"]) and "--help" not in others:
+        from aletheia.frontends.hook_client import run_hook
 
-        run_agent_hook(others)
-    elif command == ["git-hook"] and "--help" not in others:
-        from aletheia.hooks.git import main as run_git_hook
-
-        run_git_hook(others)
+        run_hook(command[0], others)
     else:
         from aletheia.frontends.cli import main as run_cli
 

@@ -1,10 +1,20 @@
 """A coding agent's side of the hook."""
 
 import json
+import os
+from math import inf
+
+from aletheia.hooks.answer import answer
+from aletheia.hooks.request import Request
 
 
 class Agent:
-    """Claude Code, unless `common` has the fields that mark another client's events."""
+    """Claude Code, unless `common` has the fields that mark another client's events.
+
+    Its events are answered in this process, with no deadline unless `seconds` gives one.
+    """
+
+    runs_the_command = False
 
     def __init__(self, repo, session="one", folder=".", **common):
         self.repo = repo
@@ -17,17 +27,20 @@ class Agent:
         always = {"session_id": self.session, "cwd": str(self.folder), "hook_event_name": name}
         return json.dumps(always | self.common | fields, ensure_ascii=False)
 
-    def reply_to(self, name, arguments=(), env=None, **fields):
+    def reply_to(self, name, arguments=(), env=None, seconds=inf, **fields):
         """Returns the hook's output as data, which is empty if it printed nothing."""
         stdin = self.event(name, **fields)
-        done = self.repo.aletheia(
-            "hook", *arguments, stdin=stdin, env=env, cwd=self.repo.root.parent
-        )
-        assert done.stderr == ""
+        if self.runs_the_command:
+            done = self.repo.aletheia("hook", *arguments, stdin=stdin, env=env, cwd=self.folder)
+            self.last_output, errors = done.stdout, done.stderr
+        else:
+            place = str(self.repo.root.parent), os.environ | (env or {})
+            reply = answer(Request("hook", arguments, stdin.encode(), *place, seconds=seconds))
+            self.last_output, errors = reply.stdout.decode(), reply.stderr
+        assert not errors
         logs = [log.read_text() for log in self.repo.root.glob("**/hook.log")]
         assert not logs
-        self.last_output = done.stdout
-        return json.loads(done.stdout or "{}")
+        return json.loads(self.last_output or "{}")
 
     def send(self, name, **options):
         """Returns the context that the hook added."""

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
-from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo import records
+from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.state import clone_folder
 
 _MOST_KEPT = 20_000
@@ -35,10 +36,10 @@ class Announced:
     def save(self) -> None:
         if not self._unsaved:
             return
-        digests = read_disposable(self._path).split() + self._unsaved
-        with suppress(AletheiaError):
+        digests = (
+            records.replacement(self._path) or read_disposable(self._path)
+        ).split() + self._unsaved
+        with suppress(OSError, AletheiaError):
             make_ignored_folder(os.path.dirname(self._path))
-            write_atomically(
-                self._path, b"\n".join(digests[-_MOST_KEPT:]), durable=False, private=True
-            )
+            records.replace(self._path, b"\n".join(digests[-_MOST_KEPT:]))
         self._unsaved = []

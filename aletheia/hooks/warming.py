@@ -11,7 +11,6 @@ from aletheia.errors import AletheiaError, OutOfTime
 from aletheia.history.homebound import Homebound
 from aletheia.hooks import background
 from aletheia.hooks.agent.watch import Watch
-from aletheia.hooks.unattended import run_and_exit
 from aletheia.repo.hook_log import log_failure
 from aletheia.repo.paths import has_store
 from aletheia.workspace import Workspace
@@ -77,4 +76,4 @@ if __name__ == "__main__":
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # a client may be waiting on any of them
         os.nice(_NICENESS)
     os.chdir(os.path.abspath(os.sep))  # so that the project's folder can be removed
-    run_and_exit(lambda: _work(sys.argv[1]), lambda _is_late: None, _SECONDS_AT_MOST + 10)
+    _work(sys.argv[1])

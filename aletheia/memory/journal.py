@@ -9,8 +9,8 @@ from typing import Any
 
 from aletheia.errors import AletheiaError
 from aletheia.memory.session import file_name, remove_old_files
-from aletheia.repo import paths
-from aletheia.repo.atomic import Lock, make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo import paths, records
+from aletheia.repo.atomic import Lock, make_ignored_folder, read_disposable
 from aletheia.repo.git import submodules
 from aletheia.repo.state import clone_folder
 
@@ -54,7 +54,7 @@ class Journal:
         return self._path is not None and os.path.isdir(os.path.dirname(self._path))
 
     def open(self, seconds_to_wait: float) -> None:
-        """Read it, and keep the conversation's other hooks waiting until `close`."""
+        """Read it, and keep the conversation's other hooks waiting until `unlock`."""
         if self._is_open or self._path is None:
             return
         self._is_open = True
@@ -74,18 +74,19 @@ class Journal:
 
     def save(self) -> bool:
         """Write it if it is open, and tell whether that was done."""
-        if not self._is_open:
+        if not (self._is_open and self._path and os.access(os.path.dirname(self._path), os.W_OK)):
             return False
         try:
-            text = json.dumps(self._state()).encode()
-            write_atomically(f"{self._path}.json", text, durable=False, private=True)
-        except AletheiaError:
+            records.replace(f"{self._path}.json", json.dumps(self._state()).encode())
+        except OSError:
             return False
         return True
 
     def close(self) -> None:
         self.last_closed = time.time()
         self.save()
+
+    def unlock(self) -> None:
         if self._lock:
             self._lock.__exit__()
 

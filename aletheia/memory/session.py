@@ -13,6 +13,7 @@ from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
 from aletheia.memory.served import sum_up
 from aletheia.model import STALE, Memory, Verdict
+from aletheia.repo import records
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove
 from aletheia.repo.state import SERVED, SESSIONS, state_folder
 
@@ -114,7 +115,8 @@ class Session:
     def _count_served(self) -> None:
         try:
             make_ignored_folder(folder := state_folder(self._root))
-            if _append(os.path.join(folder, SERVED), self._served) > _LONGEST_SERVED:
+            _append(path := os.path.join(folder, SERVED), self._served)
+            if os.path.getsize(path) > _LONGEST_SERVED:
                 sum_up(self._root, _LONGEST_SERVED // 2)
         except (OSError, AletheiaError):
             pass
@@ -147,12 +149,8 @@ def file_name(name: str) -> str:
     return f"{plain}-{crc32(name.encode('utf-8', 'replace')):x}"
 
 
-def _append(path: str, lines: list[str]) -> int:
-    """Add lines in one write, which others cannot split, and return the file's new size."""
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
-    with open(os.open(path, flags, 0o600), "ab") as file:
-        file.write("".join(f"\n{line}" for line in lines).encode())
-        return file.tell()
+def _append(path: str, lines: list[str]) -> None:
+    records.append(path, "".join(f"\n{line}" for line in lines).encode())
 
 
 def _read(path: str) -> dict[str, Any]:

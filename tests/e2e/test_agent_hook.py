@@ -116,6 +116,7 @@ def test_500_matches_fit_in_whole_entries(app, agent):
 
 @pytest.mark.parametrize("environment", [{"PYTHONIOENCODING": "gbk"}, {"LANG": "C", "LC_ALL": "C"}])
 def test_utf8_survives_any_locale(app, agent, environment):
+    agent.runs_the_command = True
     app.remember("登录令牌由IssueToken签发 🚀", "exists:app")
     assert "登录令牌由IssueToken签发 🚀" in agent.ask("令牌在哪里", env=environment)
 

@@ -323,7 +323,9 @@ def test_no_request_is_made_that_cannot_be_recorded(app, tries):
     assert nameless.stop("--capture") == ""
 
 
-def test_two_hooks_for_one_event_send_everything_once(app, tries):
+def test_two_hooks_for_one_event_send_everything_once(app, tries, monkeypatch):
+    monkeypatch.setattr(Agent, "runs_the_command", True)
+
     def both(send):
         with ThreadPoolExecutor() as pool:
             return "".join(pool.map(send, [Agent(app), Agent(app)]))

@@ -53,7 +53,7 @@ def _judge(turn: StoreContext, watch: Watch, changes: dict[str, Change], paths: 
     except OutOfTime:
         # One more try and no third, or a slow change would hold up every later command.
         journal.is_behind = not is_second_try
-        turn.reply.is_late = True
+        turn.message.is_late = True
     finally:
         if not journal.is_behind:
             turn.occasion.commit()  # the harm is noted before its traces go

@@ -5,19 +5,18 @@ from __future__ import annotations
 import os
 import time
 from binascii import crc32
+from collections.abc import Callable
 
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.hooks import background
 from aletheia.hooks.agent import harm
+from aletheia.hooks.agent.message import Message
 from aletheia.hooks.agent.occasion import HookContext, Options
-from aletheia.hooks.agent.reply import Reply
 from aletheia.hooks.agent.turn import StoreContext
 from aletheia.hooks.clients.client import STOP, Client, Event
 from aletheia.memory.journal import Journal
 from aletheia.repo import paths
 from aletheia.repo.git import submodules
-from aletheia.repo.versions import Versions
 
 _MOST_STORES = 20
 _MOST_EVENTS = 16
@@ -27,18 +26,24 @@ class Conversation(HookContext):
     """Use it in a `with`, during which other hooks of the same conversation wait."""
 
     def __init__(
-        self, client: Client, event: Event, reply: Reply, options: Options, deadline: Deadline
+        self,
+        client: Client,
+        event: Event,
+        message: Message,
+        options: Options,
+        deadline: Deadline,
+        checkpoint: Callable[[], None],
     ) -> None:
         self.started = time.time()
         self._folder = options.only_folder or os.path.realpath(event.folder)
         self._roots_above = submodules.roots_above(self._folder)
         self._turns: dict[str, StoreContext] = {}
+        self._checkpoint = checkpoint
         self.client = client
         self.event = event
-        self.reply = reply
+        self.message = message
         self.options = options
         self.deadline = deadline
-        self.disk = Versions()
         self.journal = Journal(self._folder, event.session)
         self.agent = event.agent
         self.home_root = self._roots_above[0] if self._roots_above else None
@@ -49,20 +54,21 @@ class Conversation(HookContext):
         return self
 
     def __exit__(self, *_error: object) -> None:
-        self._commit_sessions()
         for turn in self._turns.values():
+            turn.save()
             turn.close()
         self.journal.close()
-        self.leave_work()
+
+    @property
+    def roots(self) -> list[str]:
+        """Those of the stores that the event has reached."""
+        return list(dict.fromkeys([*self._roots_above[:1], *self._turns]))
 
     def commit(self) -> None:
         self.journal.save()
-        self._commit_sessions()
-
-    def _commit_sessions(self) -> None:
         for turn in self._turns.values():
             turn.save()
-        self.reply.commit()
+        self._checkpoint()
 
     def is_twin(self, raw_event: bytes) -> bool:
         """Note the event, unless another hook has answered it: a plugin's, or another client's."""
@@ -80,18 +86,6 @@ class Conversation(HookContext):
             self.agent = journal.unnamed_subagents[-1]
         journal.note_place(self.event.agent, self._folder)
         return False
-
-    def look_ahead(self) -> None:
-        """Start looking at the memory files, if the event needs them, while modules load."""
-        event = self.event
-        if self.home_root and (event.prompt or event.file_read or event.edits or event.error):
-            self.disk.start_on(self.home_root, paths.MEMORIES)
-
-    def leave_work(self) -> None:
-        """Hand to the background whatever there was no time for."""
-        if self.deadline.was_missed or self.deadline.has_put_off_work:
-            for root in self._turns:
-                background.start(root, is_thorough=self.deadline.was_missed)
 
     def end(self) -> None:
         self.journal.places.clear()

@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from aletheia.clock import Deadline
-from aletheia.hooks.agent.reply import Reply
+from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients.client import Event
 from aletheia.memory.journal import Journal
-from aletheia.repo.versions import Versions
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,9 @@ class HookContext:
     """The part of a `Conversation` that a `StoreContext` may see."""
 
     event: Event
-    reply: Reply
+    message: Message
     options: Options
     deadline: Deadline
-    disk: Versions
     journal: Journal
     agent: str  # the subagent that hears the reply; empty for the main agent
     home_root: str | None  # of the nearest store above the agent

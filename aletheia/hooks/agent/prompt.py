@@ -76,11 +76,11 @@ def _begin_task(conversation: Conversation) -> None:
 
 def _add_matches(turn: StoreContext, prompt: str, keep_free: int) -> None:
     if not prompt.strip():
-        turn.reply.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
+        turn.message.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
         return
     matches = turn.add_answer(prompt, is_task=True, keep_free=keep_free)
     if not matches.hits:
-        turn.reply.silences.append(f"no memory: {matches.closing or 'none matches the prompt'}")
+        turn.message.silences.append(f"no memory: {matches.closing or 'none matches the prompt'}")
 
 
 def _add_task_maps(turn: StoreContext, prompt: str) -> None:
@@ -101,7 +101,7 @@ def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
     """Add the map. If time runs out, the index keeps its work and a later prompt has it."""
     workspace, may_lag = turn.workspace, _map_may_lag(turn)
     if indexed_count(workspace.view) is None and background.is_running(turn.root):
-        turn.reply.silences.append("no map: its index is being made")
+        turn.message.silences.append("no map: its index is being made")
         return
     if budget is None and may_lag:
         budget = MAP_BUDGET
@@ -116,5 +116,5 @@ def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
         heading = "Code map from Aletheia, with today's lines; most relevant first:"
         why = "" if turn.say(heading, text.splitlines()) else "no file matches the prompt"
     if why:
-        turn.reply.silences.append(f"no map: {why}")
+        turn.message.silences.append(f"no map: {why}")
     turn.listener.set(TOLD + "map", True)

@@ -53,4 +53,4 @@ def _ask_to_capture(conversation: Conversation) -> None:
     if journal.roots and journal.has_used_tools and not journal.was_asked_to_capture:
         journal.was_asked_to_capture = True
         if journal.save():
-            conversation.reply.add("", [_CAPTURE])
+            conversation.message.add("", [_CAPTURE])

@@ -58,7 +58,7 @@ def _look_for_changes(conversation: Conversation, command: shell.Command) -> Non
     if seconds is not None and not journal.may_have_missed_changes:
         began = int((conversation.started - seconds - _SECONDS_TO_START) * 10**9)
     journal.is_looking = True
-    journal.save()
+    conversation.commit()
     for root in dict.fromkeys(roots):
         turn = conversation.turn(root)
         watch = Watch(turn.workspace, conversation.event.session, journal.task_started)

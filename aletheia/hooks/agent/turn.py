@@ -41,7 +41,7 @@ class StoreContext:
     def __init__(self, occasion: HookContext, root: str) -> None:
         self.occasion = occasion
         self.root = root
-        self.reply = occasion.reply
+        self.message = occasion.message
         self._session = occasion.event.session
         # What the main agent and all its subagents share.
         self.shared = Session(root, self._session)
@@ -49,7 +49,7 @@ class StoreContext:
 
     @cached_property
     def workspace(self) -> Workspace:
-        workspace = Workspace(self.root, self.occasion.deadline, self.occasion.disk)
+        workspace = Workspace(self.root, self.occasion.deadline)
         event = self.occasion.event
         files = [event.file_read, *(edit.path for edit in event.edits)]
         paths = [file.removeprefix(self.root) for file in files]
@@ -75,7 +75,7 @@ class StoreContext:
 
     def say(self, heading: str, lines: list[str]) -> int:
         """Add as many lines as fit, and return how many did."""
-        return self.reply.add(self.placed(heading), lines)
+        return self.message.add(self.placed(heading), lines)
 
     def placed(self, heading: str) -> str:
         """Return the heading, naming the store unless it is the one that the agent stands in."""
@@ -92,7 +92,7 @@ class StoreContext:
         Only a task is also matched by meaning: an error is known by its very words.
         """
         tokens, count = self._allowance()
-        room = self.reply.room - len(self.placed(_HEADING)) - keep_free - _ROOM_FOR_A_NOTICE
+        room = self.message.room - len(self.placed(_HEADING)) - keep_free - _ROOM_FOR_A_NOTICE
         if min(tokens, count, room) <= 0:
             return Recall(closing="there is no room")
         question = Question(
@@ -103,7 +103,7 @@ class StoreContext:
         if self._send(list(answer.hits), entries) and answer.closing:
             self.say(_HEADING, [f"({answer.closing})"])
         if answer.out_of_time:
-            self.reply.is_late = True
+            self.message.is_late = True
         return answer
 
     def add_memories(self, memories: list[Memory]) -> None:
@@ -125,10 +125,10 @@ class StoreContext:
         """Add the rules for every conversation, which leave the budget for the others whole."""
         if self.listener.get(TOLD + "rules"):
             return
-        spent = self.reply.tokens_of_memories, self.reply.memory_count
+        spent = self.message.tokens_of_memories, self.message.memory_count
         self.add_memories(rules_at_start(self.workspace))
-        self.reply.tokens_of_memories, self.reply.memory_count = spent
-        if not (self.reply.is_late or self.workspace.search.is_partial):
+        self.message.tokens_of_memories, self.message.memory_count = spent
+        if not (self.message.is_late or self.workspace.search.is_partial):
             self.listener.set(TOLD + "rules", True)
 
     def add_doubts(self, heading: str, doubted: list[Verdict]) -> list[Verdict]:
@@ -180,19 +180,19 @@ class StoreContext:
             for _, verdict in self.occasion.deadline.in_turn(memories, verdict_on):
                 yield verdict
         except OutOfTime:
-            self.reply.is_late = True
+            self.message.is_late = True
 
     def _allowance(self) -> tuple[int, int]:
         """Return the tokens and the number of memories that the reply may still hold."""
-        options, reply = self.occasion.options, self.reply
-        return options.budget - reply.tokens_of_memories, options.limit - reply.memory_count
+        options, message = self.occasion.options, self.message
+        return options.budget - message.tokens_of_memories, options.limit - message.memory_count
 
     def _send(self, verdicts: list[Verdict], entries: list[str]) -> int:
         said = self.say(_HEADING, entries)
         for verdict, entry in zip(verdicts[:said], entries, strict=False):
             self.listener.tell(verdict)
-            self.reply.tokens_of_memories += count_tokens(entry + "\n")
-            self.reply.memory_count += 1
+            self.message.tokens_of_memories += count_tokens(entry + "\n")
+            self.message.memory_count += 1
         if said:
             self.occasion.commit()
         return said

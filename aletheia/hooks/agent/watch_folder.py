@@ -11,7 +11,8 @@ from typing import Any
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo import records
+from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.state import state_folder
 
 _KEPT_FOR = 3 * DAY
@@ -26,6 +27,8 @@ class WatchFolder:
 
     def read(self, name: str) -> bytes | None:
         path = self._path(name)
+        if (waiting := records.replacement(path)) is not None:
+            return waiting
         return read_disposable(path) if os.path.isfile(path) else None
 
     def read_json(self, name: str) -> dict[str, Any]:
@@ -40,7 +43,7 @@ class WatchFolder:
             if not self._is_made:
                 make_ignored_folder(self._folder)
                 self._is_made = True
-            write_atomically(self._path(name), data, durable=False, private=True)
+            records.replace(self._path(name), data)
 
     def renew(self, name: str) -> bool:
         """Keep an entry for some more days, and tell whether it is there."""

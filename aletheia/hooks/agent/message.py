@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from aletheia.hooks.clients.client import Client, Event
 
 
-class Reply:
+class Message:
     """It has no room at all where the client would not pass it on, so nothing counts as sent."""
 
     def __init__(self, client: Client, event: Event) -> None:
         self._client = client
         self._event = event
         self._lines: list[str] = []
-        self._committed = 0  # the number of lines that the sessions on disk know of
         self._last_heading = ""
         self.silences: list[str] = []  # why something was not added, for --dry-run
         self.tokens_of_memories = 0
@@ -48,14 +49,12 @@ class Reply:
         self._lines += fitting
         return len(fitting)
 
-    def commit(self) -> None:
-        self._committed = len(self._lines)
-
-    def committed(self) -> Reply:
-        """Return what may be sent if the work is cut short: the rest could never be retracted."""
-        reply = Reply(self._client, self._event)
-        reply._lines = self._lines[: self._committed]
-        return reply
+    def with_notice(self, notice: str) -> Message:
+        """Return a copy that ends in this line."""
+        message = copy(self)
+        message._lines = list(self._lines)
+        message.add("", [notice])
+        return message
 
     def output(self) -> str:
         return self._client.reply(self._event, self.text) if self._lines else ""
