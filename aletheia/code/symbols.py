@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from aletheia.code import keywords, worker
+from aletheia.code.bindings import Bindings
 from aletheia.code.declaration import Declaration, as_rows
 from aletheia.code.facts import Fact, from_table
 from aletheia.code.languages import Language, language_of
@@ -74,6 +75,13 @@ class Symbols:
         if language_of(path) is None:
             return []
         return from_table(self._parsed(path, worker.facts))
+
+    def bindings(self, path: str) -> Bindings:
+        """Return what a file of code defines, refers to and imports."""
+        table = self._parsed(path, worker.bindings)
+        if not isinstance(table, Bindings):
+            table = self._answers[path, worker.bindings] = Bindings(table)
+        return table
 
     def files_mentioning(self, name: str, family: str | None = None, origin: str = "") -> list[str]:
         """Return the code files that might declare `name`, parsed and ready for `declared`."""

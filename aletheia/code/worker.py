@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from aletheia.code.declaration import as_rows
 from aletheia.code.facts import as_table
-from aletheia.code.languages import ParsedFile
+from aletheia.code.languages import ParsedFile, ParsedProgram
 
 
 @lru_cache(maxsize=1)  # the questions about one file come one after another
@@ -45,3 +45,8 @@ def statements(language: str, source: bytes) -> list[list[Any]]:
 def facts(language: str, source: bytes) -> dict[str, Any]:
     """Return a table of what the code does."""
     return as_table(read(language, source).facts())
+
+
+def bindings(language: str, source: bytes) -> dict[str, Any]:
+    """Return a table of what the code defines, refers to and imports."""
+    return cast(ParsedProgram, read(language, source)).bindings()

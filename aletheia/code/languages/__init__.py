@@ -31,6 +31,13 @@ class ParsedFile(Protocol):
         """Return what the code does, in source order."""
 
 
+class ParsedProgram(ParsedFile, Protocol):
+    """What a language that is code makes of one source."""
+
+    def bindings(self) -> dict[str, Any]:
+        """Return the table of what the source defines, refers to and imports."""
+
+
 @dataclass(frozen=True)
 class Language:
     name: str  # also the name of its module

@@ -55,6 +55,9 @@ class ParsedComponent:
     def facts(self) -> list[Fact]:
         return self._code.facts()
 
+    def bindings(self) -> dict[str, Any]:
+        return self._code.bindings()
+
 
 def _start_byte(row: list[Any]) -> int:
     return int(row[2])

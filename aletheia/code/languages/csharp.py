@@ -7,13 +7,30 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, raw
+from aletheia.code.parsing.nodes import (
+    child_of,
+    children_of,
+    field_text,
+    inside,
+    operands,
+    raw,
+    text,
+)
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
 from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, always, namespace
-from aletheia.code.parsing.syntax import Declared, Part, PlainName, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    Declared,
+    NameSyntax,
+    Part,
+    PlainName,
+    StatementSyntax,
+    Syntax,
+    types,
+)
 
 
 def _fields(node: Node) -> Iterator[Declared]:
@@ -43,6 +60,15 @@ def _member_initializer(node: Node, children: list[Node]) -> Sequence[Part]:
     if is_member and children[0].type == "identifier":
         return [PlainName(raw(children[0])), *children[1:]]
     return children
+
+
+def _usings(node: Node) -> Iterator[Import]:
+    for path in operands(node)[-1:]:
+        yield Import(field_text(node, "name") or WILDCARD, text(path).removeprefix("global::"))
+
+
+def _own_namespace(node: Node) -> Iterator[Import]:
+    yield Import("", field_text(node, "name"))
 
 
 _STATEMENTS = StatementSyntax(
@@ -171,6 +197,14 @@ SYNTAX = Syntax(
     mask=hide_directives,
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(
+        imports={
+            "using_directive": _usings,
+            "namespace_declaration": _own_namespace,
+            "file_scoped_namespace_declaration": _own_namespace,
+        },
+        has_implicit_self=True,
+    ),
 )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -21,7 +22,15 @@ from aletheia.code.parsing.nodes import (
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import FUNCTION
-from aletheia.code.parsing.syntax import Declared, Part, PlainName, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    Declared,
+    NameSyntax,
+    Part,
+    PlainName,
+    StatementSyntax,
+    Syntax,
+    types,
+)
 
 _AROUND_A_TYPE = types("pointer_type parenthesized_type generic_type qualified_type")
 _AROUND_MEMBERS = types("pointer_type slice_type array_type")
@@ -116,6 +125,13 @@ def _string(node: Node) -> Sequence[Part]:
     return [spelling if b"\\" in spelling else b'"' + spelling[1:-1] + b'"']
 
 
+def _imports(node: Node) -> Iterator[Import]:
+    module, alias = field_text(node, "path")[1:-1], field_text(node, "name")
+    # A package is named after its folder, less a version and the `go` that repositories add.
+    usual = re.sub(r"^go-|[-.]go$", "", re.sub(r"[./]v\d+$", "", module).rpartition("/")[2])
+    yield Import(WILDCARD if alias == "." else alias or usual, module)
+
+
 _STATEMENTS = StatementSyntax(
     blocks="block statement_list field_declaration_list",
     statements="""expression_case type_case communication_case default_case
@@ -207,6 +223,7 @@ SYNTAX = Syntax(
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(imports={"import_spec": _imports}),
 )
 
 

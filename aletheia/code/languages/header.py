@@ -26,6 +26,7 @@ from aletheia.code.parsing.syntax import (
     ANNOUNCES,
     FULFILS,
     Declared,
+    NameSyntax,
     Part,
     StatementSyntax,
     Syntax,
@@ -269,6 +270,7 @@ SYNTAX = Syntax(
     masked_declarations=defined_macros,
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(has_implicit_self=True),
 )
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, text
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import FUNCTION, TYPE, named
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
 
 
 def _fields(node: Node) -> Iterator[Declared]:
@@ -48,6 +49,14 @@ _DECLARES_A_LOCAL = types(
 
 
 _HINT = rb"@(?:Override|Suppress\w+|SafeVarargs|CanIgnoreReturnValue|CheckReturnValue)\b"
+
+
+def _imports(node: Node) -> Iterator[Import]:
+    path = text(child_of(node, "scoped_identifier", "identifier"))
+    name = WILDCARD if child_of(node, "asterisk") else path.rpartition(".")[2]
+    yield Import("" if node.type == "package_declaration" else name, path)
+
+
 _STATEMENTS = StatementSyntax(
     blocks="""block constructor_body class_body interface_body annotation_type_body
         enum_body_declarations switch_block module_body""",
@@ -160,6 +169,10 @@ SYNTAX = Syntax(
     },
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(
+        imports=dict.fromkeys(types("import_declaration package_declaration"), _imports),
+        has_implicit_self=True,
+    ),
 )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -23,6 +24,7 @@ from aletheia.code.parsing.rules import FUNCTION, TYPE
 from aletheia.code.parsing.syntax import (
     Declared,
     Literal,
+    NameSyntax,
     Part,
     PlainName,
     Rewrite,
@@ -346,6 +348,51 @@ def _arrow(node: Node, children: list[Node]) -> Sequence[Part]:
     return parts
 
 
+def _imports(node: Node) -> Iterator[Import]:
+    module = field_text(node, "source")[1:-1]
+    for part in operands(child_of(node, "import_clause")):
+        if part.type == "identifier":
+            yield Import(text(part), module, "default")
+        elif part.type == "namespace_import":
+            yield Import(text(child_of(part, "identifier")), module)
+        else:
+            yield from _specified(part, module)
+
+
+def _specified(listed: Node | None, module: str) -> Iterator[Import]:
+    for each in operands(listed):
+        name, alias = field_text(each, "name"), field_text(each, "alias")
+        if name and (module or alias):
+            yield Import(alias or name, module, name)
+
+
+def _exports(node: Node) -> Iterator[Import]:
+    """Yield what a file passes on from another, or offers under a second name."""
+    module = field_text(node, "source")[1:-1]
+    yield from _specified(child_of(node, "export_clause"), module)
+    if namespace := child_of(child_of(node, "namespace_export"), "identifier"):
+        yield Import(text(namespace), module)
+    elif child_of(node, "*"):
+        yield Import(WILDCARD, module)
+    elif child_of(node, "default"):
+        declared = node.child_by_field_name("declaration")
+        name = field_text(declared, "name") if declared else text(child_of(node, "identifier"))
+        if name:
+            yield Import("default", "", name, node.start_point[0] + 1, node.start_point[0] + 1)
+
+
+def _requires(node: Node) -> Iterator[Import]:
+    value, pattern = node.child_by_field_name("value"), node.child_by_field_name("name")
+    if not (value and pattern and value.type in ("call_expression", "member_expression")):
+        return
+    if call := re.fullmatch(r"""require\(\s*['"]([^'"]+)['"]\s*\)(?:\.([\w.]+))?""", text(value)):
+        if pattern.type == "identifier":
+            yield Import(text(pattern), call[1], call[2] or "")
+        for each in operands(pattern):
+            member = field_text(each, "key") or text(each)
+            yield Import(field_text(each, "value") or member, call[1], member)
+
+
 _STATEMENTS = StatementSyntax(
     blocks="statement_block class_body switch_body",
     statements="""if_statement.consequence else_clause>_ for_statement.body
@@ -445,6 +492,13 @@ SYNTAX = Syntax(
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(
+        imports={
+            "import_statement": _imports,
+            "export_statement": _exports,
+            "variable_declarator": _requires,
+        }
+    ),
 )
 
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
 from aletheia.code.parsing.rules import always
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
 
 _AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type")
 _AROUND_AN_OBJECT = types(
@@ -99,6 +100,14 @@ def _keeping_lone_type(node: Node, children: list[Node]) -> Sequence[Part]:
     if child_of(node, "=", "property_delegate"):
         return children
     return [*children, *operands(child_of(node, "variable_declaration"))[1:]]
+
+
+def _imports(node: Node) -> Iterator[Import]:
+    path = text(child_of(node, "identifier"))
+    alias = text(child_of(child_of(node, "import_alias"), "type_identifier"))
+    name = WILDCARD if child_of(node, "wildcard_import") else alias or path.rpartition(".")[2]
+    line = node.start_point[0] + 1  # the node takes in what follows it
+    yield Import("" if node.type == "package_header" else name, path, "", line, line)
 
 
 _STATEMENTS = StatementSyntax(
@@ -197,6 +206,10 @@ SYNTAX = Syntax(
     mask=_mask,
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(
+        imports=dict.fromkeys(types("import_header package_header"), _imports),
+        has_implicit_self=True,
+    ),
 )
 
 

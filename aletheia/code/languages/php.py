@@ -12,7 +12,7 @@ from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, namespace
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
 
 
 def _method(node: Node) -> Iterator[Declared]:
@@ -177,6 +177,7 @@ SYNTAX = Syntax(
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(has_block_scopes=False),
 )
 
 

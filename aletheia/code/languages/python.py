@@ -7,15 +7,25 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.comments import Span, comment_nodes, nodes_at
 from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, descend, operands, raw, text
+from aletheia.code.parsing.nodes import (
+    child_of,
+    children_of,
+    descend,
+    field_text,
+    operands,
+    raw,
+    text,
+)
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import FUNCTION, TYPE
 from aletheia.code.parsing.syntax import (
     Declared,
     Literal,
+    NameSyntax,
     Part,
     Rewrite,
     StatementSyntax,
@@ -183,6 +193,19 @@ def _without_none(_node: Node, children: list[Node]) -> Sequence[Part]:
     return [child for child in children if child.type != "none"]
 
 
+def _imports(node: Node) -> Iterator[Import]:
+    module = field_text(node, "module_name")
+    if child_of(node, "wildcard_import"):
+        yield Import(WILDCARD, module)
+    for each in node.children_by_field_name("name"):
+        name, alias = field_text(each, "name") or text(each), field_text(each, "alias")
+        if module:
+            yield Import(alias or name, module, name)
+        else:
+            package = name.partition(".")[0]
+            yield Import(alias, name) if alias else Import(package, package)
+
+
 _STATEMENTS = StatementSyntax(
     blocks="block",
     lists="list set dictionary tuple tuple_expression expression_list",
@@ -265,6 +288,10 @@ SYNTAX = Syntax(
     comments=_comments,
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(
+        imports=dict.fromkeys(types("import_statement import_from_statement"), _imports),
+        has_block_scopes=False,
+    ),
 )
 
 

@@ -22,6 +22,7 @@ from aletheia.code.parsing.nodes import (
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     Declared,
+    NameSyntax,
     Part,
     PlainName,
     StatementSyntax,
@@ -240,6 +241,7 @@ SYNTAX = Syntax(
     },
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(has_block_scopes=False, closures_share_locals=True, has_implicit_self=True),
 )
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -24,6 +25,7 @@ from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, named, namespace
 from aletheia.code.parsing.syntax import (
     Declared,
+    NameSyntax,
     Part,
     PlainName,
     StatementSyntax,
@@ -132,6 +134,24 @@ def _format_string(node: Node) -> Sequence[Part]:
         return [content]
     pieces = re.split(rb"(?<=\{)(?<!\{\{)([a-z_]\w*)(?=[:}])", content)
     return [Variable(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+
+
+def _imports(node: Node) -> Iterator[Import]:
+    pending = [("", each) for each in node.children_by_field_name("argument")]
+    while pending:
+        prefix, part = pending.pop()
+        if part.type in ("use_list", "scoped_use_list"):
+            listed = part.child_by_field_name("list") or part
+            prefix += f"{field_text(part, 'path')}::"
+            pending += [(prefix, each) for each in operands(listed)]
+            continue
+        alias = field_text(part, "alias")
+        names = re.findall(r"\w+", prefix + (field_text(part, "path") if alias else text(part)))
+        if len(names) > 1 and names[-1] == "self":
+            names.pop()
+        if names:
+            name = WILDCARD if part.type == "use_wildcard" else alias or names[-1]
+            yield Import(name, ".".join(names))
 
 
 _STATEMENTS = StatementSyntax(
@@ -255,6 +275,7 @@ SYNTAX = Syntax(
     optional=types("empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(imports={"use_declaration": _imports}),
 )
 
 

@@ -21,6 +21,7 @@ from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.rules import namespace
 from aletheia.code.parsing.syntax import (
     Declared,
+    NameSyntax,
     Part,
     PlainName,
     Rule,
@@ -198,6 +199,7 @@ SYNTAX = Syntax(
     },
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(has_implicit_self=True),
 )
 
 

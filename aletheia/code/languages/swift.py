@@ -13,7 +13,7 @@ from aletheia.code.parsing.nodes import child_of, children_of, descend, field_te
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
 from aletheia.code.parsing.rules import TYPE, always
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
 
 
 def _type(node: Node) -> list[Declared]:
@@ -138,6 +138,7 @@ SYNTAX = Syntax(
     mask=hide_directives,
     statements=_STATEMENTS,
     facts=_FACTS,
+    names=NameSyntax(has_implicit_self=True),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from aletheia.code.declaration import Declaration, Details
 from aletheia.code.facts import Fact
+from aletheia.code.parsing.bindings.definitions import read_bindings
 from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.facts.reading import read_facts
@@ -41,6 +42,9 @@ class ParsedCode:
 
     def facts(self) -> list[Fact]:
         return read_facts(self.syntax, self.source, self.root, self._comments)
+
+    def bindings(self) -> dict[str, Any]:
+        return read_bindings(self.syntax, self.source, self.root, self.outline(), self._comments)
 
     @cached_property
     def _comments(self) -> list[Span]:

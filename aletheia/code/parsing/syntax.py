@@ -8,6 +8,7 @@ from typing import Any
 
 from tree_sitter import Node
 
+from aletheia.code.bindings import Import
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.comments import Span, comment_nodes
 from aletheia.code.parsing.dialect import Dialect
@@ -151,6 +152,19 @@ class StatementSyntax:
 
 
 @dataclass(frozen=True)
+class NameSyntax:
+    """How a language finds what a name means, beyond what its statements tell."""
+
+    # By node type. An import with no name is the package that the file itself is in.
+    imports: Mapping[str, Callable[[Node], Iterable[Import]]] = field(default_factory=dict)
+    has_block_scopes: bool = True  # otherwise a local belongs to its whole function
+    closures_share_locals: bool = (
+        False  # assigning to a local of the function around makes no other
+    )
+    has_implicit_self: bool = False  # a member can be named without its object
+
+
+@dataclass(frozen=True)
 class Syntax:
     """One language. Every key and set member is a node type of its grammar."""
 
@@ -170,6 +184,7 @@ class Syntax:
     optional: frozenset[str] = frozenset({";"})  # dropped wherever they stand
 
     statements: StatementSyntax = field(default_factory=StatementSyntax)
+    names: NameSyntax = field(default_factory=NameSyntax)
     facts: Dialect = field(default_factory=Dialect)
 
     comments: Callable[[Node, bytes], Iterable[Span]] = comment_nodes

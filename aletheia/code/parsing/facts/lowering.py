@@ -73,7 +73,7 @@ _NEED_TYPES = {"new", "bases", "catch", "composite", "decorator", "embedding", "
 _NEED_TYPES |= {"typename", "typed", "typespec", "case", "alternatives"}
 
 
-class _Open:
+class OpenNode:
     """A node whose children are still being read."""
 
     __slots__ = ("children", "field", "keeps_types", "node", "role")
@@ -94,7 +94,7 @@ class Lowering:
 
     def lower(self, root: Node) -> Term:
         roles, cursor = self._dialect.roles, root.walk()
-        stack = [_Open(root, "code", "", False)]
+        stack = [OpenNode(root, "code", "", False)]
         has_node = cursor.goto_first_child()
         while True:
             if not has_node:
@@ -112,7 +112,7 @@ class Lowering:
                 if _is_left_out(parent, role, field) or node.is_missing:
                     pass
                 elif role not in _LEAVES and cursor.goto_first_child():
-                    stack.append(_Open(node, role, field, _keeps_types(stack, role)))
+                    stack.append(OpenNode(node, role, field, _keeps_types(stack, role)))
                     continue
                 else:
                     _attach(parent, self._leaf(node, role), node, field)
@@ -147,7 +147,7 @@ class Lowering:
             return Term("modifier", "".join(text.split()))
         return Term("code", " ".join(text.split()))
 
-    def _build(self, finished: _Open) -> Term:
+    def _build(self, finished: OpenNode) -> Term:
         if finished.role != "string":
             return _BUILDERS[finished.role](finished.children)
         pieces, position = [], finished.node.start_byte
@@ -163,7 +163,7 @@ class Lowering:
         return literals.string(spelling, finished.children, self._dialect.raw_quotes)
 
 
-def _is_left_out(parent: _Open, role: str, field: str) -> bool:
+def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:
     if parent.role == "string":
         return role not in _HOLES
     if role == "ignored":
@@ -174,13 +174,13 @@ def _is_left_out(parent: _Open, role: str, field: str) -> bool:
     return is_annotation or field in _TYPE_FIELDS
 
 
-def _keeps_types(stack: list[_Open], role: str) -> bool:
+def _keeps_types(stack: list[OpenNode], role: str) -> bool:
     if role == "parameter":
         return len(stack) > 1 and stack[-2].role == "catch"
     return role in _NEED_TYPES
 
 
-def _attach(parent: _Open, term: Term, node: Node, field: str) -> None:
+def _attach(parent: OpenNode, term: Term, node: Node, field: str) -> None:
     if term.kind == "spliced":
         parent.children += term.parts
         return

@@ -1,0 +1,323 @@
+"""Finds what gives each name its value, and takes a digest of that.
+
+The digests come from the terms that facts are read from, in which `30 * 60` is `1800` and any quote
+is the same. For `const ttl = base * 2`, with both names local, the digest is that of `= 2 * %`.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tree_sitter import Node
+
+from aletheia.code.bindings import (
+    ASSIGNMENT,
+    DECORATOR,
+    KEY,
+    PARAMETER,
+    SELF,
+    UPDATE,
+    Bindings,
+    Definition,
+    Reference,
+    digest_of,
+)
+from aletheia.code.declaration import Declaration, leaf_of, owner_of
+from aletheia.code.parsing.bindings.names import Chain, NameReader
+from aletheia.code.parsing.comments import Span
+from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
+from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.nodes import COMMENTS, child_of, text
+from aletheia.code.parsing.syntax import Syntax
+from aletheia.code.parsing.tokens import loose_tokens
+
+_VALUED = ("function", "closure", "assignment", "pair", "parameter", "decorator", "call")
+_BODIES = ("returns", "block")  # of a property
+_TELLING_MODIFIERS = ("async", "suspend", "synchronized")
+_UPDATING = re.compile(
+    r"(?i)(?:add|append|clear|delete|discard|extend|insert|merge!|pop|prepend|push|put|remove"
+    r"|retain|reverse!?|set|shift|sort!?|splice|unshift|update)(?:_?(?:all|range|str|default))?"
+)
+_TYPE_FIELDS = ("type", "return_type", "returns", "result")
+_BASE_HOLDERS = ("bases", "arguments")
+
+
+def read_bindings(
+    syntax: Syntax, source: bytes, root: Node, outline: list[Declaration], comments: list[Span]
+) -> dict[str, Any]:
+    """Return the table that `Bindings` reads."""
+    names = NameReader(syntax, root)
+    lowered = _Anonymous(syntax, source, comments, names.locals).lower(root)
+    table = {
+        "imports": [each for each in names.imports if each.name],
+        "packages": [each.module for each in names.imports if not each.name],
+        "has_implicit_self": syntax.names.has_implicit_self,
+        "scopes": names.scopes,
+    }
+    reader = _DefinitionReader(syntax, source, root, names, lowered)
+    declared = [reader.declared(each) for each in outline]
+    so_far = Bindings(table | {"definitions": _rows(declared)})
+    definitions = _rows([*declared, *reader.others(so_far)])
+    return table | {"definitions": definitions, "references": list(reader.references())}
+
+
+def _rows(definitions: list[Definition]) -> list[list[Any]]:
+    in_order = sorted(definitions, key=lambda each: (each.start_byte, -each.end_byte))
+    return [list(vars(each).values()) for each in in_order]
+
+
+class _Anonymous(Lowering):
+    """Spells every local alike, leaves out who may see a declaration, and marks each block."""
+
+    def __init__(
+        self, syntax: Syntax, source: bytes, comments: list[Span], local_names: dict[int, str]
+    ) -> None:
+        super().__init__(syntax.facts, source, {start for start, _ in comments})
+        self._locals = local_names
+
+    def _leaf(self, node: Node, role: str) -> Term:
+        if node.start_byte in self._locals and role in ("name", "hole"):
+            return Term("name", "%", label="%")
+        term = super()._leaf(node, role)
+        is_idle = term.kind == "modifier" and term.text not in _TELLING_MODIFIERS
+        return Term("spliced", "") if is_idle else term
+
+    def _build(self, finished: OpenNode) -> Term:
+        term = super()._build(finished)
+        if finished.role == "block" and len(term.parts) > 1:
+            return Term("block", f"{{{term.text}}}", term.parts)
+        return term
+
+
+class _DefinitionReader:
+    def __init__(
+        self, syntax: Syntax, source: bytes, root: Node, names: NameReader, lowered: Term
+    ) -> None:
+        self._syntax = syntax
+        self._roles = syntax.facts.roles
+        self._source = source
+        self._root = root
+        self._names = names
+        self._line_at = Rows(source).line_at
+        self._chain_starts = [chain.at for chain in names.chains]
+        self._terms = sorted(_valued(lowered), key=lambda pair: (pair[0].start, -pair[0].end))
+        self._term_starts = [term.start for term, _ in self._terms]
+        self._defined: set[int] = set()  # where names stand that get a value and give none
+
+    def references(self) -> Iterator[Reference]:
+        """Yield the names that are read, once all definitions have been."""
+        for chain in self._names.chains:
+            name = owner_of(chain.name) if chain.at in self._defined else chain.name
+            if name not in ("", SELF) and not chain.token.context.is_annotation:
+                yield Reference(name, chain.at, self._line_at(chain.at))
+
+    def declared(self, declaration: Declaration) -> Definition:
+        span = (declaration.start_byte, declaration.end_byte)
+        name = self._name_in(span, leaf_of(declaration.name))
+        if name:
+            self._defined.add(name.start_byte)
+        if declaration.kind == "type":
+            return Definition(**vars(declaration), origins=self._bases(name))
+        definition = self._definition(declaration.name, declaration.kind, span)
+        if not definition.digest and self._source.startswith(b"#", span[0]):  # a macro of C
+            code = loose_tokens(self._source[slice(*span)])
+            definition = replace(definition, digest=digest_of(*code))
+        return replace(definition, type=self._type_of(name))
+
+    def others(self, declared: Bindings) -> Iterator[Definition]:
+        """Yield the definitions that are not in the outline."""
+        bound = {
+            each.at: each for each in self._names.chains if each.token.context.usage == "bindings"
+        }
+        for term, parent in self._terms:
+            if term.kind == "pair":
+                yield from self._keys(term, parent, declared)
+            elif term.kind == "decorator" and (decorated := self._decorated(term)):
+                decorator = self._definition(term.label, DECORATOR, (term.start, term.end))
+                yield replace(decorator, block=decorated)
+            for chain, name, kind in self._written(term):
+                bound.pop(chain.at, None)
+                yield from self._write(chain, name, kind, (term.start, term.end), declared)
+        for chain in bound.values():
+            yield from self._write(
+                chain, chain.name, ASSIGNMENT, (chain.at, chain.at + 1), declared
+            )
+        for token in self._names.inner_functions:
+            self._defined.add(token.node.start_byte)
+            node = token.node.parent or token.node
+            scope = self._names.scope_of(token.text, token.context.block[0])
+            yield replace(self._definition(token.text, "function", node.byte_range), scope=scope)
+
+    def _written(self, term: Term) -> Iterator[tuple[Chain, str, str]]:
+        """Yield each name that a term gives a value, with the kind of that definition."""
+        if term.kind == "assignment":
+            left = term.parts[0]
+            starts = [each.start for each in (left.parts if left.kind == "list" else [left])]
+            firsts = [chain for start in starts for chain in self._chains(start, left.end)[:1]]
+            for chain in self._chains(left.start, left.end):
+                if chain in firsts or chain.token.context.usage == "bindings":
+                    is_whole = term.label == "=" and chain.after not in ("[", "(")
+                    yield chain, chain.name, ASSIGNMENT if is_whole else UPDATE
+        elif term.kind == "parameter":
+            for chain in self._chains(term.start, term.end):
+                if chain.token.context.usage == "bindings":
+                    yield chain, chain.name, PARAMETER
+                    break
+        elif term.kind == "call":
+            for chain in self._chains(term.start, term.start + 1):
+                owner, _, method = chain.name.rpartition(".")
+                is_whole_callee = term.parts[0].kind == "name"
+                if is_whole_callee and owner not in ("", SELF) and _UPDATING.fullmatch(method):
+                    yield chain, owner, UPDATE
+        elif term.kind in ("code", "unary", "binary"):  # `del a[k]`, or Ruby's `a << b`
+            yield from (
+                (each, each.name, UPDATE) for each in self._chains(term.start, term.end)[:1]
+            )
+
+    def _write(
+        self, chain: Chain, name: str, kind: str, span: Span, declared: Bindings
+    ) -> Iterator[Definition]:
+        if kind != UPDATE:
+            self._defined.add(chain.at)
+        if name == SELF:
+            return
+        root, dot, rest = name.partition(".")
+        scope = 0 if root == SELF else self._names.scope_of(root, chain.at)
+        owner = "" if scope else declared.owner_at(chain.at)
+        if root == SELF:
+            name = f"{owner or SELF}{dot}{rest}"
+        elif owner and (declared.has_implicit_self or not chain.token.context.scope):
+            name = f"{owner}.{name}" if declared.defining(f"{owner}.{root}") else name
+        if not scope and any(each.holds(chain.at) for each in declared.defining(name)):
+            return
+        node = chain.token.node
+        written = self._type_of(node) if chain.token.context.usage == "bindings" else ""
+        definition = self._definition(name, kind, span)
+        yield replace(definition, scope=scope, block=chain.token.context.block, type=written)
+
+    def _keys(self, pair: Term, literal: Term, declared: Bindings) -> Iterator[Definition]:
+        """Yield a literal's entry, which in a struct's literal also assigns a field."""
+        span = (pair.start, pair.end)
+        key = replace(self._definition(pair.label, KEY, span), block=(literal.start, literal.end))
+        yield key
+        if literal.kind == "map" and literal.parts[0].kind == "name":
+            struct = literal.parts[0].text
+            struct = declared.owner_at(pair.start) if struct == "Self" else struct
+            if declared.defining(f"{struct}.{pair.label}"):
+                yield replace(key, name=f"{struct}.{pair.label}", kind=ASSIGNMENT)
+
+    def _definition(self, name: str, kind: str, span: Span) -> Definition:
+        start, end = span
+        terms = self._outermost(span)
+        spellings = [spelling for term in terms if (spelling := _spelling(term))]
+        chains = self._chains(start, end)
+        used = [self._names.locals[each.at] for each in chains if each.at in self._names.locals]
+        distinct = list(dict.fromkeys(used))
+        digest = digest_of(*spellings, *map(distinct.index, used)) if spellings else ""
+        lines = (self._line_at(start), self._line_at(max(start, end - 1)))
+        origins = self._origins(terms[-1]) if terms else []
+        local_names = () if kind == "function" else distinct
+        return Definition(name, kind, *lines, start, end, digest, local_names, origins=origins)
+
+    def _outermost(self, span: Span) -> list[Term]:
+        terms: list[Term] = []
+        position = bisect_left(self._term_starts, span[0])
+        while position < len(self._terms) and self._term_starts[position] < span[1]:
+            term = self._terms[position][0]
+            position += 1
+            if term.kind in _BODIES and term.start == span[0]:
+                continue  # it is around the definition, and not in it
+            if not self._source[span[1] : term.end].strip(b"; \t\n") or term.kind == "function":
+                terms.append(term)
+                position = max(position, bisect_left(self._term_starts, term.end))
+        return terms
+
+    def _origins(self, term: Term) -> list[str]:
+        if term.kind not in ("assignment", "pair"):
+            return []
+        value = term.parts[term.kind == "assignment"]
+        while value.kind in ("code", "unary") and len(value.parts) == 1:  # `await a`, `&a`, `a?`
+            value = value.parts[0]
+        head = value.parts[0] if value.kind in ("call", "map") and value.parts else value
+        chains = self._chains(head.start, head.end) if head.kind == "name" else []
+        return [chain.name for chain in chains[:1]]
+
+    def _chains(self, start: int, end: int) -> list[Chain]:
+        starts = self._chain_starts
+        return self._names.chains[bisect_left(starts, start) : bisect_left(starts, end)]
+
+    def _name_in(self, span: Span, name: str) -> Node | None:
+        word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
+        for match in word.finditer(self._source, *span):
+            node = self._root.descendant_for_byte_range(*match.span())
+            if node and self._roles.get(node.type) == "name" and not self._is_type(node):
+                return node
+        return None
+
+    def _is_type(self, node: Node) -> bool:
+        """Tell whether it is the first word of C#'s `Color Color`."""
+        return node.parent is not None and node.parent.child_by_field_name("type") == node
+
+    def _type_of(self, name: Node | None) -> str:
+        """Return the type that is written beside a declared name."""
+        node = name.parent if name else None
+        if node and node.type in ("variable_declarator", "init_declarator"):
+            node = node if node.child_by_field_name("type") else node.parent
+        if node is None:
+            return ""
+        fields = (node.child_by_field_name(field) for field in _TYPE_FIELDS)
+        written = next(filter(None, fields), None) or child_of(node, "user_type", "nullable_type")
+        return " ".join(text(written).lstrip(":").split())
+
+    def _bases(self, name: Node | None) -> list[str]:
+        siblings = name.parent.children if name and name.parent else []
+        holders = [each for each in siblings if self._roles.get(each.type) in _BASE_HOLDERS]
+        return [chain.name for each in holders for chain in self._chains(*each.byte_range)]
+
+    def _decorated(self, decorator: Term) -> Span | None:
+        """Return the bytes of the declaration that a decorator belongs to."""
+        node = self._root.descendant_for_byte_range(decorator.start, decorator.end)
+        hint = self._syntax.statements.hints.get(node.type) if node else None
+        if node is None or (hint and re.match(hint, node.text or b"")):
+            return None
+        while node.parent and self._roles.get(node.parent.type) == "spliced":
+            node = node.parent
+        around = node.parent or node
+        is_prefix = node.type == "attribute_item" or around.type == "class_body"
+        if not is_prefix:
+            return around.byte_range
+        following = node.next_named_sibling
+        while following and (following.type == node.type or following.type in COMMENTS):
+            following = following.next_named_sibling
+        return (node.start_byte, following.end_byte) if following else None
+
+
+def _valued(root: Term) -> Iterator[tuple[Term, Term]]:
+    """Yield each term that can give something its value, with the term around it."""
+    pending = [root]
+    while pending:
+        parent = pending.pop()
+        pending += parent.parts
+        for term in parent.parts:
+            is_removal = term.kind in ("code", "unary") and term.text.startswith(
+                ("del ", "delete ")
+            )
+            is_appending = term.label == "<<" and parent.kind == "block"
+            if term.start >= 0 and (term.kind in _VALUED + _BODIES or is_removal or is_appending):
+                yield term, parent
+
+
+def _spelling(term: Term) -> str:
+    """Return what a term says, without the name that it says it of."""
+    if term.kind == "assignment" and term.parts[0].kind == "name":
+        return f"{term.label} {term.parts[1].text}"
+    if term.kind == "pair":
+        return f"= {term.parts[0].text}"
+    if term.kind == "parameter":
+        return next((f"= {part.text}" for part in term.parts if part.field == "default"), "")
+    return term.text

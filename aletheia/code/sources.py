@@ -1,0 +1,90 @@
+"""The project's files as the resolver sees them, with a record of all that it has asked.
+
+Files that git ignores are not there, so that every clone resolves a name alike. Whatever was worked
+out from these answers can be kept for as long as the same questions get the same answers.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from aletheia.code.bindings import Bindings
+from aletheia.code.symbols import Symbols
+from aletheia.code.words import words_in
+from aletheia.errors import BeyondLimits, Missing, Unreadable
+from aletheia.repo.paths import folder_of
+
+CONTENT, EXISTS, NAMED, IN_FOLDER, MENTIONING = "content", "exists", "named", "folder", "mentions"
+
+Question = tuple[str, ...]
+
+
+class Sources:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self._tree = symbols.view.tree
+        self._texts: dict[str, str] = {}
+        self.answers: dict[Question, list[str]] = {}
+
+    def bindings(self, path: str) -> Bindings | None:
+        """Return None for a file that can never be parsed; raise if it is only out of reach."""
+        self.ask(CONTENT, path)
+        try:
+            return self._symbols.bindings(path)
+        except (Missing, BeyondLimits):
+            return None
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            source = self._symbols.view.source(path) if self.ask(CONTENT, path) else b""
+            self._texts[path] = source.decode(errors="replace")
+        return self._texts[path]
+
+    def has_word(self, path: str, name: str) -> bool:
+        return all(word.decode() in self.text(path) for word in words_in(name.encode()))
+
+    def exists(self, path: str) -> bool:
+        return bool(self.ask(EXISTS, path))
+
+    def named(self, file_name: str) -> list[str]:
+        return self.ask(NAMED, file_name)
+
+    def in_folder(self, folder: str) -> list[str]:
+        return self.ask(IN_FOLDER, "" if folder == "." else folder)
+
+    def mentioning(self, name: str, family: str) -> list[str]:
+        return self.ask(MENTIONING, name, family)
+
+    def ask(self, *question: str) -> list[str]:
+        if question not in self.answers:
+            self._symbols.view.deadline.check()
+            self.answers[question] = self._answer(*question)
+        return self.answers[question]
+
+    def still_answers(self, earlier: Iterable[tuple[Question, list[str]]]) -> bool:
+        try:
+            return all(self.ask(*question) == answer for question, answer in earlier)
+        except Unreadable:
+            return False
+
+    def _answer(self, kind: str, subject: str, family: str = "") -> list[str]:
+        tree = self._tree
+        if kind == CONTENT:
+            try:
+                return [tree.content_id(subject)]
+            except (Missing, BeyondLimits):
+                return []
+        if kind == MENTIONING:
+            paths = self._symbols.mentions.in_code(subject, family)
+        elif kind == EXISTS:
+            start = bisect_left(tree.files(), subject)
+            paths = [path for path in tree.files()[start : start + 1] if path == subject]
+        elif kind == NAMED:
+            paths = [path for path in tree.files() if path.endswith(subject)]
+            paths = [path for path in paths if path == subject or path.endswith(f"/{subject}")]
+        else:
+            paths = [path for path in tree.files() if path.startswith(subject)]
+            paths = [path for path in paths if folder_of(path) == subject]
+        # Git lists a deleted file until the deletion is staged.
+        return [path for path in paths if tree.version(path) is not None]
