@@ -126,16 +126,16 @@ class CommitSignals:
         return {signals.CHANGED_JUST_NOW: changed_just_now, signals.CHANGED_LATELY: changed_lately}
 
     def _in_similar_commits(self, topic_terms: Iterable[str]) -> dict[str, float]:
-        likeness_by_age: dict[int, float] = defaultdict(float)
+        similarity_by_age: dict[int, float] = defaultdict(float)
         for term in topic_terms:
             weight = rarity(self.times_said(term), self._commit_count)
             for age in self._ages_by_term[term][:_MOST_COMMITS_A_TERM]:
-                likeness_by_age[age] += weight
+                similarity_by_age[age] += weight
         votes: dict[str, float] = defaultdict(float)
-        for age, likeness in likeness_by_age.items():
+        for age, similarity in similarity_by_age.items():
             share, paths = self._change(age)
             length = self._commits.subjects[age].count(" ") + 2
-            vote = (likeness * share) ** 2 / length * 0.5 ** (age / _SIMILAR)
+            vote = (similarity * share) ** 2 / length * 0.5 ** (age / _SIMILAR)
             for path in paths:
                 votes[path] += vote
         return {path: sqrt(vote) for path, vote in votes.items()}

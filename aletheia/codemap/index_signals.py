@@ -10,7 +10,7 @@ from aletheia.codemap import signals, sources
 from aletheia.codemap.commit_signals import CommitSignals, RecentCommits
 from aletheia.codemap.index import IndexedFiles
 from aletheia.codemap.signals import Signals, rarity
-from aletheia.codemap.topic import Topic, squashed
+from aletheia.codemap.topic import Topic, normalised
 from aletheia.repo.paths import base_name
 
 _MOST_TERMS = 20
@@ -33,7 +33,7 @@ class TopicMatches:
             self._paths_by_name[base_name(path)].append(path)
         self.named_files = topic.named_files(self._paths_by_name)
         self._commits = CommitSignals(commits, topic.terms, files.roles, self._paths_by_name)
-        self.term_weights = self._most_telling_terms()
+        self.term_weights = self._heaviest_terms()
         self._changed_with = {term: self._commits.changed_with(term) for term in self.term_weights}
 
     def related_files(self) -> set[str]:
@@ -59,7 +59,7 @@ class TopicMatches:
             **self._commits.of_terms(self._changed_with),
         }
 
-    def standing_signals(self, paths: Collection[str]) -> Signals:
+    def prior_signals(self, paths: Collection[str]) -> Signals:
         """Return the signals that make these files likely whatever the topic."""
         endings, lengths = self.files.endings, self.files.lengths
         bulk_by_ending: dict[str, int] = defaultdict(int)
@@ -116,7 +116,7 @@ class TopicMatches:
         }
 
     def _is_name_in_topic(self, path: str) -> bool:
-        return squashed(base_name(path).partition(".")[0]) in self.topic.words
+        return normalised(base_name(path).partition(".")[0]) in self.topic.words
 
     def _inside_file_names(self) -> dict[str, float]:
         """Return scores for names like `templatestore.go`, where nothing marks a word's end."""
@@ -132,7 +132,7 @@ class TopicMatches:
                     scores[path] += rarity(len(matching), len(self.files.roles))
         return scores
 
-    def _most_telling_terms(self) -> dict[str, float]:
+    def _heaviest_terms(self) -> dict[str, float]:
         """Return the topic's heaviest terms with their weights, the heaviest first."""
         weights = {}
         for term in self.topic.terms:

@@ -1,4 +1,9 @@
-"""Ordering files by the weighted sum of their signals."""
+"""Ordering files by the weighted sum of their signals.
+
+For the topic "retry failed uploads", the index gives every file with those terms in its text, its
+path or the subjects of its commits. The best 200 are weighed again by size, recent changes and
+role. The best 10 are then opened, to see whether one line or declaration has the terms together.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +29,7 @@ def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str,
     _add_signals(scores, matches.topic_signals(), topic_weight)
 
     scores = {path: scores[path] for path in _best_first(scores)[:_FILES_TO_WEIGH]}
-    _add_signals(scores, matches.standing_signals(scores), topic_weight)
+    _add_signals(scores, matches.prior_signals(scores), topic_weight)
     order = _best_first(scores)
 
     readings = _read(symbols, matches, order[:_FILES_TO_READ])
@@ -41,7 +46,7 @@ def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str,
 def central_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, FileMatches]:
     """Return up to `count` files that matter most to the project as a whole, best first."""
     scores = dict.fromkeys(matches.files.roles, 0.0)
-    for signal, values in matches.standing_signals(scores).items():
+    for signal, values in matches.prior_signals(scores).items():
         _add(scores, values, signal.weight_without_topic)
     return _read(symbols, matches, _best_first(scores)[:count])
 

@@ -13,7 +13,7 @@ from aletheia.code.symbols import Symbols
 from aletheia.codemap import signals
 from aletheia.codemap.index import positions_by_term
 from aletheia.codemap.index_signals import TopicMatches
-from aletheia.codemap.topic import squashed
+from aletheia.codemap.topic import normalised
 from aletheia.text.terms import terms
 
 _MOST_TERMS = 8
@@ -47,7 +47,9 @@ class FileMatches:
 
     def signal_values(self) -> dict[signals.Signal, float]:
         """Return this file's value for each signal that takes a close reading."""
-        names = {squashed(leaf_of(self._outline[position].name)) for position in self._name_scores}
+        names = {
+            normalised(leaf_of(self._outline[position].name)) for position in self._name_scores
+        }
         return {
             signals.BEST_LINE: max(self._line_scores.values(), default=0),
             signals.BEST_DECLARATION: max(self._name_scores.values(), default=0),
@@ -86,16 +88,16 @@ class FileMatches:
         line_weight = _LINE_IN_TYPE if declaration.kind == "type" else _LINE_IN_OTHER
         match = self._best_line_in(declaration) * line_weight
         if name_score := self._name_scores.get(position, 0):
-            if squashed(own_name) in self._topic.identifiers:
+            if normalised(own_name) in self._topic.identifiers:
                 name_score *= _NAMED_AS_CODE
-            elif squashed(own_name) in self._topic.words:
+            elif normalised(own_name) in self._topic.words:
                 name_score *= _NAMED_AS_WORD
             match += name_score * min(1, 0.5 + kind_weight)
 
-        standing = (declaration.end - declaration.start + 1) * kind_weight
+        prominence = (declaration.end - declaration.start + 1) * kind_weight
         if own_name.startswith(("_", "#")):
-            standing *= _PRIVATE
-        return -match, -standing, position
+            prominence *= _PRIVATE
+        return -match, -prominence, position
 
     def _best_line_in(self, declaration: Declaration) -> float:
         first = bisect_left(self._line_ends, declaration.start_byte)

@@ -50,7 +50,7 @@ class Topic:
         self._word_by_term: dict[str, str] = {}
         code_words = []
         for before, word, after in dict.fromkeys(_WORD.findall(text)):
-            plain = squashed(word)
+            plain = normalised(word)
             self.words.add(plain)
             if word_terms := terms(word):
                 self._word_by_term[word_terms[-1]] = plain
@@ -111,7 +111,7 @@ def read_intent(text: str) -> Intent:
     return Intent(about_building=bool(building_words), is_specific=not is_vague)
 
 
-def squashed(name: str) -> str:
+def normalised(name: str) -> str:
     """Return a name in lower case and without underscores, as `Topic.words` has them."""
     return name.lower().replace("_", "")
 

@@ -1,4 +1,9 @@
-"""Editing JSON as text, so that every byte outside the edit stays as its owner wrote it."""
+"""Editing JSON as text, so that every byte outside the edit stays as its owner wrote it.
+
+Comments are blanked first, which keeps all offsets, and the standard decoder then finds where each
+value ends. To add `hooks.Stop`, `append` follows that route as far as it exists, and writes the
+rest after the last item there, indented as its neighbours are. `delete` undoes just that.
+"""
 
 import json
 import re

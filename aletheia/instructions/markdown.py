@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
@@ -28,10 +28,14 @@ from aletheia.instructions.document import (
 from aletheia.repo.globs import split_list
 
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
+_WITHOUT_HTML = MarkdownIt().disable(["inline", "html_block"])
 _INLINE = MarkdownIt()
 _SPAN_OR_COMMENT = re.compile(r"(?s)(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)|<!--.*?(?:-->|\Z)")
 _IGNORE = re.compile(r"<!--\s*aletheia:\s*ignore\b")
 _IMPORT = re.compile(r"(?<![^\s(*])@([\w.~/](?:[\w./~-]|\\ )*\w)")
+_LONE_TAG = re.compile(
+    r"(?m)^[ \t]*</?(?!pre\b|script\b|style\b)[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*$"
+)
 _INDENTED_FENCE = re.compile(
     r"(?m)^( {4,}|\t+)(`{3,}|~{3,})[^`\n]*\n(?:\1.*\n|[ \t]*\n)*?\1\2[ \t]*$"
 )
@@ -53,22 +57,30 @@ def parse(path: str, text: str) -> Document:
     if header and (settings := settings_in(header[1])):
         globs = globs_in(settings, header[0])
         body = "\n" * header[0].count("\n") + text[header.end() :]
-    passages = _Cutter(_with_fences_outdented(body)).passages()
+    passages = _Cutter(_with_fences_uncovered(body)).passages()
     imports = tuple(path for passage in passages for path in _imports_in(passage))
     return Document(path, text, passages, settings, globs, imports)
 
 
-def _with_fences_outdented(text: str) -> str:
-    """Move to the margin each fence that is indented too far for Markdown to see it."""
-    if not _INDENTED_FENCE.search(text):
+def _with_fences_uncovered(text: str) -> str:
+    """Let Markdown see the fences that stand right under a tag, as in MDX, or are indented too far.
+
+    The tag's line is blanked, or the fence moved to the margin. Every line keeps its number.
+    """
+    text = _outside_fences(_LONE_TAG, lambda _: "", text)
+    return _outside_fences(_INDENTED_FENCE, textwrap.dedent, text)
+
+
+def _outside_fences(pattern: re.Pattern[str], edit: Callable[[str], str], text: str) -> str:
+    if not pattern.search(text):
         return text
-    fences = [range(*each.map) for each in _BLOCKS.parse(text) if each.type == "fence" and each.map]
+    tokens = _WITHOUT_HTML.parse(text)
+    fenced = {line for t in tokens if t.type == "fence" and t.map for line in range(*t.map)}
 
-    def outdented(match: re.Match[str]) -> str:
-        line = text.count("\n", 0, match.start())
-        return match[0] if any(line in fence for fence in fences) else textwrap.dedent(match[0])
+    def edited(match: re.Match[str]) -> str:
+        return match[0] if text.count("\n", 0, match.start()) in fenced else edit(match[0])
 
-    return _INDENTED_FENCE.sub(outdented, text)
+    return pattern.sub(edited, text)
 
 
 class _Cutter:

@@ -14,6 +14,7 @@ _HELD_CODE = re.compile("\0")
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\(\s*<?([^()\s>]*)>?(?: \"[^\"]*\")?\)")
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3})(?=[^\s*/.])(.{1,400}?)(?<=[^\s*])\1(?![*/A-Za-z])")
 _TAG = re.compile(r"(?i)</?(?:a|b|br|details|div|em|h\d|i|img|p|strong|sub|summary)\b[^<>]*>")
+_COMPONENT = re.compile(r"^<([A-Z]\w+)>(.*)</\1>$")  # of MDX, such as <Note>
 _CHECKBOX = re.compile(r"^\[[ xX]\] |^\[![A-Z]+\] ")
 _AFTER_A_LABEL = re.compile(r"(?<!:)[:：](?: |$)| [-–—→]+ |：")
 _LONGEST_LABEL = 80
@@ -21,7 +22,7 @@ _LONGEST_LABEL = 80
 
 def plain(markdown: str) -> str:
     """Return the text on one line, with its inline code but no emphasis, tags or link syntax."""
-    text = " ".join(markdown.replace("\0", "").split())
+    text = _COMPONENT.sub(r"\2", " ".join(markdown.replace("\0", "").split()))
     spans = iter([match[0] for match in _CODE.finditer(text)])
     text = _CHECKBOX.sub("", _TAG.sub(" ", _CODE.sub("\0", text)))
     text = _EMPHASIS.sub(r"\2", _LINK.sub(_link_in_words, text)).replace("\\_", "_")

@@ -94,6 +94,14 @@ def test_an_indented_fence_is_kept_whole(lead):
     assert statement.body == "\n".join(fence)
 
 
+def test_fences_under_a_tag_are_kept_whole():
+    fence = "  ```html\n  <div>\n\n  load_dotenv()\n  ```\n"
+    text = f"<Note>Backups run nightly.</Note>\n\n<CodeGroup>\n{fence}</CodeGroup>\n"
+    [statement] = statements_of(parse("CLAUDE.md", text))
+    assert statement.claim == "Backups run nightly."
+    assert statement.body == "```html\n<div>\n\nload_dotenv()\n```"
+
+
 def test_our_own_block_is_passed_over():
     text = agent_notes.add("# Notes\n\nRefunds take a week.\n") + "\nInvoices go out monthly.\n"
     assert claims_in(text) == ["Notes: Refunds take a week.", "Notes: Invoices go out monthly."]
