@@ -54,6 +54,7 @@ class Memory:
     scopes: tuple[str, ...] = ()  # globs of the files for which it is delivered
     baseline: tuple[str, ...] = ()  # a rule's excused violations, one entry a file
     kept_with: tuple[str, ...] = ()  # ids of memories that only seem to clash with it
+    overruled: tuple[str, ...] = ()  # contradictions that somebody has found to be misread
 
     @property
     def local(self) -> bool:
@@ -79,6 +80,11 @@ class Pointer:
     path: str
     start: int = 0
     end: int = 0
+
+    def is_within(self, other: Pointer) -> bool:
+        """Tell whether the other is these lines and more."""
+        is_covered = other.start <= self.start and max(self.start, self.end) <= other.end
+        return self.path == other.path and self != other and is_covered
 
     def __str__(self) -> str:
         if not self.start:
@@ -110,6 +116,8 @@ class Reason:
 @dataclass(frozen=True)
 class Note:
     """Something that the author of a memory should know. It stays a value until it is shown."""
+
+    is_routine = False  # the author could expect it, so it is shown only on request
 
     def worded(self, memory_id: str) -> str:
         raise NotImplementedError
@@ -165,8 +173,11 @@ class Verdict:
     @property
     def changed_lines(self) -> list[str]:
         """Return the code behind its doubts, as it was (`-`) and as it is (`+`)."""
-        changes = dict.fromkeys(state.changed_lines for state in self.anchors)
-        return [line for change in changes for line in change]
+        lines: list[str] = []
+        for state in sorted(self.anchors, key=lambda each: not each.edited):
+            if not set(state.changed_lines) <= set(lines):
+                lines += state.changed_lines
+        return lines
 
     @property
     def has_failed_anchor(self) -> bool:
@@ -191,7 +202,10 @@ class Saved:
 
     verdict: Verdict
     notes: tuple[str, ...] = ()
+    unexpected: tuple[str, ...] = ()  # those of the notes that are always shown
 
     @classmethod
     def of(cls, verdict: Verdict, notes: list[Note]) -> Saved:
-        return cls(verdict, tuple(note.worded(verdict.id) for note in notes))
+        is_routine = {note.worded(verdict.id): note.is_routine for note in notes}
+        unexpected = tuple(text for text in is_routine if not is_routine[text])
+        return cls(verdict, tuple(is_routine), unexpected)

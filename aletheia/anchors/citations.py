@@ -9,6 +9,7 @@ from aletheia.anchors import notes
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds.mention import Mention
 from aletheia.anchors.kinds.quote import Quote, quotes_of
+from aletheia.anchors.quote.taking import cited_lines
 from aletheia.anchors.user_input import require_existing
 from aletheia.claims import reader
 from aletheia.claims.words import NAME, Word
@@ -44,7 +45,15 @@ def cited_quotes(
         fault = empty[0].fault if empty else f"{specs[0]} holds no statement"
         raise AletheiaError(f"{fault}; cite the code that proves the claim")
     remarks += empty
+    remarks += _widenings(symbols, claim, spans)
     return quotes
+
+
+def _widenings(symbols: Symbols, claim: str, spans: dict[str, list[tuple[int, int]]]) -> list[Note]:
+    """Return a note for each quote that the claim's wording has made longer than its cite."""
+    exact = {lines for path in spans for lines in cited_lines(symbols, path, spans[path], "")}
+    watched = [lines for path in spans for lines in cited_lines(symbols, path, spans[path], claim)]
+    return [notes.Widened(lines) for lines in watched if lines not in exact]
 
 
 def mentions_in(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Mention]:

@@ -12,6 +12,8 @@ from aletheia.model import Note, Pointer
 class AddedHolder(Note):
     place: Place
 
+    is_routine = True
+
     def worded(self, memory_id: str) -> str:
         return f"added symbol:{self.place}, which holds the evidence"
 
@@ -19,13 +21,19 @@ class AddedHolder(Note):
 @dataclass(frozen=True)
 class AddedNamedFile(Note):
     path: str
-    is_only_anchor: bool
+
+    is_routine = True
 
     def worded(self, memory_id: str) -> str:
-        added = f"added exists:{self.path}, since the claim names that file"
-        if self.is_only_anchor:
-            return f"{added}; that checks nothing of what it says about the file"
-        return added
+        return f"added exists:{self.path}, since the claim names that file"
+
+
+@dataclass(frozen=True)
+class OnlyNamedFile(Note):
+    path: str
+
+    def worded(self, memory_id: str) -> str:
+        return f"its one anchor is exists:{self.path}, which checks nothing of what it says"
 
 
 @dataclass(frozen=True)
@@ -82,8 +90,18 @@ class NothingToQuote(Note):
 
 
 @dataclass(frozen=True)
+class Widened(Note):
+    lines: Pointer
+
+    def worded(self, memory_id: str) -> str:
+        return f"the claim denies or lists, so all of {self.lines} is watched"
+
+
+@dataclass(frozen=True)
 class AcceptedChange(Note):
     changed_lines: tuple[str, ...]
+
+    is_routine = True
 
     def worded(self, memory_id: str) -> str:
         return f"accepted this change to its code: {'  '.join(self.changed_lines)}"

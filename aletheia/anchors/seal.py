@@ -163,7 +163,9 @@ class _Draft:
             in_file = [anchor for anchor in given if anchor.path == path]
             if all(anchor.name or anchor.pattern or anchor.is_self_locating for anchor in in_file):
                 self.add(Exists(path))
-                self.notes.append(notes.AddedNamedFile(path, is_only_anchor=not given))
+                self.notes.append(
+                    notes.AddedNamedFile(path) if given else notes.OnlyNamedFile(path)
+                )
             if is_code(path) and any(anchor.locates_others for anchor in in_file):
                 self.notes.append(notes.ClaimNamesFile(path))
 

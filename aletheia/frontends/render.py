@@ -15,9 +15,11 @@ from aletheia.memory import verdict_text
 from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
 from aletheia.repo.git.log import Commit
 from aletheia.store import memory_file, plain_header
-from aletheia.text.display import error_line, one_line, plural
+from aletheia.text.display import error_line, one_line, plural, shorten
 
 _SHOWN_APART = ("id", "claim", "anchors", "exact_names", "claim_seal", "doubts", "baseline")
+
+_LONGEST_ECHO = 100
 
 Paint = Callable[[str], str]
 
@@ -101,7 +103,9 @@ def _typed(value: Any) -> Any:
 
 def details_text(verdict: Verdict, paint: Paint = str) -> str:
     memory = verdict.memory
-    shown = [verdict_text.line(verdict, paint, remark="archived" if memory.archived else "")]
+    shown = [listed_line(verdict, paint)]
+    if verdict.doubts and verdict.changed_lines:
+        shown.append(verdict_text.quoted("\n".join(verdict.changed_lines)))
     for anchor, state in anchors_with_states(verdict):
         outcome = state.reason or ", ".join(map(str, state.pointers)) or "holds"
         word = "check" if state.doubts else state.freshness
@@ -132,28 +136,40 @@ def tally(verdicts: Sequence[Verdict]) -> str:
 def outcome_line(outcome: Saved | AletheiaError, paint: Paint = str) -> str:
     """Say how one attempt to remember ended."""
     if isinstance(outcome, Saved):
-        return f"saved {verdict_text.headline(outcome.verdict, paint)}"
+        return f"saved {_receipt(outcome.verdict, paint)}"
     start = f"conflict {outcome.existing_id}" if isinstance(outcome, Conflict) else "error"
     return error_line(f"{start} {outcome}")
 
 
-def note_lines(saved: Saved, *, with_id: bool = False) -> list[str]:
-    """Return the notes, then the code that was quoted, so that the author sees a mistake."""
+def _receipt(verdict: Verdict, paint: Paint) -> str:
+    """Name the memory, with each quoted range and its first line, so that a slip shows."""
+    claim = shorten(one_line(verdict.memory.claim), _LONGEST_ECHO)
+    headline = f"{one_line(verdict.id)} {verdict_text.label(verdict, paint)} {claim}"
+    places = []
+    for anchor, state in anchors_with_states(verdict):
+        if anchor.is_quote and state.pointers:
+            first_line = shorten(anchor.kept_code().partition("\n")[0].strip(), _LONGEST_ECHO // 2)
+            places.append(one_line(f"{state.pointers[0]} `{first_line}`"))
+    return f"{headline} ({', '.join(places)})" if places else headline
+
+
+def note_lines(saved: Saved, *, with_id: bool = False, verbose: bool = False) -> list[str]:
+    """Return the notes that the author could not expect; if `verbose`, all, and the quoted code."""
     ending = f" ({saved.verdict.id})" if with_id else ""
-    lines = [f"note: {one_line(note)}{ending}" for note in saved.notes]
-    for anchor, state in anchors_with_states(saved.verdict):
+    notes = saved.notes if verbose else saved.unexpected
+    lines = [f"note: {one_line(note)}{ending}" for note in notes]
+    for anchor, state in anchors_with_states(saved.verdict) if verbose else []:
         if anchor.is_quote:
             heading = one_line(f"quoted {', '.join(map(str, state.pointers))}")
             lines.append(f"note: {heading}{ending}\n{verdict_text.quoted(anchor.kept_code())}")
     return lines
 
 
-def resealed_text(saved: Saved, paint: Paint = str) -> str:
-    return "\n".join([f"resealed {verdict_text.line(saved.verdict, paint)}", *note_lines(saved)])
-
-
-def confirmed_text(saved: Saved, paint: Paint = str) -> str:
-    return "\n".join([f"confirmed {verdict_text.line(saved.verdict, paint)}", *note_lines(saved)])
+def confirmed_text(
+    saved: Saved, paint: Paint = str, *, verb: str = "confirmed", verbose: bool = False
+) -> str:
+    notes = note_lines(saved, verbose=verbose)
+    return "\n".join([f"{verb} {_receipt(saved.verdict, paint)}", *notes])
 
 
 def archived_line(memory: Memory) -> str:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aletheia.anchors.check import UNANCHORED_LIFE, expiry, is_reworded, seal_of_claim
 from aletheia.anchors.seal import Sealed
 from aletheia.clock import parse_duration, timestamp
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
+from aletheia.memory import merging
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.renewal import Confirmer
 from aletheia.model import FACT, Memory, Note, Saved
@@ -32,6 +33,14 @@ class KeptWith(Note):
         return f"it stands beside {self.other_id}, and review will not pair them again"
 
 
+@dataclass(frozen=True)
+class Merged(Note):
+    file: str
+
+    def worded(self, memory_id: str) -> str:
+        return f"its merge conflict is settled; now `git add {self.file}`"
+
+
 class Restored(Note):
     def worded(self, memory_id: str) -> str:
         return "brought back from the archive"
@@ -44,6 +53,7 @@ class Plan:
     memory: Memory
     changes: HeaderChanges
     notes: list[Note]
+    content: bytes | None = None  # to be changed in place of the file's own
 
 
 def confirm(
@@ -64,9 +74,13 @@ def confirm(
     plans = {}
     for memory in memories:
         try:
-            _require_confirmable(workspace, memory)
-            sealed, baseline = confirmer.retake(memory, cite, force=force, pin=pin)
-            plans[memory.id] = _plan(memory, sealed, baseline, life)
+            side, content = (memory.error and merging.resolved(workspace, memory)) or (memory, None)
+            _require_confirmable(workspace, side)
+            sealed, baseline = confirmer.retake(side, cite, force=force, pin=pin)
+            plan = _plan(side, sealed, baseline, life)
+            if content:
+                plan.notes.append(Merged(memory.file))
+            plans[memory.id] = replace(plan, memory=memory, content=content)
         except AletheiaError as error:
             outcome = "nothing was changed" if len(memories) > 1 else "it is unchanged"
             raise AletheiaError(f"{memory.id} was not confirmed, and {outcome}: {error}") from None
@@ -110,12 +124,14 @@ def carry_out(workspace: Workspace, plans: list[Plan]) -> list[str]:
         for plan in plans:
             if store.load(plan.memory.file) != plan.memory:
                 raise AletheiaError(f"another process has just changed {plan.memory.id}; try again")
-            if plan.changes:
-                writer.updated(plan.memory, plan.changes)  # fail before anything is written
+            if plan.changes or plan.content:
+                writer.updated(
+                    plan.memory, plan.changes, plan.content
+                )  # fail before anything is written
         for plan in plans:
             memory = writer.restore(plan.memory) if plan.memory.archived else plan.memory
-            if plan.changes:
-                writer.update(memory, plan.changes)
+            if plan.changes or plan.content:
+                writer.update(memory, plan.changes, plan.content)
             files.append(memory.file)
     return files
 
@@ -137,6 +153,8 @@ def confirmation(memory: Memory, sealed: Sealed, life: float | None = None) -> H
         changes["claim_seal"] = seal_of_claim(memory.claim)
     if memory.doubts:
         changes["doubts"] = ()
+    if sealed.doubts != memory.overruled:
+        changes["overruled"] = sealed.doubts
     return changes
 
 

@@ -63,7 +63,10 @@ class Confirmer:
     def retake(
         self, memory: Memory, cite: Sequence[str] = (), *, force: bool = False, pin: bool = False
     ) -> tuple[Sealed, tuple[str, ...]]:
-        """Return the anchors and the baseline that the memory would have if it were confirmed."""
+        """Return the anchors and the baseline that the memory would have if it were confirmed.
+
+        The doubts beside the anchors are those that have been overruled.
+        """
         notes: list[Note] = []
         if cite:
             evidence = self._with_citations(memory, cite, notes)
@@ -71,8 +74,10 @@ class Confirmer:
             evidence = self._with_successors(memory, notes)
         evidence = self._without_failures(evidence, notes, is_cited=bool(cite), force=force)
         sealed = self._resealed(evidence, confirm=True)
+        overruled: tuple[str, ...] = ()
         if memory.kind == FACT:
             pinned = self._read_claim(memory, sealed, notes, force)
+            overruled = pinned.doubts
             if pin:
                 sealed = replace(pinned, notes=[*sealed.notes, *pinned.notes])
             elif self._needs_pins(memory, sealed, is_cited=bool(cite)):
@@ -81,7 +86,7 @@ class Confirmer:
         notes += sealed.notes
         bans = rules.bans_among(memory, sealed.anchors)
         baseline = rules.take_baseline(self._workspace.view, bans, notes)
-        return Sealed(sealed.anchors, notes), baseline
+        return Sealed(sealed.anchors, notes, overruled), baseline
 
     def follow(self, memory: Memory, moves: Relocation) -> Sealed:
         """Return the anchors at their new places, for a claim that nobody has vouched for."""
@@ -182,9 +187,10 @@ class Confirmer:
             self._workspace.symbols, replace(memory, exact_names=True), sealed.anchors
         )
         pinned = self._sealer.reseal(renewed, pin=True)
-        if pinned.doubts and not force:
-            raise AletheiaError(f"{'; '.join(pinned.doubts)}. {_remedy(memory)}")
-        notes += map(Overruled, pinned.doubts)
+        objections = [doubt for doubt in pinned.doubts if doubt not in memory.overruled]
+        if objections and not force:
+            raise AletheiaError(f"{'; '.join(objections)}. {_remedy(memory)}")
+        notes += map(Overruled, objections)
         return pinned
 
 

@@ -17,7 +17,7 @@ from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
 from aletheia.history.why import Explainer
-from aletheia.memory import rules
+from aletheia.memory import merging, rules
 from aletheia.memory.confirm import lifetime
 from aletheia.memory.conflicts import Clash, clashes
 from aletheia.memory.draft import Draft
@@ -211,6 +211,8 @@ class _Inquiry:
         memory, problem = concern.verdict.memory, concern.problems[0]
         confirm, forget = command_on(memory, "confirm"), command_on(memory, "forget")
         supersede = superseding_advice(memory)
+        if memory.error and (merged := merging.resolved(self._workspace, memory)):
+            memory = merged[0]
         if memory.error or problem in PAIRED or problem == Problem.SCOPE:
             return forget
         if problem == Problem.BROKEN:

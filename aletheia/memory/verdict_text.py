@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from aletheia.model import EXISTENCE, FACT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Verdict
 from aletheia.text.display import defused, one_line, shorten
+from aletheia.text.terms import terms
 
 Paint = Callable[[str], str]  # given the word in a label, such as `ok`
 
 _MOST_POINTERS = 6
-_MOST_CHANGED_LINES = 14
+_MOST_CHANGED_LINES = 12
 _WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale"}
 
 
@@ -41,7 +42,8 @@ def line(
 ) -> str:
     """Return the verdict with its pointers, then any changed lines unless it is to be `brief`."""
     text = headline(verdict, paint)
-    pointers = [defused(str(pointer)) for pointer in verdict.pointers]
+    places = verdict.pointers
+    pointers = [defused(str(place)) for place in places if not any(map(place.is_within, places))]
     if len(pointers) > _MOST_POINTERS:
         pointers[_MOST_POINTERS:] = ["…"]
     if pointers:
@@ -53,10 +55,34 @@ def line(
     if remark:
         text += f" - {remark}"
     if verdict.doubts and verdict.changed_lines and not brief:
-        text += "\n" + quoted("\n".join(verdict.changed_lines[:_MOST_CHANGED_LINES]))
+        text += "\n" + quoted("\n".join(_abridged(verdict)))
     if with_body and verdict.memory.body:
         text += f"\n{quoted(verdict.memory.body, is_authors=True)}"
     return text
+
+
+def _abridged(verdict: Verdict) -> list[str]:
+    """Return the changed lines; of many, those that share most words with the claim."""
+    lines = verdict.changed_lines
+    if len(lines) <= _MOST_CHANGED_LINES + 1:
+        return lines
+    said = set(terms(verdict.memory.claim))
+
+    def bearing(at: int) -> tuple[int, int]:
+        nearby = " ".join(lines[max(0, at - 1) : at + 2])
+        return len(said.intersection(terms(lines[at]))), len(said.intersection(terms(nearby)))
+
+    # Each side gets its share, so that the reader sees both then and now.
+    ranked = sorted(range(len(lines)), key=bearing, reverse=True)
+    removed = [at for at in ranked if lines[at].startswith("-")]
+    added = [at for at in ranked if lines[at].startswith("+")]
+    removed = removed[: max(_MOST_CHANGED_LINES // 2, _MOST_CHANGED_LINES - len(added))]
+    kept = {*removed, *added[: _MOST_CHANGED_LINES - len(removed)]}
+    places = [at for at, text in enumerate(lines) if text.startswith("@@")]
+    for at in list(kept):
+        kept.update([place for place in places if place < at][-1:])
+    rest = f"… {len(lines) - len(kept)} more: {command_on(verdict.memory, 'get')}"
+    return [*(lines[at] for at in sorted(kept)), rest]
 
 
 def _remark_on_intent(verdict: Verdict) -> str:

@@ -140,6 +140,7 @@ def header_of(memory: Memory) -> dict[str, Any]:
         "doubts": list(memory.doubts),
         "baseline": list(memory.baseline),
         "kept_with": list(memory.kept_with),
+        "overruled": list(memory.overruled),
     }
 
 
@@ -279,5 +280,6 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "scopes": _texts,
     "baseline": _texts,
     "kept_with": _words,
+    "overruled": _texts,
     "exact_names": lambda value: _text(value).lower() in ("true", "yes"),
 }

@@ -25,7 +25,7 @@ _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
 _GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
 _HAS_CLAIM = re.compile(r"""\s*(?:---|<<<<<<<|\w+:).*?\bclaim["']?\s*:|\s*claim:""", re.DOTALL)
 _PAGE = re.compile(r"\s*(#|<!--|---\s+title:)")
-_LISTS = ("anchors", "tags", "supersedes", "doubts", "scopes", "baseline", "kept_with")
+_LISTS = ("anchors", "tags", "supersedes", "doubts", "scopes", "baseline", "kept_with", "overruled")
 _SNAPSHOT = "all memories"
 _ARCHIVE_SNAPSHOT = "all archived memories"
 _SUPERSEDING = "what each memory supersedes"
@@ -80,7 +80,12 @@ def load(view: View, file: str) -> Memory:
         return Memory(memory_id, file, error=str(error))
     if "error" in stored:
         return Memory(memory_id, file, error=f"{file}:{stored['error']}")
-    return _from_json({"id": memory_id, "file": file, **stored})
+    return from_fields(file, stored)
+
+
+def from_fields(file: str, fields: dict[str, Any]) -> Memory:
+    """Return the memory in a file, given what `memory_file.read` makes of it."""
+    return _from_json({"id": id_of(file), "file": file, **fields})
 
 
 def _is_valid_id(name: str) -> bool:

@@ -85,15 +85,28 @@ class Writer:
     def create(self, file: str, header: Mapping[str, object], body: str) -> None:
         self._write(file, memory_file.render(header, body).encode())
 
-    def update(self, memory: Memory, changes: Mapping[str, str | Sequence[str]]) -> None:
-        """Set header fields, keeping unknown keys, comments, line ends and the body."""
-        self._write(memory.file, self.updated(memory, changes))
+    def update(
+        self,
+        memory: Memory,
+        changes: Mapping[str, str | Sequence[str]],
+        content: bytes | None = None,
+    ) -> None:
+        """Set header fields, keeping unknown keys, comments, line ends and the body.
 
-    def updated(self, memory: Memory, changes: Mapping[str, str | Sequence[str]]) -> bytes:
+        They are set in `content`, if that is to stand in for the file's own.
+        """
+        self._write(memory.file, self.updated(memory, changes, content))
+
+    def updated(
+        self,
+        memory: Memory,
+        changes: Mapping[str, str | Sequence[str]],
+        content: bytes | None = None,
+    ) -> bytes:
         """Return what `update` would write, or raise if that cannot be done safely."""
-        if memory.error:
+        if memory.error and not content:
             raise AletheiaError(f"{memory.error}; nothing was changed")
-        data = memory_file.edit(Path(self._root, memory.file).read_bytes(), changes)
+        data = memory_file.edit(content or Path(self._root, memory.file).read_bytes(), changes)
         if data is None:
             raise AletheiaError(
                 f"{memory.file} is spelled in a way that cannot be rewritten safely, so it is "

@@ -37,7 +37,7 @@ def loop(app):
 
 
 def test_the_code_is_printed_and_kept_for_a_reviewer(app):
-    done = app.aletheia("remember", "--cite", f"{FILE}:13", CLAIM)
+    done = app.aletheia("remember", "--verbose", "--cite", f"{FILE}:13", CLAIM)
     [verdict] = app.project.verify()
     assert "  | if attempt < 4:\n  |     time.sleep(attempt)\n" in done.stdout
     assert "\n    if attempt < 4:\n        time.sleep(attempt)\n" in app.read(verdict.memory.file)

@@ -212,7 +212,7 @@ def test_a_walk_does_not_bring_back_what_was_superseded_meanwhile(drifted, monke
     monkeypatch.setattr(click, "getchar", lambda: next(keys))
     monkeypatch.setattr("builtins.input", lambda _prompt: "")
     InteractiveReview(drifted.project, concerns).run()
-    assert "sums was not confirmed" in capsys.readouterr().out
+    assert "sums or its code has just changed" in capsys.readouterr().out
     assert drifted.project.get("sums").memory.superseded_by == newer
 
 

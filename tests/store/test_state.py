@@ -12,7 +12,7 @@ TASK_MAPS = '[{"prompt": "Retry uploads", "words": ["retri"], "files": {}, "comm
 def use(app):
     app.remember("Sums are short", "symbol:checksum", local=True, force=True)
     Agent(app).ask("Are sums short?")
-    app.aletheia("report")
+    app.aletheia("map", "sums")
 
 
 def test_a_stash_of_everything_pops_after_any_use(app):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Self
 
+from aletheia.anchors import diff
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
-from aletheia.anchors.quote import doubts, runs, taking
+from aletheia.anchors.quote import doubts, taking
 from aletheia.anchors.quote.intact import Status
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.standing import is_at_home, standing_of
@@ -22,14 +23,16 @@ class Quote(Quoted):
     def check(self, evidence: Evidence) -> CheckResult:
         standing = standing_of(evidence, self)
         stretch = standing.stretch
-        doubted = standing.doubts
-        if not doubted and self._is_out_of_order(evidence, standing):
+        doubted, changed_lines = standing.doubts, standing.changed_lines
+        if not doubted and (overtaken := self._overtaken(evidence, standing)):
             doubted = (doubts.Reordered(),)
+            one, other = overtaken.code.split("\n"), self.code.split("\n")
+            changed_lines = tuple(diff.changed_lines(one + other, other + one))
         moved = None
         if stretch.path == self.path and stretch.name != self.name:
             moved = Moved(self.name or self.path, stretch.name or self.path)
         is_edited = not standing.is_intact
-        return CheckResult([stretch.pointer], doubted, standing.changed_lines, moved, is_edited)
+        return CheckResult([stretch.pointer], doubted, changed_lines, moved, is_edited)
 
     def as_meant(self, symbols: Symbols) -> Self:
         raise AletheiaError("a quote is not written by hand; give its lines with --cite PATH:LINE")
@@ -67,8 +70,8 @@ class Quote(Quoted):
             return [self.at(relocator.place_today(self))]
         return [self]
 
-    def _is_out_of_order(self, evidence: Evidence, standing: Status) -> bool:
-        """Tell whether a quote that stood before it in one function now stands after it."""
+    def _overtaken(self, evidence: Evidence, standing: Status) -> Quoted | None:
+        """Return a quote that stood before it in one function, and now stands after it."""
         for other in evidence.anchors[: evidence.anchors.index(self)]:
             if isinstance(other, Quoted) and (other.path, other.name) == (self.path, self.name):
                 try:
@@ -79,15 +82,13 @@ class Quote(Quoted):
                     earlier.place == standing.stretch.place
                     and earlier.start > standing.stretch.start
                 ):
-                    return True
-        return False
+                    return other
+        return None
 
 
 def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str) -> list[Quote]:
     """Return the quotes, in source order, that keep these spans of lines for a claim."""
-    statements = runs.Statements(symbols, path)
-    cited = taking.runs_for(statements, spans, claim)
-    return [taking.take(symbols, statements, run, claim, Quote(path)) for run in cited]
+    return taking.take_all(symbols, spans, claim, Quote(path))
 
 
 KIND = Quote

@@ -24,6 +24,8 @@ class Anchored(Note):
 class Pinned(Note):
     facts: tuple[FactAnchor, ...]
 
+    is_routine = True
+
     def worded(self, memory_id: str) -> str:
         by_place: dict[str, list[str]] = {}
         for fact in self.facts:

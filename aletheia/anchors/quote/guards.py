@@ -52,12 +52,13 @@ def conditions_around(statements: Statements, position: int) -> list[Guard]:
     """Return the conditions, loops and lists that hold a statement. None may be added or lost."""
     guards = []
     inner = position
+    is_plain_text = statements.language is None or statements.by_lines  # any line may decide
     for outer in statements.ancestors(position):
         role = statements.all[outer].role
         if role == CONDITION:
             guards.append(_guard(statements, outer, statements.all[inner].branch))
             guards += [_guard(statements, each) for each in _tried_before(statements, outer, inner)]
-        elif role in _DECIDING or statements.language is None:  # then any line may be a condition
+        elif role in _DECIDING or is_plain_text:
             guards.append(_guard(statements, outer))
         inner = outer
     language = statements.language

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aletheia.anchors.anchor import Evidence
-from aletheia.anchors.quote import doubts, sightings
+from aletheia.anchors.quote import doubts
+from aletheia.anchors.quote.changes import compared
 from aletheia.anchors.quote.quoted import LineRange, Quoted
 from aletheia.anchors.quote.sightings import Call, Guard, Match
 from aletheia.model import Pointer, Reason
@@ -39,8 +40,18 @@ def least_doubted(standings: list[Status]) -> Status:
 
 def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: Reason) -> Status:
     """Return the standing of a quote that has become these lines."""
-    lines = sightings.difference(evidence.symbols, stretch, quote, evidence.memory.claim)
-    return Status(stretch, False, (doubt,), tuple(lines))
+    stretch, lines = compared(evidence, quote, stretch)
+    status = Status(stretch, False, (doubt,))
+    return replace(status, changed_lines=tuple(lines) or new_place(evidence, status))
+
+
+def new_place(evidence: Evidence, status: Status) -> tuple[str, ...]:
+    """Show where code that reads as it did now stands: its declaration, and its first line."""
+    lines = status.stretch
+    holders = evidence.symbols.declared(lines.path, lines.name) if lines.name else []
+    headings = [each.start for each in holders if each.start < lines.start <= each.end]
+    shown = [Pointer(lines.path, line) for line in [*headings[:1], lines.start]]
+    return (f"@@ {shown[0]}", *(f"+ {_text_at(evidence, line)}" for line in shown))
 
 
 def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = None) -> Status:
@@ -62,7 +73,8 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
     if lines := sorted({guard.at for guard in new_guards}, key=lambda at: at.start):
         return doubted(doubts.NewGuard(lines[0]), *lines)
     if len(conditions) < len(quote.under):
-        return doubted(doubts.LostCondition())
+        lost = doubted(doubts.LostCondition())
+        return replace(lost, changed_lines=new_place(evidence, lost))
     if call and not _passes_the_same(quote, copy, call):
         return doubted(doubts.OtherArguments(copy.stretch.place), call.at)
     if len(copy.redeclarations) > quote.later:

@@ -1,13 +1,23 @@
-"""Finding the code that a quote has become, by the words that the two share, and comparing them."""
+"""Finding the lines that a quote has become, by the words that the two share.
+
+It assumes that edited code keeps some of its rarer words. So for a quote of `sleep(backoff(n))`,
+the lines that have `backoff` are tried first, and around each the window of lines whose words are
+most nearly the quote's. `counterpart` then pairs the quote's lines with those in and around the
+chosen window, so that a diff has no line at either edge that did not change.
+"""
 
 from __future__ import annotations
 
+import heapq
 import re
+import sys
 import textwrap
 from collections import Counter
-from difflib import SequenceMatcher
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from aletheia.anchors.diff import without_layout
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
@@ -15,13 +25,14 @@ from aletheia.code.symbols import Symbols
 from aletheia.text.display import lines_of, shorten
 
 _WORD = re.compile(r"\w+")
-_LAYOUT = re.compile(r"[\s'\"]|[,;]$")
-_DECORATOR = re.compile(r"\s*(?:@[\w.]+(?:\(.*\))?|#?\[\w.*\])\s*$")
-_LONGEST_LINE = 300
-_LONGEST_SHOWN = 160
-_MOST_SHOWN = 8
+_LONGEST_LINE = 1_000
+_MOST_STARTING_POINTS = 24
+_MOST_LINES_A_WORD = 200  # a commoner word says nothing of where to look
 _MOST_CANDIDATES = 6
 _LEAST_SCORE = 0.25
+_LEAST_LIKENESS_OF_LINES = 0.34
+_COST_OF_AN_INSERTED_LINE = 0.04
+_REACH = 60  # lines around the window in which a line of the quote may stand
 
 Line = tuple[int, list[str]]  # its number, and its words
 
@@ -32,82 +43,104 @@ class Window(NamedTuple):
     score: float
 
 
+class Counterpart(NamedTuple):
+    """The first and last lines that are recognisably the quote's, and how many it has beyond."""
+
+    start: int
+    end: int
+    lost_above: int
+    lost_below: int
+
+
+class _Text:
+    """A file's code by lines, with the lines on which each word stands."""
+
+    def __init__(self, code: bytes) -> None:
+        self.lines = lines_of(code)
+        self.words = [words_of(line) for line in self.lines]
+        self.lines_with: dict[str, list[int]] = {}
+        for number, words in enumerate(self.words, 1):
+            for word in set(words):
+                self.lines_with.setdefault(word, []).append(number)
+
+    def likeliest(self, wanted: set[str], first: int, last: int, skipped: set[int]) -> list[int]:
+        """Return the lines in this range that have most of the rarer words."""
+        if last - first < _MOST_STARTING_POINTS:
+            return list(range(first, last + 1))
+        weights: dict[int, float] = {}
+        for word in sorted(wanted, key=lambda each: (len(self.lines_with.get(each, ())), each)):
+            numbers = self.lines_with.get(word, [])
+            if len(numbers) > _MOST_LINES_A_WORD and weights:
+                break
+            for number in numbers:
+                if first <= number <= last and number not in skipped:
+                    weights[number] = weights.get(number, 0) + 1 / len(numbers)
+        return heapq.nlargest(_MOST_STARTING_POINTS, weights, key=weights.__getitem__)
+
+
+_text_of = lru_cache(maxsize=4)(_Text)
+_lines_of = lru_cache(maxsize=4)(lines_of)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
 def code_of(symbols: Symbols, path: str, start: int, end: int) -> list[str]:
     """Return these lines as a quote keeps them: no comments, credentials, blanks or margin."""
-    lines = lines_of(symbols.view.legible(path, symbols.code(path)))[start - 1 : end]
+    lines = _lines_of(symbols.code(path))[start - 1 : end]
     kept = [shorten(line.rstrip(), _LONGEST_LINE) for line in lines if line.strip()]
     return textwrap.dedent("\n".join(kept)).split("\n") if kept else []
 
 
-def quoted_code(symbols: Symbols, path: str, quote: Quoted) -> list[str]:
-    """Return the quote's lines, read as the file's are: an older quote has legacy text garbled."""
-    return symbols.view.legible(path, quote.code.encode()).decode().split("\n")
-
-
 def closest(
-    symbols: Symbols, path: str, quote: Quoted, left_out: list[LineRange]
+    symbols: Symbols, path: str, quote: Quoted, left_out: list[LineRange], *, at_home: bool
 ) -> list[tuple[LineRange, float]]:
-    """Return the best stretch of the quote's own declaration and of a few others, best first."""
-    text = symbols.view.legible(path, symbols.code(path)).decode(errors="replace").split("\n")
-    skipped = {line for stretch in left_out for line in range(stretch.start, stretch.end + 1)}
-    lines = [
-        (number, [] if number in skipped else words_of(line)) for number, line in enumerate(text, 1)
-    ]
+    """Return the best lines in the quote's own declaration, or else in a few others, best first."""
+    text = _text_of(symbols.code(path))
     outline = symbols.outline(path) if language_of(path) else []
-    then = quoted_code(symbols, path, quote)
+    skipped = {line for lines in left_out for line in range(lines.start, lines.end + 1)}
+    then = quote.code.split("\n")
     best: dict[str, tuple[LineRange, float]] = {}
-    for name, first, last in _scopes(outline, quote.name, len(text)):
-        inside = [(number, words) for number, words in lines[first - 1 : last] if words]
-        start, end, score = _best_stretch(inside, then)
-        while name and start > first and _DECORATOR.match(text[start - 2]):
-            start -= 1
+    for name, first, last in _regions(text, outline, quote, skipped, at_home=at_home):
+        numbers = (number for number in range(first, last + 1) if number not in skipped)
+        lines = [(number, text.words[number - 1]) for number in numbers if text.words[number - 1]]
+        start, end, score = _best_stretch(lines, then)
         if name != quote.name:
             name = _name_around(outline, start, end)
-        if score > (best[name][1] if name in best else 0):
+        if (name == quote.name) == at_home and score > (best[name][1] if name in best else 0):
             best[name] = LineRange(path, name, start, end), round(score, 3)
-    own = [best.pop(quote.name)] if quote.name in best else []
-    others = sorted(best.values(), key=lambda pair: -pair[1])
-    return own + others[:_MOST_CANDIDATES]
+    return sorted(best.values(), key=lambda pair: -pair[1])[:_MOST_CANDIDATES]
 
 
-def _scopes(outline: list[Declaration], own_name: str, length: int) -> list[tuple[str, int, int]]:
-    """Return the stretches to search apart: the file, each function, and the quote's own home."""
-    scopes = [("", 1, length)]
-    for declaration in outline:
-        if declaration.kind == "function" or declaration.name == own_name:
-            scopes.append((declaration.name, declaration.start, declaration.end))
-    return scopes
+def _regions(
+    text: _Text, outline: list[Declaration], quote: Quoted, skipped: set[int], *, at_home: bool
+) -> list[tuple[str, int, int]]:
+    """Return the lines worth searching, each stretch within one function or the quote's home."""
+    whole_file = ("", 1, len(text.lines))
+    homes = [(each.name, each.start, each.end) for each in outline if each.name == quote.name]
+    functions = [(each.name, each.start, each.end) for each in outline if each.kind == "function"]
+    reach = sys.maxsize if ELISION in quote.code else 2 * quote.code.count("\n") + 6
+    regions: list[tuple[str, int, int]] = []
+    for searched in homes if at_home and quote.name else [whole_file]:
+        for line in sorted(text.likeliest(set(words_of(quote.code)), *searched[1:], skipped)):
+            around = [] if at_home else [each for each in functions if each[1] <= line <= each[2]]
+            name, first, last = around[-1] if around else searched
+            first, last = max(first, line - reach), min(last, line + reach)
+            if regions and regions[-1][0] == name and first <= regions[-1][2]:
+                first = regions.pop()[1]
+            regions.append((name, first, last))
+    return regions
 
 
 def _best_stretch(lines: list[Line], then: list[str]) -> Window:
     """Return the lines that the quote has most likely become; a long one goes by its two ends."""
     if ELISION not in then:
-        return _with_changed_edges(
-            lines, then, _best_window(lines, Counter(words_of(" ".join(then))))
-        )
+        return _best_window(lines, Counter(words_of(" ".join(then))))
     middle = then.index(ELISION)
     head = _best_stretch(lines, then[:middle])
     tail = _best_stretch([line for line in lines if line[0] > head.end], then[middle + 1 :])
     return Window(head.start or tail.start, tail.end or head.end, (head.score + tail.score) / 2)
-
-
-def _with_changed_edges(lines: list[Line], then: list[str], window: Window) -> Window:
-    """Add what stands in place of the quote's first and last lines, if they were left behind."""
-    if not window.score:
-        return window
-    numbers = [number for number, _ in lines]
-    first, last = numbers.index(window.start), numbers.index(window.end)
-    old = [words for words in map(words_of, then) if words]
-    above = _likest(old, lines[first][1])
-    below = _likest(old[::-1], lines[last][1])
-    start, end = numbers[max(0, first - above)], numbers[min(len(lines) - 1, last + below)]
-    return Window(start, end, window.score)
-
-
-def _likest(lines: list[list[str]], words: list[str]) -> int:
-    """Return the position of the first of the lines that shares most of its words with these."""
-    shares = [len(set(line) & set(words)) / len(set(line) | set(words)) for line in lines]
-    return shares.index(max(shares))
 
 
 def _best_window(lines: list[Line], wanted: Counter[str]) -> Window:
@@ -140,50 +173,46 @@ def _name_around(outline: list[Declaration], start: int, end: int) -> str:
     return min(around, key=lambda each: each.end - each.start).name if around else ""
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text)
+def counterpart(symbols: Symbols, window: LineRange, bounds: range, then: list[str]) -> Counterpart:
+    """Pair the quote's lines, in order, with those in and around a window, but within bounds."""
+    lines = _lines_of(symbols.code(window.path))
+    near = range(max(bounds.start, window.start - _REACH), min(bounds.stop, window.end + _REACH))
+    numbers = [number for number in near if lines[number - 1].strip()]
+    inside = [window.start <= number <= window.end for number in numbers]
+    pairs = _aligned(then, [lines[number - 1] for number in numbers], inside)
+    if not pairs:
+        return Counterpart(window.start, window.end, 0, 0)
+    (old_first, new_first), (old_last, new_last) = pairs
+    return Counterpart(numbers[new_first], numbers[new_last], old_first, len(then) - 1 - old_last)
 
 
-def changed_lines(then: list[str], now: list[str], claim: str) -> list[str]:
-    """Return the lines that differ behind `-` and `+`; of many, those nearest to the claim."""
-    then, now = _telling(then), _telling(now)
-    matcher = SequenceMatcher(None, _without_layout(then), _without_layout(now), autojunk=False)
-    lines: list[str] = []
-    for change, start, end, new_start, new_end in matcher.get_opcodes():
-        old, new = then[start:end], now[new_start:new_end]
-        is_rewrapped = "".join(_without_layout(old)) == "".join(_without_layout(new))
-        if change != "equal" and ELISION not in old and not is_rewrapped:
-            lines += [*_signed("-", old), *_signed("+", new)]
-    if not lines and ELISION in then:
-        return [f"{ELISION} the change is in the middle, which is too long to keep"]
-    return _abridged(lines, claim)
+def _aligned(then: Sequence[str], now: Sequence[str], inside: list[bool]) -> list[tuple[int, int]]:
+    """Return the first and last pair of the best pairing that has a line `inside` the window."""
+    new = [(without_layout(line), set(words_of(line))) for line in now]
+    nothing: tuple[float, bool, list[tuple[int, int]]] = (0, False, [])
+    # For each line of today's, the best pairing so far that ends on it or is carried past it.
+    row = [nothing] * (len(now) + 1)
+    best = nothing
+    for old_at, line in enumerate(then):
+        old = (without_layout(line), set(words_of(line)))
+        above, row = row, [nothing]
+        for new_at in range(len(now)):
+            score, is_inside, pairs = row[new_at]
+            options = [above[new_at + 1], (score - _COST_OF_AN_INSERTED_LINE, is_inside, pairs)]
+            if gain := _worth(old, new[new_at]):
+                score, is_inside, pairs = above[new_at]
+                pair = (old_at, new_at)
+                paired = (score + gain, is_inside or inside[new_at], [(pairs or [pair])[0], pair])
+                options.append(paired)
+                best = max(best, paired, key=lambda each: (each[1], each[0]))
+            row.append(max(options, key=lambda each: each[0]))
+    return best[2] if best[1] else []
 
 
-def _telling(lines: list[str]) -> list[str]:
-    return [line for line in lines if line.strip(" \t()[]{},;")]
-
-
-def _without_layout(lines: list[str]) -> list[str]:
-    return [_LAYOUT.sub("", line) for line in lines]
-
-
-def _signed(sign: str, lines: list[str]) -> list[str]:
-    return [f"{sign} {shorten(line.strip(), _LONGEST_SHOWN)}" for line in lines]
-
-
-def _abridged(lines: list[str], claim: str) -> list[str]:
-    if len(lines) <= _MOST_SHOWN:
-        return lines
-    said = set(words_of(claim.lower()))
-
-    def bearing(position: int) -> tuple[int, bool]:
-        words = words_of(lines[position].lower())
-        return len(said.intersection(words)), bool(words)
-
-    # Each side gets its share, so that the reader sees both then and now.
-    kept = []
-    for sign in "-+":
-        side = [position for position, line in enumerate(lines) if line.startswith(sign)]
-        kept += sorted(side, key=bearing, reverse=True)[: _MOST_SHOWN // 2]
-    shown = [lines[position] for position in sorted(kept)]
-    return [*shown, f"{ELISION} and {len(lines) - len(shown)} more"]
+def _worth(old: tuple[str, set[str]], new: tuple[str, set[str]]) -> float:
+    """Return how strongly two lines suggest that they are one, which a bare bracket hardly does."""
+    weight = min(1, 0.05 + 0.3 * len(old[1]))
+    if old[0] == new[0]:
+        return weight
+    likeness = 2 * len(old[1] & new[1]) / max(1, len(old[1]) + len(new[1]))
+    return weight * likeness**2 * 0.9 if likeness >= _LEAST_LIKENESS_OF_LINES else 0

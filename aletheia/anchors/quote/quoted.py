@@ -18,7 +18,7 @@ _SEPARATORS = str.maketrans(",:@", "___")
 _TELLING_WORDS = 2
 _LISTS = ("locals", "named", "words", "under", "exits", "twins", "between")
 _MARKS = ("first", "after")
-_COUNTS = ("size", "later", "copy", "copies", "context")
+_COUNTS = ("size", "lines", "later", "copy", "copies", "context")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Quoted(Anchor):
 
     code: str = ""  # for people, and for finding it again once it has changed
     size: int = 0  # in statements
+    lines: int = 0  # 1 if its statements are lines, as it is only a part of a long one
     first: str = ""  # a mark of the first, so that few runs need comparing
     locals: tuple[str, ...] = ()  # its variables, which the seal knows only by their order
     named: tuple[str, ...] = ()  # what the claim names of them, and of its annotations

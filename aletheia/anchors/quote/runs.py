@@ -6,13 +6,14 @@ What these compute is stored in people's repositories, so it must never change.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from hashlib import blake2b
 
 from aletheia.anchors.quote.quoted import LineRange, Quoted, mark
 from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
-from aletheia.code.statement import FUNCTION
+from aletheia.code.statement import FUNCTION, Statement, from_row, line_rows
 from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits
 
@@ -24,11 +25,14 @@ _MOST_COMPARED = 500_000  # statements
 class Statements:
     """The statements of one file, by their position in it. A run is a range of positions."""
 
-    def __init__(self, symbols: Symbols, path: str) -> None:
+    def __init__(self, symbols: Symbols, path: str, *, by_lines: bool = False) -> None:
+        """`by_lines` takes each line of code for a statement, to quote a part of a long one."""
+        self.symbols = symbols
         self.path = path
+        self.by_lines = by_lines
         self.language = language_of(path)
         self.family = self.language.family if self.language else ""
-        self.all = symbols.statements(path)
+        self.all = _lines(symbols, path) if by_lines else symbols.statements(path)
         self.outline = symbols.outline(path) if self.language else []
         self._source = symbols.view.source(path)
         self._matching: dict[bytes, list[int]] = {}
@@ -44,6 +48,20 @@ class Statements:
     def whole(self, position: int) -> range:
         """Return the run of a statement and all that is nested in it."""
         return range(position, self._ends[position])
+
+    def at_lines(self, first: int, last: int) -> range:
+        """Return the run of the statements that have any of these lines themselves."""
+        end = bisect_right(self.all, last, key=lambda statement: statement.start)
+        start = bisect_left(self.all, first, key=lambda statement: statement.start)
+        earlier = [start - 1, *self.ancestors(start - 1)][::-1] if start else []
+        # A block's closing lines stand for it only if nothing in it is among the lines.
+        open_ones = [position for position in earlier if self.all[position].end >= first]
+        own = [position for position in open_ones if self.all[position].head_end >= first]
+        if start < end:
+            return range(own[0] if own else start, end)
+        if own:
+            return range(own[0], own[-1] + 1)
+        return range(open_ones[-1], open_ones[-1] + 1) if open_ones else range(0)
 
     def ancestors(self, position: int) -> Iterator[int]:
         """Yield the statements around this one, innermost first."""
@@ -169,3 +187,9 @@ def _has_most_of(declaration: Declaration, start_byte: int, end_byte: int) -> bo
     """Tell whether it holds the bytes but for a keyword or semicolon, and is no mere neighbour."""
     shared = min(declaration.end_byte, end_byte) - max(declaration.start_byte, start_byte)
     return 2 * shared > end_byte - start_byte
+
+
+def _lines(symbols: Symbols, path: str) -> list[Statement]:
+    """Return a statement for each line, whatever its quotation marks and closing comma."""
+    code = re.sub(rb",(?=[ \t]*\n)", b" ", symbols.code(path).replace(b"'", b'"'))
+    return [from_row(row) for row in line_rows(code)]

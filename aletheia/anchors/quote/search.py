@@ -38,9 +38,10 @@ class Search:
         if extracted := self._in_helper(beside):
             return extracted
         self._gap = sightings.gap_left_by(self._symbols, quote)
-        alike = sightings.resemblances(self._symbols, quote.path, quote)
+        alike = sightings.resemblances(self._symbols, quote.path, quote, at_home=True)
         if self._likeness_at_home(alike) >= _SURELY_EDITED:
             return self._changed(self._gap.filling or alike[0].stretch)
+        alike += sightings.resemblances(self._symbols, quote.path, quote, at_home=False)
         return self._elsewhere(beside, alike)
 
     def without_its_file(self) -> Status:
@@ -59,7 +60,10 @@ class Search:
         if not is_code(self._home.path) and self._is_home_declared():
             return self._changed(self._edited_key(alike))
         for path in in_other_files:
-            alike = alike + sightings.resemblances(self._symbols, path, self._quote)
+            for at_home in (True, False):
+                alike = alike + sightings.resemblances(
+                    self._symbols, path, self._quote, at_home=at_home
+                )
         return self._changed(self._successor(alike))
 
     def _in_other_files(self) -> dict[str, list[Match]]:
@@ -96,7 +100,10 @@ class Search:
         # Another statement in its very place is an edit, whatever has become of the old one.
         if self._gap.filling and self._gap.filling.place == self._home and not more:
             more = [doubts.MayBeAnother(self._home, standing.stretch.place)]
-        return replace(standing, doubts=(*standing.doubts, *more))
+        shown = standing.changed_lines or (
+            intact.new_place(self._evidence, standing) if more else ()
+        )
+        return replace(standing, doubts=(*standing.doubts, *more), changed_lines=shown)
 
     def _successor(self, alike: list[Resemblance]) -> LineRange:
         """Return what the quote has most likely become. Raises Broken if nothing is like it."""

@@ -1,7 +1,4 @@
-"""What one file shows of a quote: its intact copies, and the code most like it. All is cached.
-
-The modules that do the work are imported only when the cache has no answer.
-"""
+"""What one file shows of a quote: its intact copies, and the code most like it. All is cached."""
 
 from __future__ import annotations
 
@@ -74,7 +71,7 @@ class Resemblance:
 
 def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
     def rows() -> list[list[Any]]:
-        statements = _statements(symbols, path)
+        statements = statements_of(symbols, path, quote)
         copies = []
         for run in statements.copies_of(quote):
             stretch = statements.stretch(run)
@@ -95,12 +92,12 @@ def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
     question = f"copies:{quote.heading}"
     return [
         Match(LineRange(path, *stretch), _guards(path, guards), *rest)
-        for stretch, guards, *rest in _cached(symbols, path, question, rows)
+        for stretch, guards, *rest in cached(symbols, path, question, rows)
     ]
 
 
-def _statements(symbols: Symbols, path: str) -> Statements:
-    return Statements(symbols, path)
+def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
+    return Statements(symbols, path, by_lines=bool(quote.lines))
 
 
 def _guard_rows(statements: Statements, position: int, quote: Quoted) -> list[Any]:
@@ -138,7 +135,7 @@ def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Call]:
     """Return the statements of the quote's own declaration that use a name."""
 
     def rows() -> list[list[Any]]:
-        statements = _statements(symbols, quote.path)
+        statements = statements_of(symbols, quote.path, quote)
         overloads = symbols.declared(quote.path, quote.name)
         return [
             [
@@ -152,7 +149,7 @@ def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Call]:
             and any(each.start <= statement.start <= each.end for each in overloads)
         ]
 
-    calls = _cached(symbols, quote.path, f"calls:{word}:{quote.heading}", rows)
+    calls = cached(symbols, quote.path, f"calls:{word}:{quote.heading}", rows)
     return [
         Call(Pointer(quote.path, line, line), _guards(quote.path, guards), *rest)
         for line, guards, *rest in calls
@@ -161,44 +158,32 @@ def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Call]:
 
 def gap_left_by(symbols: Symbols, quote: Quoted) -> Gap:
     def row() -> list[Any]:
-        statements = _statements(symbols, quote.path)
+        statements = statements_of(symbols, quote.path, quote)
         runs = statements.between(quote.between, quote.size)
         if len(runs) != 1 or len(runs[0]) != 1:
             return [len(runs) == 1 and not runs[0], None]
         stretch = statements.stretch(runs[0])
         return [False, [stretch.name, stretch.start, stretch.end]]
 
-    is_closed, filling = _cached(symbols, quote.path, f"gap:{quote.heading}", row)
+    is_closed, filling = cached(symbols, quote.path, f"gap:{quote.heading}", row)
     return Gap(is_closed, LineRange(quote.path, *filling) if filling else None)
 
 
-def resemblances(symbols: Symbols, path: str, quote: Quoted) -> list[Resemblance]:
-    """Return the lines most like the quote in each declaration, intact copies aside."""
+def resemblances(symbols: Symbols, path: str, quote: Quoted, *, at_home: bool) -> list[Resemblance]:
+    """Return the lines most like the quote, in a declaration of its name or else in the others."""
 
     def rows() -> list[list[Any]]:
         intact = [copy.stretch for copy in intact_copies(symbols, path, quote)]
         return [
             [stretch.name, stretch.start, stretch.end, score]
-            for stretch, score in likeness.closest(symbols, path, quote, intact)
+            for stretch, score in likeness.closest(symbols, path, quote, intact, at_home=at_home)
         ]
 
-    closest = _cached(symbols, path, f"like:{quote}", rows)
+    closest = cached(symbols, path, f"like:{at_home}:{quote}", rows)
     return [Resemblance(LineRange(path, *stretch), score) for *stretch, score in closest]
 
 
-def difference(symbols: Symbols, stretch: LineRange, quote: Quoted, claim: str) -> list[str]:
-    """Return the few lines that differ between the quote and the code that it has become."""
-
-    def lines() -> list[str]:
-        today = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
-        then = likeness.quoted_code(symbols, stretch.path, quote)
-        return likeness.changed_lines(then, today, claim)
-
-    question = f"difference:{stretch.start}:{stretch.end}:{claim!r}:{quote.code}"
-    return _cached(symbols, stretch.path, question, lines)
-
-
-def _cached(
+def cached(
     symbols: Symbols, path: str, question: str, compute: Callable[[], list[Any]]
 ) -> list[Any]:
     language = language_of(path)

@@ -12,36 +12,76 @@ from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
 from aletheia.anchors.quote.runs import Statements
 from aletheia.claims import extent, reader
 from aletheia.code.languages import is_code
-from aletheia.code.statement import FUNCTION, IMPORT, ITEM, LIST, TYPE
+from aletheia.code.statement import FUNCTION, IMPORT, LIST, TYPE
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
+from aletheia.model import Pointer
 
 Q = TypeVar("Q", bound=Quoted)
 
 _SHORT_STATEMENT = 12  # in lines; of a longer one, only the cited parts are quoted
+_SHORT_SIGNATURE = 4
+_MOST_WATCHED_LINES = 30
 _MOST_PIECES = 6
-_MOST_LINES = 60
-_MOST_CHARACTERS = 3_000
+_MOST_LINES = 120
+_MOST_CHARACTERS = 6_000
 _LINES_AT_EACH_END = 10
 _MOST_WORDS = 3
 _MOST_TWINS = 8
 _SEARCHABLE = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 
 
-def runs_for(statements: Statements, spans: list[tuple[int, int]], claim: str) -> list[range]:
-    """Return the runs that prove a claim, given the first and last line of each cited span."""
-    runs = [_widened(statements, run) for span in spans if (run := _cited(statements, *span))]
-    if extent.is_about_absence(claim):
-        return _merged([_whole_declaration(statements, run) for run in runs])
-    if extent.states_whole_list(claim) or extent.is_about_a_whole_list(claim):
-        is_sure = extent.is_about_a_whole_list(claim)
-        runs = [_whole_list(statements, run, is_sure=is_sure) for run in runs]
-        if is_sure:
-            return _merged(runs)
-    return [piece for run in _merged(runs) for piece in _by_declaration(statements, run)]
+def take_all(symbols: Symbols, spans: list[tuple[int, int]], claim: str, blank: Q) -> list[Q]:
+    """Return the quotes for these spans of lines, each given by its first and its last."""
+    return [_take(symbols, *pair, claim, blank) for pair in _cut(symbols, blank.path, spans, claim)]
 
 
-def take(symbols: Symbols, statements: Statements, run: range, claim: str, blank: Q) -> Q:
+def cited_lines(
+    symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
+) -> list[Pointer]:
+    """Return the lines that `take_all` would quote."""
+    return [
+        statements.stretch(run).pointer for statements, run in _cut(symbols, path, spans, claim)
+    ]
+
+
+def _cut(
+    symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
+) -> list[tuple[Statements, range]]:
+    statements = Statements(symbols, path)
+    parts = [span for span in spans if _is_part_of_a_long_statement(statements, *span)]
+    wholes = [span for span in spans if span not in parts]
+    runs = [(statements, run) for run in _runs_for(statements, wholes, claim)]
+    if parts:
+        lines = Statements(symbols, path, by_lines=True)
+        runs += [(lines, run) for run in _runs_for(lines, parts, "")]
+    return sorted(runs, key=lambda pair: pair[0].all[pair[1].start].start)
+
+
+def _is_part_of_a_long_statement(statements: Statements, first: int, last: int) -> bool:
+    """Tell whether the lines are, say, one parameter of a signature, which has no statement."""
+    run = statements.at_lines(first, last)
+    if len(run) != 1 or not is_code(statements.path):
+        return False
+    statement = statements.all[run.start]
+    if not statement.start < first <= last <= statement.head_end:
+        return False
+    symbols, path = statements.symbols, statements.path
+    own_lines = likeness.code_of(symbols, path, statement.start, statement.head_end)
+    is_signature = statement.role in (FUNCTION, TYPE)
+    return len(own_lines) > (_SHORT_SIGNATURE if is_signature else _SHORT_STATEMENT)
+
+
+def _runs_for(statements: Statements, spans: list[tuple[int, int]], claim: str) -> list[range]:
+    cited = [_completed(statements, run) for span in spans if (run := statements.at_lines(*span))]
+    runs = [_watched(statements, run, claim) for run in cited]
+    pieces = []
+    for run in _merged(runs):
+        pieces += _by_declaration(statements, run) if run in _merged(cited) else [run]
+    return pieces
+
+
+def _take(symbols: Symbols, statements: Statements, run: range, claim: str, blank: Q) -> Q:
     """Fill a blank anchor with this run, and with what tells it from the same code elsewhere."""
     stretch = statements.stretch(run)
     code = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
@@ -51,6 +91,7 @@ def take(symbols: Symbols, statements: Statements, run: range, claim: str, blank
         seal=statements.seal(run),
         code=_abridged(code),
         size=len(run),
+        lines=int(statements.by_lines),
         first=statements.all[run.start].shape[:4],
         locals=storable(statements.locals(run)),
         named=_unsealed_names(statements, run, code, claim),
@@ -63,66 +104,32 @@ def take(symbols: Symbols, statements: Statements, run: range, claim: str, blank
     return _with_twins(symbols, _with_context(statements, run, quote))
 
 
-def _cited(statements: Statements, first: int, last: int) -> range:
-    """Return the run from the first to the last statement that has any of these lines itself."""
-    touched = []
-    for position, statement in enumerate(statements.all):
-        if statement.end < first or last < statement.start:
-            continue
-        inner = (statements.all[child] for child in statements.children(position))
-        has_cited_child = any(child.start <= last and first <= child.end for child in inner)
-        if first <= statement.head_end or not has_cited_child:
-            touched.append(position)
-    return range(touched[0], touched[-1] + 1) if touched else range(0)
-
-
-def _widened(statements: Statements, run: range) -> range:
+def _completed(statements: Statements, run: range) -> range:
     """Return the run with the rest of each short statement that it is only a part of."""
-    wholes = [position for position in run if not _is_declaration(statements, position)]
-    if is_code(statements.path) and statements.all[run.start].role in (ITEM, LIST):
-        wholes += _lists_around(statements, run.start)
-    for position in wholes:
+    for position in run:
         statement = statements.all[position]
-        if statement.end - statement.start < _SHORT_STATEMENT:
+        is_short = statement.end - statement.start < _SHORT_STATEMENT
+        if is_short and not _is_declaration(statements, position):
             run = _union(run, statements.whole(position))
     return run
 
 
-def _whole_list(statements: Statements, run: range, *, is_sure: bool) -> range:
-    """Return the run with every member of the lists that it shows.
+def _watched(statements: Statements, run: range, claim: str) -> range:
+    """For a claim that denies or lists, take in the innermost function or list if it is short.
 
-    If it shows none, a claim that surely is about a list rests on the whole declaration.
+    A line that is added there can make such a claim false while every cited line stays.
     """
-    roles = (LIST, TYPE) if is_sure else (LIST,)
-    lists = [position for position in run if statements.all[position].role in roles]
-    # One whole function or list is all that is meant: its siblings are not.
-    is_complete = run == statements.whole(run.start) and (
-        _is_declaration(statements, run.start) or run.start in lists
-    )
-    for parent in [] if is_complete else list(statements.ancestors(run.start))[:1]:
-        # Keys that a claim merely names together are no list of all the keys.
-        is_meant = is_code(statements.path) or (is_sure and not _holds_keys(statements, parent))
-        if statements.all[parent].role in roles and is_meant:
-            lists.append(parent)
-    if not lists and is_sure:
-        return _whole_declaration(statements, run)
-    for position in lists:
-        run = _union(run, statements.whole(position))
-    return run
-
-
-def _whole_declaration(statements: Statements, run: range) -> range:
-    """Return the run with all of the declaration around each of its ends."""
-    for end in (run.start, run[-1]):
-        around = [end, *statements.ancestors(end)]
-        declarations = [outer for outer in around if _is_declaration(statements, outer)]
-        if declarations:
-            run = _union(run, statements.whole(declarations[0]))
-        elif statements.all[end].role == ITEM and around[1:]:
-            whole = end if _holds_keys(statements, around[1]) else around[1]
-            run = _union(run, statements.whole(whole))
-        else:
-            run = _union(run, statements.whole(around[-1] if is_code(statements.path) else end))
+    is_denial, is_listing = extent.is_about_absence(claim), extent.is_about_a_whole_list(claim)
+    if not (is_denial or is_listing):
+        return run
+    for position in [run.start, *statements.ancestors(run.start)]:
+        statement, whole = statements.all[position], statements.whole(position)
+        is_function = statement.role == FUNCTION and _is_declaration(statements, position)
+        is_list = statement.role == LIST or (statement.role == TYPE and is_listing)
+        if (is_function or is_list) and whole.stop >= run.stop:
+            is_short = statement.end - statement.start < _MOST_WATCHED_LINES
+            is_neighbours = position != run.start and _holds_keys(statements, position)
+            return whole if is_short and not is_neighbours else run
     return run
 
 
@@ -132,15 +139,6 @@ def _holds_keys(statements: Statements, position: int) -> bool:
     return not is_code(statements.path) and any(
         group.start_byte < key.start_byte < group.end_byte for key in statements.outline
     )
-
-
-def _lists_around(statements: Statements, position: int) -> list[int]:
-    lists = []
-    for outer in statements.ancestors(position):
-        if statements.all[outer].role != LIST:
-            break
-        lists.append(outer)
-    return lists
 
 
 def _is_declaration(statements: Statements, position: int) -> bool:

@@ -38,6 +38,7 @@ format_option = click.option(
     default="text",
     help="github adds annotations and a step summary.",
 )
+verbose_option = click.option("--verbose", is_flag=True, help="Show every note, and the code.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_UPDATES = 0.1

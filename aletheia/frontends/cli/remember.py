@@ -10,7 +10,7 @@ import click
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.frontends import render
 from aletheia.frontends.batch import read_batch, save_each
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint, verbose_option
 from aletheia.memory.draft import BODY_TOO_LONG, Draft, from_data
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS, Saved
 from aletheia.project import Project
@@ -77,8 +77,9 @@ _LARGEST_BATCH = 32 * MIB
 @click.option("--local", is_flag=True, help="Keep it out of git.")
 @click.option("--shared", is_flag=True, help="Put it in git although it replaces a local memory.")
 @click.option("--force", is_flag=True, help="Save despite a conflict or a seeming credential.")
+@verbose_option
 @json_option
-def remember(start: str, claim: str, as_json: bool, **options: Any) -> int:
+def remember(start: str, claim: str, as_json: bool, verbose: bool, **options: Any) -> int:
     """Save a claim with its evidence.
 
     With - for CLAIM, read one JSON object a line, with the keys claim, cite, anchors, pin, kind,
@@ -89,14 +90,14 @@ def remember(start: str, claim: str, as_json: bool, **options: Any) -> int:
     if claim == "-":
         if as_json or options["body"] == "-":
             raise click.UsageError("A batch takes neither --json nor --body -.")
-        return _batch(project, Draft("", **options))
+        return _batch(project, Draft("", **options), verbose)
     if options["body"] == "-":
         options["body"] = _read_input(_LARGEST_PIPED_BODY, BODY_TOO_LONG)
     saved = project.remember(claim, **options)
     if as_json:
         echo_json(render.saved_json(saved))
     else:
-        echo(render.outcome_line(saved, paint), *render.note_lines(saved))
+        echo(render.outcome_line(saved, paint), *render.note_lines(saved, verbose=verbose))
     return 0
 
 
@@ -108,13 +109,13 @@ def _read_input(most_bytes: int, refusal: str) -> str:
     return decode_input(raw)
 
 
-def _batch(project: Project, defaults: Draft) -> int:
+def _batch(project: Project, defaults: Draft, verbose: bool) -> int:
     text = _read_input(_LARGEST_BATCH, "the batch is over the limit of 32 MiB; send it in parts")
     failures: list[AletheiaError] = []
     for outcome in save_each(project, read_batch(text), lambda item: from_data(item, defaults)):
         echo(render.outcome_line(outcome, paint))
         if isinstance(outcome, Saved):
-            for note in render.note_lines(outcome, with_id=True):
+            for note in render.note_lines(outcome, with_id=True, verbose=verbose):
                 click.echo(note, err=True)
         else:
             failures.append(outcome)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from aletheia.frontends import render, review_text
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint, verbose_option
 from aletheia.frontends.cli.interactive_review import InteractiveReview
 from aletheia.memory.listing import STATES
 from aletheia.model import ACTIVE, MEMORY_KINDS
@@ -42,16 +42,22 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     help="Lines that prove it today, in place of the evidence that fails. Repeatable.",
 )
 @click.option("--force", is_flag=True, help="Confirm although the code seems to say otherwise.")
+@verbose_option
 @json_option
 def confirm(
-    start: str, ids: tuple[str, ...], cite: tuple[str, ...], force: bool, as_json: bool
+    start: str,
+    ids: tuple[str, ...],
+    cite: tuple[str, ...],
+    force: bool,
+    verbose: bool,
+    as_json: bool,
 ) -> None:
     """Say that memories are still true, and renew their evidence."""
     confirmed = Project.open(start).confirm(ids, cite=cite, force=force)
     if as_json:
         echo_json([render.saved_json(saved) for saved in confirmed])
     else:
-        echo(*(render.confirmed_text(saved, paint) for saved in confirmed))
+        echo(*(render.confirmed_text(saved, paint, verbose=verbose) for saved in confirmed))
 
 
 @command(example="aletheia list --state check\naletheia list --kind rule --path app/", name="list")

@@ -90,7 +90,7 @@ def verify(
     if as_json:
         echo_json([_json(result) for result in results])
     elif saved:
-        echo(render.resealed_text(saved, paint))
+        echo(render.confirmed_text(saved, paint, verb="resealed"))
     else:
         echo(*(edit_text.line(edit, broke) for edit, broke in edits_among(results)))
         _print(judged_among(results), "" if memory_id else summary)

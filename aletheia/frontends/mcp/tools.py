@@ -188,7 +188,7 @@ class Tools:
                 raise AletheiaError("review takes no id")
             return review_text.queue_text(project.review(all=all), most=_MOST_REVIEWED)
         if id and reseal:
-            return render.resealed_text(project.reseal(id, pin=pin, ttl=ttl))
+            return render.confirmed_text(project.reseal(id, pin=pin, ttl=ttl), verb="resealed")
         if id:
             return verdict_text.line(project.get(id))
         verdicts = project.verify()

@@ -6,8 +6,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 
 from aletheia.errors import BeyondLimits, Unreadable, Withheld
+from aletheia.repo.git.command import Git
 from aletheia.repo.git.diff import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, TreeEntry
 from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import STORE, base_name, folders_above, in_a_store
 from aletheia.repo.tree import FILE, FOLDER, LINK, Tree, blob_id, require_size
 
@@ -197,3 +199,10 @@ def _is_submodule(entry: TreeEntry | None) -> bool:
 
 def _folders_of(paths: Iterable[str]) -> set[str]:
     return {folder for path in paths for folder in folders_above(path)}
+
+
+def git_of(tree: Tree) -> Git | None:
+    """Return the repository behind any tree of a project."""
+    while isinstance(tree, _EntryTree):
+        tree = tree._other
+    return tree.git if isinstance(tree, WorkTree) else None
