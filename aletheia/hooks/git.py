@@ -26,8 +26,8 @@ def answer_git(request: Request, hand_over: HandOver) -> Reply:
 
     def reply(*last_lines: str, is_final: bool = True) -> Reply:
         text = "".join(f"aletheia: {line}\n" for line in [*report, *last_lines])
-        is_late = bool(last_lines)
-        return Reply(stderr=text.encode(), roots=roots, has_work_left=is_late, is_final=is_final)
+        # Even if all was checked in time, what has come with the move is yet to be indexed.
+        return Reply(stderr=text.encode(), roots=roots, has_work_left=True, is_final=is_final)
 
     top = paths.find_top(paths.start_folder(take_option(arguments, "--dir") or "."))
     if top is None or not arguments:

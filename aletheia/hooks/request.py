@@ -24,6 +24,7 @@ class Request:
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
     started: float = field(default_factory=time.time)
     seconds: float = inf  # for the work, counted from `started`
+    has_terminal: bool = False  # as its output
 
     def deadline(self) -> Deadline:
         return Deadline(self.seconds - max(0, time.time() - self.started))

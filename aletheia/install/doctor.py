@@ -30,6 +30,7 @@ from aletheia.repo.git.command import Git
 from aletheia.repo.hook_log import recent_failures
 from aletheia.repo.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
 from aletheia.repo.state import HOOK_LOG, cache_folder, state_file
+from aletheia.server import control
 from aletheia.store.absence import left_out
 from aletheia.store.semantic.choice import chosen_folder
 from aletheia.text.display import plural
@@ -61,6 +62,7 @@ def examine(root: Path) -> Iterator[Diagnosis]:
     checks = (
         ("store", _store),
         ("cache", _cache),
+        ("daemon", _daemon),
         ("recall", _model),
         ("git hooks", _git_hooks),
         ("agents", _agents),
@@ -126,6 +128,10 @@ def _is_sound(db: sqlite3.Connection) -> bool:
         return db.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
     except (sqlite3.Error, UnicodeDecodeError):
         return False
+
+
+def _daemon(root: Path) -> Iterator[Diagnosis]:
+    yield Diagnosis("ok", "daemon", control.describe(control.find(str(root))))
 
 
 def _model(root: Path) -> Iterator[Diagnosis]:

@@ -17,6 +17,7 @@ from aletheia.repo.atomic import Lock, make_ignored_folder
 from aletheia.repo.git.command import Git
 from aletheia.repo.paths import MEMORIES, STORE, find_root, find_top, folders_above
 from aletheia.repo.state import clone_folder
+from aletheia.server import control
 from aletheia.workspace import Workspace
 
 ANY_MEMORY = f"{MEMORIES}/a1b2c3.md"
@@ -101,6 +102,8 @@ def uninstall(root: Path) -> Outcome:
                 outcome.steps.append(f"removed the {title} from {path}")
         if find_top(str(root)) and GitHooks(root).uninstall():
             outcome.steps.append("removed the git hooks")
+    if control.stop(str(root)):
+        outcome.steps.append("stopped the resident process")
     if model := semantic.turn_off(root):
         outcome.steps.append("turned off recall by meaning")
         outcome.notes.append(f"the model stays in {model}, for other projects")

@@ -13,7 +13,6 @@ from aletheia.repo.atomic import make_ignored_folder, remove, write_atomically
 
 _WAIT_FOR_LOCK_SECONDS = 0.3
 _MARKER = "owner"
-_FOLDERS_THAT_CACHE_NOTHING = ("__pycache__", "frontends", "githooks", "install")
 _LIBRARIES = ("tree_sitter", "pystemmer", "PyStemmer", "google_re2", "charset_normalizer")
 # SQLite has no checksums. So each of our writes ends by setting the file's time to this moment,
 # and any other writer gives itself away by leaving the present there.
@@ -92,7 +91,7 @@ def file_in(folder: str) -> str:
     if not os.path.lexists(marker):
         os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
     owner = os.lstat(marker)
-    path = os.path.join(folder, f"{_LOADED_VERSION:08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
+    path = os.path.join(folder, f"{LOADED_VERSION:08x}-{owner.st_ino}-{owner.st_ctime_ns}.db")
     if not os.path.exists(path):
         # Two are spared: pre-commit and an editor may each run their own copy of this program.
         others = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".db")]
@@ -111,7 +110,7 @@ def replacement_for(damaged: str) -> str:
     return file_in(folder)
 
 
-def _program_version() -> int:
+def program_version() -> int:
     """Return a number that changes with this package's files and the libraries that it caches.
 
     Reading the files would be too slow for the hook, but no edit or install keeps their times.
@@ -124,7 +123,7 @@ def _program_version() -> int:
             if not entry.is_dir():
                 stat = entry.stat()
                 parts.append(f"{entry.name} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
-            elif entry.name not in _FOLDERS_THAT_CACHE_NOTHING:
+            elif entry.name != "__pycache__":
                 folders.append(entry.path)
     for folder in sys.path:
         if folder.endswith("-packages") and os.path.isdir(folder):
@@ -133,4 +132,4 @@ def _program_version() -> int:
 
 
 # Taken once: a process that outlives an upgrade must not write to the new version's cache.
-_LOADED_VERSION = _program_version()
+LOADED_VERSION = program_version()

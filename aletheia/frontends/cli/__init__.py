@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -38,6 +36,7 @@ _MODULES = {
     "hook": "services",
     "git-hook": "services",
     "serve": "services",
+    "daemon": "services",
     "doctor": "setup",
     "uninstall": "setup",
     "version": "services",
@@ -68,8 +67,6 @@ def aletheia(folder: str | None) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    gc.set_threshold(100_000)  # the library makes many objects and next to no cycles
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

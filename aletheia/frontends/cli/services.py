@@ -1,13 +1,12 @@
-"""The commands that other programs start, and `version`."""
+"""The commands that other programs start, `daemon` and `version`."""
 
 from __future__ import annotations
-
-import gc
 
 import click
 
 from aletheia import __version__
-from aletheia.frontends.cli.base import command, echo, is_folder_named
+from aletheia.frontends.cli.base import command, echo, echo_json, is_folder_named, json_option
+from aletheia.server import control
 
 
 # The two hooks are here for their help alone: __main__ runs them without loading click.
@@ -42,13 +41,25 @@ def git_hook(start: str, **_options: object) -> None:
 @command(example="aletheia serve --dir ~/code/shop")
 def serve(start: str) -> None:
     """Run the MCP server on standard input and output."""
-    gc.disable()  # the client is waiting, and loading the SDK makes no garbage
     from aletheia.frontends.mcp import build_server
 
-    server = build_server(start, is_named=is_folder_named())
-    gc.freeze()
-    gc.enable()
-    server.run()
+    build_server(start, is_named=is_folder_named()).run()
+
+
+@command(example="aletheia daemon status --json\naletheia daemon stop")
+@click.argument("action", type=click.Choice(["status", "stop"]))
+@json_option
+def daemon(start: str, action: str, as_json: bool) -> None:
+    """Show or end the process that keeps the hooks quick.
+
+    There is one for each work tree. The next hook starts it again.
+    """
+    was_stopped = action == "stop" and control.stop(start)
+    pid = control.find(start)
+    if as_json:
+        echo_json({"running": pid is not None, "pid": pid})
+    else:
+        echo("stopped" if was_stopped else control.describe(pid))
 
 
 @command(example="aletheia version")

@@ -20,6 +20,7 @@ from aletheia.repo.git import submodules
 
 _MOST_STORES = 20
 _MOST_EVENTS = 16
+_SECONDS_TO_WAIT = 60
 
 
 class Conversation(HookContext):
@@ -50,8 +51,12 @@ class Conversation(HookContext):
 
     def __enter__(self) -> Conversation:
         if self.home_root or self.journal.exists():
-            self.journal.open(self.deadline.remaining)
+            self._open_journal()
         return self
+
+    def _open_journal(self) -> None:
+        # A stalled process may hold its lock, and must leave time for the answer.
+        self.journal.open(min(self.deadline.remaining / 2, _SECONDS_TO_WAIT))
 
     def __exit__(self, *_error: object) -> None:
         for turn in self._turns.values():
@@ -98,7 +103,7 @@ class Conversation(HookContext):
 
     def visit(self, root: str) -> StoreContext:
         """Return `turn`, and have later events look after that store too."""
-        self.journal.open(self.deadline.remaining)
+        self._open_journal()
         if root not in self.journal.roots:
             self.journal.roots = [*self.journal.roots, root][-_MOST_STORES:]
         return self.turn(root)

@@ -5,9 +5,7 @@ from __future__ import annotations
 import time
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.codemap.index import indexed_count, is_large
 from aletheia.codemap.mapper import code_map, count_source_files
-from aletheia.hooks import background
 from aletheia.hooks.agent.conversation import Conversation
 from aletheia.hooks.agent.start import restore
 from aletheia.hooks.agent.task_maps import save_recorded_task
@@ -41,7 +39,7 @@ def answer(conversation: Conversation) -> None:
 def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     turns = conversation.turns_here()
     is_first = bool(turns) and not turns[0].listener.get(TOLD + "map")
-    if is_first and conversation.options.map_budget != 0 and not _map_may_lag(turns[0]):
+    if is_first and conversation.options.map_budget != 0:
         turns[0].workspace.tree.start_listing()
     catch_up(conversation)
     for turn in turns:
@@ -92,19 +90,9 @@ def _add_task_maps(turn: StoreContext, prompt: str) -> None:
             turn.listener.set(TOLD + task.prompt, True)
 
 
-def _map_may_lag(turn: StoreContext) -> bool:
-    """Tell whether the index is so large that bringing it up to date is left to the background."""
-    return background.is_allowed() and is_large(turn.workspace.view)
-
-
 def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
     """Add the map. If time runs out, the index keeps its work and a later prompt has it."""
-    workspace, may_lag = turn.workspace, _map_may_lag(turn)
-    if indexed_count(workspace.view) is None and background.is_running(turn.root):
-        turn.message.silences.append("no map: its index is being made")
-        return
-    if budget is None and may_lag:
-        budget = MAP_BUDGET
+    workspace = turn.workspace
     if budget is None:
         count = count_source_files(workspace.tree)
         budget = next((size for below, size in _MAP_BUDGETS if count < below), MAP_BUDGET)
@@ -112,7 +100,7 @@ def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
     else:
         why = "--map-budget is 0"
     if budget:
-        text = code_map(workspace.symbols, workspace.git, prompt, budget, may_lag=may_lag).text
+        text = code_map(workspace.symbols, workspace.git, prompt, budget).text
         heading = "Code map from Aletheia, with today's lines; most relevant first:"
         why = "" if turn.say(heading, text.splitlines()) else "no file matches the prompt"
     if why:

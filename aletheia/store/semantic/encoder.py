@@ -7,6 +7,7 @@ from functools import cache
 
 # Its official builds report to their maker, unless they are told not to before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # starting more takes longer than the work
 
 from typing import TYPE_CHECKING
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _thread
 import os
+from contextlib import suppress
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,17 @@ _SECONDS_KEPT_FOR_CHECKING = 0.45
 _SECONDS_FOR_A_BATCH = 0.25
 
 
+def prepare(root: str, store: Store) -> None:
+    """Load the model, if one is chosen, and embed the memories until the store's deadline."""
+    if folder := chosen_folder(root):
+        with suppress(Exception):  # `doctor` says what is wrong with the model
+            from aletheia.store.semantic.encoder import encoder_in
+            from aletheia.store.semantic.vectors import Vectors
+
+            vectors = Vectors(root, store, os.path.basename(folder))
+            vectors.catch_up(encoder_in(folder), store.view.deadline)
+
+
 class Meaning:
     """One query's meaning. Under a deadline the model loads on a thread, which can be left."""
 
@@ -38,7 +50,6 @@ class Meaning:
             return
         self._loading.acquire()
         if self._is_hurried:
-            os.environ["OPENBLAS_NUM_THREADS"] = "1"  # starting more takes longer than the work
             _thread.start_new_thread(self._embed, (prose,))
         else:
             self._embed(prose)
