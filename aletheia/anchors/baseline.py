@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from aletheia.anchors import matches, patterns
 from aletheia.model import Violation
@@ -26,6 +27,16 @@ _LONGEST_SHOWN = 120
 _LONGEST_SEARCHED = 10_000
 _NOT_WORDS = rb"[^\w\x80-\xff]+"
 _STRUCTURE = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//|[#,;\n()\[\]{}]"""
+
+
+class PatternMatch(NamedTuple):
+    line: int
+    offset: int
+    digest: str  # of the words of the expression that it begins
+    code: str  # its line, fit to be shown
+
+    def mark(self, context: bytes) -> str:
+        return f"{self.digest}{crc32(context) & 0xFFFF:04x}"
 
 
 def violations(view: View, paths: list[str], pattern: str) -> list[Violation]:
@@ -58,21 +69,21 @@ def beyond(
                 continue  # another anchor's
             of_lost_files.add(path)
         excuses += [(path, mark) for mark in marks.split()]
-    for likeness in (_unchanged, _in_same_file, _moved):
-        present, excuses = _unpaired(present, excuses, likeness)
+    for likeness in (unchanged, _in_same_file, moved):
+        present, excuses = unpaired(present, excuses, likeness)
     renamed = [(path, mark) for path, mark in excuses if path in of_lost_files]
-    return _unpaired(present, renamed, _same_code)[0]
+    return unpaired(present, renamed, _same_code)[0]
 
 
 def added(now: Sequence[Violation], before: Sequence[Violation]) -> list[Violation]:
     """Return the violations that a change brought, given those on either side of it."""
     new, old = list(now), [(violation.path, violation.mark) for violation in before]
-    for likeness in (_unchanged, _in_same_file, _moved):
-        new, old = _unpaired(new, old, likeness)
+    for likeness in (unchanged, _in_same_file, moved):
+        new, old = unpaired(new, old, likeness)
     return new
 
 
-def _unchanged(path: str, mark: str) -> object:
+def unchanged(path: str, mark: str) -> object:
     return path, mark
 
 
@@ -80,7 +91,7 @@ def _in_same_file(path: str, mark: str) -> object:
     return path, mark[:_CODE_DIGITS]
 
 
-def _moved(path: str, mark: str) -> object:
+def moved(path: str, mark: str) -> object:
     return mark
 
 
@@ -88,7 +99,7 @@ def _same_code(path: str, mark: str) -> object:
     return mark[:_CODE_DIGITS]
 
 
-def _unpaired(
+def unpaired(
     present: list[Violation], excuses: list[tuple[str, str]], likeness: Likeness
 ) -> tuple[list[Violation], list[tuple[str, str]]]:
     """Let each excuse serve one violation that is like it, and return what is left of both."""
@@ -109,26 +120,31 @@ def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
 
     def scan() -> list[tuple[int, str, str]]:
         source = view.source(path)
-        lines = lines_of(view.legible(path, source))
         rows = []
-        line, counted = 1, 0
-        for match in patterns.every(pattern, source):
-            start = match.end() - len(match.group().lstrip() or match.group())
-            line += source.count(b"\n", counted, start)
-            counted = start
-            mark = _mark(pattern, source, start, match.end())
-            rows.append((line, mark, _shown(lines[line - 1 : line], match.group())))
+        for match in matches_in(view, path, source, pattern):
+            before = re.sub(_NOT_WORDS, b"", source[max(0, match.offset - _REACH) : match.offset])
+            rows.append((match.line, match.mark(before[-_CONTEXT_LETTERS:]), match.code))
         # With no row, it matches only when read in another encoding.
-        return rows or [(0, _mark(pattern, b"", 0, 0), "")]
+        return rows or [(0, PatternMatch(0, 0, _digest(pattern, b""), "").mark(b""), "")]
 
     return view.fact(path, f"violations:{pattern}", scan)
 
 
-def _mark(pattern: str, source: bytes, start: int, end: int) -> str:
-    code = re.sub(_NOT_WORDS, b"", source[start : _expression_end(source, start, end)])
-    before = re.sub(_NOT_WORDS, b"", source[max(0, start - _REACH) : start])
-    code_digest = crc32(code, crc32(pattern.encode("utf-8", "replace"))) & 0xFFFFFF
-    return f"{code_digest:06x}{crc32(before[-_CONTEXT_LETTERS:]) & 0xFFFF:04x}"
+def matches_in(view: View, path: str, text: bytes, pattern: str) -> Iterator[PatternMatch]:
+    """Yield each match in a file's text, which may have had its comments blanked."""
+    lines = lines_of(view.legible(path, text))
+    line, counted = 1, 0
+    for match in patterns.every(pattern, text):
+        start = match.end() - len(match.group().lstrip() or match.group())
+        line += text.count(b"\n", counted, start)
+        counted = start
+        digest = _digest(pattern, text[start : _expression_end(text, start, match.end())])
+        yield PatternMatch(line, start, digest, _shown(lines[line - 1 : line], match.group()))
+
+
+def _digest(pattern: str, expression: bytes) -> str:
+    words = re.sub(_NOT_WORDS, b"", expression)
+    return f"{crc32(words, crc32(pattern.encode('utf-8', 'replace'))) & 0xFFFFFF:06x}"
 
 
 def _expression_end(source: bytes, start: int, end: int) -> int:

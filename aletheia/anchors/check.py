@@ -73,10 +73,10 @@ class Checker:
         """
         evidence = self.evidence(memory)
         is_intent = memory.kind != FACT and memory.status == ACTIVE
-        if not is_intent or not any(anchor.is_glob for anchor in evidence.anchors):
+        if not is_intent or not any(anchor.is_ban for anchor in evidence.anchors):
             return None
         states = [
-            AnchorState(text, VERIFIED) if anchor.is_glob else state_of(evidence, anchor, text)
+            AnchorState(text, VERIFIED) if anchor.is_ban else state_of(evidence, anchor, text)
             for anchor, text in zip(evidence.anchors, memory.anchors, strict=True)
         ]
         return _verdict_on_intent(memory, tuple(states))
@@ -123,7 +123,7 @@ def state_of(evidence: Evidence, anchor: Anchor, text: str = "") -> AnchorState:
         unchecked = not isinstance(error, Missing)
         return AnchorState(text, STALE, cause=reasons.Unexamined(str(error)), unchecked=unchecked)
     pointers, move = tuple(holding.pointers), holding.moved
-    if pointers and pointers[0].path != anchor.path:
+    if pointers and pointers[0].path != anchor.path and not anchor.is_glob:
         move = reasons.Moved(anchor.path, pointers[0].path)
     freshness = MOVED if move else VERIFIED
     remarks = (holding.doubts, holding.changed_lines, holding.is_edited)

@@ -90,6 +90,15 @@ class NothingToQuote(Note):
 
 
 @dataclass(frozen=True)
+class AboutEveryPlace(Note):
+    anchor: str
+
+    def worded(self, memory_id: str) -> str:
+        remedy = f"--supersedes {memory_id} --anchor '{self.anchor}'"
+        return f"a cite cannot show that there is no other place; save it again with {remedy}"
+
+
+@dataclass(frozen=True)
 class Widened(Note):
     lines: Pointer
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
+from aletheia.anchors.every_place import suggested_sites
+from aletheia.anchors.notes import AboutEveryPlace
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
@@ -74,6 +76,8 @@ class MemorySaver:
                 notes += suggestions_for(self._workspace, draft.claim)
             notes.append(Unanchored(draft.ttl))
             life = life or UNANCHORED_LIFE
+        if draft.kind == FACT and (sites := suggested_sites(draft.claim, sealed.anchors)):
+            notes.append(AboutEveryPlace(sites))
         now = int(time.time())
         with self._writer.lock():
             replaced = self._to_supersede(draft)

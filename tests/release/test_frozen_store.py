@@ -26,7 +26,7 @@ def second_row(verdict):
 
 @pytest.mark.parametrize(
     ("store", "row_of", "kinds", "sealed_by"),
-    [("store-1", first_row, KINDS[:7], "body"), ("store-2", second_row, KINDS[7:], "quote")],
+    [("store-1", first_row, KINDS[:7], "body"), ("store-2", second_row, KINDS[7:10], "quote")],
 )
 def test_it_opens_with_the_same_verdicts(repo, store, row_of, kinds, sealed_by):
     shutil.copytree(FIXTURES / store, repo.root, dirs_exist_ok=True)

@@ -21,6 +21,7 @@ KINDS = (
     "quote",
     "mention",
     "fact",
+    "sites",
 )
 
 

@@ -7,10 +7,14 @@ from typing import Self
 
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Relocator
 from aletheia.code import names
+from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits, Missing
 from aletheia.model import EXISTENCE, Reason
+from aletheia.text.display import shorten
+
+_LONGEST_LINE = 100
 
 
 @dataclass(frozen=True)
@@ -21,16 +25,41 @@ class NameGone(Reason):
         return f"the claim names {self.name}, which is no longer declared"
 
 
+@dataclass(frozen=True)
 class Mention(Anchor):
     """The name is spelled as the claim has it, and so may be short."""
+
+    declaration: str = ""  # its first line, to show once it is gone
 
     kind = "mention"
     form = "mention:PATH::NAME"
     basis = EXISTENCE
     is_self_locating = True
 
+    @classmethod
+    def parse(cls, text: str, root: str | None) -> Self:
+        heading, _, declaration = text.strip().partition("\n")
+        return replace(super().parse(heading, root), declaration=declaration)
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}\n{self.declaration}".rstrip()
+
     def check(self, evidence: Evidence) -> CheckResult:
-        return CheckResult([], () if self._home(evidence) else (NameGone(self.name),))
+        if self._home(evidence):
+            return CheckResult([])
+        lines = (f"@@ {self.path}", f"- {self.declaration or self.name}")
+        return CheckResult([], (NameGone(self.name),), lines)
+
+    def sealed(self, symbols: Symbols) -> Self:
+        if self.declaration:
+            return self
+        meant = names.meanings(names.names_in(symbols, self.path), self.name)
+        lines = symbols.view.lines(self.path)
+        for each in symbols.declared(self.path, meant[0] if meant else self.name):
+            for line in lines[each.start - 1 : each.end]:
+                if leaf_of(self.name) in line:
+                    return replace(self, declaration=shorten(line.strip(), _LONGEST_LINE))
+        return self
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         home = self._home(evidence)

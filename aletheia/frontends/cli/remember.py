@@ -39,7 +39,8 @@ _LARGEST_BATCH = 32 * MIB
     multiple=True,
     metavar="SPEC",
     help="Evidence: PATH:LINE, symbol:[PATH::]NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
-    "contains:PATH::REGEX, absent:GLOB::REGEX, exists:PATH or file:PATH. Repeatable.",
+    "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH or file:PATH. "
+    "Repeatable.",
 )
 @click.option("--pin", is_flag=True, help="Anchor the names and values that the claim states.")
 @click.option(

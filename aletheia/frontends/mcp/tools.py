@@ -20,7 +20,7 @@ from aletheia.text.display import count_tokens, one_line
 _CITE = "Lines that prove it: PATH:LINE or PATH:START-END"
 _ANCHORS = (
     "Evidence: PATH:LINE, symbol:PATH::NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
-    "contains:PATH::REGEX, absent:GLOB::REGEX, exists:PATH, file:PATH"
+    "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH, file:PATH"
 )
 _STATE = "List, and do not search: active, ok, check, stale, broken, superseded or archived"
 _MOST_LISTED = 50
