@@ -12,7 +12,8 @@ from aletheia.claims.paths import path_like_words
 from aletheia.claims.reader import read
 from aletheia.claims.words import KEYWORD, Word, has_code_shape
 from aletheia.code.declaration import leaf_of
-from aletheia.code.facts import Fact, is_literal, kind_of, setter_of
+from aletheia.code.facts import Fact, is_literal, kind_of
+from aletheia.code.resolve import Resolver
 from aletheia.errors import Unreadable
 from aletheia.instructions.audit.reports import VALUE, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
@@ -158,9 +159,21 @@ def _settings_of(name: str, path: str, today: WorkTreeIndex) -> Iterator[_Settin
             continue
         giver = _default_argument(fact, facts) or fact
         is_default = fact.verb == "default" or giver is not fact
-        if kind_of(giver.value) == "name":
-            giver = setter_of(giver.value, giver, facts) or giver
-        yield _Setting(path, giver.start, giver.value, is_default, fact.scope[2])
+        home, giver = _followed(path, giver, today)
+        yield _Setting(home, giver.start, giver.value, is_default, fact.scope[2])
+
+
+def _followed(path: str, setting: Fact, today: WorkTreeIndex) -> tuple[str, Fact]:
+    """Follow a setting such as `wait=PATIENCE` to the constant's one value, in whichever file."""
+    if kind_of(setting.value) != "name":
+        return path, setting
+    found = Resolver(today.symbols).resolve(path, setting.value, setting.start_byte)
+    if len(found.definitions) == 1 and not found.rest:
+        for fact in today.symbols.facts(found.path):
+            is_its_value = fact.verb == "sets" and leaf_of(fact.name) == leaf_of(found.name)
+            if is_its_value and found.definitions[0].holds(fact.start_byte):
+                return found.path, fact
+    return path, setting
 
 
 def _default_argument(setting: Fact, facts: list[Fact]) -> Fact | None:

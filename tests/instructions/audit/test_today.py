@@ -244,6 +244,17 @@ def test_a_default_that_is_always_overridden_is_left_alone(shop):
     assert audit(shop, text)[0].reason == "is set to 60 in app/limits.py:2, not 90"
 
 
+def test_a_default_is_followed_through_its_import(shop):
+    shop.write("app/slow.py", "LIMIT = 9\n")
+    shop.write("app/fast.py", "QUICK = 4\n")
+    shop.write("app/send.py", "from app.fast import QUICK as LIMIT\ndef send(tries=LIMIT): pass\n")
+    assert audit(shop, "`tries` defaults to 4.") == []
+    [report] = audit(shop, "`tries` defaults to 9.")
+    assert report.reason == "defaults to 4 in app/fast.py:1, not 9"
+    shop.write("app/fast.py", "QUICK = 4\nif DEBUG:\n    QUICK = 9\n")
+    assert audit(shop, "`tries` defaults to 9.") == []
+
+
 def test_history_explains_a_lack_and_settles_a_doubt(shop):
     shop.edit("package.json", '"build"', '"storybook": "x", "build"')
     shop.edit("pyproject.toml", '"rich"', '"rich", "celery"')
