@@ -2,46 +2,101 @@
 
 from __future__ import annotations
 
-import os
-
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
 from aletheia.repo.cache import Cache
+from aletheia.repo.disk import Disk
+from aletheia.repo.git.listing import Lister
 from aletheia.repo.git.worktree import WorkTree
-from aletheia.repo.paths import STORE
+from aletheia.repo.paths import has_store
 from aletheia.repo.state import cache_folder
-from aletheia.repo.versions import Versions
 from aletheia.repo.view import View
 from aletheia.store.carry_over import carry_over_state
-from aletheia.store.reader import Store
+from aletheia.store.dependents import Dependents, DependentsTable
+from aletheia.store.reader import Parsed, Store
 from aletheia.store.search import Search
 
 
-class Workspace:
-    """A snapshot: it may not notice edits made after it was opened. Use it in a `with`."""
+class _State:
+    """What one workspace can hand on to the next. Each part checks for itself what has changed."""
 
-    def __init__(
-        self, root: str, deadline: Deadline | None = None, disk: Versions | None = None
-    ) -> None:
-        has_store = os.path.isdir(os.path.join(root, STORE))
+    def __init__(self, root: str, cache: Cache, *, is_watched: bool) -> None:
+        self.cache = cache
+        self.lister = Lister(Disk(root, is_watched=is_watched))
+        self.memories: Parsed = {}
+        self.dependents = DependentsTable()
+
+    def close(self) -> None:
+        self.cache.close()
+        self.lister.disk.close()
+
+
+_kept: dict[str, _State] = {}  # by root, the least recently used first; none that is in use
+_most_kept = 0
+
+
+def keep_state(projects: int = 8) -> None:
+    """Let what a workspace learns serve the next, and have files watched where that is safe.
+
+    This is for a process that answers many requests. `keep_state(0)` ends it.
+    """
+    global _most_kept
+    _most_kept = projects
+    _drop_oldest()
+
+
+def _drop_oldest() -> None:
+    while len(_kept) > _most_kept:
+        _kept.pop(next(iter(_kept))).close()
+
+
+def _state_of(root: str) -> _State:
+    folder = cache_folder(root) if has_store(root) else None
+    if state := _kept.pop(root, None):
+        if state.cache.is_still_in(folder):
+            state.lister.disk.refresh()
+            return state
+        state.close()
+    return _State(root, Cache(folder), is_watched=_most_kept > 0)
+
+
+class Workspace:
+    """It sees every edit that was finished before it was opened. Use it in a `with`."""
+
+    def __init__(self, root: str, deadline: Deadline | None = None) -> None:
         self.root = root
         carry_over_state(root)
-        self.cache = Cache(cache_folder(root) if has_store else None)
-        self.tree = WorkTree(root, self.cache, disk)
+        self._state = state = _state_of(root)
+        self._is_open = True
+        self.cache = state.cache
+        self.tree = WorkTree(root, self.cache, state.lister)
         self.git = self.tree.git
         self.view = View(self.tree, self.cache, deadline, self.tree.private_paths)
         self.checker = Checker(self.view)
         self.symbols = self.checker.symbols
-        self.store = Store(self.view, self.tree)
+        self.store = Store(self.view, self.tree, state.memories)
         self.search = Search(self.store)
+        self.dependents = Dependents(self.store, self.symbols, state.dependents)
 
     def current_store(self) -> Store:
         """Return the memories as they are now, for a writer that has just taken the lock."""
-        tree = WorkTree(self.root, self.cache)
-        return Store(self.view.of(tree), tree)
+        self._state.lister.disk.refresh()
+        tree = WorkTree(self.root, self.cache, self._state.lister)
+        return Store(self.view.of(tree), tree, self._state.memories)
+
+    def close(self) -> None:
+        if not self._is_open:
+            return
+        self._is_open = False
+        if _most_kept and self.cache.path and self.root not in _kept:
+            self.cache.save()
+            _kept[self.root] = self._state
+            _drop_oldest()
+        else:
+            self._state.close()
 
     def __enter__(self) -> Workspace:
         return self
 
     def __exit__(self, *_error: object) -> None:
-        self.cache.close()
+        self.close()

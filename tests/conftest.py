@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import HealthCheck, settings
 
 import aletheia
 from aletheia import Project
+from aletheia.repo import disk
 
 SCRIPTS = sysconfig.get_path("scripts")
 UPLOAD = '''\
@@ -68,6 +70,7 @@ class Repo:
         file = self.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(textwrap.dedent(content).encode() if isinstance(content, str) else content)
+        os.utime(file, ns=(time.time_ns(),) * 2)  # finer than the file system's own clock
         return file
 
     def read(self, path):
@@ -142,6 +145,12 @@ def scratch_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("ALETHEIA_BACKGROUND", "0")  # on a busy machine, any hook may be late
     monkeypatch.setenv("PATH", SCRIPTS + os.pathsep + os.environ["PATH"])
     return home
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """In this process, file times are trusted at once, and not only after two seconds."""
+    monkeypatch.setattr(disk, "clock", lambda: time.time_ns() + 60 * 10**9)
 
 
 @pytest.fixture

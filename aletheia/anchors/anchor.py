@@ -218,8 +218,8 @@ class Anchor:
         return [self.name] if self.name else []
 
     def is_affected(self, changes: Changes) -> bool:
-        """Tell whether these changes can have altered its outcome."""
-        return changes.touch_path(self.path)
+        """Tell whether these changes can have altered its outcome. A glob is never asked."""
+        return any(map(changes.touch_path, self.paths))
 
     def suspects(self, symbols: Symbols) -> list[Pointer]:
         """Return the code elsewhere that may have broken it by appearing."""

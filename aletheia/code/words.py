@@ -1,24 +1,30 @@
-"""Which files have certain words, so that a search parses only those."""
+"""Which files have certain words, so that a search parses only those.
+
+The cache has one full-text table for all trees, in which a file's words are filed under its
+version. So an entry is never out of date, and a search reads only the files that have none yet.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Mapping
 
-from aletheia.code.languages import code_files, language_of
-from aletheia.code.word_table import WordTable
+from aletheia.code.languages import code_files, is_code
 from aletheia.errors import Unreadable
-from aletheia.repo.tree import MIB
+from aletheia.repo.tree import MIB, blob_id, version_of_blob
 from aletheia.repo.view import View
 from aletheia.text.decoding import is_binary, with_ascii_intact
 
-# Reading every file once a name is quickest for a few names; for many, an index of words is.
-_SCANS_BEFORE_INDEXING = 8
-_COST_OF_A_CACHED_SCAN = 0.25
-_FEW_TO_READ = 300
 _LARGEST_DATA_FILE = 2 * MIB
-_WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-_BLANK_THE_REST = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+_FILES_A_STEP = 200
+_PLAIN, _SHIFTED = b"abcdefghijklmnopqrstuvwxyz0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+_BLANK_THE_REST = bytes(byte if byte in _PLAIN + _SHIFTED else ord(" ") for byte in range(256))
+# FTS5 would fold capitals and split at `_`. It leaves alone the letters that stand in for them.
+_STAND_INS = bytes(byte + 0x80 if byte in _SHIFTED else byte for byte in range(256))
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS word_files (id INTEGER PRIMARY KEY, version INTEGER UNIQUE);
+CREATE VIRTUAL TABLE IF NOT EXISTS words
+USING fts5(terms, tokenize = ascii, detail = none, content = '', columnsize = 0);
+"""
 
 
 def words_in(text: bytes) -> set[bytes]:
@@ -32,26 +38,67 @@ def words_of(name: str) -> set[bytes]:
 
 
 class WordIndex:
-    """Lists the files that have each word. A file goes by its path or by its content's id."""
+    """Some files, by path with their versions. One that cannot be read might have any word."""
 
-    def __init__(self) -> None:
-        self._files: set[str] = set()
-        self._files_by_word: dict[bytes, list[str]] = {}
+    def __init__(
+        self, view: View, versions: Mapping[str, int], read: Callable[[str], bytes]
+    ) -> None:
+        self._view = view
+        self._versions = versions
+        self._read = read
+        self._paths: dict[int, list[str]] = {}  # by version
+        self._unreadable: list[str] = []
+        self._filled: object = None
 
-    def __contains__(self, file: str) -> bool:
-        return file in self._files
+    def files_with(self, words: set[bytes]) -> list[str]:
+        """Return the files that have every one of the words, sorted."""
+        if not words or not self._versions:
+            return sorted(self._versions)
+        return self._view.cache.retrying(lambda: self._look_up(words))
 
-    def add(self, file: str, content: bytes) -> None:
-        self._files.add(file)
-        for word in words_in(with_ascii_intact(content)):
-            self._files_by_word.setdefault(word, []).append(file)
+    def _look_up(self, words: set[bytes]) -> list[str]:
+        db = self._view.cache.db
+        if self._filled is not db:
+            self._fill()
+            self._filled = db
+        query = "SELECT version FROM words JOIN word_files ON id = words.rowid WHERE words MATCH ?"
+        rows = db.execute(query, (" AND ".join(f'"{term}"' for term in _terms(words).split(" ")),))
+        having = [path for [version] in rows for path in self._paths.get(version, ())]
+        return sorted(having + self._unreadable)
 
-    def files_with(self, words: set[bytes]) -> set[str]:
-        """Return the files that have every one of the words."""
-        if not words:
-            return set(self._files)
-        rarest, *others = sorted((self._files_by_word.get(word, []) for word in words), key=len)
-        return set(rarest).intersection(*others)
+    def _fill(self) -> None:
+        """Give each file an entry. Work done survives the deadline."""
+        db = self._view.cache.db
+        db.executescript(_SCHEMA)
+        known = {version for [version] in db.execute("SELECT version FROM word_files")}
+        self._paths, self._unreadable = {}, []
+        new: dict[int, str] = {}
+        try:
+            for path, version in self._versions.items():
+                if version not in known:
+                    self._view.deadline.check()
+                    try:
+                        content = self._read(path)
+                    except Unreadable:
+                        self._unreadable.append(path)
+                        continue
+                    version = version or version_of_blob(path, blob_id(content))
+                    if version not in known:
+                        new[version] = _terms(words_in(_searchable(path, content)))
+                    if len(new) >= _FILES_A_STEP:
+                        self._write(new)
+                self._paths.setdefault(version, []).append(path)
+        finally:
+            self._write(new)
+
+    def _write(self, new: dict[int, str]) -> None:
+        with self._view.cache.db as db:
+            while new:
+                version, terms = new.popitem()
+                row = db.execute("INSERT OR IGNORE INTO word_files VALUES (NULL, ?)", (version,))
+                if row.rowcount:  # or else another process was quicker
+                    add = "INSERT INTO words (rowid, terms) VALUES (?, ?)"
+                    db.execute(add, (row.lastrowid, terms))
 
 
 class Mentions:
@@ -62,121 +109,50 @@ class Mentions:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._index = WordIndex()
-        self._groups: dict[object, _FileGroup] = {}
+        self._indexes: dict[object, WordIndex] = {}
 
     def in_code(self, text: str, family: str | None = None, origin: str = "") -> list[str]:
         """Return the code files of one family, or of any and of submodules too, with the words.
 
         Given an `origin`, only those to which code can move from that file are looked at.
         """
-        tree = self._view.tree
-        own_only = bool(origin) and not tree.is_vendored(origin)
-        if (family, own_only) not in self._groups:
-            nested = tree.nested_files() if family is None else []
-            paths = code_files(tree.files() + nested, family)
-            if own_only:
-                paths = [path for path in paths if not tree.is_vendored(path)]
-            self._groups[family, own_only] = _FileGroup(self._view, paths, self._index, self._table)
-        return self._groups[family, own_only].files_with(words_of(text))
+        own_only = bool(origin) and not self._view.tree.is_vendored(origin)
+        return self._of_code(family, own_only=own_only).files_with(words_of(text))
 
     def in_text(self, text: str, among: Callable[[str], bool] | None = None) -> list[str]:
         """Return the text files that have the words, of those whose path `among` accepts.
 
-        Pass the same function each time: what has been read is kept under it.
+        Pass the same function each time: the files are kept under it.
         """
-        if among not in self._groups:
-            paths = list(filter(among, self._view.tree.files()))
-            self._groups[among] = _FileGroup(self._view, paths, self._index)
-        return self._groups[among].files_with(words_of(text))
+        if among not in self._indexes:
+            self._indexes[among] = self._index(list(filter(among, self._view.tree.files())))
+        return self._indexes[among].files_with(words_of(text))
 
     def refresh(self) -> None:
         """Put the words of the project's own code in the cache, so that no search reads it all."""
-        tree = self._view.tree
-        self._table.refresh([path for path in tree.files() if not tree.is_vendored(path)])
+        self._of_code(None, own_only=True).files_with({b"_"})
 
-    @cached_property
-    def _table(self) -> WordTable:
-        return WordTable(self._view)
+    def _of_code(self, family: str | None, *, own_only: bool) -> WordIndex:
+        tree, name = self._view.tree, f"code:{family}:{own_only}"
 
+        def listed() -> list[str]:
+            paths = code_files(tree.files() + ([] if family else tree.nested_files()), family)
+            return [path for path in paths if not (own_only and tree.is_vendored(path))]
 
-class _FileGroup:
-    """Files that are asked about together.
+        if name not in self._indexes:
+            self._indexes[name] = self._index(tree.derived(name, listed))
+        return self._indexes[name]
 
-    Those that the table cannot speak for are scanned for the first few questions, and indexed in
-    memory for the rest.
-    """
-
-    def __init__(
-        self, view: View, paths: list[str], index: WordIndex, table: WordTable | None = None
-    ) -> None:
-        self._view = view
-        self._index = index
-        self._table = table
-        self._to_read = table.unknown_among(paths) if table else paths
-        self._in_table = set(paths).difference(self._to_read)
-        self._scans = 0.0
-        self._unreadable: set[str] = set()
-        if table and len(self._to_read) > _FEW_TO_READ:
-            view.deadline.has_put_off_work = True
-
-    def files_with(self, words: set[bytes]) -> list[str]:
-        listed = self._table.files_with(words) if self._table and self._in_table else set()
-        if listed is None:
-            return self._scan([*self._in_table, *self._to_read], words)
-        listed &= self._in_table
-        if self._scans < _SCANS_BEFORE_INDEXING:
-            return sorted(listed.union(self._scan(self._to_read, words)))
-        indexed = self._indexed
-        return sorted(listed | (self._index.files_with(words) & indexed) | self._unreadable)
-
-    def _scan(self, paths: list[str], words: set[bytes]) -> list[str]:
-        longest_first = sorted(words, key=len, reverse=True)
-        files_read = 0
-
-        def has_the_words(path: str) -> bool:
-            nonlocal files_read
-            files_read += 1
-            try:
-                source = with_ascii_intact(self._searchable_content(path))
-            except Unreadable:
-                return True  # it might, and a "no" would be cached
-            return all(_has_word(source, word) for word in longest_first)
-
-        matching = self._view.paths_where(paths, f"mentions:{sorted(words)}", has_the_words)
-        was_mostly_cached = 2 * files_read <= len(paths)
-        self._scans += _COST_OF_A_CACHED_SCAN if was_mostly_cached else 1
-        return matching
-
-    @cached_property
-    def _indexed(self) -> set[str]:
-        """The files to read, once they are in the index, which other groups add to as well."""
-        for path in self._to_read:
-            self._view.deadline.check()
-            if path in self._index or self._view.tree.version(path) is None:
-                continue
-            try:
-                self._index.add(path, self._searchable_content(path))
-            except Unreadable:
-                self._unreadable.add(path)
-        return set(self._to_read)
-
-    def _searchable_content(self, path: str) -> bytes:
-        """Return the file's bytes, or none for a binary or very large file that is not code."""
-        content = self._view.tree.read(path)
-        if len(content) > _LARGEST_DATA_FILE or is_binary(content):
-            language = language_of(path)
-            if language is None or not language.is_code:
-                return b""
-        return content
+    def _index(self, paths: list[str]) -> WordIndex:
+        return WordIndex(self._view, self._view.tree.versions(paths), self._view.tree.read)
 
 
-def _has_word(text: bytes, word: bytes) -> bool:
-    start = text.find(word)
-    while start >= 0:
-        end = start + len(word)
-        neighbours = text[start - 1 : start] + text[end : end + 1]
-        if not words_in(neighbours):
-            return True
-        start = text.find(word, start + 1)
-    return False
+def _searchable(path: str, content: bytes) -> bytes:
+    """Return the file's text, or none for a binary or very large file that is not code."""
+    if (len(content) > _LARGEST_DATA_FILE or is_binary(content)) and not is_code(path):
+        return b""
+    return with_ascii_intact(content)
+
+
+def _terms(words: set[bytes]) -> str:
+    return b" ".join(words).translate(_STAND_INS).decode("latin-1")

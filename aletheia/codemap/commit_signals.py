@@ -15,7 +15,7 @@ from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.sources import source_files
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.subjects import CommitSummary, read_summaries, start_reading_position
+from aletheia.repo.git.subjects import CommitSummary, read_position, read_summaries
 from aletheia.repo.paths import base_name
 from aletheia.repo.view import View
 from aletheia.text.terms import terms
@@ -167,9 +167,8 @@ def _moved_files(
 
 
 def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
-    position = start_reading_position(git)
     stored = view.cache.get(_CACHE_KEY)
-    head, depth_stamp = position()
+    head, depth_stamp = read_position(git)
     known = None
     if stored and stored["depth_stamp"] == depth_stamp:
         known = RecentCommits(**stored)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from aletheia.code.languages import CODE_ENDINGS
@@ -39,10 +39,14 @@ def source_files(paths: Iterable[str]) -> list[str]:
     return sources
 
 
-@lru_cache(maxsize=1)  # the hook counts them just before it asks for the map
-def source_files_in(tree: Tree) -> Sequence[str]:
+def source_files_in(tree: Tree) -> list[str]:
     """Return the files of a tree that may be the project's own source."""
-    return [path for path in source_files(tree.files() + tree.nested_files()) if is_own(tree, path)]
+
+    def listed() -> list[str]:
+        paths = source_files(tree.files() + tree.nested_files())
+        return [path for path in paths if is_own(tree, path)]
+
+    return tree.derived("source files", listed)
 
 
 def is_own(tree: Tree, path: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
+from aletheia.code.symbols import Symbols
 from aletheia.errors import GitError
 from aletheia.model import Memory
 from aletheia.repo.git.command import Git
@@ -13,6 +14,7 @@ from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import EarlierTree, IndexTree
 from aletheia.repo.view import View
 from aletheia.store import reader
+from aletheia.store.dependents import ChangedFiles
 from aletheia.store.retirement import settled
 from aletheia.workspace import Workspace
 
@@ -27,6 +29,7 @@ class Change:
         self.after = after
         self.before = after.of(EarlierTree(objects, after.tree, old))
         self.paths = old.keys()
+        self.files = ChangedFiles(self.paths, self.before, Symbols(after))
         self._old = old
         self._objects = objects
         self._staged: list[Memory] | None = None
@@ -36,17 +39,19 @@ class Change:
         if self._objects.gap:
             raise GitError(f"cannot tell what this change broke: {self._objects.gap}")
 
-    def memories(self, workspace: Workspace) -> list[Memory]:
-        """Return the active memories after the change."""
+    def affected(self, workspace: Workspace) -> list[Memory]:
+        """Return the active memories whose verdict the change can have altered, in order of id."""
         tree = self.after.tree
         if not isinstance(tree, IndexTree):
-            return workspace.store.active()
+            lots = workspace.dependents.affected_by(self.files)
+            return _in_order(memory for lot in lots for memory in lot)
         # A memory that git does not track yet is still one that a commit can break.
         untracked = set(workspace.store.versions()) - tree.entries.keys() - self.paths
         memories = settled(self.shared_after(workspace.store))
         memories += map(workspace.store.load, untracked)
-        active = [memory for memory in memories if not memory.is_retired]
-        return sorted(active, key=lambda memory: (memory.id, memory.file))
+        return _in_order(
+            each for each in memories if not each.is_retired and self.files.affect(each)
+        )
 
     def shared_after(self, store: reader.Store) -> list[Memory]:
         """Return what each shared memory's file says after the change, archived ones too."""
@@ -93,7 +98,7 @@ def of_deltas(workspace: Workspace, deltas: Iterable[FileChange]) -> Change:
     prefix = workspace.git.prefix
     inside = (delta for delta in deltas if delta.path.startswith(prefix))
     old = {delta.path.removeprefix(prefix): delta.old_entry for delta in inside}
-    return Change(workspace.view, Objects(workspace.git, reads_few=True), old)
+    return Change(workspace.view, Objects(workspace.git), old)
 
 
 def commits_being_merged(git: Git) -> list[str]:
@@ -106,6 +111,10 @@ def commits_being_merged(git: Git) -> list[str]:
         # Git runs the pre-merge-commit hook before it writes that file.
         named = [name.removeprefix(_MERGED) for name in os.environ if name.startswith(_MERGED)]
     return [commit for commit in map(git.commit, named) if commit]
+
+
+def _in_order(memories: Iterable[Memory]) -> list[Memory]:
+    return sorted(memories, key=lambda memory: (memory.id, memory.file))
 
 
 def _merge_base(git: Git, revision: str) -> str:

@@ -16,7 +16,7 @@ def report(workspace: Workspace, change: Change, *, spare_old_debt: bool = True)
     """Return an impact for each memory that the change affects or edits, in order of id."""
     edits = memory_edits(change, workspace.store)
     active = {edit.memory.file: edit for edit in edits if edit.leaves_it_active}
-    affected = impacts(change, change.memories(workspace), spare_old_debt=spare_old_debt)
+    affected = impacts(change, change.affected(workspace), spare_old_debt=spare_old_debt)
     listed = []
     for impact in affected:
         listed.append(replace(impact, edit=active.get(impact.verdict.memory.file)))

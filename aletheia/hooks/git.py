@@ -39,7 +39,7 @@ def answer_git(request: Request, hand_over: HandOver) -> Reply:
         move = head_move(git, arguments[0], arguments[1:])
         if move is None:
             return Reply()
-        deltas = Objects(git, reads_few=True).diff(move.old, move.new)
+        deltas = Objects(git).diff(move.old, move.new)
         deadline = request.deadline()
         roots[:] = _projects(top, deltas)
         for root in roots:

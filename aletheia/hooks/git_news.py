@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from aletheia.history.affected import Impact, impacts, is_idle_ban
+from aletheia.history.affected import Impact, impacts
 from aletheia.history.announced import Announced
 from aletheia.history.change import Change
 from aletheia.history.contested import contested
 from aletheia.history.git_event import HeadMove, saved_during
-from aletheia.history.homebound import Homebound
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.verdict_text import line, next_steps
 from aletheia.model import EXISTENCE, MOVED, Memory, Verdict
@@ -29,9 +28,9 @@ class News:
 
     def of_the_code(self) -> list[str]:
         """Say which memories broke, moved, came back or came into doubt, and what to do next."""
-        memories = Homebound(self._workspace).memories_in_reach(self._change.paths)
-        at_stake = [memory for memory in memories if not is_idle_ban(self._change, memory)]
-        affected = impacts(self._change, at_stake)
+        memories = self._change.affected(self._workspace)
+        spared = self._change.files.spare(memories)
+        affected = impacts(self._change, [each for each in memories if each.file not in spared])
         broken = [impact.verdict for impact in affected if impact.broke]
         lines = [line(verdict) for verdict in broken]
         reported = []

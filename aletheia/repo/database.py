@@ -44,13 +44,14 @@ class Database(sqlite3.Connection):
 
 def connect(file: str | None, schema: str) -> Database:
     """Open the database, in memory if there is no `file`, or raise sqlite3.Error."""
-    if file and _was_tampered_with(file):
+    if file and was_tampered_with(file):
         raise sqlite3.DatabaseError("written by another program")
     db = sqlite3.connect(
         file or ":memory:",
         timeout=_WAIT_FOR_LOCK_SECONDS,
         isolation_level="IMMEDIATE",
         factory=Database,
+        check_same_thread=False,  # a kept one serves one request after another, on any thread
     )
     db.file = file
     try:
@@ -69,7 +70,7 @@ def is_damage(error: sqlite3.Error) -> bool:
     return not name.startswith(passing)
 
 
-def _was_tampered_with(file: str) -> bool:
+def was_tampered_with(file: str) -> bool:
     for _ in range(40):  # another of our processes may be just about to sign
         try:
             if os.path.getmtime(file) == _SIGNED or os.path.exists(file + "-journal"):

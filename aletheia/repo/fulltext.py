@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from binascii import crc32
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from aletheia.errors import Unreadable
+from aletheia.repo.tree import digest_of
 from aletheia.repo.view import View
 
 # A file's terms, with spaces between, and its number for each of the index's sort columns.
@@ -29,21 +29,13 @@ class FullText:
     sync and the searches that rely on it go in one `Cache.retrying`.
     """
 
-    def __init__(
-        self,
-        view: View,
-        name: str,
-        sort_columns: Sequence[str] = (),
-        *,
-        keeps_positions: bool = True,
-    ) -> None:
-        self._detail = "full" if keeps_positions else "none"
+    def __init__(self, view: View, name: str, sort_columns: Sequence[str] = ()) -> None:
         self._view = view
         self._name = name
         self._sort_columns = sort_columns
 
     def sync(
-        self, versions: Mapping[str, int], describe: Describe, choose: Choose | None = None
+        self, versions: dict[str, int], describe: Describe, choose: Choose | None = None
     ) -> None:
         """Make the index hold these files as they are now. Work done survives an interruption.
 
@@ -89,28 +81,6 @@ class FullText:
         query = "SELECT 1 FROM sqlite_master WHERE name = ?"
         return bool(self._view.cache.db.execute(query, (self._name,)).fetchone())
 
-    def versions(self) -> dict[str, int]:
-        """Return the version at which each file was indexed, unless that is not to be trusted."""
-        # One row of two long values is read several times faster than a row for each file.
-        query = (
-            "SELECT CAST(group_concat(path, '//') AS BLOB), group_concat(version)"
-            f" FROM {self._name}_files WHERE version"
-        )
-        paths, versions = self._view.cache.db.execute(query).fetchone()
-        if not paths:
-            return {}
-        return dict(zip(_split(paths), map(int, versions.split(",")), strict=True))
-
-    def paths_matching(self, expression: str) -> set[str]:
-        """Return the files whose terms match an FTS5 expression."""
-        name = self._name
-        query = (
-            f"SELECT CAST(group_concat(path, '//') AS BLOB) FROM {name}"
-            f" JOIN {name}_files ON id = {name}.rowid WHERE {name} MATCH ?"
-        )
-        [paths] = self._view.cache.db.execute(query, (expression,)).fetchone()
-        return set(_split(paths))
-
     def starting_with(self, prefixes: Iterable[str]) -> dict[str, list[tuple[str, list[str]]]]:
         """Return, by prefix, the rest of each term that it begins, with the files that have it."""
         db, name = self._view.cache.db, self._name
@@ -146,7 +116,7 @@ class FullText:
             f"CREATE TABLE IF NOT EXISTS {name}_files"
             f" (id INTEGER PRIMARY KEY, path BLOB UNIQUE, {columns});"
             f"CREATE VIRTUAL TABLE IF NOT EXISTS {name} "
-            f"USING fts5(terms, tokenize = ascii, detail = {self._detail});"
+            "USING fts5(terms, tokenize = ascii);"
         )
 
     def _indexed(self) -> dict[str, tuple[int, str]]:
@@ -160,7 +130,7 @@ class FullText:
         except Unreadable:
             return ""
 
-    def _write_in_steps(self, entries: Iterable[Described], versions: Mapping[str, int]) -> None:
+    def _write_in_steps(self, entries: Iterable[Described], versions: dict[str, int]) -> None:
         step = []
         due = time.monotonic() + _SECONDS_BETWEEN_SAVES
         try:
@@ -174,7 +144,7 @@ class FullText:
         finally:
             self._write(step, versions)
 
-    def _write(self, entries: list[Described], versions: Mapping[str, int]) -> None:
+    def _write(self, entries: list[Described], versions: dict[str, int]) -> None:
         """Replace the entries of these files, and forget those that `versions` does not list."""
         if not entries:
             return
@@ -201,7 +171,7 @@ class FullText:
                 if terms:
                     db.execute(add_terms, (file_id, terms))
 
-    def _vouch_for(self, versions: Mapping[str, int], digest: int) -> None:
+    def _vouch_for(self, versions: dict[str, int], digest: int) -> None:
         """Let the next sync skip its comparison, unless another process wrote meanwhile."""
         db = self._view.cache.db
         with db:
@@ -213,10 +183,3 @@ class FullText:
 def _split(joined: bytes | None) -> list[str]:
     """Return the paths that SQLite has joined with `//`, which no path has."""
     return os.fsdecode(joined).split("//") if joined else []
-
-
-def digest_of(versions: Mapping[str, int]) -> int | None:
-    """Return one number for all the versions, or None if any of them is not to be trusted."""
-    if not all(versions.values()):
-        return None
-    return hash((crc32(os.fsencode("\0".join(versions))), *versions.values()))

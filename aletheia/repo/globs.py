@@ -6,9 +6,7 @@ for themselves, and a path fits a glob if it fits any of its readings.
 
 from __future__ import annotations
 
-import os
 import re
-from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
@@ -42,14 +40,14 @@ def covers(place: str, path: str) -> bool:
 
 def files_fitting(view: View, glob: str) -> list[str]:
     """Return the tree's regular files that fit."""
-    if glob not in view.files_by_glob:
+    tree = view.tree
+
+    def listed() -> list[str]:
         top = fixed_folder(glob)
-        paths = view.tree.files_from(top) if top else view.tree.files()
-        listing = os.fsencode("\0".join(paths))
-        key = f"{crc32(listing)}:{crc32(listing[::-1])}:glob:{glob}"
-        fitting = view.cache.fact(key, lambda: select(glob, paths))
-        pairs = zip(fitting, view.tree.versions(fitting), strict=True)
-        view.files_by_glob[glob] = [path for path, version in pairs if version is not None]
+        return select(glob, tree.files_from(top) if top else tree.files())
+
+    if glob not in view.files_by_glob:
+        view.files_by_glob[glob] = list(tree.versions(tree.derived(f"glob:{glob}", listed)))
     return view.files_by_glob[glob]
 
 

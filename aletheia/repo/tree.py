@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import os
+from binascii import crc32
 from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from aletheia.errors import BeyondLimits, Missing, Unreadable
+
+T = TypeVar("T")
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 32 * MIB
@@ -24,6 +30,7 @@ class Tree:
         self._kinds: dict[str, str | None] = {}
         self._plain_folders: set[str] = set()  # known to be reached through no symlink
         self._files: list[str] | None = None
+        self._derived: dict[str, Any] = {}
 
     def files(self) -> list[str]:
         """Return the paths to search, sorted, without those that are ignored or in a store."""
@@ -35,6 +42,17 @@ class Tree:
         """Return those of `files` that are at this path or under it, and maybe a few beside it."""
         paths = self.files()
         return paths[bisect_left(paths, top) : bisect_left(paths, top + "0")]  # "0" follows "/"
+
+    def derived(self, name: str, compute: Callable[[], T]) -> T:
+        """Return `compute()`, which is done once for as long as the same files are listed.
+
+        It may go by `files`, `nested_files` and `is_vendored`, but by nothing in a file.
+        """
+        kept = self._kept_with_listing()
+        if name not in kept:
+            kept[name] = compute()
+        value: T = kept[name]
+        return value
 
     def nested_files(self) -> list[str]:
         """Return the files of checked-out submodules and nested clones, which `files` leaves out.
@@ -55,8 +73,10 @@ class Tree:
         """Return a number that changes with the content: 0 if unsure, None if not a file."""
         raise NotImplementedError
 
-    def versions(self, paths: list[str]) -> list[int | None]:
-        return [self.version(path) for path in paths]
+    def versions(self, paths: list[str]) -> dict[str, int]:
+        """Return the versions of the regular files among these paths, in their order."""
+        pairs = zip(paths, map(self.version, paths), strict=True)
+        return {path: version for path, version in pairs if version is not None}
 
     def kind(self, path: str) -> str | None:
         """Return what stands at `path` itself, following no symlink."""
@@ -129,6 +149,9 @@ class Tree:
     def _absence(self, path: str) -> Unreadable:
         return Missing(f"{path} does not exist")
 
+    def _kept_with_listing(self) -> dict[str, Any]:
+        return self._derived
+
     def _list(self) -> list[str]:
         raise NotImplementedError
 
@@ -155,3 +178,14 @@ def blob_id(data: bytes) -> str:
     digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
+
+
+def version_of_blob(path: str, object_id: str) -> int:
+    return int(object_id[:15], 16) ^ crc32(os.fsencode(path))
+
+
+def digest_of(versions: dict[str, int]) -> int | None:
+    """Return one number for all the versions, or None if any of them is not to be trusted."""
+    if not all(versions.values()):
+        return None
+    return hash((crc32(os.fsencode("\0".join(versions))), *versions.values()))

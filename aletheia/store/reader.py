@@ -10,11 +10,10 @@ from typing import Any
 
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.model import ACTIVE, Memory
-from aletheia.repo.fulltext import digest_of
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_name
 from aletheia.repo.state import clone_folder
-from aletheia.repo.versions import Versions, is_crowded
+from aletheia.repo.tree import digest_of
 from aletheia.repo.view import View
 from aletheia.store import memory_file, retirement
 from aletheia.store.carry_over import carry_over
@@ -26,11 +25,10 @@ _GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
 _HAS_CLAIM = re.compile(r"""\s*(?:---|<<<<<<<|\w+:).*?\bclaim["']?\s*:|\s*claim:""", re.DOTALL)
 _PAGE = re.compile(r"\s*(#|<!--|---\s+title:)")
 _LISTS = ("anchors", "tags", "supersedes", "doubts", "scopes", "baseline", "kept_with", "overruled")
-_SNAPSHOT = "all memories"
-_ARCHIVE_SNAPSHOT = "all archived memories"
 _SUPERSEDING = "what each memory supersedes"
 _RETIRED = "retired memories"
-_FEW = 200
+
+Parsed = dict[str, tuple[int, Memory]]  # by file, each with the version that it was read at
 
 
 def id_of(file: str) -> str:
@@ -111,8 +109,9 @@ def _parse(view: View, file: str) -> dict[str, Any]:
 class Store:
     """The work tree's memories, shared and local, each retired if another supersedes it."""
 
-    def __init__(self, view: View, tree: WorkTree) -> None:
+    def __init__(self, view: View, tree: WorkTree, parsed: Parsed) -> None:
         self.view = view
+        self._parsed = parsed
         self._tree = tree
         self._as_written: dict[str, Memory] = {}
         self._clone_folder = clone_folder(tree.root)
@@ -124,16 +123,10 @@ class Store:
         """Return the version of every memory file that is not archived."""
         return self._versions
 
-    def rough_version(self) -> int | None:
-        """Return a number that changes with the memories, or None. No verdict may rest on it.
-
-        In a crowded store it goes by the folder, and misses a file that is rewritten in place.
-        """
-        folder = os.path.join(self._tree.root, MEMORIES)
-        if not is_crowded(folder):
-            return digest_of(self._versions)
-        local = self._local_files(LOCAL, self._clone_folder)
-        return digest_of(local | {MEMORIES: Versions().of(os.stat(folder))})
+    @cached_property
+    def version(self) -> int | None:
+        """A number that changes with the memories that are not archived, or None if unsure."""
+        return digest_of(self._unarchived)
 
     def unretired_versions(self) -> dict[str, int]:
         """Return `versions` without the memories that another one supersedes."""
@@ -151,20 +144,12 @@ class Store:
         successor_id = self._retired["successors"].get(file)
         return memory.retired_by(successor_id) if successor_id else memory
 
-    def load_many(self, files: list[str]) -> list[Memory]:
-        if len(files) > max(_FEW, len(self._unarchived) // 4):
-            self._read_all(self._unarchived, _SNAPSHOT)
-        return [self.load(file) for file in files]
-
     def all(self) -> list[Memory]:
         """Return the memories in order of id, superseded and unreadable ones too."""
-        self._read_all(self._unarchived, _SNAPSHOT)
         return sorted(map(self.load, self.versions()), key=lambda memory: (memory.id, memory.file))
 
     def as_written(self) -> list[Memory]:
         """Return what each file says by itself, those in the archive too."""
-        self._read_all(self._unarchived, _SNAPSHOT)
-        self._read_all(self._archived, _ARCHIVE_SNAPSHOT)
         files = _without(self._unarchived | self._archived, self._retired["other files"])
         return [self._read(file) for file in files]
 
@@ -201,12 +186,14 @@ class Store:
     @cached_property
     def _retired(self) -> dict[str, dict[str, str]]:
         """What the files say of each other. While none changes, that costs one look-up."""
-        digests = [digest_of(self._unarchived), digest_of(self._archived)]
+        digests = [self.version, digest_of(self._archived)]
         known: dict[str, dict[str, str]]
         known_digests, known = self.view.cache.get(_RETIRED) or (None, {})
         if digests == known_digests:
             return known
         files = self._unarchived | self._archived
+        for gone in self._parsed.keys() - files.keys():
+            del self._parsed[gone]
         retired = {
             "successors": retirement.successors(files, self._superseding(files)),
             "put back": retirement.put_back(files, self._read),
@@ -246,22 +233,14 @@ class Store:
 
     def _read(self, file: str) -> Memory:
         if file not in self._as_written:
-            self._as_written[file] = load(self.view, file)
+            version = self._unarchived.get(file) or self._archived.get(file)
+            known_version, memory = self._parsed.get(file, (None, None))
+            if memory is None or version != known_version:
+                memory = load(self.view, file)
+                if version and not memory.error:
+                    self._parsed[file] = (version, memory)
+            self._as_written[file] = memory
         return self._as_written[file]
-
-    def _read_all(self, versions: dict[str, int], snapshot_name: str) -> None:
-        # One large fact is read many times faster than two small ones for each file.
-        snapshot = self.view.cache.get(snapshot_name) or {}
-        current = {}
-        for file, version in versions.items():
-            known_version, fields = snapshot.get(file, (None, None))
-            if version and version == known_version:
-                self._as_written.setdefault(file, _from_json(fields))
-                current[file] = snapshot[file]
-            elif not (memory := self._read(file)).error and version:
-                current[file] = [version, vars(memory)]
-        if current != snapshot:
-            self.view.cache.put(snapshot_name, current)
 
     def _local_files(self, own: str, shared: str) -> dict[str, int]:
         """Return the clone's local memories, and any in this work tree that cannot join them."""
@@ -281,7 +260,7 @@ class Store:
 
     def _files_in(self, folder: str) -> dict[str, int]:
         try:
-            return self._tree.versions_in(folder)
+            return self._tree.disk.markdown_in(folder)
         except OSError as error:
             raise AletheiaError(f"cannot list {folder}: {error.strerror}; check access") from error
 

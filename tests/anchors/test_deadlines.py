@@ -11,7 +11,6 @@ from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
 from aletheia.code import pool
 from aletheia.errors import OutOfTime
-from aletheia.repo import versions
 from aletheia.repo.cache import Cache
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.view import View
@@ -42,8 +41,7 @@ def verdicts(root, memories, cache, deadline=None):
     return Checker(View(WorkTree(str(root), cache), cache, deadline)).verdicts(memories)
 
 
-def test_a_cache_that_met_many_deadlines_agrees_with_an_empty_one(repo, monkeypatch):
-    monkeypatch.setattr(versions, "_SETTLING_NS", -(10**9))
+def test_a_cache_that_met_many_deadlines_agrees_with_an_empty_one(repo, settled):
     shutil.copytree(STORE, repo.root, dirs_exist_ok=True)
     with Workspace(str(repo.root)) as workspace:
         memories = workspace.store.active()

@@ -9,7 +9,6 @@ from aletheia.clock import Deadline
 from aletheia.codemap import commit_signals, index
 from aletheia.codemap.mapper import code_map, refresh
 from aletheia.errors import OutOfTime
-from aletheia.repo import versions
 from aletheia.workspace import Workspace
 
 WORDS = ("cart", "price", "stock", "mail", "token", "queue")
@@ -31,10 +30,9 @@ def files_read(repo):
     return totals[-1]
 
 
-def test_an_updated_index_answers_as_a_new_one_does(app, monkeypatch):
+def test_an_updated_index_answers_as_a_new_one_does(app, settled, monkeypatch):
     monkeypatch.setattr(commit_signals, "_MOST_COMMITS", 5)
     monkeypatch.setattr(commit_signals, "_COMMITS_A_STEP", 2)
-    monkeypatch.setattr(versions, "_SETTLING_NS", 0)
     chance = random.Random(1)
 
     def edit():

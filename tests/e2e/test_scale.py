@@ -6,19 +6,12 @@ from aletheia import Draft
 from aletheia.anchors import patterns
 from aletheia.clock import Deadline
 from aletheia.errors import OutOfTime
-from aletheia.memory.bans import bans_at_stake
+from aletheia.history import change
 from aletheia.memory.candidates import Question
 from aletheia.memory.recall import recall
 from aletheia.memory.session import Session
-from aletheia.repo import versions
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.workspace import Workspace
-
-
-@pytest.fixture
-def settled(monkeypatch):
-    """Files count as old at once, so that the cache is used."""
-    monkeypatch.setattr(versions, "_SETTLING_NS", -(10**9))
 
 
 @pytest.fixture
@@ -98,11 +91,14 @@ def test_after_an_edit_only_that_file_is_searched_for_what_is_banned(app, settle
         for number in range(30)
     ]
     ids = [saved.verdict.id for saved in app.project.remember_all(drafts)]
+    app.commit()
     app.write("lib/part7.py", "old21()\n")
     reads.clear()
     with opened(app) as workspace:
-        at_stake = bans_at_stake(workspace, {"lib/part7.py"})
-    assert [memory.id for memory in at_stake] == [ids[21]]
+        edit = change.since(workspace, "HEAD")
+        affected = edit.affected(workspace)
+        spared = edit.files.spare(affected)
+    assert [memory.id for memory in affected if memory.file not in spared] == [ids[21]]
     assert [verdict.id for verdict in app.project.verify() if verdict.stale] == [ids[21]]
     assert set(reads) == {"lib/part7.py"}
 

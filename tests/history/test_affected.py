@@ -54,7 +54,7 @@ class Editor:
 def incremental(repo, make):
     with Workspace(str(repo.root)) as workspace:
         made = make(workspace)
-        return {it.verdict.id: it for it in affected.impacts(made, made.memories(workspace))}
+        return {it.verdict.id: it for it in affected.impacts(made, made.affected(workspace))}
 
 
 def between(old, new):

@@ -11,14 +11,12 @@ from pathlib import Path
 import pytest
 
 import aletheia
-from aletheia.repo import cache, database, versions
+from aletheia.repo import cache, database
 from tests.conftest import UPLOAD, Repo
 
 
 @pytest.fixture
-def answers(app, monkeypatch):
-    # Trust file times at once, as happens two seconds after an edit, so that all shortcuts apply.
-    monkeypatch.setattr(versions, "_SETTLING_NS", 0)
+def answers(app, settled):
     app.write("old.py", "def wander():\n    return 1\n\n\ndef vanish():\n    return 2\n")
     app.remember("Uploads are retried", "app/upload.py:12")
     app.remember("Uploads are never printed", "absent:*.py::print")

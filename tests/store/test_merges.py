@@ -55,8 +55,7 @@ def test_a_stash_does_not_bring_back_what_was_superseded(app, sums):
     assert app.project.stats().superseded == 1
 
 
-def test_a_successor_counts_even_when_it_is_retired_itself(app, sums, monkeypatch):
-    monkeypatch.setattr("aletheia.repo.versions._SETTLING_NS", -(10**9))  # so that caches are used
+def test_a_successor_counts_even_when_it_is_retired_itself(app, sums, settled):
     assert served(app) == {sums}
     by_hand(app, "archive/second", sums)
     assert served(app) == served(app) == set()

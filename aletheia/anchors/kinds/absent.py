@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from aletheia.anchors import baseline, matches
-from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Relocator
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.anchors.reasons import Violated
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Withheld
@@ -88,9 +88,6 @@ class Absent(Anchor):
         paths = globs.files_fitting(symbols.view, self.path)
         matches.refuse_misspelt(symbols.view, paths, self.pattern)
         return self
-
-    def is_affected(self, changes: Changes) -> bool:
-        return changes.touch_glob(self.path)
 
     def suspects(self, symbols: Symbols) -> list[Pointer]:
         """Return the first match in each file that has what it forbids."""

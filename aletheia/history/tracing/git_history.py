@@ -17,7 +17,7 @@ from aletheia.repo.git.log import FirstParents
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE
-from aletheia.repo.tree import Tree
+from aletheia.repo.tree import Tree, version_of_blob
 from aletheia.repo.view import View
 from aletheia.workspace import Workspace
 
@@ -63,7 +63,6 @@ class GitHistory:
         self.head = self.git.commit("HEAD") if self.git.in_repository else None
         self.objects: Objects = _StrictObjects(self.git)
         self._lines: dict[str, FirstParents] = {}
-        self._words = WordIndex()
         self._code: dict[str, list[tuple[str, str]]] = {}
 
     @cached_property
@@ -108,15 +107,11 @@ class GitHistory:
 
     def mentioning(self, files: list[tuple[str, str]], name: str) -> list[str]:
         """Return the paths of those (path, blob id) whose text has every word of `name`."""
-        words = words_of(name)
-        if not words:
-            return [path for path, _ in files]
-        # The index goes by content, so neighbouring commits share nearly all of it.
-        for path, blob in files:
-            if blob not in self._words:
-                self._words.add(blob, self.objects.read_file(path, blob))
-        blobs = self._words.files_with(words)
-        return [path for path, blob in files if blob in blobs]
+        blobs, filters = dict(files), self.objects.filters.version
+        versions = {path: version_of_blob(path, blob) ^ filters for path, blob in files}
+        view, read_file = self.workspace.view, self.objects.read_file
+        index = WordIndex(view, versions, lambda path: read_file(path, blobs[path]))
+        return index.files_with(words_of(name))
 
     def _code_in(self, folder: str) -> list[tuple[str, str]]:
         """Return the path and blob id of each code file in a folder, given by its id."""

@@ -25,7 +25,6 @@ def after_edits(conversation: Conversation) -> None:
             edits_by_turn.setdefault(turn, {})[paths[-1]] = edit
             spellings.update(paths)
     for turn, edits in edits_by_turn.items():
-        turn.workspace.tree.start_listing()  # a declaration that is gone will be searched for
         watch = Watch(turn.workspace, conversation.event.session, conversation.journal.task_started)
         seen = watch.changes_by_edit(spellings)
         changes = {}
@@ -37,7 +36,6 @@ def after_edits(conversation: Conversation) -> None:
 
 def after_changes(turn: StoreContext, watch: Watch, changes: dict[str, Change]) -> None:
     """Deal with the files that were found changed after a command."""
-    turn.workspace.tree.start_listing()
     if len(changes) <= _MOST_FILES_OF_A_TASK:
         for path, change in changes.items():
             _record(turn, path, _new_lines(turn, path, change))
@@ -93,7 +91,7 @@ def _before_edit(turn: StoreContext, path: str, edit: Edit, seen: Change) -> Cha
             return Change(text.encode("utf-8", "replace"))
         if seen.is_known:
             return seen
-        staged = Objects(turn.workspace.git, reads_few=True).file_at("", path)
+        staged = Objects(turn.workspace.git).file_at("", path)
     except (Unreadable, GitError):
         return UNKNOWN
     # What is staged may be older than the code that the edit replaced.

@@ -10,17 +10,13 @@ import time
 
 from aletheia.anchors import baseline
 from aletheia.anchors.check import Checker
-from aletheia.anchors.kinds import anchors_of
 from aletheia.hooks.agent.turn import HARMED, TOLD, StoreContext
 from aletheia.hooks.agent.watch import Change
-from aletheia.memory.bans import bans_at_stake
-from aletheia.memory.candidates import keys_of_file
 from aletheia.memory.verdict_text import headline, quoted, superseding_advice
 from aletheia.model import ACTIVE, Memory, Verdict, Violation
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import EarlierTree
-from aletheia.repo.paths import folders_above
-from aletheia.store.search import key
+from aletheia.store.dependents import ChangedFiles
 from aletheia.text.display import one_line
 
 _MOST_VIOLATIONS = 5
@@ -32,15 +28,8 @@ def record(turn: StoreContext, changes: dict[str, Change], paths: set[str]) -> l
     `paths` are those of the changed files, in each of their spellings.
     """
     workspace, before = turn.workspace, _checker_before(turn, changes)
-    keys: set[str] = set()
-    for path in paths:
-        keys |= keys_of_file(workspace.symbols, path)
-        # A declaration that had moved into the file may be just what the change deleted.
-        keys |= keys_of_file(before.symbols, path)
-        keys |= {key("path", folder) for folder in folders_above(path)}
+    changed = ChangedFiles(paths, before.view, workspace.symbols)
     unknown = {path for path, change in changes.items() if not change.is_known}
-    anchored = [each for each in workspace.search.with_keys(keys) if not _only_bans(each)]
-    reached = {memory.file: memory for memory in [*anchored, *bans_at_stake(workspace, paths)]}
 
     def judge(memory: Memory) -> Verdict:
         now = workspace.checker.verdict(memory)
@@ -55,8 +44,12 @@ def record(turn: StoreContext, changes: dict[str, Change], paths: set[str]) -> l
                 _record(turn, now, violations)
         return now
 
-    memories = [reached[file] for file in sorted(reached)]
-    return [verdict for _, verdict in workspace.view.deadline.in_turn(memories, judge)]
+    verdicts = []
+    for memories in workspace.dependents.affected_by(changed):
+        spared = changed.spare(memories, is_past_known=not unknown)
+        at_stake = [memory for memory in memories if memory.file not in spared]
+        verdicts += [verdict for _, verdict in workspace.view.deadline.in_turn(at_stake, judge)]
+    return verdicts
 
 
 def unsettled(turn: StoreContext, files: list[str]) -> list[Verdict]:
@@ -175,10 +168,6 @@ def _own_violations(turn: StoreContext, verdict: Verdict) -> list[Violation]:
     harm = turn.shared.get(HARMED + verdict.memory.file)
     places = harm["violations"] if harm else []
     return [each for each in verdict.violations if [each.path, each.code] in places]
-
-
-def _only_bans(memory: Memory) -> bool:
-    return all(anchor.is_glob for anchor in anchors_of(memory))
 
 
 def _is_troubled(verdict: Verdict) -> bool:

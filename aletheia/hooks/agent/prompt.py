@@ -39,8 +39,6 @@ def answer(conversation: Conversation) -> None:
 def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     turns = conversation.turns_here()
     is_first = bool(turns) and not turns[0].listener.get(TOLD + "map")
-    if is_first and conversation.options.map_budget != 0:
-        turns[0].workspace.tree.start_listing()
     catch_up(conversation)
     for turn in turns:
         turn.add_standing_rules()

@@ -66,7 +66,7 @@ class StoreContext:
 
     def close(self) -> None:
         if "workspace" in vars(self):
-            self.workspace.cache.close()
+            self.workspace.close()
 
     def save(self) -> None:
         if self._session:  # a dry run has none, and serves nothing

@@ -11,29 +11,25 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aletheia.clock import DAY
-from aletheia.errors import GitError, Unreadable
+from aletheia.errors import AletheiaError, GitError, Unreadable
 from aletheia.hooks.agent.watch_folder import WatchFolder
-from aletheia.memory.reach import reach_of_store
+from aletheia.repo import globs
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE, has_store
-from aletheia.repo.process import start_aside
 from aletheia.repo.tree import Tree
 from aletheia.workspace import Workspace
 
 _LATEST = "latest list"  # anybody's, from which a new conversation starts
 _CLAIMS = "claims"
-_COUNT = "number of watched files"
 _ABSENT = 0
 _UNSEEN = 1  # on the first list, and not yet looked at
 _ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
 _MOST_COPIES_AT_ONCE = 200
-_MOST_AT_A_PROMPT = 2_500
-_MOST_TO_LIST_AT_A_PROMPT = 1_500  # memories
-_MOST_GIT_CALLS = 20
 _LARGEST_COPY = 1 << 20
 _MOST_NESTED_STORES = 20
 _CLOCK_TICK_NS = 10**7  # file times lag the clock by up to this
@@ -62,9 +58,8 @@ class Watch:
         self._base = os.path.join(workspace.root, "")
         state = self._folder.read_json(self._name) or self._folder.read_json(_LATEST)
         self._is_new = not state
-        self._store_digest: int | None = state.get("store")
         self._stamps: dict[str, int] = state.get("files", {})
-        self._folders: dict[str, int] = state.get("folders", {})  # where a glob can gain a file
+        self._has_globs: bool = state.get("has globs", False)
         self._commit: str = state.get("commit", "")  # it holds each file that has no copy
         self._copied: set[str] = set(state.get("copied", ()))
         self._moved_to: list[str] = state.get("moved to", [])
@@ -176,7 +171,7 @@ class Watch:
         for path in recent:
             if changes and self._workspace.view.deadline.remaining <= 0:
                 break  # the caller finds that out too, and decides whether to try again
-            change = self._before(path, is_one_of_many=len(recent) > _MOST_GIT_CALLS)
+            change = self._before(path)
             if not change.is_known or change.content != self._content(path):
                 changes[path] = change
         if not changes:
@@ -184,48 +179,39 @@ class Watch:
         return changes
 
     def _listed(self) -> dict[str, int]:
-        """Return the stamps, listed afresh if a memory has changed or a glob may cover more."""
-        if self._is_of_todays_memories() and not self._differing(self._folders, self._folders):
-            return self._stamps
-        digest = self._workspace.store.rough_version()
-        reach = reach_of_store(self._workspace)
+        """Return the stamps of the files that today's memories rest on, or rule over."""
+        dependents, known = self._workspace.dependents, self._stamps
+        every_glob = dependents.globs()
+        covered: set[str] = set()
+        for glob in every_glob:
+            self._workspace.view.deadline.check()
+            with suppress(AletheiaError):  # mistyped by hand, which its verdict says
+                covered.update(globs.files_fitting(self._workspace.view, glob))
+        named = {*dependents.paths(), *self._moved_to}
         unseen = _UNSEEN if self._is_new else _ADDED
-        stamps = {}
-        for path in reach.covered:
-            stamps[path] = self._stamps.get(path, _ABSENT if self._folders else unseen)
-        for path in (*reach.anchored, *self._moved_to):
-            stamps[path] = self._stamps.get(path, unseen)
-        for path, stamp in self._stamps.items():
-            if path not in stamps and stamp != _ABSENT and self._stamp(path) == _ABSENT:
-                stamps[path] = stamp  # it no longer fits a glob, but its loss is yet to be seen
-        self._stamps, self._store_digest = stamps, digest
-        self._copied &= stamps.keys()
-        self._folders = {folder: self._stamp(folder) for folder in reach.folders}
-        self._save()
-        return stamps
-
-    def _is_of_todays_memories(self) -> bool:
-        digest = self._workspace.store.rough_version()
-        return digest is not None and digest == self._store_digest
+        new = dict.fromkeys(covered.difference(known), _ABSENT if self._has_globs else unseen)
+        new |= dict.fromkeys(named.difference(known), unseen)
+        # One that no longer fits a glob stays until its loss has been seen.
+        unneeded = known.keys() - covered - named
+        dropped = [path for path in unneeded if known[path] == _ABSENT or self._stamp(path)]
+        if new or dropped or self._has_globs != bool(every_glob):
+            known |= new
+            for path in dropped:
+                del known[path]
+            self._copied &= known.keys()
+            self._has_globs = bool(every_glob)
+            self._save()
+        return known
 
     def _look(self, paths: Iterable[str]) -> None:
-        self._current |= self._differing(paths, self._stamps)
-
-    def _differing(self, paths: Iterable[str], stamps: dict[str, int]) -> dict[str, int]:
-        """Return today's stamps for those of the paths that have another. Many take two cores."""
-
-        def among(part: list[str]) -> dict[str, int]:
-            stamp_of = self._stamp
-            return {path: now for path in part if (now := stamp_of(path)) != stamps[path]}
-
-        every = list(paths)
-        if len(every) <= _MOST_AT_A_PROMPT:
-            return among(every)
-        middle = len(every) // 2
-        second_half = start_aside(lambda: among(every[middle:]))
-        return among(every[:middle]) | second_half()
+        wanted, stamps = list(paths), self._stamps
+        versions = self._workspace.tree.versions(wanted)
+        for path in wanted:
+            if (now := versions.get(path) or self._stamp(path)) != stamps[path]:
+                self._current[path] = now
 
     def _stamp(self, path: str) -> int:
+        """Return the path's version, or its like for one that has none to be trusted."""
         try:
             status = os.stat(self._base + path)
         except (OSError, ValueError):
@@ -239,7 +225,7 @@ class Watch:
         status = os.stat(self._base + path)
         return max(status.st_mtime_ns, status.st_ctime_ns) >= moment - _CLOCK_TICK_NS
 
-    def _before(self, path: str, *, is_one_of_many: bool) -> Change:
+    def _before(self, path: str) -> Change:
         stamp = self._stamps[path]
         if stamp == _ABSENT:
             return Change()
@@ -254,14 +240,11 @@ class Watch:
         if not commit:
             return UNKNOWN
         try:
-            if is_one_of_many:
-                return Change(self._tree_at(commit).read(path))
-            return Change(Objects(self._workspace.git, reads_few=True).file_at(commit, path))
+            return Change(self._tree_at(commit).read(path))
         except (GitError, Unreadable):
             return UNKNOWN
 
     def _tree_at(self, revision: str) -> Tree:
-        """Return a commit's tree, which takes longer to open than a few calls of git."""
         if revision not in self._trees:
             git = self._workspace.git
             commit = git.commit(revision)
@@ -293,33 +276,24 @@ class Watch:
 
     def _save(self) -> None:
         state = {
-            "store": self._store_digest,
             "files": self._stamps,
-            "folders": self._folders,
+            "has globs": self._has_globs,
             "commit": self._commit,
             "copied": list(self._copied),
             "moved to": self._moved_to,
         }
         for name in {self._name, _LATEST}:
             self._folder.write(name, json.dumps(state).encode())
-        self._workspace.cache.put(_COUNT, len(self._stamps) + len(self._folders))
 
 
 def start_watching(workspace: Workspace, session: str) -> None:
-    """Accept the files as a task finds them.
-
-    If there are too many for a prompt to wait, it is left to the next look, which goes by times.
-    """
+    """Accept the files as a task finds them."""
     folder = WatchFolder(workspace.root)
     if not folder.renew(_list_of(session)):
         folder.remove_old_entries()
     if latest := folder.read(_LATEST):
         folder.write(_list_of(session), latest)
-    count = workspace.cache.get(_COUNT)
-    if count is None and len(workspace.store.versions()) > _MOST_TO_LIST_AT_A_PROMPT:
-        workspace.view.deadline.has_put_off_work = True
-    elif (count or 0) <= _MOST_AT_A_PROMPT:
-        Watch(workspace, session).accept_all()
+    Watch(workspace, session).accept_all()
 
 
 def _list_of(session: str) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from aletheia.errors import GitError
-from aletheia.repo import process
 from aletheia.repo.paths import find_top
 
 T = TypeVar("T")
@@ -56,27 +55,19 @@ class Git:
     def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
         """Return the command line and environment for one call."""
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        if index := self._index_being_committed(self.require_top()):
+        if index := self.index_being_committed():
             environment["GIT_INDEX_FILE"] = index
         return [*_COMMAND, "-C", self.root, *arguments], environment | _SETTINGS
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         """Return git's output. Raise GitError unless its exit status is among `ok`."""
-        return self.start(*arguments, stdin=stdin, ok=ok)()
-
-    def start(
-        self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)
-    ) -> Callable[[], bytes]:
-        """Start git, and return a function that waits for its output. The caller can work on."""
-        wait = _launching(lambda: process.start(*self.invocation(*arguments), stdin))
-
-        def output() -> bytes:
-            status, stdout, stderr = _launching(wait)
-            if status not in ok:
-                raise GitError(f"git {arguments[0]} failed: {_cause(stderr)}")
-            return stdout
-
-        return output
+        command, environment = self.invocation(*arguments)
+        done = _launching(
+            lambda: subprocess.run(command, env=environment, input=stdin, capture_output=True)
+        )
+        if done.returncode not in ok:
+            raise GitError(f"git {arguments[0]} failed: {_cause(done.stderr)}")
+        return done.stdout
 
     def converse(self, *arguments: str) -> subprocess.Popen[bytes]:
         """Start a git that answers each request on its input, until that is closed."""
@@ -131,9 +122,9 @@ class Git:
             values.setdefault(path, {})[name] = value
         return values
 
-    def _index_being_committed(self, top: str) -> str | None:
+    def index_being_committed(self) -> str | None:
         """Return the temporary index of a `git commit -a`, which only the environment names."""
-        named = os.environ.get("GIT_INDEX_FILE")
+        top, named = self.require_top(), os.environ.get("GIT_INDEX_FILE")
         if named and find_top(os.path.realpath(".")) == top:
             return os.path.abspath(named)
         return None

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from aletheia.errors import Unreadable, Withheld
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.command_backend import CommandBackend
 from aletheia.repo.git.diff import FILE_MODE, FileChange, TreeEntry
 from aletheia.repo.git.filters import Filters
 from aletheia.repo.tree import blob_id
@@ -19,9 +18,7 @@ if TYPE_CHECKING:
 class Objects:
     """Reads files and folders by their ids. Methods raise Unreadable if the clone lacks one."""
 
-    def __init__(self, git: Git, *, reads_few: bool = False) -> None:
-        """If it `reads_few`, git is asked, which is done before pygit2 would have loaded."""
-        self._reads_few = reads_few
+    def __init__(self, git: Git) -> None:
         self.git = git
         self.filters = Filters(git)
         self.gap: Unreadable | None = None  # set once an object has been found missing
@@ -85,8 +82,6 @@ class Objects:
 
     @cached_property
     def _backend(self) -> Backend:
-        if self._reads_few:
-            return CommandBackend(self.git)
         # The agent's hook reads only what `entry_for` was given, and cannot wait for pygit2.
         from aletheia.repo.git.backends import open_backend
 

@@ -1,12 +1,8 @@
-"""The subjects of commits and the paths that they changed, read quickly and in bulk.
-
-The prompt hook reads thousands of commits through this, so it imports less than `git.log` does.
-"""
+"""The subjects of commits and the paths that they changed, read in bulk."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from aletheia.repo.git.command import Git
@@ -39,19 +35,15 @@ def read_summaries(git: Git, *selection: str) -> list[CommitSummary]:
     return summaries
 
 
-def start_reading_position(git: Git) -> Callable[[], tuple[str, int]]:
-    """Start git, and return a function that waits for HEAD's id and a stamp of the clone's depth.
+def read_position(git: Git) -> tuple[str, int]:
+    """Return HEAD's id, and a stamp that changes when a shallow clone is deepened.
 
-    While both stay the same, so does the log. The stamp changes when a shallow clone is deepened.
+    While both stay the same, so does the log.
     """
-    output = git.start("rev-parse", "--git-path", "shallow", "--verify", "HEAD")
-
-    def position() -> tuple[str, int]:
-        shallow_file, _, head = os.fsdecode(output()).strip().rpartition("\n")
-        try:
-            status = os.stat(os.path.join(git.root, shallow_file))
-        except OSError:
-            return head, 0
-        return head, hash((status.st_ino, status.st_mtime_ns, status.st_size))
-
-    return position
+    output = git.text("rev-parse", "--git-path", "shallow", "--verify", "HEAD")
+    shallow_file, _, head = output.rpartition("\n")
+    try:
+        status = os.stat(os.path.join(git.root, shallow_file))
+    except OSError:
+        return head, 0
+    return head, hash((status.st_ino, status.st_mtime_ns, status.st_size))

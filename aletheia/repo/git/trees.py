@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from aletheia.errors import BeyondLimits, Unreadable, Withheld
 from aletheia.repo.git.command import Git
@@ -11,7 +12,7 @@ from aletheia.repo.git.diff import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, TreeE
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import STORE, base_name, folders_above, in_a_store
-from aletheia.repo.tree import FILE, FOLDER, LINK, Tree, blob_id, require_size
+from aletheia.repo.tree import FILE, FOLDER, LINK, Tree, blob_id, require_size, version_of_blob
 
 _ATTRIBUTES = ".gitattributes"
 _KINDS = {FOLDER_MODE: FOLDER, SUBMODULE_MODE: FOLDER, LINK_MODE: LINK}
@@ -44,8 +45,9 @@ class _EntryTree(Tree):
         if entry := self.entry(path):
             if entry.mode in _KINDS:
                 return None
+            version = version_of_blob(path, entry.id)
             is_final = self._objects.is_in_memory(entry.id)
-            return int(entry.id[:15], 16) ^ (0 if is_final else self._objects.filters.version)
+            return version if is_final else version ^ self._objects.filters.version
         if tree := self._beneath(path):
             return tree.version(path)
         return None
@@ -169,6 +171,23 @@ class EarlierTree(_EntryTree):
     def entry(self, path: str) -> TreeEntry | None:
         return TreeEntry(FOLDER_MODE, "") if path in self._old_folders else self._old.get(path)
 
+    def versions(self, paths: list[str]) -> dict[str, int]:
+        changed = self._old.keys() & paths
+        versions = self._other.versions(paths)
+        if self._submodules or any(self._old[path] and path not in versions for path in changed):
+            return super().versions(paths)
+        for path in changed:
+            if (version := self.version(path)) is None:
+                versions.pop(path, None)
+            else:
+                versions[path] = version
+        return versions
+
+    def _kept_with_listing(self) -> dict[str, Any]:
+        if self.files() is self._other.files() and not self._other.nested_files():
+            return self._other._kept_with_listing()
+        return super()._kept_with_listing()
+
     def _beneath(self, path: str) -> Tree | None:
         for submodule in self._submodules:
             if path.startswith(submodule + "/"):
@@ -188,9 +207,11 @@ class EarlierTree(_EntryTree):
         return super()._absence(path) if path in self._old else self._other._absence(path)
 
     def _list(self) -> list[str]:
-        kept = (path for path in self._other.files() if path not in self._old)
-        restored = (path for path, entry in self._old.items() if entry and not in_a_store(path))
-        return sorted([*kept, *restored])
+        later = self._other.files()
+        restored = {path for path, entry in self._old.items() if entry and not in_a_store(path)}
+        if restored == self._old.keys() & later:
+            return later
+        return sorted([*(path for path in later if path not in self._old), *restored])
 
 
 def _is_submodule(entry: TreeEntry | None) -> bool:

@@ -83,9 +83,6 @@ def _keys(memory: Memory, anchors: list[Anchor]) -> list[str]:
     keys = [key("error" if memory.error else "readable")]
     keys += [key("path", path) for anchor in anchors for path in anchor.paths]
     keys += [key("name", anchor.name) for anchor in anchors if anchor.name]
-    for anchor in anchors:
-        if anchor.is_glob:
-            keys += [key("glob"), key("glob under", globs.fixed_folder(anchor.path))]
     keys += [key("tag", tag.casefold()) for tag in memory.tags]
     reach = reach_of(memory.scopes, [] if memory.kind == FACT else anchors)
     keys += [key("under", globs.fixed_folder(glob)) for glob in reach]

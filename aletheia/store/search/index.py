@@ -53,7 +53,7 @@ class Search:
         if not expression:
             return []
         rows = self._reading(lambda: self._rows(self._matching(expression), "path", _NO_LIMIT))
-        return self._store.load_many([file for file, _ in rows])
+        return [self._store.load(file) for file, _ in rows]
 
     def best(
         self, query: str, count: int, *, tag: str | None = None, files: set[str] | None = None
