@@ -7,10 +7,10 @@ so no program's options need to be known.
 from __future__ import annotations
 
 import os
-import re
-import shlex
 from dataclasses import dataclass
 from fnmatch import fnmatch
+
+from aletheia.text.shell import simple_commands
 
 _READERS = ("cat", "head", "tail", "less", "more", "nl", "bat", "batcat", "get-content", "gc")
 _LOOKERS = ("ls", "dir", "pwd", "echo", "grep", "rg", "wc", "stat", "diff", "which", "sleep")
@@ -18,13 +18,8 @@ _GIT_LOOKERS = ("status", "log", "diff", "show", "blame", "grep", "ls-files", "r
 _SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell")
 _MOVERS = ("cd", "pushd", "set-location")
 _PREFIXES = ("if", "then", "else", "do", "{", "!", "time", "command", "sudo", "env", "exec")
-_OPERATORS = ";&|()`\n"
 _LONGEST = 20_000
 _MOST_PATHS = 40
-_COMMENT = r"#[^\n]*"
-_REDIRECTION = r"[0-9&]?[<>]+[&-]?"
-_WORD = r"""(?:[^\s'"\\;&|()`<>]+|\\.|'[^']*'|"(?:\\.|[^"\\])*")+"""
-_TOKEN = f"(?s){_COMMENT}|{_REDIRECTION}|&&|[{_OPERATORS}]|{_WORD}"
 
 
 @dataclass(frozen=True)
@@ -38,16 +33,6 @@ class Command:
     goes_on: bool  # a part of it is left running
 
 
-class _Step:
-    """One simple command."""
-
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.is_diverted = False  # its output goes to a file
-        self.targets: list[str] = []  # the files that any of its streams go to
-        self.goes_on = False
-
-
 def read(text: str, folder: str) -> Command:
     """Read a command that ran in `folder`, or ended there: some clients report it after a `cd`."""
     shown: list[str] = []
@@ -56,7 +41,7 @@ def read(text: str, folder: str) -> Command:
     may_write = len(text) > _LONGEST or "$(" in text or "`" in text
     goes_on = False
     here = folder
-    for step in _steps(text[:_LONGEST].replace("\\\n", "")):
+    for step in simple_commands(text[:_LONGEST]):
         program, arguments = _program_of(step.words)
         paths += _paths_among(step.targets, here, folder)
         may_write |= bool(step.targets)
@@ -79,53 +64,6 @@ def read(text: str, folder: str) -> Command:
             shown += filter(os.path.isfile, named)
     folders = list(dict.fromkeys(folders))[:_MOST_PATHS]
     return Command(list(dict.fromkeys(shown)), folders, paths, may_write, goes_on)
-
-
-def _steps(text: str) -> list[_Step]:
-    steps = [_Step()]
-    redirection = ""
-    documents: list[str] = []  # the words that end this line's here-documents
-    pattern = re.compile(_TOKEN)
-    position = 0
-    while match := pattern.search(text, position):
-        token, position = match[0], match.end()
-        if token[0] == "#":
-            continue
-        if token.lstrip("0123456789&").startswith(("<", ">")):
-            redirection = token
-        elif token[0] in _OPERATORS:
-            steps[-1].goes_on = token == "&"
-            steps.append(_Step())
-            while token == "\n" and documents:
-                position = _after_line(text, documents.pop(0), position)
-        else:
-            if redirection.endswith(">") and token not in ("/dev/null", "$null"):
-                steps[-1].targets.append(_unquoted(token))
-            if redirection in ("<<", "<<-"):
-                documents.append(_unquoted(token))
-            elif redirection.lstrip("1&") in (">", ">>"):
-                steps[-1].is_diverted = True
-            elif redirection in ("", "<"):
-                steps[-1].words.append(_unquoted(token))
-            redirection = ""
-    return steps
-
-
-def _after_line(text: str, last_line: str, position: int) -> int:
-    """Return the position after the next line that is `last_line`, or the end."""
-    for line in text[position:].split("\n"):
-        position += len(line) + 1
-        if line.strip() == last_line:
-            break
-    return position
-
-
-def _unquoted(word: str) -> str:
-    if not any(mark in word for mark in "'\"\\"):
-        return word
-    if os.sep == "\\":  # a backslash parts folders there
-        return word.strip("'\"")
-    return "".join(shlex.split(word))
 
 
 def _program_of(words: list[str]) -> tuple[str, list[str]]:

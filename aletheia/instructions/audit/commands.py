@@ -234,8 +234,9 @@ def _inputs_of(call: ShellCall) -> Iterator[str]:
 
 def _made_by(call: ShellCall) -> Iterator[str]:
     """Yield the names of the files that a call may write."""
+    yield from map(base_name, call.targets)
     for previous, word in pairwise(call.words):
-        if call.program in _MAKE_FILES or previous in (">", ">>", "-o", "--output", "--out"):
+        if call.program in _MAKE_FILES or previous in ("-o", "--output", "--out"):
             yield base_name(word)
 
 
