@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.text.display import defused
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """One declaration. Overloads are several of these with one name."""
 
     name: str  # qualified with dots by the enclosing types
@@ -20,18 +18,11 @@ class Declaration:
     start_byte: int
     end_byte: int  # exclusive
 
-
-@dataclass(frozen=True)
-class Details:
-    """The facts that take a walk over every token, and so are only computed on demand."""
-
-    fingerprints: dict[str, str]  # by name, over all the overloads
-    comments: list[tuple[int, int]]  # byte spans of comments and docstrings, in order
-
-
-def as_rows(declarations: list[Declaration]) -> list[list[Any]]:
-    """Return JSON data for a pipe or the cache; `Declaration(*row)` reads one back."""
-    return [list(vars(declaration).values()) for declaration in declarations]
+    @classmethod
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Declaration:
+        """Read a row of the cache, whose code has since moved by so many lines and bytes."""
+        name, kind, start, end, start_byte, end_byte = row
+        return cls(name, kind, start + lines, end + lines, start_byte + offset, end_byte + offset)
 
 
 def leaf_of(name: str) -> str:

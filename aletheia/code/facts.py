@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,13 +57,14 @@ _FENCINGS = ((), ("name",), ("value",), ("target",), ("name", "value", "target",
 _BLANK = r"\{(\w+)\}"
 _UNSEEN = "[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 
-_KINDS = (
-    ("number", r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"),
-    ("string", r'"(?:[^"\\]|\\.)*"'),
-    ("constant", "true|false|null"),
-    ("name", r"[^\W\d][\w$]*(?:\.[\w$]+)*"),
-    ("digest", r".*…#[0-9a-f]{12}"),
-    ("list", r"\[.*\]"),
+_KIND = re.compile(
+    r"""(?P<number>-?\d+(?:\.\d+)?(?:e[-+]\d+)?)
+    |(?P<string>"(?:[^"\\]|\\.)*")
+    |(?P<constant>true|false|null)
+    |(?P<name>[^\W\d][\w$]*(?:\.[\w$]+)*)
+    |(?P<digest>.*…[#][0-9a-f]{12})
+    |(?P<list>\[.*\])""",
+    re.VERBOSE,
 )
 
 
@@ -87,6 +88,18 @@ class Fact:
     nested: bool = False
     scope: tuple[int, int, str] = (0, 0, "")  # bytes and name of the function or type around it
     denied: bool = False  # it says that the code does no such thing
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Fact:
+        """Read a row of the cache, whose code has since moved by so many lines and bytes."""
+        verb, name, value, target, operator, position = row[:6]
+        start, end, start_byte, end_byte, nested, (scope_start, scope_end, owner) = row[6:]
+        place = (start + lines, end + lines, start_byte + offset, end_byte + offset)
+        scope = (scope_start + offset, scope_end + offset, owner)
+        return cls(verb, name, value, target, operator, position, *place, nested, scope)
+
+    def as_row(self) -> list[Any]:
+        return list(vars(self).values())[:-1]  # code denies nothing
 
     @classmethod
     def parse(cls, text: str) -> Fact:
@@ -152,10 +165,8 @@ class Fact:
 
 def kind_of(value: str) -> str:
     """Return number, string, constant (true, false, null), name, digest, list or code."""
-    for kind, pattern in _KINDS:
-        if re.fullmatch(pattern, value):
-            return kind
-    return "code"
+    match = _KIND.fullmatch(value)
+    return str(match.lastgroup) if match else "code"
 
 
 def is_literal(value: str) -> bool:
@@ -203,30 +214,6 @@ def _binds(fact: Fact, name: str, use: Fact) -> bool:
     if name.startswith("self.") and not owner and fact.name != name:
         return False  # a local or a global, which is no field
     return is_in_sight and bound == name.removeprefix("self.")
-
-
-def as_table(facts: Iterable[Fact]) -> dict[str, Any]:
-    """Return compact JSON data, in which each distinct text and scope stands once."""
-    shared: dict[Any, int] = {}
-    rows = []
-    for fact in facts:
-        repeated = (fact.verb, fact.name, fact.value, fact.target, fact.operator, fact.scope)
-        row = [shared.setdefault(part, len(shared)) for part in repeated]
-        row += (fact.position, fact.start, fact.end - fact.start)
-        row += (fact.start_byte, fact.end_byte - fact.start_byte, int(fact.nested))
-        rows.append(row)
-    return {"shared": list(shared), "rows": rows}
-
-
-def from_table(table: dict[str, Any]) -> list[Fact]:
-    shared = [tuple(part) if isinstance(part, list) else part for part in table["shared"]]
-    facts = []
-    for row in table["rows"]:
-        verb, name, value, target, operator, scope = [shared[index] for index in row[:6]]
-        position, line, lines, offset, size, nested = row[6:]
-        place = (line, line + lines, offset, offset + size, bool(nested), scope)
-        facts.append(Fact(verb, name, value, target, operator, position, *place))
-    return facts
 
 
 def _blank_pattern(blank: re.Match[str]) -> str:

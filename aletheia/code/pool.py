@@ -8,6 +8,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import faulthandler
+import gc
 import json
 import os
 import signal
@@ -23,8 +24,8 @@ from aletheia.code.worker import prepare
 from aletheia.errors import AletheiaError
 from aletheia.repo.process import fork, may_fork
 
-# A function at the top level of a module, given a language's name and a file's source.
-Task = Callable[[str, bytes], Any]
+# A function at the top level of a module, given a language's name, a file's source and JSON data.
+Task = Callable[..., Any]
 Job = tuple[str, str, bytes]  # a key of the caller's choosing, a language's name, the source
 _Connection = tuple[IO[bytes], IO[bytes], Callable[[], int]]  # requests, answers, wait
 
@@ -51,9 +52,9 @@ class _Worker:
         self.parent = os.getpid()
         self._requests, self._answers, self._wait = _fork() if may_fork() else _spawn()
 
-    def ask(self, task: Task, language: str, source: bytes, deadline: Deadline) -> Any:
+    def ask(self, task: Task, language: str, source: bytes, deadline: Deadline, *more: Any) -> Any:
         seconds = max(0.001, min(deadline.remaining_for_a_step, _LONGEST_WAIT_SECONDS))
-        request = json.dumps([task.__module__, task.__name__, language, seconds])
+        request = json.dumps([task.__module__, task.__name__, language, more, seconds])
         try:
             _send(self._requests, request.encode(), source)
             message = _receive(self._answers)
@@ -80,17 +81,17 @@ _idle: list[_Worker] = []
 _too_slow: set[int] = set()  # this process does not wait for them again
 
 
-def run(task: Task, language: str, source: bytes, deadline: Deadline) -> Any:
-    """Return the JSON data that `task(language, source)` gives in a worker."""
+def run(task: Task, language: str, source: bytes, deadline: Deadline, *more: Any) -> Any:
+    """Return the JSON data that `task(language, source, *more)` gives in a worker."""
     deadline.check()
-    job = hash((task, language, source))
+    job = hash((task, language, source, repr(more)))
     if job in _too_slow:
         raise ParserTooSlow(_TOO_SLOW)
     try:
         try:
-            return _take().ask(task, language, source, deadline)
+            return _take().ask(task, language, source, deadline, *more)
         except ParserCrash:
-            return _take().ask(task, language, source, deadline)
+            return _take().ask(task, language, source, deadline, *more)
     except ParserTooSlow:
         _too_slow.add(job)
         raise
@@ -215,9 +216,9 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
         source = _receive(requests)
         if source is None:
             return
-        module, function, language, seconds = json.loads(request)
+        module, function, language, more, seconds = json.loads(request)
         _end_after(seconds)
-        answer = _answer(module, function, language, source)
+        answer = _answer(module, function, language, source, more)
         _end_after(0)
         _send(answers, json.dumps(answer).encode())
 
@@ -233,17 +234,21 @@ def _end_after(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _answer(module: str, function: str, language: str, source: bytes) -> dict[str, Any]:
+def _answer(
+    module: str, function: str, language: str, source: bytes, more: list[Any]
+) -> dict[str, Any]:
     try:
         task = getattr(import_module(module), function)
         if language:
             prepare(language)  # loading a grammar must not count against the file
         _limit_processor_time(1 + 5 * len(source) / 1e6)
-        return {"result": task(language, source)}
+        gc.disable()  # what a task builds lives to its end, and the search for cycles is slow
+        return {"result": task(language, source, *more)}
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
     finally:
         _limit_processor_time(0)
+        gc.enable()
 
 
 def _limit_processor_time(seconds: float) -> None:

@@ -6,10 +6,9 @@ Stored quotes are hashes of shapes, so the shape of any given code must never ch
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 # The roles of statements.
 FUNCTION = "function"
@@ -33,8 +32,7 @@ _MAKE_COMMENT = rb"(?s)(?<!\\)#.*"
 _RECIPE_COMMENT = rb"(?s)^[\s@-]*#.*"  # elsewhere in a recipe, the shell decides what `#` means
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     """A statement, member, clause or item. A file is a flat list of them, in source order."""
 
     start: int  # the first and last line, from 1, with all that is nested in it
@@ -50,19 +48,20 @@ class Statement:
     locals: tuple[str, ...]  # what the placeholders stand for, in order
     words: tuple[str, ...]  # its other identifiers, each once
 
+    @classmethod
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Statement:
+        """Read a row of the cache, whose code has since moved by so many lines and bytes."""
+        start, end, start_byte, end_byte, head_end, *fields, local_names, words = row
+        place = (start + lines, end + lines, start_byte + offset, end_byte + offset)
+        names = (
+            tuple(local_names.split(",")) if local_names else (),
+            tuple(words.split(",")) if words else (),
+        )
+        return cls._make((*place, head_end + lines, *fields, *names))
+
 
 def shape_of(tokens: Iterable[bytes]) -> str:
     return blake2b(_SEPARATOR.join(tokens), digest_size=6).hexdigest()
-
-
-def from_row(row: list[Any]) -> Statement:
-    """Read a row of the cache: a statement's fields, with its names joined by commas."""
-    *fields, local_names, words = row
-    return Statement(*fields, _split(local_names), _split(words))  # type: ignore[call-arg]
-
-
-def _split(names: str) -> tuple[str, ...]:
-    return tuple(names.split(",")) if names else ()
 
 
 def line_rows(source: bytes, *, is_makefile: bool = False) -> list[list[Any]]:

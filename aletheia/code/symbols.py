@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
 from aletheia.code import keywords, worker
 from aletheia.code.bindings import Bindings
-from aletheia.code.declaration import Declaration, as_rows
-from aletheia.code.facts import Fact, from_table
-from aletheia.code.languages import Language, language_of
+from aletheia.code.chunks import Chunk, Span
+from aletheia.code.declaration import Declaration
+from aletheia.code.facts import Fact
+from aletheia.code.languages import language_of
 from aletheia.code.pool import Job, ParseFailure, ParserCrash, ParserTooSlow, Task, run, run_many
-from aletheia.code.statement import Statement, from_row, line_rows
+from aletheia.code.statement import Statement, line_rows
 from aletheia.code.words import Mentions
 from aletheia.errors import BeyondLimits, Unreadable
 from aletheia.repo.tree import MIB
 from aletheia.repo.view import View
 
+T = TypeVar("T")
+
 MAX_PARSED_BYTES = 2 * MIB
-_TOO_LARGE = {"failed": "it is over the limit of 2 MiB for a parsed source file"}
-_MOST_BULKY_KEPT = 256
+_TOO_LARGE = "it is over the limit of 2 MiB for a parsed source file"
+_MOST_BYTES_KEPT = 16 * MIB  # of source, counted once for each thing that was built from it
+_MOST_SINGLE_FINGERPRINTS = 4  # of one file; then all its others are computed together
 
 
 class Symbols:
@@ -28,60 +33,73 @@ class Symbols:
     def __init__(self, view: View) -> None:
         self.view = view
         self.mentions = Mentions(view)
-        self._answers: dict[tuple[str, Task], Any] = {}
-        self._bulky: list[tuple[str, Task]] = []
-        self._by_name: dict[str, dict[str, list[list[Any]]]] = {}
+        self._outlines: dict[str, list[Declaration]] = {}
+        self._by_name: dict[str, dict[str, list[Declaration]]] = {}
+        self._fingerprinted: dict[str, set[str]] = {}
+        self._built: dict[tuple[Callable[..., Any], str], tuple[Any, int]] = {}  # oldest first
+        self._bytes_kept = 0
+
+    def built(self, build: Callable[[Symbols, str], T], path: str) -> T:
+        """Return `build(self, path)`, which is kept for as long as there is room."""
+        if (build, path) not in self._built:
+            self._built[build, path] = build(self, path), len(self.view.source(path))
+            self._bytes_kept += self._built[build, path][1]
+        self._built[build, path] = latest = self._built.pop((build, path))
+        while self._bytes_kept > _MOST_BYTES_KEPT:
+            self._bytes_kept -= self._built.pop(next(iter(self._built)))[1]
+        return cast(T, latest[0])
 
     def outline(self, path: str) -> list[Declaration]:
         """Return the declarations in source order, outer before inner."""
-        return [Declaration(*row) for row in self._parsed(path, worker.outline)]
+        if path not in self._outlines:
+            self._outlines[path] = self._rows(path, "outline", Declaration.from_row)
+        return list(self._outlines[path])
 
     def names(self, path: str) -> list[str]:
         """Return the name of each declaration in the outline."""
-        return [row[0] for row in self._parsed(path, worker.outline)]
+        return [declaration.name for declaration in self.outline(path)]
 
     def declared(self, path: str, name: str) -> list[Declaration]:
         """Return the declarations with exactly this name: one, or its overloads, or none."""
         if path not in self._by_name:
-            rows: dict[str, list[list[Any]]] = {}
-            for row in self._parsed(path, worker.outline):
-                rows.setdefault(row[0], []).append(row)
-            self._by_name[path] = rows
-        return [Declaration(*row) for row in self._by_name[path].get(name, ())]
+            by_name: dict[str, list[Declaration]] = {}
+            for declaration in self.outline(path):
+                by_name.setdefault(declaration.name, []).append(declaration)
+            self._by_name[path] = by_name
+        return list(self._by_name[path].get(name, ()))
 
     def fingerprint(self, path: str, name: str) -> str | None:
         """Return the hash of a declaration's code, or None in a language with no grammar."""
         if language_of(path) is None:
             return None
-        fingerprints: dict[str, str] = self._parsed(path, worker.details)["fingerprints"]
-        return fingerprints.get(name)
+        asked = self._fingerprinted.setdefault(path, set())
+        asked.add(name)
+        if len(asked) > _MOST_SINGLE_FINGERPRINTS:
+            return self.built(Symbols._fingerprints, path).get(name)
+        return self._fingerprints(path, name).get(name)
 
     def code(self, path: str) -> bytes:
         """Return the source with comments and docstrings blanked out, and every offset kept."""
         if language_of(path) is None:
             return self.view.source(path)
-        comments = self._parsed(path, worker.details)["comments"]
-        code = bytearray(self.view.source(path))
-        for start, end in comments:
-            code[start:end] = b"\n".join(b" " * len(line) for line in code[start:end].split(b"\n"))
-        return bytes(code)
+        return self.built(Symbols._code, path)
 
     def statements(self, path: str) -> list[Statement]:
         """Return the statements in source order. Without a grammar, each line is one."""
-        return [from_row(row) for row in self._parsed(path, worker.statements)]
+        return self.built(Symbols._statements, path)
 
-    def facts(self, path: str) -> list[Fact]:
-        """Return what the code does, in source order; nothing in a language with no grammar."""
+    def facts(self, path: str, spans: Sequence[Span] | None = None) -> list[Fact]:
+        """Return what the code does, in source order; nothing in a language with no grammar.
+
+        Given `spans` of bytes, the functions that overlap none of them may be left out.
+        """
         if language_of(path) is None:
             return []
-        return from_table(self._parsed(path, worker.facts))
+        return self._rows(path, "facts", Fact.from_row, spans)
 
     def bindings(self, path: str) -> Bindings:
         """Return what a file of code defines, refers to and imports."""
-        table = self._parsed(path, worker.bindings)
-        if not isinstance(table, Bindings):
-            table = self._answers[path, worker.bindings] = Bindings(table)
-        return table
+        return self.built(Symbols._bindings, path)
 
     def files_mentioning(self, name: str, family: str | None = None, origin: str = "") -> list[str]:
         """Return the code files that might declare `name`, parsed and ready for `declared`."""
@@ -108,22 +126,21 @@ class Symbols:
         """Outline those of `paths` that the cache lacks, on all cores."""
         missing: dict[str, tuple[str, str]] = {}
         for path in paths:
-            if (path, worker.outline) in self._answers or not (language := language_of(path)):
+            if path in self._outlines or not (language := language_of(path)):
                 continue
-            try:
-                key = self.outline_key(path)
-            except Unreadable:
-                continue
-            if (fact := self.view.cache.get(key)) is None:
-                missing[key] = (path, language.name)
-            else:
-                self._answers[path, worker.outline] = fact
+            with contextlib.suppress(Unreadable):
+                if (items := self.view.cache.get(key := self.outline_key(path))) is None:
+                    missing[key] = (path, language.name)
+                elif isinstance(items, list):
+                    self._outlines[path] = self._joined(
+                        path, "outline", items, Declaration.from_row
+                    )
         if len(missing) > 1:
             self._outline_all(missing)
 
     def outline_key(self, path: str) -> str:
         """Return the cache's key for what `worker.outline` returns for this file."""
-        return self.view.key(path, _question(worker.outline, language_of(path)))
+        return self.view.key(path, _question(path, "outline"))
 
     def _outline_all(self, missing: dict[str, tuple[str, str]]) -> None:
         def jobs() -> Iterator[Job]:
@@ -140,37 +157,82 @@ class Symbols:
             elif isinstance(result, ParserCrash):
                 self.view.cache.put(key, {"failed": str(result)})
 
-    def _parsed(self, path: str, task: Task) -> Any:
+    def _fingerprints(self, path: str, name: str = "") -> dict[str, str]:
+        return dict(self._cached(path, f"fingerprints {name}", worker.fingerprints, name))
+
+    def _bindings(self, path: str) -> Bindings:
+        return Bindings(self._cached(path, "bindings", worker.bindings))
+
+    def _code(self, path: str) -> bytes:
+        comments = self._cached(path, "comments", worker.comments)
+        code = bytearray(self.view.source(path))
+        for start, end in comments:
+            code[start:end] = b"\n".join(b" " * len(line) for line in code[start:end].split(b"\n"))
+        return bytes(code)
+
+    def _statements(self, path: str) -> list[Statement]:
+        if language_of(path):
+            return self._rows(path, "statements", Statement.from_row)
+        return [Statement.from_row(row) for row in line_rows(self._source(path))]
+
+    def _rows(
+        self,
+        path: str,
+        question: str,
+        from_row: Callable[..., T],
+        spans: Sequence[Span] | None = None,
+    ) -> list[T]:
+        items = self._cached(path, question, worker.first_pass, question)
+        return self._joined(path, question, items, from_row, spans)
+
+    def _joined(
+        self,
+        path: str,
+        question: str,
+        items: list[Any],
+        from_row: Callable[..., T],
+        spans: Sequence[Span] | None = None,
+    ) -> list[T]:
+        """Return the rows of a first pass together with those of its chunks; see `chunks`."""
+        chunks = [Chunk(*item["chunk"]) for item in items if isinstance(item, dict)]
+        wanted = [chunk for chunk in chunks if spans is None or chunk.overlaps(spans)]
+        stored = self._stored(path, question, wanted)
+        joined = []
+        for item in items:
+            if not isinstance(item, dict):
+                joined.append(from_row(item))
+            elif (chunk := Chunk(*item["chunk"])).start_byte in stored:
+                place, rows = stored[chunk.start_byte]
+                joined += chunk.moved(rows, Chunk(*place), from_row)
+        return joined
+
+    def _stored(self, path: str, question: str, chunks: list[Chunk]) -> dict[int, Any]:
+        """Return, by each chunk's first byte, where it stood when it was read, and its rows."""
+        prefix, cache = _question(path, question), self.view.cache
+        stored = {chunk.start_byte: cache.get(f"{chunk.key}:{prefix}") for chunk in chunks}
+        missing = [chunk for chunk in chunks if stored[chunk.start_byte] is None]
+        if missing:
+            spans = [(chunk.start_byte, chunk.end_byte) for chunk in missing]
+            answers = _checked(path, self._ask(path, worker.second_pass, question, spans))
+            for chunk, rows in zip(missing, answers, strict=True):
+                stored[chunk.start_byte] = chunk, rows
+                cache.put(f"{chunk.key}:{prefix}", (chunk, rows))
+        return stored
+
+    def _cached(self, path: str, question: str, task: Task, *more: Any) -> Any:
         """Return what `task` makes of the file, from the cache if that has it."""
-        if (path, task) not in self._answers:
-            question = _question(task, language_of(path))
-            answer = self.view.fact(path, question, lambda: self._parse(path, task))
-            self._keep(path, task, answer)
-        fact = self._answers[path, task]
-        if isinstance(fact, dict) and "failed" in fact:
-            raise BeyondLimits(f"{path} was not parsed: {fact['failed']}")
-        return fact
+        answer = self.view.fact(
+            path, _question(path, question), lambda: self._ask(path, task, *more)
+        )
+        return _checked(path, answer)
 
-    def _keep(self, path: str, task: Task, answer: Any) -> None:
-        """Hold every outline, but only the latest of the bulkier answers; the cache has all."""
-        self._answers[path, task] = answer
-        if task is not worker.outline:
-            self._bulky.append((path, task))
-            if len(self._bulky) > _MOST_BULKY_KEPT:
-                del self._answers[self._bulky.pop(0)]
-
-    def _parse(self, path: str, task: Task) -> Any:
-        source, language = self.view.source(path), language_of(path)
-        if len(source) > MAX_PARSED_BYTES:
-            return _TOO_LARGE
+    def _ask(self, path: str, task: Task, *more: Any) -> Any:
+        """Return a worker's answer, or the failure for which the file's content is to blame."""
+        source, language = self._source(path), language_of(path)
         if language is None:
-            if task is worker.statements:
-                return line_rows(source)
-            if task is not worker.outline:
-                return {"failed": "there is no grammar for its language"}
-            return as_rows(keywords.outline(source))
+            return keywords.outline(source)
         try:
-            return run(task, language.name, source, self.view.deadline)
+            return run(task, language.name, source, self.view.deadline, *more)
         except ParserCrash as failure:
             return {"failed": str(failure)}
         except ParserTooSlow as failure:
@@ -178,6 +240,19 @@ class Symbols:
         except ParseFailure as failure:
             raise Unreadable(f"{path} was not parsed: {failure}") from None
 
+    def _source(self, path: str) -> bytes:
+        source = self.view.source(path)
+        if len(source) > MAX_PARSED_BYTES:
+            raise BeyondLimits(f"{path} was not parsed: {_TOO_LARGE}")
+        return source
 
-def _question(task: Task, language: Language | None) -> str:
-    return f"{task.__name__}:{language.name if language else ''}"
+
+def _checked(path: str, answer: Any) -> Any:
+    if isinstance(answer, dict) and "failed" in answer:
+        raise BeyondLimits(f"{path} was not parsed: {answer['failed']}")
+    return answer
+
+
+def _question(path: str, question: str) -> str:
+    language = language_of(path)
+    return f"{question}:{language.name if language else ''}"

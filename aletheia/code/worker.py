@@ -1,18 +1,28 @@
 """The questions that a worker process answers about one source file.
 
-Each takes a language's name and the source, and returns JSON data. `Symbols` caches the answer
-under the function's name. Only a worker may import a language's module, which loads tree-sitter.
+Each takes a language's name and the source, and returns JSON data. `Symbols` caches the answers.
+Only a worker may import a language's module, which loads tree-sitter.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
+from operator import itemgetter
 from typing import Any, cast
 
-from aletheia.code.declaration import as_rows
-from aletheia.code.facts import as_table
+from aletheia.code.chunks import Chunker, Row, Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.languages import ParsedFile, ParsedProgram
+
+# The questions that are answered in chunks: how to get the rows, and which bytes a row is about.
+_ROWS: dict[str, Callable[..., list[Row]]] = {
+    "outline": lambda parsed, *chunker: parsed.outline(*chunker),
+    "statements": lambda parsed, *chunker: parsed.statement_rows(*chunker),
+    "facts": lambda parsed, *chunker: [fact.as_row() for fact in parsed.facts(*chunker)],
+}
+_SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts": itemgetter(8, 9)}
 
 
 @lru_cache(maxsize=1)  # the questions about one file come one after another
@@ -27,26 +37,38 @@ def prepare(language: str) -> None:
     read(language, b"")
 
 
-def outline(language: str, source: bytes) -> list[list[Any]]:
-    """Return a row for each declaration."""
-    return as_rows(read(language, source).outline())
+def outline(language: str, source: bytes) -> list[Declaration]:
+    return read(language, source).outline()
 
 
-def details(language: str, source: bytes) -> dict[str, Any]:
-    """Return the fingerprint of each declaration, and where the comments are."""
-    return vars(read(language, source).details())
+def fingerprints(language: str, source: bytes, name: str) -> list[tuple[str, str]]:
+    return list(read(language, source).fingerprints(name).items())
 
 
-def statements(language: str, source: bytes) -> list[list[Any]]:
-    """Return a row for each statement."""
-    return read(language, source).statement_rows()
-
-
-def facts(language: str, source: bytes) -> dict[str, Any]:
-    """Return a table of what the code does."""
-    return as_table(read(language, source).facts())
+def comments(language: str, source: bytes) -> list[Span]:
+    return read(language, source).comments()
 
 
 def bindings(language: str, source: bytes) -> dict[str, Any]:
     """Return a table of what the code defines, refers to and imports."""
     return cast(ParsedProgram, read(language, source)).bindings()
+
+
+def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | dict[str, Any]]:
+    """Return the rows that answer a question, with chunks in the place of most of them."""
+    from aletheia.code.parsing.parsed_code import ParsedCode
+
+    parsed = read(language, source)
+    # The recovery from an error looks at the whole file.
+    if not isinstance(parsed, ParsedCode) or parsed.root.has_error:
+        return _ROWS[question](parsed)
+    chunker = Chunker()
+    rows = _ROWS[question](parsed, chunker)
+    return chunker.rows_and_chunks(rows, _SPAN_OF[question], source, parsed.surroundings)
+
+
+def second_pass(language: str, source: bytes, question: str, spans: list[Span]) -> list[list[Row]]:
+    """Return the rows of the chunks with these spans."""
+    chunker = Chunker(spans)
+    rows = _ROWS[question](read(language, source), chunker)
+    return chunker.rows_by_chunk(rows, _SPAN_OF[question])

@@ -16,7 +16,7 @@ from functools import lru_cache
 from typing import Any
 
 from aletheia.code import keywords, worker
-from aletheia.code.declaration import as_rows, leaf_of
+from aletheia.code.declaration import Declaration, leaf_of
 from aletheia.code.languages import language_of
 from aletheia.code.pool import ParseFailure, ParserCrash, run_many
 from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
@@ -259,13 +259,13 @@ class _Indexer:
         return None
 
 
-def describe_file(language: str, job: bytes) -> tuple[list[list[Any]], dict[str, list[int]], str]:
+def describe_file(language: str, job: bytes) -> tuple[list[Declaration], dict[str, list[int]], str]:
     """Return a file's outline, the positions in it by term, and its index entry.
 
     This runs in a worker process. `job` is the path, a NUL and the source.
     """
     path, _, source = job.partition(b"\0")
-    outline = worker.outline(language, source) if language else as_rows(keywords.outline(source))
+    outline = worker.outline(language, source) if language else keywords.outline(source)
     names = (row[0] for row in outline)
     return outline, _positions_by_term(names), _entry(os.fsdecode(path), source)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aletheia import Project
-from aletheia.code.facts import Fact, as_table, from_table, kind_of, quote, setter_of
+from aletheia.code.facts import Fact, kind_of, quote, setter_of
 from aletheia.code.languages import LANGUAGES, language_of
 from aletheia.code.worker import read
 from aletheia.workspace import Workspace
@@ -230,7 +230,7 @@ def test_the_samples_keep_the_facts_that_users_may_have_stored():
     spelled = set()
     for path in SAMPLES:
         facts = read(language_of(path.name).name, path.read_bytes()).facts()
-        assert from_table(as_table(facts)) == facts
+        assert [Fact.from_row(fact.as_row()) for fact in facts] == facts
         spelled |= {f"{path.name}:{fact.start}: {fact.spelling()}" for fact in facts}
     assert set((FIXTURES / "facts.txt").read_text("utf-8").splitlines()) <= spelled
 

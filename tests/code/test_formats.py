@@ -211,8 +211,9 @@ def test_any_cut_of_a_file_is_read_without_error(path):
         )
         for _, _, first, last, start_byte, end_byte in worker.outline(language, damaged):
             assert 1 <= first <= last and 0 <= start_byte < end_byte <= len(damaged)
-        for task in (worker.details, worker.statements, worker.facts):
-            task(language, damaged)
+        parsed = worker.read(language, damaged)
+        for question in (parsed.fingerprints, parsed.statement_rows, parsed.facts):
+            question()
 
     check()
 

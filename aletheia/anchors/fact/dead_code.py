@@ -20,7 +20,7 @@ _OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 def are_all_dead(symbols: Symbols, path: str, lines: list[int]) -> bool:
     if not is_code(path):
         return False
-    statements = Statements(symbols, path)
+    statements = Statements.of(symbols, path)
     return all(_is_dead(statements, line) for line in lines)
 
 

@@ -7,7 +7,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from aletheia.code.declaration import Declaration, innermost, leaf_of
 from aletheia.code.facts import Fact, kind_of, quote, setter_of
@@ -24,7 +23,6 @@ _BINDING = ("sets", "lists", "updates")
 _LONGEST_CHAIN = 4  # of names that stand for one another
 _LONGEST_LINE = 2000
 _LONGEST_SHOWN = 100
-_MOST_FILES_KEPT = 128
 
 
 class FileFacts:
@@ -146,17 +144,9 @@ class FileFacts:
         return shorten(one_line(line.decode(errors="replace")).rstrip(",;:{ "), _LONGEST_SHOWN)
 
 
-_kept: WeakKeyDictionary[Symbols, dict[str, FileFacts]] = WeakKeyDictionary()
-
-
 def facts_of(symbols: Symbols, path: str) -> FileFacts:
     """Return the file's facts, which a batch builds only once."""
-    files = _kept.setdefault(symbols, {})
-    facts = files.pop(path, None) or FileFacts(symbols, path)
-    files[path] = facts
-    if len(files) > _MOST_FILES_KEPT:
-        del files[next(iter(files))]
-    return facts
+    return symbols.built(FileFacts, path)
 
 
 def names_in(value: str) -> list[str]:

@@ -8,12 +8,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from hashlib import blake2b
 
 from aletheia.anchors.quote.quoted import LineRange, Quoted, mark
 from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
-from aletheia.code.statement import FUNCTION, Statement, from_row, line_rows
+from aletheia.code.statement import FUNCTION, Statement, line_rows
 from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits
 
@@ -44,6 +45,11 @@ class Statements:
                 self._ends[still_open.pop()] = position
             self._parents.append(still_open[-1] if still_open else None)
             still_open.append(position)
+
+    @staticmethod
+    def of(symbols: Symbols, path: str, *, by_lines: bool = False) -> Statements:
+        """Return the file's statements, which are built once for all its quotes."""
+        return symbols.built(_by_lines if by_lines else Statements, path)
 
     def whole(self, position: int) -> range:
         """Return the run of a statement and all that is nested in it."""
@@ -83,7 +89,11 @@ class Statements:
         return self._matching[pattern]
 
     def children(self, position: int) -> list[int]:
-        return [inner for inner in self.whole(position) if self._parents[inner] == position]
+        children, inner = [], position + 1
+        while inner < self._ends[position]:
+            children.append(inner)
+            inner = self._ends[inner]
+        return children
 
     def seal(self, run: range) -> str:
         """Return the digest of the run's shapes and nesting, and of where each local recurs."""
@@ -102,8 +112,13 @@ class Statements:
 
     def copies_of(self, quote: Quoted) -> list[range]:
         """Return the runs that have the quote's seal. Raises if too many do, or might."""
-        starts = range(len(self.all) - quote.size + 1)
-        likely = [start for start in starts if self.all[start].shape.startswith(quote.first)]
+        likely = sorted(
+            start
+            for shape, starts in self._by_shape.items()
+            if shape.startswith(quote.first)
+            for start in starts
+            if start + quote.size <= len(self.all)
+        )
         if len(likely) * quote.size <= _MOST_COMPARED:
             runs = (range(start, start + quote.size) for start in likely)
             copies = [run for run in runs if self.seal(run) == quote.seal]
@@ -164,10 +179,11 @@ class Statements:
 
     def between(self, neighbours: tuple[str, ...], size: int) -> list[range]:
         """Return the runs of this size, and the empty ones, that have these neighbours."""
-        marks = [mark(""), *(mark(statement.shape) for statement in self.all), mark("")]
+        marks = self._marks
         return [
             range(start, stop)
             for start in range(len(self.all) + 1)
+            if neighbours[:1] == (marks[start],)
             for stop in (start, start + size)
             if stop <= len(self.all) and (marks[start], marks[stop + 1]) == neighbours
         ]
@@ -182,6 +198,23 @@ class Statements:
             if each.name == stretch.name and each.start > stretch.end
         ]
 
+    @cached_property
+    def _by_shape(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, statement in enumerate(self.all):
+            positions.setdefault(statement.shape, []).append(position)
+        return positions
+
+    @cached_property
+    def _marks(self) -> list[str]:
+        """The mark of each statement, between those of the file's two ends."""
+        marks = {shape: mark(shape) for shape in self._by_shape}
+        return [mark(""), *(marks[statement.shape] for statement in self.all), mark("")]
+
+
+def _by_lines(symbols: Symbols, path: str) -> Statements:
+    return Statements(symbols, path, by_lines=True)
+
 
 def _has_most_of(declaration: Declaration, start_byte: int, end_byte: int) -> bool:
     """Tell whether it holds the bytes but for a keyword or semicolon, and is no mere neighbour."""
@@ -192,4 +225,4 @@ def _has_most_of(declaration: Declaration, start_byte: int, end_byte: int) -> bo
 def _lines(symbols: Symbols, path: str) -> list[Statement]:
     """Return a statement for each line, whatever its quotation marks and closing comma."""
     code = re.sub(rb",(?=[ \t]*\n)", b" ", symbols.code(path).replace(b"'", b'"'))
-    return [from_row(row) for row in line_rows(code)]
+    return [Statement.from_row(row) for row in line_rows(code)]

@@ -97,7 +97,7 @@ def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
 
 
 def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
-    return Statements(symbols, path, by_lines=bool(quote.lines))
+    return Statements.of(symbols, path, by_lines=bool(quote.lines))
 
 
 def _guard_rows(statements: Statements, position: int, quote: Quoted) -> list[Any]:

@@ -48,12 +48,12 @@ def cited_lines(
 def _cut(
     symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
 ) -> list[tuple[Statements, range]]:
-    statements = Statements(symbols, path)
+    statements = Statements.of(symbols, path)
     parts = [span for span in spans if _is_part_of_a_long_statement(statements, *span)]
     wholes = [span for span in spans if span not in parts]
     runs = [(statements, run) for run in _runs_for(statements, wholes, claim)]
     if parts:
-        lines = Statements(symbols, path, by_lines=True)
+        lines = Statements.of(symbols, path, by_lines=True)
         runs += [(lines, run) for run in _runs_for(lines, parts, "")]
     return sorted(runs, key=lambda pair: pair[0].all[pair[1].start].start)
 

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from aletheia.code.declaration import Declaration, Details
+from aletheia.code.chunks import Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 
 
@@ -21,8 +22,11 @@ class ParsedFile(Protocol):
     def outline(self) -> list[Declaration]:
         """Return what the source declares, in order, a type before its members."""
 
-    def details(self) -> Details:
-        """Return the fingerprint of each declaration, and where the comments are."""
+    def fingerprints(self, name: str = "") -> dict[str, str]:
+        """Return the fingerprint of each name that is declared, or at least of this one."""
+
+    def comments(self) -> list[Span]:
+        """Return where the comments and docstrings are, in order."""
 
     def statement_rows(self) -> list[list[Any]]:
         """Return the fields of each statement, in source order."""

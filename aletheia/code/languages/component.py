@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import Any
 
-from aletheia.code.declaration import Declaration, Details
+from aletheia.code.chunks import Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.languages import tsx, typescript
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.preprocessor import hide
 from aletheia.code.statement import line_rows
 
@@ -43,9 +42,11 @@ class ParsedComponent:
     def outline(self) -> list[Declaration]:
         return self._code.outline()
 
-    def details(self) -> Details:
-        of_scripts = self._code.details()
-        return replace(of_scripts, comments=sorted(of_scripts.comments + self._comments))
+    def fingerprints(self, name: str = "") -> dict[str, str]:
+        return self._code.fingerprints(name)
+
+    def comments(self) -> list[Span]:
+        return sorted(self._code.comments() + self._comments)
 
     def statement_rows(self) -> list[list[Any]]:
         """Return the statements of the scripts, and one for each line of markup and style."""

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from aletheia.code.declaration import Declaration, Details
+from aletheia.code.chunks import Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.languages import bash
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.facts import expressions, literals
 from aletheia.code.parsing.facts.reading import facts_of
 from aletheia.code.parsing.facts.term import Term
@@ -43,8 +43,11 @@ class ParsedMakefile:
     def outline(self) -> list[Declaration]:
         return [item.declaration for item in self._located]
 
-    def details(self) -> Details:
-        return Details(fingerprints(self._located, self._source), self._comments)
+    def fingerprints(self, name: str = "") -> dict[str, str]:
+        return fingerprints(self._located, self._source, name)
+
+    def comments(self) -> list[Span]:
+        return self._comments
 
     def statement_rows(self) -> list[list[Any]]:
         return line_rows(self._source, is_makefile=True)

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.chunks import Span
 from aletheia.code.parsing import literals, tokens
-from aletheia.code.parsing.comments import Span, comment_nodes, nodes_at
+from aletheia.code.parsing.comments import comment_nodes, nodes_at
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,

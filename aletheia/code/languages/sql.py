@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, unquoted
 from aletheia.code.parsing.preprocessor import hide
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide, hide_directives
 
 _QUALIFIERS = set(

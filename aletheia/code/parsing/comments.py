@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.nodes import COMMENTS
-
-Span = tuple[int, int]
 
 _OPENER = rb"//|/\*|#|--|=begin|<!--"
 

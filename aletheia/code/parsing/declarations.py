@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from tree_sitter import Node, Range
 
+from aletheia.code.chunks import LARGEST_MEMBER, Chunker, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.nodes import COMMENTS, parse
 from aletheia.code.parsing.preprocessor import hide
 from aletheia.code.parsing.syntax import Declared, Located, Syntax
@@ -41,7 +41,7 @@ class DeclarationReader:
         """Return the tree of the source, or of some ranges as if nothing lay between them."""
         return parse(self._syntax.grammar, self.masked, ranges)
 
-    def walk(self, root: Node) -> Iterator[Located]:
+    def walk(self, root: Node, chunker: Chunker | None = None) -> Iterator[Located]:
         """Yield every declaration under `root`, in no particular order."""
         syntax = self._syntax
         rules, containers, prefixes = syntax.rules, syntax.containers, syntax.prefixes
@@ -57,12 +57,11 @@ class DeclarationReader:
                     leading.append(node)
                 elif node_type in rules and node.is_named:
                     for declared in rules[node_type](node):
+                        if chunker and _is_skipped(declared, scope, chunker):
+                            continue
                         name = _qualified(scope, declared.name)
                         if declared.kind and declared.name and "\n" not in name:
-                            kind = declared.kind
-                            if scope and kind == "value":
-                                kind = "field"
-                            yield self._locate(declared, name, kind, node, leading)
+                            yield self._locate(declared, scope, node, leading)
                         if declared.members and (declared.name or not declared.kind):
                             scopes.append((name, declared.members, embedding))
                     leading = []
@@ -84,7 +83,7 @@ class DeclarationReader:
         return [] if root.has_error else root.children
 
     def _locate(
-        self, declared: Declared, name: str, kind: str, statement: Node, leading: list[Node]
+        self, declared: Declared, scope: str, statement: Node, leading: list[Node]
     ) -> Located:
         first = declared.node
         parts = declared.sealed
@@ -98,6 +97,8 @@ class DeclarationReader:
             start_byte = self._before_hidden_words(first)
             parts = [*loose_tokens(self.source[start_byte : first.start_byte]), *parts]
         end_byte, end_row = _end_of_code(declared.last, self.masked)
+        kind = "field" if scope and declared.kind == "value" else declared.kind
+        name = _qualified(scope, declared.name)
         declaration = Declaration(
             name, kind, first.start_point[0] + 1, end_row + 1, start_byte, end_byte
         )
@@ -111,6 +112,13 @@ class DeclarationReader:
         if position and self.masked[position - 1] != 10:
             return start
         return start - len(self.source[position:start].lstrip())
+
+
+def _is_skipped(declared: Declared, scope: str, chunker: Chunker) -> bool:
+    """Only keys are offered. Code has few declarations for its size, and they are quick to list."""
+    start, end = declared.node.byte_range
+    is_offered = declared.kind == "key" and end - start <= LARGEST_MEMBER
+    return is_offered and chunker.skips(start, end, scope)
 
 
 def _qualified(scope: str, name: str) -> str:

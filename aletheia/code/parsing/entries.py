@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from aletheia.code.declaration import Declaration, Details
+from aletheia.code.chunks import Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact, quote
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.facts import literals
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.layout import Rows
@@ -47,12 +47,15 @@ class ParsedEntries:
     def outline(self) -> list[Declaration]:
         return [self._declaration(entry) for entry in self._entries]
 
-    def details(self) -> Details:
+    def fingerprints(self, name: str = "") -> dict[str, str]:
         located = [
             Located(each, re.findall(_TOKEN, self._code[each.start_byte : each.end_byte]))
             for each in self.outline()
         ]
-        return Details(fingerprints(located, self._source), self._comments)
+        return fingerprints(located, self._source, name)
+
+    def comments(self) -> list[Span]:
+        return self._comments
 
     def statement_rows(self) -> list[list[Any]]:
         """Return a row for each line. A comma at its end does not count, as the next may be new."""

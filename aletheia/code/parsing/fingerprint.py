@@ -26,14 +26,15 @@ _FINISHED_TOKENS = Syntax(grammar="", rules={})  # for a file that is read witho
 
 
 def fingerprints(
-    located: Sequence[Located], source: bytes, syntax: Syntax = _FINISHED_TOKENS
+    located: Sequence[Located], source: bytes, only: str, syntax: Syntax = _FINISHED_TOKENS
 ) -> dict[str, str]:
-    """Return the fingerprint of each name, over its overloads in any order."""
+    """Return the fingerprint of each name or `only` of one, over its overloads in any order."""
     reader = _TokenHasher(syntax, source)
     overloads: dict[str, list[bytes]] = {}
     # Members come first, so that the type around them does not read them again.
     for item in reversed(located):
-        overloads.setdefault(item.declaration.name, []).append(reader.read(item.parts))
+        if only in ("", item.declaration.name):
+            overloads.setdefault(item.declaration.name, []).append(reader.read(item.parts))
     return {
         name: blake2b(_SEPARATOR.join(sorted(digests)), digest_size=8).hexdigest()
         for name, digests in overloads.items()

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
 
 _COMMENT_LINE = rb"//|/\*|\*[ /]|\*$|#(?![\[\w])|--(?!-$)"

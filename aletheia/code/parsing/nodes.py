@@ -60,6 +60,15 @@ def child_of(node: Node | None, *types: str) -> Node | None:
     return next(iter(children_of(node, *types)), None)
 
 
+def ends_in_comment(node: Node) -> bool:
+    last: Node | None = node
+    while last and last.child_count and last.type not in COMMENTS:
+        last = last.child(last.child_count - 1)
+        while last and last.start_byte == last.end_byte:
+            last = last.prev_sibling
+    return last is not None and last.type in COMMENTS
+
+
 def inside(node: Node | None) -> list[Node]:
     return node.children if node else []
 

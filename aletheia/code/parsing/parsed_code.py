@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import gc
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from aletheia.code.declaration import Declaration, Details
+from aletheia.code.chunks import Chunker, Span
+from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.parsing.bindings.definitions import read_bindings
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.facts.reading import read_facts
 from aletheia.code.parsing.fingerprint import fingerprints
@@ -27,21 +25,30 @@ class ParsedCode:
         self._reader = DeclarationReader(syntax, source)
         self.root = self._reader.parse()
 
-    def outline(self) -> list[Declaration]:
-        return [item.declaration for item in self._located]
+    def outline(self, chunker: Chunker | None = None) -> list[Declaration]:
+        located = self._locate(chunker) if chunker else self._located
+        return [item.declaration for item in located]
 
-    def details(self) -> Details:
-        return Details(fingerprints(self._located, self.source, self.syntax), self._comments)
+    def fingerprints(self, name: str = "") -> dict[str, str]:
+        return fingerprints(self._located, self.source, name, self.syntax)
 
-    def statement_rows(self) -> list[list[Any]]:
-        gc.disable()  # the drafts live to the end, and searching them for cycles doubles the time
-        try:
-            return cut_into_rows(self.syntax, self._reader, self.root)
-        finally:
-            gc.enable()
+    def comments(self) -> list[Span]:
+        return self._comments
 
-    def facts(self) -> list[Fact]:
-        return read_facts(self.syntax, self.source, self.root, self._comments)
+    def statement_rows(self, chunker: Chunker | None = None) -> list[list[Any]]:
+        return cut_into_rows(self.syntax, self._reader, self.root, chunker)
+
+    def facts(self, chunker: Chunker | None = None) -> list[Fact]:
+        return read_facts(self.syntax, self.source, self.root, self._comments, chunker)
+
+    def surroundings(self, start: int, end: int) -> bytes:
+        """Return what decides how some text is parsed: its column, mask and enclosing nodes."""
+        column = start - self.source.rfind(b"\n", 0, start)
+        node, types = self.root.descendant_for_byte_range(start, end), []
+        while node:
+            types.append(node.type)
+            node = node.parent
+        return f"{column} {types}".encode() + self._reader.masked[start:end]
 
     def bindings(self) -> dict[str, Any]:
         return read_bindings(self.syntax, self.source, self.root, self.outline(), self._comments)
@@ -52,11 +59,14 @@ class ParsedCode:
 
     @cached_property
     def _located(self) -> list[Located]:
+        return self._locate(None)
+
+    def _locate(self, chunker: Chunker | None) -> list[Located]:
         syntax, reader, source = self.syntax, self._reader, self.source
         if self.root.has_error and syntax.layout:
             located = recover(syntax, reader, self.root)
         else:
-            located = list(reader.walk(self.root))
+            located = list(reader.walk(self.root, chunker))
         if syntax.masked_declarations:
             located += syntax.masked_declarations(source)
         if reader.masked is not source and reader.masked.count(b"\n") != source.count(b"\n"):
@@ -70,7 +80,7 @@ def _renumber(located: list[Located], source: bytes) -> None:
     for item in located:
         declaration = item.declaration
         start, end = line_at(declaration.start_byte), line_at(declaration.end_byte)
-        item.declaration = replace(declaration, start=start, end=end)
+        item.declaration = declaration._replace(start=start, end=end)
 
 
 def _in_order(located: list[Located]) -> list[Located]:

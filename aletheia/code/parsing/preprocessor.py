@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.syntax import Located
 from aletheia.code.parsing.tokens import loose_tokens
 

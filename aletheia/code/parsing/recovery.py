@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Range
 
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, Rows, last_parentheses
 from aletheia.code.parsing.syntax import Located, Syntax
@@ -186,7 +186,7 @@ class _Recovery:
 
     def _fitted(self, item: Located, block: list[CodeLine]) -> Located:
         """Return a declaration cut to its block. With no tree, its exact text is sealed."""
-        declaration = replace(item.declaration, end=self._row(block[-1]), end_byte=block[-1].end)
+        declaration = item.declaration._replace(end=self._row(block[-1]), end_byte=block[-1].end)
         content = self._reader.source[declaration.start_byte : declaration.end_byte]
         return Located(declaration, [content], item.role)
 

@@ -9,8 +9,9 @@ from typing import Any
 from tree_sitter import Node
 
 from aletheia.code.bindings import Import
+from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.parsing.comments import Span, comment_nodes
+from aletheia.code.parsing.comments import comment_nodes
 from aletheia.code.parsing.dialect import Dialect
 
 Part = Node | bytes  # a subtree still to be read, or a finished token

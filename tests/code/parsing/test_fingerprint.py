@@ -153,7 +153,7 @@ DIFFERENT = [
 
 
 def seals(language, source):
-    fingerprints = read(language, source.encode()).details().fingerprints
+    fingerprints = read(language, source.encode()).fingerprints()
     assert fingerprints
     return fingerprints
 

@@ -112,9 +112,9 @@ def test_an_unfinished_function_costs_no_neighbour_and_spills_no_local(language)
 
 
 def test_an_error_elsewhere_changes_no_seal(sample):
-    before = read(sample.language, sample.source).details().fingerprints
+    before = read(sample.language, sample.source).fingerprints()
     error = b"\n[another]\n" * (sample.language == "toml") + b"\n\nbroken ( { [ =\n"
-    after = read(sample.language, sample.source + error).details().fingerprints
+    after = read(sample.language, sample.source + error).fingerprints()
     assert before.items() <= after.items()
 
 
@@ -126,7 +126,10 @@ def test_code_in_a_string_declares_nothing_even_beside_an_error():
 def test_line_ends_and_a_bom_change_neither_lines_nor_seals(sample):
     saved = to_source(b"\xef\xbb\xbf" + sample.source.replace(b"\n", b"\r\n"))
     assert read(sample.language, saved).outline() == read(sample.language, sample.source).outline()
-    assert read(sample.language, saved).details() == read(sample.language, sample.source).details()
+    assert (
+        read(sample.language, saved).fingerprints()
+        == read(sample.language, sample.source).fingerprints()
+    )
 
 
 def test_a_latin_1_file_has_exact_names():
@@ -155,14 +158,14 @@ def test_a_prototype_does_not_outlive_its_definition(language):
     ids=lambda value: value[:12],
 )
 def test_deep_trees_need_no_recursion(language, source):
-    assert "x" in read(language, source.encode()).details().fingerprints
+    assert "x" in read(language, source.encode()).fingerprints()
 
 
 @pytest.mark.parametrize("language", [language.name for language in LANGUAGES])
 @pytest.mark.parametrize("source", [b"", b"\n", b"}", b'"', b"\0"])
 def test_next_to_nothing_declares_nothing(language, source):
     assert read(language, source).outline() == []
-    assert read(language, source).details().fingerprints == {}
+    assert read(language, source).fingerprints() == {}
 
 
 @pytest.mark.parametrize(

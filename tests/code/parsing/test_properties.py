@@ -42,42 +42,40 @@ def replaced(source, edits):
 
 
 def test_comments_and_blank_lines_never_count(sample):
-    before = read(sample.language, sample.source).details()
+    before = read(sample.language, sample.source)
     opener = LINE_COMMENTS.get(sample.language, b"//")
-    fixed = [*verbatim_spans(sample), *before.comments]
+    fixed = [*verbatim_spans(sample), *before.comments()]
     line_ends = matches_outside(rb"(?<!\\)(?<!EOF)(?<!TEXT)\n", sample.source, fixed)
     chance = random.Random(1)
     for _ in range(10):
         additions = [b"\n\n", b"\n" + opener + b" it's {not} code(\n"]
         edits = [(end, chance.choice(additions)) for end in chance.sample(line_ends, 5)]
         edited = replaced(sample.source, edits).replace(b" @@ ", b" reworded ")
-        assert read(sample.language, edited).details().fingerprints == before.fingerprints
+        assert read(sample.language, edited).fingerprints() == before.fingerprints()
 
 
 def test_spaces_between_tokens_never_count(sample):
-    before = read(sample.language, sample.source).details()
+    before = read(sample.language, sample.source)
     spaces = matches_outside(rb"(?<=[^\s-]) (?=\S)", sample.source, verbatim_spans(sample))
     chance = random.Random(2)
     for _ in range(10):
         edits = [(space, b"   ") for space in chance.sample(spaces, len(spaces) // 3)]
         edited = replaced(sample.source, edits)
-        assert read(sample.language, edited).details().fingerprints == before.fingerprints
+        assert read(sample.language, edited).fingerprints() == before.fingerprints()
 
 
 def test_any_changed_token_counts(sample):
-    before = read(sample.language, sample.source).details()
+    before = read(sample.language, sample.source)
     declarations = read(sample.language, sample.source).outline()
     words = matches_outside(
-        rb"\b[A-Za-z_]\w*|\b\d+\b|==|(?<= )[<+*](?= )", sample.source, before.comments
+        rb"\b[A-Za-z_]\w*|\b\d+\b|==|(?<= )[<+*](?= )", sample.source, before.comments()
     )
     for word in random.Random(3).sample(words, min(len(words), 60)):
         changed = SWAPS.get(word[0], word[0] + (b"1" if word[0].isdigit() else b"x"))
-        after = (
-            read(sample.language, replaced(sample.source, [(word, changed)])).details().fingerprints
-        )
+        after = read(sample.language, replaced(sample.source, [(word, changed)])).fingerprints()
         for declaration in declarations:
             if declaration.start_byte <= word.start() < declaration.end_byte:
-                assert after.get(declaration.name) != before.fingerprints[declaration.name], word
+                assert after.get(declaration.name) != before.fingerprints()[declaration.name], word
 
 
 def test_a_sample_cut_off_anywhere_keeps_what_came_before(sample):
@@ -86,9 +84,7 @@ def test_a_sample_cut_off_anywhere_keeps_what_came_before(sample):
     for cut in random.Random(4).sample(line_ends, min(len(line_ends), 25)):
         source = sample.source[:cut] + b"\n"
         found = read(sample.language, source).outline()
-        assert set(read(sample.language, source).details().fingerprints) == {
-            each.name for each in found
-        }
+        assert set(read(sample.language, source).fingerprints()) == {each.name for each in found}
         complete = {
             (each.name, each.start)
             for each in declarations

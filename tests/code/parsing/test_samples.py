@@ -41,7 +41,7 @@ def test_spans_agree_with_lines_and_come_outermost_first(sample):
 
 def test_comments_hold_every_note_and_nothing_that_only_looks_like_one(sample):
     code = bytearray(sample.source)
-    comments = read(sample.language, sample.source).details().comments
+    comments = read(sample.language, sample.source).comments()
     for start, end in comments:
         code[start:end] = b" " * (end - start)
     assert b" @@ " not in code
@@ -54,4 +54,4 @@ def test_seals_are_frozen(sample):
     lines = (SAMPLES / "seals.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split(maxsplit=2) for line in lines if not line.startswith("#"))
     frozen = {name: seal for file, seal, name in rows if file == sample.path.name}
-    assert read(sample.language, sample.source).details().fingerprints == frozen
+    assert read(sample.language, sample.source).fingerprints() == frozen

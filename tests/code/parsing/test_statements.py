@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aletheia.code.languages import LANGUAGES, language_of
-from aletheia.code.statement import from_row, line_rows
+from aletheia.code.statement import Statement, line_rows
 from aletheia.code.worker import read
 from aletheia.workspace import Workspace
 
@@ -17,8 +17,8 @@ SAMPLES = Path(__file__).parents[3] / "fixtures" / "languages"
 def cut(language, source):
     source = source.encode() if isinstance(source, str) else source
     if language == "make":
-        return [from_row(row) for row in line_rows(source, is_makefile=True)]
-    return [from_row(row) for row in read(language, source).statement_rows()]
+        return [Statement.from_row(row) for row in line_rows(source, is_makefile=True)]
+    return [Statement.from_row(row) for row in read(language, source).statement_rows()]
 
 
 def shapes(language, source):
@@ -244,7 +244,7 @@ def test_plain_text_is_cut_into_lines(repo):
         (3, 3, 1),
         (4, 4, 0),
     ]
-    assert lines[0].shape == from_row(line_rows(b"one 'a'")[0]).shape
+    assert lines[0].shape == Statement.from_row(line_rows(b"one 'a'")[0]).shape
     assert lines[1].words == ("two", "b")
 
 
@@ -271,7 +271,7 @@ def test_statements_nest_wherever_a_sample_is_cut_off(sample):
 
 def test_comments_do_not_count_in_the_samples(sample):
     code = bytearray(sample.source)
-    for start, end in read(sample.language, sample.source).details().comments:
+    for start, end in read(sample.language, sample.source).comments():
         if b" @@ " in code[start:end]:
             code[start:end] = re.sub(rb"[^\n]", b" ", code[start:end])
     assert shapes(sample.language, bytes(code)) == shapes(sample.language, sample.source)

@@ -26,9 +26,9 @@ from aletheia.code.bindings import (
     Reference,
     digest_of,
 )
+from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.parsing.bindings.names import Chain, NameReader
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.term import Term
 from aletheia.code.parsing.layout import Rows
@@ -122,7 +122,7 @@ class _DefinitionReader:
         if name:
             self._defined.add(name.start_byte)
         if declaration.kind == "type":
-            return Definition(**vars(declaration), origins=self._bases(name))
+            return Definition(*declaration, origins=self._bases(name))
         definition = self._definition(declaration.name, declaration.kind, span)
         if not definition.digest and self._source.startswith(b"#", span[0]):  # a macro of C
             code = loose_tokens(self._source[slice(*span)])

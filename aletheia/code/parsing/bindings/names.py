@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from aletheia.code.bindings import SELF, Import, scope_of
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.nodes import COMMENTS, operands, text
 from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks
 from aletheia.code.parsing.syntax import Syntax

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from aletheia.code.chunks import Chunker
 from aletheia.code.facts import quote
 from aletheia.code.parsing.dialect import FALL_BACK, LOOK_UP, Dialect
 from aletheia.code.parsing.facts.expressions import MIRRORED, collection, several
-from aletheia.code.parsing.facts.term import LITERALS, Term, digest, name_of, operands
+from aletheia.code.parsing.facts.term import LITERALS, Term, Unread, digest, name_of, operands
 
 _MAX_SAID = 2000
 _MAX_PATH = 200
@@ -16,7 +17,7 @@ _COMPARISONS = {*MIRRORED, "in", "not in", "is", "is not", "instanceof", "=~"}
 _VALUES = {*LITERALS, "name", "member", "call", "index", "list", "map", "template"}
 _VALUES |= {"binary", "unary"}
 
-LocalScope = tuple[int, int, str]
+_Scope = tuple[int, int, str]
 
 
 class Noted(NamedTuple):
@@ -31,14 +32,14 @@ class Noted(NamedTuple):
     operator: str
     position: int
     nested: bool
-    scope: LocalScope
+    scope: _Scope
 
 
 class _Place(NamedTuple):
     """What surrounds a term."""
 
-    scope: LocalScope
-    type_scope: LocalScope
+    scope: _Scope
+    type_scope: _Scope
     in_function: bool = False
     nested: bool = False
     in_inner_closure: bool = False
@@ -47,15 +48,18 @@ class _Place(NamedTuple):
 
 
 class FactCollector:
-    def __init__(self, dialect: Dialect, size: int) -> None:
+    def __init__(self, dialect: Dialect, source: bytes, chunker: Chunker | None = None) -> None:
+        self._source = source
+        self._chunker = chunker
+        self._skipped: Unread | None = None  # the latest function, if its locals are not known
         self.noted: list[Noted] = []
         self._dialect = dialect
-        self._place = _Place((0, size, ""), (0, size, ""))
+        self._place = _Place((0, len(source), ""), (0, len(source), ""))
         self._path = self._callee = ""  # what the term at hand is the value or an argument of
         self._pending: list[tuple[Term, _Place, str, str]] = []
         self._switches: list[tuple[Term, _Place]] = []
         self._locals = {"self"}
-        self._parameter_defaults: set[tuple[LocalScope, str]] = set()
+        self._parameter_defaults: set[tuple[_Scope, str]] = set()
         self._visitors: dict[str, Callable[[Term], None]] = {
             "assignment": self._assignment,
             "bases": self._bases,
@@ -135,10 +139,23 @@ class FactCollector:
 
     def _name(self, term: Term) -> None:
         is_plain = term.text[:1].islower() and "." not in term.text
-        if is_plain and self._dialect.calls_bare and term.text not in self._locals:
+        if is_plain and self._dialect.calls_bare and not self._is_local(term.text):
             self._note(term, "calls", term.text, "()")
-        elif not is_plain or term.text not in self._locals:
+        elif not is_plain or not self._is_local(term.text):
             self._used(term)
+
+    def _is_local(self, name: str) -> bool:
+        """A function's locals count until the next one, so a skipped one may have to be read."""
+        skipped = self._skipped
+        if (
+            skipped
+            and name.rpartition(".")[2].encode() in self._source[skipped.start : skipped.end]
+        ):
+            collector = FactCollector(self._dialect, self._source)
+            collector.run(skipped)
+            self._locals |= collector._locals
+            self._skipped = None
+        return name in self._locals
 
     def _used(self, term: Term) -> None:
         if term.kind != "member" or term.text == term.label:
@@ -227,7 +244,7 @@ class FactCollector:
 
     def _receiver(self, callee: Term) -> None:
         receiver = callee.text.rpartition(".")[0]
-        if receiver != "self" and receiver not in self._locals:
+        if receiver != "self" and not self._is_local(receiver):
             self._note(callee, "uses", value=receiver)
 
     def _arguments(self, arguments: Sequence[Term], callee: str) -> None:
@@ -425,7 +442,14 @@ class FactCollector:
     def _function(self, term: Term) -> None:
         around = self._place
         if not around.in_function:
-            self._locals = {"self"}
+            self._locals, self._skipped = {"self"}, None
+        if isinstance(term, Unread):
+            # At the very start of a file, a function's scope could be mistaken for the file's.
+            chunker = self._chunker if term.start else None
+            if chunker and chunker.skips(term.start, term.end, term.size, around.type_scope):
+                self._skipped = term
+                return
+            term = term.lower().over(term, term)
         is_named = term.kind == "function" or bool(self._path and not self._callee)
         inside = around._replace(
             scope=(term.start, term.end, ""),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import textwrap
+from functools import partial
 
 from tree_sitter import Node
 
 from aletheia.code.parsing.dialect import MODIFIERS, Dialect
 from aletheia.code.parsing.facts import expressions, literals, statements
-from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.facts.term import Term, Unread
 
 _BUILDERS: dict[str, statements.Builder] = {
     "alternatives": expressions.alternatives,
@@ -52,20 +53,11 @@ _BUILDERS: dict[str, statements.Builder] = {
     "spliced": lambda children: Term("spliced", "", children),
 }
 _BUILDERS |= {kind: statements.definition(kind) for kind in ("function", "closure", "type")}
-_PLAIN: tuple[str, ...] = (
-    "bases",
-    "block",
-    "catch",
-    "code",
-    "members",
-    "raises",
-    "returns",
-    "switch",
-)
-_PLAIN += ("statement",)
+_PLAIN = ["bases", "block", "catch", "code", "members", "raises", "returns", "statement", "switch"]
 _BUILDERS |= {kind: statements.plain(kind) for kind in _PLAIN}
 
 _LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
+_HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
 _HOLES = ("hole", "expansion", "name", "member")
 # A type is left out, so that annotations come and go freely, except where it is the point.
 _TYPE_FIELDS = frozenset({"type", "return_type", "returns"})
@@ -92,9 +84,10 @@ class Lowering:
         self._dialect = dialect
         self._source = source
 
-    def lower(self, root: Node) -> Term:
+    def lower(self, root: Node, root_role: str = "code", *, is_lazy: bool = False) -> Term:
+        """If `is_lazy`, each function whose spelling is part of no fact is left `Unread`."""
         roles, cursor = self._dialect.roles, root.walk()
-        stack = [OpenNode(root, "code", "", False)]
+        stack = [OpenNode(root, root_role, "", False)]
         has_node = cursor.goto_first_child()
         while True:
             if not has_node:
@@ -111,6 +104,9 @@ class Lowering:
                     role = "ignored"
                 if _is_left_out(parent, role, field) or node.is_missing:
                     pass
+                elif is_lazy and role in ("function", "closure") and _stands_alone(stack, field):
+                    unread = Unread(role, node.descendant_count, partial(self.lower, node, role))
+                    _attach(parent, unread, node, field)
                 elif role not in _LEAVES and cursor.goto_first_child():
                     stack.append(OpenNode(node, role, field, _keeps_types(stack, role)))
                     continue
@@ -172,6 +168,12 @@ def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:
         return False
     is_annotation = role == "typename" and parent.role in ("parameter", "function")
     return is_annotation or field in _TYPE_FIELDS
+
+
+def _stands_alone(stack: list[OpenNode], field: str) -> bool:
+    """Tell whether a function is a statement or a variable's value, outside any expression."""
+    around = stack[:-1] if stack[-1].role == "assignment" and field == "value" else stack
+    return all(each.role in _HOLD_DECLARATIONS for each in around)
 
 
 def _keeps_types(stack: list[OpenNode], role: str) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import Chunker, Span
 from aletheia.code.facts import Fact
-from aletheia.code.parsing.comments import Span
 from aletheia.code.parsing.dialect import Dialect
 from aletheia.code.parsing.facts.collector import FactCollector, Noted
 from aletheia.code.parsing.facts.lowering import Lowering
@@ -21,14 +21,20 @@ _DEFINE = re.compile(rb"(\s*#\s*define\s+)(\w+)(\([^)]*\))?")
 _BEFORE_MACRO = b"void f(){"
 
 
-def read_facts(syntax: Syntax, source: bytes, root: Node, comments: list[Span]) -> list[Fact]:
-    lowered = Lowering(syntax.facts, source, {start for start, _ in comments}).lower(root)
-    return facts_of([lowered, *_macros(syntax, source)], syntax.facts, source)
+def read_facts(
+    syntax: Syntax, source: bytes, root: Node, comments: list[Span], chunker: Chunker | None
+) -> list[Fact]:
+    lowered = Lowering(syntax.facts, source, {start for start, _ in comments}).lower(
+        root, is_lazy=True
+    )
+    return facts_of([lowered, *_macros(syntax, source)], syntax.facts, source, chunker)
 
 
-def facts_of(terms: list[Term], dialect: Dialect, source: bytes) -> list[Fact]:
+def facts_of(
+    terms: list[Term], dialect: Dialect, source: bytes, chunker: Chunker | None = None
+) -> list[Fact]:
     """Return the facts in source order, the outer before the inner."""
-    return _placed(FactCollector(dialect, len(source)).run(Term("code", "", terms)), source)
+    return _placed(FactCollector(dialect, source, chunker).run(Term("code", "", terms)), source)
 
 
 def _macros(syntax: Syntax, source: bytes) -> Iterator[Term]:

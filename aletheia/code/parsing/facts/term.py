@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from hashlib import blake2b
 
@@ -27,6 +27,17 @@ class Term:
     def over(self, first: Term, last: Term) -> Term:
         self.start, self.end = first.start, last.end
         return self
+
+
+class Unread(Term):
+    """An outermost function, which is only lowered when its facts are wanted."""
+
+    __slots__ = ("lower", "size")
+
+    def __init__(self, kind: str, size: int, lower: Callable[[], Term]) -> None:
+        super().__init__(kind, "")
+        self.size = size  # in nodes
+        self.lower = lower
 
 
 def digest(text: str) -> str:

@@ -12,8 +12,9 @@ from functools import cache
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import LARGEST_MEMBER, Chunker
 from aletheia.code.parsing.literals import plain_escapes
-from aletheia.code.parsing.nodes import operands
+from aletheia.code.parsing.nodes import ends_in_comment, operands
 from aletheia.code.parsing.statements.drafts import LocalScope, StatementDraft
 from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts
 from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
@@ -86,7 +87,8 @@ class _OpenNode:
 class StatementCutter:
     """Collects the drafts of one source. It keeps its own stack, as trees can be very deep."""
 
-    def __init__(self, syntax: Syntax, source: bytes, root: Node) -> None:
+    def __init__(self, syntax: Syntax, source: bytes, root: Node, chunker: Chunker | None) -> None:
+        self._chunker = chunker
         self._root = root
         self.drafts: list[StatementDraft] = []
         self.file = StatementDraft(None, 0, len(source))
@@ -127,7 +129,7 @@ class StatementCutter:
             if frame.count > 1:
                 draft.tokens.append(b"\xff%d" % frame.count)
 
-    def _open_statement(self, nested: Nested, outer: _OpenNode) -> _OpenNode:
+    def _open_statement(self, nested: Nested, outer: _OpenNode) -> _OpenNode | None:
         placed = [part for part, _ in nested.parts if not isinstance(part, bytes)]
         start, end = placed[0].start_byte, placed[-1].end_byte
         is_item, is_alternative = "items" in nested.marks, "alternatives" in nested.marks
@@ -140,7 +142,10 @@ class StatementCutter:
         is_own_branch = is_alternative or "clauses" in nested.marks
         parent.adopt(draft, draft if is_own_branch else outer.block)
         parent.suggest_role(LIST if is_item else outer.role or BLOCK)
+        is_skipped = self._is_skipped(nested, draft, outer)
         self.drafts.append(draft)
+        if is_skipped:
+            return None
 
         parts: Iterable[Marked | Nested] = nested.parts
         if is_alternative:
@@ -151,6 +156,23 @@ class StatementCutter:
         frame.is_definition = outer.is_definition
         frame.usage = outer.usage if is_item else ""
         return frame
+
+    def _is_skipped(self, nested: Nested, draft: StatementDraft, outer: _OpenNode) -> bool:
+        """Offer the chunker a statement, unless its rows and those around it affect each other."""
+        if self._chunker is None or outer.scope.is_in_function or draft.is_alternative:
+            return False
+        if draft.end - draft.start > LARGEST_MEMBER and "functions" not in nested.marks:
+            return False
+        # The first statement ends its parent's head, and a comment is cut off its parent's end.
+        last = nested.parts[-1][0]
+        is_first = bool(self.drafts) and self.drafts[-1] is draft.parent
+        if is_first or not isinstance(last, Node) or last.type == ";" or ends_in_comment(last):
+            return False
+        parts = [
+            (sorted(marks), getattr(part, "descendant_count", 0)) for part, marks in nested.parts
+        ]
+        context = (draft.depth, draft.branch, outer.is_definition, outer.usage, parts)
+        return self._chunker.skips(draft.start, draft.end, context)
 
     def _alternative(self, nested: Nested) -> Iterable[Marked | Nested]:
         """Return the parts of an `else`, where an `if` that follows is no statement of its own."""

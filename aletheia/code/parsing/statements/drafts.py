@@ -24,11 +24,12 @@ _SUGGESTED_ROLES = (PLAIN, ITEM, LIST, BLOCK, HANDLER, SWITCH, LOOP, CONDITION, 
 class LocalScope:
     """The names that a function binds, anywhere in it. A file or a type binds none."""
 
-    __slots__ = ("bound", "globals", "has_locals", "outer")
+    __slots__ = ("bound", "globals", "has_locals", "is_in_function", "outer")
 
     def __init__(self, outer: LocalScope | None, *, has_locals: bool) -> None:
         self.outer = outer
         self.has_locals = has_locals
+        self.is_in_function: bool = has_locals or (outer is not None and outer.is_in_function)
         self.bound: set[bytes] = set()
         self.globals: set[bytes] = set()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.comments import Span
+from aletheia.code.chunks import Chunker, Span
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.layout import Rows
 from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
@@ -25,7 +25,9 @@ _DIRECTIVE_ROLES = {
 }
 
 
-def cut_into_rows(syntax: Syntax, reader: DeclarationReader, root: Node) -> list[list[Any]]:
+def cut_into_rows(
+    syntax: Syntax, reader: DeclarationReader, root: Node, chunker: Chunker | None
+) -> list[list[Any]]:
     """Return the fields of each statement, in source order."""
     source = visible = reader.source
     unparsed: list[Span] = []
@@ -39,7 +41,7 @@ def cut_into_rows(syntax: Syntax, reader: DeclarationReader, root: Node) -> list
                 root, visible = mended, hide(visible, broken)
                 unparsed = sorted(unparsed + broken)
                 break
-    walk = StatementCutter(syntax, visible, root)
+    walk = StatementCutter(syntax, visible, root, chunker)
     walk.walk()
     comment_starts = walk.reader.comment_starts
     for draft in walk.drafts:
