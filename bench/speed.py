@@ -27,6 +27,7 @@ from pathlib import Path
 
 from aletheia.code.languages import is_code
 from aletheia.repo.state import CHOSEN_MODEL, cache_folder, state_file
+from aletheia.server import control
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
 
@@ -34,24 +35,51 @@ ALETHEIA = os.path.join(sysconfig.get_path("scripts"), "aletheia")
 GIT = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
 GIT += ["-c", "core.hooksPath=none"]
 SETTLE_SECONDS = 2.1  # until then, file times are not trusted and contents are compared
-# The child reports its own peak, since a process starts with its parent's.
-PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2][2])"
 RULES_A_COPY = 5
+EVENTS = 5_000
 
 
-def processor_seconds():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
+def family_of(pid):
+    """Returns the folders in /proc of a resident process and its workers."""
+    if pid is None:
+        return []
+    children = Path(f"/proc/{pid}/task/{pid}/children")
+    workers = children.read_text().split() if children.exists() else []
+    return [Path(f"/proc/{each}") for each in (pid, *workers)]
+
+
+def seconds_used_by(pid):
+    """Returns its processor time, with that of its workers and of the commands that it has run."""
+    if pid is None:
+        return 0
+    own = sum(int((each / "schedstat").read_text().split()[0]) for each in family_of(pid))
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+    return own / 1e9 + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes_used_by(pid):
+    """Counts what the process and its workers share only once."""
+    sizes = [(each / "smaps_rollup").read_text() for each in family_of(pid)]
+    own = re.findall(r"Rss: +(\d+)", sizes[0])[:1]
+    workers = re.findall(r"Private_\w+: +(\d+)", "".join(sizes[1:]))
+    return sum(map(int, own + workers)) / 1024
 
 
 class Subject:
     """One command in one repository. Each row's method sets up a run and returns what to time."""
 
-    def __init__(self, command, root, saved=(), clock=time.perf_counter):
+    def __init__(self, command, root, saved=(), counts_processor=False):
         self.command = command
         self.root = root
         self.saved = saved
-        self.clock = clock
+        self.counts_processor = counts_processor
+        self.server = None
+
+    def clock(self):
+        if not self.counts_processor:
+            return time.perf_counter()
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return used.ru_utime + used.ru_stime + seconds_used_by(self.server)
 
     def run(self, command, stdin=""):
         """Returns the seconds taken, and the output."""
@@ -88,9 +116,11 @@ class Subject:
         self.await_background()
 
     def await_background(self):
-        """Waits for what a hook has left running, which would slow whatever is timed next."""
-        while subprocess.run(["pgrep", "-f", f"warming {self.root}"], capture_output=True).stdout:
-            time.sleep(0.1)
+        """Waits for the resident process's idle work, which would slow what is timed next."""
+        self.server = control.find(str(self.root))
+        used = None
+        while self.server and used != (used := seconds_used_by(self.server)):
+            time.sleep(0.25)
 
     def touch(self, number):
         with open(self.root / self.saved[number]["path"], "a") as file:
@@ -113,8 +143,8 @@ class Subject:
         self.run(*self.first_file_read(-number - 1, session))
         return self.first_file_read(number, session)
 
-    def shell_command(self, _number):
-        return self.after_tool(self.started_session(), "Bash", command="go vet ./...")
+    def shell_command(self, _number, session=None):
+        return self.after_tool(session or self.started_session(), "Bash", command="go vet ./...")
 
     def verify(self, _number):
         return [self.command, "verify"], ""
@@ -153,22 +183,25 @@ class Subject:
         return self.after_tool(session, "Edit", **edit)
 
 
-# Each row's title, its method, and a pattern for what most of its runs must print.
+# Each row's title, its method, a pattern for what most runs must print, and its aim by scale.
+LATER = {1: 2.5, 10: 4}
 ROWS = [
-    ("hook, later prompt", Subject.later_prompt, r"\[ok\]"),
-    ("hook, file read", Subject.file_read, r"\[ok\]"),
-    ("hook, file read that brings a rule", Subject.first_file_read, r"\[ok\]"),
-    ("hook, shell command", Subject.shell_command, "^$"),
-    ("hook, first prompt with the map", Subject.first_prompt, "Code map"),
-    ("verify, warm", Subject.verify, "verified"),
-    ("hook, prompt after an anchored file's edit", Subject.prompt_after_edit, r"\[ok\]"),
-    ("post-commit hook, one file", Subject.post_commit, ""),
-    ("hook, an edit that breaks a memory", Subject.breaking_edit, r"\[stale|\[check"),
-    ("hook, an edit that deletes its function", Subject.deletion, r"\[stale|\[check"),
+    ("a later prompt", Subject.later_prompt, r"\[ok\]", LATER),
+    ("a read", Subject.file_read, r"\[ok\]", LATER),
+    ("a read that brings a rule", Subject.first_file_read, r"\[ok\]", {}),
+    ("a shell command", Subject.shell_command, "^$", LATER),
+    ("a first prompt with the map", Subject.first_prompt, "Code map", {1: 4, 10: 8}),
+    ("verify, warm", Subject.verify, "verified", {1: 12, 10: 80}),
+    ("a prompt after an anchored file's edit", Subject.prompt_after_edit, r"\[ok\]", {}),
+    ("the post-commit hook", Subject.post_commit, "", {1: 8, 10: 12}),
+    ("an edit that breaks a memory", Subject.breaking_edit, r"\[stale|\[check", {1: 6, 10: 10}),
+    ("an edit that deletes its function", Subject.deletion, r"\[stale|\[check", {}),
 ]
+ALONE = ("a later prompt with no resident process", Subject.later_prompt, r"\[ok\]", {1: 9, 10: 14})
+WITH_MODEL = ("a later prompt with the model", Subject.later_prompt, r"\[ok\]", {1: 4, 10: 6})
 
 
-def measure(subjects, runs, title, prepare, expected):
+def measure(subjects, runs, scale, title, prepare, expected, aims):
     """Prints the median ratio for each subject. They take turns, so that noise falls on all."""
     results = {subject: [] for subject in subjects}
     for number, subject in itertools.product(range(runs), subjects):
@@ -186,7 +219,8 @@ def measure(subjects, runs, title, prepare, expected):
             f"{statistics.median(ratios):8.1f} times {statistics.median(seconds) * 1e3:6.0f} ms"
         )
         columns.append(f"{column} (worst {max(ratios):.1f}; {late} late)".ljust(48))
-    print(f"{title:<44}{''.join(columns)}".rstrip(), flush=True)
+    aim = f"aim {aims[scale]}" if scale in aims else ""
+    print(f"{title:<42}{aim:<8}{''.join(columns)}".rstrip(), flush=True)
 
 
 def copy_tree(clone, root, scale):
@@ -285,11 +319,23 @@ def built(command, root, clone, scale, draft_of):
     return saved
 
 
-def measure_peaks(subject):
-    for title, prepare in (("later", subject.later_prompt), ("first", subject.first_prompt)):
-        command, stdin = prepare(0)
-        peak = subject.run([sys.executable, "-S", "-c", PEAK, *command], stdin)[1].split()[-1]
-        print(f"peak memory, {title} prompt: {int(peak) / 1024:.0f} MB")
+def measure_memory(subject):
+    """Sends prompts, reads, commands and edits, with a new conversation every fifty events."""
+    sizes = []
+    for number in range(EVENTS):
+        memory, session = number % len(subject.saved), f"{os.getpid()}-{number // 50}"
+        if number % 20 == 0:
+            subject.touch(memory)
+        events = [
+            subject.shell_command(memory, session),
+            subject.first_prompt(memory, session),
+            subject.first_file_read(memory, session),
+            subject.first_file_read(-memory, session),
+        ]
+        subject.run(*events[number % 4])
+        if (number + 1) % (EVENTS // 5) == 0:
+            sizes.append(f"{megabytes_used_by(subject.server):.0f}")
+    print(f"its memory after each {EVENTS // 5} events: {', '.join(sizes)} MB")
 
 
 def measure_fresh_clone(subject, scratch):
@@ -308,13 +354,16 @@ def measure_fresh_clone(subject, scratch):
     print(f"fresh clone, the map: after {time.perf_counter() - start:.0f} s")
     clone.await_background()
     print(f"fresh clone, all checked in the background: after {time.perf_counter() - start:.0f} s")
+    print(f"fresh clone, memory by then: {megabytes_used_by(clone.server):.0f} MB")
+    control.stop(str(clone.root))
 
 
-def measure_model(subject, runs):
+def measure_model(subject, runs, scale):
     seconds, output = subject.aletheia("init", "--semantic")
     assert "by meaning" in output, output
     print(f"init --semantic, with the download: {seconds:.1f} s")
-    measure([subject], runs, "hook, later prompt with the model", Subject.later_prompt, r"\[ok\]")
+    subject.started_session()
+    measure([subject], runs, scale, *WITH_MODEL)
     assert "too late" not in subject.aletheia("doctor")[1], "words served in its place"
     os.unlink(state_file(str(subject.root), CHOSEN_MODEL))
 
@@ -333,9 +382,35 @@ def read_options():
     return parser.parse_args()
 
 
+def measure_all(subjects, options, scratch):
+    def is_wanted(title):
+        return re.search(options.only, title)
+
+    ours = subjects[0]
+    if is_wanted("map, no cache"):
+        measure(subjects, 3, options.scale, "map, no cache", Subject.cold_map, ":", {})
+    for subject in subjects:
+        subject.restore()
+    if is_wanted(ALONE[0]):
+        os.environ["ALETHEIA_BACKGROUND"] = "0"
+        measure(subjects, options.runs, options.scale, *ALONE)
+        del os.environ["ALETHEIA_BACKGROUND"]
+    for row in ROWS:
+        if is_wanted(row[0]):
+            measure(subjects, options.runs, options.scale, *row)
+    print(f"the resident process's memory: {megabytes_used_by(ours.server):.0f} MB")
+    if is_wanted("growth"):
+        measure_memory(ours)
+    if is_wanted("fresh clone"):
+        measure_fresh_clone(ours, scratch)
+    if is_wanted(WITH_MODEL[0]) and find_spec("onnxruntime"):
+        measure_model(ours, options.runs, options.scale)
+
+
 def main():
     options = read_options()
-    clock = processor_seconds if options.processor else time.perf_counter
+    for name in ("CI", "ALETHEIA_BACKGROUND"):
+        os.environ.pop(name, None)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         os.environ["HOME"] = scratch
         folder = (options.keep or Path(scratch)).resolve()
@@ -347,20 +422,11 @@ def main():
         for command, name, saver, draft_of in stores:
             root = folder / f"{name}-{options.scale}"
             saved = built(saver, root, options.clone, options.scale, draft_of)
-            subjects.append(Subject(command, root, saved, clock))
-        if re.search(options.only, "map, no cache"):
-            measure(subjects, 3, "map, no cache", Subject.cold_map, ":")
-        for subject in subjects:
-            subject.restore()
-        for title, prepare, expected in ROWS:
-            if re.search(options.only, title):
-                measure(subjects, options.runs, title, prepare, expected)
-        if re.search(options.only, "peak memory"):
-            measure_peaks(subjects[0])
-        if re.search(options.only, "fresh clone"):
-            measure_fresh_clone(subjects[0], Path(scratch))
-        if re.search(options.only, "model") and find_spec("onnxruntime"):
-            measure_model(subjects[0], options.runs)
+            subjects.append(Subject(command, root, saved, options.processor))
+        try:
+            measure_all(subjects, options, Path(scratch))
+        finally:
+            control.stop(str(subjects[0].root))
 
 
 if __name__ == "__main__":
