@@ -33,7 +33,7 @@ from aletheia.instructions.audit.variables import missing_variables, variables_a
 from aletheia.instructions.audit.versions import stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.audit.written_names import is_still_used, own_names
-from aletheia.instructions.audit.written_paths import Relevance, without_copied_skills
+from aletheia.instructions.audit.written_paths import DocumentRelevance, without_copied_skills
 from aletheia.instructions.document import Document
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
@@ -64,7 +64,7 @@ def _reports(
 ) -> Iterator[StaleReference]:
     """Yield what each check finds; first what history explains, as a later repeat is dropped."""
     references = without_copied_skills(references_in(sentences), today)
-    relevance = Relevance(references, today)
+    relevance = DocumentRelevance(references, today)
     lost_paths = LostPaths(history, today).among(references)
     yield from lost_paths.values()
     others = [reference for reference in references if reference not in lost_paths]
@@ -86,7 +86,10 @@ def _reports(
 
 
 def _stale_names(
-    references: list[Reference], today: WorkTreeIndex, history: LossHistory, relevance: Relevance
+    references: list[Reference],
+    today: WorkTreeIndex,
+    history: LossHistory,
+    relevance: DocumentRelevance,
 ) -> Iterator[StaleReference]:
     names = own_names(today, references)
     lacking = {name for name in set(names.values()) if not is_still_used(today, name)}

@@ -13,7 +13,7 @@ from aletheia.instructions.audit.reports import NAME, TEST, StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, spellings
 from aletheia.instructions.audit.written_names import WrittenName
-from aletheia.instructions.audit.written_paths import Relevance
+from aletheia.instructions.audit.written_paths import DocumentRelevance
 from aletheia.repo.roles import is_test
 from aletheia.text.terms import identifier_parts
 
@@ -31,7 +31,10 @@ class MissingNames:
     """Judges the names that nothing uses today, and that history does not explain."""
 
     def __init__(
-        self, names: dict[Reference, WrittenName], today: WorkTreeIndex, relevance: Relevance
+        self,
+        names: dict[Reference, WrittenName],
+        today: WorkTreeIndex,
+        relevance: DocumentRelevance,
     ) -> None:
         self._names = names
         self._today = today

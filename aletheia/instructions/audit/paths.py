@@ -17,7 +17,7 @@ from aletheia.instructions.audit.reports import GLOB, PATH, StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, endings
 from aletheia.instructions.audit.written_paths import (
-    Relevance,
+    DocumentRelevance,
     ending_of,
     has_usual_ending,
     looks_like_a_path,
@@ -173,7 +173,7 @@ def _is_sample_data(path: str) -> bool:
 
 
 def missing_paths(
-    references: list[Reference], today: WorkTreeIndex, relevance: Relevance
+    references: list[Reference], today: WorkTreeIndex, relevance: DocumentRelevance
 ) -> Iterator[StaleReference]:
     """Yield a report for each path that is not there, whether or not history had it."""
     drawings: dict[Passage, list[Reference]] = defaultdict(list)
@@ -193,7 +193,9 @@ def report_missing(reference: Reference, path: str, today: WorkTreeIndex) -> Sta
     return report_of(reference, PATH, path, f"does not exist{hint}")
 
 
-def _missing_path(reference: Reference, today: WorkTreeIndex, relevance: Relevance) -> str | None:
+def _missing_path(
+    reference: Reference, today: WorkTreeIndex, relevance: DocumentRelevance
+) -> str | None:
     written = written_path(reference)
     if not written or reference.style in (FENCE, WHOLE_SPAN) or written.startswith("/"):
         return None
@@ -294,7 +296,7 @@ def unmatched_scopes(document: Document, today: WorkTreeIndex) -> Iterator[Stale
 
 
 def unmatched_globs(
-    sentence: Sentence, today: WorkTreeIndex, relevance: Relevance
+    sentence: Sentence, today: WorkTreeIndex, relevance: DocumentRelevance
 ) -> Iterator[StaleReference]:
     """Yield the globs in a sentence that start in a folder of the project and fit nothing."""
     for span in sentence.spans:

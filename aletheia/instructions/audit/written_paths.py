@@ -135,7 +135,7 @@ def _is_bare_file_name(reference: Reference, text: str) -> bool:
     return bool(_FILE_NAME.search(text))
 
 
-class Relevance:
+class DocumentRelevance:
     """Whether a document speaks of this repository, judged by how many of its paths are there.
 
     Rules are often copied from other projects, or describe another's code. What such a text names
