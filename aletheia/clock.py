@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -54,7 +55,6 @@ class Deadline:
 
     def __init__(self, seconds: float = float("inf")) -> None:
         self._end = self._end_of_step = time.monotonic() + seconds
-        self.was_missed = False  # some work was given up for its sake
         self.has_put_off_work = False  # some was not even begun
 
     @property
@@ -68,7 +68,6 @@ class Deadline:
 
     def check(self) -> None:
         if self.remaining <= 0:
-            self.was_missed = True
             raise OutOfTime("the deadline passed before the check was complete")
 
     def in_turn(
@@ -82,7 +81,8 @@ class Deadline:
             put_off = []
             for item in items:
                 try:
-                    result = self._within(shares, work, item)
+                    with self.share(*shares):
+                        result = work(item)
                 except OutOfTime:
                     put_off.append(item)
                 else:
@@ -94,11 +94,13 @@ class Deadline:
         if put_off:
             raise OutOfTime("a check needs more than its share of the time")
 
-    def _within(self, shares: tuple[float, float], work: Callable[[T], Result], item: T) -> Result:
+    @contextmanager
+    def share(self, to_begin: float, to_end: float) -> Iterator[None]:
+        """Leave the work inside only these shares of the time, to begin a step and to end it."""
         ends, now, remaining = (self._end, self._end_of_step), time.monotonic(), self.remaining
         if remaining > 0:
-            self._end, self._end_of_step = (now + share * remaining for share in shares)
+            self._end, self._end_of_step = now + to_begin * remaining, now + to_end * remaining
         try:
-            return work(item)
+            yield
         finally:
             self._end, self._end_of_step = ends

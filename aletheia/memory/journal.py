@@ -28,7 +28,6 @@ class Journal:
         self.has_background_command = False  # one that the task left running
         self.was_compacted = False  # and what was lost has yet to be sent again
         self.has_history = False  # a transcript from another conversation, yet to be read
-        self.is_behind = False  # time ran out before some changes were judged
         self.is_looking = False  # for changes; it stays set if that is cut short
         self.has_used_tools = False
         self.was_asked_to_capture = False
@@ -47,7 +46,7 @@ class Journal:
     @property
     def may_have_missed_changes(self) -> bool:
         """Tell whether a change may be the agent's though it was not made by the last command."""
-        return self.has_background_command or self.is_behind or self.is_looking
+        return self.has_background_command or self.is_looking
 
     def exists(self) -> bool:
         """Tell whether any conversation has been noted here, so that a store must be near."""

@@ -60,7 +60,7 @@ def test_input_that_never_ends_does_not_hold_up_the_prompt(app):
 
 
 def test_ask_again_compact_ask(agent, tries):
-    assert f"{tries} [ok] Uploads are tried 5 times (app/upload.py:12" in agent.ask("uploads?")
+    assert f"{tries} [ok] Uploads are tried 5 times (app/upload.py:9-16)" in agent.ask("uploads?")
     assert agent.ask("uploads?") == ""
     assert agent.send("SessionStart", source="resume") == agent.ask("uploads?") == ""
     assert f"{tries} [ok]" in agent.send("SessionStart", source="compact")

@@ -144,6 +144,28 @@ def test_what_a_late_hook_sent_is_retracted(app, agent, tries, tmp_path):
     assert f"{tries} [stale" in agent.ask("go on")
 
 
+@pytest.mark.parametrize("is_by_shell", [False, True])
+@pytest.mark.parametrize("next_event", ["prompt", "stop"])
+def test_a_change_that_was_not_judged_in_time_comes_later(
+    app, agent, tries, is_by_shell, next_event
+):
+    agent.ask("go on")
+    if is_by_shell:
+        late = agent.shell("sed -i.old 's/range(5)/range(3)/' app/upload.py", seconds=0)
+    else:
+        late = agent.edit("app/upload.py", "range(5)", "range(3)", seconds=0)
+    for number in range(2):
+        late += agent.shell(f"touch {number}", seconds=0)
+    assert tries not in late
+    assert f"{tries} [stale" in (agent.ask("and now") if next_event == "prompt" else agent.stop())
+
+
+def test_the_stop_speaks_of_a_change_that_is_never_judged_in_time(app, agent, tries):
+    agent.edit("app/upload.py", "range(5)", "range(3)", seconds=0)
+    assert "Run `aletheia verify`" in agent.stop(seconds=0)
+    assert agent.stop() == ""
+
+
 def test_many_watched_files_are_compared_with_their_commit(app, agent, tries):
     for number in range(210):
         app.write(f"app/part{number}.py", "print(1)\n" if number == 7 else "x = 1\n")

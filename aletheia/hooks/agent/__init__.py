@@ -8,10 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from aletheia.errors import AletheiaError, OutOfTime
-from aletheia.hooks.agent import prompt, start, stop, subagent, tool
-from aletheia.hooks.agent.conversation import Conversation
+from aletheia.hooks.agent import changes, prompt, start, stop, subagent, tool
+from aletheia.hooks.agent.conversation import Conversation, Options
 from aletheia.hooks.agent.message import Message
-from aletheia.hooks.agent.occasion import Options
 from aletheia.hooks.clients import client_named, sender_of
 from aletheia.hooks.clients.client import (
     COMPACTION,
@@ -41,10 +40,9 @@ _HANDLERS = {
     DELEGATION: subagent.answer,
     SUBAGENT: subagent.answer,
     STOP: stop.answer,
-    END: Conversation.end,
 }
 _LATE = (
-    "Aletheia ran out of time and left out what was not ready. It goes on at the next prompt; "
+    "Aletheia ran out of time and left out what was not ready. It goes on at the next event; "
     "`aletheia recall` and `aletheia map` finish now."
 )
 
@@ -59,7 +57,6 @@ class _Run:
         self._hand_over = hand_over
         self._arguments = request.arguments
         self._is_dry = "--dry-run" in request.arguments
-        self._deadline = request.deadline()
         self._event = Event()
         self._message = Message(client_named("claude"), self._event)
         self._root: str | None = None
@@ -76,7 +73,7 @@ class _Run:
         return self._reply(is_final=True)
 
     def _reply(self, *, is_final: bool) -> Reply:
-        message, deadline = self._message, self._deadline
+        message = self._message
         is_late = message.is_late or not is_final
         if is_late and self._event.moment != STOP:  # context there would keep the agent going
             message = message.with_notice(_LATE)
@@ -84,7 +81,7 @@ class _Run:
         return Reply(
             stdout=f"{output}\n".encode("utf-8", "replace") if output else b"",
             roots=self._conversation.roots if self._conversation else [],
-            has_work_left=is_late or deadline.was_missed or deadline.has_put_off_work,
+            has_work_left=is_late,
             is_final=is_final,
         )
 
@@ -115,9 +112,8 @@ class _Run:
             self._event = replace(self._event, folder=folder)
         self._message = Message(client, self._event)
         conversation = self._conversation = Conversation(
-            client, self._event, self._message, options, self._deadline, self._checkpoint
+            client, self._event, self._message, options, self._request, self._checkpoint
         )
-        conversation.started = self._request.started
         self._root = conversation.home_root
         if "\ufffd" in self._event.prompt:
             self._log(AletheiaError("the event is not valid UTF-8; some of its prompt was lost"))
@@ -126,7 +122,10 @@ class _Run:
         self._checkpoint()
         cleanup.callback(conversation.journal.unlock)
         with conversation:
-            if self._event.moment == END or not conversation.is_twin(raw):
+            if self._event.moment == END:
+                conversation.end()
+            elif not conversation.is_duplicate(raw):
+                changes.judge_postponed(conversation)
                 _HANDLERS[self._event.moment](conversation)
 
     def _options(self, words: list[str]) -> Options:

@@ -1,99 +1,200 @@
-"""After files have changed, by a tool or a command: the task map, the harm done, and the rules."""
+"""After files have changed, by a tool or a command: the task map, what broke, and the rules.
+
+A change that cannot be judged in time is put aside with what its files held before. Later events
+give it a part of their time, and the stop says if any is still left.
+"""
 
 from __future__ import annotations
 
+import json
+import time
+from contextlib import suppress
+from typing import Any
+
 from aletheia.errors import GitError, OutOfTime, Unreadable
-from aletheia.hooks.agent import harm
-from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.agent.turn import EDITED, StoreContext
-from aletheia.hooks.agent.watch import UNKNOWN, Change, Watch
-from aletheia.hooks.clients.client import Edit
+from aletheia.hooks.agent import breakage, shell
+from aletheia.hooks.agent.breakage import ChangeSet
+from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
+from aletheia.hooks.agent.watch import UNKNOWN, OldContent, Watch, WatchFolder, nested_roots
+from aletheia.hooks.clients.client import PROMPT, STOP, Edit
 from aletheia.memory.scopes import rules_for_file
 from aletheia.memory.tasks import names_containing
 from aletheia.repo.git.objects import Objects
 from aletheia.text.decoding import decode
 
 _MOST_FILES_OF_A_TASK = 12  # more at once come from a checkout or a formatter
+_SECONDS_TO_START = 2  # at most, from a command's end to its hook's start
+_POSTPONED = "postponed:"  # in the shared session, by a name under which the old files are kept
+_MOST_FAILURES = 3  # tries that get no further; then it waits for the stop, and holds up nothing
 
 
 def after_edits(conversation: Conversation) -> None:
     """Deal with the files that an editing tool names."""
-    edits_by_turn: dict[StoreContext, dict[str, Edit]] = {}
+    edits_by_store: dict[StoreContext, dict[str, Edit]] = {}
     spellings: set[str] = set()
     for edit in conversation.event.edits:
-        for turn, paths in conversation.places_of(edit.path):
-            edits_by_turn.setdefault(turn, {})[paths[-1]] = edit
+        for store, paths in conversation.places_of(edit.path):
+            edits_by_store.setdefault(store, {})[paths[-1]] = edit
             spellings.update(paths)
-    for turn, edits in edits_by_turn.items():
-        watch = Watch(turn.workspace, conversation.event.session, conversation.journal.task_started)
+    was_looking, conversation.journal.is_looking = conversation.journal.is_looking, True
+    conversation.commit()
+    for store, edits in edits_by_store.items():
+        watch = _watch(store)
         seen = watch.changes_by_edit(spellings)
         changes = {}
         for path, edit in edits.items():
-            changes[path] = _before_edit(turn, path, edit, seen.get(path, UNKNOWN))
-            _record(turn, path, [new for _, new in edit.replacements])
-        _judge(turn, watch, changes, spellings)
+            changes[path] = _before_edit(store, path, edit, seen.get(path, UNKNOWN))
+            _record(store, path, [new for _, new in edit.replacements])
+        _judge_new(store, watch, ChangeSet(changes, sorted(spellings), conversation.agent))
+    conversation.journal.is_looking = was_looking
 
 
-def after_changes(turn: StoreContext, watch: Watch, changes: dict[str, Change]) -> None:
-    """Deal with the files that were found changed after a command."""
-    if len(changes) <= _MOST_FILES_OF_A_TASK:
-        for path, change in changes.items():
-            _record(turn, path, _new_lines(turn, path, change))
-    _judge(turn, watch, changes, set(changes))
+def after_command(conversation: Conversation, command: shell.Command | None = None) -> None:
+    """Deal with what has changed on disk, in the stores near the agent and its command."""
+    command = command or shell.read("", conversation.event.folder)
+    roots = [store.root for store in conversation.stores_visited()]
+    if not conversation.options.only_folder:
+        for store in conversation.stores_here()[:1]:
+            roots += nested_roots(store.workspace)
+        for folder in command.folders:
+            roots += conversation.roots_over(folder)
+    journal, seconds = conversation.journal, conversation.event.command_seconds
+    began = None
+    if seconds is not None and not journal.may_have_missed_changes:
+        began = int((conversation.started - seconds - _SECONDS_TO_START) * 10**9)
+    # A look that is cut short is taken again, but must not hold up one prompt after another.
+    journal.is_looking = conversation.event.moment != PROMPT
+    conversation.commit()
+    for root in dict.fromkeys(roots):
+        store = conversation.store_at(root)
+        watch = _watch(store)
+        if changes := watch.changes_by_command(command.paths, began):
+            conversation.visit(root)
+            if len(changes) <= _MOST_FILES_OF_A_TASK:
+                for path, old in changes.items():
+                    _record(store, path, _new_lines(store, path, old))
+            _judge_new(store, watch, ChangeSet(changes, list(changes), conversation.agent))
+        if watch.saw_others_work and conversation.event.moment != STOP:
+            store.retract()
+    journal.is_looking = False
 
 
-def _judge(turn: StoreContext, watch: Watch, changes: dict[str, Change], paths: set[str]) -> None:
-    journal = turn.occasion.journal
-    is_second_try, journal.is_behind = journal.is_behind, False
+def judge_postponed(conversation: Conversation) -> None:
+    """Go on with the changes that there was no time for. What they broke is told as usual."""
+    moment = conversation.event.moment
+    with conversation.deadline.share(0.5, 0.7), suppress(OutOfTime):
+        if conversation.journal.is_looking and moment in (PROMPT, STOP):
+            after_command(conversation)
+        for store in conversation.stores_visited():
+            for name, progress in store.shared.with_prefix(_POSTPONED).items():
+                if moment == STOP or progress["failures"] < _MOST_FAILURES:
+                    _resume(store, name, progress)
+
+
+def give_up_postponed(conversation: Conversation) -> bool:
+    """Tell whether some change has still not been judged, and try it no more."""
+    is_left, conversation.journal.is_looking = conversation.journal.is_looking, False
+    for store in conversation.stores_visited():
+        is_left |= bool(store.shared.with_prefix(_POSTPONED))
+        store.shared.clear(_POSTPONED)
+    return is_left
+
+
+def _watch(store: StoreContext) -> Watch:
+    conversation = store.conversation
+    return Watch(store.workspace, conversation.event.session, conversation.journal.task_started)
+
+
+def _judge_new(store: StoreContext, watch: Watch, changes: ChangeSet) -> None:
+    if not _judge(store, watch, changes):
+        store.message.is_late = True
+        name = str(time.time_ns())
+        _keep_old_files(store, name, changes.before)
+        _note_progress(store, name, changes, failures=0)
+    store.conversation.commit()
+    if store.conversation.event.moment == STOP:
+        return  # anything said here would keep the agent going
+    breakage.report(store)
+    for path in list(changes.before)[:_MOST_FILES_OF_A_TASK]:
+        store.add_memories(rules_for_file(store.workspace, path))
+
+
+def _judge(store: StoreContext, watch: Watch, changes: ChangeSet) -> bool:
+    """Note what the changes broke, and tell whether there was time for all of it."""
     try:
-        verdicts = harm.record(turn, changes, paths)
-        watch.follow(pointer.path for verdict in verdicts for pointer in verdict.pointers)
+        for verdict in breakage.record(store, changes):
+            watch.follow(pointer.path for pointer in verdict.pointers)
     except OutOfTime:
-        # One more try and no third, or a slow change would hold up every later command.
-        journal.is_behind = not is_second_try
-        turn.message.is_late = True
+        return False
     finally:
-        if not journal.is_behind:
-            turn.occasion.commit()  # the harm is noted before its traces go
-            watch.accept()
-    harm.report(turn)
-    for path in list(changes)[:_MOST_FILES_OF_A_TASK]:
-        turn.add_memories(rules_for_file(turn.workspace, path))
+        watch.accept()
+    return True
 
 
-def _record(turn: StoreContext, path: str, written: list[str]) -> None:
-    if turn.occasion.journal.task:
-        names = names_containing(turn.workspace.symbols, path, written)
-        earlier = turn.shared.get(EDITED + path) or []
-        turn.shared.set(EDITED + path, list(dict.fromkeys(earlier + names)))
+def _resume(store: StoreContext, name: str, progress: dict[str, Any]) -> None:
+    paths, judged = progress["paths"], progress["judged"]
+    before = _old_files(store, name) or dict.fromkeys(paths, UNKNOWN)
+    changes = ChangeSet(before, paths, progress["by"], list(judged), is_postponed=True)
+    if _judge(store, _watch(store), changes):
+        store.shared.set(_POSTPONED + name, None)
+    else:
+        failures = progress["failures"] + (changes.judged == judged)
+        _note_progress(store, name, changes, failures)
 
 
-def _new_lines(turn: StoreContext, path: str, change: Change) -> list[str]:
-    if change.content is None:
+def _note_progress(store: StoreContext, name: str, changes: ChangeSet, failures: int) -> None:
+    progress = {"paths": changes.paths, "by": changes.author, "judged": changes.judged}
+    store.shared.set(_POSTPONED + name, {**progress, "failures": failures})
+
+
+def _keep_old_files(store: StoreContext, name: str, before: dict[str, OldContent]) -> None:
+    texts = {
+        path: [None if old.content is None else old.content.decode("latin-1"), old.is_known]
+        for path, old in before.items()
+    }
+    WatchFolder(store.root).write(name, json.dumps(texts).encode())
+
+
+def _old_files(store: StoreContext, name: str) -> dict[str, OldContent]:
+    return {
+        path: OldContent(None if text is None else text.encode("latin-1"), is_known)
+        for path, (text, is_known) in WatchFolder(store.root).read_json(name).items()
+    }
+
+
+def _record(store: StoreContext, path: str, written: list[str]) -> None:
+    if store.conversation.journal.task:
+        names = names_containing(store.workspace.symbols, path, written)
+        earlier = store.shared.get(EDITED + path) or []
+        store.shared.set(EDITED + path, list(dict.fromkeys(earlier + names)))
+
+
+def _new_lines(store: StoreContext, path: str, old: OldContent) -> list[str]:
+    if old.content is None:
         return []
     try:
-        lines = decode(turn.workspace.tree.read(path)).splitlines()
+        lines = decode(store.workspace.tree.read(path)).splitlines()
     except Unreadable:
         return []
-    old_lines = set(decode(change.content).splitlines())
+    old_lines = set(decode(old.content).splitlines())
     return [line for line in lines if line not in old_lines][:50]
 
 
-def _before_edit(turn: StoreContext, path: str, edit: Edit, seen: Change) -> Change:
+def _before_edit(store: StoreContext, path: str, edit: Edit, seen: OldContent) -> OldContent:
     """Take it from the client, else undo the edit, else as it was last `seen`, else as staged."""
-    if original := turn.occasion.event.original_file:
-        return Change(original.encode("utf-8", "replace"))
+    if original := store.conversation.event.original_file:
+        return OldContent(original.encode("utf-8", "replace"))
     try:
-        text = decode(turn.workspace.tree.read(path)) if edit.replacements else ""
+        text = decode(store.workspace.tree.read(path)) if edit.replacements else ""
         if edit.replacements and all(new and text.count(new) == 1 for _, new in edit.replacements):
             for old, new in reversed(edit.replacements):
                 text = text.replace(new, old)
-            return Change(text.encode("utf-8", "replace"))
+            return OldContent(text.encode("utf-8", "replace"))
         if seen.is_known:
             return seen
-        staged = Objects(turn.workspace.git).file_at("", path)
+        staged = Objects(store.workspace.git).file_at("", path)
     except (Unreadable, GitError):
         return UNKNOWN
     # What is staged may be older than the code that the edit replaced.
     is_current = all(old in decode(staged) for old, _ in edit.replacements[:1])
-    return Change(staged) if is_current else UNKNOWN
+    return OldContent(staged) if is_current else UNKNOWN

@@ -6,10 +6,10 @@ import time
 
 from aletheia.codemap import MAP_BUDGET
 from aletheia.codemap.mapper import code_map, count_source_files
-from aletheia.hooks.agent.conversation import Conversation
+from aletheia.hooks.agent import breakage
+from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.start import restore
 from aletheia.hooks.agent.task_maps import save_recorded_task
-from aletheia.hooks.agent.turn import EDITED, TOLD, StoreContext
 from aletheia.hooks.agent.watch import start_watching
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
 from aletheia.text.display import one_line
@@ -32,65 +32,65 @@ def answer(conversation: Conversation) -> None:
         _answer_prompt(conversation, event.prompt)
     if event.session and not is_notice and not event.agent:
         # What the user changed since the last task is not the agent's doing.
-        for turn in conversation.turns_here():
-            start_watching(turn.workspace, event.session)
+        for store in conversation.stores_here():
+            start_watching(store.workspace, event.session)
 
 
 def _answer_prompt(conversation: Conversation, prompt: str) -> None:
-    turns = conversation.turns_here()
-    is_first = bool(turns) and not turns[0].listener.get(TOLD + "map")
+    stores = conversation.stores_here()
+    is_first = bool(stores) and not stores[0].listener.get(TOLD + "map")
     catch_up(conversation)
-    for turn in turns:
-        turn.add_standing_rules()
-        _add_matches(turn, prompt, _ROOM_FOR_MAP if is_first else 0)
-        _add_task_maps(turn, prompt)
+    for store in stores:
+        store.add_standing_rules()
+        _add_matches(store, prompt, _ROOM_FOR_MAP if is_first else 0)
+        _add_task_maps(store, prompt)
     if is_first:
-        _add_map(turns[0], prompt, conversation.options.map_budget)
+        _add_map(stores[0], prompt, conversation.options.map_budget)
 
 
 def catch_up(conversation: Conversation) -> None:
-    """Add what has become of the memories that the agent believes, or has harmed."""
+    """Add what has become of the memories that the agent believes, or has broken."""
     if conversation.journal.was_compacted or conversation.journal.has_history:
         restore(conversation)
-    conversation.report_harm()
-    for turn in conversation.turns_visited():
-        turn.retract()
+    breakage.report_all(conversation)
+    for store in conversation.stores_visited():
+        store.retract()
 
 
 def _begin_task(conversation: Conversation) -> None:
     journal = conversation.journal
     conversation.agent = ""
-    for turn in conversation.turns_visited():
-        if turn.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
-            save_recorded_task(turn)
+    for store in conversation.stores_visited():
+        if store.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
+            save_recorded_task(store)
     journal.task = summarize_prompt(conversation.event.prompt)
     journal.task_started = time.time_ns()
-    journal.is_behind = journal.is_looking = journal.has_background_command = False
+    journal.is_looking = journal.has_background_command = False
     journal.delegations.clear()
     journal.unnamed_subagents.clear()
 
 
-def _add_matches(turn: StoreContext, prompt: str, keep_free: int) -> None:
+def _add_matches(store: StoreContext, prompt: str, keep_free: int) -> None:
     if not prompt.strip():
-        turn.message.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
+        store.message.silences.append('no memory: the prompt is empty; try --dry-run "some words"')
         return
-    matches = turn.add_answer(prompt, is_task=True, keep_free=keep_free)
+    matches = store.add_answer(prompt, is_task=True, keep_free=keep_free)
     if not matches.hits:
-        turn.message.silences.append(f"no memory: {matches.closing or 'none matches the prompt'}")
+        store.message.silences.append(f"no memory: {matches.closing or 'none matches the prompt'}")
 
 
-def _add_task_maps(turn: StoreContext, prompt: str) -> None:
-    for task in task_maps_like(turn.root, prompt):
-        if turn.listener.get(TOLD + task.prompt):
+def _add_task_maps(store: StoreContext, prompt: str) -> None:
+    for task in task_maps_like(store.root, prompt):
+        if store.listener.get(TOLD + task.prompt):
             continue
         heading = f'An earlier task like this one ("{one_line(task.prompt)}") changed:'
-        if turn.say(heading, lines_today(turn.workspace, task)):
-            turn.listener.set(TOLD + task.prompt, True)
+        if store.say(heading, lines_today(store.workspace, task)):
+            store.listener.set(TOLD + task.prompt, True)
 
 
-def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
+def _add_map(store: StoreContext, prompt: str, budget: int | None) -> None:
     """Add the map. If time runs out, the index keeps its work and a later prompt has it."""
-    workspace = turn.workspace
+    workspace = store.workspace
     if budget is None:
         count = count_source_files(workspace.tree)
         budget = next((size for below, size in _MAP_BUDGETS if count < below), MAP_BUDGET)
@@ -100,7 +100,7 @@ def _add_map(turn: StoreContext, prompt: str, budget: int | None) -> None:
     if budget:
         text = code_map(workspace.symbols, workspace.git, prompt, budget).text
         heading = "Code map from Aletheia, with today's lines; most relevant first:"
-        why = "" if turn.say(heading, text.splitlines()) else "no file matches the prompt"
+        why = "" if store.say(heading, text.splitlines()) else "no file matches the prompt"
     if why:
-        turn.message.silences.append(f"no map: {why}")
-    turn.listener.set(TOLD + "map", True)
+        store.message.silences.append(f"no map: {why}")
+    store.listener.set(TOLD + "map", True)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from aletheia.hooks.agent import transcript
-from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.agent.turn import TOLD, StoreContext
+from aletheia.hooks.agent import breakage, transcript
+from aletheia.hooks.agent.conversation import TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.watch import start_watching
 from aletheia.hooks.clients.client import COMPACTION
 from aletheia.memory.verdict_text import headline
@@ -16,14 +15,14 @@ from aletheia.store.reader import id_of
 
 def answer(conversation: Conversation) -> None:
     event, journal = conversation.event, conversation.journal
-    turns = conversation.turns_visited()
+    stores = conversation.stores_visited()
     is_compaction = event.moment == COMPACTION or event.source == "compact"
     if is_compaction:
         journal.was_compacted = True
     elif event.source == "clear":
-        for turn in turns:
-            turn.listener.forget_memories()
-            turn.listener.clear(TOLD)
+        for store in stores:
+            store.listener.forget_memories()
+            store.listener.clear(TOLD)
     elif event.source in ("fork", "resume") and not journal.task_started:
         journal.has_history = True
         if event.source == "fork":
@@ -31,15 +30,15 @@ def answer(conversation: Conversation) -> None:
     if not event.is_heard:
         return
     restore(conversation)
-    conversation.report_harm()
-    for turn in turns:
-        turn.retract()
-    for turn in conversation.turns_here():
-        turn.add_standing_rules()
+    breakage.report_all(conversation)
+    for store in stores:
+        store.retract()
+    for store in conversation.stores_here():
+        store.add_standing_rules()
     if not is_compaction:  # that comes in the middle of a task
         journal.task_started = time.time_ns()
-        for turn in conversation.turns_here():
-            start_watching(turn.workspace, event.session)
+        for store in conversation.stores_here():
+            start_watching(store.workspace, event.session)
 
 
 def restore(conversation: Conversation) -> None:
@@ -48,12 +47,12 @@ def restore(conversation: Conversation) -> None:
     transcript_path = os.path.expanduser(conversation.event.transcript)
     if journal.has_history and os.path.isfile(transcript_path):  # it may be written late
         journal.has_history = False
-        for turn in conversation.turns_here():
-            _inherit(turn, transcript_path)
+        for store in conversation.stores_here():
+            _inherit(store, transcript_path)
     if journal.was_compacted:
         journal.was_compacted = False
-        for turn in conversation.turns_visited():
-            _send_again(turn)
+        for store in conversation.stores_visited():
+            _send_again(store)
 
 
 def _inherit_from_likely_parent(conversation: Conversation) -> None:
@@ -63,26 +62,28 @@ def _inherit_from_likely_parent(conversation: Conversation) -> None:
     """
     own = os.path.expanduser(conversation.event.transcript)
     if not os.path.isfile(own) and (parent := transcript.latest_beside(own)):
-        for turn in conversation.turns_here():
-            _inherit(turn, parent, is_certain=False)
+        for store in conversation.stores_here():
+            _inherit(store, parent, is_certain=False)
 
 
-def _inherit(turn: StoreContext, transcript_path: str, is_certain: bool = True) -> None:
+def _inherit(store: StoreContext, transcript_path: str, is_certain: bool = True) -> None:
     """Take over what another conversation was sent: a fork does not name its parent."""
-    store = turn.workspace.store
-    files = {id_of(file): file for file in [*store.archived_files(), *store.versions()]}
+    memories = store.workspace.store
+    files = {id_of(file): file for file in [*memories.archived_files(), *memories.versions()]}
     for memory_id, sent in transcript.memories_sent(transcript_path).items():
         if memory_id not in files:
             continue
-        verdict = turn.workspace.checker.verdict(store.load(files[memory_id]))
-        turn.listener.assume(verdict, is_in_sight=is_certain and sent.startswith(headline(verdict)))
+        verdict = store.workspace.checker.verdict(memories.load(files[memory_id]))
+        store.listener.assume(
+            verdict, is_in_sight=is_certain and sent.startswith(headline(verdict))
+        )
 
 
-def _send_again(turn: StoreContext) -> None:
+def _send_again(store: StoreContext) -> None:
     """Send what the budget allows, the latest first. The rest can still be retracted."""
-    store = turn.workspace.store
-    lost = [file for file in reversed(turn.listener.believed()) if file in store.versions()]
-    turn.listener.lose_sight()
-    turn.listener.clear(TOLD)
-    turn.add_standing_rules()
-    turn.add_memories([store.load(file) for file in lost])
+    memories = store.workspace.store
+    lost = [file for file in reversed(store.listener.believed()) if file in memories.versions()]
+    store.listener.lose_sight()
+    store.listener.clear(TOLD)
+    store.add_standing_rules()
+    store.add_memories([memories.load(file) for file in lost])

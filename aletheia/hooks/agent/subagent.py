@@ -40,10 +40,10 @@ def brief(conversation: Conversation, task: str = "") -> None:
     task = task or _take_task(conversation)
     if task:
         journal.briefed_subagents = [*journal.briefed_subagents, agent][-_MOST_REMEMBERED:]
-    for turn in conversation.turns_here():
-        turn.add_standing_rules()
+    for store in conversation.stores_here():
+        store.add_standing_rules()
         if task:
-            turn.add_answer(task, is_task=True)
+            store.add_answer(task, is_task=True)
 
 
 def _note_task(conversation: Conversation) -> str:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from aletheia.hooks.agent import transcript
-from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.agent.turn import EDITED, StoreContext
+from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
 from aletheia.memory.tasks import (
     file_contains_any,
     names_containing,
@@ -23,35 +22,35 @@ def save_tasks(conversation: Conversation) -> None:
     noted_prompt = conversation.journal.task
     if noted_prompt in prompts[:-1] and noted_prompt != prompts[-1]:
         # A later prompt came without its event, so the recorded edits may be that one's.
-        for turn in conversation.turns_visited():
-            turn.shared.clear(EDITED)
+        for store in conversation.stores_visited():
+            store.shared.clear(EDITED)
     for task, prompt in zip(tasks, prompts, strict=True):
         if prompt and task.edits:
             conversation.journal.has_used_tools = True
             _save_from_transcript(conversation, task, prompt)
     # The transcript is written late, and some clients have none.
-    for turn in conversation.turns_visited():
-        save_recorded_task(turn)
+    for store in conversation.stores_visited():
+        save_recorded_task(store)
 
 
-def save_recorded_task(turn: StoreContext) -> None:
-    edited = turn.shared.with_prefix(EDITED)
-    if edited and (prompt := turn.occasion.journal.task):
-        save_task_map(turn.workspace, prompt, edited)
-    turn.shared.clear(EDITED)
+def save_recorded_task(store: StoreContext) -> None:
+    edited = store.shared.with_prefix(EDITED)
+    if edited and (prompt := store.conversation.journal.task):
+        save_task_map(store.workspace, prompt, edited)
+    store.shared.clear(EDITED)
 
 
 def _save_from_transcript(conversation: Conversation, task: transcript.Task, prompt: str) -> None:
     changed: dict[StoreContext, dict[str, list[str]]] = {}
     for edit, is_confirmed in task.edits:
         written = [new for _, new in edit.replacements]
-        for turn, (*_, path) in conversation.places_of(edit.path):
-            if turn.shared.get(_SAVED + task.id) == len(task.edits):
+        for store, (*_, path) in conversation.places_of(edit.path):
+            if store.shared.get(_SAVED + task.id) == len(task.edits):
                 continue
-            symbols = turn.workspace.symbols
+            symbols = store.workspace.symbols
             if is_confirmed or not written or file_contains_any(symbols, path, written):
-                names = changed.setdefault(turn, {}).setdefault(path, [])
+                names = changed.setdefault(store, {}).setdefault(path, [])
                 names += names_containing(symbols, path, written)
-    for turn, files in changed.items():
-        save_task_map(turn.workspace, prompt, files)
-        turn.shared.set(_SAVED + task.id, len(task.edits))
+    for store, files in changed.items():
+        save_task_map(store.workspace, prompt, files)
+        store.shared.set(_SAVED + task.id, len(task.edits))

@@ -1,26 +1,29 @@
 """Noticing which of the files that memories rest on have changed on disk, and what they held.
 
-Each conversation has a list of these files with a stamp for each. While nothing changes, a look
-costs one `stat` a file. What a file held at the last look is in a commit, or else is copied.
-A conversation claims the changes that it answers for, so that the others are not blamed for them.
+Each conversation has a list of these files with a stamp for each. What a file held at the last look
+is in a commit, or else is copied. A conversation claims the changes that it answers for, so that
+the others are not blamed for them.
 """
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError, GitError, Unreadable
-from aletheia.hooks.agent.watch_folder import WatchFolder
-from aletheia.repo import globs
+from aletheia.repo import globs, records
+from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE, has_store
+from aletheia.repo.state import state_folder
 from aletheia.repo.tree import Tree
 from aletheia.workspace import Workspace
 
@@ -35,17 +38,18 @@ _MOST_NESTED_STORES = 20
 _CLOCK_TICK_NS = 10**7  # file times lag the clock by up to this
 _LONGEST_COMMAND_NS = 120 * 10**9  # stands for the task where no prompt was seen
 _LONGEST_TASK_NS = DAY * 10**9
+_KEPT_FOR = 3 * DAY
 
 
 @dataclass(frozen=True)
-class Change:
+class OldContent:
     """What a file held before it was changed."""
 
     content: bytes | None = None  # None if it did not exist
     is_known: bool = True
 
 
-UNKNOWN = Change(is_known=False)
+UNKNOWN = OldContent(is_known=False)
 
 
 class Watch:
@@ -82,7 +86,7 @@ class Watch:
         if self._is_new:
             self._listed()
 
-    def changes_by_edit(self, paths: Collection[str]) -> dict[str, Change]:
+    def changes_by_edit(self, paths: Collection[str]) -> dict[str, OldContent]:
         """Return what these files held before an editing tool changed them."""
         listed = self._stamps if self._stamps.keys() >= set(paths) else self._listed()
         self._look(path for path in paths if path in listed)
@@ -90,7 +94,9 @@ class Watch:
         self._take_over_claimed(may_dispute=self._current)
         return self._changes(list(self._current))
 
-    def changes_by_command(self, named: Collection[str], began: int | None) -> dict[str, Change]:
+    def changes_by_command(
+        self, named: Collection[str], began: int | None
+    ) -> dict[str, OldContent]:
         """Return the changes that are put down to a command, until `accept` is called.
 
         `named` are the absolute paths in it, and `began` is when it did, if that is known.
@@ -162,16 +168,14 @@ class Watch:
         self._folder.write(_CLAIMS, json.dumps(claims).encode())
         self._to_claim = {}
 
-    def _changes(self, recent: list[str]) -> dict[str, Change]:
+    def _changes(self, recent: list[str]) -> dict[str, OldContent]:
         unseen = {path for path in recent if self._stamps[path] in (_UNSEEN, _ADDED)}
         if unseen and (altered := self._altered_files()) is not None:
             # All the files of a new work tree are recent, but nobody has changed them.
             recent = [path for path in recent if path in altered or path not in unseen]
-        changes: dict[str, Change] = {}
+        changes: dict[str, OldContent] = {}
         for path in recent:
-            if changes and self._workspace.view.deadline.remaining <= 0:
-                break  # the caller finds that out too, and decides whether to try again
-            change = self._before(path)
+            change = self._before(path) if self._workspace.view.deadline.remaining > 0 else UNKNOWN
             if not change.is_known or change.content != self._content(path):
                 changes[path] = change
         if not changes:
@@ -225,22 +229,22 @@ class Watch:
         status = os.stat(self._base + path)
         return max(status.st_mtime_ns, status.st_ctime_ns) >= moment - _CLOCK_TICK_NS
 
-    def _before(self, path: str) -> Change:
+    def _before(self, path: str) -> OldContent:
         stamp = self._stamps[path]
         if stamp == _ABSENT:
-            return Change()
+            return OldContent()
         if os.path.isdir(self._base + path):
-            return Change()  # only its loss matters, and it has no content either way
+            return OldContent()  # only its loss matters, and it has no content either way
         if stamp == _ADDED:
             return UNKNOWN
         if path in self._copied:
             content = self._folder.read(_copy_of(path, stamp))
-            return UNKNOWN if content is None else Change(content)
+            return UNKNOWN if content is None else OldContent(content)
         commit = "HEAD" if stamp == _UNSEEN else self._commit
         if not commit:
             return UNKNOWN
         try:
-            return Change(self._tree_at(commit).read(path))
+            return OldContent(self._tree_at(commit).read(path))
         except (GitError, Unreadable):
             return UNKNOWN
 
@@ -322,3 +326,51 @@ def nested_roots(workspace: Workspace) -> list[str]:
         workspace.cache.put("nested stores", (status.st_mtime_ns, roots))
     folders = [os.path.normpath(os.path.join(workspace.root, root)) for root in roots]
     return list(filter(has_store, folders))
+
+
+class WatchFolder:
+    """One work tree's entries, by name. A write that fails leaves the watch knowing less."""
+
+    def __init__(self, root: str) -> None:
+        self._folder = os.path.join(state_folder(root), "watch")
+        self._is_made = False
+
+    def read(self, name: str) -> bytes | None:
+        path = self._path(name)
+        if (waiting := records.replacement(path)) is not None:
+            return waiting
+        return read_disposable(path) if os.path.isfile(path) else None
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        try:
+            data = json.loads(self.read(name) or "{}")
+        except ValueError:
+            return {}
+        return data if isinstance(data, dict) else {}
+
+    def write(self, name: str, data: bytes) -> None:
+        with suppress(OSError, AletheiaError):
+            if not self._is_made:
+                make_ignored_folder(self._folder)
+                self._is_made = True
+            records.replace(self._path(name), data)
+
+    def renew(self, name: str) -> bool:
+        """Keep an entry for some more days, and tell whether it is there."""
+        try:
+            os.utime(self._path(name))
+        except OSError:
+            return False
+        return True
+
+    def remove_old_entries(self) -> None:
+        too_old = time.time() - _KEPT_FOR
+        with suppress(OSError, AletheiaError):
+            make_ignored_folder(self._folder)  # it refuses a link, which could lead anywhere
+            for entry in list(os.scandir(self._folder)):
+                if entry.name != ".gitignore" and entry.stat().st_mtime < too_old:
+                    os.unlink(entry.path)
+
+    def _path(self, name: str) -> str:
+        key = name.encode("utf-8", "surrogatepass")
+        return os.path.join(self._folder, hashlib.sha256(key).hexdigest()[:32])
