@@ -3,9 +3,9 @@
 import re
 import zlib
 
+from aletheia.documents import markdown
 from aletheia.errors import AletheiaError
 from aletheia.install.paragraphs import line_end, with_paragraph, without_paragraph
-from aletheia.instructions import markdown
 
 BEGIN = "<!-- aletheia:begin -->"
 END = "<!-- aletheia:end -->"

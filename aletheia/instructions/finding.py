@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from aletheia.documents.document import Document
+from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError, Missing, Unreadable
-from aletheia.instructions.document import Document
-from aletheia.instructions.markdown import parse
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import normalise
 from aletheia.repo.roles import has_vendored_name

@@ -1,7 +1,7 @@
 import pytest
 
+from aletheia.documents.markdown import parse
 from aletheia.instructions.finding import home_of, read_documents
-from aletheia.instructions.markdown import parse
 from aletheia.workspace import Workspace
 
 RULE = """\

@@ -1,7 +1,7 @@
 import pytest
 
+from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError
-from aletheia.instructions.markdown import parse
 from aletheia.repo import globs
 
 PAGES = ["[slug]", "[...slug]", "[[...x]]", "(group)", "[user-id]", "{{name}}", "a{b,c}", "a[b"]

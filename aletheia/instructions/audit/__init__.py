@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from aletheia.documents.document import Document
 from aletheia.instructions.audit.commands import commands_in, stale_commands
 from aletheia.instructions.audit.counts import stale_counts, stale_lengths
 from aletheia.instructions.audit.dependencies import stale_dependencies
@@ -34,7 +35,6 @@ from aletheia.instructions.audit.versions import stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.audit.written_names import is_still_used, own_names
 from aletheia.instructions.audit.written_paths import DocumentRelevance, without_copied_skills
-from aletheia.instructions.document import Document
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from aletheia.documents.document import CODE
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.paths import report_missing
 from aletheia.instructions.audit.references import FENCE, Reference
@@ -20,7 +21,6 @@ from aletheia.instructions.audit.written_paths import (
     has_usual_ending,
     places_from,
 )
-from aletheia.instructions.document import CODE
 from aletheia.instructions.manifests.catalogue import plain_name, serves
 from aletheia.instructions.manifests.entries import (
     ANY_TASK,

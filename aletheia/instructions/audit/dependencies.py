@@ -9,12 +9,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from aletheia.code.languages import has_code_ending
+from aletheia.documents.document import ITEM, ROW
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.reports import DEPENDENCY, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase, is_placeholder
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, line_around
 from aletheia.instructions.audit.written_paths import has_usual_ending
-from aletheia.instructions.document import ITEM, ROW
 from aletheia.instructions.manifests import entries
 from aletheia.instructions.manifests.catalogue import plain_name
 from aletheia.repo.paths import base_name

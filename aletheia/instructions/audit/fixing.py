@@ -13,12 +13,12 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from aletheia.documents.document import CODE, Document
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import StaleReference
 from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase
-from aletheia.instructions.document import CODE, Document
 from aletheia.repo.atomic import remove_drafts, write_atomically
 from aletheia.repo.git.log import Commit
 from aletheia.text.decoding import decode, decode_losslessly

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from aletheia.clock import day_of
+from aletheia.documents.markdown import parse
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
@@ -14,7 +15,6 @@ from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.reports import StaleReference
 from aletheia.instructions.audit.sentences import Sentence, sentences_of
 from aletheia.instructions.manifests.entries import ManifestEntry, entries_in, is_manifest
-from aletheia.instructions.markdown import parse
 from aletheia.repo.git.diff import FileChange, uncommitted_changes
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.text.decoding import decode

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from aletheia.code.languages import has_code_ending
+from aletheia.documents.document import Document, Passage
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.git_history import NotFetched
 from aletheia.instructions.audit.fixing import safe_fix
@@ -25,7 +26,6 @@ from aletheia.instructions.audit.written_paths import (
     respelled,
     written_path,
 )
-from aletheia.instructions.document import Document, Passage
 from aletheia.instructions.finding import is_foreign
 from aletheia.repo.globs import choices, fixed_folder, select
 from aletheia.repo.paths import base_name, folder_of, folders_above, in_a_store, is_inside

@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from aletheia.documents.document import CODE, HEADING, ITEM, ROW, Excerpt
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
-from aletheia.instructions.document import CODE, HEADING, ITEM, ROW, Excerpt
 
 SPAN, FENCE, LINK, PROSE = "span", "fence", "link", "prose"
 WHOLE_SPAN = "whole span"  # a path with brackets or spaces, such as app/[id]/page.tsx

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
-from aletheia.instructions.document import CODE, HEADING, Document, Excerpt, Passage
+from aletheia.documents.document import CODE, HEADING, Document, Excerpt, Passage
 from aletheia.instructions.finding import home_of
 from aletheia.text.terms import identifier_parts
 from aletheia.text.wordlists import sections, word_sets

@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from aletheia.anchors.check import UNANCHORED_LIFE
+from aletheia.documents.document import Document
+from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit import StaleReference, audit
-from aletheia.instructions.document import Document
 from aletheia.instructions.importing import intent
 from aletheia.instructions.importing.known import Known, id_of
 from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
@@ -26,7 +27,6 @@ from aletheia.instructions.importing.sources import (
     source_of,
 )
 from aletheia.instructions.importing.statements import WrittenStatement, statements_of
-from aletheia.instructions.markdown import parse
 from aletheia.memory.draft import Draft, checked
 from aletheia.model import FACT, IMPORTED, Memory
 from aletheia.repo.paths import LOCAL, MEMORIES

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from aletheia.documents.document import CODE, ROW, Document
 from aletheia.errors import AletheiaError
-from aletheia.instructions.document import CODE, ROW, Document
 from aletheia.instructions.finding import home_of
 from aletheia.instructions.importing.statements import WrittenStatement
 from aletheia.instructions.importing.wording import (

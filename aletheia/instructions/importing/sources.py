@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from aletheia.instructions.document import Document
+from aletheia.documents.document import Document
 from aletheia.instructions.finding import (
     home_of,
     is_ignored,

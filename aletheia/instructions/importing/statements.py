@@ -8,18 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from aletheia.documents.document import CODE, HEADING, HTML, ITEM, ROW, Document, Excerpt, Passage
 from aletheia.instructions.audit.references import references_in
 from aletheia.instructions.audit.sentences import Sentence
-from aletheia.instructions.document import (
-    CODE,
-    HEADING,
-    HTML,
-    ITEM,
-    ROW,
-    Document,
-    Excerpt,
-    Passage,
-)
 from aletheia.instructions.finding import home_of
 from aletheia.instructions.importing.wording import (
     WORDS,

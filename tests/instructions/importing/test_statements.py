@@ -2,9 +2,9 @@
 
 import pytest
 
+from aletheia.documents.markdown import parse
 from aletheia.install import agent_notes
 from aletheia.instructions.importing.statements import statements_of
-from aletheia.instructions.markdown import parse
 
 GUIDE = """\
 # CLAUDE.md

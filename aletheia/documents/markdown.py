@@ -13,7 +13,7 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from aletheia.instructions.document import (
+from aletheia.documents.document import (
     CODE,
     HEADING,
     HTML,
