@@ -1,6 +1,5 @@
-"""The one reader of the prose in a claim. It knows nothing of code, anchors or the store.
+"""The little that is read of a claim's prose. It knows nothing of code, anchors or the store.
 
-`reader.read` gives a claim's words with all that is known of each (see `words.Word`), `extent`
-says whether it states an absence, a whole list or an order, and `paths` finds the files it names.
-This module imports none of them, because the hook loads `paths` alone.
+`reader.read` gives a claim's words, `extent` says whether it denies or lists something, and `paths`
+finds the files that it names.
 """

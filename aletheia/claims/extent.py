@@ -1,16 +1,11 @@
-"""How much code a claim rests on.
-
-An added line can falsify an absence or a whole list, and a moved line an order, while every line
-that the claim names stays as it was. Each answer errs towards yes, which only widens the check.
-"""
+"""Whether a claim denies or lists something, so that an added line could falsify it."""
 
 from __future__ import annotations
 
 import re
 
-from aletheia.claims.reader import read_in_full
-from aletheia.claims.sentence import JOINS, ends_clause, is_content, prose_at
-from aletheia.claims.words import KEYWORD, NUMBER, OTHER, Word
+from aletheia.claims.reader import JOINS, ends_clause, is_content, prose_at, read
+from aletheia.claims.words import KEYWORD, Word
 from aletheia.text.wordlists import sections, word_sets
 
 _PHRASES = sections("claims_extent")
@@ -20,56 +15,29 @@ _LONGEST_ITEM = 3  # words
 _CHINESE_COUNTERS = ("个", "种", "类", "项")
 
 
-def states_absence(claim: str) -> bool:
-    """Return whether the claim says that something is not done or not there.
-
-    A negation in a condition, as in "fails if there is no token", says no such thing.
-    """
-    asserted = [word for word in read_in_full(claim) if not word.supposed]
-    return _has_phrase(asserted, "absence")
-
-
-def states_whole_list(claim: str) -> bool:
-    """Return whether the claim lists or counts things, or says that there are no others."""
-    words = read_in_full(claim)
-    if _has_phrase(words, "whole list"):
-        return True
-    return any(is_a_count(words, at) or _opens_a_list(words, at) for at in range(len(words)))
-
-
 def is_about_absence(claim: str) -> bool:
     """Return whether an absence is what the claim asserts, and not a contrast or a consequence."""
     asserted = []
     for sentence in re.split(r"[;.；。](?:\s|$)", claim):
         asserted.append(re.split(_ASIDE, sentence)[0])
-    return states_absence(". ".join(asserted))
+    # A negation in a condition, as in "fails if there is no token", states no absence.
+    words = [word for word in read(". ".join(asserted)) if not word.supposed]
+    return _has_phrase(words, "absence")
 
 
 def is_about_a_whole_list(claim: str) -> bool:
     """Return whether the claim surely gives all of something: it counts them, or lists them."""
-    words = read_in_full(claim)
-    if _has_phrase(words, "surely whole"):
+    words = read(claim)
+    if _has_phrase(words, "whole list"):
         return True
     for at, word in enumerate(words):
-        if is_a_count(words, at):
+        if _is_a_count(words, at):
             return True
         if word.prose in _WORDS["before a list"] and not word.supposed:
             is_listed = _opens_a_list(words, at) or prose_at(words, at + 2) in (",", "，", "、")
             if is_listed:
                 return True
     return False
-
-
-def states_order(claim: str) -> bool:
-    """Return whether the claim says that one thing comes before another, or wins over it."""
-    words = read_in_full(claim)
-    timeless = [word for at, word in enumerate(words) if not _is_about_an_amount(words, at)]
-    return _has_phrase(timeless, "order")
-
-
-def rests_on_whole(claim: str) -> bool:
-    """Return whether code added anywhere in its declaration or list could falsify the claim."""
-    return states_absence(claim) or states_whole_list(claim)
 
 
 def _has_phrase(words: list[Word], heading: str) -> bool:
@@ -96,15 +64,7 @@ def _spaced(text: str) -> str:
     return f" {' '.join(pieces)} "
 
 
-def _is_about_an_amount(words: list[Word], at: int) -> bool:
-    """Return whether this is the `after` of "after 30 seconds" or the 后 of "30秒后"."""
-    neighbour = at - 1 if words[at].kind == OTHER else at + 1
-    if words[at].prose not in ("after", "last", "后") or not 0 <= neighbour < len(words):
-        return False
-    return words[neighbour].kind == NUMBER
-
-
-def is_a_count(words: list[Word], at: int) -> bool:
+def _is_a_count(words: list[Word], at: int) -> bool:
     """Return whether the word counts things, as in "three modes" but not "three times"."""
     word = words[at]
     if word.amount is None or word.amount < 2 or word.unit or word.supposed:

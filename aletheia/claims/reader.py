@@ -1,34 +1,64 @@
-"""Reading a claim: its words, each with its clause, its role and whether it is denied."""
+"""Reading a claim: its words, and which of them it denies or only supposes."""
 
 from __future__ import annotations
 
-from itertools import pairwise
+from aletheia.claims.tokenizer import tokenize
+from aletheia.claims.words import LEXICON, NUMBER, PLAIN, STOP, Word
+from aletheia.text.terms import FILLER
 
-from aletheia.claims import clauses, grammar
-from aletheia.claims.sentence import CONDITIONS, NEGATIONS, says_which
-from aletheia.claims.tokenizer import significant, tokenize
-from aletheia.claims.words import ASIDE, NUMBER, OTHER, Word
+JOINS = LEXICON["joins"]
+CONDITIONS = LEXICON["conditions"]
+NEGATIONS = LEXICON["negates the clause"] | LEXICON["negates the phrase"]
+
+_DENIALS = NEGATIONS | LEXICON["sets aside"]
+_NAMES_NOTHING = FILLER | LEXICON["breaks"] | _DENIALS
 
 
 def read(claim: str) -> list[Word]:
-    """Return the words of a claim that could bear on code, with its small words and marks."""
-    return significant(read_in_full(claim))
+    """Return the words of a claim. A denial or a condition reaches to the end of its clause."""
+    words = tokenize(claim)
+    is_negated = is_supposed = False
+    for at, word in enumerate(words):
+        if ends_clause(word) and not _joins_names(words, at):
+            is_negated = is_supposed = False
+        if word.prose in LEXICON["ends a negation"] and prose_at(words, at - 1) != "rather":
+            is_negated = False
+        word.negated, word.supposed = is_negated, is_supposed
+        is_negated = is_negated or word.prose in _DENIALS
+        is_supposed = is_supposed or word.prose in CONDITIONS
+        if word.kind == NUMBER and says_which(words, at):
+            word.firm = False
+    return words
 
 
-def read_in_full(claim: str) -> list[Word]:
-    """Return those words and also the ones that the grammar passes over (ASIDE and OTHER)."""
-    every_word = tokenize(claim)
-    for at, word in enumerate(every_word):
-        if word.kind == NUMBER and says_which(every_word, at):
-            word.firm = False  # the code need not have it
-    words = significant(every_word)
-    grammar.give_roles(words)
-    clauses.number_clauses(words)
-    clauses.mark_denials(words)
-    clauses.mark_conditions(words)
-    for previous, word in pairwise(every_word):
-        if word.kind in (ASIDE, OTHER):
-            word.clause = previous.clause
-            word.negated = previous.negated or previous.prose in NEGATIONS
-            word.supposed = previous.supposed or previous.prose in CONDITIONS
-    return every_word
+def prose_at(words: list[Word], at: int) -> str:
+    """Return the ordinary word at an index. Beyond either end there is a full stop."""
+    return words[at].prose if 0 <= at < len(words) else "."
+
+
+def is_content(word: Word) -> bool:
+    """Return whether the word could name something, as filler and punctuation cannot."""
+    if word.kind != PLAIN:
+        return word.kind != STOP
+    return word.text.isascii() and word.prose not in _NAMES_NOTHING
+
+
+def ends_clause(word: Word) -> bool:
+    """Return whether the word is a mark or a conjunction, at which a clause may end."""
+    return word.kind == STOP or word.prose in LEXICON["breaks"]
+
+
+def says_which(words: list[Word], at: int) -> bool:
+    """Return whether a number names one of many, as in "step 2" but not "each step 2 times"."""
+    if at == 0 or words[at].unit or prose_at(words, at + 1) == "times":
+        return False
+    has_article = prose_at(words, at - 2) in LEXICON["articles"]
+    return words[at - 1].text.lower() in LEXICON["labels"] and not has_article
+
+
+def _joins_names(words: list[Word], at: int) -> bool:
+    """Return whether a comma or an `and` adds one more word, as in "never calls a, b and c"."""
+    if words[at].prose not in JOINS:
+        return False
+    after_next = prose_at(words, at + 2)
+    return prose_at(words, at + 1) in ("or", "nor") or after_next in JOINS or after_next == "."

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from aletheia.claims import quantities
-from aletheia.claims.lexicon import LEXICON
 from aletheia.claims.words import (
     ASIDE,
     FILE,
     KEYWORD,
     KEYWORDS,
+    LEXICON,
     NAME,
     NUMBER,
     OTHER,
@@ -88,16 +88,6 @@ def tokenize(claim: str) -> list[Word]:
     return words
 
 
-def significant(words: list[Word]) -> list[Word]:
-    """Return the words that the grammar reads, so that nothing else parts two neighbours."""
-    return [word for word in words if word.kind not in (ASIDE, OTHER)]
-
-
-def split(text: str) -> list[Word]:
-    """Return the significant words of a text, without reading its grammar."""
-    return significant(tokenize(text))
-
-
 def _placed(words: list[Word], piece: re.Match[str]) -> list[Word]:
     """Give each word its position: the whole piece, or its own part if there are several."""
     searched_to = piece.start()
@@ -148,15 +138,15 @@ def _opens_an_object(word: Word) -> bool:
 def _words_of(piece: re.Match[str]) -> list[Word]:
     """Return the words in one piece: one as a rule, and several for code such as `tries=5`."""
     written = piece[0]
-    locates_others = piece.start() == 0
+    is_first = piece.start() == 0
     if piece.lastgroup == "code":
-        return _code(piece["in_ticks"].strip(), written, locates_others=locates_others)
+        return _code(piece["in_ticks"].strip(), written, is_first=is_first)
     if piece.lastgroup != "word":
         return [_literal(piece) or _other_word(piece)]
     if piece["arguments"] == "(s)":
         return [_plain(piece["name"], written)]
     if piece["arguments"]:
-        return _code(written, written, locates_others=locates_others)
+        return _code(written, written, is_first=is_first)
     count, _, unit = written.partition("-")
     if unit in quantities.UNITS and quantities.spelled(count):  # "five-minute"
         return [_bare(count), _bare(unit)]
@@ -240,10 +230,10 @@ def _bare(text: str, *, stands_out: bool = False) -> Word:
     return _plain(text, text)
 
 
-def _code(text: str, written: str, *, locates_others: bool = False) -> list[Word]:
+def _code(text: str, written: str, *, is_first: bool = False) -> list[Word]:
     """Return the words for what stands in backticks or is written as a call.
 
-    A call that `locates_others` the claim is its subject's signature, and is taken apart.
+    A call that opens the claim is its subject's signature, and is taken apart.
     """
     text = _GO_RECEIVER.sub(r"\1.", text)
     if text.lower() in KEYWORDS:
@@ -261,13 +251,13 @@ def _code(text: str, written: str, *, locates_others: bool = False) -> list[Word
         key, value = setting.groups()
         sign = Word(OTHER, "=", "=", firm=False)
         return [Word(NAME, key, f"`{key}`"), sign, *_code(value, written)]
-    if locates_others and (signature := _SIGNATURE.fullmatch(text)):
+    if is_first and (signature := _SIGNATURE.fullmatch(text)):
         return [Word(NAME, signature[1], signature[1]), *tokenize(signature[2])]
     return [Word(SNIPPET, text, written)]
 
 
 def _is_file(text: str) -> bool:
-    """Return whether it is spelled as a file is. The grammar may yet make `res.json` a name."""
+    """Return whether it is spelled as a file is. A method such as `res.json` is too."""
     name = text.rpartition("/")[2]
     _, dot, extension = name.rpartition(".")
     has_extension = bool(dot) and extension.lower() in LEXICON["file extensions"]

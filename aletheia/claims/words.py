@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from aletheia.claims.quantities import Quantity, Unit
+from aletheia.text.display import one_line, shorten
+from aletheia.text.wordlists import word_sets
+
+LEXICON = word_sets("claims")
 
 PLAIN = "plain"  # an ordinary word, which may yet be a name: send
 NAME = "name"  # Uploader.send, `send`, or a capital in mid-sentence
@@ -16,13 +20,13 @@ NUMBER = "number"  # with its unit: 30 seconds, five
 STRING = "string"  # quoted text, or what code would quote: a URL, a flag, a version
 KEYWORD = "keyword"  # true, None, "is off"
 STOP = "stop"  # punctuation
-# The grammar passes over these two kinds.
 ASIDE = "aside"  # a date, an ordinal or a reference: 2024-05-01, 3rd, RFC 7519
 OTHER = "other"  # an equals sign, or text in a script that is not read in words
 
 NULLS = ("none", "nil", "null", "nullptr")
 KEYWORDS = ("true", "false", "undefined", *NULLS)
 
+_LONGEST_SHOWN = 60
 _A_CODE = re.compile(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*")
 _CODE_SHAPE = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
 
@@ -41,9 +45,6 @@ class Word:
     end: int = 0
 
     # `reader.read` fills in the rest.
-    clause: int = 0  # counted from 0
-    role: str = ""  # what the subject does with it: see grammar.py
-    passive: bool = False  # it stands before its verb
     negated: bool = False  # the claim denies it: "never calls flush"
     supposed: bool = False  # it stands in a condition: "if timeout is 0"
 
@@ -58,6 +59,10 @@ class Word:
         if self.kind in (FILE, SNIPPET) or self.in_backticks:
             return True
         return self.kind == NAME and (self.written.endswith(")") or has_code_shape(self.text))
+
+    @property
+    def shown(self) -> str:
+        return shorten(one_line(self.written), _LONGEST_SHOWN)
 
     @property
     def in_backticks(self) -> bool:
@@ -81,10 +86,6 @@ class Word:
         if self.kind == KEYWORD:
             return {"true": True, "false": False}.get(self.text.lower())
         return None
-
-    @property
-    def says_default(self) -> bool:
-        return self.prose.startswith(("default", "默认"))
 
     @property
     def is_a_code(self) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity, Unit
-from aletheia.claims.sentence import CONDITIONS, NEGATIONS, says_which
+from aletheia.claims.reader import CONDITIONS, NEGATIONS, says_which
 from aletheia.claims.tokenizer import tokenize
 from aletheia.claims.words import ASIDE, KEYWORD, NUMBER, PLAIN, SNIPPET, STOP, STRING, Word
 from aletheia.store.search import vocabulary

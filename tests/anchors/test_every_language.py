@@ -101,7 +101,13 @@ EDITS = [
     ("moved, with a backup", {"lib/post": PROGRAM, "backup/main": PROGRAM}, MOVED),
     ("backup", {"app/main": edited("30", "45"), "app/main_backup": PROGRAM}, CHECK),
 ]
-CHANGE_THE_FUNCTION = ("edits around", "a branch before", "helper", "helper elsewhere")
+CHANGE_THE_FUNCTION = (
+    "edits around",
+    "a branch before",
+    "helper",
+    "helper elsewhere",
+    "statements deleted",
+)
 TURNS = 6  # to be quick, the languages share out the edits; with 1, each tries them all
 
 
@@ -169,7 +175,7 @@ def test_a_claim_on_two_statements(trial):
         if edit == "moved, with a backup" or (edit == "other type" and trial.dialect.type):
             with_symbol = STALE  # a symbol is followed only under its name, and to one copy
         elif edit in CHANGE_THE_FUNCTION:
-            with_symbol = right | CHECK  # with no lines cited, all of so short a one is quoted
+            with_symbol = right | CHECK  # with no lines cited, all of it is quoted
         trial.expect(edit, files, {cited: right, both: with_facts, pinned: with_symbol})
     assert not trial.wrong, "\n".join(trial.wrong)
 

@@ -118,6 +118,60 @@ def test_a_value_is_followed_to_a_constant_in_another_file(repo):
     assert "quoted" not in repo.aletheia("confirm", memory).stdout
 
 
+@pytest.mark.parametrize(
+    ("imported", "expected"),
+    [
+        ("from lib.other import FAST as LIMIT", "stale"),
+        ("from lib.other import SAME as LIMIT", "ok"),
+        ("from elsewhere import LIMIT", "check"),
+    ],
+)
+def test_a_constant_is_the_one_that_is_imported(repo, imported, expected):
+    repo.write("app/conf.py", "LIMIT = 5\n")
+    repo.write("app/sibling.py", "LIMIT = 9\n")
+    repo.write("lib/other.py", "FAST = 1\nSAME = 5\n")
+    repo.write("app/a.py", "from app.conf import LIMIT\n" + SEND.replace("(5)", "(LIMIT)"))
+    memory = repo.remember("send tries 5 times", cite=["app/a.py:3"], pin=True)
+    assert state(repo, memory) == "ok"
+    repo.edit("app/a.py", "from app.conf import LIMIT", imported)
+    assert repo.project.get(memory).stale == (expected == "stale")
+    assert expected != "check" or f"+ {imported}" in repo.project.get(memory).changed_lines
+
+
+def test_a_stored_file_stands_for_an_import_that_cannot_be_followed(repo):
+    repo.write("a.c", "void send() { grow(5); }\n")
+    memory = repo.remember("It is so", "fact:a.c::send::passes 5 to grow")
+    repo.write("limits.h", "#define STEP 5\n")
+    repo.write("a.c", '#include "limits.h"\nvoid send() { grow(STEP); }\n')
+    fact = "fact:a.c::send::passes 5 to grow\nvia limits.h"
+    assert state(repo, repo.remember("It grows by a step", fact)) == "ok"
+    assert state(repo, memory) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("fact", "old", "new", "line"),
+    [
+        ("calls flush", END, "end()\n\ndef end():\n    flush(1)\n", "+ flush(1)"),
+        ("calls flush", "flush()", "if False:\n            flush()", "+ if False:"),
+        ("never calls sleep", END, "rest()\n\ndef rest():\n    sleep(1)\n", "+ sleep(1)"),
+    ],
+)
+def test_a_doubt_shows_the_line_behind_it(repo, fact, old, new, line):
+    memory = save(repo, fact)
+    repo.edit("a.py", old, new)
+    assert repo.project.get(memory).changed_lines == [line]
+
+
+@pytest.mark.parametrize(
+    ("loop", "expected"), [("range(3)", "stale"), ("range(tries())", "check"), ("again()", "check")]
+)
+def test_beside_a_quote_only_another_value_hides_the_memory(repo, loop, expected):
+    repo.write("a.py", SEND)
+    memory = repo.remember("send tries 5 times", cite=["a.py:2-4"], pin=True)
+    repo.edit("a.py", "range(5)", loop)
+    assert state(repo, memory) == expected
+
+
 def test_a_changed_constant_breaks_a_claim_whose_quote_is_intact(repo):
     repo.write("a.py", "TRIES = 5\n\n\n" + SEND.replace("(5)", "(TRIES)"))
     memory = repo.remember("send tries 5 times, then gives up", cite=["a.py:5"], pin=True)
@@ -128,7 +182,7 @@ def test_a_changed_constant_breaks_a_claim_whose_quote_is_intact(repo):
 def test_a_fact_beside_an_intact_quote_never_hides_the_memory(repo):
     repo.write("a.py", SEND)
     claim = "send gives up with an error, and its timeout is 30"
-    memory = repo.remember(claim, cite=["a.py:5"], pin=True)
+    memory = repo.remember(claim, "fact:a.py::send::default timeout = 30", cite=["a.py:5"])
     repo.edit("a.py", "=30", "=60")
     assert state(repo, memory) == "check"
 

@@ -8,7 +8,7 @@ CLAIM = "Uploader.send retries 5 times"
 def test_a_claim_with_no_anchor_is_pinned_and_then_hidden_by_the_edit_that_falsifies_it(app):
     output = app.aletheia("remember", "--pin", CLAIM).stdout
     assert f"[ok] {CLAIM}" in output
-    assert "note: pinned `calls range with (5)` in Uploader.send" in output
+    assert "note:" not in output
 
     app.edit("app/upload.py", "log(attempt)", "trace(attempt, 5)")
     assert CLAIM in app.aletheia("recall", "retries").stdout
@@ -35,7 +35,9 @@ def test_reseal_adds_the_pins_later_and_only_once(app):
 
 
 def test_a_batch_warns_on_standard_error(app):
-    lines = [{"claim": "MAX_TRIES is 5"}, {"claim": "checksum reduces modulo 255"}]
+    lines = [{"claim": "MAX_TRIES is 5"}, {"claim": "Uploader.send tries 9 times"}]
     done = app.aletheia("remember", "-", "--pin", stdin="\n".join(map(json.dumps, lines)))
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["saved", "saved"]
-    assert "WARNING: the claim says 255, but checksum has `return sum(blob) % 251`" in done.stderr
+    assert (
+        "WARNING: the claim says 9, but Uploader.send has `for attempt in range(5)`" in done.stderr
+    )

@@ -1,5 +1,5 @@
 """Checking a stored fact.
 
-`file_facts` has what one file does, and `sightings` what that shows of one fact, in a cached row.
-`constants` follows a name to another file, and `standing` comes to the verdict.
+`file_facts` has what one file does, and `search` what a declaration shows of one fact, in a cached
+row. `lookup` follows a name to its constant or its function, and `standing` comes to the verdict.
 """

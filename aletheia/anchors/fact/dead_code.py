@@ -17,40 +17,40 @@ _LEAVES = re.compile(rb"(?:return|raise|throw|panic)\b")
 _OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 
 
-def are_all_dead(symbols: Symbols, path: str, lines: list[int]) -> bool:
+def cut_off_at(symbols: Symbols, path: str, lines: list[int]) -> int:
+    """Return the line of a condition or an exit that cuts these lines off, or 0 if any can run."""
     if not is_code(path):
-        return False
+        return 0
     statements = Statements.of(symbols, path)
-    return all(_is_dead(statements, line) for line in lines)
+    return min(_line_cut_off_at(statements, line) for line in lines)
 
 
-def _is_dead(statements: Statements, line: int) -> bool:
-    """Tell whether the innermost statements on the line are all out of reach."""
+def _line_cut_off_at(statements: Statements, line: int) -> int:
     on_line = {at for at, each in enumerate(statements.all) if each.start <= line <= each.end}
     innermost = on_line - {outer for at in on_line for outer in statements.ancestors(at)}
-    return bool(innermost) and all(_is_out_of_reach(statements, at) for at in innermost)
+    return min((_statement_cut_off_at(statements, at) for at in innermost), default=0)
 
 
-def _is_out_of_reach(statements: Statements, position: int) -> bool:
+def _statement_cut_off_at(statements: Statements, position: int) -> int:
     inner = position
     for outer in statements.ancestors(position):
         if statements.all[inner].role == FUNCTION:
-            return False  # it may be hoisted
+            return 0  # it may be hoisted
         if not statements.all[inner].branch and _NEVER.match(statements.text(outer)):
-            return True
-        if _follows_an_exit(statements, outer, inner):
-            return True
+            return statements.all[outer].start
+        if line := _exit_before(statements, outer, inner):
+            return line
         inner = outer
-    return False
+    return 0
 
 
-def _follows_an_exit(statements: Statements, parent: int, position: int) -> bool:
+def _exit_before(statements: Statements, parent: int, position: int) -> int:
     siblings = [each for each in statements.children(parent) if each <= position]
     for each in reversed(siblings):
         sibling, text = statements.all[each], statements.text(each)
         if sibling.branch != statements.all[position].branch or _OTHER_WAY_IN.match(text):
-            return False
+            return 0
         is_before = sibling.end < statements.all[position].start
         if is_before and sibling.role == EXIT and _LEAVES.match(text):
-            return True
-    return False
+            return sibling.start
+    return 0

@@ -11,11 +11,11 @@ from functools import cached_property
 from aletheia.code.declaration import Declaration, innermost, leaf_of
 from aletheia.code.facts import Fact, kind_of, quote, setter_of
 from aletheia.code.languages import language_of
-from aletheia.code.statement import Statement
 from aletheia.code.symbols import Symbols
 from aletheia.text.display import one_line, shorten
 
 _STRING_OR_NAME = re.compile(r'f?"(?:[^"\\]|\\.)*"|(?<![\w.])([^\W\d][\w$]*(?:\.[\w$]+)*+)(?![(:])')
+_LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(?:-?\d+(?:\.\d+)?|true|false|null)\b')
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w.]*)\}")
 _COMMENT_OPENERS = (b"#", b";", b"//", b"<!--", b"-- ")
 _OF_THE_HEADING = ("is", "decorated")
@@ -34,7 +34,6 @@ class FileFacts:
         facts = symbols.facts(path) if self.has_grammar else _lines_as_facts(self.code)
         self.all = sorted(facts, key=lambda fact: fact.start_byte)
         self._starts = [fact.start_byte for fact in self.all]
-        self._statements: list[Statement] | None = None
         self._bindings: dict[str, list[Fact]] = {}
         for fact in self.all:
             if fact.verb in _BINDING:
@@ -46,11 +45,6 @@ class FileFacts:
     def lines(self) -> list[str]:
         """The lines of its code, without comments."""
         return self.code.decode(errors="replace").split("\n")
-
-    def statements(self, symbols: Symbols) -> list[Statement]:
-        if self._statements is None:
-            self._statements = symbols.statements(self.path)
-        return self._statements
 
     def declared(self, name: str) -> list[Declaration]:
         return [declaration for declaration in self.outline if declaration.name == name]
@@ -108,6 +102,15 @@ class FileFacts:
         """Return the fact in this file that gives a name its one value, as seen from `use`."""
         return setter_of(name, use, self._bindings.get(leaf_of(name), []))
 
+    def setters(self, use: Fact) -> list[Fact]:
+        """Return the facts that give the names in a value their values."""
+        return list(filter(None, (self.setter(name, use) for name in names_in(use.value))))
+
+    def bindings_of(self, name: str) -> list[Fact]:
+        """Return the facts that give a declared constant or field its value."""
+        facts = (fact for fact in self.inside(name) if fact.verb in ("sets", "lists"))
+        return [fact for fact in facts if leaf_of(fact.name) == leaf_of(name)]
+
     def is_bound(self, name: str, use: Fact) -> bool:
         """Tell whether a name, or what it is a field of, is a variable that `use` can see."""
         head = name.partition(".")[0]
@@ -132,6 +135,11 @@ class FileFacts:
             value, before = substituted(value, value_of), value
             if value == before:
                 return
+
+    def value(self, fact: Fact) -> str:
+        """Return a fact's value with all the names replaced that this file explains."""
+        *_, value = self.values(fact)
+        return value
 
     def shown(self, fact: Fact) -> str:
         """Return the code of a fact for a person to read, with its line if it needs that."""
@@ -196,6 +204,13 @@ def bears_out(fact: Fact, value: str, wanted: Fact) -> bool:
     if wanted.verb == "lists" and kind_of(value) == kind_of(wanted.value) == "list":
         return sorted(members_of(value)) == sorted(members_of(wanted.value))
     return replace(fact, value=value).shows(wanted)
+
+
+def is_another_value(value: str, wanted: str) -> bool:
+    """Tell whether the two differ only in their literals, as `(3)` and `(5)` do, or are lists."""
+    if kind_of(value) == kind_of(wanted) == "list":
+        return sorted(members_of(value)) != sorted(members_of(wanted))
+    return value != wanted and _LITERAL.sub("0", value) == _LITERAL.sub("0", wanted)
 
 
 def _is_parameter(fact: Fact) -> bool:

@@ -1,56 +1,84 @@
-"""Searching one declaration for one fact. `sightings` caches what this finds."""
+"""Searching one declaration for one fact."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.fact.dead_code import are_all_dead
+from aletheia.anchors.fact.dead_code import cut_off_at
 from aletheia.anchors.fact.file_facts import FileFacts, bears_out, facts_of, names_in
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact, is_literal, kind_of
-from aletheia.code.languages import is_code
+from aletheia.code.languages import is_code, language_of
 from aletheia.code.symbols import Symbols
-from aletheia.code.words import words_of
+from aletheia.errors import AletheiaError
 
 _MOST_LISTED = 12
 _MOST_CALLEES = 80
 _NAMING_VERBS = ("default", "sets", "lists", "passes")
 
 
-def search(symbols: Symbols, place: Place, spelling: str) -> dict[str, Any]:
-    """Return the fields of a `Match`."""
-    wanted = replace(Fact.parse(spelling), denied=False)
+@dataclass(frozen=True)
+class Match:
+    """Either it has `lines`, or the other fields say what is there instead."""
+
+    lines: Sequence[Sequence[int]] = ()  # the first and last line of each place that shows it
+    cut_off_at: int = 0  # the line that keeps all of those from running, if any does
+    leads: Sequence[Sequence[Any]] = ()  # a fact's parts, line, byte, and names from elsewhere
+    rival: Sequence[Any] = ()  # the line, code and value of what stands in its place
+    setters: Sequence[int] = ()  # the lines that give the rival's names their values
+    is_contradicted: bool = False
+    has_constant: bool = False  # of the same kind, which may be what has changed
+    traces: Sequence[int] = ()  # lines that have its value or name in another part
+    callees: Sequence[Sequence[Any]] = ()  # the name and byte of each
+
+
+def match_of(symbols: Symbols, place: Place, spelling: str) -> Match:
+    """Return what the declaration shows of the fact, from the cache if that has it."""
+
+    def row() -> dict[str, Any]:
+        try:
+            wanted = replace(Fact.parse(spelling), denied=False)
+        except ValueError as error:
+            raise AletheiaError(f"`{spelling}` is no fact: {error}") from None
+        return asdict(_search(symbols, place, wanted))
+
+    language = language_of(place.path)
+    question = f"fact:{language and language.name}:{place.name!r}:{spelling}"
+    return Match(**symbols.view.fact(place.path, question, row))
+
+
+def _search(symbols: Symbols, place: Place, wanted: Fact) -> Match:
     file = facts_of(symbols, place.path)
     about = file.about(place.name, wanted)
     if wanted.verb == "lists" and wanted.name:  # the list may now stand behind a name
         about += file.about(place.name, replace(wanted, verb="sets"))
-    showing = [fact for fact in about if _shows(file, fact, wanted)]
-    lines = [[fact.start, fact.end] for fact in showing]
+    lines = [[fact.start, fact.end] for fact in about if _shows(file, fact, wanted)]
     if wanted.verb == "uses" and not lines:
-        lines = [[line, line] for line in lines_using(symbols, place, wanted.value)]
+        lines = [[line, line] for line in _lines_using(symbols, place, wanted.value)]
     if lines:
-        is_dead = are_all_dead(symbols, place.path, [start for start, _ in lines])
-        return {"lines": lines[:_MOST_LISTED], "is_dead": is_dead}
-    facts = file.inside(place.name)
-    callees = dict.fromkeys(
-        leaf_of(fact.name).lstrip("#") for fact in facts if fact.verb == "calls"
-    )
+        cut_off = cut_off_at(symbols, place.path, [start for start, _ in lines])
+        return Match(lines[:_MOST_LISTED], cut_off)
+    calls = [fact for fact in file.inside(place.name) if fact.verb == "calls"]
     rivals = _rivals(file, about, wanted)
-    contradicting = [rival for rival in rivals if _contradicts(file, rival, wanted)]
-    return {
-        "leads": _leads(file, about) if wanted.value and wanted.verb != "uses" else [],
-        "rival": [rivals[0].start, _with_its_value(file, rivals[0])] if rivals else [],
-        "is_contradicted": bool(contradicting),
-        "has_constant": any(_is_constant(file, place, fact, wanted) for fact in about),
-        "traces": _traces(symbols, file, place, wanted)[:_MOST_LISTED],
-        "callees": list(callees)[:_MOST_CALLEES],
-        "word": _telling_word(wanted),
-    }
+    match = Match(
+        leads=_leads(file, about) if wanted.value and wanted.verb != "uses" else [],
+        is_contradicted=any(_contradicts(file, rival, wanted) for rival in rivals),
+        has_constant=any(_is_constant(file, place, fact, wanted) for fact in about),
+        traces=_traces(symbols, file, place, wanted)[:_MOST_LISTED],
+        callees=list({call.name: call.start_byte for call in calls}.items())[:_MOST_CALLEES],
+    )
+    if not rivals:
+        return match
+    rival, setters = rivals[0], file.setters(rivals[0])
+    shown = " with ".join(f"`{file.shown(fact)}`" for fact in [rival, *setters[:1]])
+    lines_setting = [setter.start for setter in setters]
+    return replace(match, rival=[rival.start, shown, file.value(rival)], setters=lines_setting)
 
 
-def lines_using(symbols: Symbols, place: Place, name: str) -> list[int]:
+def _lines_using(symbols: Symbols, place: Place, name: str) -> list[int]:
     """Return the first line of each statement that has the name, outside strings and comments."""
     file = facts_of(symbols, place.path)
     if not file.has_grammar or kind_of(name) != "name":
@@ -59,7 +87,7 @@ def lines_using(symbols: Symbols, place: Place, name: str) -> list[int]:
     parts = set(name.split("."))
     return [
         statement.start
-        for statement in file.statements(symbols)
+        for statement in symbols.statements(place.path)
         if parts.issubset(statement.words)
         and (not place.name or any(start < statement.end_byte <= end + 1 for start, end in spans))
     ]
@@ -75,11 +103,11 @@ def _leads(file: FileFacts, about: list[Fact]) -> list[list[Any]]:
     """Return the facts whose values have names that only another file can explain."""
     leads = []
     for fact in about:
-        *_, value = file.values(fact)
+        value = file.value(fact)
         outside = [name for name in names_in(value) if not file.is_bound(name, fact)]
         if outside and fact.verb != "says":
             said = [fact.verb, fact.name, value, fact.target, fact.operator, fact.position]
-            leads.append([said, fact.start, outside])
+            leads.append([said, fact.start, fact.start_byte, outside])
     return leads[:_MOST_LISTED]
 
 
@@ -98,7 +126,7 @@ def _rivals(file: FileFacts, about: list[Fact], wanted: Fact) -> list[Fact]:
 
 def _contradicts(file: FileFacts, rival: Fact, wanted: Fact) -> bool:
     """Tell whether the very thing that the fact names now plainly has another value."""
-    *_, value = file.values(rival)
+    value = file.value(rival)
     if wanted.verb == "compares":
         return rival.value == wanted.value or value == wanted.value
     if wanted.verb == "calls" or wanted.position:
@@ -110,23 +138,14 @@ def _contradicts(file: FileFacts, rival: Fact, wanted: Fact) -> bool:
 def _is_constant(file: FileFacts, place: Place, fact: Fact, wanted: Fact) -> bool:
     """Tell whether a fact's value is one of the wanted kind that is set outside its declaration."""
     kind = {"includes": "list", "calls": "number"}.get(wanted.verb) or kind_of(wanted.value)
-    setters = filter(None, (file.setter(name, fact) for name in names_in(fact.value)))
     return (
         bool(wanted.value)
         and kind != "name"
         and any(
             kind_of(setter.value) == kind and file.holder(setter) != place.name
-            for setter in setters
+            for setter in file.setters(fact)
         )
     )
-
-
-def _with_its_value(file: FileFacts, fact: Fact) -> str:
-    shown = f"`{file.shown(fact)}`"
-    for name in names_in(fact.value):
-        if setter := file.setter(name, fact):
-            return f"{shown} with `{file.shown(setter)}`"
-    return shown
 
 
 def _traces(symbols: Symbols, file: FileFacts, place: Place, wanted: Fact) -> list[int]:
@@ -137,9 +156,9 @@ def _traces(symbols: Symbols, file: FileFacts, place: Place, wanted: Fact) -> li
     if wanted.verb == "raises" and not any(fact.verb == "raises" for fact in facts):
         return []
     if not wanted.value:
-        return lines_using(symbols, place, wanted.name)
+        return _lines_using(symbols, place, wanted.name)
     if kind_of(wanted.value) == "name":
-        return lines_using(symbols, place, leaf_of(wanted.value))
+        return _lines_using(symbols, place, leaf_of(wanted.value))
     value = wanted.value[1:-1] if wanted.verb == "calls" else wanted.value
     others = (fact for fact in facts if _may_take_over(fact, wanted))
     return [fact.start for fact in others if value in file.values(fact)]
@@ -152,10 +171,3 @@ def _may_take_over(fact: Fact, wanted: Fact) -> bool:
     is_a_fragment = fact.verb in ("uses", "says")
     is_to_the_same_callee = bool(wanted.target) and leaf_of(fact.target) == wanted.target
     return not is_a_fragment and not is_to_the_same_callee
-
-
-def _telling_word(wanted: Fact) -> str:
-    """Return text that any file with this fact has, or nothing."""
-    texts = (leaf_of(wanted.name), leaf_of(wanted.target), wanted.value)
-    is_searchable = kind_of(wanted.value) in ("name", "string")
-    return next((text for text in texts[: 3 if is_searchable else 2] if words_of(text)), "")

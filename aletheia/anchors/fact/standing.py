@@ -1,25 +1,25 @@
-"""Where a fact stands today, and what there is to doubt about it."""
+"""Where a fact stands today, and what there is to doubt about it.
+
+Take `calls range with (5)`. It holds while the declaration has `range(5)`, or `range(TRIES)` with
+a constant of 5. It is in doubt if only a helper has that, or only code that never runs. By itself
+it fails otherwise. Beside a quote, which shows the reader what changed, it fails only if the code
+plainly has another value, such as `range(3)`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from aletheia.anchors import places
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Place
+from aletheia.anchors import diff, places
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place
 from aletheia.anchors.fact import reasons
-from aletheia.anchors.fact.constants import Constant, constant_for
-from aletheia.anchors.fact.file_facts import bears_out, substituted
-from aletheia.anchors.fact.sightings import Match, sighting_of
-from aletheia.code.declaration import leaf_of
+from aletheia.anchors.fact.file_facts import bears_out, is_another_value, substituted
+from aletheia.anchors.fact.lookup import Constant, Lookup
+from aletheia.anchors.fact.search import Match, match_of
 from aletheia.code.facts import Fact
-from aletheia.code.languages import language_of
-from aletheia.errors import BeyondLimits, Missing
+from aletheia.errors import Missing
 from aletheia.model import Pointer, Reason
-
-_MOST_FILES = 40  # that are searched for a helper
-_MOST_CALLEES = 12
-_RARE = 3  # files that have a name
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,12 @@ class FactStanding:
     place: Place | None  # the declaration that shows it, if any does
     pointers: list[Pointer]
     doubts: tuple[Reason, ...] = ()
+    changed_lines: tuple[str, ...] = ()
     via: tuple[str, ...] = ()
 
 
 def standing_of(evidence: Evidence, fact: StoredFact) -> FactStanding:
-    """Return where the fact stands. Raises Broken if it is contradicted or gone."""
+    """Return where the fact stands. Raises Broken if it fails."""
     return evidence.once(fact, lambda: _FactSearch(evidence, fact).run())
 
 
@@ -59,23 +60,26 @@ class _FactSearch:
     def __init__(self, evidence: Evidence, fact: StoredFact) -> None:
         self._evidence = evidence
         self._symbols = evidence.symbols
+        self._lookup = Lookup(evidence.symbols)
         self._fact = fact
         self._carriers = fact.carriers(evidence.anchors)
 
     def run(self) -> FactStanding:
-        seen = {place: self._sighting(place) for place in self._homes()}
+        seen = {place: self._match(place) for place in self._homes()}
         if self._fact.is_denial:
             return self._denial(seen)
-        for place, sighting in seen.items():
-            if sighting.lines:
-                at = Pointer(place.path, *sighting.lines[0])
-                never_runs = reasons.FactNeverRuns(self._fact.spelling, at)
-                return FactStanding(place, [at], (never_runs,) if sighting.is_dead else ())
-        changed: list[Constant] = []
-        for place, sighting in seen.items():
-            if sighting.leads and (standing := self._through_constants(place, sighting, changed)):
+        for place, match in seen.items():
+            if match.lines:
+                at = Pointer(place.path, *match.lines[0])
+                if not match.cut_off_at:
+                    return FactStanding(place, [at])
+                cause = _line(place.path, match.cut_off_at)
+                doubted = self._doubted(reasons.FactNeverRuns(self._fact.spelling, at), cause)
+                return replace(doubted, place=place, pointers=[at])
+        for place, match in seen.items():
+            if standing := self._through_constants(place, match):
                 return standing
-        return self._missing(seen, changed)
+        return self._missing(seen)
 
     def _homes(self) -> list[Place]:
         """Return the declarations in which to look: its own, and where its quotes now stand."""
@@ -99,121 +103,109 @@ class _FactSearch:
         except Missing:
             return False
 
-    def _sighting(self, place: Place) -> Match:
-        return sighting_of(self._symbols, place, self._fact.spelling)
+    def _match(self, place: Place) -> Match:
+        return match_of(self._symbols, place, self._fact.spelling)
 
     def _denial(self, seen: dict[Place, Match]) -> FactStanding:
         spelling = self._fact.spelling
-        for place, sighting in seen.items():
-            if sighting.lines:
-                at = Pointer(place.path, *sighting.lines[0])
-                return self._refuted(reasons.DenialBroken(place, spelling, at), at)
+        for place, match in seen.items():
+            if match.lines:
+                at = Pointer(place.path, *match.lines[0])
+                if not self._is_quoted_intact():
+                    raise Broken(reasons.DenialBroken(place, spelling, at))
+                return self._doubted(reasons.DenialBroken(place, spelling, at), at)
         home = next(iter(seen))
-        for helper in self._helpers(seen, in_other_files=False):
-            if lines := self._sighting(helper).lines:
-                doubt = reasons.DeniedInHelper(spelling, helper)
-                return FactStanding(None, [Pointer(helper.path, *lines[0])], (doubt,))
+        for helper in self._helpers(seen):
+            if helper.path == home.path and (lines := self._match(helper).lines):
+                at = Pointer(helper.path, *lines[0])
+                return self._doubted(reasons.DeniedInHelper(spelling, helper), at)
         return FactStanding(home, places.lines_of(self._symbols, home))
 
-    def _through_constants(
-        self, place: Place, sighting: Match, others: list[Constant]
-    ) -> FactStanding | None:
-        """Return its standing if constants from elsewhere bear it out; else add to `others`."""
+    def _through_constants(self, place: Place, match: Match) -> FactStanding | None:
+        """Return its standing if constants from elsewhere bear it out, or raise if they deny it."""
         wanted = Fact.parse(self._fact.spelling)
-        among = None if self._evidence.may_search else self._fact.via
-        for parts, line, names in sighting.leads:
-            constants = {
-                name: constant_for(self._symbols, place.path, name, among) for name in names
-            }
-            known = {name: constant for name, constant in constants.items() if constant}
+        rivals: list[tuple[int, str, Constant]] = []
+        for parts, line, byte, names in match.leads:
+            found = (
+                self._lookup.constant(place.path, name, byte, self._fact.via) for name in names
+            )
+            known = {name: each for name, each in zip(names, found, strict=True) if each}
             fact = Fact(*parts)
             value = substituted(fact.value, {name: known[name].value for name in known}.get)
             if known and bears_out(fact, value, wanted):
                 declared = [constant.at for constant in known.values()]
                 via = tuple(sorted({at.path for at in declared} - {place.path}))
-                return FactStanding(place, [Pointer(place.path, line, line), *declared], via=via)
-            others += known.values()
+                return FactStanding(place, [_line(place.path, line), *declared], via=via)
+            rivals += [(line, value, constant) for constant in known.values()]
+        for line, value, constant in rivals if match.rival else []:
+            is_meant = self._is_quoted(place.path, line) or len(match.leads) == 1
+            if is_meant and (not self._carriers or is_another_value(value, wanted.value)):
+                instead = f"{match.rival[1]} with `{constant.shown}`"
+                raise Broken(reasons.FactGone(place, self._fact.spelling, instead))
         return None
 
-    def _missing(self, seen: dict[Place, Match], constants: list[Constant]) -> FactStanding:
-        """Tell a fact that is contradicted or gone from one that is only out of sight."""
-        home, sighting = max(seen.items(), key=lambda pair: pair[1].is_contradicted)
-        gone = reasons.FactGone(home, self._fact.spelling)
-        at = Pointer(home.path)
-        if sighting.rival:
-            line, code = sighting.rival
-            gone, at = replace(gone, instead=code), Pointer(home.path, line, line)
-            if constants and len(sighting.leads) == 1:
-                raise Broken(replace(gone, instead=f"{code} with `{constants[0].shown}`"))
-        if self._is_only_respelled(seen):
-            return FactStanding(None, [])
-        has_constant = sighting.has_constant or (constants and self._fact.via)
-        if has_constant and self._intact_quotes():
+    def _missing(self, seen: dict[Place, Match]) -> FactStanding:
+        """Tell a fact that is contradicted from one that is gone, or only out of sight."""
+        home, match = max(seen.items(), key=lambda pair: pair[1].is_contradicted)
+        line, instead, value = match.rival or (0, "", "")
+        gone = reasons.FactGone(home, self._fact.spelling, instead)
+        is_intact = self._is_quoted_intact()
+        is_still_quoted = any(self._is_quoted(home.path, trace) for trace in match.traces)
+        if is_intact and is_still_quoted and not match.is_contradicted:
+            return FactStanding(None, [])  # as when a local was renamed
+        if is_intact and match.has_constant:
             raise Broken(gone)  # by what its quotes do not hold
-        if sighting.is_contradicted:
-            return self._refuted(gone, at)
-        for helper in self._helpers(seen, in_other_files=self._evidence.may_search):
-            if lines := self._sighting(helper).lines:
+        for helper in [] if match.is_contradicted else self._helpers(seen):
+            if lines := self._match(helper).lines:
                 doubt = reasons.FactInHelper(self._fact.spelling, helper)
-                return FactStanding(helper, [Pointer(helper.path, *lines[0])], (doubt,))
-        if self._carriers and self._has_left_a_trace(seen):
-            return FactStanding(None, [], (gone,))
-        return self._refuted(gone, at)
-
-    def _refuted(self, reason: Reason, at: Pointer) -> FactStanding:
-        """Raise, unless the lines that prove the claim are intact: that leaves only a doubt."""
-        if not self._intact_quotes():
-            raise Broken(reason)
-        return FactStanding(None, [at] if at.start else [], (reason,))
-
-    def _intact_quotes(self) -> list[Pointer]:
-        """Return where its quotes stand, or nothing unless all of them are intact."""
-        holdings = [quote.check(self._evidence) for quote in self._carriers]
-        if any(holding.is_edited for holding in holdings):
-            return []
-        return [pointer for holding in holdings for pointer in holding.pointers]
-
-    def _is_only_respelled(self, seen: dict[Place, Match]) -> bool:
-        """Tell whether intact quotes still have its value, as when a local was renamed."""
-        if any(sighting.is_contradicted for sighting in seen.values()):
-            return False
-        return any(
-            quoted.path == place.path and quoted.start <= line <= quoted.end
-            for quoted in self._intact_quotes()
-            for place, sighting in seen.items()
-            for line in sighting.traces
+                return replace(self._doubted(doubt, Pointer(helper.path, *lines[0])), place=helper)
+        is_in_its_place = self._is_quoted(home.path, line) and not match.traces
+        is_replaced = (match.is_contradicted or is_in_its_place) and is_another_value(
+            value, Fact.parse(self._fact.spelling).value
         )
+        if not self._carriers or (is_replaced and not is_intact):
+            raise Broken(gone)
+        return self._doubted(gone, *self._causes(home, match))
 
-    def _has_left_a_trace(self, seen: dict[Place, Match]) -> bool:
-        nearby = [*seen, *self._helpers(seen, in_other_files=False)]
-        return any(self._sighting(place).traces for place in nearby)
+    def _causes(self, home: Place, match: Match) -> list[Pointer]:
+        """Return the lines that now decide what stands in the fact's place, outside its quotes."""
+        lines = [*match.setters, *match.rival[:1], *match.traces]
+        causes = [_line(home.path, line) for line in lines]
+        for _, _, byte, names in match.leads[:1]:
+            constant = self._lookup.constant(home.path, names[0], byte, self._fact.via)
+            imports = self._lookup.imports(home.path, names[0], byte)
+            causes = [*([constant.at] if constant else imports), *causes]
+        return [cause for cause in causes if not self._is_quoted(cause.path, cause.start)][:1]
 
-    def _helpers(self, seen: dict[Place, Match], *, in_other_files: bool) -> Iterator[Place]:
-        """Yield the declarations that it calls, those of its own file first."""
-        for home, sighting in seen.items():
-            yield from (place for place in self._called(home.path, sighting) if place not in seen)
-            language = language_of(home.path)
-            if not (in_other_files and language and language.is_code):
-                continue
-            paths = self._files_to_search(sighting, language.family, home.path)
-            for path in paths if len(paths) <= _MOST_FILES else []:
-                if path != home.path:
-                    yield from self._called(path, sighting)
+    def _doubted(self, reason: Reason, *causes: Pointer) -> FactStanding:
+        """Return a doubt with today's lines, unless a quote already shows what has changed."""
+        if any(quote.changed_lines for quote in self._quotes()):
+            return FactStanding(None, list(causes), (reason,))
+        view = self._symbols.view
+        today = [view.source(at.path).split(b"\n")[at.start - 1] for at in causes]
+        now = [line.decode(errors="replace").strip() for line in today]
+        changed = diff.changed_lines([] if now else [self._fact.spelling], now)
+        return FactStanding(None, list(causes), (reason,), tuple(changed))
 
-    def _files_to_search(self, sighting: Match, family: str, home: str) -> list[str]:
-        """Return the files with the fact's word or, as a number has none, with a rare callee."""
-        in_code = self._symbols.mentions.in_code
-        if sighting.word:
-            return in_code(sighting.word, family, home)
-        by_callee = (in_code(callee, family, home) for callee in sighting.callees[:_MOST_CALLEES])
-        return sorted({path for paths in by_callee if len(paths) <= _RARE for path in paths})
+    def _quotes(self) -> list[CheckResult]:
+        return [quote.check(self._evidence) for quote in self._carriers]
 
-    def _called(self, path: str, sighting: Match) -> list[Place]:
-        try:
-            outline = self._symbols.outline(path) if sighting.callees else []
-        except BeyondLimits:
-            return []
-        names = [
-            each.name for each in outline if leaf_of(each.name).lstrip("#") in sighting.callees
-        ]
-        return [Place(path, name) for name in dict.fromkeys(names)]
+    def _is_quoted_intact(self) -> bool:
+        return bool(self._carriers) and not any(quote.is_edited for quote in self._quotes())
+
+    def _is_quoted(self, path: str, line: int) -> bool:
+        quoted = [pointer for quote in self._quotes() for pointer in quote.pointers]
+        return any(at.path == path and at.start <= line <= at.end for at in quoted)
+
+    def _helpers(self, seen: dict[Place, Match]) -> list[Place]:
+        """Return the project's functions that it calls."""
+        called = (
+            self._lookup.function(home.path, name, byte)
+            for home, match in seen.items()
+            for name, byte in match.callees
+        )
+        return [place for place in dict.fromkeys(called) if place and place not in seen]
+
+
+def _line(path: str, line: int) -> Pointer:
+    return Pointer(path, line, line)

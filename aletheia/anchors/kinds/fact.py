@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Relocator
-from aletheia.anchors.fact.sightings import sighting_of
+from aletheia.anchors.fact.search import match_of
 from aletheia.anchors.fact.standing import StoredFact, standing_of
 from aletheia.code import names
 from aletheia.code.declaration import leaf_of
@@ -53,7 +53,7 @@ class FactAnchor(StoredFact):
 
     def check(self, evidence: Evidence) -> CheckResult:
         standing = standing_of(evidence, self)
-        return CheckResult(standing.pointers, standing.doubts)
+        return CheckResult(standing.pointers, standing.doubts, standing.changed_lines)
 
     def as_meant(self, symbols: Symbols) -> Self:
         anchor = self._with_whole_name()
@@ -98,13 +98,10 @@ class FactAnchor(StoredFact):
         try:
             if self.name and not changes.symbols.declared(self.path, self.name):
                 return True
-            sighting = sighting_of(changes.symbols, Place(self.path, self.name), self.spelling)
+            match = match_of(changes.symbols, Place(self.path, self.name), self.spelling)
         except AletheiaError:
             return True
-        if sighting.lines or self.is_denial:
-            return False
-        outside = [leaf_of(name) for _, _, names in sighting.leads for name in names]
-        return any(map(changes.touch_words, filter(None, [*outside, sighting.word])))
+        return not (match.lines or self.is_denial) and bool(match.leads or match.callees)
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Follow its declaration, unless a quote that stays as it is still leads it there."""
@@ -115,7 +112,7 @@ class FactAnchor(StoredFact):
             return super().relocated(relocator)
         place = relocator.place_today(self)
         moved = self.at(place)
-        if sighting_of(relocator.evidence.symbols, place, self.spelling).lines:
+        if match_of(relocator.evidence.symbols, place, self.spelling).lines:
             return [moved]
         return [replace(moved, spelling=relocator.respelled(self.spelling, self.name, place.name))]
 

@@ -1,29 +1,25 @@
-"""The code that a claim is about, and the facts in it."""
+"""The code that a claim is held against, and the values in it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Evidence, Place
-from aletheia.anchors.fact.constants import constant_for
-from aletheia.anchors.fact.file_facts import FileFacts, facts_of, names_in, substituted
-from aletheia.anchors.kinds.quote import Quote
+from aletheia.anchors.fact.file_facts import FileFacts, facts_of, members_of
+from aletheia.anchors.fact.lookup import Lookup
 from aletheia.code.declaration import leaf_of
-from aletheia.code.facts import Fact, kind_of
+from aletheia.code.facts import ANY_CALLEE, Fact, kind_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
-from aletheia.text.terms import terms
 
-Span = tuple[int, int]  # a first and a last line
-
-_MOST_FACTS = 5000  # of one declaration
-_MOST_LOOKUPS = 12  # of constants in other files
+_GIVING_A_VALUE = ("default", "sets", "lists", "passes", "compares", "returns")
+_MOST_FACTS = 2000
 
 
 def squeezed(text: str) -> str:
@@ -33,36 +29,29 @@ def squeezed(text: str) -> str:
 
 @dataclass(eq=False)
 class Area:
-    """A declaration or a file. Outside any declaration, cited lines are all there is of it."""
+    """Some quoted lines, or else a whole declaration or a whole file of settings."""
 
+    lookup: Lookup
     file: FileFacts
-    name: str
-    cited: list[Span] = field(default_factory=list)
+    name: str  # of the declaration around it
+    start: int
+    end: int
+    is_quoted: bool = False
 
     @property
     def place(self) -> Place:
         return Place(self.file.path, self.name)
 
     @cached_property
-    def kind(self) -> str:
-        return next((declaration.kind for declaration in self.file.declared(self.name)), "")
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        if self.name:
-            return [(each.start, each.end) for each in self.file.declared(self.name)]
-        return self.cited or [(1, len(self.file.lines))]
-
-    @cached_property
     def sites(self) -> list[Site]:
-        facts = self.file.inside(self.name)
-        if not self.name:
-            facts = [fact for fact in facts if _is_in(fact.start, self.spans)]
-        if len(facts) > _MOST_FACTS:
-            facts = [fact for fact in facts if _is_in(fact.start, self.cited)] or facts
+        facts = [fact for fact in self.file.all if self.start <= fact.start <= self.end]
         return [Site(self, fact) for fact in facts[:_MOST_FACTS]]
 
-    def text(self, spans: list[Span]) -> str:
+    @cached_property
+    def surroundings(self) -> str:
+        """Its code, with the rest of the function that it is in."""
+        functions = [each for each in self.file.declared(self.name) if each.kind == "function"]
+        spans = [(self.start, self.end), *((each.start, each.end) for each in functions)]
         return "\n".join(line for start, end in spans for line in self.file.lines[start - 1 : end])
 
 
@@ -74,145 +63,98 @@ class Site:
     fact: Fact
 
     @property
-    def is_cited(self) -> bool:
-        return _is_in(self.fact.start, self.area.cited)
+    def gives_a_value(self) -> bool:
+        """Whether it says what its value is for, as a bare use or a member does not."""
+        return self.fact.verb in _GIVING_A_VALUE and self.fact.name not in ("parameters", "members")
 
     @cached_property
-    def values(self) -> list[str]:
-        """Its value as written, and then with ever more of its names replaced."""
-        return list(self.area.file.values(self.fact))
-
-    @cached_property
-    def holder(self) -> str:
-        """The declaration under which it is stored: its area, or the cited member of that."""
-        area = self.area
-        if area.kind == "function" or (area.name and not area.cited):
-            return area.name
-        return area.file.holder(self.fact)
-
-    @property
-    def is_own_value(self) -> bool:
-        """Whether it gives the area, which is a constant or a setting, its value."""
-        is_binding = self.fact.verb in ("sets", "lists", "includes", "default")
-        is_named = bool(self.area.name) and leaf_of(self.fact.name) == leaf_of(self.area.name)
-        return is_binding and is_named and self.area.kind != "function"
+    def value(self) -> str:
+        """Its value, with each constant replaced by what that stands for."""
+        file, fact = self.area.file, self.fact
+        value = file.value(fact)
+        if not self.gives_a_value or kind_of(value) != "name" or file.is_bound(value, fact):
+            return value
+        constant = self.area.lookup.constant(file.path, value, fact.start_byte)
+        return constant.value if constant else value
 
     @cached_property
     def names(self) -> list[str]:
         """What the code calls its value: a variable, a parameter, a callee or a constant."""
-        fact = self.fact
-        names = [leaf_of(fact.name or fact.target)]
-        if fact.verb == "compares":
-            names = re.findall(r"\w+", fact.name)[-2:]
-        elif fact.verb == "returns":
-            names = ["return"]
-        if len(self.values) > 1:
-            names += map(leaf_of, names_in(fact.value))
-        return [name for name in names if name]
+        names = [self.fact.name or self.fact.target]
+        if kind_of(self.fact.value) == "name":
+            names.append(self.fact.value)
+        return [leaf_of(name) for name in names if name]
 
-    @cached_property
-    def name_terms(self) -> set[str]:
-        return set(terms(" ".join(self.names)))
-
-    @cached_property
-    def near_terms(self) -> set[str]:
-        line = self.area.file.lines[self.fact.start - 1]
-        return set(terms(f"{self.fact.name} {self.fact.target} {line[:200]}"))
-
-    def learn(self, name: str, value: str) -> None:
-        """Take in the value that another file gives to one of its names."""
-        self.values.append(substituted(self.values[-1], {name: value}.get))
-        for outdated in ("names", "name_terms"):
-            vars(self).pop(outdated, None)
+    @property
+    def place(self) -> Place:
+        """The declaration under which it is stored: its area, or the quoted member of that."""
+        area = self.area
+        is_a_function = any(each.kind == "function" for each in area.file.declared(area.name))
+        if is_a_function or (area.name and not area.is_quoted):
+            return area.place
+        return Place(area.file.path, area.file.holder(self.fact))
 
     @property
     def shown(self) -> str:
         shown = f"`{self.area.file.shown(self.fact)}`"
-        is_indirect = len(self.values) > 1 and kind_of(self.fact.value) == "name"
-        return f"{shown}, where {self.fact.value} is {self.values[-1]}" if is_indirect else shown
+        is_indirect = self.value != self.fact.value and kind_of(self.fact.value) == "name"
+        return f"{shown}, where {self.fact.value} is {self.value}" if is_indirect else shown
+
+    def stored(self) -> Fact:
+        """Return what to store of it: enough to tell it, and nothing that a refactoring changes."""
+        fact = replace(self.fact.unplaced(), value=self.value, target=leaf_of(self.fact.target))
+        if fact.verb == "compares":
+            return replace(fact, name="")
+        if fact.target and fact.verb in ("sets", "lists"):
+            return replace(fact, target=ANY_CALLEE)  # so that it outlives a renamed callee
+        if not fact.position:
+            return fact
+        arguments = self.arguments()
+        if fact.target == "range" and len(arguments) == 1:  # a second would change its meaning
+            return Fact("calls", fact.target, f"({fact.value})")
+        # Its position matters only if a number beside it could swap places with it.
+        numbers = [argument for argument in arguments if kind_of(argument) == "number"]
+        return fact if len(numbers) > 1 else replace(fact, position=0)
+
+    def arguments(self) -> list[str]:
+        """Return all the arguments of the call that it is passed to."""
+        for call in reversed(self.area.file.all):
+            is_around = call.start_byte <= self.fact.start_byte < call.end_byte
+            if is_around and (call.verb, call.name) == ("calls", self.fact.target):
+                return members_of(call.value)
+        return []
 
 
-class Scope:
-    def __init__(self, symbols: Symbols, areas: list[Area]) -> None:
-        self.symbols = symbols
-        self.areas = areas
-        self._has_followed = False
-
-    @cached_property
-    def sites(self) -> list[Site]:
-        return [site for area in self.areas for site in area.sites]
-
-    @cached_property
-    def text(self) -> str:
-        """All its code without comments, with its names and the values of its constants."""
-        own = [f"{area.place}\n{area.text(area.spans)}" for area in self.areas]
-        constants = {site.values[-1] for site in self.sites if site.fact.verb == "uses"}
-        return "\n".join([*own, *constants])
-
-    def has(self, text: str) -> bool:
-        """Tell whether the text stands anywhere in it, however it is spelled."""
-        return squeezed(text) in self._squeezed
-
-    def file_has(self, text: str) -> bool:
-        return squeezed(text) in self._squeezed or any(
-            squeezed(text) in squeezed(file.code.decode(errors="replace"))
-            for file in {area.file for area in self.areas}
-        )
-
-    @cached_property
-    def _squeezed(self) -> str:
-        return squeezed(self.text)
-
-    def follow_constants(self, said: set[str]) -> None:
-        """Give values to a few names from other files, the cited and the claim's own first."""
-        if self._has_followed:
-            return
-        self._has_followed = True
-        users: dict[tuple[str, str], list[Site]] = {}
-        for site in self.sites:
-            for name in names_in(site.values[-1]) if site.fact.verb != "says" else []:
-                is_likely = leaf_of(name)[:1].isupper() or said.intersection(terms(leaf_of(name)))
-                if is_likely and not site.area.file.is_bound(name, site.fact):
-                    users.setdefault((site.area.file.path, name), []).append(site)
-
-        def promise(use: tuple[str, str]) -> tuple[bool, bool, bool]:
-            is_cited = any(site.is_cited for site in users[use])
-            return is_cited, not said.isdisjoint(terms(use[1])), leaf_of(use[1]).isupper()
-
-        for path, name in sorted(users, key=promise, reverse=True)[:_MOST_LOOKUPS]:
-            if constant := constant_for(self.symbols, path, name):
-                for site in users[path, name]:
-                    site.learn(name, constant.value)
-
-
-def scope_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> Scope:
-    """Return what the anchors point to today: quoted lines, declarations, or settings files."""
+def areas_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Area]:
+    """Return what the anchors point to today: quoted lines, else declarations, else settings."""
     evidence = Evidence(symbols, Memory("ID", "", claim), anchors)
-    quotes = [anchor for anchor in anchors if isinstance(anchor, Quote)]
+    quotes = [anchor for anchor in anchors if anchor.is_quote]
     declarations = [anchor for anchor in anchors if anchor.name and not anchor.is_self_locating]
-    areas: dict[Place, Area] = {}
-    for anchor in [*quotes, *declarations] or filter(_is_a_file_of_settings, anchors):
+    areas: dict[tuple[str, int, int], Area] = {}
+    for anchor in quotes or declarations or filter(_is_a_file_of_settings, anchors):
         try:
-            place, cited = _where(evidence, anchor)
-            if place not in areas:
-                areas[place] = Area(facts_of(symbols, place.path), place.name)
-            areas[place].cited += cited
+            for area in _areas(evidence, anchor):
+                areas.setdefault((area.file.path, area.start, area.end), area)
         except AletheiaError:
             continue  # its own check reports that
-    return Scope(symbols, list(areas.values()))
+    return list(areas.values())
 
 
-def _where(evidence: Evidence, anchor: Anchor) -> tuple[Place, list[Span]]:
-    if isinstance(anchor, Quote):
-        quoted = anchor.check(evidence).pointers[0]
-        return anchor.carried_places(evidence)[0], [(quoted.start, quoted.end)]
-    return (places.place_of(evidence, anchor) if anchor.name else Place(anchor.path, "")), []
+def _areas(evidence: Evidence, anchor: Anchor) -> list[Area]:
+    symbols, lookup = evidence.symbols, Lookup(evidence.symbols)
+    if anchor.is_quote:
+        [place, *_], [lines, *_] = anchor.carried_places(evidence), anchor.check(evidence).pointers
+        file = facts_of(symbols, place.path)
+        return [Area(lookup, file, place.name, lines.start, lines.end, is_quoted=True)]
+    if not anchor.name:
+        file = facts_of(symbols, anchor.path)
+        return [Area(lookup, file, "", 1, len(file.lines))]
+    place = places.place_of(evidence, anchor)
+    file = facts_of(symbols, place.path)
+    overloads = file.declared(place.name)
+    return [Area(lookup, file, place.name, each.start, each.end) for each in overloads]
 
 
 def _is_a_file_of_settings(anchor: Anchor) -> bool:
     is_one_file = not (anchor.is_glob or anchor.name) and anchor.kind in ("exists", "file")
     return is_one_file and not is_code(anchor.path)
-
-
-def _is_in(line: int, spans: list[Span]) -> bool:
-    return any(start <= line <= end for start, end in spans)

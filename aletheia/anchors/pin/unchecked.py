@@ -6,10 +6,9 @@ import re
 from collections.abc import Sequence
 
 from aletheia.anchors.anchor import Anchor
-from aletheia.anchors.pin.findings import quoted
 from aletheia.claims import quantities
 from aletheia.claims.reader import read
-from aletheia.claims.tokenizer import split
+from aletheia.claims.tokenizer import tokenize
 from aletheia.claims.words import SNIPPET, Word
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
@@ -22,14 +21,14 @@ def unchecked_values(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) ->
     """List the stated values that no anchor checks."""
     stated = list(filter(_states_a_value, read(claim)))
     checked = "\n".join(_checked_text(symbols, anchor) for anchor in anchors) if stated else ""
-    return listed([quoted(word) for word in stated if not _is_in(word, checked)])
+    return listed([word.shown for word in stated if not _is_in(word, checked)])
 
 
 def _states_a_value(word: Word) -> bool:
     if not word.firm or word.negated:
         return False
     if word.kind == SNIPPET:
-        return any(part.is_value for part in split(word.text.replace("(", " ")))
+        return any(part.is_value for part in tokenize(word.text.replace("(", " ")))
     return word.is_value or word.is_a_code
 
 

@@ -1,203 +1,258 @@
-"""Finding each value that a claim states, or the other value that stands in its place."""
+"""Holding each value that a claim states against the places that it says it of.
+
+In "send has a timeout of 30", the label of 30 is "timeout". A place that the code calls so is
+pinned if it has 30. It contradicts the claim only if the wording is a plain statement, every such
+place plainly has another value, and neither value turns up where it could explain the other.
+"""
 
 from __future__ import annotations
 
-from aletheia.anchors.fact.file_facts import members_of
-from aletheia.anchors.pin import matching
-from aletheia.anchors.pin.findings import Findings
-from aletheia.anchors.pin.relevance import RELATED, Relevance
-from aletheia.anchors.pin.rivals import RivalSearch
-from aletheia.anchors.pin.scope import Area, Site
-from aletheia.claims import grammar, quantities, sentence
-from aletheia.claims.words import FILE, KEYWORD, NUMBER, PLAIN, SNIPPET, STRING, Word
-from aletheia.code.declaration import leaf_of
-from aletheia.code.facts import Fact, kind_of
-from aletheia.text.terms import terms
+import json
+import re
+from fractions import Fraction
 
-_ANYWHERE = ("uses", "says")
-_MOST_PINNED = 3  # places that fit one value alike
+from aletheia.anchors.pin.findings import WORDS, Findings, Pin
+from aletheia.anchors.pin.scope import Site, squeezed
+from aletheia.claims import quantities
+from aletheia.claims.quantities import Quantity
+from aletheia.claims.reader import ends_clause, is_content, prose_at
+from aletheia.claims.tokenizer import tokenize
+from aletheia.claims.words import FILE, KEYWORD, NAME, NULLS, NUMBER, PLAIN, STRING, Word
+from aletheia.code.declaration import leaf_of
+from aletheia.code.facts import kind_of
+from aletheia.text.terms import identifier_parts, stems
+
+_AMOUNT = r"(?P<amount>-?\d+(?:\.\d+)?)"
+_WITH_A_UNIT = (
+    re.compile(rf"{_AMOUNT}(?: \* |\.)(?P<unit>[^\W\d][\w.]*)(?:\(\))?"),
+    re.compile(rf"(?P<unit>[\w.]+) \* {_AMOUNT}"),
+    re.compile(rf"(?:[\w.]+\((?=\w+: ))?(?P<unit>[\w.]+)(?:\(|: ){_AMOUNT}\)"),
+)
+_NUMBER = re.compile(r"(?<![\w.])\d[\w.]*")
+# Digits that another locale groups or parts otherwise: 0,19 and 10.000 and 10 000.
+_FOREIGN_NUMBER = re.compile(
+    r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+(?:,\d+)?"
+    r"|0,\d+|\d+,(?!\d{3}(?!\d))\d+)(?!\d)"
+)
+_VERSION = re.compile(r"\d+\.\d+\.\d+")
+_STATUS = re.compile(r"[2-5]\d\d")
+_LOOP = re.compile(r"\s*(?:for|while)\b")
 
 
 def examine_values(findings: Findings) -> None:
-    """Pin the stated values, and then contradict those for which the code has another."""
-    stated = [_Stated(findings, word) for word in findings.words if _may_be_a_value(findings, word)]
-    for value in stated:
-        value.find()
-    taken = {site for value in stated for site in value.chosen}
-    for value in stated:
-        value.settle({site.fact.start_byte for site in taken - set(value.chosen)})
+    foreign = [match.span() for match in _FOREIGN_NUMBER.finditer(findings.claim)]
+    for at, word in enumerate(findings.words):
+        is_foreign = any(start < word.end and word.start < end for start, end in foreign)
+        is_a_value = word.is_value or word.kind in (NAME, FILE)
+        if is_a_value and not (word.negated or word.supposed or is_foreign):
+            _StatedValue(findings, at).examine()
 
 
-def _may_be_a_value(findings: Findings, word: Word) -> bool:
-    if word.negated or word in findings.named or findings.is_settled(word):
-        return False
-    if word.role not in ("", grammar.USE, grammar.RETURN) and not word.is_value:
-        return False
-    return sentence.is_content(word)
-
-
-class _Stated:
-    """One word that may be a value, with the places that have it."""
-
-    def __init__(self, findings: Findings, word: Word) -> None:
+class _StatedValue:
+    def __init__(self, findings: Findings, at: int) -> None:
         self._findings = findings
-        self._word = word
-        self._is_literal = word.is_value or word.kind == SNIPPET
-        functions = [
-            name for name, areas in findings.named.items() if areas[0].kind in ("function", "type")
-        ]
-        self._relevance = Relevance(word, sentence.labels(findings.words, word, functions))
-        self._score = self._relevance.of
-        self._label = findings.words[findings.words.index(word) - 1].text
-        self._own_areas = _settings_named_with(findings, word)
-        self._facts: dict[Site, Fact] = {}
-        self.chosen: list[Site] = []
+        self._words = words = findings.words
+        self._at = at
+        self._word = words[at]
+        self._sites = [site for site in findings.sites if site.gives_a_value]
+        before = at - 1
+        while prose_at(words, before) in WORDS["links"] | WORDS["states"]:
+            before -= 1
+        self._links = {word.prose for word in words[before + 1 : at]}
+        self._label = words[before] if before >= 0 and is_content(words[before]) else None
+        self._noun = prose_at(words, at + 1)  # as in "5 retries"
+
+    def examine(self) -> None:
+        findings, word = self._findings, self._word
+        named = self._named_sites()
+        alike = [site for site in self._sites if self._is_of_its_kind(site)]
+        if having := [site for site in named or alike if is_it(word, site)]:
+            self._pin(having, self._label if named else None)
+            return
+        if named and self._is_plainly_stated():
+            rivals, is_sure = named, True
+        elif self._counts and any(map(_is_a_loop, alike)):
+            rivals, is_sure = _if_unanimous(list(filter(_is_a_loop, alike))), True
+        elif findings.is_one_statement:
+            rivals, is_sure = _if_unanimous(alike), False
+        else:
+            return
+        if not rivals or not all(map(self._differs, rivals)) or self._claim_has_too(rivals):
+            return
+        if (is_sure and findings.is_one_statement) or not self._code_has_too():
+            findings.contradict(word, rivals[0])
+
+    def _named_sites(self) -> list[Site]:
+        """Return the places that the label names, but for those that only hand its value on."""
+        label = self._label
+        if label is None or self._counts:
+            return []
+        named = [site for site in self._sites if _is_called(site, label)]
+        return [site for site in named if leaf_of(site.value) not in site.names]
+
+    def _pin(self, sites: list[Site], label: Word | None) -> None:
+        said = [self._word, *([label] if label else [])]
+        said += [word for word in self._words if self._counts and word.prose in WORDS["tries"]]
+        if any(word.prose.startswith("default") for word in self._words):
+            sites = [site for site in sites if site.fact.verb == "default"] or sites
+        if self._counts:
+            sites = list(filter(_is_a_loop, sites)) or sites
+        if len(sites) == 1:  # of several, the claim may mean only one
+            self._findings.pins.append(Pin(sites[0], sites[0].stored(), tuple(said)))
 
     @property
-    def _sites(self) -> list[Site]:
-        own = [site for area in self._own_areas for site in area.sites]
-        return own or self._findings.scope.sites
-
-    def find(self) -> None:
-        self._search()
-        is_sure = any(self._score(site) >= RELATED for site in self._facts)
-        if not is_sure and self._word.firm and (self._word.is_value or self._word.is_a_code):
-            self._findings.scope.follow_constants(self._findings.said)
-            self._search()
-        sites = list(self._facts)
-        sites = [site for site in sites if site.fact.verb not in _ANYWHERE] or sites
-        if self._word.kind == NUMBER:  # the 1 of `from_millis(1)` outlives a respelled callee
-            sites = [site for site in sites if not self._wraps_another(site)]
-        best = max(map(self._score, sites), default=0)
-        self.chosen = [site for site in sites if self._score(site) == best]
-
-    def _wraps_another(self, site: Site) -> bool:
-        outer = site.fact
-        if not outer.value.endswith(")") or site.is_own_value:
+    def _counts(self) -> bool:
+        """Whether it is as in "tries 5 times" or "5 attempts", and not "5 times faster"."""
+        if self._word.kind != NUMBER or self._noun not in WORDS["tries"]:
             return False
+        return any(word.prose in WORDS["tries"] - {"times", "次"} for word in self._words)
+
+    def _is_of_its_kind(self, site: Site) -> bool:
+        """Tell whether the place holds the sort of thing that it is: a count, a time, a status."""
+        word = self._word
+        parts = {part.lower() for name in site.names for part in identifier_parts(name)}
+        if self._counts:
+            return _is_a_loop(site) or not parts.isdisjoint(WORDS["tries"])
+        if word.unit:
+            coded = _quantity_of(site)
+            if coded and coded.unit:
+                return coded.unit.measure == word.unit.measure
+            return not parts.isdisjoint(WORDS.get(word.unit.measure, ()))
+        if word.kind == NUMBER and self._label and self._label.prose == "status":
+            return "exit" in parts or bool(_STATUS.fullmatch(site.value))
+        if word.kind == NUMBER and self._noun == "characters":
+            return not parts.isdisjoint(WORDS["size"])
+        text = _text_of(site.value) or ""
+        if word.kind == FILE and not self._links.isdisjoint(("is", "as")):
+            return "." in text and text.rpartition(".")[2] == word.text.rpartition(".")[2]
+        return bool(_VERSION.fullmatch(word.text) and _VERSION.fullmatch(text))
+
+    def _is_plainly_stated(self) -> bool:
+        """Tell "X is 5" and "X defaults to 5" from "X is 5 in tests" and "set X to 5"."""
+        rest = self._words[self._at + 1 :]
+        if [word.prose for word in rest[:2]] == ["by", "default"]:
+            rest = rest[2:]
+        if rest and (not ends_clause(rest[0]) or _is_qualified(rest)):
+            return False
+        if not self._links.isdisjoint(WORDS["states"]):
+            return True
+        # With no verb of its own, it may be a setting that the reader could choose.
+        earlier = [word for word in self._words if self._label and word.end <= self._label.start]
+        is_a_choice = any(word.prose in WORDS["choices"] for word in earlier)
+        return self._findings.is_one_statement and not is_a_choice and self._word.text != "0"
+
+    def _differs(self, site: Site) -> bool:
+        """Tell whether the place plainly has another value of the same type."""
+        word, value = self._word, site.value
+        if word.kind == KEYWORD:
+            return site.fact.verb != "compares" and {word.text.lower(), value} == {"true", "false"}
+        if word.amount is not None:
+            coded = _quantity_of(site)
+            if coded is None or coded.amount <= 0:  # which often stands for "not set"
+                return False
+            return not self._may_mean(site, word.amount, coded)
+        text = _text_of(value)
+        if not text or site.fact.verb == "compares":
+            return False
+        is_verbatim = word.kind in (STRING, FILE) or (word.text.isupper() and text.isupper())
+        said, coded_text = squeezed(word.text), squeezed(text)
+        return is_verbatim and said not in coded_text and coded_text not in said
+
+    def _may_mean(self, site: Site, said: Fraction, coded: Quantity) -> bool:
+        """Tell whether the two numbers could be one, in another unit or counted from zero."""
+        if self._counts or site.fact.verb == "compares":
+            is_exact = site.fact.target == "range" and "retr" not in self._findings.claim.lower()
+            if abs(said - coded.amount) == 1 and not is_exact:
+                return True
+        unit = self._word.unit
+        if coded.unit or not unit:
+            return False
+        units = (each for each in quantities.UNITS.values() if each.measure == unit.measure)
+        return any(quantities.agree(said, unit, coded.amount, each) for each in units)
+
+    def _claim_has_too(self, rivals: list[Site]) -> bool:
+        """Tell whether the claim also gives the code's value, and not for some other name."""
         return any(
-            other.area is site.area
-            and other.fact.verb == "passes"
-            and outer.start_byte < other.fact.start_byte < outer.end_byte
-            for other in self._facts
+            is_it(word, site)
+            for at, word in enumerate(self._words)
+            for site in rivals
+            if word.is_value and not (at > 1 and self._is_another_name(self._words[at - 2]))
         )
 
-    def _search(self) -> None:
-        for site in self._sites:
-            if fact := self._fact_at(site):
-                self._facts[site] = fact
+    def _is_another_name(self, word: Word) -> bool:
+        return word.looks_like_code and self._label is not None and word.text != self._label.text
 
-    def _fact_at(self, site: Site) -> Fact | None:
-        word, verb = self._word, site.fact.verb
-        if word.kind == SNIPPET and (whole := _as_snippet(word, site)):
-            return whole
-        if verb not in _ANYWHERE and not matching.gives_a_part(site.fact):
-            return None
-        for value in site.values:
-            if matching.is_it(word, value, site, self._label):
-                return matching.fact_at(site, value)
-        if word.is_value and kind_of(site.values[-1]) == "list":
-            members = members_of(site.values[-1])
-            member = next((each for each in members if matching.is_it(word, each, site)), None)
-            if member and verb == "uses":
-                return Fact("includes", value=member)
-            if member and verb == "passes" and site.fact.name and word.unit:
-                return matching.fact_at(site, site.values[-1])  # its place there gives it meaning
-        is_distinct = word.firm and word.kind in (NUMBER, STRING, SNIPPET, FILE)
-        return matching.mention_in(word, site) if is_distinct else None
-
-    def settle(self, taken: set[int]) -> None:
-        """Pin it, or contradict it by a value that starts at none of the `taken` offsets."""
-        if rival := self._rival(taken):
-            self._findings.contradict(self._word, f"has {rival.shown}", rival)
-            return
-        sure = [site for site in self.chosen if self._is_sure(site)]
-        facts = {self._facts[site]: site for site in reversed(sure)}
-        for fact, site in facts.items() if len(facts) <= _MOST_PINNED else []:
-            self._findings.pin(site, fact, self._word)
-            self._pin_unit(site)
-
-    def _pin_unit(self, site: Site) -> None:
-        """Hold the `SECONDS` of `get(5, SECONDS)` as well."""
-        for other in site.area.sites if self._word.unit and site.fact.position else []:
-            fact = other.fact
-            is_next = (fact.start, fact.position) == (site.fact.start, site.fact.position + 1)
-            is_a_unit = kind_of(fact.value) == "name" and quantities.unit_named(leaf_of(fact.value))
-            if is_next and is_a_unit:
-                self._findings.pin(other, matching.fact_at(other, fact.value), self._word)
-
-    def _is_sure(self, site: Site) -> bool:
-        """Tell whether the claim means this place, and does not share a word with it by chance."""
-        word, by_words = self._word, self._relevance.by_words(site)
-        value = self._facts[site].value
-        if self._is_literal or word.kind == FILE:
-            is_common = word.kind == KEYWORD or value in ("0", "1", '""') or not word.firm
-            if not is_common or site.is_own_value or by_words >= RELATED / 2:
-                return True
-            is_alone = len(self.chosen) == 1 and site.fact.verb not in (*_ANYWHERE, "compares")
-            return word.firm and is_alone and (site.fact.verb == "default" or not site.area.cited)
-        is_a_variable = value.islower() and site.area.file.is_bound(value, site.fact)
-        if kind_of(value) == "name" and is_a_variable:
+    def _code_has_too(self) -> bool:
+        """Tell whether the stated value stands somewhere nearby, which the claim may mean."""
+        findings, word = self._findings, self._word
+        if word.kind == KEYWORD:
             return False
-        if _is_a_key(site):
-            return False  # it says which value is meant
-        if site.is_own_value or word.is_a_code:
-            return True
-        if kind_of(value) == "name":
-            is_member = "." in value and not value.rpartition(".")[2].islower()
-            owner_is_said = is_member and not self._findings.said.isdisjoint(_owner_terms(value))
-            is_given = site.fact.verb in ("default", "sets", "passes") and bool(site.fact.name)
-            is_labelled = is_given and by_words >= RELATED and not value.islower()
-            return is_labelled or (owner_is_said and word.kind == PLAIN)
-        is_distinct = word.firm or word.looks_like_code or "-" in word.text
-        return is_distinct or (by_words >= RELATED and site.fact.verb != "includes")
-
-    def _rival(self, taken: set[int]) -> Site | None:
-        """Return the place that contradicts it, among those that no other stated value explains."""
-        if self._word.kind == PLAIN and not self._word.firm:
-            return None
-        sites = [site for site in self._sites if site.fact.start_byte not in taken]
-        if not self._own_areas:
-            sites = [site for site in sites if not self._is_stated_too(site)]
-        return RivalSearch(self._findings, self._word, self._relevance, self._facts).among(sites)
-
-    def _is_stated_too(self, site: Site) -> bool:
-        others = (word for word in self._findings.words if word.is_value and word is not self._word)
-        return any(matching.is_it(word, site.values[-1], site) for word in others)
+        if word.amount is None:
+            return findings.code_has(word.text)
+        numbers = _NUMBER.findall(" ".join(area.surroundings for area in findings.areas))
+        amounts = filter(None, map(quantities.amount, numbers))
+        return any(quantities.agree(word.amount, word.unit, each, None) for each in amounts)
 
 
-def _settings_named_with(findings: Findings, value: Word) -> list[Area]:
-    """Return the constant that a clause such as "A is 5" is about, among several subjects."""
-    words = findings.words
-    at = words.index(value)
-    if at < 2 or findings.before(value) != "is" or len(findings.scope.areas) < 2:
-        return []
-    areas = findings.named.get(words[at - 2], [])
-    return [area for area in areas if area.kind not in ("function", "type")]
+def is_it(word: Word, site: Site) -> bool:
+    """Tell whether the place has the very value that the word states."""
+    if word.amount is not None:
+        coded = _quantity_of(site)
+        return bool(coded and quantities.agree(word.amount, word.unit, coded.amount, coded.unit))
+    if word.kind == KEYWORD:
+        return site.value == ("null" if word.text.lower() in NULLS else word.text.lower())
+    return word.text == _text_of(site.value)
 
 
-def _is_a_key(site: Site) -> bool:
-    """Tell whether the member of a collection is the key of an entry."""
-    if site.fact.verb != "includes":
+def _is_called(site: Site, label: Word) -> bool:
+    """Tell whether the label is the place's name, or an ordinary word for the end of that name."""
+    if label.kind not in (NAME, PLAIN) or not label.parts:
         return False
-    return site.area.kind == "key" or any(
-        other.fact.verb in ("sets", "lists") and other.fact.start_byte == site.fact.start_byte
-        for other in site.area.sites
-    )
+    for name in site.names:
+        if squeezed(name) == squeezed(label.parts[-1]):
+            return True
+        parts = [part.lower() for part in identifier_parts(name)]
+        parts = [part for part in parts if not quantities.unit_by_itself(part)]
+        if label.kind == PLAIN and site.fact.name and stems(parts[-1:]) == stems([label.prose]):
+            return True
+    return False
 
 
-def _as_snippet(word: Word, site: Site) -> Fact | None:
-    """Return the comparison or the call that a piece of quoted code is, if this is it."""
-    fact, said = site.fact, matching.as_code(word.text)
-    if fact.verb == "compares":
-        is_same = said == matching.as_code(f"{fact.name}{fact.operator}{fact.value}")
-        return fact.unplaced() if is_same else None
-    if fact.verb == "calls" and "(" in said:
-        whole = matching.as_code(fact.name + fact.value)
-        if f".{whole}".replace(":", "=").endswith(f".{said}".replace(":", "=")):
-            return Fact("calls", fact.name.rpartition(".")[2], fact.value)
+def _is_a_loop(site: Site) -> bool:
+    """Tell whether it is the bound of a loop, as in `range(5)` or `for i := 0; i < 5; i++`."""
+    if site.fact.verb == "compares":
+        return bool(_LOOP.match(site.area.file.lines[site.fact.start - 1]))
+    return site.fact.target == "range" and len(site.arguments()) == 1
+
+
+def _if_unanimous(sites: list[Site]) -> list[Site]:
+    return sites if len({site.value for site in sites}) == 1 else []
+
+
+def _is_qualified(rest: list[Word]) -> bool:
+    """Tell whether a condition follows, as in "is 0 when it is idle"."""
+    return any(word.supposed for word in rest[:3])
+
+
+def _text_of(value: str) -> str | None:
+    try:
+        return str(json.loads(value)) if kind_of(value) == "string" else None
+    except ValueError:
+        return None
+
+
+def _quantity_of(site: Site) -> Quantity | None:
+    """Return the amount in `30`, `30 * time.Second`, `from_secs(30)` or `"30s"`."""
+    if kind_of(site.value) == "number":
+        units = (quantities.unit_named(name) for name in site.names)
+        return Quantity(Fraction(site.value), next(filter(None, units), None))
+    for pattern in _WITH_A_UNIT:
+        match = pattern.fullmatch(site.value)
+        if match and (unit := quantities.unit_named(leaf_of(match["unit"]))):
+            return Quantity(Fraction(match["amount"]), unit)
+    text = _text_of(site.value) or ""
+    if re.fullmatch(r"\d{1,12}(?: ?[A-Za-z]{1,8})?", text):
+        word, *more = tokenize(text)
+        if word.amount is not None and not more:
+            return Quantity(word.amount, word.unit)
     return None
-
-
-def _owner_terms(name: str) -> list[str]:
-    return terms(name.rpartition(".")[0].rpartition(".")[2])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from aletheia.claims import quantities
 from aletheia.claims.paths import path_like_words
 from aletheia.claims.reader import read
-from aletheia.claims.words import KEYWORD, Word, has_code_shape
+from aletheia.claims.words import ASIDE, KEYWORD, OTHER, Word, has_code_shape
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact, is_literal, kind_of
 from aletheia.code.resolve import Resolver
@@ -76,7 +76,7 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
 
 def _stated_in(sentence: Sentence) -> Iterator[_StatedValue]:
     for name, written, offset in _names_with_values(sentence):
-        words = read(written)
+        words = [word for word in read(written) if word.kind not in (ASIDE, OTHER)]
         is_a_name = has_code_shape(name) or f"`{name}`" in sentence.text
         if is_a_name and len(words) == 1 and (words[0].value is not None or words[0].in_backticks):
             yield _StatedValue(name, words[0], offset)

@@ -1,4 +1,4 @@
-"""A pinned claim is hidden by each edit that makes it false, and survives each that does not."""
+"""A pinned claim is never plain after an edit that makes it false, nor hidden by another edit."""
 
 import pytest
 
@@ -231,12 +231,13 @@ def test_pins_tell_a_falsifying_edit_from_a_harmless_one(
     assert project.reseal(memory.id, pin=True).verdict.memory.anchors == memory.anchors
 
     assert not saved.verdict.doubts
-    is_covered = not any(anchor.startswith("quote:") for anchor in memory.anchors)
 
     for edit in falsifying + harmless:
         old, _, new = edit.partition(" => ")
         assert old in source
         (tmp_path / path).write_bytes(source.replace(old, new, 1).encode())
         verdict = project.get(memory.id)
-        assert verdict.stale == (edit in falsifying), f"{edit}: {saved.notes} {verdict.doubts}"
-        assert not (is_covered and verdict.doubts), (edit, memory.anchors)
+        if edit in falsifying:
+            assert verdict.stale or verdict.doubts, (edit, memory.anchors)
+        else:
+            assert not verdict.stale, (edit, verdict.reasons)

@@ -19,28 +19,6 @@ def remember(repo, claim, *anchors, **options):
 
 
 @pytest.mark.parametrize(
-    ("claim", "doubt"),
-    [
-        ("It retries 3 times", "the claim says 3, but Uploader.send has `for attempt in range(5)`"),
-        ("Its timeout is 5", "the claim says 5, but Uploader.send has `timeout=30`"),
-        ("Its timeout is 300", "has `timeout=30`"),
-        ("Its timeout defaults to forever", "has `timeout=30`"),
-        ("It calls flush", "Uploader.send does not call it; it calls range"),
-        ("It calls `asyncio.sleep`", "does not call it"),
-        ("It raises OSError", "does not raise it"),
-        ("It never calls log", "the claim says no log, but Uploader.send has `log(attempt)`"),
-    ],
-)
-def test_a_claim_that_the_code_contradicts_gets_a_warning_a_doubt_and_no_fact(app, claim, doubt):
-    pins, notes = remember(app, claim, SEND, pin=True)
-    assert pins == []
-    assert [note for note in notes if note.startswith("WARNING") and doubt in note]
-    [verdict] = app.project.verify()
-    assert not verdict.stale
-    assert doubt in verdict.doubts[0]
-
-
-@pytest.mark.parametrize(
     "claim",
     [
         "It never calls post",
@@ -58,27 +36,11 @@ def test_what_a_claim_denies_is_not_pinned(app, claim):
 
 
 @pytest.mark.parametrize(
-    "claim", ["It is slow", "It never uses sudo", "It blocks if timeout is None"]
-)
-def test_a_claim_with_no_fact_is_quoted_and_told_so(app, claim):
-    pins, notes = remember(app, claim, SEND, pin=True)
-    assert pins == []
-    assert [note for note in notes if "so its code is quoted" in note]
-    assert not [note for note in notes if "WARNING" in note]
-
-
-@pytest.mark.parametrize(
     "claim",
     ["It never tries more than 5 times", "重试不超过5次", "It has no lock and tries 5 times"],
 )
 def test_a_denial_ends_where_a_value_is_stated(app, claim):
     assert "calls range with (5)" in remember(app, claim, SEND, pin=True)[0]
-
-
-def test_a_name_is_sought_in_each_subject(app):
-    pins, notes = remember(app, "Uploader.send and `checksum` call post", pin=True)
-    assert pins == ["calls post"]
-    assert [note for note in notes if "so its code is quoted" in note]
 
 
 @pytest.mark.parametrize(
@@ -104,8 +66,8 @@ def test_a_long_claim_stays_within_the_limit_of_anchors(app):
     names = [f"step_{number}" for number in range(70)]
     app.write("app/all.py", "def run_all():\n" + "".join(f"    {name}()\n" for name in names))
     pins, notes = remember(app, "run_all calls " + ", ".join(names), pin=True)
-    assert 40 < len(pins) < MAX_ANCHORS
-    assert any("split the claim" in note for note in notes)
+    assert len(pins) < MAX_ANCHORS
+    assert [note for note in notes if "WARNING" in note] == []
 
 
 def test_any_claim_gives_anchors_that_hold(app):

@@ -33,7 +33,7 @@ def test_the_subject_is_found_however_it_is_named(app, claim):
 
 def test_what_the_subject_uses_is_pinned_in_it_and_not_anchored(app):
     app.write("app/log.py", "def log(x):\n    pass\n\n\ndef post(x):\n    pass\n\n\ntimeout = 9\n")
-    symbols, _ = pinned(app, "`timeout` is 30 in Uploader.send, which hands off to `post`")
+    symbols, _ = pinned(app, "Uploader.send has a `timeout` of 30 and hands off to `post`")
     assert symbols == ["app/upload.py::Uploader.send"]
 
 
@@ -81,7 +81,7 @@ def test_an_ordinary_word_is_not_taken_for_a_declaration(app):
 def test_a_constant_is_followed_to_another_file(app):
     app.write("app/settings.py", "PAGE_SIZE = 50\n")
     app.write("app/pages.py", "import settings\n\ndef list_all():\n    fetch(settings.PAGE_SIZE)\n")
-    symbols, saved = pinned(app, "list_all fetches 50 rows at a time")
+    symbols, saved = pinned(app, "list_all has a page_size of 50")
     assert symbols == ["app/pages.py::list_all"]
     assert "fact:app/pages.py::list_all::passes 50 to fetch\nvia app/settings.py" in (
         saved.verdict.memory.anchors

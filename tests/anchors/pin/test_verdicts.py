@@ -22,10 +22,9 @@ FALSIFIED = [
      'package a\nfunc Stop() error {\n\treturn errors.New("not ErrGone")\n}\n'),
     ("a.py", "def send():\n    for _ in range(5):\n        post()\n", "send retries 5 times",
      "def send():\n    for _ in range(3):\n        log('was range(5)')\n"),
-    ("a.py", "def send():\n    post()\n", "send never calls sleep",
-     "def send():\n    time.sleep(1)\n"),
 ]
 UNSEEN_BY_FACTS = [
+    ("a.py", "def send():\n    post()\n", "send never calls sleep", "post() => time.sleep(1)"),
     ("a.py", "def save():\n    json.dumps(x)\n", "`save` uses json.dumps", "json. => yaml."),
     ("a.js", "function cors() {\n  return { methods: ['GET', 'POST'] };\n}\n",
      "cors allows GET and POST", "'POST' => 'POST', 'PUT'"),
@@ -36,19 +35,39 @@ UNSEEN_BY_FACTS = [
      "load_env()\n    open_db() => open_db()\n    load_env()"),
 ]
 CONTRADICTED = [
-    ("a.py", "def pull():\n    get(verify=True)\n", "pull does not verify certificates",
-     "verify=True"),
-    ("a.py", "def pull():\n    get(verify=False)\n", "pull verifies certificates", "verify=False"),
     ("a.py", "def send():\n    for _ in range(3):\n        sleep(5)\n", "send retries 5 times",
      "range(3)"),
+    ("a.go", "package a\nfunc Pull() {\n\tfor i := 0; i < 3; i++ {\n\t}\n}\n", "Pull tries 5 times",
+     "i < 3"),
+    ("a.py", "def send(timeout=30):\n    post(5, timeout=timeout)\n", "send's timeout is 5",
+     "timeout=30"),
+    ("a.py", "MAX_ROWS = 100\n", "MAX_ROWS is 500. Raise it for big exports.", "MAX_ROWS = 100"),
     ("a.py", "DEBUG = True\n", "DEBUG is off", "DEBUG = True"),
     ("a.py", 'DEFAULT_MODE = "desktop"\n', 'DEFAULT_MODE is "agent"', "desktop"),
-    ("pyproject.toml", '[project]\nname = "a"\nrequires-python = ">=3.11"\n',
-     "The project needs Python 2.7, says pyproject.toml", "3.11"),
-    ("a.py", "SAFE = ['GET', 'HEAD']\n", "SAFE has GET, HEAD and OPTIONS", "'GET', 'HEAD'"),
-    ("a.py", "def boot():\n    open_db()\n    load_env()\n", "`boot` calls load_env before open_db",
-     "`open_db()` before `load_env()`"),
-    ("a.py", "def sign():\n    use(RS256)\n", "sign signs with HS256", "RS256"),
+    ("a.py", "def poll():\n    sleep(2)\n", "poll waits 10 seconds", "sleep(2)"),
+    ("a.py", "SAFE = ['GET', 'HEAD']\n", "SAFE has GET, HEAD and OPTIONS", "only GET, HEAD"),
+    ("a.py", "def push():\n    add_first(x)\n", "push calls add_last", "add_first(x)"),
+]
+# Each is true of the cited source, and nothing in it is to be pinned.
+MERELY_ALIKE = [
+    ("TAX_RATE = 0.19", "TAX_RATE beträgt 0,19"),
+    ("TAX_RATE = 0.19", "TAX_RATE is 0,19"),
+    ("MAX_ROWS = 10_000", "MAX_ROWS ist 10.000"),
+    ("MAX_ROWS = 10_000", "MAX_ROWS is 10.000"),
+    ("MAX_ROWS = 10_000", "MAX_ROWS is 10 000"),
+    ("add(header, retries=3)", "The header is added in three places"),
+    ("add(header, retries=5)", "The header is added in 3 places"),
+    ("ask(model, attempts=3)", "It asks Gemini 3 Pro"),
+    ("ask(model, attempts=5)", "It asks Gemini 3 Pro"),
+    ("for _ in range(5): run()", "This loop is 3 times faster than the old one"),
+    ("for _ in range(3): run()", "It retries 2 times"),
+    ("TIMEOUT = 120", "TIMEOUT is 2 hours"),
+    ("TIMEOUT = 30", "TIMEOUT is 5 in the tests"),
+    ("TIMEOUT = 30", "When TIMEOUT is 5, uploads fail"),
+    ("TIMEOUT = 30", "To fail early, set TIMEOUT to 5"),
+    ("STRICT = False", "Pass `STRICT=True` to refuse unknown keys"),
+    ("result = await r.execute_action()", "It has no timeout of its own around execute_action"),
+    ("connect(host, port, scheme)", "It needs the host, port and protocol"),
 ]
 STILL_TRUE = [
     ("a.py", "def run():\n    start(5)\n", "a.py:2", "run polls every 5 seconds",
@@ -96,6 +115,27 @@ def test_a_contradicted_claim_keeps_a_doubt_that_shows_the_code(repo, path, sour
     assert code in saved.verdict.doubts[0]
     with pytest.raises(AletheiaError, match="Use --force"):
         repo.project.reseal(saved.verdict.id)
+
+
+@pytest.mark.parametrize(("source", "claim"), MERELY_ALIKE)
+def test_what_only_looks_like_a_stated_value_is_left_alone(repo, source, claim):
+    saved = pinned(repo, "a.py", source + "\n", claim, cite=["a.py:1"])
+    assert not saved.verdict.doubts
+    assert not [anchor for anchor in saved.verdict.memory.anchors if anchor.startswith("fact:")]
+
+
+def test_nothing_outside_the_cited_lines_is_pinned_or_contradicted(repo):
+    source = "def send(timeout=30, tries=5):\n    begin()\n    post()\n"
+    saved = pinned(repo, "a.py", source, "send's timeout is 30 and tries is 9", cite=["a.py:3"])
+    assert not saved.verdict.doubts
+    assert not [anchor for anchor in saved.verdict.memory.anchors if anchor.startswith("fact:")]
+
+
+def test_a_claim_on_a_file_of_settings_quotes_the_lines_that_it_speaks_of(repo):
+    source = '[project]\nname = "a"\nrequires-python = ">=3.11"\n'
+    saved = pinned(repo, "pyproject.toml", source, "It needs Python 3.11, says pyproject.toml")
+    repo.edit("pyproject.toml", "3.11", "3.13")
+    assert repo.project.get(saved.verdict.id).doubts
 
 
 def test_the_doubt_goes_with_a_reseal_once_the_code_agrees(repo):
