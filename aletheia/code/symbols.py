@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar, cast
 
 from aletheia.code import keywords, worker
@@ -52,7 +53,7 @@ class Symbols:
     def outline(self, path: str) -> list[Declaration]:
         """Return the declarations in source order, outer before inner."""
         if path not in self._outlines:
-            self._outlines[path] = self._rows(path, "outline", Declaration.from_row)
+            [self._outlines[path]] = self._rows(path, "outline", Declaration.from_row)
         return list(self._outlines[path])
 
     def names(self, path: str) -> list[str]:
@@ -88,6 +89,12 @@ class Symbols:
         """Return the statements in source order. Without a grammar, each line is one."""
         return self.built(Symbols._statements, path)
 
+    def statements_around(self, path: str, spans: Sequence[Span]) -> list[list[Statement]]:
+        """Return lists of consecutive statements, which hold at least those at these bytes."""
+        if language_of(path) is None or (Symbols._statements, path) in self._built:
+            return [self.statements(path)]
+        return self._rows(path, "statements", Statement.from_row, spans)
+
     def facts(self, path: str, spans: Sequence[Span] | None = None) -> list[Fact]:
         """Return what the code does, in source order; nothing in a language with no grammar.
 
@@ -95,7 +102,7 @@ class Symbols:
         """
         if language_of(path) is None:
             return []
-        return self._rows(path, "facts", Fact.from_row, spans)
+        return list(chain.from_iterable(self._rows(path, "facts", Fact.from_row, spans)))
 
     def bindings(self, path: str) -> Bindings:
         """Return what a file of code defines, refers to and imports."""
@@ -132,7 +139,7 @@ class Symbols:
                 if (items := self.view.cache.get(key := self.outline_key(path))) is None:
                     missing[key] = (path, language.name)
                 elif isinstance(items, list):
-                    self._outlines[path] = self._joined(
+                    [self._outlines[path]] = self._joined(
                         path, "outline", items, Declaration.from_row
                     )
         if len(missing) > 1:
@@ -172,7 +179,7 @@ class Symbols:
 
     def _statements(self, path: str) -> list[Statement]:
         if language_of(path):
-            return self._rows(path, "statements", Statement.from_row)
+            return self._rows(path, "statements", Statement.from_row)[0]
         return [Statement.from_row(row) for row in line_rows(self._source(path))]
 
     def _rows(
@@ -181,7 +188,7 @@ class Symbols:
         question: str,
         from_row: Callable[..., T],
         spans: Sequence[Span] | None = None,
-    ) -> list[T]:
+    ) -> list[list[T]]:
         items = self._cached(path, question, worker.first_pass, question)
         return self._joined(path, question, items, from_row, spans)
 
@@ -192,18 +199,23 @@ class Symbols:
         items: list[Any],
         from_row: Callable[..., T],
         spans: Sequence[Span] | None = None,
-    ) -> list[T]:
-        """Return the rows of a first pass together with those of its chunks; see `chunks`."""
+    ) -> list[list[T]]:
+        """Return the rows of a first pass together with those of its chunks; see `chunks`.
+
+        They are one list, unless `spans` leaves chunks out: a new list starts after each of those.
+        """
         chunks = [Chunk(*item["chunk"]) for item in items if isinstance(item, dict)]
         wanted = [chunk for chunk in chunks if spans is None or chunk.overlaps(spans)]
         stored = self._stored(path, question, wanted)
-        joined = []
+        joined: list[list[T]] = [[]]
         for item in items:
             if not isinstance(item, dict):
-                joined.append(from_row(item))
+                joined[-1].append(from_row(item))
             elif (chunk := Chunk(*item["chunk"])).start_byte in stored:
                 place, rows = stored[chunk.start_byte]
-                joined += chunk.moved(rows, Chunk(*place), from_row)
+                joined[-1] += chunk.moved(rows, Chunk(*place), from_row)
+            else:
+                joined.append([])
         return joined
 
     def _stored(self, path: str, question: str, chunks: list[Chunk]) -> dict[int, Any]:

@@ -212,6 +212,24 @@ class Statements:
         return [mark(""), *(marks[statement.shape] for statement in self.all), mark("")]
 
 
+def may_have_copy(symbols: Symbols, path: str, quote: Quoted) -> bool:
+    """Rule out most files that merely have a quote's words, by the statements around one word."""
+    if quote.lines or not quote.words:
+        return True
+    source = symbols.view.source(path)
+    word = min(quote.words, key=lambda each: source.count(each.encode()))
+    spans = [match.span() for match in re.finditer(re.escape(word.encode()), source)]
+    for statements in symbols.statements_around(path, spans):
+        for position, statement in enumerate(statements):
+            if word not in statement.words:
+                continue
+            earliest = position - quote.size + 1  # at which a copy with this statement starts
+            starts = statements[earliest : position + 1]
+            if earliest < 0 or any(start.shape.startswith(quote.first) for start in starts):
+                return True
+    return False
+
+
 def _by_lines(symbols: Symbols, path: str) -> Statements:
     return Statements(symbols, path, by_lines=True)
 

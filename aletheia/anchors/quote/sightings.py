@@ -9,7 +9,7 @@ from typing import Any
 from aletheia.anchors.quote import likeness
 from aletheia.anchors.quote.guards import conditions_around, exits_before
 from aletheia.anchors.quote.quoted import LineRange, Quoted, storable
-from aletheia.anchors.quote.runs import Statements
+from aletheia.anchors.quote.runs import Statements, may_have_copy
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.model import Pointer
@@ -71,6 +71,8 @@ class Resemblance:
 
 def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
     def rows() -> list[list[Any]]:
+        if path != quote.path and not may_have_copy(symbols, path, quote):
+            return []
         statements = statements_of(symbols, path, quote)
         copies = []
         for run in statements.copies_of(quote):
