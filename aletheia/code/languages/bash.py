@@ -11,8 +11,15 @@ from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, raw, text
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION
-from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    FUNCTION,
+    Declared,
+    NameSyntax,
+    Part,
+    StatementSyntax,
+    Syntax,
+    types,
+)
 
 
 def _variables(node: Node) -> Iterator[Declared]:

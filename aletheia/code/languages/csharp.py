@@ -21,14 +21,18 @@ from aletheia.code.parsing.nodes import (
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
-from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, always, namespace
 from aletheia.code.parsing.syntax import (
+    FIELD,
+    FUNCTION,
+    TYPE,
     Declared,
     NameSyntax,
     Part,
     PlainName,
     StatementSyntax,
     Syntax,
+    always,
+    namespace,
     types,
 )
 

@@ -21,8 +21,8 @@ from aletheia.code.parsing.nodes import (
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION
 from aletheia.code.parsing.syntax import (
+    FUNCTION,
     Declared,
     NameSyntax,
     Part,

@@ -21,15 +21,17 @@ from aletheia.code.parsing.nodes import (
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import defined_macros, lexed_comments
-from aletheia.code.parsing.rules import TYPE, VALUE, namespace
 from aletheia.code.parsing.syntax import (
     ANNOUNCES,
     FULFILS,
+    TYPE,
+    VALUE,
     Declared,
     NameSyntax,
     Part,
     StatementSyntax,
     Syntax,
+    namespace,
     types,
 )
 
@@ -122,23 +124,30 @@ def _declaration(node: Node) -> Iterator[Declared]:
     if tagged and (tag or not names) and not (is_typedef and (tag, False) in names):
         yield from _tagged(tagged, node)
         members = members if is_typedef else []
-    storage = {text(each) for each in children_of(node, "storage_class_specifier")}
-    is_member = node.type == "field_declaration" or is_in_class(node)
     for name, is_function in names:
         if is_typedef:
             yield Declared(name, "type", node, members)
             members = []
-        elif not is_function:
-            is_extern = "extern" in storage and not child_of(node, "init_declarator")
-            role = "" if is_member else FULFILS
-            if is_extern:
-                role = ANNOUNCES
-            yield Declared(_without_namespaces(name, node), "value", node, members, role=role)
-        elif is_member:
-            if written or not name.isupper():  # else it is the call of a macro
-                yield Declared(name, "function", node, role=ANNOUNCES)
-        elif written and not storage & {"static", "inline"}:  # else it is defined in this file
+        else:
+            yield from _variable_or_prototype(node, name, members, is_function=is_function)
+
+
+def _variable_or_prototype(
+    node: Node, name: str, members: list[Node], *, is_function: bool
+) -> Iterator[Declared]:
+    storage = {text(each) for each in children_of(node, "storage_class_specifier")}
+    is_member = node.type == "field_declaration" or is_in_class(node)
+    has_type = node.child_by_field_name("type") is not None
+    if not is_function:
+        role = "" if is_member else FULFILS
+        if "extern" in storage and not child_of(node, "init_declarator"):
+            role = ANNOUNCES
+        yield Declared(_without_namespaces(name, node), "value", node, members, role=role)
+    elif is_member:
+        if has_type or not name.isupper():  # else it is the call of a macro
             yield Declared(name, "function", node, role=ANNOUNCES)
+    elif has_type and not storage & {"static", "inline"}:  # else it is defined in this file
+        yield Declared(name, "function", node, role=ANNOUNCES)
 
 
 def is_in_class(node: Node) -> bool:

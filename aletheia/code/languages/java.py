@@ -11,8 +11,17 @@ from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, text
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION, TYPE, named
-from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    FUNCTION,
+    TYPE,
+    Declared,
+    NameSyntax,
+    Part,
+    StatementSyntax,
+    Syntax,
+    named,
+    types,
+)
 
 
 def _fields(node: Node) -> Iterator[Declared]:

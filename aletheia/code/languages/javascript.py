@@ -20,8 +20,9 @@ from aletheia.code.parsing.nodes import (
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION, TYPE
 from aletheia.code.parsing.syntax import (
+    FUNCTION,
+    TYPE,
     Declared,
     Literal,
     NameSyntax,
@@ -253,7 +254,7 @@ def _variables(node: Node) -> Iterator[Declared]:
             declared = _holding(name, value if target.type == "identifier" else None, declarator)
             declared.sealed = (keyword, declarator)
             if not position:
-                declared.node = keyword
+                declared.node, declared.last = keyword, declarator
             yield declared
 
 

@@ -13,8 +13,15 @@ from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
-from aletheia.code.parsing.rules import always
-from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    Declared,
+    NameSyntax,
+    Part,
+    StatementSyntax,
+    Syntax,
+    always,
+    types,
+)
 
 _AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type")
 _AROUND_AN_OBJECT = types(

@@ -11,8 +11,18 @@ from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, namespace
-from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    FIELD,
+    FUNCTION,
+    TYPE,
+    Declared,
+    NameSyntax,
+    Part,
+    StatementSyntax,
+    Syntax,
+    namespace,
+    types,
+)
 
 
 def _method(node: Node) -> Iterator[Declared]:

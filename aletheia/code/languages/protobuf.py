@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.comments import comment_nodes
 from aletheia.code.parsing.entries import Entry, ParsedEntries
-from aletheia.code.parsing.nodes import child_of, parse, text
+from aletheia.code.parsing.nodes import child_of, comment_nodes, parse, text
 
 _KINDS = {
     **dict.fromkeys(("message", "enum", "service"), "type"),

@@ -10,20 +10,22 @@ from tree_sitter import Node
 from aletheia.code.bindings import WILDCARD, Import
 from aletheia.code.chunks import Span
 from aletheia.code.parsing import literals, tokens
-from aletheia.code.parsing.comments import comment_nodes, nodes_at
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
     children_of,
+    comment_nodes,
     descend,
     field_text,
+    nodes_at,
     operands,
     raw,
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION, TYPE
 from aletheia.code.parsing.syntax import (
+    FUNCTION,
+    TYPE,
     Declared,
     Literal,
     NameSyntax,

@@ -22,8 +22,10 @@ from aletheia.code.parsing.nodes import (
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FIELD, FUNCTION, TYPE, named, namespace
 from aletheia.code.parsing.syntax import (
+    FIELD,
+    FUNCTION,
+    TYPE,
     Declared,
     NameSyntax,
     Part,
@@ -31,6 +33,8 @@ from aletheia.code.parsing.syntax import (
     StatementSyntax,
     Syntax,
     Variable,
+    named,
+    namespace,
     types,
 )
 

@@ -18,7 +18,6 @@ from aletheia.code.parsing.nodes import (
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import namespace
 from aletheia.code.parsing.syntax import (
     Declared,
     NameSyntax,
@@ -27,6 +26,7 @@ from aletheia.code.parsing.syntax import (
     Rule,
     StatementSyntax,
     Syntax,
+    namespace,
     types,
 )
 

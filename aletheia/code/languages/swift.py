@@ -12,8 +12,16 @@ from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, inside, text
 from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
-from aletheia.code.parsing.rules import TYPE, always
-from aletheia.code.parsing.syntax import Declared, NameSyntax, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import (
+    TYPE,
+    Declared,
+    NameSyntax,
+    Part,
+    StatementSyntax,
+    Syntax,
+    always,
+    types,
+)
 
 
 def _type(node: Node) -> list[Declared]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.comments import comment_nodes
 from aletheia.code.parsing.entries import Entry, ParsedEntries, unquoted
-from aletheia.code.parsing.nodes import children_of, operands, parse, text
+from aletheia.code.parsing.nodes import children_of, comment_nodes, operands, parse, text
 
 _LOOKED_THROUGH = ("body", "expression", "collection_value", "object", "ERROR")
 

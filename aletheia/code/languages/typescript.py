@@ -20,8 +20,7 @@ from aletheia.code.parsing.nodes import (
     text,
 )
 from aletheia.code.parsing.parsed_code import ParsedCode
-from aletheia.code.parsing.rules import FUNCTION, TYPE, namespace
-from aletheia.code.parsing.syntax import Declared, StatementSyntax, types
+from aletheia.code.parsing.syntax import FUNCTION, TYPE, Declared, StatementSyntax, namespace, types
 
 _GENERIC_SIGNATURE = rb"\n[ \t]+<(?:\n|(?:const )?[A-Z]\w*(?: extends |,| =|>\())"
 _LOOK_BACK = 4096  # bytes, enough for a long comment

@@ -54,11 +54,9 @@ def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
         last = closers.get(first + 1, first)  # of its arguments, if it has any
         index += 1
         if word == b"=" and _takes_a_value(kept):
-            # A default argument ends with its list; any other value, with the statement.
-            around = [end for start, end in closers.items() if start < first < end]
-            if not around:
+            value_end = _end_of_default(closers, first)
+            if not value_end:
                 return
-            value_end = min(around)
         if word in _QT_SECTIONS and words[index] == b":":
             # In `public slots:` the colon stays with `public`.
             yield statement[first].start, statement[first if kept else index].end
@@ -84,6 +82,11 @@ def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
             continue
         yield statement[first].start, statement[last].end
         index = last + 1
+
+
+def _end_of_default(closers: dict[int, int], sign: int) -> int:
+    """Return where the parameter list around a `=` ends, or 0: other values end the statement."""
+    return min((end for start, end in closers.items() if start < sign < end), default=0)
 
 
 def _takes_a_value(before: list[bytes]) -> bool:

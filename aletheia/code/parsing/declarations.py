@@ -44,33 +44,42 @@ class DeclarationReader:
     def walk(self, root: Node, chunker: Chunker | None = None) -> Iterator[Located]:
         """Yield every declaration under `root`, in no particular order."""
         syntax = self._syntax
-        rules, containers, prefixes = syntax.rules, syntax.containers, syntax.prefixes
         scopes: list[tuple[str, Sequence[Node], int]] = [("", root.children, 0)]
         while scopes:
             scope, members, embedding = scopes.pop()
-            pending = list(reversed(members))
-            leading: list[Node] = []
-            while pending:
-                node = pending.pop()
-                node_type = node.type
-                if node_type in prefixes:
-                    leading.append(node)
-                elif node_type in rules and node.is_named:
-                    for declared in rules[node_type](node):
-                        if chunker and _is_skipped(declared, scope, chunker):
-                            continue
-                        name = _qualified(scope, declared.name)
-                        if declared.kind and declared.name and "\n" not in name:
-                            yield self._locate(declared, scope, node, leading)
-                        if declared.members and (declared.name or not declared.kind):
-                            scopes.append((name, declared.members, embedding))
-                    leading = []
-                elif node_type in containers or node_type == "ERROR":
-                    pending.extend(reversed(node.children))
-                elif node_type in syntax.embedded and embedding < _MAX_EMBEDDING:
-                    scopes.append((scope, self._embedded(node), embedding + 1))
-                elif leading and node_type not in COMMENTS:
-                    leading = []
+            for node, leading in self._candidates(members):
+                if node.type in syntax.embedded:
+                    if embedding < _MAX_EMBEDDING:
+                        scopes.append((scope, self._embedded(node), embedding + 1))
+                    continue
+                for declared in syntax.rules[node.type](node):
+                    if chunker and _is_skipped(declared, scope, chunker):
+                        continue
+                    name = _qualified(scope, declared.name)
+                    if declared.kind and declared.name and "\n" not in name:
+                        yield self._locate(declared, scope, node, leading)
+                    if declared.members and (declared.name or not declared.kind):
+                        scopes.append((name, declared.members, embedding))
+
+    def _candidates(self, members: Sequence[Node]) -> Iterator[tuple[Node, list[Node]]]:
+        """Yield each node that has a rule or embeds code, with the prefixes that lead up to it."""
+        syntax = self._syntax
+        pending = list(reversed(members))
+        leading: list[Node] = []
+        while pending:
+            node = pending.pop()
+            node_type = node.type
+            if node_type in syntax.prefixes:
+                leading.append(node)
+            elif node_type in syntax.rules and node.is_named:
+                yield node, leading
+                leading = []
+            elif node_type in syntax.containers or node_type == "ERROR":
+                pending.extend(reversed(node.children))
+            elif node_type in syntax.embedded:
+                yield node, leading
+            elif node_type not in COMMENTS:
+                leading = []
 
     def _embedded(self, node: Node) -> list[Node]:
         opening, closing = node.children[0], node.children[-1]
@@ -86,7 +95,7 @@ class DeclarationReader:
         self, declared: Declared, scope: str, statement: Node, leading: list[Node]
     ) -> Located:
         first = declared.node
-        parts = declared.sealed
+        parts = declared.sealed or (first,)
         opens_statement = first.start_byte == statement.start_byte
         if leading and (opens_statement or parts[0] != first):
             parts = [*leading, *parts]
@@ -96,7 +105,7 @@ class DeclarationReader:
         if self.masked is not self.source:
             start_byte = self._before_hidden_words(first)
             parts = [*loose_tokens(self.source[start_byte : first.start_byte]), *parts]
-        end_byte, end_row = _end_of_code(declared.last, self.masked)
+        end_byte, end_row = _end_of_code(declared.last or declared.node, self.masked)
         kind = "field" if scope and declared.kind == "value" else declared.kind
         name = _qualified(scope, declared.name)
         declaration = Declaration(

@@ -13,7 +13,7 @@ from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact, quote
 from aletheia.code.parsing.facts import literals
 from aletheia.code.parsing.fingerprint import fingerprints
-from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.preprocessor import hide
 from aletheia.code.parsing.syntax import Located
 from aletheia.code.statement import line_rows
@@ -40,7 +40,7 @@ class ParsedEntries:
         self._source = source
         self._comments = sorted(comments)
         self._code = hide(source, comments)
-        self._rows = Rows(source)
+        self._rows = LineIndex(source)
         named = [entry for entry in entries if entry.name]
         self._entries = sorted(named, key=lambda entry: (entry.start, -entry.end))
 

@@ -33,7 +33,7 @@ class CodeLine:
         self.level = self.start - match.start()
 
 
-class Rows:
+class LineIndex:
     """Turns offsets into rows and columns."""
 
     def __init__(self, source: bytes) -> None:

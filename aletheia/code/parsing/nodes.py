@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from tree_sitter import Node, Parser, Range
 from tree_sitter_language_pack import get_language
+
+from aletheia.code.chunks import Span
 
 COMMENTS = frozenset(
     {
@@ -18,6 +21,7 @@ COMMENTS = frozenset(
         "documentation_comment",
     }
 )
+_OPENER = rb"//|/\*|#|--|=begin|<!--"
 
 
 def parse(grammar: str, source: bytes, ranges: Sequence[Range] = ()) -> Node:
@@ -83,3 +87,28 @@ def descend(node: Node, through: frozenset[str]) -> list[Node]:
         elif node.type not in COMMENTS:
             remaining.append(node)
     return remaining
+
+
+def nodes_at(root: Node, source: bytes, opener: bytes) -> Iterator[Node]:
+    """Yield the smallest node at the end of each match of a pattern, each token once."""
+    search = re.compile(opener).search
+    position = 0
+    while match := search(source, position):
+        position = match.end()
+        node = root.descendant_for_byte_range(position - 1, position)
+        if node is None:
+            continue
+        if not node.child_count:
+            position = max(position, node.end_byte)
+        yield node
+
+
+def comment_nodes(root: Node, source: bytes) -> Iterator[Span]:
+    end = 0
+    for node in nodes_at(root, source, _OPENER):
+        comment = node if node.type in COMMENTS else node.parent
+        if comment and comment.type in COMMENTS and comment.start_byte >= end:
+            end = comment.end_byte
+            if source.endswith(b"\n", 0, end):
+                end -= 1
+            yield comment.start_byte, end

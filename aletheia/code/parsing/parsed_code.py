@@ -12,7 +12,7 @@ from aletheia.code.parsing.bindings.definitions import read_bindings
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.facts.reading import read_facts
 from aletheia.code.parsing.fingerprint import fingerprints
-from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.recovery import recover
 from aletheia.code.parsing.statements.rows import cut_into_rows
 from aletheia.code.parsing.syntax import ANNOUNCES, FULFILS, Located, Syntax
@@ -76,7 +76,7 @@ class ParsedCode:
 
 def _renumber(located: list[Located], source: bytes) -> None:
     """Count the lines anew, since the tree's are wrong once a mask has joined lines."""
-    line_at = Rows(source).line_at
+    line_at = LineIndex(source).line_at
     for item in located:
         declaration = item.declaration
         start, end = line_at(declaration.start_byte), line_at(declaration.end_byte)

@@ -18,7 +18,7 @@ from tree_sitter import Node, Range
 
 from aletheia.code.chunks import Span
 from aletheia.code.parsing.declarations import DeclarationReader
-from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, Rows, last_parentheses
+from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, LineIndex, last_parentheses
 from aletheia.code.parsing.syntax import Located, Syntax
 
 _TEXT = re.compile(r"string|comment|heredoc|scalar|text")  # nodes whose lines are not code
@@ -81,7 +81,7 @@ class _Recovery:
         self._size = len(reader.source)
         self._reader = reader.followed_by(b"".join(_SUPPLIED_CLOSINGS) * _MAX_DEPTH)
         self._layout = layout
-        self._point = Rows(self._reader.masked).point
+        self._point = LineIndex(self._reader.masked).point
 
     def search(
         self, lines: list[CodeLine], outer: _TrialParse, frame: _Surroundings

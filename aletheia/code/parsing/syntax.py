@@ -11,8 +11,8 @@ from tree_sitter import Node
 from aletheia.code.bindings import Import
 from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.parsing.comments import comment_nodes
 from aletheia.code.parsing.dialect import Dialect
+from aletheia.code.parsing.nodes import comment_nodes, field_text, inside
 
 Part = Node | bytes  # a subtree still to be read, or a finished token
 
@@ -21,43 +21,29 @@ ANNOUNCES = "announces"
 FULFILS = "fulfils"
 
 
+@dataclass(eq=False, slots=True)
 class Located:
     """A declaration with what its fingerprint covers."""
 
-    __slots__ = ("declaration", "parts", "role")
-
-    def __init__(self, declaration: Declaration, parts: Sequence[Part], role: str = "") -> None:
-        self.declaration = declaration
-        self.parts = parts
-        self.role = role
+    declaration: Declaration
+    parts: Sequence[Part]
+    role: str = ""
 
     def order(self) -> tuple[int, int]:
         return self.declaration.start_byte, -self.declaration.end_byte
 
 
+@dataclass(eq=False, slots=True)
 class Declared:
     """A declaration as a rule sees it, before the enclosing types qualify its name."""
 
-    __slots__ = ("kind", "last", "members", "name", "node", "role", "sealed")
-
-    def __init__(
-        self,
-        name: str,
-        kind: str,
-        node: Node,
-        members: Sequence[Node] = (),
-        *,
-        last: Node | None = None,
-        sealed: Sequence[Part] = (),
-        role: str = "",
-    ) -> None:
-        self.name = name
-        self.kind = kind  # empty for what declares nothing but has members, such as an `impl`
-        self.node = node
-        self.members = members  # the nodes in which to look for further declarations
-        self.last = last or node  # where the range ends
-        self.sealed: Sequence[Part] = sealed or (node,)  # what the fingerprint covers
-        self.role = role
+    name: str
+    kind: str  # empty for what declares nothing but has members, such as an `impl`
+    node: Node
+    members: Sequence[Node] = ()  # the nodes in which to look for further declarations
+    last: Node | None = None  # where the range ends, if not with `node`
+    sealed: Sequence[Part] = ()  # what the fingerprint covers, if not `node`
+    role: str = ""
 
 
 Rule = Callable[[Node], Iterable[Declared]]
@@ -198,3 +184,29 @@ class Syntax:
 
 def types(names: str) -> frozenset[str]:
     return frozenset(names.split())
+
+
+def named(kind: str, body: str | None = None) -> Rule:
+    """Declares what the node's `name` field says, with members in the field `body`."""
+
+    def rule(node: Node) -> list[Declared]:
+        members = inside(node.child_by_field_name(body)) if body else ()
+        return [Declared(field_text(node, "name"), kind, node, members)]
+
+    return rule
+
+
+def always(name: str, kind: str) -> Rule:
+    """Return a rule for what has a keyword in place of a name, such as Swift's `init`."""
+    return lambda node: [Declared(name, kind, node)]
+
+
+def namespace(node: Node) -> list[Declared]:
+    """Neither declares a name nor qualifies those inside it."""
+    return [Declared("", "", node, inside(node.child_by_field_name("body")))]
+
+
+FUNCTION = named("function")
+TYPE = named("type", "body")
+FIELD = named("field")
+VALUE = named("value")

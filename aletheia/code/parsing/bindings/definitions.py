@@ -31,7 +31,7 @@ from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.parsing.bindings.names import Chain, NameReader
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.term import Term
-from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.nodes import COMMENTS, child_of, text
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
@@ -103,7 +103,7 @@ class _DefinitionReader:
         self._source = source
         self._root = root
         self._names = names
-        self._line_at = Rows(source).line_at
+        self._line_at = LineIndex(source).line_at
         self._chain_starts = [chain.at for chain in names.chains]
         self._terms = sorted(_valued(lowered), key=lambda pair: (pair[0].start, -pair[0].end))
         self._term_starts = [term.start for term, _ in self._terms]

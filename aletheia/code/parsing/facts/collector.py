@@ -381,16 +381,19 @@ class FactCollector:
         else:
             branches = [branch for head in heads for branch in head.parts if branch.kind == "case"]
             caught = [part for branch in branches for part in branch.parts if part.field == "label"]
-        while caught:
-            error = caught.pop()
-            if error.kind in ("list", "parameters"):
-                caught += error.parts
-            elif error.kind == "parameter":
-                caught += error.parts[:1]
-            else:
-                self._note(error, "catches", name_of(error))
+        self._note_caught(caught)
         self._place = self._place._replace(cases=None)
         self._enter([part for part in term.parts if part not in names])
+
+    def _note_caught(self, pending: list[Term]) -> None:
+        while pending:
+            error = pending.pop()
+            if error.kind in ("list", "parameters"):
+                pending += error.parts
+            elif error.kind == "parameter":
+                pending += error.parts[:1]
+            else:
+                self._note(error, "catches", name_of(error))
 
     def _switch(self, term: Term) -> None:
         self._place = self._place._replace(cases=[])

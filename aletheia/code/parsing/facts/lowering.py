@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 import textwrap
 from functools import partial
@@ -65,17 +66,15 @@ _NEED_TYPES = {"new", "bases", "catch", "composite", "decorator", "embedding", "
 _NEED_TYPES |= {"typename", "typed", "typespec", "case", "alternatives"}
 
 
+@dataclasses.dataclass(eq=False, slots=True)
 class OpenNode:
     """A node whose children are still being read."""
 
-    __slots__ = ("children", "field", "keeps_types", "node", "role")
-
-    def __init__(self, node: Node, role: str, field: str, keeps_types: bool) -> None:
-        self.node = node
-        self.role = role
-        self.field = field
-        self.keeps_types = keeps_types
-        self.children: list[Term] = []
+    node: Node
+    role: str
+    field: str
+    keeps_types: bool
+    children: list[Term] = dataclasses.field(default_factory=list)
 
 
 class Lowering:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -14,6 +13,7 @@ from aletheia.code.parsing.dialect import Dialect
 from aletheia.code.parsing.facts.collector import FactCollector, Noted
 from aletheia.code.parsing.facts.lowering import Lowering
 from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.nodes import parse
 from aletheia.code.parsing.syntax import Syntax
 
@@ -66,11 +66,11 @@ def _move(root: Term, distance: int, limit: int) -> None:
 
 
 def _placed(noted: list[Noted], source: bytes) -> list[Fact]:
-    line_starts = [0, *(match.end() for match in re.finditer(b"\n", source))]
+    line_at = LineIndex(source).line_at
     facts = []
     for note in sorted(dict.fromkeys(noted), key=lambda note: (note.start, -note.end)):
-        first_line = bisect_right(line_starts, note.start)
-        last_line = bisect_right(line_starts, max(note.start, note.end - 1))
+        first_line = line_at(note.start)
+        last_line = line_at(max(note.start, note.end - 1))
         said = (note.verb, note.name, note.value, note.target, note.operator, note.position)
         place = (first_line, last_line, note.start, note.end, note.nested, note.scope)
         facts.append(Fact(*said, *place))

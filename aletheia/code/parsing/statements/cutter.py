@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 
 from tree_sitter import Node
@@ -51,37 +52,21 @@ _AS_EXIT = frozenset({"exits"})
 _KEY = re.compile(rb"[\w$.\x80-\xff-]+")
 
 
-class _OpenNode:
+@dataclass(eq=False, slots=True)
+class _Frame:
     """A node that is being read, with what it inherits from the nodes around it."""
 
-    __slots__ = (
-        "block",
-        "count",
-        "draft",
-        "is_definition",
-        "is_flat",
-        "is_root",
-        "opens_draft",
-        "parts",
-        "role",
-        "scope",
-        "usage",
-    )
-
-    def __init__(
-        self, parts: Iterable[Marked | Nested], draft: StatementDraft, scope: LocalScope
-    ) -> None:
-        self.parts: Iterator[Marked | Nested] = iter(parts)
-        self.draft = draft
-        self.scope = scope
-        self.block: object = self  # what the statements found here have in common
-        self.count = 0  # of the parts that gave a token
-        self.role = ""  # what those statements suggest for the one around them
-        self.usage = ""
-        self.is_definition = False
-        self.is_flat = False
-        self.is_root = False  # whether a node here gives the statement its role
-        self.opens_draft = False
+    parts: Iterator[Marked | Nested]
+    draft: StatementDraft
+    scope: LocalScope
+    is_definition: bool = False
+    role: str = ""  # what the statements found here suggest for the one around them
+    block: object = None  # what those statements have in common, if not this frame
+    count: int = 0  # of the parts that gave a token
+    usage: str = ""
+    is_flat: bool = False
+    is_root: bool = False  # whether a node here gives the statement its role
+    opens_draft: bool = False
 
 
 class StatementCutter:
@@ -101,12 +86,12 @@ class StatementCutter:
 
     def walk(self) -> None:
         scope = LocalScope(None, has_locals=False)
-        stack = [_OpenNode(self.reader.parts(self._root, _AS_BLOCK), self.file, scope)]
+        stack = [_Frame(iter(self.reader.parts(self._root, _AS_BLOCK)), self.file, scope)]
         while stack:
             frame = stack[-1]
             for part in frame.parts:
                 if isinstance(part, Nested):
-                    inner: _OpenNode | None = self._open_statement(part, frame)
+                    inner: _Frame | None = self._open_statement(part, frame)
                 else:
                     inner = self._read(*part, frame)
                 if inner:
@@ -117,7 +102,7 @@ class StatementCutter:
                 if stack:
                     self._close(frame, stack[-1])
 
-    def _close(self, frame: _OpenNode, outer: _OpenNode) -> None:
+    def _close(self, frame: _Frame, outer: _Frame) -> None:
         draft = frame.draft
         if frame.opens_draft:
             if not draft.tokens and not draft.last_child:
@@ -129,7 +114,7 @@ class StatementCutter:
             if frame.count > 1:
                 draft.tokens.append(b"\xff%d" % frame.count)
 
-    def _open_statement(self, nested: Nested, outer: _OpenNode) -> _OpenNode | None:
+    def _open_statement(self, nested: Nested, outer: _Frame) -> _Frame | None:
         placed = [part for part, _ in nested.parts if not isinstance(part, bytes)]
         start, end = placed[0].start_byte, placed[-1].end_byte
         is_item, is_alternative = "items" in nested.marks, "alternatives" in nested.marks
@@ -140,7 +125,7 @@ class StatementCutter:
         draft = StatementDraft(parent, start, end, ITEM if is_item else PLAIN)
         draft.is_alternative = is_alternative
         is_own_branch = is_alternative or "clauses" in nested.marks
-        parent.adopt(draft, draft if is_own_branch else outer.block)
+        parent.adopt(draft, draft if is_own_branch else outer.block or outer)
         parent.suggest_role(LIST if is_item else outer.role or BLOCK)
         is_skipped = self._is_skipped(nested, draft, outer)
         self.drafts.append(draft)
@@ -151,13 +136,12 @@ class StatementCutter:
         if is_alternative:
             draft.claim_role(CONDITION)
             parts = self._alternative(nested)
-        frame = _OpenNode(parts, draft, outer.scope)
+        frame = _Frame(iter(parts), draft, outer.scope, outer.is_definition)
         frame.opens_draft = frame.is_root = True
-        frame.is_definition = outer.is_definition
         frame.usage = outer.usage if is_item else ""
         return frame
 
-    def _is_skipped(self, nested: Nested, draft: StatementDraft, outer: _OpenNode) -> bool:
+    def _is_skipped(self, nested: Nested, draft: StatementDraft, outer: _Frame) -> bool:
         """Offer the chunker a statement, unless its rows and those around it affect each other."""
         if self._chunker is None or outer.scope.is_in_function or draft.is_alternative:
             return False
@@ -189,9 +173,7 @@ class StatementCutter:
                 parts[-1] = (last, self.reader.marker.of(last))
         return parts
 
-    def _read(
-        self, part: Node | Unparsed | bytes, marks: Marks, frame: _OpenNode
-    ) -> _OpenNode | None:
+    def _read(self, part: Node | Unparsed | bytes, marks: Marks, frame: _Frame) -> _Frame | None:
         """Add a token to the statement, or return the frame in which to read a larger node."""
         if isinstance(part, Node):
             if marks or part.is_named or part.child_count:
@@ -211,7 +193,7 @@ class StatementCutter:
             self._add(part, frame)
         return None
 
-    def _read_node(self, node: Node, marks: Marks, frame: _OpenNode) -> _OpenNode | None:
+    def _read_node(self, node: Node, marks: Marks, frame: _Frame) -> _Frame | None:
         if "annotations" in marks and not frame.is_definition:
             return None
         if "declarers" in marks and frame.scope.has_locals:
@@ -220,7 +202,6 @@ class StatementCutter:
         if "indirections" in marks and not frame.is_definition:
             node = _without_indirection(node)
             marks |= self.reader.marker.of(node)
-        node_type = node.type
         if "words" not in marks and self._exit_calls.has(node):
             marks |= _AS_EXIT
         if "failures" in marks or self._failing_calls.has(node):
@@ -232,7 +213,12 @@ class StatementCutter:
             return self._open_statement(Nested([(node, marks)], UNMARKED), frame)
         if role and frame.is_root:
             frame.draft.claim_role(role)
+        return self._read_content(node, marks, role, usage, frame)
 
+    def _read_content(
+        self, node: Node, marks: Marks, role: str, usage: str, frame: _Frame
+    ) -> _Frame | None:
+        node_type = node.type
         if "keys" in marks and (key := self._key(node)):
             self._add_identifier(key, "words", frame)
         elif node_type in self._literals and node.is_named:
@@ -259,11 +245,10 @@ class StatementCutter:
         marks: Marks,
         role: str,
         usage: str,
-        outer: _OpenNode,
-    ) -> _OpenNode:
-        frame = _OpenNode(parts, outer.draft, outer.scope)
+        outer: _Frame,
+    ) -> _Frame:
+        frame = _Frame(iter(parts), outer.draft, outer.scope, outer.is_definition)
         frame.role = outer.role if outer.role == FUNCTION else role or outer.role
-        frame.is_definition = outer.is_definition
         if not marks:
             return frame
         if role == TYPE:
@@ -271,7 +256,7 @@ class StatementCutter:
         elif role == FUNCTION or "scopes" in marks:
             frame.scope = LocalScope(outer.scope, has_locals=True)
         if "blocks" in marks and "statements" in marks:
-            frame.block = outer.block
+            frame.block = outer.block or outer
         if "patterns" in marks:
             frame.usage = usage
         if "definitions" in marks:
@@ -290,12 +275,12 @@ class StatementCutter:
             key = plain_escapes(key[1:-1])
         return key if _KEY.fullmatch(key) else None
 
-    def _add(self, token: bytes, frame: _OpenNode) -> None:
+    def _add(self, token: bytes, frame: _Frame) -> None:
         if token:
             frame.draft.tokens.append(token)
             frame.count += 1
 
-    def _add_identifier(self, name: bytes, usage: str, frame: _OpenNode) -> None:
+    def _add_identifier(self, name: bytes, usage: str, frame: _Frame) -> None:
         if not name:
             return
         scope = frame.scope

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
 from aletheia.code.statement import (
     BLOCK,
     CONDITION,
@@ -42,41 +44,28 @@ class LocalScope:
         return False
 
 
+@dataclass(eq=False, slots=True)
 class StatementDraft:
     """A statement whose variables are not yet known to be local or not."""
 
-    __slots__ = (
-        "block",
-        "branch",
-        "depth",
-        "end",
-        "has_own_role",
-        "identifiers",
-        "is_alternative",
-        "last_child",
-        "may_fail",
-        "parent",
-        "role",
-        "start",
-        "tokens",
-    )
+    parent: StatementDraft | None
+    start: int
+    end: int  # may lie behind trailing comments
+    role: str = PLAIN
+    has_own_role: bool = False
+    is_alternative: bool = False
+    may_fail: bool = False
+    block: object = None  # the same object for all the statements of a block
+    branch: int = 0
+    depth: int = -1  # the file itself is a draft too
+    last_child: StatementDraft | None = None
+    tokens: list[bytes] = field(default_factory=list)
+    # Each is the index of a token, and the scope if it is a variable.
+    identifiers: list[tuple[int, LocalScope | None]] = field(default_factory=list)
 
-    def __init__(
-        self, parent: StatementDraft | None, start: int, end: int, role: str = PLAIN
-    ) -> None:
-        self.parent = parent
-        self.depth: int = parent.depth + 1 if parent else -1  # the file itself is a draft too
-        self.start = start
-        self.end = end  # may lie behind trailing comments
-        self.role = role
-        self.has_own_role = False
-        self.is_alternative = False
-        self.may_fail = False
-        self.block: object = None  # the same object for all the statements of a block
-        self.branch = 0
-        self.last_child: StatementDraft | None = None
-        self.tokens: list[bytes] = []
-        self.identifiers: list[tuple[int, LocalScope | None]] = []  # only a variable has a scope
+    def __post_init__(self) -> None:
+        if self.parent:
+            self.depth = self.parent.depth + 1
 
     def adopt(self, child: StatementDraft, block: object) -> None:
         """Number the branch of a nested statement. An `else` is never the first."""

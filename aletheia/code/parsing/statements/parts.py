@@ -124,7 +124,7 @@ class PartReader:
         """Return the parts with those of each nested statement gathered."""
         grouped: list[Marked | Nested] = []
         leading: list[Marked] = []
-        is_block, is_list = "blocks" in around, "lists" in around
+        is_block = "blocks" in around
         for index, (part, marks) in enumerate(parts):
             if not isinstance(part, Node):
                 if not is_block:
@@ -144,27 +144,41 @@ class PartReader:
                 continue
             if is_block:
                 marks |= _STATEMENT
-            elif is_list and "blocks" not in marks:
+            elif "lists" in around and "blocks" not in marks:
                 marks |= _ITEM
-            if "suffixes" in marks and grouped and isinstance(grouped[-1], Nested):
-                grouped[-1].parts.append((part, marks))
-            elif marks.isdisjoint(_STANDS_ALONE):
-                grouped.append((part, marks))
-            elif "prefixes" in marks:
-                leading.append((part, marks))
-            elif part.is_error and is_block:
-                if leading:
-                    grouped.append(Nested(leading, _STATEMENT))
-                    leading = []
-                grouped.append((part, marks | _BLOCK))
-            elif self._is_looked_through(part, marks, is_block) and not leading:
-                grouped.append((part, marks))
-            else:
-                grouped.append(Nested([*leading, (part, marks)], marks))
-                leading = []
+            leading = self._place(part, marks, leading, grouped, is_block)
         if leading:
             grouped.append(Nested(leading, _STATEMENT))
         return grouped
+
+    def _place(
+        self,
+        node: Node,
+        marks: Marks,
+        leading: list[Marked],
+        grouped: list[Marked | Nested],
+        is_in_block: bool,
+    ) -> list[Marked]:
+        """Add a named node to `grouped`, and return what now leads up to the next statement."""
+        part = (node, marks)
+        if "suffixes" in marks and grouped and isinstance(grouped[-1], Nested):
+            grouped[-1].parts.append(part)
+            return leading
+        if marks.isdisjoint(_STANDS_ALONE):
+            grouped.append(part)
+            return leading
+        if "prefixes" in marks:
+            leading.append(part)
+            return leading
+        if node.is_error and is_in_block:
+            if leading:
+                grouped.append(Nested(leading, _STATEMENT))
+            grouped.append((node, marks | _BLOCK))
+        elif self._is_looked_through(node, marks, is_in_block) and not leading:
+            grouped.append(part)
+        else:
+            grouped.append(Nested([*leading, part], marks))
+        return []
 
     def _is_looked_through(self, node: Node, marks: Marks, is_in_block: bool) -> bool:
         """Whether a node only holds statements. Braces among statements are one themselves."""

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from aletheia.code.chunks import Chunker, Span
 from aletheia.code.parsing.declarations import DeclarationReader
-from aletheia.code.parsing.layout import Rows
+from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
 from aletheia.code.parsing.recovery import broken_lines
 from aletheia.code.parsing.statements.cutter import StatementCutter
@@ -48,7 +48,7 @@ def cut_into_rows(
         draft.end = _end_of_code(visible, draft.start, draft.end, comment_starts)
     drafts = _with_lines(walk.drafts, walk.file, unparsed, source)
 
-    line_at = Rows(source).line_at
+    line_at = LineIndex(source).line_at
     rows = []
     for index, draft in enumerate(drafts):
         head_end = draft.end
