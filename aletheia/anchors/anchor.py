@@ -140,6 +140,7 @@ class Anchor:
     reseal_accepts_change = False
     is_quote = False  # `kept_code` is lines that somebody cited
     is_pin = False  # it checks a name or a value that the claim states
+    is_derived = False  # it is taken with a quote, and the memory is not about its other files
     is_ban = False  # in a rule, it checks the code, and not the memory
 
     @classmethod

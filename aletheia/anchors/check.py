@@ -135,7 +135,7 @@ def _shown_files(state: AnchorState) -> tuple[str, ...]:
     if not state.fails(strict=True) or isinstance(state.cause, reasons.Unexamined):
         return ()
     anchor = parse_stored(state.anchor)
-    shows_code = anchor.pattern or anchor.kept_code()
+    shows_code = anchor.pattern or anchor.kept_code() or anchor.is_derived
     return anchor.paths if shows_code and not anchor.is_glob else ()
 
 

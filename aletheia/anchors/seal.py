@@ -12,6 +12,7 @@ from aletheia.anchors.kinds.exists import Exists
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote
 from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.anchors.kinds.uses import uses_of
 from aletheia.anchors.named_files import NamedFiles
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
@@ -68,11 +69,14 @@ class Sealer:
         Unless the claim is being confirmed, an anchor with doubts stays as it is and keeps them.
         """
         draft = _Draft(self._symbols, evidence.memory.claim)
+        is_doubted = False
         for anchor in evidence.anchors:
             state = state_of(evidence, anchor)
             if state.freshness == STALE and not anchor.reseal_accepts_change:
                 raise AletheiaError(state.reason)
-            if state.doubts and not confirm:
+            # What a doubted quote used is part of its old evidence.
+            is_doubted = bool(state.doubts) or (anchor.is_derived and is_doubted)
+            if is_doubted and not confirm:
                 draft.add(anchor)
                 continue
             if state.changed_lines:
@@ -183,9 +187,14 @@ class _Draft:
             raise AletheiaError(f"anchor {failure.anchor} does not hold: {refusal}")
 
     def finish(self) -> Sealed:
+        kept = {anchor.seal: anchor for anchor in self.anchors if anchor.is_derived}
+        own = [anchor for anchor in self.anchors if not anchor.is_derived]
+        self.anchors = [self._unsealed_if_twin(anchor) for anchor in own]
         _require_few(len(self.anchors))
-        self.anchors = [self._unsealed_if_twin(anchor) for anchor in self.anchors]
         self.require_holding()
+        for quote in self._quotes():
+            uses = kept.get(quote.seal) or uses_of(self._symbols, quote, self._claim)
+            self.anchors.insert(self.anchors.index(quote) + 1, uses)
         doubts = tuple(redact(doubt.worded()) for doubt in self.doubts)
         return Sealed(self.anchors, self.notes, doubts)
 

@@ -6,7 +6,7 @@ Digests are stored in `uses` anchors, so the digest of any given code must never
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -44,6 +44,10 @@ class Import(NamedTuple):
     member: str = ""  # what the module calls it, unless `module` says it all
     start: int = 0  # first and last line
     end: int = 0
+
+    @property
+    def digest(self) -> str:
+        return digest_of(".".join(filter(None, [self.module, self.member])))
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,18 @@ class Bindings:
         """Return what defines or updates the name, something inside it or something around it."""
         related = self._by_root.get((name.partition(".")[0], scope), ())
         return [each for each in related if overlap(each.name, name)]
+
+    def of_kind(self, kind: str) -> list[Definition]:
+        return [each for each in self.definitions if each.kind == kind]
+
+    def keys_in(self, values: Iterable[Definition], name: str) -> list[Definition]:
+        """Return the entries of this name that stand directly in the literals of these values."""
+        entries = []
+        for value in values:
+            inside = range(value.start_byte + 1, value.end_byte if value.kind != "function" else 0)
+            keys = [each for each in self.of_kind(KEY) if each.start_byte in inside]
+            entries += [each for each in keys if (each.name, each.block) == (name, keys[0].block)]
+        return entries
 
     def owner_at(self, at: int) -> str:
         """Return the type that `self` stands for at this byte."""

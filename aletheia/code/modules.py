@@ -21,6 +21,11 @@ Candidates = Iterator[tuple[list[str], list[str]]]
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _JSON_EXTRAS = re.compile(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/')
 _MOST_EXTENDED = 5
+# What stands on a line before a name that it may declare.
+_GO_DECLARES = r"^(?:func (?:\(.*?\) )?|(?:type |var |const |\t)(?=\w+(?:[ ,\[]|$))(?:\w+, )*)"
+_DECLARES = (
+    r"\b(?:class|interface|enum|struct|record|object|typealias|fun|val|var) (?:[^\n(=:]*[ .])?"
+)
 
 
 def candidates(sources: Sources, path: str, module: str, names: list[str]) -> Candidates:
@@ -34,7 +39,7 @@ def package_files(sources: Sources, path: str, packages: list[str], name: str) -
     language = language_of(path)
     if language and language.family == "go":
         siblings = _go_files(sources, folder_of(path), with_tests=path.endswith("_test.go"))
-        yield from (each for each in siblings if sources.has_word(each, name))
+        yield from (each for each in siblings if sources.has(each, name, _GO_DECLARES))
     elif language and language.family in ("java", "kotlin", "csharp"):
         visible = packages or [""]
         if language.family == "csharp":  # which also sees the namespaces around its own
@@ -47,9 +52,19 @@ def files_sharing_types(
     sources: Sources, path: str, packages: list[str], member: str
 ) -> Iterator[str]:
     """Yield the other files that may add this member to a type that `path` declares."""
-    if path.endswith(".go") or (path.endswith(".cs") and "partial " in sources.text(path)):
-        beside = package_files(sources, path, packages, member.partition(".")[0])
-        yield from (each for each in beside if sources.has_word(each, member))
+    if path.endswith(".go"):
+        yield from package_files(sources, path, packages, member.rpartition(".")[2])
+    elif path.endswith(".cs") and "partial " in sources.text(path):
+        yield from package_files(sources, path, packages, member.partition(".")[0])
+
+
+def files_importing_for(sources: Sources, path: str) -> Iterator[str]:
+    """Yield the files whose wildcard imports hold in this one: itself, and C#'s global ones."""
+    yield path
+    if path.endswith(".cs"):
+        for each in (*sources.named("GlobalUsings.cs"), *sources.named("Usings.cs")):
+            if folder_of(each) in _upward(path):
+                yield each
 
 
 def passes_on_imports(path: str) -> bool:
@@ -170,7 +185,8 @@ def _go(sources: Sources, path: str, module: str, names: list[str]) -> Candidate
         if declared and f"{module}/".startswith(f"{declared[1]}/"):
             folder = _joined(folder_of(manifest), "." + module.removeprefix(declared[1]))
             if files := _go_files(sources, folder, with_tests=False):
-                yield [each for each in files if sources.has_word(each, "".join(names[:1]))], names
+                name = "".join(names[:1])
+                yield [each for each in files if sources.has(each, name, _GO_DECLARES)], names
 
 
 def _go_files(sources: Sources, folder: str, *, with_tests: bool) -> list[str]:
@@ -227,9 +243,13 @@ def _in_package(sources: Sources, path: str, package: str, name: str) -> Iterato
     own = in_it([each for ending in endings for each in sources.named(name + ending)])
     if own and not any("partial " in sources.text(each) for each in own):
         yield from _nearest_first(own, path)
+    elif path.endswith(".java"):  # where only a class that is not public can stand elsewhere
+        beside = [each for each in sources.in_folder(folder_of(path)) if each.endswith(endings)]
+        yield from in_it([each for each in beside if sources.has(each, name, _DECLARES)])
     else:
         others = [each for family in families for each in sources.mentioning(name, family)]
-        yield from _nearest_first(in_it(others), path)
+        declaring = [each for each in others if sources.has(each, name, _DECLARES)]
+        yield from _nearest_first(in_it(declaring), path)
 
 
 def _nearest_first(paths: list[str], origin: str) -> list[str]:

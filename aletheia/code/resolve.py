@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from aletheia.code import modules
-from aletheia.code.bindings import KEY, SELF, WILDCARD, Definition, Import, named_type
-from aletheia.code.declaration import leaf_of, owner_of
+from aletheia.code.bindings import SELF, WILDCARD, Definition, Import, named_type
+from aletheia.code.declaration import owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.sources import Sources
 from aletheia.code.symbols import Symbols
@@ -104,9 +104,10 @@ class Resolver:
         if named := self._named_in(path, names):
             return named
         beside = modules.package_files(self.sources, path, file.packages, names[0])
+        importing = modules.files_importing_for(self.sources, path)
         return (
             _first(self._declared_in(each, names) for each in beside)
-            or self._through_wildcards(path, names)
+            or _first(self._through_wildcards(each, names) for each in importing)
             or self._by_full_name(path, names)
         )
 
@@ -191,7 +192,7 @@ class Resolver:
                 )
                 tries = (self._defined(each, full_name) for each in chain([holder.path], beside))
                 return _first(tries) or self._inherited(holder, [name])
-            if key := _found(holder.path, _keys_in(file.definitions, holder.definitions, name)):
+            if key := _found(holder.path, file.keys_in(holder.definitions, name)):
                 return key
             made = self._made_from(holder)
             return self._member(made, name) if made else None
@@ -243,16 +244,3 @@ def _reached_by(found: Resolution, path: str, imports: list[Import]) -> Resoluti
     if found.holder:
         return replace(found, holder=_reached_by(found.holder, path, imports))
     return replace(found, imports=(*((path, each) for each in imports), *found.imports))
-
-
-def _keys_in(every: list[Definition], values: Iterable[Definition], name: str) -> list[Definition]:
-    """Return the entries of this name that stand directly in the literals of these values."""
-    entries = []
-    for value in values:
-        if value.kind == "function":
-            continue
-        keys = [each for each in every if each.kind == KEY and value.holds(each.start_byte)]
-        keys = [each for each in keys if each.start_byte > value.start_byte]
-        own = (each for each in keys if each.block == keys[0].block)
-        entries += [each for each in own if leaf_of(each.name) == name]
-    return entries

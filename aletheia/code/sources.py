@@ -6,12 +6,12 @@ out from these answers can be kept for as long as the same questions get the sam
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
 from aletheia.code.bindings import Bindings
 from aletheia.code.symbols import Symbols
-from aletheia.code.words import words_in
 from aletheia.errors import BeyondLimits, Missing, Unreadable
 from aletheia.repo.paths import folder_of
 
@@ -41,8 +41,10 @@ class Sources:
             self._texts[path] = source.decode(errors="replace")
         return self._texts[path]
 
-    def has_word(self, path: str, name: str) -> bool:
-        return all(word.decode() in self.text(path) for word in words_in(name.encode()))
+    def has(self, path: str, name: str, before: str) -> bool:
+        """Tell whether a file has a name after a pattern, which spares parsing most files."""
+        text = self.text(path)
+        return name in text and bool(re.search(rf"(?m){before}{re.escape(name)}\b", text))
 
     def exists(self, path: str) -> bool:
         return bool(self.ask(EXISTS, path))

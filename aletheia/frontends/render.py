@@ -107,7 +107,8 @@ def details_text(verdict: Verdict, paint: Paint = str) -> str:
     if verdict.doubts and verdict.changed_lines:
         shown.append(verdict_text.quoted("\n".join(verdict.changed_lines)))
     for anchor, state in anchors_with_states(verdict):
-        outcome = state.reason or ", ".join(map(str, state.pointers)) or "holds"
+        fine = "has changed" if state.doubts else "holds"
+        outcome = state.reason or ", ".join(map(str, state.pointers)) or fine
         word = "check" if state.doubts else state.freshness
         shown.append(f"  {word:<8}  " + one_line(f"{anchor.heading} ({outcome})"))
         if anchor.is_quote:

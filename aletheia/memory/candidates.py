@@ -126,7 +126,7 @@ def _files_within(workspace: Workspace, path: str) -> set[str]:
 
 def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:
     """Tell whether the memory is anchored there, or has moved there."""
-    anchors = anchors_of(memory)
+    anchors = [anchor for anchor in anchors_of(memory) if not anchor.is_derived]
     if any(globs.covers(path, own) for anchor in anchors for own in anchor.paths):
         return True
     if not any(anchor.is_followed for anchor in anchors):

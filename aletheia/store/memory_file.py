@@ -220,7 +220,8 @@ def _texts(value: Any) -> list[str]:
 
 def _anchors(value: Any) -> list[str]:
     items = value if isinstance(value, list) else [value]
-    if len(items) > MAX_ANCHORS:
+    uses = sum(str(item).startswith("uses:") for item in items)  # one follows each quote
+    if max(len(items) - uses, uses) > MAX_ANCHORS:
         raise ValueError(f"are over the limit of {MAX_ANCHORS}; split the claim into several")
     return [_anchor(item) for item in items if item is not None]
 

@@ -151,9 +151,9 @@ CASES = [
     (
         ("load.py", HANDLER, 8, "The index is written"),
         [
-            ("with lock", "with other_lock", OK),
+            ("with lock", "with other_lock", CHECK),
             ("with lock", "for _ in items", CHECK),
-            ("def load", "@skip\ndef load", OK),
+            ("def load", "@skip\ndef load", CHECK),
             ("    return True\n", "    return True\n\n\ndef load(path, items):\n    pass\n", CHECK),
         ],
     ),

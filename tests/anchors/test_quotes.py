@@ -41,7 +41,7 @@ def test_the_code_is_printed_and_kept_for_a_reviewer(app):
     [verdict] = app.project.verify()
     assert "  | if attempt < 4:\n  |     time.sleep(attempt)\n" in done.stdout
     assert "\n    if attempt < 4:\n        time.sleep(attempt)\n" in app.read(verdict.memory.file)
-    assert [anchor.partition(":")[0] for anchor in verdict.memory.anchors] == ["quote"]
+    assert [anchor.partition(":")[0] for anchor in verdict.memory.anchors] == ["quote", "uses"]
     assert (verdict.basis, list(map(str, verdict.pointers))) == ("code", [f"{FILE}:13-15"])
 
 

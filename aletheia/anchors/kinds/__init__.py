@@ -22,6 +22,7 @@ KINDS = (
     "mention",
     "fact",
     "sites",
+    "uses",
 )
 
 

@@ -6,6 +6,7 @@ from typing import Self
 
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
+from aletheia.anchors.kinds.uses import Uses
 from aletheia.anchors.quote import doubts, taking
 from aletheia.anchors.quote.intact import Status
 from aletheia.anchors.quote.quoted import Quoted
@@ -28,6 +29,8 @@ class Quote(Quoted):
             doubted = (doubts.Reordered(),)
             one, other = overtaken.code.split("\n"), self.code.split("\n")
             changed_lines = tuple(diff.changed_lines(one + other, other + one))
+        if standing.is_intact and standing.doubts:
+            changed_lines = self._with_old_conditions(evidence, standing)
         moved = None
         if stretch.path == self.path and stretch.name != self.name:
             moved = Moved(self.name or self.path, stretch.name or self.path)
@@ -69,6 +72,16 @@ class Quote(Quoted):
                 return super().relocated(relocator)
             return [self.at(relocator.place_today(self))]
         return [self]
+
+    def _with_old_conditions(self, evidence: Evidence, standing: Status) -> tuple[str, ...]:
+        """Show the conditions as they were too, of which only its `uses` anchor keeps the text."""
+        all_uses = (each for each in evidence.anchors if isinstance(each, Uses))
+        lines = [line for uses in all_uses for line in uses.changed_conditions(evidence, self)]
+        if lines and isinstance(standing.doubts[0], doubts.LostCondition):
+            return tuple(lines)
+        shown = set(map(diff.without_layout, lines))
+        others = (each for each in standing.changed_lines if diff.without_layout(each) not in shown)
+        return (*lines, *others)
 
     def _overtaken(self, evidence: Evidence, standing: Status) -> Quoted | None:
         """Return a quote that stood before it in one function, and now stands after it."""

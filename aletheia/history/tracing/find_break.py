@@ -215,7 +215,7 @@ class InPlaceCheck:
             if not state_of(evidence, anchor).fails(self._strict):
                 continue
             if not anchor.is_glob:
-                return _ways_to(view.tree, anchor.path)
+                return [way for path in anchor.paths for way in _ways_to(view.tree, path)]
             if suspects := anchor.suspects(evidence.symbols):
                 return [suspects[0].path]
             return [globs.fixed_folder(anchor.path) or "."]

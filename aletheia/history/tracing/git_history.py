@@ -97,7 +97,12 @@ class GitHistory:
         """Return a checker that can search for what this memory alone needs."""
         anchors = anchors_of(memory)
         for anchor in anchors:
-            if anchor.is_glob or (anchor.is_self_locating and not is_code(anchor.path)):
+            resolves_names = self.strict and anchor.is_derived
+            if (
+                resolves_names
+                or anchor.is_glob
+                or (anchor.is_self_locating and not is_code(anchor.path))
+            ):
                 return Checker(self.view(commit))
         return self.search(commit, *{text for anchor in anchors for text in anchor.search_texts})
 

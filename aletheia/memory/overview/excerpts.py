@@ -59,6 +59,8 @@ class ExcerptReader:
         excerpts: list[AnchorExcerpt] = []
         shown: list[Pointer] = []
         for anchor, state in pairs:
+            if anchor.is_derived and not state.doubts:
+                continue
             excerpt = AnchorExcerpt(
                 anchor, state, _statement(anchor), diff=_shortened(state.changed_lines)
             )

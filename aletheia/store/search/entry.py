@@ -23,7 +23,7 @@ _TASK_MAP_OPENING = "Map: a task like"
 
 def index_entry(memory: Memory) -> tuple[str, list[int]]:
     """Return a memory's terms, and its weight, whether it is anchored, its confidence and date."""
-    anchors = anchors_of(memory)
+    anchors = [anchor for anchor in anchors_of(memory) if not anchor.is_derived]
     names = " ".join([*dict.fromkeys(anchor.name for anchor in anchors), *memory.tags])
     paths = " ".join(dict.fromkeys(anchor.path for anchor in anchors))
     claim = searched_claim(memory)

@@ -42,9 +42,9 @@ VALUES = [
      "send retries 5 times", ["= 5 => = 3", "range(TRIES) => range(3)"], ["log(TRIES) => pass"]),
     ("a.py", "class Pool:\n    def __init__(self):\n        self.size = 8\n"
      "    def fill(self):\n        grow(self.size)\n", "Pool.fill grows by 8",
-     ["grow(self.size) => grow(1)"], ["size = => size: int ="]),
+     ["= 8 => = 9", "grow(self.size) => grow(1)"], ["size = => size: int ="]),
     ("a.py", "AGAIN = (429, 503)\ndef get():\n    if code in AGAIN:\n        wait()\n",
-     "get waits on a 429", ["in AGAIN => in OTHER"], ["503 => 502, 503"]),
+     "get waits on a 429", ["429, => 408,", "in AGAIN => in OTHER"], ["503 => 502, 503"]),
     ("a.py", "METHODS = ['GET', 'HEAD']\n", 'METHODS is `["GET", "HEAD"]`',
      ["'HEAD' => 'HEAD', 'PUT'"], ["['GET', 'HEAD'] => [\n    \"GET\",\n    \"HEAD\",\n]"]),
     ("a.go", "package a\nfunc IssueToken() {\n\tsign(jwt.SigningMethodHS256, "
@@ -69,7 +69,7 @@ VALUES = [
      ["from_secs => from_millis"], []),
     ("A.java", "class A {\n  static final int MAX = 3;\n  void run() {\n"
      "    f.get(5, TimeUnit.SECONDS);\n    if (n > MAX) stop();\n  }\n}\n",
-     "A.run waits 5 seconds and stops above 3", ["SECONDS => MINUTES", "n > => n <"],
+     "A.run waits 5 seconds and stops above 3", ["SECONDS => MINUTES", "= 3 => = 4", "n > => n <"],
      ["stop(); => { stop(); }"]),
     ("a.c", "#define BUF_SIZE 4096\nint fill(void) { return read(fd, b, BUF_SIZE); }\n",
      "fill reads 4 KiB", ["4096 => 512", "4096 => 4096 * 2"], ["4096 => (4096)"]),
@@ -185,7 +185,7 @@ PROSE = [
     ("a.js", "function issue() {\n  return Date.now() + 2 * 60 * 60 * 1000;\n}\n",
      "issue gives 2 hours", ["2 * 60 * => 2 *"], []),
     ("a.js", "const API = 'https://a.test/v2';\nfunction pull(id) {\n  get(`${API}/${id}`);\n}\n",
-     "pull talks to https://a.test/v2", ["${API} => ${OTHER}"], ["${id} => ${key}"]),
+     "pull talks to https://a.test/v2", ["v2 => v3", "${API} => ${OTHER}"], ["${id} => ${key}"]),
     ("a.py", "def pull():\n    if get(timeout=(3, 27)) in (502, 503):\n        pass\n",
      "pull has a 3s connect timeout and retries on 502",
      ["3, 27 => 27, 3", "(502, 503):\n        pass => (503,):\n        log(1, 502)"],

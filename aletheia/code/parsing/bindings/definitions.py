@@ -32,13 +32,16 @@ from aletheia.code.parsing.bindings.names import Chain, NameReader
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.term import Term
 from aletheia.code.parsing.layout import LineIndex
-from aletheia.code.parsing.nodes import COMMENTS, child_of, text
+from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
 
 _VALUED = ("function", "closure", "assignment", "pair", "parameter", "decorator", "call")
 _BODIES = ("returns", "block")  # of a property
 _TELLING_MODIFIERS = ("async", "suspend", "synchronized")
+_DECLARERS = ("const", "let", "val", "var")
+_AROUND_TYPES = (":", "->", "?")
+_SIGNATURES = ("function", "closure", "parameter")
 _UPDATING = re.compile(
     r"(?i)(?:add|append|clear|delete|discard|extend|insert|merge!|pop|prepend|push|put|remove"
     r"|retain|reverse!?|set|shift|sort!?|splice|unshift|update)(?:_?(?:all|range|str|default))?"
@@ -72,7 +75,7 @@ def _rows(definitions: list[Definition]) -> list[list[Any]]:
 
 
 class _Anonymous(Lowering):
-    """Spells every local alike, leaves out who may see a declaration, and marks each block."""
+    """Spells every local alike, leaves out types and visibility, and marks each block."""
 
     def __init__(
         self, syntax: Syntax, source: bytes, comments: list[Span], local_names: dict[int, str]
@@ -85,7 +88,9 @@ class _Anonymous(Lowering):
             return Term("name", "%", label="%")
         term = super()._leaf(node, role)
         is_idle = term.kind == "modifier" and term.text not in _TELLING_MODIFIERS
-        return Term("spliced", "") if is_idle else term
+        if role == "token" and term.text in _AROUND_TYPES and node.parent:
+            is_idle = self._dialect.roles.get(node.parent.type) in _SIGNATURES
+        return Term("spliced", "") if is_idle or term.text in _DECLARERS else term
 
     def _build(self, finished: OpenNode) -> Term:
         term = super()._build(finished)
@@ -112,7 +117,9 @@ class _DefinitionReader:
     def references(self) -> Iterator[Reference]:
         """Yield the names that are read, once all definitions have been."""
         for chain in self._names.chains:
-            name = owner_of(chain.name) if chain.at in self._defined else chain.name
+            name = chain.name
+            if chain.at in self._defined:  # `a.b = 1` reads `a`, but not the value of a local
+                name = "" if chain.at in self._names.locals else owner_of(name)
             if name not in ("", SELF) and not chain.token.context.is_annotation:
                 yield Reference(name, chain.at, self._line_at(chain.at))
 
@@ -127,7 +134,20 @@ class _DefinitionReader:
         if not definition.digest and self._source.startswith(b"#", span[0]):  # a macro of C
             code = loose_tokens(self._source[slice(*span)])
             definition = replace(definition, digest=digest_of(*code))
+        if name and name.parent and name.parent.type == "const_spec":
+            definition = self._counted(definition, name.parent)
         return replace(definition, type=self._type_of(name))
+
+    def _counted(self, constant: Definition, spec: Node) -> Definition:
+        """Return a constant of Go with the lines above it, if `iota` gives it its value."""
+        specs = operands(spec.parent)
+        above = specs[: specs.index(spec) + 1]
+        valued = next((each for each in reversed(above) if each.child_by_field_name("value")), spec)
+        if "iota" not in text(valued):
+            return constant
+        value = self._definition("", "", valued.byte_range).digest
+        start = self._line_at(specs[0].start_byte)
+        return replace(constant, digest=digest_of(value, len(above)), start=start)
 
     def others(self, declared: Bindings) -> Iterator[Definition]:
         """Yield the definitions that are not in the outline."""
@@ -282,6 +302,8 @@ class _DefinitionReader:
     def _decorated(self, decorator: Term) -> Span | None:
         """Return the bytes of the declaration that a decorator belongs to."""
         node = self._root.descendant_for_byte_range(decorator.start, decorator.end)
+        while node and self._roles.get(node.type) != "decorator":
+            node = node.parent
         hint = self._syntax.statements.hints.get(node.type) if node else None
         if node is None or (hint and re.match(hint, node.text or b"")):
             return None
@@ -307,7 +329,7 @@ def _valued(root: Term) -> Iterator[tuple[Term, Term]]:
             is_removal = term.kind in ("code", "unary") and term.text.startswith(
                 ("del ", "delete ")
             )
-            is_appending = term.label == "<<" and parent.kind == "block"
+            is_appending = term.label == "<<" and (parent.kind == "block" or parent is root)
             if term.start >= 0 and (term.kind in _VALUED + _BODIES or is_removal or is_appending):
                 yield term, parent
 
