@@ -17,11 +17,12 @@ NO_BASIS = "none"
 ACTIVE = "active"
 SUPERSEDED = "superseded"
 
-# A fact says what the code does. The others say what the team wants, which no code can undo.
+# A fact says what the code does. A rule or decision says what the team wants, which no code undoes.
 FACT = "fact"
 RULE = "rule"
 DECISION = "decision"
-MEMORY_KINDS = (FACT, RULE, DECISION)
+LESSON = "lesson"  # what experience has shown, and no line proves
+MEMORY_KINDS = (FACT, RULE, DECISION, LESSON)
 EVERYWHERE = "**"  # the scope of what every conversation starts with
 
 DEFAULT_CONFIDENCE = 0.8
@@ -55,6 +56,7 @@ class Memory:
     baseline: tuple[str, ...] = ()  # a rule's excused violations, one entry a file
     kept_with: tuple[str, ...] = ()  # ids of memories that only seem to clash with it
     overruled: tuple[str, ...] = ()  # contradictions that somebody has found to be misread
+    when: tuple[str, ...] = ()  # phrases for the tasks and symptoms to which it matters
 
     @property
     def local(self) -> bool:
@@ -63,6 +65,10 @@ class Memory:
     @property
     def archived(self) -> bool:
         return self.file.rpartition("/")[0].endswith("/archive")
+
+    @property
+    def can_expire(self) -> bool:
+        return self.kind in (FACT, LESSON)
 
     @property
     def is_retired(self) -> bool:

@@ -90,6 +90,7 @@ class Project:
         scope: Sequence[str] = (),
         keep_body: bool = False,
         shared: bool = False,
+        when: Sequence[str] = (),
     ) -> Saved:
         """Save one claim. Raises Conflict if it repeats or contradicts an active memory."""
         from aletheia.memory.draft import Draft
@@ -111,6 +112,7 @@ class Project:
             scope=scope,
             keep_body=keep_body,
             shared=shared,
+            when=when,
         )
         [outcome] = self.remember_all([draft])
         if isinstance(outcome, AletheiaError):
@@ -253,14 +255,19 @@ class Project:
             return is_current(workspace, concern)
 
     def confirm(
-        self, ids: str | Sequence[str], *, cite: Sequence[str] = (), force: bool = False
+        self,
+        ids: str | Sequence[str],
+        *,
+        cite: Sequence[str] = (),
+        force: bool = False,
+        when: Sequence[str] = (),
     ) -> list[Saved]:
         """Say that memories are still true. If one cannot be, this raises and changes nothing."""
         from aletheia.memory.confirm import confirm
         from aletheia.memory.draft import as_list
 
         with self._workspace() as workspace:
-            return confirm(workspace, as_list(ids), as_list(cite), force=force)
+            return confirm(workspace, as_list(ids), as_list(cite), force=force, when=when)
 
     def forget(self, memory_id: str) -> Memory:
         """Move a memory to the archive."""
@@ -268,6 +275,13 @@ class Project:
 
         with self._workspace() as workspace:
             return forget(workspace, memory_id)
+
+    def forget_all(self, ids: Sequence[str] = (), *, tag: str | None = None) -> list[Memory]:
+        """Archive these memories, and all with this tag. An unknown id changes nothing."""
+        from aletheia.memory.forget import forget_all
+
+        with self._workspace() as workspace:
+            return forget_all(workspace, ids, tag)
 
     def stats(self) -> Stats:
         """Count memories by verdict, anchor kind, tag, source and file."""

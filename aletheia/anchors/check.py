@@ -50,11 +50,12 @@ class Checker:
             return Verdict(memory, STALE, (memory.error,))
         if not memory.local:
             states = tuple(map(self._without_private_text, states))
-        if memory.kind != FACT and memory.status == ACTIVE:
+        end = expiry(memory)
+        has_expired = end is not None and end <= self.now
+        if memory.kind != FACT and memory.status == ACTIVE and not has_expired:
             return _verdict_on_intent(memory, states)
         failures = _causes(states, STALE)
-        end = expiry(memory)
-        if end is not None and end <= self.now:
+        if end is not None and has_expired:
             failures.append(reasons.Expired(end))
         if memory.status != ACTIVE:
             failures.insert(0, reasons.Superseded(memory.superseded_by))
@@ -145,7 +146,7 @@ def first_failure(evidence: Evidence) -> AnchorState | None:
 
 
 def expiry(memory: Memory) -> float | None:
-    if memory.kind != FACT:
+    if not memory.can_expire:
         return None
     confirmed = memory.updated or memory.created
     if memory.expires is None and not memory.anchors and confirmed is not None:
@@ -164,7 +165,7 @@ def is_reworded(memory: Memory) -> bool:
 
 
 def _verdict_on_intent(memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
-    """Judge a rule or decision. A failed anchor is the code's fault, or else only a doubt."""
+    """Judge a rule, decision or lesson. A failed anchor is the code's fault, or only a doubt."""
     failures, moves = _causes(states, STALE), _causes(states, MOVED)
     breaches = [cause for cause in failures if isinstance(cause, reasons.Violated)]
     losses = [cause for cause in failures if cause not in breaches]

@@ -1,15 +1,20 @@
-"""Reading and saving a list of memories, of which any may be malformed."""
+"""Reading and running a batch, in which each item saves or settles a memory, or fails alone."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any, TypeVar
 
 from aletheia.errors import AletheiaError
-from aletheia.memory.draft import Draft
-from aletheia.model import Saved
+from aletheia.frontends.render import Confirmed, Outcome
+from aletheia.memory.draft import Draft, checked_keys, from_data
+from aletheia.model import Memory
 from aletheia.project import Project
+
+T = TypeVar("T")
 
 _BACKSLASH = re.compile(r'\\(["\\/nrt]|u[0-9a-fA-F]{4})?')  # with the escape that it starts, if any
 
@@ -52,17 +57,44 @@ def _parsed(text: str, first_line: int) -> object:
     return AletheiaError(f'not valid JSON ({cause}); write {{"claim": "…"}} on one line')
 
 
-def save_each(
-    project: Project, items: Iterable[object], read: Callable[[object], Draft]
-) -> Iterator[Saved | AletheiaError]:
+def run_batch(project: Project, items: Iterable[object], defaults: Draft) -> Iterator[Outcome]:
     """Yield one outcome for each item, in order. An item that is an error is its own outcome."""
-    drafts: list[Draft | AletheiaError] = []
-    for item in items:
-        try:
-            drafts.append(item if isinstance(item, AletheiaError) else read(item))
-        except AletheiaError as error:
-            drafts.append(error)
+    for settles, run in groupby(items, _settles):
+        if settles:
+            yield from (_attempt(_settle, project, item) for item in run)
+        else:
+            yield from _save(project, [_attempt(_draft, item, defaults) for item in run])
+
+
+def _settles(item: object) -> bool:
+    return isinstance(item, dict) and any(
+        item.get(key) is not None for key in ("confirm", "forget")
+    )
+
+
+def _attempt(work: Callable[..., T], *arguments: object) -> T | AletheiaError:
+    try:
+        return work(*arguments)
+    except AletheiaError as error:
+        return error
+
+
+def _draft(item: object, defaults: Draft) -> Draft:
+    if isinstance(item, AletheiaError):
+        raise item
+    return from_data(item, defaults)
+
+
+def _save(project: Project, drafts: list[Draft | AletheiaError]) -> Iterator[Outcome]:
     outcomes = project.remember_all(draft for draft in drafts if isinstance(draft, Draft))
     for draft in drafts:
         yield next(outcomes) if isinstance(draft, Draft) else draft
     yield from outcomes  # none is left, but reaching the end is what saves the cache
+
+
+def _settle(project: Project, item: dict[str, Any]) -> Confirmed | Memory:
+    if item.get("confirm") is None:
+        return project.forget(checked_keys(item, ["forget"])["forget"])
+    given = checked_keys(item, ["confirm", "cite", "when", "force"])
+    [saved] = project.confirm(given.pop("confirm"), **given)
+    return Confirmed(saved.verdict, saved.notes, saved.unexpected)

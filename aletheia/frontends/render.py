@@ -24,6 +24,13 @@ _LONGEST_ECHO = 100
 Paint = Callable[[str], str]
 
 
+class Confirmed(Saved):
+    """A memory that was not new, but said to be still true."""
+
+
+Outcome = Saved | Memory | AletheiaError  # of one item of a batch; a Memory has been archived
+
+
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {
         "id": verdict.id,
@@ -134,10 +141,13 @@ def tally(verdicts: Sequence[Verdict]) -> str:
     return plural(len(verdicts), "memory", "memories") + (f": {parts}" if parts else "")
 
 
-def outcome_line(outcome: Saved | AletheiaError, paint: Paint = str) -> str:
-    """Say how one attempt to remember ended."""
+def outcome_line(outcome: Outcome, paint: Paint = str) -> str:
+    """Say how one attempt to save or settle a memory ended."""
+    if isinstance(outcome, Memory):
+        return archived_line(outcome)
     if isinstance(outcome, Saved):
-        return f"saved {_receipt(outcome.verdict, paint)}"
+        verb = "confirmed" if isinstance(outcome, Confirmed) else "saved"
+        return f"{verb} {_receipt(outcome.verdict, paint)}"
     start = f"conflict {outcome.existing_id}" if isinstance(outcome, Conflict) else "error"
     return error_line(f"{start} {outcome}")
 

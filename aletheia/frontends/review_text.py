@@ -15,6 +15,7 @@ from aletheia.text.display import one_line, plural
 _MOST_DIFF_LINES = 30
 _REMARKS = {
     Problem.EDITED: "its code was edited since it was confirmed",
+    Problem.NO_CUES: "it has no `when`, so only its own words find it",
     Problem.WEAK: "no code is kept that proves it",
 }
 
@@ -70,6 +71,8 @@ def _advice(concern: Concern) -> str:
 def _code(concern: Concern) -> list[str]:
     """Return the clearest account of the change that is at hand."""
     verdict = concern.verdict
+    if concern.problems == (Problem.NO_CUES,):
+        return []
     if verdict.violations:
         return concern.now.splitlines()
     if verdict.changed_lines:

@@ -15,10 +15,11 @@ from aletheia.anchors.seal import Sealed
 from aletheia.clock import parse_duration, timestamp
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
-from aletheia.memory import merging
+from aletheia.memory import merging, sharing
 from aletheia.memory.conflicts import clashes
+from aletheia.memory.draft import checked_cues
 from aletheia.memory.renewal import Confirmer
-from aletheia.model import FACT, Memory, Note, Saved
+from aletheia.model import Memory, Note, Saved
 from aletheia.store.writer import Writer
 from aletheia.workspace import Workspace
 
@@ -64,9 +65,13 @@ def confirm(
     force: bool = False,
     pin: bool = False,
     ttl: str | None = None,
+    when: Sequence[str] = (),
 ) -> list[Saved]:
     """Take each memory's evidence afresh. If one cannot hold, this raises and changes nothing."""
     life = parse_duration(ttl) if ttl else None
+    cues = checked_cues(when)
+    if not force:
+        sharing.refuse_written_credentials(cues)
     if not prefixes:
         raise AletheiaError("give the id of a memory to confirm; `aletheia review` lists them")
     memories = list(dict.fromkeys(map(workspace.store.find, prefixes)))
@@ -78,6 +83,8 @@ def confirm(
             _require_confirmable(workspace, side)
             sealed, baseline = confirmer.retake(side, cite, force=force, pin=pin)
             plan = _plan(side, sealed, baseline, life)
+            if cues and tuple(cues) != side.when:
+                plan.changes["when"] = cues
             if content:
                 plan.notes.append(Merged(memory.file))
             plans[memory.id] = replace(plan, memory=memory, content=content)
@@ -166,7 +173,7 @@ def lifetime(memory: Memory) -> float:
 
 def _renewal(memory: Memory, sealed: Sealed, life: float | None) -> HeaderChanges:
     """Return the new expiry. Without a `life`, it gets as long again as it had, never less."""
-    if memory.kind != FACT:
+    if not memory.can_expire:
         return {}
     now, end = time.time(), expiry(memory)
     if life is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from aletheia.errors import AletheiaError
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS
@@ -12,7 +13,8 @@ from aletheia.text.decoding import decode_argument
 
 BODY_TOO_LONG = "the body is over the limit of 64 KiB; shorten it, or point to a file"
 _LONGEST_LABEL = 100
-_LISTS = ("anchors", "cite", "scope", "tags", "supersedes")
+_MOST_CUES, _LONGEST_CUE = 12, 300
+_LISTS = ("anchors", "cite", "scope", "tags", "supersedes", "when")
 _FLAGS = ("pin", "local", "force", "keep_body", "shared")
 
 
@@ -36,6 +38,7 @@ class Draft:
     scope: Sequence[str] = ()
     keep_body: bool = False
     shared: bool = False
+    when: Sequence[str] = ()
 
 
 def checked(draft: Draft) -> Draft:
@@ -50,6 +53,7 @@ def checked(draft: Draft) -> Draft:
         scope=as_list(draft.scope),
         tags=as_list(draft.tags),
         supersedes=as_list(draft.supersedes),
+        when=checked_cues(draft.when),
     )
     if not draft.claim:
         raise AletheiaError("the claim is empty; state one fact in a sentence")
@@ -69,6 +73,17 @@ def checked(draft: Draft) -> Draft:
     return replace(draft, tags=list(dict.fromkeys(tags)))
 
 
+def checked_cues(when: str | Sequence[str]) -> list[str]:
+    """Return the phrases of `when` tidied, or raise if they are beyond the limits."""
+    cues = list(dict.fromkeys(" ".join(cue.split()) for cue in as_list(when) if cue.strip()))
+    if len(cues) > _MOST_CUES or any(len(cue) > _LONGEST_CUE for cue in cues):
+        raise AletheiaError(
+            f"when takes at most {_MOST_CUES} phrases of {_LONGEST_CUE} characters; "
+            "give two or three short ones"
+        )
+    return cues
+
+
 def require_kind(kind: str) -> None:
     if kind not in MEMORY_KINDS:
         raise AletheiaError(f"{kind!r} is no kind; give one of {', '.join(MEMORY_KINDS)}")
@@ -78,20 +93,25 @@ def from_data(data: object, defaults: Draft) -> Draft:
     """Return the draft that a JSON object describes, with `defaults` for the keys it lacks."""
     if not isinstance(data, dict):
         raise AletheiaError('not a JSON object; write {"claim": "…"}, one on each line')
-    known = [field.name for field in fields(Draft)]
-    given = {key: value for key, value in data.items() if value is not None}
-    if "scopes" in given:  # as a memory's file and its JSON spell it
-        given["scope"] = given.pop("scopes")
-    for key, value in given.items():
-        if key not in known:
-            raise AletheiaError(f"unknown key {key!r}; the keys are {', '.join(known)}")
-        if expected := _type_error(key, value):
-            raise AletheiaError(f"{key} must be {expected}")
+    if "scopes" in data:  # as a memory's file and its JSON spell it
+        data = {"scope" if key == "scopes" else key: value for key, value in data.items()}
+    given = checked_keys(data, [field.name for field in fields(Draft)])
     if "claim" not in given:
         raise AletheiaError('there is no claim; write {"claim": "…"}')
     draft = replace(defaults, **given)
     # In JSON `\b` is a backspace, which no pattern wants: it was a word boundary.
     return replace(draft, anchors=[text.replace("\b", r"\b") for text in _listed(draft.anchors)])
+
+
+def checked_keys(data: dict[str, Any], known: Sequence[str]) -> dict[str, Any]:
+    """Return an object without its nulls. Raises for an unknown key or a value of a wrong type."""
+    given = {key: value for key, value in data.items() if value is not None}
+    for key, value in given.items():
+        if key not in known:
+            raise AletheiaError(f"unknown key {key!r}; the keys are {', '.join(known)}")
+        if expected := _type_error(key, value):
+            raise AletheiaError(f"{key} must be {expected}")
+    return given
 
 
 def _type_error(key: str, value: object) -> str | None:

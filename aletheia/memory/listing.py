@@ -10,6 +10,7 @@ from aletheia.memory.draft import require_kind
 from aletheia.memory.scopes import rules_for_folder
 from aletheia.model import (
     ACTIVE,
+    LESSON,
     MOVED,
     STALE,
     SUPERSEDED,
@@ -25,7 +26,9 @@ from aletheia.workspace import Workspace
 _ARCHIVED = "archived"
 STATES: dict[str, Callable[[Verdict], object]] = {
     ACTIVE: lambda verdict: True,
-    "ok": lambda verdict: verdict.freshness == VERIFIED and not verdict.doubts,
+    "ok": lambda verdict: (
+        verdict.freshness == VERIFIED and not verdict.doubts and verdict.memory.kind != LESSON
+    ),
     "check": lambda verdict: verdict.doubts,
     "broken": lambda verdict: verdict.violations,
     "edited": lambda verdict: verdict.edited,

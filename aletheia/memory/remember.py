@@ -16,7 +16,7 @@ from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.suggestions import suggestions_for
-from aletheia.model import ACTIVE, FACT, RULE, SUPERSEDED, Memory, Note, Saved
+from aletheia.model import ACTIVE, FACT, LESSON, RULE, SUPERSEDED, Memory, Note, Saved
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.writer import Writer
@@ -65,16 +65,17 @@ class MemorySaver:
         sealed, baseline = self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
-            sharing.refuse_written_credentials(draft)
+            written = [draft.claim, draft.body, draft.source, *draft.tags, *draft.when]
+            sharing.refuse_written_credentials(written)
             sharing.refuse_kept_credentials(self._workspace.symbols, sealed.anchors)
-        if draft.kind != FACT:
+        if draft.kind not in (FACT, LESSON):
             if life:
                 notes.append(NeverExpires(draft.kind))
             life = None
         elif not sealed.anchors:
             if draft.pin:
                 notes += suggestions_for(self._workspace, draft.claim)
-            notes.append(Unanchored(draft.ttl))
+            notes += [Unanchored(draft.ttl)] if draft.kind == FACT else []
             life = life or UNANCHORED_LIFE
         if draft.kind == FACT and (sites := suggested_sites(draft.claim, sealed.anchors)):
             notes.append(AboutEveryPlace(sites))
@@ -103,6 +104,7 @@ class MemorySaver:
                 kind=draft.kind,
                 scopes=scopes,
                 baseline=baseline,
+                when=tuple(draft.when) or _cues_of(replaced),
             )
             if self._writer.revision() != self._revision:
                 self._rivals = None
@@ -165,6 +167,11 @@ class MemorySaver:
             self._rivals.add(memory)
             for old in replaced:
                 self._rivals.retire(old.id)
+
+
+def _cues_of(replaced: list[Memory]) -> tuple[str, ...]:
+    """Return the cues that a successor inherits, since it matters to the same tasks."""
+    return tuple(dict.fromkeys(cue for old in replaced for cue in old.when))
 
 
 def _body(draft: Draft, replaced: list[Memory]) -> str:

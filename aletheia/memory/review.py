@@ -47,6 +47,7 @@ class Problem(StrEnum):
     SCOPE = "scope"
     EDITED = "edited"
     WEAK = "weak"
+    NO_CUES = "no-cues"
 
 
 PAIRED = frozenset({Problem.CONTRADICTS, Problem.REPEATS})
@@ -128,6 +129,7 @@ def _of_verdict(verdict: Verdict, include_all: bool) -> set[Problem]:
     if include_all and not verdict.stale:
         applies[Problem.EDITED] = verdict.edited and not verdict.doubts
         applies[Problem.WEAK] = verdict.basis != CODE and verdict.memory.kind == FACT
+        applies[Problem.NO_CUES] = not (verdict.memory.when or EVERYWHERE in verdict.memory.scopes)
     return {problem for problem in applies if applies[problem]}
 
 
@@ -217,6 +219,8 @@ class _Inquiry:
             return forget
         if problem == Problem.BROKEN:
             return f"{confirm} --force"
+        if problem == Problem.NO_CUES:
+            return f'{confirm} --when "TASK OR SYMPTOM"'
         if problem == Problem.WEAK:
             return f"{confirm} --cite PATH:LINES"
         try:

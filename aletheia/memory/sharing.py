@@ -70,8 +70,8 @@ def _is_private(path: str) -> str:
     return f"its evidence is in {path}, which git ignores or encrypts"
 
 
-def refuse_written_credentials(draft: Draft) -> None:
-    for text in (draft.claim, draft.body, draft.source, *draft.tags):
+def refuse_written_credentials(texts: Sequence[str]) -> None:
+    for text in texts:
         if kind := credentials.find(text):
             raise AletheiaError(
                 f"the text seems to hold a credential ({kind}), and memories are shared; "

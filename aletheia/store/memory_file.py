@@ -124,6 +124,7 @@ def header_of(memory: Memory) -> dict[str, Any]:
         "id": memory.id,
         "claim": memory.claim,
         "kind": None if memory.kind == FACT else memory.kind,
+        "when": list(memory.when),
         "scopes": list(memory.scopes),
         "confidence": memory.confidence,
         "status": memory.status,
@@ -282,5 +283,6 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "baseline": _texts,
     "kept_with": _words,
     "overruled": _texts,
+    "when": _texts,
     "exact_names": lambda value: _text(value).lower() in ("true", "yes"),
 }

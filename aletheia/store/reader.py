@@ -24,7 +24,17 @@ _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
 _GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
 _HAS_CLAIM = re.compile(r"""\s*(?:---|<<<<<<<|\w+:).*?\bclaim["']?\s*:|\s*claim:""", re.DOTALL)
 _PAGE = re.compile(r"\s*(#|<!--|---\s+title:)")
-_LISTS = ("anchors", "tags", "supersedes", "doubts", "scopes", "baseline", "kept_with", "overruled")
+_LISTS = (
+    "anchors",
+    "tags",
+    "supersedes",
+    "doubts",
+    "scopes",
+    "baseline",
+    "kept_with",
+    "overruled",
+    "when",
+)
 _SUPERSEDING = "what each memory supersedes"
 _RETIRED = "retired memories"
 

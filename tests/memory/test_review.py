@@ -48,9 +48,9 @@ def test_a_stale_memory_that_confirm_would_refuse_is_to_be_superseded(app):
 
 
 def test_all_adds_the_edited_and_the_weak(app):
-    edited = app.remember("Sums are short", "symbol:checksum")
-    bare = app.remember("Deploys are manual")
-    app.remember("Be kind", kind="rule")
+    edited = app.remember("Sums are short", "symbol:checksum", when=["bad digest"])
+    bare = app.remember("Deploys are manual", when=["shipping"])
+    app.remember("Be kind", kind="rule", scope=["**"])
     app.commit()
     app.edit("app/upload.py", "% 251", "% 257")
     app.commit("Use a larger prime")

@@ -23,6 +23,7 @@ _COLOURS = {
     "stale": "red",
     "rule": "blue",
     "decision": "blue",
+    "lesson": "blue",
 }
 
 dir_option = click.option(
@@ -37,6 +38,12 @@ format_option = click.option(
     type=click.Choice(["text", "github"]),
     default="text",
     help="github adds annotations and a step summary.",
+)
+when_option = click.option(
+    "--when",
+    multiple=True,
+    metavar="TEXT",
+    help="A task or symptom to which it matters, in words that the claim lacks. Give two or three.",
 )
 verbose_option = click.option("--verbose", is_flag=True, help="Show every note, and the code.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -96,10 +96,11 @@ class InteractiveReview:
             rivals = []
         if not _may_go_on(concern):
             return None
+        when = _read_cues() if concern.problems == (Problem.NO_CUES,) else []
         self._require_current(concern)
         try:
             is_excusing = Problem.BROKEN in concern.problems
-            confirmed = self._project.confirm([memory_id, *rivals], force=is_excusing)
+            confirmed = self._project.confirm([memory_id, *rivals], force=is_excusing, when=when)
         except AletheiaError as error:
             echo(one_line(str(error)))
             if not concern.verdict.stale:
@@ -142,6 +143,10 @@ def _may_go_on(concern: Concern) -> bool:
     if Problem.BROKEN not in concern.problems:
         return True
     return _read_key("excuse that code for good? [y/n] ", "ynq") == "y"
+
+
+def _read_cues() -> list[str]:
+    return _read_line("when it matters (phrases, with ; between): ").split(";")
 
 
 def _skip(concern: Concern) -> str:

@@ -79,11 +79,15 @@ def get(start: str, memory_id: str, as_json: bool) -> None:
         echo(render.details_text(verdict, paint))
 
 
-@command(example="aletheia forget b41e07")
-@click.argument("memory_id", metavar="ID")
-def forget(start: str, memory_id: str) -> None:
-    """Move a memory to the archive, where `get` still finds it."""
-    echo(render.archived_line(Project.open(start).forget(memory_id)))
+@command(example="aletheia forget b41e07 5c19e2\naletheia forget --tag imported")
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--tag", metavar="TAG", help="Every memory with this tag.")
+def forget(start: str, ids: tuple[str, ...], tag: str | None) -> None:
+    """Move memories to the archive, where `get` still finds them."""
+    if not ids and tag is None:
+        raise click.UsageError("Give the id of a memory, or --tag.")
+    archived = Project.open(start).forget_all(ids, tag=tag)
+    echo(*map(render.archived_line, archived), "" if archived else "no memory has that tag")
 
 
 @command(example="aletheia stats --json")

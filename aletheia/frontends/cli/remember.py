@@ -9,9 +9,17 @@ import click
 
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.frontends import render
-from aletheia.frontends.batch import read_batch, save_each
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint, verbose_option
-from aletheia.memory.draft import BODY_TOO_LONG, Draft, from_data
+from aletheia.frontends.batch import read_batch, run_batch
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    json_option,
+    paint,
+    verbose_option,
+    when_option,
+)
+from aletheia.memory.draft import BODY_TOO_LONG, Draft
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS, Saved
 from aletheia.project import Project
 from aletheia.repo.tree import MIB
@@ -42,12 +50,13 @@ _LARGEST_BATCH = 32 * MIB
     "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH or file:PATH. "
     "Repeatable.",
 )
+@when_option
 @click.option("--pin", is_flag=True, help="Anchor the names and values that the claim states.")
 @click.option(
     "--kind",
     type=click.Choice(MEMORY_KINDS),
     default=FACT,
-    help="A rule or decision says what the team wants, and never goes stale. Default: fact.",
+    help="A rule or decision is what the team wants, a lesson what experience showed.",
 )
 @click.option(
     "--scope",
@@ -83,9 +92,8 @@ _LARGEST_BATCH = 32 * MIB
 def remember(start: str, claim: str, as_json: bool, verbose: bool, **options: Any) -> int:
     """Save a claim with its evidence.
 
-    With - for CLAIM, read one JSON object a line, with the keys claim, cite, anchors, pin, kind,
-    scope, body, tags, ttl, confidence, supersedes, keep_body, source, local, shared and force;
-    options give their defaults.
+    With - for CLAIM, read one JSON object a line. Its keys are claim, anchors, tags and the other
+    options, which give their defaults. A line may also be {"confirm": ID} or {"forget": ID}.
     """
     project = Project.open(start)
     if claim == "-":
@@ -113,12 +121,12 @@ def _read_input(most_bytes: int, refusal: str) -> str:
 def _batch(project: Project, defaults: Draft, verbose: bool) -> int:
     text = _read_input(_LARGEST_BATCH, "the batch is over the limit of 32 MiB; send it in parts")
     failures: list[AletheiaError] = []
-    for outcome in save_each(project, read_batch(text), lambda item: from_data(item, defaults)):
+    for outcome in run_batch(project, read_batch(text), defaults):
         echo(render.outcome_line(outcome, paint))
         if isinstance(outcome, Saved):
             for note in render.note_lines(outcome, with_id=True, verbose=verbose):
                 click.echo(note, err=True)
-        else:
+        elif isinstance(outcome, AletheiaError):
             failures.append(outcome)
     if not failures:
         return 0

@@ -8,7 +8,15 @@ from typing import Any
 import click
 
 from aletheia.frontends import render, review_text
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint, verbose_option
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    json_option,
+    paint,
+    verbose_option,
+    when_option,
+)
 from aletheia.frontends.cli.interactive_review import InteractiveReview
 from aletheia.memory.listing import STATES
 from aletheia.model import ACTIVE, MEMORY_KINDS
@@ -42,6 +50,7 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     help="Lines that prove it today, in place of the evidence that fails. Repeatable.",
 )
 @click.option("--force", is_flag=True, help="Confirm although the code seems to say otherwise.")
+@when_option
 @verbose_option
 @json_option
 def confirm(
@@ -49,11 +58,12 @@ def confirm(
     ids: tuple[str, ...],
     cite: tuple[str, ...],
     force: bool,
+    when: tuple[str, ...],
     verbose: bool,
     as_json: bool,
 ) -> None:
     """Say that memories are still true, and renew their evidence."""
-    confirmed = Project.open(start).confirm(ids, cite=cite, force=force)
+    confirmed = Project.open(start).confirm(ids, cite=cite, force=force, when=when)
     if as_json:
         echo_json([render.saved_json(saved) for saved in confirmed])
     else:

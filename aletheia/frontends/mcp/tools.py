@@ -9,15 +9,16 @@ from pydantic import Field
 from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
 from aletheia.frontends import render, review_text
-from aletheia.frontends.batch import save_each
+from aletheia.frontends.batch import run_batch
 from aletheia.memory import verdict_text
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
-from aletheia.memory.draft import Draft, from_data
+from aletheia.memory.draft import Draft
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, MOVED, Saved, Verdict
 from aletheia.project import Project
 from aletheia.text.display import count_tokens, one_line
 
 _CITE = "Lines that prove it: PATH:LINE or PATH:START-END"
+_WHEN = "2-3 tasks or symptoms that it matters to, in other words"
 _ANCHORS = (
     "Evidence: PATH:LINE, symbol:PATH::NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
     "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH, file:PATH"
@@ -92,9 +93,10 @@ class Tools:
         self,
         claim: str | None = None,
         cite: Annotated[list[str] | None, Field(description=_CITE)] = None,
+        when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
         anchors: Annotated[list[str] | None, Field(description=_ANCHORS)] = None,
         pin: Annotated[bool, Field(description="Check the claim's names and values")] = False,
-        kind: Annotated[str, Field(description="fact, or what is wanted: rule, decision")] = FACT,
+        kind: Annotated[str, Field(description="fact, rule, decision or lesson")] = FACT,
         scope: Annotated[list[str] | None, Field(description="Globs that a rule is for")] = None,
         body: str = "",
         tags: list[str] | None = None,
@@ -119,7 +121,7 @@ class Tools:
         if confirm or forget:
             if is_saving:
                 raise AletheiaError("give confirm and forget in a call with no claim")
-            return self._settle(confirm or [], forget or [], cite or [], force)
+            return self._settle(confirm or [], forget or [], cite or [], when or [], force)
         if not is_saving:
             raise AletheiaError("give a claim, a list of them as memories, confirm or forget")
         defaults = Draft(
@@ -137,6 +139,7 @@ class Tools:
             source=source or os.environ.get("ALETHEIA_SOURCE") or "mcp",
             local=local,
             shared=shared,
+            when=when or (),
             force=force,
         )
         items = list(memories or [])
@@ -146,22 +149,24 @@ class Tools:
 
     def _save(self, items: list[dict[str, Any]], defaults: Draft) -> str:
         project = Project.open(self._start)
-        outcomes = list(save_each(project, items, lambda item: from_data(item, defaults)))
+        outcomes = list(run_batch(project, items, defaults))
         report = []
         for outcome in outcomes:
             report.append(render.outcome_line(outcome))
             if isinstance(outcome, Saved):
                 report += render.note_lines(outcome)
-        if not any(isinstance(outcome, Saved) for outcome in outcomes):
+        if all(isinstance(outcome, AletheiaError) for outcome in outcomes):
             raise ToolError("\n".join(report))
         return "\n".join(report)
 
-    def _settle(self, confirm: list[str], forget: list[str], cite: list[str], force: bool) -> str:
+    def _settle(
+        self, confirm: list[str], forget: list[str], cite: list[str], when: list[str], force: bool
+    ) -> str:
         project = Project.open(self._start)
         forgotten = [project.get(prefix).id for prefix in forget]  # fail before any is changed
-        confirmed = project.confirm(confirm, cite=cite, force=force) if confirm else []
+        confirmed = project.confirm(confirm, cite=cite, force=force, when=when) if confirm else []
         report = [render.confirmed_text(saved) for saved in confirmed]
-        report += [render.archived_line(project.forget(memory_id)) for memory_id in forgotten]
+        report += map(render.archived_line, project.forget_all(forgotten))
         return "\n".join(report)
 
     def get(self, id: str) -> str:
