@@ -2,10 +2,17 @@
 
 import json
 import os
+import sys
 from math import inf
 
 from aletheia.hooks.answer import answer
 from aletheia.hooks.request import Request
+
+# The command, with more time than a busy machine needs.
+PATIENT = """
+from aletheia.__main__ import hook_client, main
+hook_client.HOOK_SECONDS = dict.fromkeys(hook_client.HOOK_SECONDS, (100, 100))
+"""
 
 
 class Agent:
@@ -31,7 +38,8 @@ class Agent:
         """Returns the hook's output as data, which is empty if it printed nothing."""
         stdin = self.event(name, **fields)
         if self.runs_the_command:
-            done = self.repo.aletheia("hook", *arguments, stdin=stdin, env=env, cwd=self.folder)
+            command = (sys.executable, "-P", "-c", PATIENT + "main()", "hook", *arguments)
+            done = self.repo.run(*command, stdin=stdin, env=env, cwd=self.folder)
             self.last_output, errors = done.stdout, done.stderr
         else:
             place = str(self.repo.root.parent), os.environ | (env or {})

@@ -172,6 +172,7 @@ def _explain(status: int) -> ParseFailure:
 
 def _fork() -> _Connection:
     def work() -> None:
+        os.chdir(os.sep)  # it may outlive the request, whose folder must not stay in use
         _serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
 
     requests, answers = os.pipe(), os.pipe()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import sqlite3
 import time
 from typing import Any
 
 from aletheia.errors import AletheiaError
 from aletheia.memory.session import file_name, remove_old_files
 from aletheia.repo import paths, records
-from aletheia.repo.atomic import Lock, make_ignored_folder, read_disposable
+from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.git import submodules
 from aletheia.repo.state import clone_folder
 
@@ -40,7 +41,7 @@ class Journal:
         self.last_closed = 0.0
         home = _folder_of_journals(folder) if session else None
         self._path = os.path.join(home, file_name(session)) if home else None
-        self._lock: Lock | None = None
+        self._lock: sqlite3.Connection | None = None
         self._is_open = False
 
     @property
@@ -61,10 +62,11 @@ class Journal:
             if not os.path.exists(self._path + ".json"):
                 make_ignored_folder(os.path.dirname(self._path))
                 remove_old_files(os.path.dirname(self._path))
-            lock = Lock(self._path + ".lock", seconds=seconds_to_wait)
-            lock.__enter__()
-            self._lock = lock
-        except (OSError, AletheiaError):
+            # SQLite is loaded anyway, and a library for locks would add a tenth to a hook's time.
+            records.append(self._path + ".lock", b"")
+            self._lock = sqlite3.connect(self._path + ".lock", timeout=seconds_to_wait)
+            self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except (OSError, AletheiaError, sqlite3.Error):
             pass  # at worst, something is said twice
         defaults = self._state()
         for name, value in _read(self._path + ".json").items():
@@ -87,7 +89,7 @@ class Journal:
 
     def unlock(self) -> None:
         if self._lock:
-            self._lock.__exit__()
+            self._lock.close()
 
     def note_place(self, agent: str, folder: str) -> None:
         now = time.time()

@@ -8,8 +8,6 @@ import sys
 import time
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
-
 from aletheia.errors import AletheiaError
 
 _LARGEST_DISPOSABLE = 512 << 20
@@ -99,13 +97,15 @@ class Lock:
     def __init__(
         self, path: str, *, wait: bool = True, seconds: float = _LOCK_WAIT_SECONDS
     ) -> None:
+        from filelock import FileLock  # it loads asyncio, and most runs take no lock
+
         self._path = path
         self._lock = FileLock(path, timeout=seconds if wait else 0, mode=0o600, thread_local=False)
 
     def __enter__(self) -> None:
         try:
             self._lock.acquire(poll_interval=0.002)
-        except Timeout:
+        except TimeoutError:
             message = f"another process is holding {self._path}; try again later"
             raise AletheiaError(message) from None
         except OSError as error:

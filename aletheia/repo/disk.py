@@ -11,7 +11,6 @@ Whatever has no watch, such as a path through a symlink, is looked at every time
 
 from __future__ import annotations
 
-import ctypes
 import os
 import stat
 import sys
@@ -186,6 +185,7 @@ def _change_time_ns(location: str) -> int:
     """Return when a file last changed on Windows, where `st_ctime` is the time of its creation."""
     if sys.platform != "win32":
         raise NotImplementedError
+    import ctypes
     import msvcrt
 
     info = (ctypes.c_int64 * 5)()  # FILE_BASIC_INFO: four times, of which this is the last

@@ -13,7 +13,6 @@ from itertools import islice, product
 
 import bracex
 import re2
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from aletheia.errors import AletheiaError
 from aletheia.repo.paths import is_inside
@@ -127,6 +126,8 @@ def _readings(glob: str) -> Iterator[str]:
 
 def _regex(reading: str) -> str | None:
     """Return None for a reading that makes no sense, as `[user-id]` does as a class."""
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to load
+
     line = "\\" + reading if reading.startswith(("#", "!")) else reading
     regex: str | None
     try:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from aletheia.repo.paths import STORE
 from aletheia.repo.tree import MAX_FILE_BYTES
 from aletheia.text.decoding import decode
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 _NEVER_LISTED = (".git", ".hg", ".svn", STORE)
 
-Rules = list[tuple[str, GitIgnoreSpec]]  # each with the folder that it governs, outermost first
+Rules = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder it governs, outermost first
 
 
 def walk(root: str) -> list[str]:
@@ -52,6 +54,8 @@ def is_ignored(root: str, path: str) -> bool:
 
 
 def _rules_in(root: str, folder: str) -> Rules:
+    from pathspec import GitIgnoreSpec  # slow to load, and needed only without git
+
     path = os.path.join(root, folder, ".gitignore")
     if not os.path.isfile(path):
         return []

@@ -26,7 +26,7 @@ class HeldBack:
 def append(path: str, data: bytes) -> None:
     """Add to a file in one write, which others cannot split. Raise OSError if it is read-only."""
     _write(path, b"" if _held else data, is_appended=True)
-    if _held:
+    if _held and data:
         _held[-1].append((path, data, True))
 
 

@@ -15,11 +15,10 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from aletheia.errors import AletheiaError
-from aletheia.repo.atomic import Lock, remove
+from aletheia.repo.atomic import remove
 from aletheia.server.connection import address, connect, socket_folder, top_of, why_not_used
 
 _SECONDS_TO_CONNECT = 1
-_SECONDS_TO_START = 0.2
 _SECONDS_TO_END = 2
 _MOST_WAITING = 1024
 
@@ -30,27 +29,36 @@ def start(top: str, module: str, roots: Sequence[str]) -> None:
     Its standard input is the socket, and its arguments are `top` and the stores to index.
     """
     assert sys.platform == "linux"
-    with suppress(OSError, AletheiaError, subprocess.SubprocessError):
+    import fcntl
+
+    with suppress(OSError, subprocess.SubprocessError):
         os.makedirs(socket_folder(), 0o700, exist_ok=True)
-        path = address(top)
-        with Lock(os.path.join(socket_folder(), "lock"), seconds=_SECONDS_TO_START):
-            with suppress(FileNotFoundError, ConnectionRefusedError):
+        with open(address(top) + ".starting", "wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
                 connect(top, _SECONDS_TO_CONNECT).socket.close()
-                return
-            remove(path)
-            with socket.socket(socket.AF_UNIX) as listener:
-                listener.bind(path)
-                subprocess.Popen(
-                    # -P keeps the user's folder, which may hold any module, off the import path.
-                    [sys.executable, "-P", "-m", module, top, *roots],
-                    stdin=listener.fileno(),
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    cwd=os.sep,
-                    start_new_session=True,
-                    # Whoever listens is the peer that a client is told of.
-                    preexec_fn=lambda: listener.listen(_MOST_WAITING),
-                )
+            except (FileNotFoundError, ConnectionRefusedError):
+                # -P keeps the user's folder, which may hold any module, off the import path.
+                _launch([sys.executable, "-P", "-m", module, top, *roots], address(top))
+            finally:
+                remove(lock.name)
+
+
+def _launch(command: list[str], path: str) -> None:
+    assert sys.platform == "linux"
+    remove(path)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(path)
+        subprocess.Popen(
+            command,
+            stdin=listener.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=os.sep,
+            start_new_session=True,
+            # Whoever listens is the peer that a client is told of.
+            preexec_fn=lambda: listener.listen(_MOST_WAITING),
+        )
 
 
 def find(folder: str) -> int | None:

@@ -162,6 +162,15 @@ def test_one_event_is_answered_once_by_two_clients_hooks_in_a_row(app, tries):
     assert "aletheia remember" in copilot.stop("--capture")
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_process_of_its_own_answers_each_client(app, tries, name):
+    [event] = [hook.event for hook in client_named(name).hooks if hook.moment == "prompt"]
+    agent = Agent(app)
+    agent.runs_the_command = True
+    agent.reply_to(event, arguments=["--client", name], prompt="uploads")
+    assert tries in agent.last_output
+
+
 def test_the_client_can_be_named(app, tries):
     named = ["--client", "copilot"]
     reply = Agent(app).reply_to("UserPromptSubmit", prompt="uploads", arguments=named)

@@ -18,16 +18,14 @@ import aletheia
 from aletheia.hooks.answer import answer
 from aletheia.hooks.request import Request
 from aletheia.server import connection, control
-from tests.agent import Agent
+from tests.agent import PATIENT, Agent
 from tests.conftest import UPLOAD, Repo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it runs only on Linux")
 
-# The command, with more time than a busy machine needs. It says whether it did the work itself.
-LAUNCH = """
+# It says whether it did the work itself.
+LAUNCH = f"""{PATIENT}
 import os, sys
-from aletheia.__main__ import hook_client, main
-hook_client.HOOK_SECONDS = dict.fromkeys(hook_client.HOOK_SECONDS, (100, 100))
 hook_client._SECONDS_TO_BEGIN = float(os.environ.get("PATIENCE", 100))
 def note(event, details):
     if event == "import" and details[0] == "aletheia.errors":

@@ -152,7 +152,7 @@ def _keep_old_files(store: StoreContext, name: str, before: dict[str, OldContent
         path: [None if old.content is None else old.content.decode("latin-1"), old.is_known]
         for path, old in before.items()
     }
-    WatchFolder(store.root).write(name, json.dumps(texts).encode())
+    WatchFolder(store.root).write_copy(name, json.dumps(texts).encode())
 
 
 def _old_files(store: StoreContext, name: str) -> dict[str, OldContent]:

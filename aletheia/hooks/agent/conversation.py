@@ -32,7 +32,7 @@ from aletheia.workspace import Workspace
 
 _MOST_STORES = 20
 _MOST_EVENTS = 16
-_SECONDS_TO_WAIT = 60
+_SHORTEST_WAIT, _LONGEST_WAIT = 0.3, 60  # in seconds, for the conversation's other hooks
 # Keys of the sessions, beside those in which they track memories.
 TOLD = "told:"  # anything else that the listener has been given once
 EDITED = "edited:"  # by path, the declarations that the task has changed
@@ -96,7 +96,7 @@ class Conversation:
 
     def _open_journal(self) -> None:
         # A stalled process may hold its lock, and must leave time for the answer.
-        self.journal.open(min(self.deadline.remaining / 2, _SECONDS_TO_WAIT))
+        self.journal.open(min(max(self.deadline.remaining / 2, _SHORTEST_WAIT), _LONGEST_WAIT))
 
     def __exit__(self, *_error: object) -> None:
         for store in self._stores.values():

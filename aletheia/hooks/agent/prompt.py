@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.codemap.mapper import code_map, count_source_files
 from aletheia.hooks.agent import breakage
 from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.start import restore
@@ -90,6 +89,8 @@ def _add_task_maps(store: StoreContext, prompt: str) -> None:
 
 def _add_map(store: StoreContext, prompt: str, budget: int | None) -> None:
     """Add the map. If time runs out, the index keeps its work and a later prompt has it."""
+    from aletheia.codemap.mapper import code_map, count_source_files  # once a conversation
+
     workspace = store.workspace
     if budget is None:
         count = count_source_files(workspace.tree)

@@ -19,7 +19,7 @@ from typing import Any
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError, GitError, Unreadable
 from aletheia.repo import globs, records
-from aletheia.repo.atomic import make_ignored_folder, read_disposable
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE, has_store
@@ -81,11 +81,6 @@ class Watch:
                 self._current[path] = stamp
         self.accept()
 
-    def begin(self) -> None:
-        """Make the first list, if there is none. It accepts nothing: an agent may be at work."""
-        if self._is_new:
-            self._listed()
-
     def changes_by_edit(self, paths: Collection[str]) -> dict[str, OldContent]:
         """Return what these files held before an editing tool changed them."""
         listed = self._stamps if self._stamps.keys() >= set(paths) else self._listed()
@@ -138,7 +133,7 @@ class Watch:
         self._copied.update(to_copy)
         for number, path in enumerate(to_copy):
             if number < _MOST_COPIES_AT_ONCE and (content := self._content(path)) is not None:
-                self._folder.write(_copy_of(path, self._stamps[path]), content)
+                self._folder.write_copy(_copy_of(path, self._stamps[path]), content)
         self._claim()
         self._current = {}
         self._save()
@@ -174,7 +169,7 @@ class Watch:
             # All the files of a new work tree are recent, but nobody has changed them.
             recent = [path for path in recent if path in altered or path not in unseen]
         changes: dict[str, OldContent] = {}
-        for path in recent:
+        for path in sorted(recent):
             change = self._before(path) if self._workspace.view.deadline.remaining > 0 else UNKNOWN
             if not change.is_known or change.content != self._content(path):
                 changes[path] = change
@@ -286,8 +281,9 @@ class Watch:
             "copied": list(self._copied),
             "moved to": self._moved_to,
         }
+        text = json.dumps(state).encode()
         for name in {self._name, _LATEST}:
-            self._folder.write(name, json.dumps(state).encode())
+            self._folder.write(name, text)
 
 
 def start_watching(workspace: Workspace, session: str) -> None:
@@ -295,7 +291,7 @@ def start_watching(workspace: Workspace, session: str) -> None:
     folder = WatchFolder(workspace.root)
     if not folder.renew(_list_of(session)):
         folder.remove_old_entries()
-    if latest := folder.read(_LATEST):
+    if (latest := folder.read(_LATEST)) and latest != folder.read(_list_of(session)):
         folder.write(_list_of(session), latest)
     Watch(workspace, session).accept_all()
 
@@ -333,7 +329,6 @@ class WatchFolder:
 
     def __init__(self, root: str) -> None:
         self._folder = os.path.join(state_folder(root), "watch")
-        self._is_made = False
 
     def read(self, name: str) -> bytes | None:
         path = self._path(name)
@@ -350,10 +345,14 @@ class WatchFolder:
 
     def write(self, name: str, data: bytes) -> None:
         with suppress(OSError, AletheiaError):
-            if not self._is_made:
-                make_ignored_folder(self._folder)
-                self._is_made = True
+            make_ignored_folder(self._folder)
             records.replace(self._path(name), data)
+
+    def write_copy(self, name: str, data: bytes) -> None:
+        """Write at once what means nothing until a list refers to it."""
+        with suppress(AletheiaError):
+            make_ignored_folder(self._folder)
+            write_atomically(self._path(name), data, durable=False, private=True)
 
     def renew(self, name: str) -> bool:
         """Keep an entry for some more days, and tell whether it is there."""
