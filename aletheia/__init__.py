@@ -12,6 +12,8 @@ _HOMES = {
     "Draft": "memory.draft",
     "Recall": "memory.recall",
     "Audit": "instructions.audit",
+    "Queue": "instructions.judging.queue",
+    "Answer": "instructions.judging.answers",
     "Import": "instructions.importing",
     "Impact": "history.affected",
     "Fate": "history.lethe",
@@ -29,6 +31,7 @@ _HOMES = {
 }
 __all__ = [
     "AletheiaError",
+    "Answer",
     "Audit",
     "CodeMap",
     "Concern",
@@ -43,6 +46,7 @@ __all__ = [
     "Overview",
     "Pointer",
     "Project",
+    "Queue",
     "Recall",
     "Repair",
     "Saved",
@@ -59,6 +63,8 @@ if TYPE_CHECKING:
     from aletheia.history.why import Explanation
     from aletheia.instructions.audit import Audit
     from aletheia.instructions.importing import Import
+    from aletheia.instructions.judging.answers import Answer
+    from aletheia.instructions.judging.queue import Queue
     from aletheia.memory.draft import Draft
     from aletheia.memory.overview import Overview
     from aletheia.memory.recall import Recall

@@ -25,6 +25,9 @@ LESSON = "lesson"  # what experience has shown, and no line proves
 MEMORY_KINDS = (FACT, RULE, DECISION, LESSON)
 EVERYWHERE = "**"  # the scope of what every conversation starts with
 
+# What an agent can find of a statement in a document.
+TRUE, FALSE, UNPROVABLE = JUDGEMENTS = ("true", "false", "unprovable")
+
 DEFAULT_CONFIDENCE = 0.8
 IMPORTED = "imported"  # the tag of a memory that was made from an instruction file
 
@@ -47,6 +50,8 @@ class Memory:
     expires: float | None = None
     supersedes: tuple[str, ...] = ()
     superseded_by: str = ""
+    statement_of: str = ""  # the document for one of whose statements it is the evidence
+    judged: str = ""  # if that is false, the claim and the body are its correction
     exact_names: bool = False  # no unsealed anchor abbreviates its declaration's name
     error: str = ""
     claim_seal: str = ""  # of the claim as it was worded when its evidence was taken
@@ -162,6 +167,13 @@ class Verdict:
     doubts: tuple[str, ...] = ()  # reasons to look again at a memory that is not stale
     basis: str = NO_BASIS
     violations: tuple[Violation, ...] = ()  # of a rule, beyond its baseline
+    statement: Pointer | None = None  # where the statement that it is evidence for stands today
+
+    @property
+    def is_dormant(self) -> bool:
+        """Tell whether its statement is unprovable or gone: it is not served, and never fails."""
+        is_watched = self.statement is not None and self.memory.judged != UNPROVABLE
+        return bool(self.memory.statement_of) and not is_watched
 
     @property
     def id(self) -> str:

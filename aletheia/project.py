@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from aletheia.history.why import Explanation
     from aletheia.instructions.audit import Audit
     from aletheia.instructions.importing import Import
+    from aletheia.instructions.judging.answers import Answer
+    from aletheia.instructions.judging.queue import Queue
     from aletheia.memory.draft import Draft
     from aletheia.memory.overview import Overview
     from aletheia.memory.repair import Repair
@@ -167,7 +169,7 @@ class Project:
     def verify(self) -> list[Verdict]:
         """Check every active memory, in order of id."""
         with self._workspace() as workspace:
-            return workspace.checker.verdicts(workspace.store.active())
+            return workspace.checker.live_verdicts(workspace.store.active())
 
     def verify_staged(self) -> list[Impact]:
         """Check the memories that the staged changes affect or edit, against the index."""
@@ -217,12 +219,38 @@ class Project:
     ) -> Audit:
         """Check instruction files, given from `start` or the root; by default, all known ones.
 
-        With `fix`, rewrite the paths and names in them that have one certain successor.
+        With `fix`, rewrite the paths and names in them that have one certain successor, and
+        the false statements that have a correction.
         """
-        from aletheia.instructions.audit import audit
+        from aletheia.instructions.judging.outcomes import full_audit
+
+        return full_audit(self.root, files, os.fspath(start or self.root), fix=fix)
+
+    def queue(
+        self,
+        files: Sequence[str] = (),
+        *,
+        start: Folder | None = None,
+        limit: int | None = None,
+        code: bool = False,
+    ) -> Queue:
+        """List the statements that nobody has judged yet; `code` adds the blocks of code."""
+        from aletheia.instructions.judging.queue import queue
 
         with Workspace(self.root) as workspace:
-            return audit(workspace, files, os.fspath(start or self.root), fix=fix)
+            return queue(workspace, files, os.fspath(start or self.root), limit, code=code)
+
+    def answer_all(self, answers: Iterable[Answer]) -> Iterator[Saved | AletheiaError]:
+        """Save each answer to the queue on its own, yielding its memory or why there is none."""
+        from aletheia.instructions.judging.answers import AnswerSaver
+
+        with self._workspace() as workspace:
+            saver = AnswerSaver(workspace)
+            for answer in answers:
+                try:
+                    yield saver.save(answer)
+                except AletheiaError as error:
+                    yield error
 
     def import_files(
         self, files: Sequence[str] = (), *, start: Folder | None = None, apply: bool = False

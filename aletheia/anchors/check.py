@@ -10,6 +10,7 @@ from itertools import chain
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import Anchor, Broken, Evidence
 from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
+from aletheia.anchors.statement import with_statement
 from aletheia.clock import DAY
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
@@ -46,6 +47,10 @@ class Checker:
         return self._verdict(memory, self.states(memory))
 
     def _verdict(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
+        verdict = self._verdict_on_claim(memory, states)
+        return with_statement(self.view, verdict) if memory.statement_of else verdict
+
+    def _verdict_on_claim(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
         if memory.error:
             return Verdict(memory, STALE, (memory.error,))
         if not memory.local:
@@ -90,6 +95,10 @@ class Checker:
         # One question to git is far quicker than one for each memory.
         self.view.private_paths(path for each in chain(*outcomes) for path in _shown_files(each))
         return [self._verdict(*pair) for pair in zip(memories, outcomes, strict=True)]
+
+    def live_verdicts(self, memories: list[Memory]) -> list[Verdict]:
+        """Do as `verdicts`, but leave out statements that are unprovable or gone."""
+        return [verdict for verdict in self.verdicts(memories) if not verdict.is_dormant]
 
     def _without_private_text(self, state: AnchorState) -> AnchorState:
         """Leave out what a private file has today, since a shared verdict goes into CI's logs."""

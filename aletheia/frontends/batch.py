@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, replace
 from itertools import groupby
 from typing import Any, TypeVar
 
 from aletheia.errors import AletheiaError
-from aletheia.frontends.render import Confirmed, Outcome
+from aletheia.frontends.render import Confirmed, Judged, Outcome
+from aletheia.instructions.judging.answers import Answer
 from aletheia.memory.draft import Draft, checked_keys, from_data
-from aletheia.model import Memory
+from aletheia.model import Memory, Saved
 from aletheia.project import Project
 
 T = TypeVar("T")
@@ -59,17 +61,24 @@ def _parsed(text: str, first_line: int) -> object:
 
 def run_batch(project: Project, items: Iterable[object], defaults: Draft) -> Iterator[Outcome]:
     """Yield one outcome for each item, in order. An item that is an error is its own outcome."""
-    for settles, run in groupby(items, _settles):
-        if settles:
+    for key, run in groupby(items, _leading_key):
+        if key == "statement":
+            answers = [_attempt(_answer, item, defaults) for item in run]
+            for outcome in _in_order(project.answer_all, answers):
+                yield Judged(**vars(outcome)) if isinstance(outcome, Saved) else outcome
+        elif key:
             yield from (_attempt(_settle, project, item) for item in run)
         else:
-            yield from _save(project, [_attempt(_draft, item, defaults) for item in run])
+            yield from _in_order(
+                project.remember_all, [_attempt(_draft, item, defaults) for item in run]
+            )
 
 
-def _settles(item: object) -> bool:
-    return isinstance(item, dict) and any(
-        item.get(key) is not None for key in ("confirm", "forget")
-    )
+def _leading_key(item: object) -> str:
+    """Return the key that says what an item is for; nothing for a new memory."""
+    given = item if isinstance(item, dict) else {}
+    keys = (key for key in ("statement", "confirm", "forget") if given.get(key) is not None)
+    return next(keys, "")
 
 
 def _attempt(work: Callable[..., T], *arguments: object) -> T | AletheiaError:
@@ -85,10 +94,23 @@ def _draft(item: object, defaults: Draft) -> Draft:
     return from_data(item, defaults)
 
 
-def _save(project: Project, drafts: list[Draft | AletheiaError]) -> Iterator[Outcome]:
-    outcomes = project.remember_all(draft for draft in drafts if isinstance(draft, Draft))
-    for draft in drafts:
-        yield next(outcomes) if isinstance(draft, Draft) else draft
+def _answer(item: dict[str, Any], defaults: Draft) -> Answer:
+    if isinstance(item.get("verdict"), bool):
+        item = item | {"verdict": json.dumps(item["verdict"])}
+    blank = Answer("", local=defaults.local, shared=defaults.shared, force=defaults.force)
+    try:
+        return replace(blank, **checked_keys(item, [field.name for field in fields(Answer)]))
+    except AletheiaError as error:
+        raise AletheiaError(f"{item['statement']}: {error}") from None
+
+
+def _in_order(
+    save_all: Callable[[Iterable[T]], Iterator[Saved | AletheiaError]],
+    items: list[T | AletheiaError],
+) -> Iterator[Outcome]:
+    outcomes = save_all(item for item in items if not isinstance(item, AletheiaError))
+    for item in items:
+        yield item if isinstance(item, AletheiaError) else next(outcomes)
     yield from outcomes  # none is left, but reaching the end is what saves the cache
 
 

@@ -28,6 +28,10 @@ class Confirmed(Saved):
     """A memory that was not new, but said to be still true."""
 
 
+class Judged(Saved):
+    """The memory that an answer to the queue has become."""
+
+
 Outcome = Saved | Memory | AletheiaError  # of one item of a batch; a Memory has been archived
 
 
@@ -45,7 +49,13 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         "kind": verdict.memory.kind,
         "scopes": list(verdict.memory.scopes),
         "violations": [str(violation) for violation in verdict.violations],
-    }
+    } | _statement_json(verdict)
+
+
+def _statement_json(verdict: Verdict) -> dict[str, str]:
+    if not verdict.statement:
+        return {}
+    return {"statement": str(verdict.statement), "judged": verdict.memory.judged}
 
 
 def saved_json(saved: Saved) -> dict[str, Any]:
@@ -145,6 +155,11 @@ def outcome_line(outcome: Outcome, paint: Paint = str) -> str:
     """Say how one attempt to save or settle a memory ended."""
     if isinstance(outcome, Memory):
         return archived_line(outcome)
+    if isinstance(outcome, Judged):
+        memory = outcome.verdict.memory
+        return " ".join(
+            [memory.id, memory.judged, *_quotes(outcome.verdict, _LONGEST_ECHO // 3)[:1]]
+        )
     if isinstance(outcome, Saved):
         verb = "confirmed" if isinstance(outcome, Confirmed) else "saved"
         return f"{verb} {_receipt(outcome.verdict, paint)}"
@@ -156,12 +171,17 @@ def _receipt(verdict: Verdict, paint: Paint) -> str:
     """Name the memory, with each quoted range and its first line, so that a slip shows."""
     claim = shorten(one_line(verdict.memory.claim), _LONGEST_ECHO)
     headline = f"{one_line(verdict.id)} {verdict_text.label(verdict, paint)} {claim}"
+    places = _quotes(verdict, _LONGEST_ECHO // 2)
+    return f"{headline} ({', '.join(places)})" if places else headline
+
+
+def _quotes(verdict: Verdict, longest_line: int) -> list[str]:
     places = []
     for anchor, state in anchors_with_states(verdict):
         if anchor.is_quote and state.pointers:
-            first_line = shorten(anchor.kept_code().partition("\n")[0].strip(), _LONGEST_ECHO // 2)
+            first_line = shorten(anchor.kept_code().partition("\n")[0].strip(), longest_line)
             places.append(one_line(f"{state.pointers[0]} `{first_line}`"))
-    return f"{headline} ({', '.join(places)})" if places else headline
+    return places
 
 
 def note_lines(saved: Saved, *, with_id: bool = False, verbose: bool = False) -> list[str]:

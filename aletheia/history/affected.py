@@ -33,9 +33,11 @@ def impacts(change: Change, memories: list[Memory], *, spare_old_debt: bool = Tr
     after, before = Checker(change.after), Checker(change.before)
     old_text, new_text = _AnchoredText(change.before), _AnchoredText(change.after)
     affected = []
-    for verdict in after.verdicts(memories):
+    for verdict in after.live_verdicts(memories):
         earlier = change.earlier(verdict.memory)
         was = before.verdict(earlier) if earlier else None
+        if was and was.is_dormant:  # the change has brought its statement back
+            was = None
         if was and earlier == verdict.memory:
             old_states = was.anchors
         else:

@@ -34,8 +34,12 @@ def fates(workspace: Workspace, days: int, *, apply: bool = False) -> list[Fate]
     """Return the fate of each stale memory; `apply` archives those that are due."""
     history = GitHistory(workspace)
     memories = workspace.store.all()
-    stale = (verdict for verdict in workspace.checker.verdicts(memories) if verdict.stale)
-    decided = [_fate(history, verdict, days) for verdict in stale]
+    decided = []
+    for verdict in workspace.checker.verdicts(memories):
+        if verdict.memory.statement_of and not verdict.statement:
+            decided.append(Fate(verdict, True, "its statement is gone"))
+        elif verdict.stale:
+            decided.append(_fate(history, verdict, days))
     if apply and any(fate.due for fate in decided):
         return _archived(workspace, decided)
     return decided
@@ -47,6 +51,8 @@ def _fate(history: GitHistory, verdict: Verdict, days: int) -> Fate:
         return Fate(verdict, False, "the file cannot be read")
     if memory.status != ACTIVE:
         return Fate(verdict, True, "superseded", _superseded_at(history.workspace, memory))
+    if verdict.statement:  # without its memory, `audit` would fall silent about it
+        return Fate(verdict, False, f"{verdict.statement} still says it")
     cutoff = now - days * DAY
     if (end := expiry(memory)) is not None and end <= cutoff:
         return Fate(verdict, True, f"expired on {day_of(end)}", end)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import Document
-from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError, Missing, Unreadable
+from aletheia.model import Memory
 from aletheia.repo.git.worktree import WorkTree
-from aletheia.repo.paths import normalise
+from aletheia.repo.paths import folders_above, normalise
 from aletheia.repo.roles import has_vendored_name
 from aletheia.repo.tree import FILE, MIB
 from aletheia.text.decoding import decode, is_binary
@@ -35,6 +36,15 @@ _OFTEN_IGNORED = (
     *("GEMINI.md", ".cursorrules"),
 )
 _OFTEN_IGNORED_FOLDERS = (".serena/memories", "memory-bank", ".cursor/rules", ".claude/rules")
+_LOADED_BY = {
+    "claude": "CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/",
+    "codex": "AGENTS.md AGENTS.override.md",
+    "copilot": "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md "
+    ".github/instructions/",
+    "cursor": "AGENTS.md CLAUDE.md .cursorrules .cursor/rules/",
+    "gemini": "GEMINI.md AGENTS.md",
+    "opencode": "AGENTS.md CLAUDE.md",
+}
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _FROM_HIDDEN_FOLDER_ON = re.compile(r"(?:^|/)(?:\.[a-z].*|memory-bank(?:/.*)?)$")
 _LARGEST = MIB
@@ -66,11 +76,16 @@ def home_of(path: str) -> str:
 
 
 def read_documents(
-    workspace: Workspace, given: Sequence[str] = (), start: str | None = None
+    workspace: Workspace,
+    given: Sequence[str] = (),
+    start: str | None = None,
+    *,
+    judged_too: bool = False,
 ) -> tuple[list[Document], list[str]]:
     """Return the documents, each once, and a note for each that was skipped or imports itself.
 
-    They are the files and folders `given`, named from `start`, or else all that agents read here.
+    They are the files and folders `given`, named from `start`, or else all that agents read here,
+    and with `judged_too` any other that has judged statements.
     """
     reader = _Reader(workspace)
     if given:
@@ -78,9 +93,45 @@ def read_documents(
         paths = [path for location in named for path in _files_at(os.path.normpath(location))]
     else:
         paths = _usual_files(workspace)
+        if judged_too:
+            paths += sorted({memory.statement_of for memory in judgements(workspace).values()})
     for path in paths:
         reader.read(_from_root(path, workspace.root))
     return list(reader.documents.values()), list(dict.fromkeys(reader.notes))
+
+
+def judgements(workspace: Workspace) -> dict[str, Memory]:
+    """Return the memories of judged statements by id. A shared one goes before a local one."""
+    memories = sorted(workspace.store.active(), key=lambda memory: not memory.local)
+    return {memory.id: memory for memory in memories if memory.statement_of}
+
+
+def documents_where(workspace: Workspace, fits: Callable[[str], bool]) -> list[Document]:
+    """Return the project's documents whose paths fit, even those that git ignores."""
+    on_disk = [_from_root(path, workspace.root) for path in _files_at(workspace.root)]
+    listed = [path for path in workspace.tree.files() if not has_code_ending(path)]
+    reader = _Reader(workspace)
+    for path in filter(fits, dict.fromkeys([*on_disk, *listed])):
+        reader.read(path)
+    return [document for document in reader.documents.values() if fits(document.path)]
+
+
+class LoadedFiles:
+    """Tells which documents one client puts into its model's context by itself."""
+
+    def __init__(self, workspace: Workspace, client: str) -> None:
+        self._names = _LOADED_BY[client].split()
+        self._reader = _Reader(workspace)
+
+    def __contains__(self, path: object) -> bool:
+        for folder in ("", *folders_above(str(path))):
+            for name in self._names:
+                own = posixpath.join(folder, name)
+                if not own.endswith("/"):
+                    self._reader.read(own)  # for its imports, and for where a symlink leads
+                elif str(path).startswith(own):
+                    return True
+        return path in self._reader.documents
 
 
 class _Reader:
@@ -91,6 +142,8 @@ class _Reader:
 
     def read(self, path: str, importers: tuple[str, ...] = ()) -> None:
         """Add the document at `path`, if there is one, and then those that it imports."""
+        from aletheia.documents.markdown import parse  # slow to load, and the hook seldom needs it
+
         try:
             real = path if os.path.isabs(path) else self._workspace.tree.resolve(path)
             if real in importers:

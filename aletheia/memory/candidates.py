@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from aletheia.anchors.kinds import anchors_of
@@ -39,6 +39,7 @@ class Question:
     max_characters: int = sys.maxsize  # of the text inside a JSON string, in UTF-16 units
     by_meaning: bool = False  # with the model, if this developer has one
     closest: bool = False  # if nothing matches well
+    loaded: Container[str] = ()  # the documents that the asker has read already
 
 
 class Candidates:

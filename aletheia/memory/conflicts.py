@@ -48,7 +48,7 @@ def clashes(checker: Checker, settled: Sequence[Memory], added: Sequence[Memory]
     rivals = Rivals(checker, [memory for memory in settled if memory.file not in added_files])
     pairs = []
     for memory in sorted(added, key=lambda each: (each.created or 0, each.id)):
-        if memory.error:
+        if memory.error or memory.statement_of:
             continue
         for clash in rivals.clashes_with(memory):
             if not _are_kept_together(memory, clash.other):
@@ -114,7 +114,7 @@ class Rivals:
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
-        if not memory.error:
+        if not memory.error and not memory.statement_of:
             rival = _Rival(memory, self._checker.view.cache)
             for key in [*rival.keys, *rival.words]:
                 self._by_key.setdefault(key, []).append(rival)

@@ -55,6 +55,7 @@ def listing(
         wanted = tag.strip().casefold()
         memories = [memory for memory in memories if wanted in map(str.casefold, memory.tags)]
     verdicts = list(filter(STATES[state], workspace.checker.verdicts(memories)))
+    verdicts = [each for each in verdicts if each.memory.is_retired or not each.is_dormant]
     return _within(workspace, verdicts, normalise(path, workspace.root)) if path else verdicts
 
 

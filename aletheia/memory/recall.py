@@ -9,7 +9,7 @@ from aletheia.errors import OutOfTime
 from aletheia.memory.candidates import Candidates, Question
 from aletheia.memory.session import Session
 from aletheia.memory.verdict_text import line
-from aletheia.model import FACT, NO_BASIS, Memory, Verdict
+from aletheia.model import FACT, NO_BASIS, TRUE, Memory, Verdict
 from aletheia.text.display import count_tokens, json_length, one_line
 from aletheia.workspace import Workspace
 
@@ -34,13 +34,14 @@ class Recall:
     closing: str = ""  # counts what is not among the hits
     brief: frozenset[str] = frozenset()  # the hits for whose changed lines there was no room
     closest: tuple[Verdict, ...] = ()  # only when nothing matches well
+    needless: int = 0  # statements that are gone, or that the asker has read in their document
 
 
 def recall(workspace: Workspace, question: Question, session: Session) -> Recall:
     """Answer the question and tell `session` of the hits; saving it is left to the caller."""
     candidates = Candidates(workspace, question)
     answer = _chosen(_checked(workspace, candidates, session), question, session)
-    dealt_with = len(answer.hits) + len(answer.hidden_stale) + answer.already_sent
+    dealt_with = len(answer.hits) + len(answer.hidden_stale) + answer.already_sent + answer.needless
     answer = replace(answer, omitted=max(0, candidates.count - dealt_with))
     if question.closest and not candidates.matches and not answer.hits:
         answer = _with_closest(answer, _checked(workspace, candidates.closest(), None), question)
@@ -79,12 +80,15 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, session: Session | 
     hits: list[Verdict] = []
     hidden: list[Verdict] = []
     brief: set[str] = set()
-    already_sent = too_long = 0
+    already_sent = needless = too_long = 0
     out_of_time = False
     room = _Room(question)
     try:
         for verdict in verdicts:
-            if verdict.stale and not question.stale:
+            is_loaded = verdict.statement and verdict.statement.path in question.loaded
+            if verdict.is_dormant or (is_loaded and _only_repeats(verdict)):
+                needless += 1
+            elif verdict.stale and not question.stale and not is_loaded:
                 hidden.append(verdict)
             elif session and session.knows(verdict):
                 already_sent += 1
@@ -101,8 +105,18 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, session: Session | 
         out_of_time = True
     hits.sort(key=lambda verdict: (verdict.stale, _lacks_evidence(verdict), bool(verdict.doubts)))
     return Recall(
-        tuple(hits), tuple(hidden), already_sent, out_of_time=out_of_time, brief=frozenset(brief)
+        tuple(hits),
+        tuple(hidden),
+        already_sent,
+        out_of_time=out_of_time,
+        brief=frozenset(brief),
+        needless=needless,
     )
+
+
+def _only_repeats(verdict: Verdict) -> bool:
+    """Tell whether it has nothing to say against the statement that it is evidence for."""
+    return verdict.memory.judged == TRUE and not verdict.stale and not verdict.doubts
 
 
 def _with_closest(answer: Recall, verdicts: Iterable[Verdict], question: Question) -> Recall:

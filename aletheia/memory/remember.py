@@ -16,6 +16,7 @@ from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.suggestions import suggestions_for
+from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import ACTIVE, FACT, LESSON, RULE, SUPERSEDED, Memory, Note, Saved
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
@@ -131,6 +132,11 @@ class MemorySaver:
         store = self._workspace.current_store()
         by_id = {old.id: old for old in map(store.find, draft.supersedes)}
         for old in by_id.values():
+            if old.statement_of:
+                raise AletheiaError(
+                    f"{old.id} is a statement of {old.statement_of}, which would still say it; "
+                    f"edit that file, or run `{superseding_advice(old)}`"
+                )
             if old.status != ACTIVE:
                 newer = old.superseded_by or old.id
                 raise Conflict(

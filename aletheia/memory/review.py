@@ -101,7 +101,7 @@ def _concerns(workspace: Workspace, include_all: bool) -> list[Concern]:
         pairs.setdefault(clash.memory.file, []).append(clash)
         pairs.setdefault(clash.other.file, []).append(clash.turned_round())
     concerns = []
-    for verdict in checker.verdicts(active):
+    for verdict in checker.live_verdicts(active):
         problems = _of_verdict(verdict, include_all)
         remarks = []
         own_pairs = pairs.get(verdict.memory.file, [])
@@ -129,7 +129,8 @@ def _of_verdict(verdict: Verdict, include_all: bool) -> set[Problem]:
     if include_all and not verdict.stale:
         applies[Problem.EDITED] = verdict.edited and not verdict.doubts
         applies[Problem.WEAK] = verdict.basis != CODE and verdict.memory.kind == FACT
-        applies[Problem.NO_CUES] = not (verdict.memory.when or EVERYWHERE in verdict.memory.scopes)
+        needs_none = verdict.statement or EVERYWHERE in verdict.memory.scopes
+        applies[Problem.NO_CUES] = not (verdict.memory.when or needs_none)
     return {problem for problem in applies if applies[problem]}
 
 

@@ -29,15 +29,16 @@ class Stats:
 
 def stats(workspace: Workspace) -> Stats:
     store = workspace.store
-    active = store.active()
-    verdicts = Counter(verdict.freshness for verdict in workspace.checker.verdicts(active))
+    live = workspace.checker.live_verdicts(store.active())
+    active = [verdict.memory for verdict in live]
+    verdicts = Counter(verdict.freshness for verdict in live)
     anchors = [anchors_of(memory) for memory in active]
     files: list[str] = []
     for own in anchors:
         files += {anchor.path for anchor in own if not anchor.is_glob}
     return Stats(
         active=len(active),
-        superseded=len(store.versions()) - len(active),
+        superseded=len(store.versions()) - len(store.active()),
         archived=len(store.archived_files()),
         verdicts={name: verdicts[name] for name in (VERIFIED, MOVED, UNVERIFIABLE, STALE)},
         anchors=_tally(anchor.kind for own in anchors for anchor in own),

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 import sys
 from collections.abc import Callable
 
-from aletheia.model import EXISTENCE, FACT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Verdict
+from aletheia.model import (
+    EXISTENCE,
+    FACT,
+    FALSE,
+    MOVED,
+    STALE,
+    UNVERIFIABLE,
+    VERIFIED,
+    Memory,
+    Verdict,
+)
 from aletheia.text.display import defused, one_line, shorten
 from aletheia.text.terms import terms
 
@@ -20,6 +31,12 @@ _WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale"}
 def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsize) -> str:
     if verdict.memory.kind != FACT and not verdict.stale:
         return f"[{paint(verdict.memory.kind)}]"
+    if (
+        verdict.memory.judged == FALSE
+        and verdict.statement
+        and not (verdict.stale or verdict.doubts)
+    ):
+        return f"[{paint('corrects')} {one_line(str(verdict.statement))}]"
     word = paint("check" if verdict.doubts else _WORDS[verdict.freshness])
     reasons = verdict.doubts or verdict.reasons
     if not reasons:
@@ -52,6 +69,8 @@ def line(
         remark = _remark_on_intent(verdict) or remark
     if not remark and verdict.edited and verdict.basis == EXISTENCE and not verdict.stale:
         remark = "its code was edited since"
+    if not remark and verdict.statement and str(verdict.statement) not in text:
+        remark = f"from {one_line(str(verdict.statement))}"
     if remark:
         text += f" - {remark}"
     if verdict.doubts and verdict.changed_lines and not brief:
@@ -132,6 +151,9 @@ def command_on(memory: Memory, command: str) -> str:
 
 def superseding_advice(memory: Memory) -> str:
     """Return the command that replaces a memory with one of its kind, to be filled in."""
+    if memory.statement_of:
+        answer = {"statement": memory.id, "verdict": FALSE, "cite": ["PATH:LINES"]}
+        return f"echo '{json.dumps(answer | {'correction': 'TEXT'})}' | aletheia remember -"
     command = command_on(memory, "remember --pin --supersedes")
     if memory.kind != FACT:
         command += f" --kind {memory.kind}"

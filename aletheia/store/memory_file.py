@@ -13,7 +13,9 @@ from typing import Any
 from aletheia.anchors.anchor import MAX_ANCHORS
 from aletheia.anchors.kinds import KINDS
 from aletheia.clock import parse_timestamp, timestamp
+from aletheia.errors import AletheiaError
 from aletheia.model import ACTIVE, FACT, MEMORY_KINDS, SUPERSEDED, Memory
+from aletheia.repo.paths import normalise
 from aletheia.store import plain_header
 from aletheia.store.plain_header import Bare, Malformed
 from aletheia.text.decoding import WrongEncoding, decode_memory, is_utf16
@@ -124,6 +126,8 @@ def header_of(memory: Memory) -> dict[str, Any]:
         "id": memory.id,
         "claim": memory.claim,
         "kind": None if memory.kind == FACT else memory.kind,
+        "statement_of": memory.statement_of or None,
+        "judged": memory.judged or None,
         "when": list(memory.when),
         "scopes": list(memory.scopes),
         "confidence": memory.confidence,
@@ -257,6 +261,13 @@ def _kind(value: Any) -> str:
     return kind if kind in MEMORY_KINDS else FACT
 
 
+def _document(value: Any) -> str:
+    try:
+        return normalise(_text(value), None)
+    except AletheiaError:
+        raise ValueError("must be the path of a file in the project") from None
+
+
 def _time(value: Any) -> float:
     try:
         return parse_timestamp(_text(value))
@@ -284,5 +295,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "kept_with": _words,
     "overruled": _texts,
     "when": _texts,
+    "statement_of": _document,
+    "judged": lambda value: str(value).strip().lower(),
     "exact_names": lambda value: _text(value).lower() in ("true", "yes"),
 }

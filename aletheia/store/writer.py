@@ -79,8 +79,11 @@ class Writer:
         folders = (*_FOLDERS, self._clone_folder, f"{self._clone_folder}/archive")
         while True:
             memory_id = os.urandom(3).hex()
-            if not any(os.path.lexists(self._path(f"{at}/{memory_id}.md")) for at in folders):
+            if not any(self.has(f"{at}/{memory_id}.md") for at in folders):
                 return memory_id
+
+    def has(self, file: str) -> bool:
+        return os.path.lexists(self._path(file))
 
     def create(self, file: str, header: Mapping[str, object], body: str) -> None:
         self._write(file, memory_file.render(header, body).encode())
@@ -118,7 +121,7 @@ class Writer:
         """Move the file as it is. A local memory stays local, and nothing is overwritten."""
         folder = f"{folder_of(memory.file)}/archive" if memory.local else ARCHIVE
         file, copy = f"{folder}/{memory.id}.md", 1
-        while os.path.lexists(self._path(file)) and not self._are_equal(file, memory.file):
+        while self.has(file) and not self._are_equal(file, memory.file):
             copy += 1
             file = f"{folder}/{memory.id[:28]}-{copy}.md"
         self._move(memory, file)
@@ -130,7 +133,7 @@ class Writer:
         Another file of its name is archived under a new one.
         """
         restored = replace(memory, file=file_before_archiving(memory.file))
-        if os.path.lexists(self._path(restored.file)):
+        if self.has(restored.file):
             self.archive(restored)
         self._move(memory, restored.file)
         if FORGOTTEN.encode() in read_disposable(self._path(restored.file)):

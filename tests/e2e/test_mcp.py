@@ -65,6 +65,23 @@ def test_the_four_tools(repo):
     converse(repo, script)
 
 
+def test_checking_a_document(app):
+    app.write("README.md", "Uploads are tried 3 times.\n")
+
+    async def script(client, call):
+        prompts = (await client.list_prompts()).prompts
+        assert [prompt.name for prompt in prompts] == ["check", "learn", "review"]
+        [job] = (await client.get_prompt("check")).messages
+        assert job.content.text == app.aletheia("prompt", "check").stdout
+        queue = await call("verify", queue=True, files=["README.md"])
+        statement = queue.splitlines()[1].split()[0]
+        answer = {"statement": statement, "verdict": "false", "cite": ["app/upload.py:3"]}
+        assert f"{statement} false" in await call("remember", memories=[answer])
+        assert "no statement is left" in await call("verify", queue=True)
+
+    converse(app, script)
+
+
 def test_upkeep_through_the_four_tools(app):
     sums = app.remember("The checksum adds up the bytes", cite=["app/upload.py:20"])
     logs = app.remember("Logs rotate")

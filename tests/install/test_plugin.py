@@ -8,6 +8,7 @@ import click
 
 from aletheia import __version__
 from aletheia.frontends.cli import aletheia as cli
+from aletheia.frontends.prompts import PURPOSES, plugin_command
 from aletheia.install.parts import HOOKS, SERVERS
 
 TOP = Path(__file__).parents[2]
@@ -25,8 +26,13 @@ def test_it_has_the_listed_name_and_the_packages_version():
     assert (manifest["name"], manifest["version"]) == (LISTED["name"], __version__)
 
 
-def test_the_skill_teaches_commands_and_flags_that_exist():
-    skill = (PLUGIN / "skills/memories/SKILL.md").read_text(encoding="utf-8")
+def test_its_commands_are_the_prompts():
+    written = {file.stem: file.read_text("utf-8") for file in (PLUGIN / "commands").iterdir()}
+    assert written == {name: plugin_command(name) for name in PURPOSES}
+
+
+def test_it_teaches_commands_and_flags_that_exist():
+    skill = "".join(file.read_text(encoding="utf-8") for file in PLUGIN.rglob("*.md"))
     taught = re.findall(r"aletheia (\w+)([^`\n]*)", skill)
     assert len(taught) > 5
     for name, arguments in taught:

@@ -28,6 +28,7 @@ _MODULES = {
     "repair": "history",
     "map": "codemap",
     "audit": "audit",
+    "prompt": "setup",
     "import": "importing",
     "lethe": "history",
     "forget": "memories",

@@ -19,6 +19,7 @@ _COLOURS = {
     "ok": "green",
     "moved": "cyan",
     "check": "magenta",
+    "corrects": "magenta",
     "?": "yellow",
     "stale": "red",
     "rule": "blue",

@@ -93,7 +93,8 @@ def remember(start: str, claim: str, as_json: bool, verbose: bool, **options: An
     """Save a claim with its evidence.
 
     With - for CLAIM, read one JSON object a line. Its keys are claim, anchors, tags and the other
-    options, which give their defaults. A line may also be {"confirm": ID} or {"forget": ID}.
+    options, which give their defaults. A line may also be {"confirm": ID}, {"forget": ID}, or an
+    answer to `audit --queue`.
     """
     project = Project.open(start)
     if claim == "-":

@@ -16,6 +16,7 @@ from aletheia.errors import AletheiaError, NoStore
 from aletheia.frontends.mcp.arguments import as_meant
 from aletheia.frontends.mcp.place import Origin, folder_in, warning_about
 from aletheia.frontends.mcp.tools import Tools, no_store_text
+from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.text.display import error_line
 
 _INSTRUCTIONS = """\
@@ -46,6 +47,8 @@ class _Server(MCPServer):
         self._offer(Tools.remember, reads_only=False)
         self._offer(Tools.get, reads_only=True)
         self._offer(Tools.verify, reads_only=False)
+        for name in PURPOSES:
+            self._offer_prompt(name)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -82,6 +85,11 @@ class _Server(MCPServer):
             meta=_ALWAYS_LOAD,
             structured_output=False,  # with it, Claude Code would show the model only the JSON
         )
+
+    def _offer_prompt(self, name: str) -> None:
+        @self.prompt(name, description=PURPOSES[name])
+        def job(subject: Annotated[str, Field(description="Files or a topic")] = "") -> str:
+            return prompt_text(name, subject)
 
     def _roots(self, context: Context[Any, Any]) -> ListRoots | ListRootsResult:
         """Ask at every call, since an agent can enter a work tree at any time."""

@@ -10,6 +10,7 @@ from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
 from aletheia.frontends import render, review_text
 from aletheia.frontends.batch import run_batch
+from aletheia.frontends.queue_text import queue_text
 from aletheia.memory import verdict_text
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.draft import Draft
@@ -26,6 +27,7 @@ _ANCHORS = (
 _STATE = "List, and do not search: active, ok, check, stale, broken, superseded or archived"
 _MOST_LISTED = 50
 _MOST_REVIEWED = 20
+_MOST_QUEUED = 30
 
 
 def no_store_text(error: NoStore) -> str:
@@ -110,7 +112,8 @@ class Tools:
         confirm: Annotated[list[str] | None, Field(description="Ids that are still true")] = None,
         forget: Annotated[list[str] | None, Field(description="Ids to archive")] = None,
         memories: Annotated[
-            list[dict[str, Any]] | None, Field(description="Several, each with the keys above")
+            list[dict[str, Any]] | None,
+            Field(description="Several, each with the keys above, or answers to verify's queue"),
         ] = None,
     ) -> str:
         """Save one lasting fact. Say what the code does, not where it is, and cite the lines that
@@ -181,10 +184,18 @@ class Tools:
         ttl: str | None = None,
         review: bool = False,
         all: Annotated[bool, Field(description="With review: the edited and weak too")] = False,
+        queue: Annotated[bool, Field(description="List CLAUDE.md's unjudged statements")] = False,
+        files: Annotated[list[str] | None, Field(description="With queue: other documents")] = None,
+        limit: Annotated[int, Field(ge=1, description="With queue")] = _MOST_QUEUED,
+        code: Annotated[bool, Field(description="With queue: blocks of code too")] = False,
     ) -> str:
         """Check one memory, or all, and say which moved or went stale. review: true lists those
         that need a decision, with their code then and now; settle them through remember. With an
         id, reseal: true confirms it, and pin: true then anchors its names and values."""
+        if queue or files:
+            waiting = Project.around(self._start).queue(files or (), limit=limit, code=code)
+            notes = [f"note: {one_line(note)}" for note in waiting.notes]
+            return "\n".join([queue_text(waiting), *notes])
         project = Project.open(self._start)
         if (reseal and not id) or ((pin or ttl) and not reseal):
             raise AletheiaError("reseal needs an id, and pin and ttl go with reseal")

@@ -17,6 +17,7 @@ from aletheia.errors import AletheiaError, OutOfTime, Unreadable
 from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients.client import STOP, Client, Event
 from aletheia.hooks.request import Request
+from aletheia.instructions.finding import LoadedFiles
 from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
 from aletheia.memory.recall import Recall, recall
@@ -249,8 +250,9 @@ class StoreContext:
         room = self.message.room - len(self.placed(_HEADING)) - keep_free - _ROOM_FOR_A_NOTICE
         if min(tokens, count, room) <= 0:
             return Recall(closing="there is no room")
+        loaded = LoadedFiles(self.workspace, self.conversation.client.name)
         question = Question(
-            query, tokens, count, path=path, max_characters=room, by_meaning=is_task
+            query, tokens, count, path=path, max_characters=room, by_meaning=is_task, loaded=loaded
         )
         answer = recall(self.workspace, question, self.listener.copy())
         entries = [line(hit, brief=hit.id in answer.brief) for hit in answer.hits]
@@ -267,7 +269,7 @@ class StoreContext:
         for verdict in self._checked(self.workspace.checker, memories):
             if len(verdicts) >= count:
                 break
-            if verdict.stale or self.listener.knows(verdict):
+            if verdict.stale or verdict.is_dormant or self.listener.knows(verdict):
                 continue
             tokens -= count_tokens(line(verdict) + "\n")
             if tokens < 0:

@@ -45,7 +45,7 @@ def audit(
     workspace: Workspace, files: Sequence[str] = (), start: str | None = None, *, fix: bool = False
 ) -> Audit:
     """Audit `files`, named from the folder `start`, or else CLAUDE.md, AGENTS.md and their kin."""
-    documents, notes = read_documents(workspace, files, start)
+    documents, notes = read_documents(workspace, files, start, judged_too=True)
     if not documents:
         return Audit([], 0, notes or ["found no CLAUDE.md, AGENTS.md or the like; name a file"])
     history = LossHistory(workspace)

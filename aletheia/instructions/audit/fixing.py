@@ -11,7 +11,9 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from aletheia.documents.document import CODE, Document
 from aletheia.errors import AletheiaError
@@ -122,24 +124,40 @@ def apply_fixes(
     return [replace(report, fixed=report in fixed) for report in reports], notes
 
 
-def _rewrite(
-    location: str, document: Document, reports: list[StaleReference]
-) -> set[StaleReference]:
+@dataclass
+class OpenFile:
+    """A file's text as it is on disk, line ends included."""
+
+    text: str
+
+
+@contextmanager
+def editing(location: str, document: Document) -> Iterator[OpenFile]:
+    """Give the document's text to be changed, and then write it back in its own encoding."""
     with open(location, "rb") as file:
         content = file.read()
     if decode(content).replace("\r", "\n") != document.text:
         raise AletheiaError("it changed during the audit; run this again")
     bom, text, encoding = decode_losslessly(content)
-    lines = _LINE.findall(text)
-    fixed: set[StaleReference] = set()
-    for number in {report.line for report in reports}:
-        on_line = [report for report in reports if report.line == number]
-        fixes = {report.reference: str(report.fix) for report in on_line}
-        lines[number - 1], replaced = _with_fixes(lines[number - 1], fixes)
-        fixed.update(report for report in on_line if report.reference in replaced)
-    if fixed:
-        write_atomically(location, bom + "".join(lines).encode(encoding, "surrogateescape"))
+    draft = OpenFile(text)
+    yield draft
+    if draft.text != text:
+        write_atomically(location, bom + draft.text.encode(encoding, "surrogateescape"))
         remove_drafts(location)
+
+
+def _rewrite(
+    location: str, document: Document, reports: list[StaleReference]
+) -> set[StaleReference]:
+    fixed: set[StaleReference] = set()
+    with editing(location, document) as draft:
+        lines = _LINE.findall(draft.text)
+        for number in {report.line for report in reports}:
+            on_line = [report for report in reports if report.line == number]
+            fixes = {report.reference: str(report.fix) for report in on_line}
+            lines[number - 1], replaced = _with_fixes(lines[number - 1], fixes)
+            fixed.update(report for report in on_line if report.reference in replaced)
+        draft.text = "".join(lines)
     return fixed
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 PATH, NAME, COMMAND, VALUE, VERSION = "path", "name", "command", "value", "version"
 DEPENDENCY, VARIABLE, TEST, GLOB = "dependency", "variable", "test", "glob"
+REFUTED, DOUBT = "refuted", "doubt"  # of a statement that an agent has judged
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class StaleReference:
     cause: str  # the thing that is gone or has changed; reports that share it are one group
     fix: str | None = None  # what to write in its place, if that is certain
     fixed: bool = False
+
+    def fails(self, strict: bool) -> bool:
+        return strict or self.kind != DOUBT
 
 
 @dataclass(frozen=True)

@@ -41,12 +41,14 @@ class Overview:
     source_files: tuple[str, ...]  # tests, examples and the like only if a memory is about them
     retired: int  # superseded or archived
     history_gap: str  # why some authors are unknown, if any are
+    statements: tuple[Verdict, ...] = ()  # the judged ones, unprovable too, by file and line
 
 
 def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     store = workspace.store
     active = store.active()
-    verdicts = workspace.checker.verdicts([each for each in active if with_local or not each.local])
+    every = workspace.checker.verdicts([each for each in active if with_local or not each.local])
+    verdicts = [verdict for verdict in every if not verdict.is_dormant]
     authorship = Authorship(workspace.git)
     excerpts = ExcerptReader(workspace, authorship)
     served = served_counts(workspace.root)
@@ -70,7 +72,13 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
         source_files=_source_files(workspace, profiles),
         retired=len(store.versions()) - len(active) + len(store.archived_files()),
         history_gap=authorship.gap,
+        statements=_statements(every),
     )
+
+
+def _statements(verdicts: list[Verdict]) -> tuple[Verdict, ...]:
+    by_place = {(at.path, at.start): each for each in verdicts if (at := each.statement)}
+    return tuple(by_place[place] for place in sorted(by_place))
 
 
 def _paths_of(verdict: Verdict) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
-from aletheia.model import ACTIVE, Memory
+from aletheia.model import ACTIVE, UNPROVABLE, Memory
 from aletheia.repo.fulltext import Described, FullText
 from aletheia.store.reader import Store
 from aletheia.store.search.entry import index_entry
@@ -178,4 +178,5 @@ class Search:
     def _describe(self, files: list[str]) -> Iterator[Described]:
         for file in files:
             memory = self._store.load(file)
-            yield file, index_entry(memory) if memory.status == ACTIVE else None
+            is_served = memory.status == ACTIVE and memory.judged != UNPROVABLE
+            yield file, index_entry(memory) if is_served else None

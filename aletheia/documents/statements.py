@@ -1,0 +1,175 @@
+"""The statements of a document, each known by its words, and writing one in another's place.
+
+"- Uploads retry **3** times." keeps its id when it is rewrapped, loses its emphasis, becomes a
+paragraph or gets another heading. With "5" for "3" it is a new statement. Only where a document
+has the same words under different headings or items do those count as well.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import textwrap
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from aletheia.documents.document import CODE, ITEM, PARAGRAPH, ROW, Document, Passage
+from aletheia.documents.markdown import parse
+from aletheia.errors import AletheiaError
+
+_INLINE = MarkdownIt()
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_CHECKBOX = re.compile(r"\s*\[[ xX]\]\s")
+_MARKERS = re.compile(r"(?:>\s+)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
+_FENCED = re.compile(r"(?s)\s*(`{3,}|~{3,})[^\n]*\n(.*)\n\s*\1\s*")
+_LABEL = re.compile(r"[^\w`]*(?:[A-Za-z]+ ){0,2}[A-Za-z]+[*_]*:[*_]*")
+_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
+_COMMENT = r"<!--(?:(?!-->)[\s\S])*-->"
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A paragraph, a list's item, a table's row or a block of code."""
+
+    id: str
+    document: Document
+    passage: Passage
+
+    @property
+    def file(self) -> str:
+        return self.document.path
+
+    @property
+    def line(self) -> int:
+        return self.passage.line
+
+    @property
+    def is_code(self) -> bool:
+        return self.passage.kind == CODE
+
+    @property
+    def text(self) -> str:
+        """Its Markdown, without markers, and on one line unless it is code."""
+        return _text_of(self.passage)
+
+
+def statements_in(document: Document) -> list[Statement]:
+    """Return the statements in their order. One that is repeated exactly has one id."""
+    passages = [each for each in document.passages if _is_a_statement(document, each)]
+    keys = [(_words_of(each), _words(" ".join(each.headings + each.lead_ins))) for each in passages]
+    settings = Counter(words for words, _ in set(keys))
+    statements = []
+    for passage, (words, setting) in zip(passages, keys, strict=True):
+        key = f"{document.path}\n{words}\n{setting if settings[words] > 1 else ''}"
+        statements.append(Statement(id_prefix(document.path) + _digest(key)[:7], document, passage))
+    return statements
+
+
+def id_prefix(path: str) -> str:
+    """Return how the ids of a file's statements start, which narrows the search for one."""
+    return "s" + _digest(path)[:2]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _is_a_statement(document: Document, passage: Passage) -> bool:
+    if passage.is_ignored or passage.line in document.agent_notes:
+        return False
+    text = _text_of(passage)
+    says_nothing = _LABEL.fullmatch(text) or _ONLY_IMPORTS.fullmatch(text)
+    has_words = bool(re.search(r"\w", text))
+    return passage.kind in (PARAGRAPH, ITEM, ROW, CODE) and has_words and not says_nothing
+
+
+def _text_of(passage: Passage) -> str:
+    if passage.kind == CODE:
+        return passage.text.strip("\n")
+    checkbox = _CHECKBOX.match(passage.text)
+    return " ".join(passage.text[checkbox.end() if checkbox else 0 :].split())
+
+
+def _words_of(passage: Passage) -> str:
+    text = _text_of(passage)
+    if passage.kind == CODE:
+        return "".join(text.split())
+    return "|".join(map(_words, _cells(text))) if passage.kind == ROW else _words(text)
+
+
+def _words(markdown: str) -> str:
+    """Return the text and the links' targets, without markup, spaces or a closing full stop."""
+    tokens = _INLINE.parseInline(markdown)[0].children or ()
+    text = "".join(token.content + str(token.attrs.get("href", "")) for token in tokens)
+    text = unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)
+    return "".join(text.split()).rstrip(".")
+
+
+def _cells(row: str) -> list[str]:
+    return _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))
+
+
+# Rewriting
+
+
+def tidied(statement: Statement, correction: str) -> str:
+    """Return a correction in the form of a statement's `text`. Raises if it does not fit."""
+    if statement.is_code:
+        fenced = _FENCED.fullmatch(correction)
+        return "\n".join((fenced[2] if fenced else correction).splitlines()).strip("\n")
+    text = " ".join(correction.split())
+    if statement.passage.kind != ROW:
+        return _MARKERS.sub("", text, count=1)
+    if len(_cells(text)) != (count := len(_cells(statement.text))):
+        raise AletheiaError(f"its correction must be the whole row, with {count} cells")
+    return text
+
+
+def rewritten(source: str, statement: Statement, correction: str) -> str:
+    """Return a file's text with a correction in the statement's place, and no other change."""
+    line_starts = [0, *(end.end() for end in _LINE_END.finditer(source))]
+    line_start = line_starts[statement.line - 1]
+    between = rf"(?:[\s>]|{_COMMENT})+"
+    old = re.compile(between.join(map(re.escape, statement.text.split()))).search(
+        source, line_start
+    )
+    if old is None:
+        raise AletheiaError(f"line {statement.line} is written in a way that cannot be replaced")
+    if statement.passage.kind == ROW:
+        new = _row(old[0], correction)
+    else:
+        margin = re.sub(r"[^>\s]", " ", _LINE_END.split(source[line_start : old.start()])[-1])
+        line_end = _LINE_END.search(source)
+        new = _laid_out(statement, correction, margin, line_end[0] if line_end else "\n")
+    comments = [each for each in re.findall(_COMMENT, old[0]) if each not in new + statement.text]
+    return source[: old.start()] + " ".join([new, *comments]) + source[old.end() :]
+
+
+def _row(old: str, correction: str) -> str:
+    """Replace the cells that differ, keeping the borders and the padding."""
+    parts = _CELL_BORDER.split(old)
+    for at, cell in enumerate(_cells(correction), int(old.startswith("|"))):
+        if at < len(parts) and parts[at].split() != cell.split():
+            parts[at] = parts[at].replace(parts[at].strip(), cell.strip(), 1)
+    return "|".join(parts)
+
+
+def _laid_out(statement: Statement, correction: str, margin: str, line_end: str) -> str:
+    old_lines = statement.passage.text.split("\n")
+    if statement.is_code:
+        own_indent = len(statement.text) - len(statement.text.lstrip())
+        margin = margin[: len(margin) - own_indent]
+        first, *rest = correction.lstrip().split("\n")
+        return line_end.join([first, *((margin + line).rstrip() for line in rest)])
+    if len(old_lines) == 1:
+        return correction
+    width = max(map(len, old_lines))
+    lines = textwrap.wrap(correction, width, break_long_words=False, break_on_hyphens=False)
+    # A line that happens to start with a dash or a number would open a list.
+    is_whole = len(parse("", "\n".join(lines)).passages) == 1
+    return (line_end + margin).join(lines) if is_whole else correction

@@ -1,0 +1,197 @@
+"""A document's statements, judged by an agent and watched from then on."""
+
+import json
+
+import pytest
+
+from aletheia.instructions.judging.answers import Answer
+from tests.agent import Agent
+
+DOCUMENT = """\
+# Notes
+
+## Uploads
+
+Facts:
+
+- `MAX_TRIES` limits an upload to 3 tries.
+- The `checksum` of a blob is its
+  sum modulo 251.
+- Be kind to reviewers.
+
+```sh
+python -m app
+```
+"""
+CORRECTION = "`MAX_TRIES` limits an upload to 5 tries."
+
+
+def answer(repo, *answers, code=0):
+    return repo.aletheia("remember", "-", stdin=json.dumps(answers), code=code).stdout
+
+
+def judge(repo, file="CLAUDE.md"):
+    repo.write(file, DOCUMENT)
+    false, true, advice = [entry.id for entry in repo.project.queue([file]).entries]
+    answers = [
+        Answer(false, "false", ["app/upload.py:3"], correction=CORRECTION),
+        Answer(true, "true", ["app/upload.py:20"]),
+        Answer(advice, "unprovable"),
+    ]
+    return [saved.verdict.id for saved in repo.project.answer_all(answers)]
+
+
+def kinds(repo):
+    return [(report.file, report.line, report.kind) for report in repo.project.audit().reports]
+
+
+def test_the_queue_lists_statements_with_leads_and_needs_no_store(repo):
+    repo.write("app/a.py", "def send_all(): ...\n")
+    repo.write("CLAUDE.md", DOCUMENT + "\n`send_all` calls `send_one`.\n")
+    entries = repo.json("audit", "--queue", code=0)
+    assert [entry["line"] for entry in entries] == [7, 8, 10, 16]
+    assert entries[1]["text"] == "The `checksum` of a blob is its sum modulo 251."
+    assert entries[3]["section"] == "Uploads"
+    assert entries[3]["candidates"] == ["app/a.py:1", "not found: send_one"]
+    assert "2 of 5 statements" in repo.aletheia("audit", "--queue", "--code", "--limit=2").stdout
+    assert not (repo.root / ".aletheia").exists()
+
+
+def test_a_bad_answer_is_refused_by_name_and_the_check_goes_on(app):
+    app.write("CLAUDE.md", DOCUMENT)
+    first, second, third = [entry.id for entry in app.project.queue().entries]
+    app.edit("CLAUDE.md", "3 tries", "4 tries")
+    lines = answer(
+        app,
+        {"statement": first, "verdict": "true", "cite": ["app/upload.py:3"]},
+        {"statement": second, "verdict": True},
+        {"statement": second, "verdict": "true", "cite": ["CLAUDE.md:8"]},
+        {"statement": third, "verdict": "unprovable"},
+        code=1,
+    ).splitlines()
+    assert lines[0].startswith(f"error {first}: ") and "changed" in lines[0]
+    assert "need" in lines[1] and "cannot prove itself" in lines[2]
+    assert lines[3] == f"{third} unprovable"
+    assert [entry.line for entry in app.project.queue().entries] == [7, 8]
+
+
+def test_a_false_statement_fails_the_audit_until_its_correction_is_written(app):
+    judge(app)
+    [report] = app.json("audit", code=1)
+    assert (report["line"], report["kind"], report["fix"]) == (7, "refuted", CORRECTION)
+    served = app.project.recall("upload tries").text
+    assert f"[corrects CLAUDE.md:7] {CORRECTION}" in served and "3 tries" not in served
+    app.aletheia("audit", "--fix")
+    assert app.read("CLAUDE.md") == DOCUMENT.replace("3 tries", "5 tries")
+    assert not kinds(app) and not app.project.queue().entries
+    app.edit("app/upload.py", "MAX_TRIES = 5", "MAX_TRIES = 6")
+    assert kinds(app) == [("CLAUDE.md", 7, "doubt")]
+
+
+def test_an_edit_puts_todays_line_in_doubt_everywhere(app):
+    _, true, _ = judge(app)
+    app.project.audit(fix=True)
+    app.edit("CLAUDE.md", "# Notes\n", "# Notes\n\n\n")
+    app.aletheia("init", "--git-hooks")
+    app.commit()
+    warning = "puts CLAUDE.md:10 in doubt"
+    agent = Agent(app)
+    agent.ask("go ahead")
+    assert warning in agent.shell("sed -i.bak s/251/257/ app/upload.py; rm app/*.bak")
+    assert warning in app.commit().stderr
+    assert warning in app.aletheia("review", code=None).stdout
+    github = app.aletheia("verify", "--since", "HEAD~", "--format", "github", code=None).stdout
+    assert any(line.startswith("::") and warning in line for line in github.splitlines())
+    assert "::warning file=CLAUDE.md,line=10" in app.aletheia("audit", "--format=github").stdout
+    assert warning in app.aletheia("audit", "--strict", code=1).stdout
+    answer(app, {"claim": "It is 257", "supersedes": [true]}, code=1)
+    answer(app, {"statement": true, "verdict": "false", "cite": ["app/upload.py:20"]})
+    assert kinds(app) == [("CLAUDE.md", 10, "refuted")]
+
+
+def test_a_statement_is_known_by_its_words(app):
+    judge(app)
+    app.edit("CLAUDE.md", "## Uploads", "## Sending")
+    app.edit(
+        "CLAUDE.md",
+        "- The `checksum` of a blob is its\n  sum",
+        "1. The checksum of\na **blob** is its sum",
+    )
+    assert not app.project.queue().entries
+    app.edit("CLAUDE.md", "modulo", "mod")
+    [entry] = app.project.queue().entries
+    assert entry.candidates[0] == "app/upload.py:20"
+
+
+def test_the_same_words_under_two_headings_are_judged_apart(app):
+    app.write("CLAUDE.md", "# A\n\n- It retries.\n\n# B\n\n- It retries.\n")
+    assert len(app.project.queue().entries) == 2
+
+
+def test_deleted_and_unprovable_statements_are_not_served_and_fail_nothing(app):
+    false, true, advice = judge(app)
+    app.commit()
+    app.write("CLAUDE.md", "Be kind to reviewers.\n")
+    app.write("app/upload.py", "")
+    app.git("add", "-A")
+    app.aletheia("verify", "--staged", "--strict")
+    project = app.project
+    assert not (project.verify() or project.review(all=True) or project.recall().text or kinds(app))
+    assert [each.id for each in project.overview().statements] == [advice]
+    assert {fate.verdict.id for fate in project.lethe(apply=True) if fate.archived} == {false, true}
+    app.git("checkout", "HEAD", "app")
+    app.write("CLAUDE.md", DOCUMENT)
+    answer(app, {"statement": true, "verdict": "true", "cite": ["app/upload.py:20"]})
+    assert [entry.id for entry in project.queue().entries] == [false]
+
+
+def test_two_branches_that_give_the_same_answers_merge(app):
+    for branch in ("one", "two"):
+        app.git("checkout", "-qb", branch, "main")
+        judge(app)
+        app.commit(branch)
+    assert not app.git("diff", "one", "two").stdout
+
+
+@pytest.mark.parametrize("file", ["CLAUDE.local.md", "private/notes.md"])
+def test_a_personal_or_ignored_files_statements_stay_out_of_git(app, file):
+    app.write(".gitignore", "private/\n")
+    judge(app, file)
+    assert ".aletheia" not in app.status()
+    assert kinds(app) == [(file, 7, "refuted")]
+
+
+@pytest.mark.parametrize(
+    ("file", "is_loaded"), [("CLAUDE.md", True), ("docs/more.md", True), ("README.md", False)]
+)
+def test_the_hook_sends_what_the_client_has_loaded_only_as_a_correction(app, file, is_loaded):
+    app.write("CLAUDE.md", "@docs/more.md\n")
+    judge(app, file)
+    assert ("modulo 251" not in Agent(app).ask("what is the checksum of a blob?")) == is_loaded
+    assert f"[corrects {file}:7]" in Agent(app, "two").ask("raise MAX_TRIES for an upload")
+
+
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+def test_a_correction_changes_no_other_byte(app, encoding, line_end):
+    text = (
+        "* [ ] Top é\n    1) Tries: 3 <!-- why -->  \n\n"
+        "> It tries 3 times, and\n> then gives up.\n\n"
+        "| Name  | Value |\n|---|---|\n| tries |   3   |\n\n- Run it\n  ```\n  cd a\n  up 3\n  ```"
+    ).replace("\n", line_end)
+    file = app.write("CLAUDE.md", text.encode(encoding))
+    answers = [
+        Answer(entry.id, "false", ["app/upload.py:3"], correction=entry.text.replace("3", "5"))
+        for entry in app.project.queue(code=True).entries
+        if "3" in entry.text
+    ]
+    assert len([saved.verdict for saved in app.project.answer_all(answers)]) == 4
+    assert all(report.fixed for report in app.project.audit(fix=True).reports)
+    assert file.read_bytes() == text.replace("3", "5").encode(encoding)
+    assert [entry.text for entry in app.project.queue(code=True).entries] == ["Top é", "Run it"]
+
+
+def test_init_ends_with_the_prompt_that_fits(repo):
+    assert "aletheia prompt learn" in repo.aletheia("init", "--agents").stdout
+    repo.write("GEMINI.md", DOCUMENT)
+    assert "aletheia prompt check" in repo.aletheia("init").stdout
+    assert repo.aletheia("prompt", "check", "README.md").stdout.endswith("README.md\n")
