@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any, TypeVar, cast
 
 from aletheia.code import keywords, worker
@@ -95,14 +94,11 @@ class Symbols:
             return [self.statements(path)]
         return self._rows(path, "statements", Statement.from_row, spans)
 
-    def facts(self, path: str, spans: Sequence[Span] | None = None) -> list[Fact]:
-        """Return what the code does, in source order; nothing in a language with no grammar.
-
-        Given `spans` of bytes, the functions that overlap none of them may be left out.
-        """
+    def facts(self, path: str) -> list[Fact]:
+        """Return what the code does, in source order; nothing in a language with no grammar."""
         if language_of(path) is None:
             return []
-        return list(chain.from_iterable(self._rows(path, "facts", Fact.from_row, spans)))
+        return self._rows(path, "facts", Fact.from_row)[0]
 
     def bindings(self, path: str) -> Bindings:
         """Return what a file of code defines, refers to and imports."""
