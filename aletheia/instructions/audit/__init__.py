@@ -18,6 +18,7 @@ from aletheia.instructions.audit.dependencies import stale_dependencies
 from aletheia.instructions.audit.fixing import apply_fixes
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.lost_declarations import LostDeclarations
+from aletheia.instructions.audit.lost_strings import lost_strings, unused_strings
 from aletheia.instructions.audit.missing_names import MissingNames, missing_parameters
 from aletheia.instructions.audit.paths import (
     LostPaths,
@@ -29,9 +30,9 @@ from aletheia.instructions.audit.programs import stale_arguments
 from aletheia.instructions.audit.references import Reference, references_in
 from aletheia.instructions.audit.reports import Audit, StaleReference, without_repeats
 from aletheia.instructions.audit.sentences import Sentence, sentences_of
-from aletheia.instructions.audit.values import stale_values
+from aletheia.instructions.audit.values import stale_amounts, stale_values
 from aletheia.instructions.audit.variables import missing_variables, variables_among
-from aletheia.instructions.audit.versions import stale_versions
+from aletheia.instructions.audit.versions import stale_release, stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.audit.written_names import is_still_used, own_names
 from aletheia.instructions.audit.written_paths import DocumentRelevance, without_copied_skills
@@ -80,7 +81,9 @@ def _reports(
     for sentence in sentences:
         yield from unmatched_globs(sentence, today, relevance)
         yield from stale_versions(sentence, today)
+        yield from stale_release(sentence, today, history)
         yield from stale_values(sentence, today)
+        yield from stale_amounts(sentence, today)
         yield from missing_parameters(sentence, today)
         yield from stale_counts(sentence, today)
 
@@ -95,11 +98,13 @@ def _stale_names(
     lacking = {name for name in set(names.values()) if not is_still_used(today, name)}
     unused = {reference: name for reference, name in names.items() if name in lacking}
     variables = variables_among(references, today)
-    words = {variable.text for variable in variables}
+    strings = unused_strings(references, today)
+    words = {variable.text for variable in variables} | set(strings.values())
     declarations = LostDeclarations(history, lacking, words)
     lost = declarations.among(unused)
     yield from lost.values()
     yield from missing_variables(variables, declarations.once_used, today)
+    yield from lost_strings(strings, declarations)
     unexplained = [reference for reference in unused if reference not in lost]
     yield from MissingNames(names, today, relevance).among(unexplained, declarations.once_used)
 

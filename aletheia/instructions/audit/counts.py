@@ -32,6 +32,7 @@ _A_TEST = re.compile(
 _DRIFT = 0.1  # by which a count may be off
 # The count stands apart from the words around it: in brackets, a cell or a clause of its own.
 _LENGTH = re.compile(r"[(|,:#—–-] *((~ ?)?(\d[\d,]*\d)(\+)? (?:lines|LOC))\b(?= *(?:$|[)|,;.—–-]))")
+_LINE_NUMBER = re.compile(r":(\d+)(?:-\d+)?$")
 _ROUND_DRIFT = 0.5
 
 
@@ -89,9 +90,9 @@ def _tests_by_file(folder: str, today: WorkTreeIndex) -> list[int]:
 
 
 def stale_lengths(references: list[Reference], today: WorkTreeIndex) -> Iterator[StaleReference]:
-    """Yield a report for each length that follows a file's name, and is far from today's."""
+    """Yield a report for each length that follows a file's name, and each line past its end."""
     for sentence, in_sentence in groupby(references, key=lambda reference: reference.sentence):
-        if not re.search(r"\d (?:lines|LOC)", sentence.text):
+        if not re.search(r"\d (?:lines|LOC)|\w:\d", sentence.text):
             continue
         for reference in in_sentence:
             path = _file_meant(reference, today) if reference.is_firm else None
@@ -100,6 +101,12 @@ def stale_lengths(references: list[Reference], today: WorkTreeIndex) -> Iterator
 
 
 def _contradicted(reference: Reference, path: str, lines: int) -> Iterator[StaleReference]:
+    file, line, cause = reference.file, reference.line, f"length of {path}"
+    if number := _LINE_NUMBER.search(reference.text):
+        if int(number[1]) > lines + 1:
+            reason = f"is past the end of {path}, which has {lines} lines"
+            yield StaleReference(file, line, reference.text, reason, VALUE, cause)
+        return
     length = _LENGTH.search(reference.after)
     if not length or has_phrase(reference.lead, "limits"):
         return
@@ -111,9 +118,7 @@ def _contradicted(reference: Reference, path: str, lines: int) -> Iterator[Stale
     drift = _ROUND_DRIFT if about or stated % 10 == 0 else _DRIFT
     if max(lines, stated) > (1 + drift) * min(lines, stated):
         reason = f"is not the length of {path}: {lines}"
-        yield StaleReference(
-            reference.file, reference.line, written, reason, VALUE, f"length of {path}"
-        )
+        yield StaleReference(file, line, written, reason, VALUE, cause)
 
 
 def _file_meant(reference: Reference, today: WorkTreeIndex) -> str | None:

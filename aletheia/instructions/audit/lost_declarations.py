@@ -39,6 +39,7 @@ class _OldVersion(NamedTuple):
     change: FileChange  # that replaced it
     seems_declared: bool
     is_code: bool  # and not just a comment
+    is_quoted: bool
 
     @property
     def path(self) -> str:
@@ -63,6 +64,10 @@ class LostDeclarations:
             for word, versions in self._versions.items()
             if any(each.is_code and not is_sample(each.path) for each in versions)
         }
+
+    def was_quoted(self, word: str) -> bool:
+        """Return whether that code had one of the words in a string with no spaces."""
+        return any(each.is_quoted and not is_sample(each.path) for each in self._versions[word])
 
     def among(self, names: dict[Reference, WrittenName]) -> dict[Reference, StaleReference]:
         """Return the report on each reference whose name history declared."""
@@ -97,8 +102,9 @@ class LostDeclarations:
             if lines and not has_generated_notice(text):
                 for word, its_lines in lines.items():
                     is_declared = any(_seems_to_declare(line, word) for line in its_lines)
-                    is_used = not all(map(is_comment, its_lines))
-                    versions[word].append(_OldVersion(change, is_declared, is_used))
+                    code = [line for line in its_lines if not is_comment(line)]
+                    is_quoted = any(_quotes(line, word) for line in code)
+                    versions[word].append(_OldVersion(change, is_declared, bool(code), is_quoted))
         return versions
 
     def _last_declaration(self, name: WrittenName, versions: list[_OldVersion]) -> Symbol | None:
@@ -169,6 +175,11 @@ def _respelled(reference: Reference, name: WrittenName, old: Symbol, new: Symbol
 
 def _seems_to_declare(line: bytes, leaf: str) -> bool:
     return bool(re.search(_DECLARING.format(re.escape(leaf)), line.decode(errors="replace")))
+
+
+def _quotes(line: bytes, word: str) -> bool:
+    string = rb"""["'][\w/.:~-]*%s[\w/.:{}-]*["', ]""" % re.escape(word.encode())
+    return bool(re.search(string, line))
 
 
 def _thinned_out(changes: list[FileChange], paths: set[str]) -> Iterator[FileChange]:

@@ -7,14 +7,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.anchors.pin import pin
 from aletheia.claims import quantities
 from aletheia.claims.paths import path_like_words
 from aletheia.claims.reader import read
 from aletheia.claims.words import ASIDE, KEYWORD, OTHER, Word, has_code_shape
-from aletheia.code.declaration import leaf_of
+from aletheia.code import names
+from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.facts import Fact, is_literal, kind_of
 from aletheia.code.resolve import Resolver
-from aletheia.errors import Unreadable
+from aletheia.errors import AletheiaError, Unreadable
 from aletheia.instructions.audit.reports import VALUE, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_comment, is_sample
@@ -37,6 +40,7 @@ _FORMS = (
 )
 # "Batch size: 45", under a heading that names the file with `batch_size` in it.
 _LABELLED = re.compile(r"[*\s]*([A-Za-z]+(?: [a-z]+){1,2})\**:\** (\d[\d.]*)(?: [a-z]+)?\s*$")
+_GIVES_AN_AMOUNT = re.compile(r"[* ]*(?:[a-z]+ ){1,6}(?![01]\b)\d[\d.]*[A-Za-z]{0,2}(?![\w+-])")
 _MOST_PARSED = 12
 
 
@@ -72,6 +76,29 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRefe
             reason = f"{verb} {setting.value} in {setting.path}:{setting.line}, not {said}"
             line, cause = sentence.line_at(stated.offset), f"value of {stated.name}"
             yield StaleReference(sentence.file, line, stated.name, reason, VALUE, cause)
+
+
+def stale_amounts(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleReference]:
+    """Yield what `--pin` would hold against a sentence that gives a declaration an amount."""
+    if not sentence.spans or not sentence.is_firm or any(_stated_in(sentence)):
+        return
+    subject = sentence.spans[0]
+    name = subject.text.removesuffix("()")
+    is_a_name = re.fullmatch(_NAME, name) and has_code_shape(name)
+    if not is_a_name or not _GIVES_AN_AMOUNT.match(sentence.passage.text, subject.end):
+        return
+    try:
+        homes = [each for each in names.in_project(today.symbols, name) if not is_sample(each[0])]
+        if len(homes) != 1:
+            return
+        [(path, declared)] = homes
+        claim = " ".join(sentence.text.replace("**", "").split())
+        against = pin(today.symbols, claim, [Symbol(path, declared)]).doubts
+    except AletheiaError:
+        return
+    if against and not _is_always_overridden(owner_of(declared), leaf_of(name), today):
+        reason = f"{against[0].code_has} in {path}, not {against[0].said}"
+        yield StaleReference(sentence.file, subject.line, name, reason, VALUE, f"value of {name}")
 
 
 def _stated_in(sentence: Sentence) -> Iterator[_StatedValue]:

@@ -5,11 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.reports import VERSION, StaleReference
 from aletheia.instructions.audit.sentences import Sentence, has_phrase
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample
 from aletheia.instructions.manifests.catalogue import plain_name
-from aletheia.instructions.manifests.entries import DEPENDENCY, PINNED, REQUIRED, ManifestEntry
+from aletheia.instructions.manifests.entries import (
+    DEPENDENCY,
+    PINNED,
+    RELEASE,
+    REQUIRED,
+    ManifestEntry,
+)
 from aletheia.instructions.manifests.versions import ranges_of, release_of
 
 _STATED = re.compile(
@@ -20,6 +27,10 @@ _STATED = re.compile(
         (?P<plus>\+|[*`]*[ ](?:or|and)[ ](?:later|higher|newer|above|up))?
         (?![\w%/–-]|\.\w)""",
     re.VERBOSE,
+)
+_OWN = re.compile(
+    r"(?i)^\W*((?:current|latest|project|package) )?(?:version|release|status)(?: is)?[*:|` ]+"
+    r"(v?(\d+\.\d+\.\d+))(?![\w+-]|\.\w)"
 )
 _OTHER_NAMES = {"golang": "go", "nodejs": "node", "rustc": "rust", "msrv": "rust"}
 
@@ -42,6 +53,25 @@ def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRe
         reason = f"is not what {entry.file} has: {entry.name} {entry.value}"
         line, cause = sentence.line_at(match.start()), f"version of {entry.name}"
         yield StaleReference(sentence.file, line, written, reason, VERSION, cause)
+
+
+def stale_release(
+    sentence: Sentence, today: WorkTreeIndex, history: LossHistory
+) -> Iterator[StaleReference]:
+    """Yield a report if the version given as the project's own is one that it has left behind."""
+    match = _OWN.match(sentence.text)
+    if not match or sentence.is_code or not sentence.is_set_in_this_project:
+        return
+    is_called_current, written, number = match.groups()
+    releases = [entry for entry in today.catalogue.entries if entry.kind == RELEASE]
+    may_be_the_documents = number.endswith(".0.0") and not is_called_current
+    if may_be_the_documents or any(entry.value == number for entry in releases):
+        return
+    former = history.last_entry(number, lambda old: (old.kind, old.value) == (RELEASE, number))
+    for entry in releases:
+        if former and entry.file == former[0].file:
+            reason, cause = f"is not the version in {entry.file}: {entry.value}", "own version"
+            yield StaleReference(sentence.file, sentence.line, written, reason, VERSION, cause)
 
 
 def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[ManifestEntry]:

@@ -17,6 +17,7 @@ DEPENDENCY = "dependency"
 EXTRA = "extra"  # a named set of optional dependencies
 PROGRAM = "program"  # a command that installing the package provides
 PACKAGE = "package"  # the manifest's own name
+RELEASE = "release"  # the manifest's own version
 REQUIRED = "required"  # the versions of a language or tool that the project can be built with
 PINNED = "pinned"  # the version of one that its developers use
 
@@ -139,6 +140,7 @@ def _own_name(tool: str, data: Any, key: str) -> Iterator[ManifestEntry]:
 def _package_json(text: str) -> Iterator[ManifestEntry]:
     data = json.loads(text)
     yield from _own_name(NPM, data, "name")
+    yield from _version(RELEASE, NPM, "version", data, "version")
     yield from _table(TASK, NPM, data, "scripts")
     yield from _table(TASK, NPM, data, "bin")
     yield from _table(PROGRAM, NPM, data, "bin")
@@ -159,6 +161,8 @@ def _pyproject(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
     yield from _own_name(PYTHON, data, "project.name")
     yield from _own_name(PYTHON, data, "tool.poetry.name")
+    for key in ("project.version", "tool.poetry.version"):
+        yield from _version(RELEASE, PYTHON, "version", data, key)
     yield from _version(REQUIRED, PYTHON, "python", data, "project.requires-python")
     for key in ("project.scripts", "project.gui-scripts", "tool.poetry.scripts"):
         yield from _table(TASK, PYTHON, data, key)
@@ -198,6 +202,8 @@ def _requirement(line: str) -> Iterator[ManifestEntry]:
 def _cargo(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
     yield from _own_name(CARGO, data, "package.name")
+    for key in ("package.version", "workspace.package.version"):
+        yield from _version(RELEASE, CARGO, "version", data, key)
     for key in ("package.rust-version", "workspace.package.rust-version"):
         for entry in _version(REQUIRED, CARGO, "rust", data, key):
             yield entry._replace(value=f">={entry.value}")

@@ -89,6 +89,7 @@ STALE = {
     "- `find_order(query, sort_by)` - searches": ("name", "sort_by"),
     "The shop has 4 order states.": ("value", "4 order states"),
     DRAWING.format("cli.py  # commands (~400 lines)"): ("value", "~400 lines"),
+    "It starts at `app/main.py:120`.": ("value", "app/main.py:120"),
     "- `app/jobs.py` - creates and writes new jobs": ("path", "app/jobs.py"),
     "```\napp/\n  agent.py  runs\n  main.py\n  cli.py\n  jobs.py  waits\n```": ("path", "jobs.py"),
     "See `HOOKS.md` for more.": ("path", "HOOKS.md"),
@@ -102,6 +103,8 @@ STALE = {
     "## Settings in config.json\n- Batch size: 45 items": ("value", "batch_size"),
     "`app/agent.py` runs it (213 lines)": ("value", "213 lines"),
     "pytest runs 1 tests": ("value", "1 tests"),
+    "`send_all` makes 5 attempts.": ("value", "send_all"),
+    "The cart holds `MAX_ITEMS` of 20.": ("value", "MAX_ITEMS"),
     "Go 1.24": ("version", "Go 1.24"),
     "Needs Python 3.9 or later": ("version", "Python 3.9 or later"),
     "- **Runtime**: Node.js 18+": ("version", "Node.js 18+"),
@@ -231,8 +234,9 @@ def test_what_a_runner_accepts_is_left_alone(shop, text, files):
 
 
 def test_the_example_in_our_own_notes_is_left_alone(shop):
+    shop.write("app/upload.py", "x = 1\n")
     [report] = audit(shop, agent_notes.BLOCK + "\nIt starts at `app/upload.py:40`.")
-    assert report.line > agent_notes.BLOCK.count("\n")
+    assert report.reference == "app/upload.py:40"
 
 
 def test_a_default_that_is_always_overridden_is_left_alone(shop):
@@ -272,13 +276,22 @@ def test_history_explains_a_lack_and_settles_a_doubt(shop):
     assert package.reference == "Celery" and "was removed in" in package.reason
 
 
-def test_a_string_that_only_a_comment_still_has(shop):
-    text = "Questions go through `ask_stock`."
-    shop.write("app/routes.py", "tool('ask_stock')\n")
+@pytest.mark.parametrize(
+    ("old_code", "text", "reference"),
+    [
+        ("route('/api/refunds')", "`POST /api/refunds` pays back.", "/api/refunds"),
+        ("option('--keep-going')", "`--keep-going` skips errors.", "--keep-going"),
+        ("open('sales.db')", "It is kept in `~/.shop/sales.db`.", "~/.shop/sales.db"),
+        ("get('max_basket')", "```toml\nmax_basket = 3\n```", "max_basket"),
+        ("tool('ask_stock')", "Questions go through `ask_stock`.", "ask_stock"),
+    ],
+)
+def test_a_string_that_only_a_comment_still_has(shop, old_code, text, reference):
+    shop.write("app/wiring.py", f"{old_code}\n")
     shop.commit()
     assert audit(shop, text) == []
-    shop.write("app/routes.py", "# tool('ask_stock')\n")
-    assert [report.reference for report in audit(shop, text)] == ["ask_stock"]
+    shop.write("app/wiring.py", f"# {old_code}\n")
+    assert [report.reference for report in audit(shop, text)] == [reference]
 
 
 def test_advice_against_a_lost_name_still_holds(shop):
@@ -286,6 +299,14 @@ def test_advice_against_a_lost_name_still_holds(shop):
     shop.edit("app/agent.py", "def send_all", "def send_each")
     assert audit(shop, "Loop yourself instead of calling `send_all`.") == []
     assert audit(shop, "Call `send_all`.") != []
+
+
+def test_the_projects_own_version(shop):
+    shop.write("package.json", '{"version": "2.1.0"}')
+    shop.commit()
+    shop.write("package.json", '{"version": "2.4.0"}')
+    [report] = audit(shop, "**Version:** v2.1.0\n\nVersion: 2.4.0\n\nVersion: 7.1.0")
+    assert (report.line, report.reason) == (1, "is not the version in package.json: 2.4.0")
 
 
 def test_a_borrowed_skill_is_not_about_what_the_project_once_had(shop):
