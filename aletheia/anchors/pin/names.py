@@ -17,8 +17,10 @@ _VERBS = {word: verb for verb in ("calls", "raises", "extends", "returns") for w
 _FEWEST_LISTED = 3
 
 
-def verb_before(words: list[Word], at: int) -> str:
-    """Return the fact's verb of which a word is the object, as `flush` is in "calls flush"."""
+def verb_for(words: list[Word], at: int) -> str:
+    """Return the fact's verb for the `flush` of "calls flush" or "flush is called by"."""
+    if (prose_at(words, at + 1), prose_at(words, at + 3)) == ("is", "by"):
+        return _VERBS.get(prose_at(words, at + 2), "")
     before = at - 2 if prose_at(words, at - 1) in ("a", "an", "the", "of", "from") else at - 1
     return _VERBS.get(prose_at(words, before), "")
 
@@ -29,12 +31,12 @@ def examine_names(findings: Findings) -> None:
     for at, word in enumerate(words):
         if word.kind not in (NAME, PLAIN) or word.negated or word.supposed or not word.parts:
             continue
-        verb = verb_before(words, at)
+        verb = verb_for(words, at)
         sites = [site for site in findings.sites if site.fact.verb == verb]
         name = ".".join(word.parts)
         fact = Fact(verb, value=name) if verb == "returns" else Fact(verb, name)
         if site := next((site for site in sites if site.fact.shows(fact)), None):
-            said = [each for each in words[max(at - 2, 0) : at] if each.prose in _VERBS]
+            said = [each for each in words[max(at - 2, 0) : at + 3] if each.prose in WORDS[verb]]
             findings.pins.append(Pin(site, fact, (*said, word)))
         elif findings.is_one_statement and (other := _in_its_place(findings, at)):
             findings.contradict(word, other)
@@ -44,7 +46,7 @@ def _in_its_place(findings: Findings, at: int) -> Site | None:
     """Return the `addFirst` that stands for the claim's `addLast`, which the code has nowhere."""
     word = findings.words[at]
     said = identifier_parts(word.parts[-1])
-    is_an_object = verb_before(findings.words, at) or (
+    is_an_object = verb_for(findings.words, at) or (
         prose_at(findings.words, at - 1) in ("with", "uses", "is", "the")
     )
     if not (is_an_object and word.looks_like_code) or findings.code_has(word.parts[-1]):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from aletheia.anchors.anchor import Place
 from aletheia.anchors.pin import notes
-from aletheia.anchors.pin.names import verb_before
+from aletheia.anchors.pin.names import verb_for
 from aletheia.claims.reader import is_content, prose_at
 from aletheia.claims.words import FILE, NAME, PLAIN, Word
 from aletheia.code.declaration import leaf_of, owner_of
@@ -62,7 +62,7 @@ def _may_be_a_subject(words: list[Word], at: int) -> bool:
     word, before, after = words[at], prose_at(words, at - 1), prose_at(words, at + 1)
     if word.kind == FILE:
         return "/" not in word.text and not is_code(word.text)  # `res.json` may be a method
-    if word.kind not in (NAME, PLAIN) or not word.parts or verb_before(words, at):
+    if word.kind not in (NAME, PLAIN) or not word.parts or verb_for(words, at):
         return False
     if word.negated and words[0].prose not in ("never", "not", "do"):
         return False

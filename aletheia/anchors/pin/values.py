@@ -20,7 +20,7 @@ from aletheia.claims.tokenizer import tokenize
 from aletheia.claims.words import FILE, KEYWORD, NAME, NULLS, NUMBER, PLAIN, STRING, Word
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import kind_of
-from aletheia.text.terms import identifier_parts, stems
+from aletheia.text.terms import identifier_parts, stems, terms
 
 _AMOUNT = r"(?P<amount>-?\d+(?:\.\d+)?)"
 _WITH_A_UNIT = (
@@ -58,6 +58,8 @@ class _StatedValue:
         before = at - 1
         while prose_at(words, before) in WORDS["links"] | WORDS["states"]:
             before -= 1
+        if [prose_at(words, before - 2), prose_at(words, before - 1)] == ["parameter", "of"]:
+            before -= 3  # "the timeout parameter of send is 30"
         self._links = {word.prose for word in words[before + 1 : at]}
         self._label = words[before] if before >= 0 and is_content(words[before]) else None
         self._noun = prose_at(words, at + 1)  # as in "5 retries"
@@ -73,7 +75,7 @@ class _StatedValue:
             rivals, is_sure = named, True
         elif self._counts and any(map(_is_a_loop, alike)):
             rivals, is_sure = _if_unanimous(list(filter(_is_a_loop, alike))), True
-        elif findings.is_one_statement:
+        elif findings.is_one_statement and word.firm and self._is_a_setting():
             rivals, is_sure = _if_unanimous(alike), False
         else:
             return
@@ -83,12 +85,20 @@ class _StatedValue:
             findings.contradict(word, rivals[0])
 
     def _named_sites(self) -> list[Site]:
-        """Return the places that the label names, but for those that only hand its value on."""
+        """Return the places that give the label a value, and do not only test it or hand it on."""
         label = self._label
         if label is None or self._counts:
             return []
         named = [site for site in self._sites if _is_called(site, label)]
+        named = [site for site in named if site.fact.verb != "compares"]
         return [site for site in named if leaf_of(site.value) not in site.names]
+
+    def _is_a_setting(self) -> bool:
+        """Tell "waits 5 seconds" from "takes 5 seconds", which no line of code need say."""
+        if not self._word.unit:
+            return True
+        said = terms(self._findings.claim)
+        return not set(stems(list(WORDS.get(self._word.unit.measure, ())))).isdisjoint(said)
 
     def _pin(self, sites: list[Site], label: Word | None) -> None:
         said = [self._word, *([label] if label else [])]
@@ -145,14 +155,14 @@ class _StatedValue:
         """Tell whether the place plainly has another value of the same type."""
         word, value = self._word, site.value
         if word.kind == KEYWORD:
-            return site.fact.verb != "compares" and {word.text.lower(), value} == {"true", "false"}
+            return {word.text.lower(), value} == {"true", "false"}
         if word.amount is not None:
             coded = _quantity_of(site)
             if coded is None or coded.amount <= 0:  # which often stands for "not set"
                 return False
             return not self._may_mean(site, word.amount, coded)
         text = _text_of(value)
-        if not text or site.fact.verb == "compares":
+        if not text:
             return False
         is_verbatim = word.kind in (STRING, FILE) or (word.text.isupper() and text.isupper())
         said, coded_text = squeezed(word.text), squeezed(text)

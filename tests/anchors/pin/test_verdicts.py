@@ -65,6 +65,8 @@ MERELY_ALIKE = [
     ("TIMEOUT = 30", "TIMEOUT is 5 in the tests"),
     ("TIMEOUT = 30", "When TIMEOUT is 5, uploads fail"),
     ("TIMEOUT = 30", "To fail early, set TIMEOUT to 5"),
+    ("start(timeout=30)", "It takes 5 seconds to start"),
+    ("assert size < 100", "In practice the size is 5"),
     ("STRICT = False", "Pass `STRICT=True` to refuse unknown keys"),
     ("result = await r.execute_action()", "It has no timeout of its own around execute_action"),
     ("connect(host, port, scheme)", "It needs the host, port and protocol"),
