@@ -191,7 +191,7 @@ def test_facts_go_where_their_quote_goes_and_need_no_symbol(repo):
     repo.write("a.py", SEND)
     memory = repo.remember("Each upload is tried 5 times", cite=["a.py:2-4"], pin=True)
     kinds = {anchor.partition(":")[0] for anchor in repo.project.get(memory).memory.anchors}
-    assert kinds == {"quote", "fact"}
+    assert kinds == {"quote", "uses", "fact"}
 
     repo.write("a.py", "")
     repo.write("b.py", SEND.replace("send(blob,", "deliver(blob, extra,"))
