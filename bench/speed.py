@@ -26,8 +26,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from aletheia.code.languages import is_code
+from aletheia.hooks.request import Request
+from aletheia.repo import records
 from aletheia.repo.state import CHOSEN_MODEL, cache_folder, state_file
-from aletheia.server import control
+from aletheia.server import connection, control
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
 
@@ -43,8 +45,7 @@ def family_of(pid):
     """Returns the folders in /proc of a resident process and its workers."""
     if pid is None:
         return []
-    children = Path(f"/proc/{pid}/task/{pid}/children")
-    workers = children.read_text().split() if children.exists() else []
+    workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return [Path(f"/proc/{each}") for each in (pid, *workers)]
 
 
@@ -319,6 +320,17 @@ def built(command, root, clone, scale, draft_of):
     return saved
 
 
+def ask_directly(root, event):
+    """Does what the hook's client does, and spares its start."""
+    server = connection.connect(str(root), 60)
+    server.send((connection.installation(), vars(Request("hook", (), event.encode(), str(root)))))
+    server.receive()
+    while not (reply := server.receive())["is_final"]:
+        continue
+    records.write_all(reply["records"])
+    server.socket.close()
+
+
 def measure_memory(subject):
     """Sends prompts, reads, commands and edits, with a new conversation every fifty events."""
     sizes = []
@@ -332,7 +344,7 @@ def measure_memory(subject):
             subject.first_file_read(memory, session),
             subject.first_file_read(-memory, session),
         ]
-        subject.run(*events[number % 4])
+        ask_directly(subject.root, events[number % 4][1])
         if (number + 1) % (EVENTS // 5) == 0:
             sizes.append(f"{megabytes_used_by(subject.server):.0f}")
     print(f"its memory after each {EVENTS // 5} events: {', '.join(sizes)} MB")

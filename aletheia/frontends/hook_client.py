@@ -39,6 +39,7 @@ class Hook:
     def run(self) -> "NoReturn":
         try:
             _thread.start_new_thread(self._end_at_the_limit, ())
+            _leave_deleted_folder()
             request = _request(self._command, self._arguments)
             request["seconds"] = self._seconds
             if self._command == "hook" and "--dry-run" not in self._arguments:
@@ -107,6 +108,14 @@ def try_resident_process(command: str, arguments: list[str]) -> None:
     except KeyboardInterrupt:
         print("\naletheia: interrupted", file=sys.stderr)
         sys.exit(130)
+
+
+def _leave_deleted_folder() -> None:
+    """Go where relative paths work. The event or --dir may still name a project."""
+    try:
+        os.getcwd()
+    except OSError:
+        os.chdir(os.sep)
 
 
 def _request(command: str, arguments: list[str]) -> "Fields":

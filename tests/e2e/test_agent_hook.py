@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from aletheia.hooks.agent import transcript
 from aletheia.memory.tasks import load_task_maps
-from tests.agent import Agent
-from tests.conftest import SCRIPTS
+from tests.agent import PATIENT, Agent
+from tests.conftest import SCRIPTS, posix_only
 
 MIXED = Path(__file__).parents[2] / "fixtures/transcripts/mixed.jsonl"
 
@@ -151,6 +151,22 @@ def test_the_environment_names_the_source_of_a_memory(app):
     app.aletheia("remember", "Uploads are fun", env=env)
     app.aletheia("remember", "Invoices are dull", "--source", "ann", env=env)
     assert {verdict.memory.source for verdict in app.project.verify()} == {"robot", "ann"}
+
+
+@posix_only
+def test_the_hook_outlives_its_own_folder(app, agent, tries, tmp_path):
+    (tmp_path / "gone").mkdir()
+    command = (
+        "sh",
+        "-c",
+        'rmdir ../gone; exec "$@"',
+        "sh",
+        sys.executable,
+        "-Pc",
+        PATIENT + "main()",
+    )
+    event = agent.event("UserPromptSubmit", prompt="uploads")
+    assert tries in app.run(*command, "hook", stdin=event, cwd=tmp_path / "gone").stdout
 
 
 def test_a_stray_byte_does_not_lose_the_event(app, agent, tries):
