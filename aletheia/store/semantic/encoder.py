@@ -9,17 +9,12 @@ from functools import cache
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # starting more takes longer than the work
 
-from typing import TYPE_CHECKING
-
 import numpy
 import onnxruntime
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from aletheia.store.semantic.choice import CLS_MARK, GRAPH, TOKENIZER
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
 
 Vector = NDArray[numpy.float32]
 
