@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from aletheia.code.declaration import Declaration
+from aletheia.code.notebook import code_cells, is_notebook
 
 _FUNCTIONS = "function|func|fun|fn|defp|defn|defun|defmacro|def|sub|procedure|proc|subroutine|rpc"
 _TYPES = (
@@ -18,10 +19,10 @@ _MODIFIERS = (
 )
 # Only modifiers may come first, so that prose and comments which use a keyword declare nothing.
 _DECLARATION = re.compile(
-    rf"^[ \t(@]{{0,200}}(?:(?:{_MODIFIERS})[ \t]+){{0,6}}"
+    rf"(?<![^\r\n])[ \t(@]{{0,200}}(?:(?:{_MODIFIERS})[ \t]+){{0,6}}"
     rf"(?:(?P<function>{_FUNCTIONS})|(?P<type>{_TYPES})|(?P<value>{_VALUES}))[ \t]+"
-    r"(?:if not exists |rec |mut )?(?P<name>[\w$\x80-\xff]+(?:[.-]\w+)*[?!]?).*".encode(),
-    re.MULTILINE | re.IGNORECASE,
+    r"(?:if not exists |rec |mut )?(?P<name>[\w$\x80-\xff]+(?:[.-]\w+)*[?!]?)[^\r\n]*".encode(),
+    re.IGNORECASE,
 )
 _BLOCK_COMMENTS = ((b"/*", b"*/"), (b"<!--", b"-->"))
 
@@ -30,7 +31,8 @@ def outline(source: bytes) -> list[Declaration]:
     """Return the declarations that keywords announce, each as one line."""
     declarations = []
     line, counted_to = 1, 0
-    for match in _DECLARATION.finditer(_without_block_comments(source)):
+    code = code_cells(source) if is_notebook(source) else _without_block_comments(source)
+    for match in _DECLARATION.finditer(code):
         line += source.count(b"\n", counted_to, match.start())
         counted_to = match.start()
         kind = next(kind for kind in ("function", "type", "value") if match[kind])

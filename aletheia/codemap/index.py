@@ -18,6 +18,7 @@ from typing import Any
 from aletheia.code import keywords, worker
 from aletheia.code.declaration import Declaration, leaf_of
 from aletheia.code.languages import language_of
+from aletheia.code.notebook import code_cells, is_notebook
 from aletheia.code.pool import ParseFailure, ParserCrash, run_many
 from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
@@ -275,7 +276,7 @@ def _entry(path: str, source: bytes) -> str:
     folder, _, file_name = path.rpartition("/")
     in_name = Counter(terms(file_name.rsplit(".", 1)[0]))
     in_folder = Counter(terms(folder))
-    exact_counts = _count_terms(source)
+    exact_counts = _count_terms(code_cells(source) if is_notebook(source) else source)
     in_text = {term: _rounded(count) for term, count in exact_counts.items()}
     written = {term: f"{term}{_MARK}{count}" for term, count in in_text.items()}
     for term in in_name.keys() | in_folder.keys():

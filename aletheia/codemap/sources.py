@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from aletheia.code.languages import CODE_ENDINGS
+from aletheia.code.notebook import is_notebook
 from aletheia.repo import roles
 from aletheia.repo.paths import base_name
 from aletheia.repo.tree import Tree
@@ -59,6 +60,8 @@ def is_own(tree: Tree, path: str) -> bool:
 
 def is_handwritten(path: str, source: bytes, *, is_declared_own: bool = False) -> bool:
     """Return whether a file's content shows it to be source that somebody wrote."""
+    if is_notebook(source):  # its long lines are its outputs
+        return True
     if is_binary(source):
         return False
     if not ending(path) and not source.startswith(b"#!"):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from aletheia import Project
@@ -150,3 +152,22 @@ def test_source_files_are_counted_without_the_rest(shop):
     shop.write("page.html", "")
     with Workspace(str(shop.root)) as workspace:
         assert count_source_files(workspace.tree) == 6
+
+
+@pytest.mark.parametrize("indent", [1, None])
+def test_a_notebook_is_mapped_by_its_code_cells(shop, indent):
+    plot = {"data": {"image/png": "iVBOR" * 9_000, "text/plain": ["def printed(): zebra"]}}
+    code = ['label = "say \\"hi\\""\n', "def drop_outliers(frame):\n", "    return frame"]
+    cells = [
+        {"cell_type": "markdown", "source": ["function of the zebra\n"]},
+        {"cell_type": "code", "outputs": [plot], "source": code},
+        {"cell_type": "code", "source": "import os\nclass Cleaner: ..."},
+    ]
+    text = json.dumps({"cells": cells, "nbformat": 4}, indent=indent)
+    shop.write("notebooks/clean.ipynb", text)
+    [file] = Project(shop.root).map("drop_outliers").files
+    assert file.path == "notebooks/clean.ipynb"
+    assert {each.name for each in file.declarations} == {"drop_outliers", "Cleaner"}
+    for each in file.declarations:
+        assert each.name in text.split("\n")[each.start - 1]
+    assert paths(shop, "zebra") == []

@@ -178,9 +178,9 @@ def _endings_with_a_grammar() -> set[str]:
 
 _WITHOUT_GRAMMAR = """
 adb ads asm astro bat bats cbl cl clj cljc cljs coffee cr cu cuh d dart el elm erl ex exs f f03 f90
-f95 fish fs fsi fsx gd gleam glsl groovy hlsl hrl hs hx jl lean lisp m metal ml mli mm mojo nim nix
-odin pas pl pm ps1 psm1 purs pyx r raku re res rkt scm sml sol sv svelte tcl tf v vala vb vhd vim
-vue wgsl y zig zsh
+f95 fish fs fsi fsx gd gleam glsl groovy hlsl hrl hs hx ipynb jl lean lisp m metal ml mli mm mojo
+nim nix odin pas pl pm ps1 psm1 purs pyx r raku re res rkt scm sml sol sv svelte tcl tf v vala vb
+vhd vim vue wgsl y zig zsh
 """
 CODE_ENDINGS = frozenset(_WITHOUT_GRAMMAR.split()) | _endings_with_a_grammar()
 
