@@ -1,7 +1,4 @@
-"""Task maps: what earlier tasks changed, kept on this machine and found again by a like prompt.
-
-Every prompt is compared with them and few match, so what only a match needs is imported late.
-"""
+"""Task maps: what earlier tasks changed, kept on this machine and found again by a like prompt."""
 
 from __future__ import annotations
 
@@ -12,6 +9,7 @@ from aletheia.anchors.places import namesakes
 from aletheia.code.declaration import Declaration, file_line, owner_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
+from aletheia.memory.prompts import content_terms, is_task
 from aletheia.repo.atomic import read_disposable, write_atomically
 from aletheia.repo.git.diff import renamed_files
 from aletheia.repo.state import TASK_MAPS, state_file
@@ -68,9 +66,9 @@ def load_task_maps(root: str) -> list[TaskMap]:
 def task_maps_like(root: str, prompt: str) -> list[TaskMap]:
     """Return the few earlier tasks that are like this prompt, the most alike first."""
     tasks = load_task_maps(root)
-    if not tasks:
+    if not tasks or not is_task(prompt):
         return []
-    prompt_terms = set(terms(prompt[:_PROMPT_START]))
+    prompt_terms = content_terms(prompt[:_PROMPT_START])
     scored = [(_likeness(prompt_terms, set(task.words)), task) for task in tasks]
     scored.sort(key=lambda pair: -pair[0])
     return [task for score, task in scored[:_MOST_RECALLED] if score >= _ALIKE]
@@ -81,7 +79,7 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
     files = {path: names for path, names in changed.items() if _is_file(workspace, path)}
     if not files:
         return
-    prompt_terms = set(terms(prompt))
+    prompt_terms = content_terms(prompt)
     with Writer(workspace.root).lock():
         other_tasks = []
         for task in load_task_maps(workspace.root):

@@ -136,6 +136,8 @@ def test_the_first_prompt_gets_a_map_of_a_large_enough_project(app, agent):
     assert "app/upload.py: checksum 19-20" in app.aletheia("hook", "--dry-run", "checksum").stdout
     assert not (app.root / ".git/aletheia/state/sessions").exists()
     assert Agent(app, "other").ask("checksum", arguments=["--map-budget=0"]) == ""
+    for prompt in ("Commit these changes", "thanks", "Danke, das war's für heute"):
+        assert agent.ask(prompt) == ""
     assert "app/upload.py: checksum 19-20" in agent.ask("checksum")
     assert agent.ask("checksum") == ""
 
@@ -192,6 +194,20 @@ def test_task_maps_from_the_transcript_alone(app, agent, tmp_path):
         },
         "translate the invoice footer": {"queued.py": ["b"]},
     }
+
+
+@pytest.mark.parametrize("assent", ["go ahead", "sí, continúa", "ok, do the second option"])
+def test_edits_after_an_assent_count_for_the_task_before(app, agent, assent):
+    agent.ask("plan a stronger checksum for uploads")
+    agent.send("Stop")
+    agent.ask(assent)
+    agent.edit("app/upload.py", "251", "257")
+    agent.send("Stop")
+    [task] = load_task_maps(app.root)
+    assert task.prompt == "plan a stronger checksum for uploads"
+    assert Agent(app, "later").ask(assent) == ""
+    entries = [{"type": "user", "message": {"content": text}} for text in (task.prompt, assent)]
+    assert [each.prompt for each in transcript.parse(entries)] == [task.prompt]
 
 
 def test_task_maps_hide_secrets_merge_and_follow_the_files(app, agent):

@@ -410,3 +410,35 @@ def test_a_doubted_memory_gives_its_place_to_an_equally_good_one(app):
     app.edit("app/upload.py", "251", "257")
     assert ids(app.project, "wrap around", limit=1) == ["plain"]
     assert ids(app.project, "wrap around") == ["plain", doubted]
+
+
+@pytest.mark.parametrize(
+    ("claim", "unrelated", "related"),
+    [
+        (
+            "El total de la factura se guarda en el servidor",
+            "cambia el color de la cabecera en el menú",
+            "¿dónde se guarda la factura?",
+        ),
+        (
+            "Die Rechnung wird in der Nacht von dem Server erzeugt",
+            "die Farbe von dem Kopf wird in der App rot",
+            "wann wird die Rechnung erzeugt?",
+        ),
+        (
+            "La facture est créée dans le module de la nuit",
+            "le titre de la page est dans le menu",
+            "où est la facture ?",
+        ),
+        (
+            "Os valores da fatura ficam em uma tabela do banco",
+            "mude os ícones da barra em uma tela",
+            "onde ficam os valores da fatura?",
+        ),
+        ("Workers die when the os kills them", "der Knopf, die Farbe", "why do they die"),
+    ],
+)
+def test_function_words_of_other_languages_match_nothing(app, claim, unrelated, related):
+    app.remember(claim, HOLDS)
+    assert not app.project.recall(unrelated).hits
+    assert app.project.recall(related).hits

@@ -10,6 +10,7 @@ from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreC
 from aletheia.hooks.agent.start import restore
 from aletheia.hooks.agent.task_maps import save_recorded_task
 from aletheia.hooks.agent.watch import start_watching
+from aletheia.memory.prompts import is_about_code, is_task
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
 from aletheia.text.display import one_line
 
@@ -62,7 +63,9 @@ def _begin_task(conversation: Conversation) -> None:
     for store in conversation.stores_visited():
         if store.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
             save_recorded_task(store)
-    journal.task = summarize_prompt(conversation.event.prompt)
+    prompt = conversation.event.prompt
+    if is_task(prompt) or not prompt.strip():  # an image alone is a task with no words
+        journal.task = summarize_prompt(prompt)
     journal.task_started = time.time_ns()
     journal.is_looking = journal.has_background_command = False
     journal.delegations.clear()
@@ -98,6 +101,9 @@ def _add_map(store: StoreContext, prompt: str, budget: int | None) -> None:
         why = f"{count} source files are too few to need one"
     else:
         why = "--map-budget is 0"
+    if budget and not is_about_code(workspace.symbols, prompt):
+        store.message.silences.append("no map: the prompt is not about the code")
+        return
     if budget:
         text = code_map(workspace.symbols, workspace.git, prompt, budget).text
         heading = "Code map from Aletheia, with today's lines; most relevant first:"

@@ -12,6 +12,7 @@ from typing import Any
 
 from aletheia.hooks.clients.claude import TOOLS
 from aletheia.hooks.clients.client import EDITS, Edit, edits_in, text_in
+from aletheia.memory.prompts import is_task
 
 _MOST_BYTES = 16 << 20
 _MOST_TASKS = 5
@@ -123,7 +124,9 @@ def _prompt(entry: dict[str, Any]) -> str | None:
         return ""
     if text.startswith(_NOTICES) or any(mark in text for mark in _NOT_FROM_THE_USER):
         return None
-    return text if text or "image" in kinds else None
+    if is_task(text):
+        return text
+    return "" if "image" in kinds else None
 
 
 def _outcomes(entries: Iterable[dict[str, Any]]) -> dict[str, bool]:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from aletheia.store.search import vocabulary
 from aletheia.store.search.keys import key
 from aletheia.text import cjk, wordlists
+from aletheia.text.function_words import function_words_in
 from aletheia.text.terms import FILLER, joined, split_words, terms, terms_of_word
 
 _READ_FROM_EACH_END = 100_000
@@ -90,6 +91,9 @@ def read_query(text: str) -> Query:
             if case not in known_clues and _has_room(len(known_clues), chunk):
                 known_clues[case] = _chunk_clues(chunk[:_LONGEST_CHUNK], is_proper, is_short)
             clues += known_clues.get(case, ())
+        if clues and (function_words := function_words_in(" ".join(sentence))):
+            idle = set(terms(" ".join(function_words)))
+            clues = [_as_chat(clue) if clue.term in idle else clue for clue in clues]
         if is_short:  # in a long query, stand-ins cost time and match by chance
             clues = _with_stand_ins(clues, split_words(" ".join(sentence)))
         passages += _overlapping_passages(clues, is_question=sentence[-1].endswith("?"))
@@ -222,6 +226,11 @@ def _chunk_clues(chunk: str, is_proper: bool, in_short_query: bool) -> list[Clue
     for term in dotted_terms(chunk):
         clues.append(Clue(term, 1, is_name=True, is_word=False, if_absent=0))
     return clues
+
+
+def _as_chat(clue: Clue) -> Clue:
+    """Return a function word's clue, which is kept since the lists also have words like "valor"."""
+    return Clue(clue.term, vocabulary.CHAT, if_absent=0)
 
 
 def _with_stand_ins(clues: list[Clue], words: list[str]) -> list[Clue]:
