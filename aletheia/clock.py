@@ -55,7 +55,6 @@ class Deadline:
 
     def __init__(self, seconds: float = float("inf")) -> None:
         self._end = self._end_of_step = time.monotonic() + seconds
-        self.has_put_off_work = False  # some was not even begun
 
     @property
     def remaining(self) -> float:

@@ -76,7 +76,7 @@ class Workspace:
         self.symbols = self.checker.symbols
         self.store = Store(self.view, self.tree, state.memories)
         self.search = Search(self.store)
-        self.dependents = Dependents(self.store, self.symbols, state.dependents)
+        self.dependents = Dependents(self.store, state.dependents)
 
     def current_store(self) -> Store:
         """Return the memories as they are now, for a writer that has just taken the lock."""

@@ -122,8 +122,20 @@ class Repo:
         """Through the library, which is quicker. Returns the id."""
         return self.project.remember(claim, anchors, **options).verdict.id
 
+    def verdict(self, memory_id):
+        """It must be the same whether files are told apart by their content or by their times."""
+        by_content = self.project.get(memory_id)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(disk, "clock", a_minute_ahead)
+            assert self.project.get(memory_id) == by_content
+        return by_content
+
     def freshness(self, memory_id):
-        return self.project.get(memory_id).freshness
+        return self.verdict(memory_id).freshness
+
+
+def a_minute_ahead():
+    return time.time_ns() + 60 * 10**9
 
 
 @pytest.fixture(autouse=True)
@@ -150,7 +162,7 @@ def scratch_home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def settled(monkeypatch):
     """In this process, file times are trusted at once, and not only after two seconds."""
-    monkeypatch.setattr(disk, "clock", lambda: time.time_ns() + 60 * 10**9)
+    monkeypatch.setattr(disk, "clock", a_minute_ahead)
 
 
 @pytest.fixture

@@ -89,7 +89,8 @@ class Checker:
 
     def verdicts(self, memories: list[Memory]) -> list[Verdict]:
         """Judge each memory; what must be parsed first is parsed on all cores."""
-        anchors = (anchor for memory in memories for anchor in anchors_of(memory))
+        new = (memory for memory in memories if self._kept_states(memory) is None)
+        anchors = (anchor for memory in new for anchor in anchors_of(memory))
         self.symbols.prepare(dict.fromkeys(anchor.path for anchor in anchors if anchor.name))
         outcomes = [self.states(memory) for memory in memories]
         # One question to git is far quicker than one for each memory.
@@ -114,9 +115,19 @@ class Checker:
 
     def states(self, memory: Memory) -> tuple[AnchorState, ...]:
         """Return each anchor's outcome, whatever the memory's status and age."""
+        if (states := self._kept_states(memory)) is not None:
+            return states
         evidence = self.evidence(memory)
         pairs = zip(evidence.anchors, memory.anchors, strict=True)
-        return tuple(state_of(evidence, anchor, text) for anchor, text in pairs)
+        states = tuple(state_of(evidence, anchor, text) for anchor, text in pairs)
+        # What is said of a failure or a doubt also draws on git, which nothing watches.
+        if not any(state.fails(strict=True) for state in states):
+            self.view.tree.keep((memory.file, self._seeks_edits), (memory, states))
+        return states
+
+    def _kept_states(self, memory: Memory) -> tuple[AnchorState, ...] | None:
+        then, states = self.view.tree.kept((memory.file, self._seeks_edits)) or (None, None)
+        return states if then is memory else None
 
     def holds(self, memory: Memory, *, strict: bool = False) -> bool:
         return not any(state.fails(strict) for state in self.states(memory))

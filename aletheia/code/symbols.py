@@ -243,10 +243,10 @@ class Symbols:
             return run(task, language.name, source, self.view.deadline, *more)
         except ParserCrash as failure:
             return {"failed": str(failure)}
-        except ParserTooSlow as failure:
-            raise BeyondLimits(f"{path} was not parsed: {failure}") from None
         except ParseFailure as failure:
-            raise Unreadable(f"{path} was not parsed: {failure}") from None
+            self.view.tree.is_repeatable = False
+            fault = BeyondLimits if isinstance(failure, ParserTooSlow) else Unreadable
+            raise fault(f"{path} was not parsed: {failure}") from None
 
     def _source(self, path: str) -> bytes:
         source = self.view.source(path)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from aletheia.codemap.sources import is_hidden
 from aletheia.repo.paths import base_name, folder_of
 from aletheia.repo.roles import has_vendored_name
@@ -29,15 +31,18 @@ _MOST_OF_A_KIND = 5
 
 def build_files(tree: Tree) -> list[str]:
     """Return a project's manifests, then its folders of scripts, then what its CI runs."""
+    chosen: list[str] = []
+    for paths in tree.derived("build files", lambda: _candidates(tree.files())):
+        chosen += islice(filter(tree.kind, paths), _MOST_OF_A_KIND)
+    return chosen
+
+
+def _candidates(paths: list[str]) -> list[list[str]]:
     paths_by_folder: dict[str, list[str]] = {}
-    for path in tree.files():
+    for path in paths:
         if path.count("/") < 3:
             paths_by_folder.setdefault(folder_of(path), []).append(path)
-    chosen = []
-    for find in (_manifests, _script_folders, _ci_files):
-        present = [path for path in find(paths_by_folder) if tree.kind(path)]
-        chosen += present[:_MOST_OF_A_KIND]
-    return chosen
+    return [find(paths_by_folder) for find in (_manifests, _script_folders, _ci_files)]
 
 
 def _manifests(paths_by_folder: dict[str, list[str]]) -> list[str]:

@@ -41,6 +41,7 @@ class RecentCommits:
     subjects: list[str]  # terms, each with a space before and after it
     changes: list[str]  # joined paths of source files; empty for a commit that says nothing
     churn: dict[str, list[float]]  # by path: how often it changed ever, just now and lately
+    ages: dict[str, list[int]]  # by term: of the commits whose subjects have it
     is_complete: bool
 
 
@@ -52,7 +53,7 @@ def recent_commits(view: View, git: Git) -> RecentCommits:
     try:
         return _brought_up_to_date(view, git)
     except GitError:
-        return RecentCommits("", 0, [], [], {}, is_complete=True)
+        return RecentCommits("", 0, [], [], {}, {}, is_complete=True)
 
 
 class CommitSignals:
@@ -68,7 +69,7 @@ class CommitSignals:
         self._commits = commits
         self._file_count = len(paths)
         self._commit_count = len(commits.changes) - commits.changes.count("")
-        self._ages_by_term = {term: self._ages_saying(term) for term in topic_terms}
+        self._ages_by_term = {term: commits.ages.get(term, []) for term in topic_terms}
         self._changes_by_age: dict[int, tuple[float, list[str]]] = {}
         self._moved = _moved_files(commits.churn, paths, paths_by_name)
         self._churn = dict(commits.churn)
@@ -140,10 +141,6 @@ class CommitSignals:
                 votes[path] += vote
         return {path: sqrt(vote) for path, vote in votes.items()}
 
-    def _ages_saying(self, term: str) -> list[int]:
-        spaced = f" {term} "
-        return [age for age, subject in enumerate(self._commits.subjects) if spaced in subject]
-
     def _change(self, age: int) -> tuple[float, list[str]]:
         """Return what a commit counts for each of its files, and their paths today."""
         if age not in self._changes_by_age:
@@ -177,12 +174,16 @@ def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
         elif known.is_complete:
             return known
     if known is None:
-        known = RecentCommits(head, depth_stamp, [], [], {}, is_complete=False)
+        known = RecentCommits(head, depth_stamp, [], [], {}, {}, is_complete=False)
     while not known.is_complete:
         view.cache.put(_CACHE_KEY, vars(known))
         view.deadline.check()
         known = _with_older(known, git)
-    known = replace(known, churn=_churn(known.changes))
+    ages: dict[str, list[int]] = {}
+    for age, subject in enumerate(known.subjects):
+        for term in subject.split():
+            ages.setdefault(term, []).append(age)
+    known = replace(known, churn=_churn(known.changes), ages=ages)
     view.cache.put(_CACHE_KEY, vars(known))
     return known
 

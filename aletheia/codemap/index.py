@@ -2,7 +2,6 @@
 
 FTS5 gives only a finished BM25 score, and the ranking needs the counts behind it. So each term of
 a file is indexed once with its counts attached, as in `retri§12§1§0`, and found by its prefix.
-The parsers are imported only once a file has to be read, which a warm map is spared.
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +23,6 @@ from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.repo.fulltext import Described, FullText
-from aletheia.repo.view import View
 from aletheia.text.terms import terms
 
 Progress = Callable[[int, int], None]  # given how many files are done, and of how many
@@ -34,8 +32,6 @@ _FILE = f"{_MARK}file{_MARK}"  # then its role, its extension and its length in 
 _FAILED = f"{_MARK}failed{_MARK}"
 _SLOW = "slow to index"  # a question to the cache
 _SLOW_SECONDS = 0.5
-_COUNT = "map:files indexed"
-_MOST_TO_LOOK_AT = 3_000
 _HURRY_SECONDS = 60
 _LONGEST_WORD = 100
 _WORD_BYTES = b"_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -72,25 +68,10 @@ class IndexedFiles:
 class SourceIndex:
     """The index of one tree's source files."""
 
-    def __init__(
-        self, symbols: Symbols, progress: Progress | None = None, *, may_lag: bool = False
-    ) -> None:
-        """If it `may_lag`, a large index is read as it stands, and the deadline notes that."""
+    def __init__(self, symbols: Symbols, progress: Progress | None = None) -> None:
         self._symbols = symbols
-        self._may_lag = may_lag
         self._progress = progress
         self._full_text = FullText(symbols.view, "code")
-
-    def refresh(self) -> bool:
-        """Bring the index up to date if it was ever begun, and return whether it was."""
-
-        def sync_if_begun() -> bool:
-            if not self._full_text.exists():
-                return False
-            self._sync()
-            return True
-
-        return self._symbols.view.cache.retrying(sync_if_begun)
 
     def build(self) -> None:
         self._symbols.view.cache.retrying(self._sync)
@@ -100,39 +81,39 @@ class SourceIndex:
         return self._symbols.view.cache.retrying(lambda: self._look_up(wanted))
 
     def _look_up(self, wanted: Sequence[str]) -> IndexedFiles:
-        view = self._symbols.view
-        current: set[str] | None = None
-        postponed: dict[str, str] = {}
-        if self._may_lag and is_large(view):
-            view.deadline.has_put_off_work = True
-        else:
-            current, postponed = self._sync()
-        prefixes = [_FILE, _FAILED, *(term + _MARK for term in wanted)]
-        entries = self._full_text.starting_with(prefixes)
+        tree, db = self._symbols.view.tree, self._symbols.view.cache.db
+        files: IndexedFiles | None
+        read_from, files = tree.kept(_FILE) or (None, None)
+        if files is None or read_from is not db:
+            files = self._files()
+            if not files.skipped:
+                tree.keep(_FILE, (db, files))
+        entries = self._full_text.starting_with(term + _MARK for term in wanted)
+        return replace(files, counts={term: TermCounts(entries[term + _MARK]) for term in wanted})
+
+    def _files(self) -> IndexedFiles:
+        current, postponed = self._sync()
+        entries = self._full_text.starting_with([_FILE, _FAILED])
         roles, endings, lengths = {}, {}, {}
         for facts, paths in entries[_FILE]:
             role, ending, length = facts.split(_MARK)
             size = int(length)
-            for path in paths if current is None else current.intersection(paths):
+            for path in current.intersection(paths):
                 roles[path], endings[path], lengths[path] = role, ending, size
         failed = [path for _, paths in entries[_FAILED] for path in paths]
         skipped = sorted([*postponed.values(), *self._causes(failed)])
-        counts = {term: TermCounts(entries[term + _MARK]) for term in wanted}
-        return IndexedFiles(roles, endings, lengths, counts, skipped)
+        return IndexedFiles(roles, endings, lengths, {}, skipped)
 
     def _sync(self) -> tuple[set[str], dict[str, str]]:
         """Return the paths whose entries are now right, and why each of the others has none."""
         tree = self._symbols.view.tree
-        versions = {}
-        for path in sources.source_files_in(tree):
-            version = tree.version(path)
-            # A version of 0 is a file just written, or else one outside a sparse checkout.
-            if version or (version == 0 and self._exists(path)):
-                versions[path] = version
+        versions = tree.versions(sources.source_files_in(tree))
+        # A version of 0 is a file just written, or else one outside a sparse checkout.
+        for path in [path for path, version in versions.items() if not version]:
+            if not self._exists(path):
+                del versions[path]
         indexer = _Indexer(self._symbols, self._progress)
         self._full_text.sync(versions, indexer.entries)
-        if indexed_count(self._symbols.view) != len(versions):
-            self._symbols.view.cache.put(_COUNT, len(versions))
         return versions.keys() - indexer.postponed.keys(), indexer.postponed
 
     def _exists(self, path: str) -> bool:
@@ -147,17 +128,6 @@ class SourceIndex:
                 self._symbols.outline(path)
             except Unreadable as error:
                 yield str(error)
-
-
-def indexed_count(view: View) -> int | None:
-    """Return how many files the index had when it was last complete, if it ever was."""
-    count: int | None = view.cache.get(_COUNT)
-    return count
-
-
-def is_large(view: View) -> bool:
-    """Tell whether looking at every indexed file takes longer than a hook should."""
-    return (indexed_count(view) or 0) > _MOST_TO_LOOK_AT
 
 
 def positions_by_term(symbols: Symbols, path: str) -> dict[str, list[int]]:

@@ -17,10 +17,8 @@ from aletheia.codemap.render import MappedFile, build_line, file_lines
 from aletheia.codemap.topic import Topic, read_intent
 from aletheia.repo.git.command import Git
 from aletheia.repo.tree import Tree
-from aletheia.repo.view import View
 from aletheia.text.display import count_tokens
 
-_BUILD_FILES = "map:build files"
 _TOKENS_A_FILE = 60
 _FEWEST_FILES = 5
 _MOST_FILES = 200
@@ -43,25 +41,22 @@ def code_map(
     topic: str,
     budget: int,
     progress: Callable[[int, int], None] | None = None,
-    *,
-    may_lag: bool = False,
 ) -> CodeMap:
     """Return the map for a topic, in at most `budget` tokens.
 
     This raises OutOfTime if the view's deadline passes, and a later call goes on from there.
-    If it `may_lag`, files may be ranked by what they held earlier; what is shown is today's.
     """
     view, parsed_topic = symbols.view, Topic(topic)
     intent = read_intent(parsed_topic.text)
     only_about_code = intent.is_specific and not intent.about_building
     only_about_building = intent.about_building and not intent.is_specific
-    build = [] if only_about_code else _build_files(view, may_lag)
+    build = [] if only_about_code else build_files(view.tree)
     if build and only_about_building:
         build, heading = build_line(build, budget)
         return CodeMap(build, [], heading)
     build, heading = build_line(build, max(budget // 4, min(budget, _LEAST_FOR_BUILD_LINE)))
 
-    indexed = SourceIndex(symbols, progress, may_lag=may_lag).look_up(parsed_topic.terms)
+    indexed = SourceIndex(symbols, progress).look_up(parsed_topic.terms)
     matches = TopicMatches(parsed_topic, indexed, recent_commits(view, git))
     count = min(max(budget // _TOKENS_A_FILE, _FEWEST_FILES), _MOST_FILES)
     if intent.is_specific or intent.about_building:
@@ -73,29 +68,13 @@ def code_map(
     return CodeMap(build, files, heading + lines, indexed.skipped)
 
 
-def _build_files(view: View, may_lag: bool) -> list[str]:
-    known: list[str] | None = view.cache.get(_BUILD_FILES)
-    if may_lag and known is not None:
-        return [path for path in known if view.tree.kind(path)]
-    paths = build_files(view.tree)
-    if paths != known:
-        view.cache.put(_BUILD_FILES, paths)
-    return paths
-
-
 def count_source_files(tree: Tree) -> int:
     """Return how many files of code the map would choose from."""
-    return sum(map(has_code_ending, sources.source_files_in(tree)))
+    paths = sources.source_files_in(tree)
+    return tree.derived("count of code files", lambda: sum(map(has_code_ending, paths)))
 
 
 def prepare(symbols: Symbols, git: Git) -> None:
     """Make all that a map needs, or bring it up to date."""
     SourceIndex(symbols).build()
-    _build_files(symbols.view, may_lag=False)
     recent_commits(symbols.view, git)
-
-
-def refresh(symbols: Symbols, git: Git) -> None:
-    """Bring the index up to date, if one was ever begun. This may raise OutOfTime too."""
-    if SourceIndex(symbols).refresh():
-        recent_commits(symbols.view, git)

@@ -35,7 +35,7 @@ def is_about_code(symbols: Symbols, prompt: str) -> bool:
     subjects = _subjects(prompt) - _VERSION_CONTROL
     if not subjects:
         return False
-    counts = SourceIndex(symbols, may_lag=True).look_up(sorted(subjects)).counts
+    counts = SourceIndex(symbols).look_up(sorted(subjects)).counts
     known = [term for term, files in counts.items() if files.text | files.file_name | files.folder]
     return sum(map(weight, known)) >= SPECIFIC
 

@@ -17,7 +17,7 @@ import sys
 import time
 from binascii import crc32
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aletheia.repo.paths import folder_of
 from aletheia.repo.tree import FILE, FOLDER, LINK, SPECIAL
@@ -35,9 +35,12 @@ _WINDOWS_EPOCH = 116_444_736_000_000_000  # 1970, in tenths of a microsecond sin
 class Disk:
     """Paths are relative to the root, which is the empty path."""
 
+    results: dict[object, Any]  # for `WorkTree.keep`; replaced at any change
+
     def __init__(self, root: str, *, is_watched: bool = False) -> None:
         self.root = root
         self._base = os.path.join(root, "")
+        self.unwatched_looks = 0  # how often an answer was given that it could not keep
         self._start(is_watched)
 
     @property
@@ -55,7 +58,8 @@ class Disk:
             return
         for folder in {path for path, name in events if name}:
             self._entries.pop(folder, None)
-            self._markdown.pop(folder, None)
+            if self._markdown.pop(folder, None) is not None:
+                self.results = {}
             # Where case is ignored, a missing path may have come in another spelling.
             for path in self._missing.pop(folder, ()):
                 self._forget(path)
@@ -77,15 +81,13 @@ class Disk:
         try:
             status = os.lstat(self._base + path)
         except (FileNotFoundError, NotADirectoryError):
-            if may_keep:
-                self._keep(path, None, None)
-                self._missing.setdefault(folder_of(path), set()).add(path)
-            return None, None
-        kind = _KINDS.get(stat.S_IFMT(status.st_mode), SPECIAL)
-        version = version_of(status, self._base + path) if kind == FILE else None
-        if may_keep and self._watcher and version != 0:  # noqa: SIM102 (the second one acts)
-            if self._watcher.add(path, status, is_folder=kind == FOLDER):
-                self._keep(path, kind, version)
+            status = None
+        kind = _KINDS.get(stat.S_IFMT(status.st_mode), SPECIAL) if status else None
+        version = version_of(status, self._base + path) if status and kind == FILE else None
+        if may_keep and version != 0 and self._watch(path, status):
+            self._keep(path, kind, version)
+        else:
+            self.unwatched_looks += 1
         return kind, version
 
     def entries(self, folder: str) -> dict[str, bool]:
@@ -101,6 +103,12 @@ class Disk:
         if self.kinds.get(folder, LINK) != LINK:
             self._entries[folder] = entries
         return entries
+
+    def has_entries(self, by_folder: dict[str, dict[str, bool]]) -> bool:
+        """Tell whether each of these folders has just these entries. May raise OSError."""
+        if by_folder.items() <= self._entries.items():  # as a rule, they are the very same
+            return True
+        return all(self.entries(folder) == entries for folder, entries in by_folder.items())
 
     def markdown_in(self, folder: str) -> dict[str, int]:
         """Return the versions of a folder's own visible Markdown files. May raise OSError."""
@@ -124,6 +132,7 @@ class Disk:
     def _start(self, is_watched: bool) -> None:
         self.kinds: dict[str, str | None] = {}
         self.versions: dict[str, int | None] = {}
+        self.results = {}
         self._entries: dict[str, dict[str, bool]] = {}
         self._markdown: dict[str, dict[str, int]] = {}
         self._children: dict[str, set[str]] = {}
@@ -143,6 +152,12 @@ class Disk:
             self.look_at(folder)
         return self.kinds.get(folder, LINK) != LINK
 
+    def _watch(self, path: str, status: os.stat_result | None) -> bool:
+        if status is None:  # its folder's watch tells when it comes
+            self._missing.setdefault(folder_of(path), set()).add(path)
+            return True
+        return self._watcher is not None and self._watcher.add(path, status)
+
     def _keep(self, path: str, kind: str | None, version: int | None) -> None:
         self.kinds[path], self.versions[path] = kind, version
         if path:
@@ -154,6 +169,7 @@ class Disk:
         if path not in self.kinds:
             return
         del self.kinds[path], self.versions[path]
+        self.results = {}
         self._entries.pop(path, None)
         self._missing.pop(path, None)
         for folder in (path, folder_of(path)):

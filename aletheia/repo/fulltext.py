@@ -14,7 +14,6 @@ from aletheia.repo.view import View
 Entry = tuple[str, Sequence[int]]
 # A path with its entry, or with None if no search is to find the file.
 Described = tuple[str, Entry | None]
-Choose = Callable[[list[str]], list[str]]
 Describe = Callable[[list[str]], Iterable[Described]]
 
 _SECONDS_BETWEEN_SAVES = 0.15
@@ -34,13 +33,10 @@ class FullText:
         self._name = name
         self._sort_columns = sort_columns
 
-    def sync(
-        self, versions: dict[str, int], describe: Describe, choose: Choose | None = None
-    ) -> None:
+    def sync(self, versions: dict[str, int], describe: Describe) -> None:
         """Make the index hold these files as they are now. Work done survives an interruption.
 
         A version of 0 is not to be trusted, so that file's content is compared every time.
-        Of the files that are new or changed, those that `choose` leaves out wait for another sync.
         """
         db, name = self._view.cache.db, self._name
         self._create()
@@ -64,10 +60,6 @@ class FullText:
                 update = f"UPDATE {name}_files SET version = ? WHERE path = ? AND content_id = ?"
                 db.executemany(update, only_touched)
         self._write([(path, None) for path in indexed if path not in versions], versions)
-        if choose and len(chosen := choose(changed)) < len(changed):
-            self._view.deadline.has_put_off_work = True
-            self._write_in_steps(describe(chosen), versions)
-            return
         if changed:
             self._write_in_steps(describe(changed), versions)
         if len(changed) > max(_FEW_FILES, len(versions) // 4):
@@ -75,11 +67,6 @@ class FullText:
                 db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
         if digest:
             self._vouch_for(versions, digest)
-
-    def exists(self) -> bool:
-        """Return whether a sync was ever begun."""
-        query = "SELECT 1 FROM sqlite_master WHERE name = ?"
-        return bool(self._view.cache.db.execute(query, (self._name,)).fetchone())
 
     def starting_with(self, prefixes: Iterable[str]) -> dict[str, list[tuple[str, list[str]]]]:
         """Return, by prefix, the rest of each term that it begins, with the files that have it."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import errno
 import os
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,14 +38,15 @@ class Watcher:
         self._paths: dict[int, list[str]] = {}
         self.is_exhausted = False  # the user has no watches left, and should get ours back
 
-    def add(self, path: str, status: os.stat_result, *, is_folder: bool) -> bool:
+    def add(self, path: str, status: os.stat_result) -> bool:
         """Watch what was just seen to have this status, and tell whether that has succeeded."""
         if status.st_dev != self._device or len(self._paths) >= self._most:
             return False
         location = os.path.join(self._root, path)
+        mask = _OF_A_FOLDER if stat.S_ISDIR(status.st_mode) else _OF_A_FILE
         self.remove(path)
         try:
-            watch = self._inotify.add_watch(location, _OF_A_FOLDER if is_folder else _OF_A_FILE)
+            watch = self._inotify.add_watch(location, mask)
             self._watches[path] = watch
             self._paths.setdefault(watch, []).append(path)
             now = os.lstat(location)

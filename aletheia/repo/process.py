@@ -1,32 +1,15 @@
-"""Starting processes that subprocess does not cover."""
+"""Forking, which is far quicker than starting Python again."""
 
 from __future__ import annotations
 
 import gc
 import os
-import subprocess
 import sys
 from collections.abc import Callable
 
 
-def detach(command: list[str]) -> None:
-    """Start a command that shares no pipe or terminal with this process, if that can be done."""
-    try:
-        if sys.platform == "win32":
-            flags = subprocess.DETACHED_PROCESS | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-            nowhere = subprocess.DEVNULL
-            subprocess.Popen(
-                command, stdin=nowhere, stdout=nowhere, stderr=nowhere, creationflags=flags
-            )
-        else:
-            plumbing = [(os.POSIX_SPAWN_OPEN, at, os.devnull, os.O_RDWR, 0) for at in (0, 1, 2)]
-            os.posix_spawn(command[0], command, os.environ, file_actions=plumbing, setsid=True)
-    except (OSError, NotImplementedError):
-        pass
-
-
 def may_fork() -> bool:
-    """Tell whether forking is safe here. It is far quicker than starting Python again."""
+    """Tell whether forking is safe here."""
     threading = sys.modules.get("threading")
     return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
 

@@ -31,6 +31,7 @@ class Tree:
         self._plain_folders: set[str] = set()  # known to be reached through no symlink
         self._files: list[str] | None = None
         self._derived: dict[str, Any] = {}
+        self.is_repeatable = True  # until a file could not be read or parsed for a passing cause
 
     def files(self) -> list[str]:
         """Return the paths to search, sorted, without those that are ignored or in a store."""
@@ -53,6 +54,13 @@ class Tree:
             kept[name] = compute()
         value: T = kept[name]
         return value
+
+    def keep(self, key: object, result: object) -> None:
+        """Offer later trees a result that follows from this one's files, and from nothing else."""
+
+    def kept(self, key: object) -> Any:
+        """Return what was given to `keep`, if no file that had been looked at has changed since."""
+        return None
 
     def nested_files(self) -> list[str]:
         """Return the files of checked-out submodules and nested clones, which `files` leaves out.

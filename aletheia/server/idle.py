@@ -6,6 +6,7 @@ import select
 from collections.abc import Callable
 from socket import socket
 
+from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
 from aletheia.codemap import mapper
 from aletheia.errors import AletheiaError, OutOfTime
@@ -15,13 +16,17 @@ from aletheia.store.semantic import meaning
 from aletheia.workspace import Workspace
 
 _SECONDS_A_STEP = 30
+_MEMORIES_A_CHECKER = 50
 
 
 def _check_memories(workspace: Workspace) -> None:
     """Leave in the cache all that the verdicts rest on."""
-    for file in workspace.store.versions():
-        workspace.view.deadline.check()
-        workspace.checker.verdict(workspace.store.load(file))
+    memories = sorted(workspace.store.active(), key=lambda memory: memory.anchors)  # so, by file
+    for start in range(0, len(memories), _MEMORIES_A_CHECKER):
+        checker = Checker(workspace.view)  # each holds on to what it has parsed
+        for memory in memories[start : start + _MEMORIES_A_CHECKER]:
+            workspace.view.deadline.check()
+            checker.verdict(memory)
 
 
 # In the order in which a conversation needs them. Each keeps what it has done if it is broken off.
@@ -31,6 +36,7 @@ _STEPS: tuple[Callable[[Workspace], object], ...] = (
     lambda workspace: meaning.prepare(workspace.root, workspace.store),
     lambda workspace: workspace.symbols.mentions.refresh(),
     _check_memories,
+    lambda workspace: workspace.dependents.refresh(),
 )
 
 

@@ -19,6 +19,7 @@ from aletheia.repo.atomic import remove
 from aletheia.repo.database import LOADED_VERSION, program_version
 from aletheia.server.connection import Connection, installation, top_of
 from aletheia.server.idle import IdleWork
+from aletheia.workspace import keep_state
 
 IDLE_SECONDS = 15 * 60
 LOOK_AROUND_SECONDS = 30
@@ -66,6 +67,7 @@ class Server:
         """Serve until there is a reason to end. `roots` are the stores to index first."""
         assert sys.platform == "linux"
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        keep_state()
         for root in roots:
             self._idle_work.add(root)
         try:

@@ -30,6 +30,7 @@ from aletheia.store.reader import Store
 from aletheia.text.decoding import is_uncertain, to_source
 
 _KEY = "dependents"
+_MEMORIES_A_STEP = 100
 _WORTH_SAVING = 1 / 50  # the share of the entries that must be new
 
 
@@ -173,10 +174,9 @@ class DependentsTable:
 class Dependents:
     """The index of the work tree's active memories. Work done survives the deadline."""
 
-    def __init__(self, store: Store, symbols: Symbols, table: DependentsTable) -> None:
+    def __init__(self, store: Store, table: DependentsTable) -> None:
         self._store = store
-        self._symbols = symbols
-        self._view = symbols.view
+        self._view = store.view
         self._table = table
 
     def paths(self) -> Collection[str]:
@@ -250,17 +250,23 @@ class Dependents:
         table.homes = homes
         unknown = table.entries.keys() - table.is_at_home.keys() - leaving_out
         settled = [file for file in unknown if all(map(homes.get, table.entries[file].paths))]
+        settled.sort(key=lambda file: table.entries[file].paths)
         try:
-            self._symbols.prepare({path for file in settled for path in table.entries[file].paths})
-            for file in settled:
-                self._view.deadline.check()
-                table.is_at_home[file] = _is_at_home(self._symbols, self._store.load(file))
-                table.unsaved += 1
+            for start in range(0, len(settled), _MEMORIES_A_STEP):
+                self._find_homes(settled[start : start + _MEMORIES_A_STEP])
         finally:
             self._save()
         away = {file for file, is_at_home in table.is_at_home.items() if not is_at_home}
         away = (away | unknown.difference(settled)) - leaving_out
         return {file for file in away if table.entries[file].paths}
+
+    def _find_homes(self, files: list[str]) -> None:
+        table, symbols = self._table, Symbols(self._view)  # which holds on to what it has parsed
+        symbols.prepare({path for file in files for path in table.entries[file].paths})
+        for file in files:
+            self._view.deadline.check()
+            table.is_at_home[file] = _is_at_home(symbols, self._store.load(file))
+            table.unsaved += 1
 
     def _plain_files(self) -> dict[str, int]:
         """Return the versions of the named paths that are files, reached through no symlink."""
@@ -285,7 +291,7 @@ def _entry(memory: Memory, version: int) -> _Entry:
     anchors = anchors_of(memory)
     return _Entry(
         0 if memory.error else version,
-        paths=list({path for anchor in anchors if not anchor.is_glob for path in anchor.paths}),
+        paths=sorted({path for anchor in anchors if not anchor.is_glob for path in anchor.paths}),
         globs=list({anchor.path for anchor in anchors if anchor.is_glob}),
         scopes=reach_of(memory.scopes, [] if memory.kind == FACT else anchors),
     )

@@ -22,7 +22,7 @@ def store(repo):
 
 
 def state(repo, memory_id):
-    verdict = repo.project.get(memory_id)
+    verdict = repo.verdict(memory_id)
     return "stale" if verdict.stale else "check" if verdict.doubts else "ok"
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from aletheia import Project
+from tests.conftest import Repo
 
 MAKEFILE = (
     "CC = gcc\n\nrelease: test\n\tcargo build --release\n\tstrip app\n\nclean:\n\trm -rf out\n"
@@ -207,8 +208,8 @@ CASES = [
 )
 def test_each_edit_gets_its_verdict(tmp_path, saved, edits):
     path, text, line, claim = saved
-    file = tmp_path / path
-    file.write_bytes(text.encode())
+    repo = Repo(tmp_path)
+    repo.write(path, text.encode())
     project = Project.init(tmp_path)
     cited, pinned = (
         project.remember(claim, cite=[f"{path}:{line}"], pin=pin, force=True).verdict.id
@@ -216,13 +217,13 @@ def test_each_edit_gets_its_verdict(tmp_path, saved, edits):
     )
 
     def label(memory):
-        verdict = project.get(memory)
+        verdict = repo.verdict(memory)
         return CHECK if verdict.doubts else verdict.freshness
 
     wrong = []
     for old, new, right in edits:
         assert old in text
-        file.write_bytes(text.replace(old, new).encode())
+        repo.write(path, text.replace(old, new).encode())
         # A fact may hide what a quote only doubts.
         with_facts = (CHECK, STALE) if right == CHECK else (right,)
         if label(cited) != right or label(pinned) not in with_facts:

@@ -7,7 +7,7 @@ import pytest
 from aletheia import Project
 from aletheia.clock import Deadline
 from aletheia.codemap import commit_signals, index
-from aletheia.codemap.mapper import code_map, refresh
+from aletheia.codemap.mapper import code_map, prepare
 from aletheia.errors import OutOfTime
 from aletheia.workspace import Workspace
 
@@ -21,7 +21,7 @@ def mapped(repo, topic, deadline=None, progress=None):
 
 def refreshed(repo):
     with Workspace(str(repo.root)) as workspace:
-        refresh(workspace.checker.symbols, workspace.git)
+        prepare(workspace.checker.symbols, workspace.git)
 
 
 def files_read(repo):
@@ -79,14 +79,6 @@ def test_only_what_changed_is_read_again(app):
     assert [files_read(app), files_read(app)] == [2, 0]
     app.write("app/other.py", "x = 2\n")
     assert files_read(app) == 1
-
-
-def test_refresh_updates_an_index_but_begins_none(app):
-    refreshed(app)
-    assert files_read(app) == 1
-    app.write("app/other.py", "x = 1\n")
-    refreshed(app)
-    assert files_read(app) == 0
 
 
 class Countdown(Deadline):

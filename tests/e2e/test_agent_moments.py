@@ -186,9 +186,8 @@ def test_many_watched_files_are_compared_with_their_commit(app, agent, tries):
     assert "out of time" not in context
 
 
-def test_a_memory_that_is_saved_during_the_task_is_watched(app, agent, tries):
+def test_a_memory_that_is_saved_during_the_task_is_watched(app, agent, tries, settled):
     app.write("late.py", "LIMIT = 4\n")
-    time.sleep(2.1)  # until then, the list of files is not trusted anyway
     agent.ask("hello")
     late = app.remember("The limit is 4", "contains:late.py::LIMIT = 4")
     assert f"--supersedes {late}" in agent.shell(sed("4", "9", "late.py"))
@@ -203,10 +202,9 @@ def test_deleting_and_moving_through_the_shell(app, agent, tries):
     assert f"--supersedes {tries}" in agent.shell(sed("range(5)", "range(3)", "app/sender.py"))
 
 
-def test_a_new_violation_is_reported_once_and_an_old_one_never(app, agent):
+def test_a_new_violation_is_reported_once_and_an_old_one_never(app, agent, settled):
     rule = app.remember("Never print", "absent:app/**/*.py::print", kind="rule")
     app.write("app/theirs.py", "print('theirs')\n")
-    time.sleep(2.1)
     agent.ask("hello")
     context = agent.shell("mkdir app/new && echo 'print(1)' > app/new/mine.py")
     assert f"{rule} [rule]" in context

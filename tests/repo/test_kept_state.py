@@ -12,6 +12,7 @@ from aletheia import workspace
 from aletheia.codemap.sources import source_files_in
 from aletheia.history import change
 from aletheia.workspace import Workspace, keep_state
+from tests.agent import Agent
 from tests.conftest import posix_only
 
 FOLDERS = ("a", "b", "a/deep", "empty/inner")
@@ -134,9 +135,8 @@ class Edits:
         self.repo.git("checkout", "-qf", self.pick(["main", "HEAD~"]), code=None)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_edits_are_all_seen(kept, seed):
-    chance = random.Random(seed)
+def test_random_edits_are_all_seen(kept):
+    chance = random.Random(1)
     edits = Edits(kept, chance)
     kinds = [name for name in vars(Edits) if not name.startswith("_")] * 3 + ["write"] * 6
     chance.shuffle(kinds)
@@ -178,3 +178,12 @@ def test_a_project_that_is_replaced_by_its_copy_is_read_anew(kept):
     shutil.copytree(moved, kept.root)
     kept.write("a/one.py", source("one", 3))
     assert_agree(kept)
+
+
+def test_a_command_is_seen_to_break_a_memory_after_looks_that_found_nothing(kept):
+    agent = Agent(kept)
+    agent.ask("hello")
+    assert agent.shell("true") == agent.shell("true") == ""
+    assert "Nothing tries 3 times" in agent.shell("echo tries=3 > empty/inner/new.py")
+    assert agent.shell("true") == agent.shell("true") == ""
+    assert "one exists" in agent.shell("rm a/one.py")

@@ -15,7 +15,14 @@ from aletheia.errors import GitError, OutOfTime, Unreadable
 from aletheia.hooks.agent import breakage, shell
 from aletheia.hooks.agent.breakage import ChangeSet
 from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
-from aletheia.hooks.agent.watch import UNKNOWN, OldContent, Watch, WatchFolder, nested_roots
+from aletheia.hooks.agent.watch import (
+    UNKNOWN,
+    OldContent,
+    Watch,
+    WatchFolder,
+    may_have_changes,
+    nested_roots,
+)
 from aletheia.hooks.clients.client import PROMPT, STOP, Edit
 from aletheia.memory.scopes import rules_for_file
 from aletheia.memory.tasks import names_containing
@@ -67,6 +74,8 @@ def after_command(conversation: Conversation, command: shell.Command | None = No
     conversation.commit()
     for root in dict.fromkeys(roots):
         store = conversation.store_at(root)
+        if not may_have_changes(store.workspace, conversation.event.session):
+            continue
         watch = _watch(store)
         if changes := watch.changes_by_command(command.paths, began):
             conversation.visit(root)

@@ -24,11 +24,12 @@ from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE, has_store
 from aletheia.repo.state import state_folder
-from aletheia.repo.tree import Tree
+from aletheia.repo.tree import LINK, Tree
 from aletheia.workspace import Workspace
 
 _LATEST = "latest list"  # anybody's, from which a new conversation starts
 _CLAIMS = "claims"
+_UP_TO_DATE = "list from which no file differs"
 _ABSENT = 0
 _UNSEEN = 1  # on the first list, and not yet looked at
 _ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
@@ -74,7 +75,7 @@ class Watch:
 
     def accept_all(self) -> None:
         """Take the files as they are now for what later changes are compared with."""
-        self._look(self._listed())
+        self._look_at_all()
         for path in self._copied - self._current.keys():
             stamp = self._stamps[path]
             if not self._folder.renew(_copy_of(path, stamp)) and self._content(path) is not None:
@@ -96,7 +97,7 @@ class Watch:
 
         `named` are the absolute paths in it, and `began` is when it did, if that is known.
         """
-        self._look(self._listed())
+        self._look_at_all()
         real_paths = set(map(os.path.realpath, named)) if self._current else set()
         suspects = {
             path for path in self._current if os.path.normpath(self._base + path) in real_paths
@@ -202,6 +203,13 @@ class Watch:
             self._save()
         return known
 
+    def _look_at_all(self) -> None:
+        stamps, tree = self._listed(), self._workspace.tree
+        self._look(stamps)
+        has_links = LINK in map(tree.disk.kinds.get, stamps)  # where one leads is not watched
+        if tree.disk.is_watched and not self._current and not has_links:
+            tree.keep(_UP_TO_DATE, (self._as_text(), self._workspace.store.version))
+
     def _look(self, paths: Iterable[str]) -> None:
         wanted, stamps = list(paths), self._stamps
         versions = self._workspace.tree.versions(wanted)
@@ -274,16 +282,19 @@ class Watch:
         return {entry[3:].removeprefix(prefix) for entry in entries}
 
     def _save(self) -> None:
+        text = self._as_text()
+        for name in {self._name, _LATEST}:
+            self._folder.write(name, text)
+
+    def _as_text(self) -> bytes:
         state = {
             "files": self._stamps,
             "has globs": self._has_globs,
             "commit": self._commit,
-            "copied": list(self._copied),
+            "copied": sorted(self._copied),
             "moved to": self._moved_to,
         }
-        text = json.dumps(state).encode()
-        for name in {self._name, _LATEST}:
-            self._folder.write(name, text)
+        return json.dumps(state).encode()
 
 
 def start_watching(workspace: Workspace, session: str) -> None:
@@ -293,7 +304,16 @@ def start_watching(workspace: Workspace, session: str) -> None:
         folder.remove_old_entries()
     if (latest := folder.read(_LATEST)) and latest != folder.read(_list_of(session)):
         folder.write(_list_of(session), latest)
-    Watch(workspace, session).accept_all()
+    if may_have_changes(workspace, session):
+        Watch(workspace, session).accept_all()
+
+
+def may_have_changes(workspace: Workspace, session: str) -> bool:
+    """Tell whether a look could find anything. It cannot if all is as at one that found nothing."""
+    text, version = workspace.tree.kept(_UP_TO_DATE) or (None, None)
+    if version is None or version != workspace.store.version:
+        return True
+    return bool(text != WatchFolder(workspace.root).read(_list_of(session)))
 
 
 def _list_of(session: str) -> str:

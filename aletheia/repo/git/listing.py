@@ -100,7 +100,7 @@ class _Inputs:
             self._setting == _setting(git)
             and all(_version(file) == version for file, version in self._config.items())
             and all(self._disk.look_at(path)[1] == then for path, then in self._rules.items())
-            and list(map(self._disk.entries, self._entries)) == list(self._entries.values())
+            and self._disk.has_entries(self._entries)
         )
 
     def account_for(self, listing: Listing) -> bool:

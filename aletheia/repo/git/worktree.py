@@ -37,6 +37,8 @@ class WorkTree(Tree):
         # Copies, since a tree must go on seeing a file as it first did.
         self._kinds = self.disk.kinds.copy()
         self._versions = self.disk.versions.copy()
+        self._results = self.disk.results
+        self._unwatched_looks = self.disk.unwatched_looks
         self._ids: dict[str, str] = {}
         self._last_hashed = ("", b"")
         self._is_private: dict[str, bool] = {}
@@ -58,6 +60,16 @@ class WorkTree(Tree):
             for path in paths
             if (version := known(path) or self.version(path)) is not None
         }
+
+    def keep(self, key: object, result: object) -> None:
+        # Any earlier look counts, as its answer may have been used again without asking.
+        is_all_watched = self.disk.is_watched and self.disk.unwatched_looks == self._unwatched_looks
+        if is_all_watched and self.is_repeatable:
+            self._results[key] = (result, vars(self).get("_listing"))
+
+    def kept(self, key: object) -> Any:
+        result, listing = self._results.get(key, (None, None))
+        return result if listing is None or listing is self._listing else None
 
     def private_paths(self, paths: Iterable[str]) -> set[str]:
         """Return the paths whose text a teammate would not get from git in the clear.
@@ -84,6 +96,7 @@ class WorkTree(Tree):
     def _nested_files(self) -> list[str]:
         paths = []
         for folder in self._nested_folders:
+            self.is_repeatable = False
             inner = WorkTree(self._base + folder, self._cache)
             paths += [f"{folder}/{path}" for path in inner.files() + inner.nested_files()]
         return paths
@@ -122,6 +135,7 @@ class WorkTree(Tree):
     def link_target(self, path: str) -> str:
         target = os.readlink(self._base + path)
         if os.path.isabs(target):
+            self.is_repeatable = False  # it may pass through links outside the project
             try:
                 folder = os.path.dirname(self._base + path)
                 target = os.path.relpath(os.path.realpath(target), folder)
@@ -136,6 +150,7 @@ class WorkTree(Tree):
         try:
             kind, self._versions[path] = self.disk.look_at(path)
         except (OSError, ValueError) as error:  # the latter for a NUL, which no path can hold
+            self.is_repeatable = False
             raise _cannot_read(path, error) from error
         return kind
 
@@ -183,6 +198,7 @@ class WorkTree(Tree):
         try:
             data, status = _read_file(self._base + path, path)
         except OSError as error:
+            self.is_repeatable = False
             raise _cannot_read(path, error) from error
         # Facts are filed under the id, so they must never come from other bytes.
         version = version_of(status, self._base + path)
@@ -190,6 +206,7 @@ class WorkTree(Tree):
         if path in self._ids and not is_untouched and blob_id(data) != self._ids[path]:
             del self._ids[path]
             self._versions[path] = 0
+            self.is_repeatable = False
             raise Unreadable(f"{path} changed while it was being read")
         return require_clear(path, data)
 

@@ -14,7 +14,6 @@ from aletheia.store.search.keys import key
 from aletheia.store.search.matches import Scored, WordMatches
 from aletheia.store.search.query import read_query
 from aletheia.store.search.relevance import Groups, Scorer
-from aletheia.store.search.shortlist import shortlist
 
 T = TypeVar("T")
 
@@ -24,7 +23,6 @@ _BY_STANDING = "anchored DESC, confidence DESC, date DESC, path"
 _BY_WEIGHT = f"weight DESC, {_BY_STANDING}"
 _USUAL_WEIGHT = 1.8e6  # of a claim of the usual length and confidence
 _NO_LIMIT = -1
-_MOST_IN_A_HURRY = 300
 
 
 class Search:
@@ -36,12 +34,6 @@ class Search:
         self._index = FullText(store.view, "memories", _SORT_COLUMNS)
         self._synced_with: object = None
         self._ids_by_term: dict[str, set[str]] = {}
-        self._urgent_topic: str | None = None
-        self.is_partial = False  # for the sake of that topic
-
-    def hurry(self, topic: str) -> None:
-        """Of very many new memories, as in a fresh clone, index only those nearest to a topic."""
-        self._urgent_topic = topic
 
     def refresh(self) -> None:
         """Bring the index up to date now, so that a later search need not."""
@@ -166,14 +158,8 @@ class Search:
 
     def _sync(self) -> None:
         if self._synced_with is not self._cache.db:
-            self._index.sync(self._store.unretired_versions(), self._describe, self._choose)
+            self._index.sync(self._store.unretired_versions(), self._describe)
             self._synced_with = self._cache.db
-
-    def _choose(self, files: list[str]) -> list[str]:
-        if self._urgent_topic is None or len(files) <= _MOST_IN_A_HURRY:
-            return files
-        self.is_partial = True
-        return shortlist(self._store.view.tree, files, self._urgent_topic, _MOST_IN_A_HURRY)
 
     def _describe(self, files: list[str]) -> Iterator[Described]:
         for file in files:

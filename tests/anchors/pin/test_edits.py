@@ -3,6 +3,7 @@
 import pytest
 
 from aletheia import Project
+from tests.conftest import Repo
 
 # file, source, claim, edits that falsify it, harmless edits; an edit is "old => new"
 # fmt: off
@@ -235,8 +236,8 @@ def test_pins_tell_a_falsifying_edit_from_a_harmless_one(
     for edit in falsifying + harmless:
         old, _, new = edit.partition(" => ")
         assert old in source
-        (tmp_path / path).write_bytes(source.replace(old, new, 1).encode())
-        verdict = project.get(memory.id)
+        Repo(tmp_path).write(path, source.replace(old, new, 1).encode())
+        verdict = Repo(tmp_path).verdict(memory.id)
         if edit in falsifying:
             assert verdict.stale or verdict.doubts, (edit, memory.anchors)
         else:
