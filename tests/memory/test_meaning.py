@@ -308,6 +308,6 @@ def test_a_prompt_loads_the_model_and_a_tool_event_does_not(meaningful, unmeasur
         return meaningful.aletheia("hook", stdin=stdin, env=environment).stderr
 
     read = {"tool_name": "Read", "tool_input": {"file_path": str(meaningful.write("a.py", ""))}}
-    assert "semantic" not in imports(hook_event_name="PostToolUse", **read)
+    assert "onnxruntime" not in imports(hook_event_name="PostToolUse", **read)
     on_prompt = imports(hook_event_name="UserPromptSubmit", prompt=REWORDED)
     assert "numpy" in on_prompt and "huggingface_hub" not in on_prompt

@@ -442,3 +442,14 @@ def test_function_words_of_other_languages_match_nothing(app, claim, unrelated, 
     app.remember(claim, HOLDS)
     assert not app.project.recall(unrelated).hits
     assert app.project.recall(related).hits
+
+
+def test_cues_find_a_memory_and_are_not_served(empty):
+    cues = ["the spinner hangs forever on a flaky network", "slow photo sharing"]
+    put(empty, "cued", "Failed uploads are retried five times", when=cues)
+    put(empty, "plain", "Invoices are rounded to cents")
+    answer = empty.recall("Why does the spinner hang when the network drops?")
+    assert [hit.id for hit in answer.hits] == ["cued"]
+    assert "spinner" not in answer.text
+    assert ids(empty, "uploads") == ids(empty, "photo") == ["cued"]
+    assert ids(empty, "Give the spinner a rounder shape on the network settings page") == []

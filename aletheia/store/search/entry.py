@@ -29,7 +29,9 @@ def index_entry(memory: Memory) -> tuple[str, list[int]]:
     claim = searched_claim(memory)
     claim_terms = terms(claim)
     name_terms = set(terms(names))
-    main_terms = {*claim_terms, *name_terms, *_further_terms(f"{claim} {names}")}
+    cues = "\n".join(memory.when)
+    main_terms = {*claim_terms, *name_terms, *terms(cues)}
+    main_terms.update(_further_terms(f"{claim} {names} {cues}"))
     aside_text = f"{paths} {memory.body}"
     aside_terms = {*terms(aside_text), *_further_terms(aside_text)}
     counts = Counter([*claim_terms, *name_terms, *aside_terms])
@@ -43,7 +45,7 @@ def index_entry(memory: Memory) -> tuple[str, list[int]]:
         *(IN_CODE + term for term in code_terms),
         *(REPEATED + term for term, count in counts.items() if count > 1),
         *spelling_keys(claim, names),
-        *(phrase(*pair) for pair in pairwise(claim_terms)),
+        *(phrase(*pair) for text in (claim, *memory.when) for pair in pairwise(terms(text))),
         *_keys(memory, anchors),
     ]
     weight = _weight(memory, length=len(claim_terms) + len(aside_terms) / 20)
@@ -87,4 +89,5 @@ def _keys(memory: Memory, anchors: list[Anchor]) -> list[str]:
     reach = reach_of(memory.scopes, [] if memory.kind == FACT else anchors)
     keys += [key("under", globs.fixed_folder(glob)) for glob in reach]
     keys += [key("everywhere")] if EVERYWHERE in memory.scopes else []
+    keys += [key("cues")] if memory.when else []
     return keys

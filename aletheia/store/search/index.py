@@ -93,6 +93,7 @@ class Search:
                 field=self._files_of(self._ids_with(key("readable")) if among is None else among),
                 scores=dict(self._ranked(groups, len(matching))),
                 beyond_dispute=self._files_of(scorer.beyond_dispute(matching)),
+                with_cues=self._files_of(self._ids_with(key("cues"))),
                 has_unknown_identifier=scorer.has_unknown_identifier(),
             )
 

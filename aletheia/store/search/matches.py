@@ -14,4 +14,5 @@ class WordMatches:
     field: set[str]  # every memory that may answer
     scores: dict[str, float]  # of those that match, best first
     beyond_dispute: set[str]  # the matches that no model should overrule
+    with_cues: set[str]
     has_unknown_identifier: bool  # the query has a name that no memory has

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from math import log
 
-from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, phrase
+from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, key, phrase
 from aletheia.store.search.query import Clue, Query, QueryPart
 from aletheia.store.search.vocabulary import CHAT, GENERAL, related
 
@@ -34,6 +34,9 @@ _PER_WORD, _PER_PASSAGE = 0.1, 0.25  # what a longer text adds to that
 _LEAST_IN_LONG_TEXT = 1.15
 _SHARE_OF_BEST = 0.55
 _MOST_WITH_A_TELLING_NAME = 12
+# Cues give a memory more words to meet by chance, and more of a task that it does concern.
+_COVERED_WITH_CUES, _BEYOND_CHANCE_WITH_CUES = 0.6, 3
+_LEAST_IN_LONG_TEXT_WITH_CUES, _SHARE_OF_BEST_WITH_CUES = 1.5, 0.65
 _FULL_STORE = 200
 _RELATED = 0.5  # what a loosely related word counts for among the closest
 
@@ -54,6 +57,8 @@ class Scorer:
         overlapping: Groups = []
         for passage in self._query.passages:
             overlapping += self._groups_of(passage, among)
+        best = max((score for score, _ in overlapping), default=0)
+        overlapping = self._without_cued(overlapping, below=_SHARE_OF_BEST_WITH_CUES * best)
         overlapping.sort(key=lambda group: -group[0])
         groups: Groups = []
         seen: set[str] = set()
@@ -108,11 +113,13 @@ class Scorer:
         matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
         gains = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
         gains += [(levels, False) for levels in self._phrases(matches)]
-        needed = self._needed(passage, self._asked(matches))
+        asked = self._asked(matches)
+        needed = self._needed(passage, asked)
         needed_with_one = needed
         if subject_count > 1:
             needed_with_one *= 1 + _ON_ONE_WORD * self._fullness
         groups = _divide(gains, among, needed, needed_with_one)
+        groups = self._without_cued(groups, below=self._needed_with_cues(asked))
         # One name is enough, however much else the passage says.
         if named := self._named_in(passage, among):
             groups += _divide(gains, named, 0, 0)
@@ -213,6 +220,17 @@ class Scorer:
         if passages > 1 and not passage.is_question:
             return max(needed, _LEAST_IN_LONG_TEXT + for_length)
         return needed
+
+    def _needed_with_cues(self, asked: float) -> float:
+        needed = min(_COVERED_WITH_CUES * asked, _BEYOND_CHANCE_WITH_CUES)
+        is_long = len(self._query.passages) > 1
+        return max(needed, _LEAST_IN_LONG_TEXT_WITH_CUES) if is_long else needed
+
+    def _without_cued(self, groups: Groups, below: float) -> Groups:
+        """Return the groups without the memories that have cues and score below a limit."""
+        cued = self._ids_with(key("cues"))
+        kept = [(score, ids - cued if score < below else ids) for score, ids in groups]
+        return [(score, ids) for score, ids in kept if ids]
 
     def _named_in(self, passage: QueryPart, among: set[str] | None) -> set[str]:
         """Return the memories that have a name from the passage which few others have."""

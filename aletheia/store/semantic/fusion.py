@@ -14,12 +14,13 @@ from aletheia.store.search.matches import Scored, WordMatches
 _ENOUGH, _AT_SIZE, _PER_LOG_OF_SIZE = 0.41, 100, 0.14
 _LEAST_ENOUGH, _MOST_ENOUGH = 0.37, 0.53
 _FOR_A_STRANGER = 0.2
+_WITH_CUES = 0.16  # they are worded as prompts are, so they resemble any prompt more
 
 _CONFIRMS_WORDS = 0.32  # below it, words met by chance
 _IN_COMMON = 0.22  # below it, a memory is not even close
 _PER_WORD_SCORE = 0.03
 _BEYOND_DISPUTE = 10
-# The model often has the right memory second or third, so a match brings its near rivals.
+# Without cues, the right memory is often second or third, so a match brings its near rivals.
 _RIVALS, _NEAR = 3, 0.15
 
 
@@ -28,6 +29,7 @@ def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
     enough = _enough(len(likeness), words.has_unknown_identifier)
     scores = {file: cosine for file, cosine in likeness.items() if file in words.field}
     matching = {file for file, cosine in scores.items() if cosine >= enough}
+    matching -= {file for file in matching & words.with_cues if scores[file] < enough + _WITH_CUES}
     for file, word_score in words.scores.items():
         cosine = likeness.get(file, enough)  # with no vector, its words are believed
         if file in words.beyond_dispute:
@@ -40,7 +42,7 @@ def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
         return []
     ranked = _best_first(scores)
     least = max(ranked[0][1] - _NEAR, _CONFIRMS_WORDS)
-    matching.update(file for file, score in ranked[:_RIVALS] if score >= least)
+    matching |= {file for file, score in ranked[:_RIVALS] if score >= least} - words.with_cues
     return [(file, score) for file, score in ranked if file in matching]
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import _thread
 import os
 from contextlib import suppress
 from math import inf
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from aletheia.clock import Deadline
@@ -35,7 +35,7 @@ def prepare(root: str, store: Store) -> None:
 
 
 class Meaning:
-    """One query's meaning. Under a deadline the model loads on a thread, which can be left."""
+    """One query's meaning. The model loads on a thread, which is left behind if it is late."""
 
     def __init__(self, root: str, store: Store, query: str) -> None:
         self._root = root
@@ -43,20 +43,17 @@ class Meaning:
         self._folder = chosen_folder(root) or ""
         self._deadline = store.view.deadline
         self._embedded: tuple[Encoder, Vector] | None = None
-        self._loading = _thread.allocate_lock()
         self._is_hurried = self._deadline.remaining != inf
         prose = as_prose(query)
-        if not (self._folder and prose and store.versions()) or self._spare_seconds() <= 0:
-            return
-        self._loading.acquire()
-        if self._is_hurried:
-            _thread.start_new_thread(self._embed, (prose,))
-        else:
-            self._embed(prose)
+        self._loading = Thread(target=self._embed, args=(prose,), daemon=True)
+        if self._folder and prose and store.versions() and self._spare_seconds() > 0:
+            self._loading.start()
 
     def likeness(self) -> dict[str, float]:
         """Return the cosine for each memory with a vector; none if the model is missing or late."""
-        if self._is_hurried and not self._loading.acquire(timeout=self._spare_seconds()):
+        if self._loading.is_alive():
+            self._loading.join(self._spare_seconds() if self._is_hurried else None)
+        if self._loading.is_alive():
             late = OutOfTime("the model loaded too late, so words served this prompt")
             log_failure(self._root, "recall by meaning", late)
             return {}
@@ -71,15 +68,11 @@ class Meaning:
         return vectors.likeness_to(query)
 
     def _embed(self, prose: str) -> None:
-        try:
+        with suppress(Exception):  # onnxruntime's errors have no base; `doctor` names the cause
             from aletheia.store.semantic.encoder import encoder_in
 
             encoder = encoder_in(self._folder)
             self._embedded = encoder, encoder.vector(prose)
-        except Exception:  # onnxruntime's errors have no base of their own; `doctor` names it
-            self._embedded = None
-        finally:
-            self._loading.release()
 
     def _spare_seconds(self) -> float:
         return max(0, self._deadline.remaining - _SECONDS_KEPT_FOR_CHECKING)

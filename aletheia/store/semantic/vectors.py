@@ -12,7 +12,6 @@ from binascii import crc32
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 import numpy
 
@@ -21,11 +20,8 @@ from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.store.reader import Store
 from aletheia.store.semantic.choice import vectors_file
+from aletheia.store.semantic.encoder import Encoder, Vector
 from aletheia.store.semantic.wording import wordings_of
-
-if TYPE_CHECKING:
-    from aletheia.store.semantic.encoder import Encoder, Vector
-
 
 _CHECKSUM_SIZE = 4
 

@@ -30,7 +30,7 @@ def as_prose(text: str) -> str:
 
 
 def wordings_of(memory: Memory) -> list[str]:
-    """Return the claim alone, and with the words of its places and code; none if it is foreign."""
+    """Return the claim, the same with its places and code, and the cues; none if it is foreign."""
     claim = as_prose(searched_claim(memory))
     if not claim:
         return []
@@ -39,4 +39,5 @@ def wordings_of(memory: Memory) -> list[str]:
     place_words = dict.fromkeys(identifier_parts(places))
     code = " ".join(anchor.kept_code() for anchor in anchors)
     code_words = list(dict.fromkeys(map(str.lower, identifier_parts(code))))[:_MOST_CODE_WORDS]
-    return [claim, f"{claim} ({' '.join(place_words)}) {' '.join(code_words)}"]
+    cues = filter(None, map(as_prose, memory.when))
+    return [claim, f"{claim} ({' '.join(place_words)}) {' '.join(code_words)}", *cues]
