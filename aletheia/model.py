@@ -50,8 +50,6 @@ class Memory:
     expires: float | None = None
     supersedes: tuple[str, ...] = ()
     superseded_by: str = ""
-    statement_of: str = ""  # the document for one of whose statements it is the evidence
-    judged: str = ""  # if that is false, the claim and the body are its correction
     exact_names: bool = False  # no unsealed anchor abbreviates its declaration's name
     error: str = ""
     claim_seal: str = ""  # of the claim as it was worded when its evidence was taken
@@ -62,6 +60,8 @@ class Memory:
     kept_with: tuple[str, ...] = ()  # ids of memories that only seem to clash with it
     overruled: tuple[str, ...] = ()  # contradictions that somebody has found to be misread
     when: tuple[str, ...] = ()  # phrases for the tasks and symptoms to which it matters
+    statement_of: str = ""  # the document for one of whose statements it is the evidence
+    judged: str = ""  # if that is false, the claim and the body are its correction
 
     @property
     def local(self) -> bool:

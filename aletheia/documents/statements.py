@@ -9,15 +9,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-import textwrap
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from markdown_it import MarkdownIt
 
 from aletheia.documents.document import CODE, ITEM, PARAGRAPH, ROW, Document, Passage
-from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError
 
 _INLINE = MarkdownIt()
@@ -134,20 +133,34 @@ def rewritten(source: str, statement: Statement, correction: str) -> str:
     """Return a file's text with a correction in the statement's place, and no other change."""
     line_starts = [0, *(end.end() for end in _LINE_END.finditer(source))]
     line_start = line_starts[statement.line - 1]
-    between = rf"(?:[\s>]|{_COMMENT})+"
-    old = re.compile(between.join(map(re.escape, statement.text.split()))).search(
-        source, line_start
-    )
+    words = [f"({re.escape(word)})" for word in statement.text.split()]
+    old = re.compile(rf"(?:[\s>]|{_COMMENT})+".join(words)).search(source, line_start)
     if old is None:
         raise AletheiaError(f"line {statement.line} is written in a way that cannot be replaced")
     if statement.passage.kind == ROW:
         new = _row(old[0], correction)
-    else:
-        margin = re.sub(r"[^>\s]", " ", _LINE_END.split(source[line_start : old.start()])[-1])
+    elif statement.is_code:
         line_end = _LINE_END.search(source)
-        new = _laid_out(statement, correction, margin, line_end[0] if line_end else "\n")
+        margin = _LINE_END.split(source[line_start : old.start()])[-1]
+        new = _block(statement.text, correction, margin, line_end[0] if line_end else "\n")
+    else:
+        new = _prose(old, correction)
     comments = [each for each in re.findall(_COMMENT, old[0]) if each not in new + statement.text]
     return source[: old.start()] + " ".join([new, *comments]) + source[old.end() :]
+
+
+def _prose(old: re.Match[str], correction: str) -> str:
+    """Replace the words that differ, keeping the line breaks between the others."""
+    words = correction.split()
+    ends = range(1, len(old.groups()))
+    old_gaps = [*(old.string[old.end(group) : old.start(group + 1)] for group in ends), " "]
+    gaps: list[str] = []  # after each word
+    for _, old_start, old_end, start, end in SequenceMatcher(
+        None, old.groups(), words
+    ).get_opcodes():
+        kept = old_gaps[old_start:old_end]
+        gaps += ([" "] * (end - start) + kept)[len(kept) :]
+    return "".join(word + gap for word, gap in zip(words, [*gaps[:-1], ""], strict=True))
 
 
 def _row(old: str, correction: str) -> str:
@@ -159,17 +172,9 @@ def _row(old: str, correction: str) -> str:
     return "|".join(parts)
 
 
-def _laid_out(statement: Statement, correction: str, margin: str, line_end: str) -> str:
-    old_lines = statement.passage.text.split("\n")
-    if statement.is_code:
-        own_indent = len(statement.text) - len(statement.text.lstrip())
-        margin = margin[: len(margin) - own_indent]
-        first, *rest = correction.lstrip().split("\n")
-        return line_end.join([first, *((margin + line).rstrip() for line in rest)])
-    if len(old_lines) == 1:
-        return correction
-    width = max(map(len, old_lines))
-    lines = textwrap.wrap(correction, width, break_long_words=False, break_on_hyphens=False)
-    # A line that happens to start with a dash or a number would open a list.
-    is_whole = len(parse("", "\n".join(lines)).passages) == 1
-    return (line_end + margin).join(lines) if is_whole else correction
+def _block(old: str, correction: str, margin: str, line_end: str) -> str:
+    """Indent the lines as the block is, whose first word comes after `margin`."""
+    own_indent = len(old) - len(old.lstrip())
+    margin = margin[: len(margin) - own_indent]
+    first, *rest = correction.strip().split("\n")
+    return line_end.join([first, *(margin + line if line else margin.rstrip() for line in rest)])

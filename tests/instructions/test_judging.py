@@ -14,7 +14,7 @@ DOCUMENT = """\
 
 Facts:
 
-- `MAX_TRIES` limits an upload to 3 tries.
+- An upload gets 3 tries, by `MAX_TRIES`.
 - The `checksum` of a blob is its
   sum modulo 251.
 - Be kind to reviewers.
@@ -23,7 +23,7 @@ Facts:
 python -m app
 ```
 """
-CORRECTION = "`MAX_TRIES` limits an upload to 5 tries."
+CORRECTION = "An upload gets 5 tries, by `MAX_TRIES`."
 
 
 def answer(repo, *answers, code=0):
@@ -188,6 +188,26 @@ def test_a_correction_changes_no_other_byte(app, encoding, line_end):
     assert all(report.fixed for report in app.project.audit(fix=True).reports)
     assert file.read_bytes() == text.replace("3", "5").encode(encoding)
     assert [entry.text for entry in app.project.queue(code=True).entries] == ["Top é", "Run it"]
+
+
+@pytest.mark.parametrize(
+    ("old", "correction", "new"),
+    [
+        (
+            "**Tries:** 3  \n**Kind:** x\n",
+            "**Tries:** up to 5 **Kind:** x",
+            "**Tries:** up to 5  \n**Kind:** x\n",
+        ),
+        ("+ It tries <!-- a --> 3 times\n", "- It loops", "+ It loops <!-- a -->\n"),
+        ("a | b\n-|-\ntries | 3\n", "| tries | 5 |", "a | b\n-|-\ntries | 5\n"),
+    ],
+)
+def test_a_correction_takes_the_form_of_its_statement(app, old, correction, new):
+    app.write("CLAUDE.md", old)
+    [entry] = app.project.queue().entries
+    list(app.project.answer_all([Answer(entry.id, "false", "app/upload.py:3", (), correction)]))
+    app.project.audit(fix=True)
+    assert app.read("CLAUDE.md") == new
 
 
 def test_init_ends_with_the_prompt_that_fits(repo):
