@@ -114,7 +114,7 @@ C = {
     "function": "void {}({}) {{",
     "parameter": "int {}",
     "local": "int {} = {}",
-    "respellings": (("int delay", "const long delay"), ("int limit", "long limit")),
+    "respellings": (("int delay", "const int delay"), ("int limit", "long limit")),
 }
 C_CONDITIONALS = (
     "ready && @;",

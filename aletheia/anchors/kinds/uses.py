@@ -72,8 +72,6 @@ class Uses(Anchor):
             comparisons = [self._comparison(evidence, each) for each in self._quotes(evidence)]
             differences = [each for one in comparisons if one for each in one.differences()]
         except Unreadable as error:
-            if self.version == _INCOMPLETE and not self.dependencies:
-                return CheckResult([])
             return CheckResult([], (Unexamined(f"what the quoted code uses is unknown: {error}"),))
         hunks = dict.fromkeys(tuple(lines) for _, lines in differences)
         doubts = tuple(reason for reason, _ in differences)
@@ -126,6 +124,8 @@ class Uses(Anchor):
         return [each for each in quotes if each in followed] or quotes[:1]
 
     def _comparison(self, evidence: Evidence, quote: Quoted) -> Comparison | None:
+        if self.version != VERSION and not self.dependencies:
+            return None
         try:
             status = standing_of(evidence, quote)
         except AletheiaError:
