@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 
 VERIFIED = "verified"
 MOVED = "moved"
 UNVERIFIABLE = "unverifiable"
 STALE = "stale"
+ABSENT = "absent"  # a personal memory, in a project where it does not apply
 
 # The strongest evidence that a memory has.
 CODE = "code"
@@ -37,7 +39,7 @@ class Memory:
     """What a memory's file says. If the file cannot be read, `error` says why."""
 
     id: str
-    file: str  # relative to the project's root
+    file: str  # relative to the project's root, unless it is personal
     claim: str = ""
     anchors: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -64,8 +66,13 @@ class Memory:
     judged: str = ""  # if that is false, the claim and the body are its correction
 
     @property
+    def personal(self) -> bool:
+        return os.path.isabs(self.file)
+
+    @property
     def local(self) -> bool:
-        return self.file.rpartition("/")[0].endswith(("/local", "/local/archive"))
+        is_in_local = self.file.rpartition("/")[0].endswith(("/local", "/local/archive"))
+        return is_in_local and not self.personal
 
     @property
     def archived(self) -> bool:

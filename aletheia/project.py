@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, NoStore
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
-from aletheia.memory.recall import Recall, recall
+from aletheia.memory.recall import Recall, recall_from
 from aletheia.memory.session import Session
+from aletheia.memory.stores import Stores
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT
 from aletheia.repo import paths
 from aletheia.workspace import Workspace
@@ -48,7 +50,7 @@ class Project:
     """A folder of code and its store of memories."""
 
     def __init__(self, root: Folder) -> None:
-        self.root = os.path.realpath(root)
+        self.root = self._start = os.path.realpath(root)
 
     @classmethod
     def open(cls, start: Folder | None = None) -> Project:
@@ -60,9 +62,14 @@ class Project:
 
     @classmethod
     def around(cls, start: Folder | None = None) -> Project:
-        """Do as `open`, but with no store take the work tree or folder, for `map` and `audit`."""
+        """Do as `open`, but with no store take the work tree or folder.
+
+        That is enough for `map`, `audit` and personal memories.
+        """
         folder = paths.start_folder(start)
-        return cls(paths.find_root(folder) or paths.find_top(folder) or folder)
+        project = cls(paths.find_root(folder) or paths.find_top(folder) or folder)
+        project._start = folder
+        return project
 
     @classmethod
     def init(cls, folder: Folder | None = None) -> Project:
@@ -93,6 +100,7 @@ class Project:
         keep_body: bool = False,
         shared: bool = False,
         when: Sequence[str] = (),
+        personal: bool = False,
     ) -> Saved:
         """Save one claim. Raises Conflict if it repeats or contradicts an active memory."""
         from aletheia.memory.draft import Draft
@@ -115,6 +123,7 @@ class Project:
             keep_body=keep_body,
             shared=shared,
             when=when,
+            personal=personal,
         )
         [outcome] = self.remember_all([draft])
         if isinstance(outcome, AletheiaError):
@@ -123,13 +132,15 @@ class Project:
 
     def remember_all(self, drafts: Iterable[Draft]) -> Iterator[Saved | AletheiaError]:
         """Save each draft on its own as it is drawn, yielding what was saved or why not."""
+        from aletheia.memory.draft import as_list
         from aletheia.memory.remember import MemorySaver
 
-        with self._workspace() as workspace:
-            saver = MemorySaver(workspace)
+        saver_for = cache(MemorySaver)
+        with self._stores() as stores:
             for draft in drafts:
                 try:
-                    yield saver.save(draft)
+                    workspace = stores.to_save_in(draft.personal, as_list(draft.supersedes))
+                    yield saver_for(workspace).save(draft)
                 except AletheiaError as error:
                     yield error
 
@@ -153,17 +164,22 @@ class Project:
         question = Question(
             query, budget, limit, full, stale, tag, within, by_meaning=True, closest=True
         )
-        conversation = Session(self.root, session)
-        with self._workspace() as workspace:
-            answer = recall(workspace, question, conversation)
-        for verdict in answer.hidden_stale:
-            conversation.withdraw(verdict.memory.file)
-        conversation.save()
+        with self._stores() as stores:
+            sessions = {
+                workspace: Session(self.root, session, personal=workspace.store.is_personal)
+                for workspace in stores.all()
+            }
+            answer = recall_from(sessions, question)
+        for conversation in sessions.values():
+            for verdict in answer.hidden_stale:
+                conversation.withdraw(verdict.memory.file)
+            conversation.save()
         return answer
 
     def get(self, memory_id: str) -> Verdict:
         """Check one memory, archived or not, by its id or a unique prefix of it."""
-        with self._workspace() as workspace:
+        with self._stores() as stores:
+            workspace = stores.holding(memory_id)
             return workspace.checker.verdict(workspace.store.find(memory_id))
 
     def verify(self) -> list[Verdict]:
@@ -265,8 +281,8 @@ class Project:
         """Confirm one memory, and with `pin` anchor what its claim states."""
         from aletheia.memory.confirm import confirm
 
-        with self._workspace() as workspace:
-            return confirm(workspace, [memory_id], pin=pin, ttl=ttl)[0]
+        with self._stores() as stores:
+            return confirm(stores.grouped([memory_id]), pin=pin, ttl=ttl)[0]
 
     def review(self, *, all: bool = False) -> list[Concern]:
         """List the memories that need a decision; `all` adds the edited and the weakly anchored."""
@@ -294,22 +310,23 @@ class Project:
         from aletheia.memory.confirm import confirm
         from aletheia.memory.draft import as_list
 
-        with self._workspace() as workspace:
-            return confirm(workspace, as_list(ids), as_list(cite), force=force, when=when)
+        with self._stores() as stores:
+            return confirm(stores.grouped(as_list(ids)), as_list(cite), force=force, when=when)
 
     def forget(self, memory_id: str) -> Memory:
         """Move a memory to the archive."""
-        from aletheia.memory.forget import forget
-
-        with self._workspace() as workspace:
-            return forget(workspace, memory_id)
+        return self.forget_all([memory_id])[0]
 
     def forget_all(self, ids: Sequence[str] = (), *, tag: str | None = None) -> list[Memory]:
         """Archive these memories, and all with this tag. An unknown id changes nothing."""
         from aletheia.memory.forget import forget_all
 
-        with self._workspace() as workspace:
-            return forget_all(workspace, ids, tag)
+        with self._stores() as stores:
+            groups = stores.grouped(ids)
+            archived = []
+            for workspace in groups if tag is None else reversed(stores.all()):
+                archived += forget_all(workspace, groups.get(workspace, ()), tag)
+            return archived
 
     def stats(self) -> Stats:
         """Count memories by verdict, anchor kind, tag, source and file."""
@@ -338,12 +355,15 @@ class Project:
         with Workspace(self.root) as workspace:
             return code_map(workspace.symbols, workspace.git, topic, budget, progress)
 
+    def _stores(self) -> Stores:
+        return Stores(self.root, self._workspace)
+
     def _workspace(self) -> Workspace:
         if not os.path.isdir(os.path.join(self.root, paths.MEMORIES)):
             from aletheia.store.absence import refuse_left_out
 
             if not paths.has_store(self.root):
-                raise _no_store(self.root)
+                raise _no_store(self._start)
             refuse_left_out(self.root)  # its cache may have stayed behind
         return Workspace(self.root)
 
@@ -356,8 +376,9 @@ class Project:
         tag: str | None = None,
         path: str | None = None,
     ) -> list[Verdict]:
-        """Check the memories of one state, kind, tag or place, and give them in order of id."""
+        """Check the memories of one state, kind, tag or place, by id, the personal last."""
         from aletheia.memory.listing import listing
 
-        with self._workspace() as workspace:
-            return listing(workspace, state, kind, tag, path)
+        with self._stores() as stores:
+            listings = [listing(workspace, state, kind, tag, path) for workspace in stores.all()]
+        return [verdict for verdicts in listings for verdict in verdicts]

@@ -9,10 +9,11 @@ from aletheia.repo.disk import Disk
 from aletheia.repo.git.listing import Lister
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import has_store
-from aletheia.repo.state import cache_folder
+from aletheia.repo.state import cache_folder, personal_cache_folder
 from aletheia.repo.view import View
 from aletheia.store.carry_over import carry_over_state
 from aletheia.store.dependents import Dependents, DependentsTable
+from aletheia.store.personal import PersonalStore
 from aletheia.store.reader import Parsed, Store
 from aletheia.store.search import Search
 
@@ -31,7 +32,8 @@ class _State:
         self.lister.disk.close()
 
 
-_kept: dict[str, _State] = {}  # by root, the least recently used first; none that is in use
+# By root and whether it is personal, the least recently used first; none that is in use.
+_kept: dict[tuple[str, bool], _State] = {}
 _most_kept = 0
 
 
@@ -50,9 +52,11 @@ def _drop_oldest() -> None:
         _kept.pop(next(iter(_kept))).close()
 
 
-def _state_of(root: str) -> _State:
+def _state_of(root: str, is_personal: bool) -> _State:
     folder = cache_folder(root) if has_store(root) else None
-    if state := _kept.pop(root, None):
+    if is_personal:
+        folder = personal_cache_folder(root)
+    if state := _kept.pop((root, is_personal), None):
         if state.cache.is_still_in(folder):
             state.lister.disk.refresh()
             return state
@@ -63,10 +67,14 @@ def _state_of(root: str) -> _State:
 class Workspace:
     """It sees every edit that was finished before it was opened. Use it in a `with`."""
 
-    def __init__(self, root: str, deadline: Deadline | None = None) -> None:
+    def __init__(
+        self, root: str, deadline: Deadline | None = None, *, personal: bool = False
+    ) -> None:
+        """With `personal`, its store is the user's own in place of the project's."""
         self.root = root
+        self._key = (root, personal)
         carry_over_state(root)
-        self._state = state = _state_of(root)
+        self._state = state = _state_of(root, personal)
         self._is_open = True
         self.cache = state.cache
         self.tree = WorkTree(root, self.cache, state.lister)
@@ -74,7 +82,7 @@ class Workspace:
         self.view = View(self.tree, self.cache, deadline, self.tree.private_paths)
         self.checker = Checker(self.view)
         self.symbols = self.checker.symbols
-        self.store = Store(self.view, self.tree, state.memories)
+        self.store = (PersonalStore if personal else Store)(self.view, self.tree, state.memories)
         self.search = Search(self.store)
         self.dependents = Dependents(self.store, state.dependents)
 
@@ -82,15 +90,15 @@ class Workspace:
         """Return the memories as they are now, for a writer that has just taken the lock."""
         self._state.lister.disk.refresh()
         tree = WorkTree(self.root, self.cache, self._state.lister)
-        return Store(self.view.of(tree), tree, self._state.memories)
+        return type(self.store)(self.view.of(tree), tree, self._state.memories)
 
     def close(self) -> None:
         if not self._is_open:
             return
         self._is_open = False
-        if _most_kept and self.cache.path and self.root not in _kept:
+        if _most_kept and self.cache.path and self._key not in _kept:
             self.cache.save()
-            _kept[self.root] = self._state
+            _kept[self._key] = self._state
             _drop_oldest()
         else:
             self._state.close()

@@ -10,6 +10,7 @@ With --off-topic, other projects' commit subjects are asked too: what they find 
 """
 
 import argparse
+import os
 import re
 import subprocess
 import tempfile
@@ -86,6 +87,7 @@ def main():
     parser.add_argument("--semantic", action="store_true", help="with the model")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["ALETHEIA_PERSONAL"] = f"{folder}/.git/personal"  # none, and not the user's
         project, names = fill_store(options.clone, DATA / f"{options.data}_memories.tsv", folder)
         if options.semantic:
             semantic.turn_on(Path(project.root), None, None)

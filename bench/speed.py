@@ -421,10 +421,10 @@ def measure_all(subjects, options, scratch):
 
 def main():
     options = read_options()
-    for name in ("CI", "ALETHEIA_BACKGROUND"):
+    for name in ("CI", "ALETHEIA_BACKGROUND", "ALETHEIA_PERSONAL"):
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        os.environ["HOME"] = scratch
+        os.environ["HOME"] = os.environ["XDG_DATA_HOME"] = scratch
         folder = (options.keep or Path(scratch)).resolve()
         stores = [(ALETHEIA, "quotes", ALETHEIA, with_quotes)]
         if options.beside:

@@ -146,12 +146,11 @@ def scratch_home(tmp_path_factory, monkeypatch):
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
     for name in list(os.environ):
-        if name.startswith(
-            ("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_CONFIG_HOME")
-        ):
+        if name.startswith(("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))  # for platformdirs
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("ALETHEIA_DEBUG", "1")
     monkeypatch.setenv("ALETHEIA_BACKGROUND", "0")  # on a busy machine, any hook may be late

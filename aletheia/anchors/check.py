@@ -15,6 +15,7 @@ from aletheia.clock import DAY
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
 from aletheia.model import (
+    ABSENT,
     ACTIVE,
     CODE,
     EXISTENCE,
@@ -47,8 +48,21 @@ class Checker:
         return self._verdict(memory, self.states(memory))
 
     def _verdict(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
+        if memory.personal:
+            return self._verdict_on_personal(memory, states)
         verdict = self._verdict_on_claim(memory, states)
         return with_statement(self.view, verdict) if memory.statement_of else verdict
+
+    def _verdict_on_personal(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
+        """Its anchors say where it applies, so they make it neither verified nor stale."""
+        states = tuple(
+            replace(state, freshness=ABSENT) if state.freshness == STALE else state
+            for state in states
+        )
+        if any(state.freshness == ABSENT for state in states):
+            return Verdict(memory, ABSENT, anchors=states)
+        verdict = self._verdict_on_claim(memory, ())
+        return replace(verdict, anchors=states, basis=NO_BASIS, doubts=())
 
     def _verdict_on_claim(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
         if memory.error:
@@ -78,7 +92,7 @@ class Checker:
         It is never to be served, only compared with a verdict that was.
         """
         evidence = self.evidence(memory)
-        is_intent = memory.kind != FACT and memory.status == ACTIVE
+        is_intent = memory.kind != FACT and memory.status == ACTIVE and not memory.personal
         if not is_intent or not any(anchor.is_ban for anchor in evidence.anchors):
             return None
         states = [

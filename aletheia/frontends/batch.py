@@ -97,6 +97,8 @@ def _draft(item: object, defaults: Draft) -> Draft:
 def _answer(item: dict[str, Any], defaults: Draft) -> Answer:
     if isinstance(item.get("verdict"), bool):
         item = item | {"verdict": json.dumps(item["verdict"])}
+    if defaults.personal:
+        raise AletheiaError("an answer is about the project, and cannot be personal; drop that")
     blank = Answer("", local=defaults.local, shared=defaults.shared, force=defaults.force)
     try:
         return replace(blank, **checked_keys(item, [field.name for field in fields(Answer)]))

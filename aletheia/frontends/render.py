@@ -12,7 +12,7 @@ from aletheia.anchors.kinds import anchors_with_states
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.memory import verdict_text
-from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
+from aletheia.model import ABSENT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
 from aletheia.repo.git.log import Commit
 from aletheia.store import memory_file, plain_header
 from aletheia.text.display import error_line, one_line, plural, shorten
@@ -47,6 +47,7 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         "edited": verdict.edited,
         "changed_lines": verdict.changed_lines,
         "kind": verdict.memory.kind,
+        "personal": verdict.memory.personal,
         "scopes": list(verdict.memory.scopes),
         "violations": [str(violation) for violation in verdict.violations],
     } | _statement_json(verdict)
@@ -142,7 +143,7 @@ def details_text(verdict: Verdict, paint: Paint = str) -> str:
 
 def tally(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(verdict.freshness for verdict in verdicts)
-    order = (VERIFIED, MOVED, UNVERIFIABLE, STALE)
+    order = (VERIFIED, MOVED, UNVERIFIABLE, STALE, ABSENT)
     parts = ", ".join(f"{counts[name]} {name}" for name in order if counts[name])
     if doubted := len([verdict for verdict in verdicts if verdict.doubts]):
         parts += f"; {doubted} to check"
@@ -170,7 +171,7 @@ def outcome_line(outcome: Outcome, paint: Paint = str) -> str:
 def _receipt(verdict: Verdict, paint: Paint) -> str:
     """Name the memory, with each quoted range and its first line, so that a slip shows."""
     claim = shorten(one_line(verdict.memory.claim), _LONGEST_ECHO)
-    headline = f"{one_line(verdict.id)} {verdict_text.label(verdict, paint)} {claim}"
+    headline = f"{one_line(verdict.id)} {verdict_text.labels(verdict, paint)} {claim}"
     places = _quotes(verdict, _LONGEST_ECHO // 2)
     return f"{headline} ({', '.join(places)})" if places else headline
 

@@ -24,16 +24,19 @@ from aletheia.install.parts import (
     is_installed,
 )
 from aletheia.install.shared_files import Part, SharedFile, read_head
+from aletheia.model import ABSENT, STALE
 from aletheia.project import Project
 from aletheia.repo.cache import Cache
 from aletheia.repo.git.command import Git
 from aletheia.repo.hook_log import recent_failures
-from aletheia.repo.paths import CACHE, LOCAL, MEMORIES, STORE, find_top
+from aletheia.repo.paths import CACHE, LOCAL, MEMORIES, STORE, find_top, folder_of
 from aletheia.repo.state import HOOK_LOG, cache_folder, state_file
 from aletheia.server import control
+from aletheia.store import personal
 from aletheia.store.absence import left_out
 from aletheia.store.semantic.choice import chosen_folder
 from aletheia.text.display import plural
+from aletheia.workspace import Workspace
 
 Level = Literal["ok", "note", "fault"]
 
@@ -61,6 +64,7 @@ def examine(root: Path) -> Iterator[Diagnosis]:
     """Yield the diagnoses in order. A check that fails is a fault, and the others still run."""
     checks = (
         ("store", _store),
+        ("personal", _personal),
         ("cache", _cache),
         ("daemon", _daemon),
         ("recall", _model),
@@ -105,6 +109,28 @@ def _store(root: Path) -> Iterator[Diagnosis]:
         if git.in_repository and git.run("ls-files", folder):
             remedy = f"run `git rm -r --cached {folder}`"
             yield Diagnosis("fault", "store", f"git tracks files in {folder}/", remedy)
+
+
+def _personal(root: Path) -> Iterator[Diagnosis]:
+    verdicts = []
+    if personal.exist():
+        with Workspace(str(root), personal=True) as workspace:
+            verdicts = workspace.checker.verdicts(workspace.store.active())
+    for number, folder in enumerate(personal.folders()):
+        own = [verdict for verdict in verdicts if folder_of(verdict.memory.file) == folder]
+        if trouble := personal.trouble_with(folder):
+            yield Diagnosis("fault", "personal", trouble)
+        elif not os.path.isdir(folder):
+            yield Diagnosis("ok", "personal", f"none; `remember --personal` will create {folder}")
+        else:
+            served = [each for each in own if each.freshness not in (ABSENT, STALE)]
+            count = f"{plural(len(own), 'memory', 'memories')} in {folder}"
+            yield Diagnosis("ok", "personal", f"{count}, {len(served)} served here")
+            if number == 0 and not os.access(folder, os.W_OK):
+                remedy = f"make it writable, or put another first in {personal.VARIABLE}"
+                yield Diagnosis("note", "personal", f"{folder} is read-only", remedy)
+        for error in filter(None, (verdict.memory.error for verdict in own)):
+            yield Diagnosis("fault", "personal", error, "mend the file, or delete it")
 
 
 def _cache(root: Path) -> Iterator[Diagnosis]:

@@ -20,7 +20,7 @@ from aletheia.memory.conflicts import clashes
 from aletheia.memory.draft import checked_cues
 from aletheia.memory.renewal import Confirmer
 from aletheia.model import Memory, Note, Saved
-from aletheia.store.writer import Writer
+from aletheia.store.personal import writer_for
 from aletheia.workspace import Workspace
 
 HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value removes its key
@@ -58,8 +58,7 @@ class Plan:
 
 
 def confirm(
-    workspace: Workspace,
-    prefixes: Sequence[str],
+    groups: dict[Workspace, list[str]],
     cite: Sequence[str] = (),
     *,
     force: bool = False,
@@ -67,19 +66,46 @@ def confirm(
     ttl: str | None = None,
     when: Sequence[str] = (),
 ) -> list[Saved]:
-    """Take each memory's evidence afresh. If one cannot hold, this raises and changes nothing."""
+    """Take each memory's evidence afresh. If one cannot hold, this raises and changes nothing.
+
+    `groups` has the ids, by the workspace that holds them.
+    """
     life = parse_duration(ttl) if ttl else None
     cues = checked_cues(when)
     if not force:
         sharing.refuse_written_credentials(cues)
-    if not prefixes:
+    if not groups:
         raise AletheiaError("give the id of a memory to confirm; `aletheia review` lists them")
+    plans = {
+        workspace: _plans(workspace, prefixes, cite, cues, life, force=force, pin=pin)
+        for workspace, prefixes in groups.items()
+    }
+    confirmed = []
+    for workspace, its_plans in plans.items():
+        files = carry_out(workspace, its_plans)
+        store = workspace.current_store()
+        for file, plan in zip(files, its_plans, strict=True):
+            confirmed.append(Saved.of(workspace.checker.verdict(store.load(file)), plan.notes))
+    return confirmed
+
+
+def _plans(
+    workspace: Workspace,
+    prefixes: list[str],
+    cite: Sequence[str],
+    cues: list[str],
+    life: float | None,
+    *,
+    force: bool,
+    pin: bool,
+) -> list[Plan]:
     memories = list(dict.fromkeys(map(workspace.store.find, prefixes)))
     confirmer = Confirmer(workspace)
     plans = {}
     for memory in memories:
         try:
-            side, content = (memory.error and merging.resolved(workspace, memory)) or (memory, None)
+            may_merge = memory.error and not memory.personal
+            side, content = (may_merge and merging.resolved(workspace, memory)) or (memory, None)
             _require_confirmable(workspace, side)
             sealed, baseline = confirmer.retake(side, cite, force=force, pin=pin)
             plan = _plan(side, sealed, baseline, life)
@@ -96,14 +122,12 @@ def confirm(
         kept_with = {clash.other.id, *plan.changes.get("kept_with", plan.memory.kept_with)}
         plan.changes["kept_with"] = sorted(kept_with)
         plan.notes.append(KeptWith(clash.other.id))
-    files = carry_out(workspace, list(plans.values()))
-    store = workspace.current_store()
-    verdicts = [workspace.checker.verdict(store.load(file)) for file in files]
-    return [Saved.of(verdict, plans[verdict.id].notes) for verdict in verdicts]
+    return list(plans.values())
 
 
 def _require_confirmable(workspace: Workspace, memory: Memory) -> None:
-    if memory.archived and any(each.memory == memory for each in contested(workspace)):
+    may_return = memory.archived and not memory.personal
+    if may_return and any(each.memory == memory for each in contested(workspace)):
         return
     if memory.error:
         raise AletheiaError(memory.error)
@@ -124,7 +148,7 @@ def _plan(memory: Memory, sealed: Sealed, baseline: tuple[str, ...], life: float
 
 def carry_out(workspace: Workspace, plans: list[Plan]) -> list[str]:
     """Carry out the plans, and return each memory's file."""
-    writer = Writer(workspace.root)
+    writer = writer_for(workspace.root, workspace.store)
     files = []
     with writer.lock():
         store = workspace.current_store()

@@ -15,7 +15,7 @@ BODY_TOO_LONG = "the body is over the limit of 64 KiB; shorten it, or point to a
 _LONGEST_LABEL = 100
 _MOST_CUES, _LONGEST_CUE = 12, 300
 _LISTS = ("anchors", "cite", "scope", "tags", "supersedes", "when")
-_FLAGS = ("pin", "local", "force", "keep_body", "shared")
+_FLAGS = ("pin", "local", "force", "keep_body", "shared", "personal")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Draft:
     keep_body: bool = False
     shared: bool = False
     when: Sequence[str] = ()
+    personal: bool = False
 
 
 def checked(draft: Draft) -> Draft:

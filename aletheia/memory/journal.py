@@ -13,7 +13,7 @@ from aletheia.memory.session import file_name, remove_old_files
 from aletheia.repo import paths, records
 from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.git import submodules
-from aletheia.repo.state import clone_folder
+from aletheia.repo.state import clone_folder, user_folder
 
 # Not every client says when a conversation ends.
 _LIVE_FOR_SECONDS = 30 * 60
@@ -106,7 +106,7 @@ def trees_in_use(folder: str) -> list[str]:
     These are of the clone that `folder` is in, and known only where the hook is installed.
     """
     home = _folder_of_journals(folder)
-    if home is None or not os.path.isdir(home):
+    if not os.path.isdir(home):
         return []
     places: list[list[Any]] = []
     for name in os.listdir(home):
@@ -124,11 +124,11 @@ def _live(places: Any) -> dict[str, list[Any]]:
         return {}
 
 
-def _folder_of_journals(folder: str) -> str | None:
+def _folder_of_journals(folder: str) -> str:
     top = submodules.outermost_top(folder)
     root = top or paths.find_root(folder)
     if root is None:
-        return None
+        return os.path.join(user_folder(folder), "conversations")
     return os.path.normpath(os.path.join(root, clone_folder(root), "conversations"))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from aletheia.errors import OutOfTime
 from aletheia.memory.candidates import Candidates, Question
@@ -39,16 +40,31 @@ class Recall:
 
 def recall(workspace: Workspace, question: Question, session: Session) -> Recall:
     """Answer the question and tell `session` of the hits; saving it is left to the caller."""
-    candidates = Candidates(workspace, question)
-    answer = _chosen(_checked(workspace, candidates, session), question, session)
+    return recall_from({workspace: session}, question)
+
+
+def recall_from(sessions: dict[Workspace, Session], question: Question) -> Recall:
+    """Do as `recall` for several stores. Their scores do not compare, so they take turns."""
+    found = {workspace: Candidates(workspace, question) for workspace in sessions}
+    verdicts = _in_turns([_checked(each, found[each], sessions[each]) for each in found])
+    answer = _chosen(verdicts, question, list(sessions.values()))
     dealt_with = len(answer.hits) + len(answer.hidden_stale) + answer.already_sent + answer.needless
-    answer = replace(answer, omitted=max(0, candidates.count - dealt_with))
-    if question.closest and not candidates.matches and not answer.hits:
-        answer = _with_closest(answer, _checked(workspace, candidates.closest(), None), question)
+    answer = replace(
+        answer, omitted=max(0, sum(each.count for each in found.values()) - dealt_with)
+    )
+    if question.closest and not any(each.matches for each in found.values()) and not answer.hits:
+        closest = _in_turns([_checked(each, found[each].closest(), None) for each in found])
+        answer = _with_closest(answer, closest, question)
     answer = _with_text(answer, question)
-    for verdict in answer.hits:
-        session.tell(verdict)
+    for workspace, session in sessions.items():
+        for verdict in answer.hits:
+            if verdict.memory.personal == workspace.store.is_personal:
+                session.tell(verdict)
     return answer
+
+
+def _in_turns(rankings: list[Iterator[Verdict]]) -> Iterator[Verdict]:
+    return (verdict for turn in zip_longest(*rankings) for verdict in turn if verdict)
 
 
 def _checked(
@@ -75,7 +91,7 @@ def _checked(
     yield from (verdict for verdict, _ in held)
 
 
-def _chosen(verdicts: Iterable[Verdict], question: Question, session: Session | None) -> Recall:
+def _chosen(verdicts: Iterable[Verdict], question: Question, sessions: list[Session]) -> Recall:
     """Take verdicts until the limit, the budget or the time is used up."""
     hits: list[Verdict] = []
     hidden: list[Verdict] = []
@@ -90,7 +106,7 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, session: Session | 
                 needless += 1
             elif verdict.stale and not question.stale and not is_loaded:
                 hidden.append(verdict)
-            elif session and session.knows(verdict):
+            elif any(session.knows(verdict) for session in sessions):
                 already_sent += 1
             elif room.take(line(verdict, with_body=question.full)):
                 hits.append(verdict)
@@ -121,7 +137,7 @@ def _only_repeats(verdict: Verdict) -> bool:
 
 def _with_closest(answer: Recall, verdicts: Iterable[Verdict], question: Question) -> Recall:
     """Add the closest. No session counts them as sent, so a real match still brings them."""
-    closest = _chosen(verdicts, replace(question, limit=min(question.limit, _MOST_CLOSEST)), None)
+    closest = _chosen(verdicts, replace(question, limit=min(question.limit, _MOST_CLOSEST)), [])
     hidden = answer.hidden_stale + closest.hidden_stale
     return replace(answer, closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
 

@@ -12,7 +12,7 @@ from aletheia.anchors.notes import AboutEveryPlace
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
-from aletheia.memory import rules, sharing
+from aletheia.memory import personal, rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.suggestions import suggestions_for
@@ -20,7 +20,7 @@ from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import ACTIVE, FACT, LESSON, RULE, SUPERSEDED, Memory, Note, Saved
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
-from aletheia.store.writer import Writer
+from aletheia.store.personal import writer_for
 from aletheia.text.display import shorten
 from aletheia.workspace import Workspace
 
@@ -28,9 +28,11 @@ from aletheia.workspace import Workspace
 @dataclass(frozen=True)
 class Unanchored(Note):
     ttl: str | None
+    is_personal: bool
 
     def worded(self, memory_id: str) -> str:
-        return f"no anchor checks this, so it ranks low and expires in {self.ttl or '90 days'}"
+        text = f"no anchor checks this, so it ranks low and expires in {self.ttl or '90 days'}"
+        return f"{text}; a preference lasts as --kind rule" if self.is_personal else text
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,15 @@ class MemorySaver:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._sealer = Sealer(workspace.symbols, workspace.root)
-        self._writer = Writer(workspace.root)
+        self._writer = writer_for(workspace.root, workspace.store)
         self._rivals: Rivals | None = None
         self._revision = b""
 
     def save(self, draft: Draft) -> Saved:
         draft = checked(draft)
         life = parse_duration(draft.ttl) if draft.ttl else None
-        scopes = rules.checked_scopes(self._workspace.view, self._workspace.root, draft.scope)
+        view, root = self._workspace.view, self._workspace.root
+        scopes = rules.checked_scopes(view, root, draft.scope, must_fit=not draft.personal)
         sealed, baseline = self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
@@ -76,14 +79,14 @@ class MemorySaver:
         elif not sealed.anchors:
             if draft.pin:
                 notes += suggestions_for(self._workspace, draft.claim)
-            notes += [Unanchored(draft.ttl)] if draft.kind == FACT else []
+            notes += [Unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
             life = life or UNANCHORED_LIFE
-        if draft.kind == FACT and (sites := suggested_sites(draft.claim, sealed.anchors)):
+        is_about_code = draft.kind == FACT and not draft.personal
+        if is_about_code and (sites := suggested_sites(draft.claim, sealed.anchors)):
             notes.append(AboutEveryPlace(sites))
         now = int(time.time())
         with self._writer.lock():
             replaced = self._to_supersede(draft)
-            view = self._workspace.view
             is_local = sharing.is_local(view, draft, sealed.anchors, replaced, notes)
             memory_id = self._writer.new_id()
             memory = Memory(
@@ -113,11 +116,15 @@ class MemorySaver:
                 self._refuse_conflict(memory)
             self._write(memory, replaced)
         notes += [Retired(old.id) for old in replaced]
-        return Saved.of(self._workspace.checker.verdict(memory), notes)
+        verdict = self._workspace.checker.verdict(memory)
+        return Saved.of(verdict, notes + personal.notes_on(verdict))
 
     def _evidence(self, draft: Draft) -> tuple[Sealed, tuple[str, ...]]:
         """Return the draft's anchors, and the baseline if it is a rule."""
         workspace = self._workspace
+        if draft.personal:
+            sharing.refuse_project_code(draft.anchors, draft.cite, draft.pin)
+            return personal.conditions(workspace.root, draft.anchors), ()
         bans: list[Anchor] = []
         specs = draft.anchors
         if draft.kind == RULE:
@@ -162,11 +169,12 @@ class MemorySaver:
         header = header_of(memory)
         # It names no successor and no time, so that two branches that do this agree.
         retirement = {"status": SUPERSEDED}
-        for old in replaced:
+        rewritten = [old for old in replaced if self._writer.may_change(old.file)]
+        for old in rewritten:
             self._writer.updated(old, retirement)  # fail before anything is written
         # The new one first: it retires the others even if a crash comes in between.
         self._writer.create(memory.file, header, memory.body)
-        for old in replaced:
+        for old in rewritten:
             self._writer.update(old, retirement)
         self._revision = self._writer.revision()
         if self._rivals:

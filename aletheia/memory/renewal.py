@@ -67,6 +67,9 @@ class Confirmer:
 
         The doubts beside the anchors are those that have been overruled.
         """
+        if memory.personal:
+            sharing.refuse_project_code((), cite, pin)
+            return Sealed(all_anchors(memory), []), ()
         notes: list[Note] = []
         if cite:
             evidence = self._with_citations(memory, cite, notes)

@@ -28,8 +28,10 @@ class Excused(Note):
         return f"its baseline excuses {count} ({places}); only a new one fails"
 
 
-def checked_scopes(view: View, root: str, typed: Sequence[str]) -> tuple[str, ...]:
-    """Return the scopes as they are stored. Raises for one that fits no file."""
+def checked_scopes(
+    view: View, root: str, typed: Sequence[str], *, must_fit: bool = True
+) -> tuple[str, ...]:
+    """Return the scopes as they are stored. Raises for one that must fit a file and does not."""
     scopes = []
     for text in typed:
         if not text.strip():
@@ -37,7 +39,7 @@ def checked_scopes(view: View, root: str, typed: Sequence[str]) -> tuple[str, ..
         scope = Absent.parse_path(text.strip(), root)
         if scope in (".", EVERYWHERE, f"/{EVERYWHERE}", f"{EVERYWHERE}/*"):
             scope = EVERYWHERE
-        elif not globs.files_fitting(view, scope):
+        elif not globs.files_fitting(view, scope) and must_fit:
             raise AletheiaError(
                 f"the scope {text} fits no file; write it as in .gitignore, starting at {root}"
             )

@@ -26,9 +26,11 @@ _LONGEST_SERVED = 512 * 1024
 class Session:
     """Values by key, in a file that is only appended to, so hooks that run at once lose nothing."""
 
-    def __init__(self, root: str, name: str | None) -> None:
+    def __init__(self, root: str, name: str | None, *, personal: bool = False) -> None:
         """Without a name, the session knows nothing, and only counts what it is told."""
         self._root = root
+        if name and personal:  # each store retracts what it has sent, and only that
+            name = f"personal {name}"
         self._path = (
             os.path.join(state_folder(root), SESSIONS, f"{file_name(name)}.jsonl") if name else None
         )
@@ -87,7 +89,7 @@ class Session:
 
     def tell(self, verdict: Verdict) -> None:
         self.set(_SENT + verdict.memory.file, _summary(verdict))
-        if not verdict.stale:
+        if not verdict.stale and not verdict.memory.personal:
             self._served.append(verdict.id)
 
     def withdraw(self, file: str) -> None:

@@ -15,6 +15,8 @@ from aletheia.model import Memory, Note
 from aletheia.repo.view import View
 from aletheia.text import credentials
 
+_CONDITIONS = ("exists", "contains", "absent")
+
 
 @dataclass(frozen=True)
 class KeptLocal(Note):
@@ -30,6 +32,10 @@ def is_local(
     """Tell whether a new memory stays out of git. Raises if it can be neither that nor shared."""
     if draft.local and draft.shared:
         raise AletheiaError("a memory cannot be both local and shared; give one of the two")
+    if draft.personal:
+        if draft.local or draft.shared:
+            raise AletheiaError("a personal memory is neither local nor shared; give only one")
+        return True
     if draft.local:
         cause, remedy = "", "drop --local"
     elif path := private_source(view, anchors):
@@ -49,6 +55,15 @@ def is_local(
     if cause:
         notes.append(KeptLocal(f"{cause}; to share it, {remedy}"))
     return True
+
+
+def refuse_project_code(anchors: Sequence[str], cite: Sequence[str], pin: bool) -> None:
+    """Raise if a personal memory would keep some of a project's text, or a seal of it."""
+    if cite or pin or any(text.strip().partition(":")[0] not in _CONDITIONS for text in anchors):
+        raise AletheiaError(
+            "a personal memory cannot cite or pin code; say where it applies with exists:PATH, "
+            "contains:PATH::REGEX or absent:GLOB::REGEX, or save it in the project instead"
+        )
 
 
 def private_source(view: View, anchors: Sequence[Anchor]) -> str:

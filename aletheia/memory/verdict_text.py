@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 
 from aletheia.model import (
+    ABSENT,
     EXISTENCE,
     FACT,
     FALSE,
@@ -25,7 +26,7 @@ Paint = Callable[[str], str]  # given the word in a label, such as `ok`
 
 _MOST_POINTERS = 6
 _MOST_CHANGED_LINES = 12
-_WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale"}
+_WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale", ABSENT: "?"}
 
 
 def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsize) -> str:
@@ -44,9 +45,16 @@ def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsiz
     return f"[{word}: {shorten(one_line('; '.join(reasons)), longest_reason)}]"
 
 
+def labels(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsize) -> str:
+    """Return the label, and a second one if the memory is personal."""
+    text = label(verdict, paint, longest_reason)
+    where = ": does not apply here" if verdict.freshness == ABSENT else ""
+    return f"{text} [personal{where}]" if verdict.memory.personal else text
+
+
 def headline(verdict: Verdict, paint: Paint = str) -> str:
     claim = defused(" ".join(verdict.memory.claim.split()), is_authors=True)
-    return f"{one_line(verdict.id)} {label(verdict, paint)} {claim}".rstrip()
+    return f"{one_line(verdict.id)} {labels(verdict, paint)} {claim}".rstrip()
 
 
 def line(

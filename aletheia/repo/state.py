@@ -2,14 +2,20 @@
 
 They are in git's own directory, which `git stash`, `git clean` and other tools leave alone. The
 store's ignored folders serve where there is no git, or while a sandbox guards its directory.
+What concerns personal memories, or a project with no store, is in the user's cache folder.
 """
 
 from __future__ import annotations
 
+import hashlib
 import os
+import shutil
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder
 from aletheia.repo.paths import CACHE, LOCAL, has_store
@@ -20,6 +26,7 @@ TASK_MAPS = "task-maps.json"
 SESSIONS = "sessions"
 HOOK_LOG = "hook.log"
 BEFORE_INIT = "before-init"
+_KEPT_FOR = 30 * DAY
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,30 @@ class Checkout:
 
 def state_folder(root: str) -> str:
     """Return the folder in which this work tree's state can be written."""
+    if not has_store(root):
+        return user_folder(root)
     return _writable_in_git(root) or os.path.join(root, os.path.normpath(LOCAL))
+
+
+def user_folder(root: str) -> str:
+    """Return the project's folder in the user's cache, whether it exists or not."""
+    from platformdirs import user_cache_dir  # slow to import
+
+    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    return os.path.join(user_cache_dir("aletheia", appauthor=False), "projects", name)
+
+
+def personal_cache_folder(root: str) -> str:
+    """Return where to index personal memories, and clear away what unused projects have left."""
+    folder = user_folder(root)
+    with suppress(OSError, AletheiaError):
+        if not os.path.isdir(folder):
+            make_ignored_folder(folder)
+            for other in Path(folder).parent.iterdir():
+                if other.stat().st_mtime < time.time() - _KEPT_FOR:
+                    shutil.rmtree(other)
+        os.utime(folder)
+    return os.path.join(folder, "cache")
 
 
 def state_file(root: str, name: str) -> str:

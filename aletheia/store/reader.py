@@ -119,6 +119,8 @@ def _parse(view: View, file: str) -> dict[str, Any]:
 class Store:
     """The work tree's memories, shared and local, each retired if another supersedes it."""
 
+    is_personal = False
+
     def __init__(self, view: View, tree: WorkTree, parsed: Parsed) -> None:
         self.view = view
         self._parsed = parsed
@@ -166,13 +168,18 @@ class Store:
     def active(self) -> list[Memory]:
         return [memory for memory in self.all() if memory.status == ACTIVE]
 
-    def find(self, prefix: str) -> Memory:
-        """Return the memory with this id or unique prefix, looking in the archive too."""
+    def files_named(self, prefix: str) -> list[str]:
+        """Return the file with this id, or else all whose ids start so, in the archive too."""
         wanted = prefix.strip().lower()
         files = [*self.versions(), *self.archived_files()]
         matches = [file for file in files if id_of(file).lower() == wanted][:1]
         if wanted and not matches:
             matches = [file for file in files if id_of(file).startswith(wanted)]
+        return matches
+
+    def find(self, prefix: str) -> Memory:
+        """Return the memory with this id or unique prefix."""
+        matches = self.files_named(prefix)
         ids = sorted({id_of(file) for file in matches})
         if not ids:
             raise AletheiaError(f"no memory has the id {prefix!r}; `aletheia recall` lists them")

@@ -46,7 +46,8 @@ def put_back(files: Collection[str], load: Callable[[str], Memory]) -> dict[str,
 
 def file_before_archiving(archived: str) -> str:
     above = folder_of(folder_of(archived))
-    folder = above if above.endswith("/local") else f"{above}/memories"
+    is_private = above.endswith("/local") or Memory("", archived).personal
+    folder = above if is_private else f"{above}/memories"
     return f"{folder}/{base_name(archived)}"
 
 

@@ -82,6 +82,9 @@ class Writer:
             if not any(self.has(f"{at}/{memory_id}.md") for at in folders):
                 return memory_id
 
+    def may_change(self, file: str) -> bool:
+        return True
+
     def has(self, file: str) -> bool:
         return os.path.lexists(self._path(file))
 
@@ -119,7 +122,8 @@ class Writer:
 
     def archive(self, memory: Memory) -> str:
         """Move the file as it is. A local memory stays local, and nothing is overwritten."""
-        folder = f"{folder_of(memory.file)}/archive" if memory.local else ARCHIVE
+        is_private = memory.local or memory.personal
+        folder = f"{folder_of(memory.file)}/archive" if is_private else ARCHIVE
         file, copy = f"{folder}/{memory.id}.md", 1
         while self.has(file) and not self._are_equal(file, memory.file):
             copy += 1
@@ -145,7 +149,7 @@ class Writer:
         self._announce(target)
         # If a branch empties a folder, git takes it for renamed, and moves what others add to it.
         keeper = self._path(f"{folder_of(memory.file)}/.gitkeep")
-        if not memory.local and not os.path.lexists(keeper):
+        if not (memory.local or memory.personal or os.path.lexists(keeper)):
             write_atomically(keeper, b"")
         try:
             os.makedirs(self._path(folder_of(target)), exist_ok=True)
@@ -164,7 +168,8 @@ class Writer:
         except Malformed as error:
             raise AletheiaError(f"the memory was not written, as {error}") from None
         self._announce(file)
-        write_atomically(self._path(file), data, private=Memory("", file).local)
+        place = Memory("", file)
+        write_atomically(self._path(file), data, private=place.local or place.personal)
 
     def _announce(self, file: str) -> None:
         is_the_clones = self._clone_folder != LOCAL and is_inside(file, self._clone_folder)

@@ -1,5 +1,6 @@
 """A throwaway checkout of a clone, with a store, and the judges' view of its commits."""
 
+import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from aletheia import Project
 def scratch_project(clone):
     with tempfile.TemporaryDirectory() as folder:
         git(clone, "clone", "-q", "--shared", "--no-checkout", ".", folder)
+        os.environ["ALETHEIA_PERSONAL"] = f"{folder}/.git/personal"  # none, and not the user's
         yield Project.init(folder)
 
 

@@ -28,6 +28,7 @@ def test_the_main_job(app):
             "edited": False,
             "changed_lines": [],
             "kind": "fact",
+            "personal": False,
             "scopes": [],
             "violations": [],
         }

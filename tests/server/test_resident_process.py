@@ -211,3 +211,13 @@ def test_it_ends_when_it_is_long_idle_or_its_work_tree_goes(
         shutil.rmtree(served.root)
     assert has_ended(pid)
     assert not os.path.exists(connection.address(str(served.root)))
+
+
+def test_each_request_has_its_own_personal_folder_as_it_is_now(served, tmp_path):
+    mine, env = Repo(tmp_path / "mine"), {"ALETHEIA_PERSONAL": str(tmp_path / "mine")}
+    ask(served, "start")
+    for word in ("first", "later"):
+        mine.write("tip.md", f"---\nclaim: Uploads are retried {word}\n---\n")
+        done = ask(served, word, env=env)
+        assert f"[personal] Uploads are retried {word}" in done.stdout and not done.stderr
+    assert "[personal]" not in ask(served, "without").stdout

@@ -13,7 +13,8 @@ from typing import Any
 import click
 
 from aletheia.repo.paths import start_folder
-from aletheia.text.display import redacted_data
+from aletheia.store import personal
+from aletheia.text.display import one_line, redacted_data
 
 _COLOURS = {
     "ok": "green",
@@ -101,6 +102,11 @@ def echo_json(data: object) -> None:
     text = json.dumps(redacted_data(data), indent=2, ensure_ascii=False)
     unsafe = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     click.echo(re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text))
+
+
+def warn_of_personal_folders() -> None:
+    for trouble in personal.troubles():
+        click.echo(f"note: {one_line(trouble)}", err=True)
 
 
 def progress_line() -> Callable[[int, int], None] | None:

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from aletheia.frontends import render
-from aletheia.frontends.cli.base import command, echo, echo_json, json_option, paint
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    json_option,
+    paint,
+    warn_of_personal_folders,
+)
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.recall import CLOSEST_HEADING, Recall
 from aletheia.memory.verdict_text import line
@@ -40,7 +47,8 @@ from aletheia.text.display import one_line
 @json_option
 def recall(start: str, query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find memories that still hold, with today's lines."""
-    answer = Project.open(start).recall(" ".join(query), **options)
+    answer = Project.around(start).recall(" ".join(query), **options)
+    warn_of_personal_folders()
     if as_json:
         echo_json(_recall_json(answer, with_bodies=options["full"]))
     elif answer.text:
@@ -71,7 +79,7 @@ def _recall_json(answer: Recall, with_bodies: bool) -> dict[str, Any]:
 @json_option
 def get(start: str, memory_id: str, as_json: bool) -> None:
     """Show one memory in full, with the state of each anchor."""
-    project = Project.open(start)
+    project = Project.around(start)
     verdict = project.get(memory_id)
     if as_json:
         echo_json(render.details_json(verdict, project.root))
@@ -86,7 +94,7 @@ def forget(start: str, ids: tuple[str, ...], tag: str | None) -> None:
     """Move memories to the archive, where `get` still finds them."""
     if not ids and tag is None:
         raise click.UsageError("Give the id of a memory, or --tag.")
-    archived = Project.open(start).forget_all(ids, tag=tag)
+    archived = Project.around(start).forget_all(ids, tag=tag)
     echo(*map(render.archived_line, archived), "" if archived else "no memory has that tag")
 
 

@@ -85,6 +85,7 @@ _LARGEST_BATCH = 32 * MIB
     help="Who is saving it. Default: $ALETHEIA_SOURCE, else cli.",
 )
 @click.option("--local", is_flag=True, help="Keep it out of git.")
+@click.option("--personal", is_flag=True, help="For you, in each project where its anchors hold.")
 @click.option("--shared", is_flag=True, help="Put it in git although it replaces a local memory.")
 @click.option("--force", is_flag=True, help="Save despite a conflict or a seeming credential.")
 @verbose_option
@@ -96,7 +97,7 @@ def remember(start: str, claim: str, as_json: bool, verbose: bool, **options: An
     options, which give their defaults. A line may also be {"confirm": ID}, {"forget": ID}, or an
     answer to `audit --queue`.
     """
-    project = Project.open(start)
+    project = Project.around(start)
     if claim == "-":
         if as_json or options["body"] == "-":
             raise click.UsageError("A batch takes neither --json nor --body -.")

@@ -15,6 +15,7 @@ from aletheia.frontends.cli.base import (
     json_option,
     paint,
     verbose_option,
+    warn_of_personal_folders,
     when_option,
 )
 from aletheia.frontends.cli.interactive_review import InteractiveReview
@@ -63,7 +64,7 @@ def confirm(
     as_json: bool,
 ) -> None:
     """Say that memories are still true, and renew their evidence."""
-    confirmed = Project.open(start).confirm(ids, cite=cite, force=force, when=when)
+    confirmed = Project.around(start).confirm(ids, cite=cite, force=force, when=when)
     if as_json:
         echo_json([render.saved_json(saved) for saved in confirmed])
     else:
@@ -84,7 +85,8 @@ def confirm(
 @json_option
 def list_memories(start: str, as_json: bool, **filters: Any) -> None:
     """List the memories, each with its verdict."""
-    verdicts = Project.open(start).list(**filters)
+    verdicts = Project.around(start).list(**filters)
+    warn_of_personal_folders()
     if as_json:
         echo_json([render.listed_json(verdict) for verdict in verdicts])
     else:

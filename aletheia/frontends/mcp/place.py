@@ -46,11 +46,12 @@ class Origin:
 
 
 def folder_in(base: str, chosen: str) -> str:
-    """Return the folder that a call's `dir` names. It must lead to a store."""
+    """Return the folder that a call's `dir` names. Another project must have a store."""
     folder = os.path.join(base, os.path.expanduser(chosen))
     if not os.path.isdir(folder):
         raise AletheiaError(f"dir {chosen} is not a folder; give a whole path, or one from {base}")
-    return Project.open(folder).root
+    root = Project.around(folder).root
+    return root if root == Project.around(base).root else Project.open(folder).root
 
 
 def warning_about(folder: str) -> str:

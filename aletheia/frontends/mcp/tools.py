@@ -16,6 +16,7 @@ from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.draft import Draft
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, MOVED, Saved, Verdict
 from aletheia.project import Project
+from aletheia.store.personal import troubles
 from aletheia.text.display import count_tokens, one_line
 
 _CITE = "Lines that prove it: PATH:LINE or PATH:START-END"
@@ -68,13 +69,13 @@ class Tools:
         if state or kind:
             if query:
                 raise AletheiaError("state and kind list memories, and take no query")
-            project = Project.open(self._start)
+            project = Project.around(self._start)
             return _listing(project.list(state=state or ACTIVE, kind=kind, tag=tag, path=path))
         map_budget = min(MAP_BUDGET, budget // 2)
         code = Project.around(self._start).map(query, budget=map_budget) if map else None
         map_text = f"Code map:\n{code.text.rstrip()}" if code and code.text else ""
         try:
-            answer = Project.open(self._start).recall(
+            answer = Project.around(self._start).recall(
                 query,
                 budget=budget - count_tokens(map_text + "\n\n") if map_text else budget,
                 limit=limit,
@@ -88,7 +89,7 @@ class Tools:
             text = no_store_text(error)
         else:
             silence = f"({answer.closing})" if answer.closing else "No memory matches."
-            text = answer.text or silence
+            text = "\n".join([answer.text or silence, *(one_line(each) for each in troubles())])
         return f"{text}\n\n{map_text}".rstrip()
 
     def remember(
@@ -107,6 +108,7 @@ class Tools:
         supersedes: Annotated[list[str] | None, Field(description="Ids that it replaces")] = None,
         source: str = "",
         local: Annotated[bool, Field(description="Keep it out of git")] = False,
+        personal: Annotated[bool, Field(description="For this user, in all projects")] = False,
         shared: Annotated[bool, Field(description="Share a local one's successor")] = False,
         force: Annotated[bool, Field(description="Go on despite a conflict")] = False,
         confirm: Annotated[list[str] | None, Field(description="Ids that are still true")] = None,
@@ -142,6 +144,7 @@ class Tools:
             source=source or os.environ.get("ALETHEIA_SOURCE") or "mcp",
             local=local,
             shared=shared,
+            personal=personal,
             when=when or (),
             force=force,
         )
@@ -151,8 +154,10 @@ class Tools:
         return self._save(items, defaults)
 
     def _save(self, items: list[dict[str, Any]], defaults: Draft) -> str:
-        project = Project.open(self._start)
-        outcomes = list(run_batch(project, items, defaults))
+        outcomes = list(run_batch(Project.around(self._start), items, defaults))
+        no_store = [outcome for outcome in outcomes if isinstance(outcome, NoStore)]
+        if no_store == outcomes:
+            raise no_store[0]
         report = []
         for outcome in outcomes:
             report.append(render.outcome_line(outcome))
@@ -165,7 +170,7 @@ class Tools:
     def _settle(
         self, confirm: list[str], forget: list[str], cite: list[str], when: list[str], force: bool
     ) -> str:
-        project = Project.open(self._start)
+        project = Project.around(self._start)
         forgotten = [project.get(prefix).id for prefix in forget]  # fail before any is changed
         confirmed = project.confirm(confirm, cite=cite, force=force, when=when) if confirm else []
         report = [render.confirmed_text(saved) for saved in confirmed]
@@ -174,7 +179,7 @@ class Tools:
 
     def get(self, id: str) -> str:
         """Show one memory in full: its body, and the state of each anchor."""
-        return render.details_text(Project.open(self._start).get(id))
+        return render.details_text(Project.around(self._start).get(id))
 
     def verify(
         self,

@@ -118,7 +118,8 @@ class _Run:
         if "\ufffd" in self._event.prompt:
             self._log(AletheiaError("the event is not valid UTF-8; some of its prompt was lost"))
         if self._root is None and self._is_dry:
-            self._message.silences.append(f"nothing: {no_store(folder)}")
+            what = "nothing of the project" if conversation.personal else "nothing"
+            self._message.silences.append(f"{what}: {no_store(folder)}")
         self._checkpoint()
         cleanup.callback(conversation.journal.unlock)
         with conversation:

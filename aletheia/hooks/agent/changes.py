@@ -126,6 +126,7 @@ def _judge_new(store: StoreContext, watch: Watch, changes: ChangeSet) -> None:
     breakage.report(store)
     for path in list(changes.before)[:_MOST_FILES_OF_A_TASK]:
         store.add_memories(rules_for_file(store.workspace, path))
+        store.conversation.add_personal_rules(f"{store.root}/{path}")
 
 
 def _judge(store: StoreContext, watch: Watch, changes: ChangeSet) -> bool:

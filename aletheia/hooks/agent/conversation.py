@@ -2,6 +2,7 @@
 
 A `Conversation` has the journal, which outlasts the event, and the message that is being made. It
 has a `StoreContext` for each store, which knows what the agent was told from there and adds more.
+The personal store has one too, which only sends and retracts: no edit breaks its memories.
 """
 
 from __future__ import annotations
@@ -21,12 +22,13 @@ from aletheia.instructions.finding import LoadedFiles
 from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
 from aletheia.memory.recall import Recall, recall
-from aletheia.memory.scopes import rules_at_start
+from aletheia.memory.scopes import rules_at_start, rules_for_file
 from aletheia.memory.session import Session
-from aletheia.memory.verdict_text import label, line
-from aletheia.model import Memory, Verdict
+from aletheia.memory.verdict_text import labels, line
+from aletheia.model import ABSENT, STALE, Memory, Verdict
 from aletheia.repo import paths
 from aletheia.repo.git import submodules
+from aletheia.store import personal
 from aletheia.store.reader import id_of
 from aletheia.text.display import count_tokens, one_line
 from aletheia.workspace import Workspace
@@ -91,7 +93,7 @@ class Conversation:
         self.home_root = self._roots_above[0] if self._roots_above else None
 
     def __enter__(self) -> Conversation:
-        if self.home_root or self.journal.exists():
+        if self.home_root or self.journal.exists() or self.personal:
             self._open_journal()
         return self
 
@@ -108,7 +110,8 @@ class Conversation:
     @property
     def roots(self) -> list[str]:
         """Those of the stores that the event has reached."""
-        return list(dict.fromkeys([*self._roots_above[:1], *self._stores]))
+        reached = [store.root for store in self._stores.values()]
+        return list(dict.fromkeys([*self._roots_above[:1], *reached]))
 
     def commit(self) -> None:
         self.journal.save()
@@ -141,6 +144,16 @@ class Conversation:
         if root not in self._stores:
             self._stores[root] = StoreContext(self, root)
         return self._stores[root]
+
+    @cached_property
+    def personal(self) -> list[StoreContext]:
+        """The user's own store, as seen from the project at hand; nothing if it has no part."""
+        root = self.home_root or paths.find_top(self._folder) or self._folder
+        store = StoreContext(self, root, is_personal=True)
+        if not personal.exist() and not store.listener.believed():
+            return []
+        self._stores["personal"] = store
+        return [store]
 
     def visit(self, root: str) -> StoreContext:
         """Return `store_at`, and have later events look after that store too."""
@@ -178,6 +191,19 @@ class Conversation:
                 places.append((store, _spellings(store, path)))
         return places
 
+    def personal_places_of(self, given: str) -> list[tuple[StoreContext, list[str]]]:
+        """Do as `places_of` for the personal store."""
+        file = os.path.normpath(os.path.join(self.event.folder, given))
+        return [
+            (store, _spellings(store, path))
+            for store in (self.personal if given else [])
+            if (path := _project_path(file, store.root))
+        ]
+
+    def add_personal_rules(self, file: str) -> None:
+        for store, spellings in self.personal_places_of(file):
+            store.add_memories(rules_for_file(store.workspace, spellings[-1]))
+
 
 def _project_path(file: str, root: str) -> str | None:
     """Return a file's path from the root, unless it is outside the project or in a store."""
@@ -198,25 +224,27 @@ def _spellings(store: StoreContext, path: str) -> list[str]:
 
 
 class StoreContext:
-    def __init__(self, conversation: Conversation, root: str) -> None:
+    def __init__(self, conversation: Conversation, root: str, *, is_personal: bool = False) -> None:
+        self._is_personal = is_personal
         self.conversation = conversation
         self.root = root
         self.message = conversation.message
         self._session = conversation.event.session
         # What the main agent and all its subagents share.
-        self.shared = Session(root, self._session)
+        self.shared = Session(root, self._session, personal=is_personal)
         self._listeners = {"": self.shared}
 
     @cached_property
     def workspace(self) -> Workspace:
-        return Workspace(self.root, self.conversation.deadline)
+        return Workspace(self.root, self.conversation.deadline, personal=self._is_personal)
 
     @property
     def listener(self) -> Session:
         """What whoever hears the reply was told: a subagent has not seen its parent's context."""
         agent = self.conversation.agent if self._session else ""
         if agent not in self._listeners:
-            self._listeners[agent] = Session(self.root, f"{self._session}/{agent}")
+            name = f"{self._session}/{agent}"
+            self._listeners[agent] = Session(self.root, name, personal=self._is_personal)
         return self._listeners[agent]
 
     def close(self) -> None:
@@ -234,7 +262,7 @@ class StoreContext:
 
     def placed(self, heading: str) -> str:
         """Return the heading, naming the store unless it is the one that the agent stands in."""
-        if self.root == self.conversation.home_root:
+        if self._is_personal or self.root == self.conversation.home_root:
             return heading
         folder = one_line(os.path.relpath(self.root, self.conversation.event.folder))
         return f"{heading} These are of the store in {folder}: paths and commands start there."
@@ -269,7 +297,11 @@ class StoreContext:
         for verdict in self._checked(self.workspace.checker, memories):
             if len(verdicts) >= count:
                 break
-            if verdict.stale or verdict.is_dormant or self.listener.knows(verdict):
+            if (
+                verdict.freshness in (STALE, ABSENT)
+                or verdict.is_dormant
+                or self.listener.knows(verdict)
+            ):
                 continue
             tokens -= count_tokens(line(verdict) + "\n")
             if tokens < 0:
@@ -278,10 +310,11 @@ class StoreContext:
         self._send(verdicts, [line(verdict) for verdict in verdicts])
 
     def add_standing_rules(self) -> None:
-        """Add the rules for every conversation, which leave the budget for the others whole."""
+        """Add the rules for every conversation, which have a budget of their own."""
         if self.listener.get(TOLD + "rules"):
             return
         spent = self.message.tokens_of_memories, self.message.memory_count
+        self.message.tokens_of_memories = self.message.memory_count = 0
         self.add_memories(rules_at_start(self.workspace))
         self.message.tokens_of_memories, self.message.memory_count = spent
         if not self.message.is_late:
@@ -307,8 +340,8 @@ class StoreContext:
             else:
                 gone[file] = "[stale: it was removed from the store]"
         for verdict in self._checked(Checker(self.workspace.view, seeks_edits=False), kept):
-            if verdict.stale:
-                gone[verdict.memory.file] = label(verdict, longest_reason=190)
+            if verdict.freshness in (STALE, ABSENT):
+                gone[verdict.memory.file] = labels(verdict, longest_reason=190)
             elif verdict.doubts and not self.listener.knows(verdict):
                 doubted.append(verdict)
         files = list(gone)[:_MOST_RETRACTIONS]

@@ -40,9 +40,15 @@ def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     stores = conversation.stores_here()
     is_first = bool(stores) and not stores[0].listener.get(TOLD + "map")
     catch_up(conversation)
+    keep_free = _ROOM_FOR_MAP if is_first else 0
     for store in stores:
         store.add_standing_rules()
-        _add_matches(store, prompt, _ROOM_FOR_MAP if is_first else 0)
+        _add_matches(store, prompt, keep_free)
+    for store in conversation.personal:
+        store.add_standing_rules()
+        if prompt.strip():
+            store.add_answer(prompt, is_task=True, keep_free=keep_free)
+    for store in stores:
         _add_task_maps(store, prompt)
     if is_first:
         _add_map(stores[0], prompt, conversation.options.map_budget)
@@ -53,7 +59,7 @@ def catch_up(conversation: Conversation) -> None:
     if conversation.journal.was_compacted or conversation.journal.has_history:
         restore(conversation)
     breakage.report_all(conversation)
-    for store in conversation.stores_visited():
+    for store in conversation.stores_visited() + conversation.personal:
         store.retract()
 
 

@@ -15,7 +15,7 @@ from aletheia.store.reader import id_of
 
 def answer(conversation: Conversation) -> None:
     event, journal = conversation.event, conversation.journal
-    stores = conversation.stores_visited()
+    stores = conversation.stores_visited() + conversation.personal
     is_compaction = event.moment == COMPACTION or event.source == "compact"
     if is_compaction:
         journal.was_compacted = True
@@ -33,7 +33,7 @@ def answer(conversation: Conversation) -> None:
     breakage.report_all(conversation)
     for store in stores:
         store.retract()
-    for store in conversation.stores_here():
+    for store in conversation.stores_here() + conversation.personal:
         store.add_standing_rules()
     if not is_compaction:  # that comes in the middle of a task
         journal.task_started = time.time_ns()
@@ -47,11 +47,11 @@ def restore(conversation: Conversation) -> None:
     transcript_path = os.path.expanduser(conversation.event.transcript)
     if journal.has_history and os.path.isfile(transcript_path):  # it may be written late
         journal.has_history = False
-        for store in conversation.stores_here():
+        for store in conversation.stores_here() + conversation.personal:
             _inherit(store, transcript_path)
     if journal.was_compacted:
         journal.was_compacted = False
-        for store in conversation.stores_visited():
+        for store in conversation.stores_visited() + conversation.personal:
             _send_again(store)
 
 
@@ -62,7 +62,7 @@ def _inherit_from_likely_parent(conversation: Conversation) -> None:
     """
     own = os.path.expanduser(conversation.event.transcript)
     if not os.path.isfile(own) and (parent := transcript.latest_beside(own)):
-        for store in conversation.stores_here():
+        for store in conversation.stores_here() + conversation.personal:
             _inherit(store, parent, is_certain=False)
 
 

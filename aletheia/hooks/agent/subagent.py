@@ -40,7 +40,7 @@ def brief(conversation: Conversation, task: str = "") -> None:
     task = task or _take_task(conversation)
     if task:
         journal.briefed_subagents = [*journal.briefed_subagents, agent][-_MOST_REMEMBERED:]
-    for store in conversation.stores_here():
+    for store in conversation.stores_here() + conversation.personal:
         store.add_standing_rules()
         if task:
             store.add_answer(task, is_task=True)

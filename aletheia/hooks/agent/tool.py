@@ -37,8 +37,10 @@ def answer(conversation: Conversation) -> None:
     breakage.report_all(conversation)
     _answer_what_waits(conversation)
     if event.error.strip():
-        for store in conversation.stores_here():
+        for store in conversation.stores_here() + conversation.personal:
             store.add_answer(_both_ends(event.error))
+    for edit in event.edits[:_MOST_FILES_READ]:
+        conversation.add_personal_rules(edit.path)
     for file in files_read[:_MOST_FILES_READ]:
         _after_read(conversation, file)
 
@@ -54,7 +56,7 @@ def _answer_what_waits(conversation: Conversation) -> None:
 
 
 def _after_read(conversation: Conversation, file: str) -> None:
-    for store, spellings in conversation.places_of(file):
+    for store, spellings in conversation.places_of(file) + conversation.personal_places_of(file):
         for path in spellings:
             store.add_answer(path=path)
             keys = [key("path", folder) for folder in folders_above(path)]

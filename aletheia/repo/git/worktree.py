@@ -16,8 +16,8 @@ from aletheia.repo.git.listing import Lister, Listing
 from aletheia.repo.git.privacy import private_paths
 from aletheia.repo.git.submodules import submodule_paths
 from aletheia.repo.git.vendoring import Vendoring
-from aletheia.repo.paths import folders_above, in_a_store, is_linked_work_tree
-from aletheia.repo.tree import FOLDER, Tree, blob_id, require_size
+from aletheia.repo.paths import folder_of, folders_above, in_a_store, is_linked_work_tree
+from aletheia.repo.tree import FILE, FOLDER, Tree, blob_id, require_size
 
 _FIRST_READ = 1 << 16
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -40,8 +40,17 @@ class WorkTree(Tree):
         self._results = self.disk.results
         self._unwatched_looks = self.disk.unwatched_looks
         self._ids: dict[str, str] = {}
+        self._outside: set[str] = set()
         self._last_hashed = ("", b"")
         self._is_private: dict[str, bool] = {}
+
+    def admit_outside(self, versions: dict[str, int]) -> dict[str, int]:
+        """Let these files be read by their absolute paths, and return them."""
+        for path, version in versions.items():
+            self.admit(folder_of(path))
+            self._kinds[path], self._versions[path] = FILE, version
+        self._outside.update(versions)
+        return versions
 
     def version(self, path: str) -> int | None:
         if path not in self._versions:
@@ -195,13 +204,14 @@ class WorkTree(Tree):
     def _read(self, path: str) -> bytes:
         if self._last_hashed[0] == path:
             return self._last_hashed[1]
+        location = path if path in self._outside else self._base + path
         try:
-            data, status = _read_file(self._base + path, path)
+            data, status = _read_file(location, path)
         except OSError as error:
             self.is_repeatable = False
             raise _cannot_read(path, error) from error
         # Facts are filed under the id, so they must never come from other bytes.
-        version = version_of(status, self._base + path)
+        version = version_of(status, location)
         is_untouched = version != 0 and version == self._versions.get(path)
         if path in self._ids and not is_untouched and blob_id(data) != self._ids[path]:
             del self._ids[path]

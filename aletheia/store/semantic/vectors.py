@@ -18,6 +18,7 @@ import numpy
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo.state import user_folder
 from aletheia.store.reader import Store
 from aletheia.store.semantic.choice import vectors_file
 from aletheia.store.semantic.encoder import Encoder, Vector
@@ -39,7 +40,7 @@ class Vectors:
     """The vectors that one model gives to one store."""
 
     def __init__(self, root: str, store: Store, model_name: str) -> None:
-        self._path = vectors_file(root)
+        self._path = f"{user_folder(root)}/vectors" if store.is_personal else vectors_file(root)
         self._store = store
         self._model_name = model_name
         self._saved = self._read()
