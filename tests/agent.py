@@ -80,6 +80,9 @@ class Agent:
         file = {"file_path": str(self.repo.root / path)}
         return self.send("PostToolUse", tool_name="Read", tool_input=file, **options)
 
+    def use(self, tool, **arguments):
+        return self.send("PostToolUse", tool_name=tool, tool_input=arguments)
+
     def edit(self, path, old, new, **options):
         self.repo.edit(path, old, new)
         change = {"file_path": str(self.repo.root / path), "old_string": old, "new_string": new}

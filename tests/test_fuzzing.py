@@ -80,7 +80,9 @@ def test_a_damaged_shell_command_shows_only_files_that_exist(app, chance):
     commands = ["cat app/*.py | head", "sh -c 'cd app && cat \"upload.py\"'", "cat <<E\nx\nE\nls"]
     shown = set()
     for command in commands * 200:
-        shown.update(shell.read(damaged(chance, command), str(app.root)).files_shown)
+        shown.update(
+            read.path for read in shell.read(damaged(chance, command), str(app.root)).reads
+        )
     assert shown == {str(app.root / "app/upload.py")}
 
 

@@ -1,6 +1,9 @@
 """Which files a shell command shows."""
 
 import os
+import subprocess
+from functools import reduce
+from operator import getitem
 
 import pytest
 from hypothesis import given
@@ -38,12 +41,30 @@ def folder(tmp_path):
         ("cat <<'END' | sh\ncat a.py\nit's\nEND\ncat b.py", "b.py"),
         ("# don't cat a.py\ncat b.py # a.py", "b.py"),
         ("echo 'x; cat a.py' \"|\" cat b.py; git add a.py", ""),
+        ("git show HEAD~2:app/c.py; git --no-pager diff main -- a.py | head", "app/c.py a.py"),
+        ("git -C app show -- c.py; git log a.py; git diff app; git show HEAD:a.py >x", "app/c.py"),
         ("cat app $FILE 'unclosed", ""),
     ],
 )
 def test_files_shown(folder, command, shown):
-    files = shell.read(command, str(folder)).files_shown
+    files = dict.fromkeys(read.path for read in shell.read(command, str(folder)).reads)
     assert " ".join(os.path.relpath(file, folder).replace(" ", "_") for file in files) == shown
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("head a.py", "head -3 a.py", "head -n3 a.py", "tail a.py", "tail -n +28 a.py"),
+        *("sed -n 5p a.py", "sed -n '2,4p;20,$p' a.py", "sed -ne 2,+1p a.py", "sed 5p a.py | uniq"),
+        *("head -n 9 a.py | tail -n 2", "cat a.py | sed -n 7,9p", "cat a.py || head -1"),
+    ],
+)
+def test_the_lines_shown_are_those_that_the_command_prints(folder, command):
+    (folder / "a.py").write_text("".join(f"{number}\n" for number in range(1, 31)))
+    reads = shell.read(command, str(folder)).reads
+    shown = [line for read in reads for line in reduce(getitem, read.cuts, range(1, 31))]
+    assert shown == list(map(int, subprocess.check_output(command, shell=True, cwd=folder).split()))
 
 
 def test_only_commands_that_are_known_to_look_write_nothing(folder):
@@ -57,7 +78,7 @@ def test_only_commands_that_are_known_to_look_write_nothing(folder):
 
 def test_a_client_may_report_the_folder_in_which_the_command_ended(folder):
     command = shell.read("cd app && cat c.py", str(folder / "app"))
-    assert command.files_shown == [str(folder / "app/c.py")]
+    assert [read.path for read in command.reads] == [str(folder / "app/c.py")]
 
 
 PIECES = [*"'\"\\ \n;|&<>()#*~\0\ud800", "cat ", "cd ", "sh -c ", "<<", "conftest.py"]
@@ -65,5 +86,5 @@ PIECES = [*"'\"\\ \n;|&<>()#*~\0\ud800", "cat ", "cd ", "sh -c ", "<<", "conftes
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_gives_only_files_that_exist(command):
-    files = shell.read(command, os.path.dirname(os.path.dirname(__file__))).files_shown
-    assert all(map(os.path.isfile, files))
+    reads = shell.read(command, os.path.dirname(os.path.dirname(__file__))).reads
+    assert all(os.path.isfile(read.path) for read in reads)

@@ -13,7 +13,13 @@ _CALLS_HOOK = re.compile(r"""\baletheia(\.exe)?["']? +hook\b""")
 _FLAGS = r"( [-\w =]*)?"
 _READERS_OF_COMMENTS = ("gemini", "cursor")
 # What earlier versions wrote. Any other matcher is the user's choice.
-_OUTDATED_MATCHERS = ("Read|Edit|Write|MultiEdit|NotebookEdit",)
+_OUTDATED_MATCHERS = (
+    "Read|Edit|Write|MultiEdit|NotebookEdit",
+    "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Agent|Task",
+    "Bash|apply_patch|.*spawn_agent|.*wait_agent",
+    "read_file|replace|write_file|run_shell_command|invoke_agent",
+)
+_OPPOSITES = {"--capture": "--no-capture", "--no-capture": "--capture"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class HookSettings:
     def _updated(self, text: str, hook: Hook, call: _Handler) -> str:
         words = self.client.unguarded(call.command).split(" ")
         if hook.moment == STOP:
-            words += [flag for flag in self.stop_flags if flag not in words]
+            words = with_flags(words, self.stop_flags)
         command = self.client.guarded(" ".join(words))
         if command != call.command:
             text = json_text.replace(text, (*call.route, "command"), command)
@@ -90,6 +96,12 @@ class HookSettings:
         for index, entry in enumerate(entries):
             calls += _handlers_in(entry, ("hooks", hook.event, index))
         return [call for call in calls if _CALLS_HOOK.search(call.command)]
+
+
+def with_flags(words: list[str], flags: Sequence[str]) -> list[str]:
+    """Return a command's words with these flags, and without those that they undo."""
+    kept = [word for word in words if _OPPOSITES.get(word) not in flags]
+    return kept + [flag for flag in flags if flag not in kept]
 
 
 def _handlers_in(entry: Any, route: json_text.Route) -> Iterator[_Handler]:

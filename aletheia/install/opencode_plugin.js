@@ -4,7 +4,6 @@ import { execFile } from "node:child_process";
 
 const FLAGS = [];
 const TIMEOUT_MS = 10_000;
-const TOOLS = new Set(["read", "edit", "write", "multiedit", "apply_patch", "bash", "task"]);
 
 // Resolves to the hook's reply. Whatever goes wrong, that is empty and the agent goes on.
 function runHook(event) {
@@ -86,12 +85,15 @@ export const Aletheia = async ({ client, directory }) => {
     },
 
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
-      if (!TOOLS.has(tool) || !result) return;
+      if (!result) return;
       const use = { tool_name: tool, tool_use_id: callID, tool_input: args };
       const text = result.metadata?.exit
         ? await contextFor(sessionID, "PostToolUseFailure", { ...use, error: result.output })
         : await contextFor(sessionID, "PostToolUse", use);
-      if (text) result.output += `\n\n${text}`;
+      if (!text) return;
+      // An MCP tool's result is still as its server sent it.
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output += `\n\n${text}`;
     },
 
     "experimental.session.compacting": async ({ sessionID }) => {

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
+from aletheia.install.hook_settings import with_flags
 from aletheia.install.paragraphs import line_end
 
 _MARK = "// Written by `aletheia init`"
@@ -27,8 +28,7 @@ class OpencodePlugin:
                 return text  # written by hand
             raise AletheiaError("it holds another plugin; give that another name")
         line = _FLAGS.search(text)
-        flags = _QUOTED.findall(line[1]) if line else []
-        flags += [flag for flag in self.added_flags if flag not in flags]
+        flags = with_flags(_QUOTED.findall(line[1]) if line else [], self.added_flags)
         source = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
         source = _FLAGS.sub(lambda _: f"const FLAGS = {json.dumps(flags)};", source)
         # No one layout suits every project's Prettier, which has no comment for a whole file.

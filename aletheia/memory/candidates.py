@@ -8,11 +8,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from aletheia.anchors.kinds import anchors_of
+from aletheia.code.declaration import Declaration, owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
 from aletheia.memory.scopes import rules_for_file, rules_for_folder
-from aletheia.model import Memory
+from aletheia.model import RULE, Memory
 from aletheia.repo import globs
 from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.repo.tree import FOLDER
@@ -36,6 +37,7 @@ class Question:
     stale: bool = False
     tag: str | None = None
     path: str | None = None  # normalised
+    lines: range | None = None  # of that file, if only some were read
     max_characters: int = sys.maxsize  # of the text inside a JSON string, in UTF-16 units
     by_meaning: bool = False  # with the model, if this developer has one
     closest: bool = False  # if nothing matches well
@@ -48,7 +50,9 @@ class Candidates:
     def __init__(self, workspace: Workspace, question: Question) -> None:
         self._workspace = workspace
         self._question = question
-        self._within = _files_within(workspace, question.path) if question.path else None
+        self._within = (
+            _files_within(workspace, question.path, question.lines) if question.path else None
+        )
         self._likeness: dict[str, float] = {}
         self._field: set[str] = set()
         wants_model = question.by_meaning and question.query.strip()
@@ -105,14 +109,17 @@ class Candidates:
 
 def keys_of_file(symbols: Symbols, path: str) -> set[str]:
     """Return the keys of the memories anchored in a file, and of some that may have moved there."""
+    return {key("path", path), *(key("name", each.name) for each in _outline(symbols, path))}
+
+
+def _outline(symbols: Symbols, path: str) -> list[Declaration]:
     try:
-        outline = symbols.outline(path) if is_code(path) else []
+        return symbols.outline(path) if is_code(path) else []
     except Unreadable:
-        outline = []
-    return {key("path", path), *(key("name", declaration.name) for declaration in outline)}
+        return []
 
 
-def _files_within(workspace: Workspace, path: str) -> set[str]:
+def _files_within(workspace: Workspace, path: str, lines: range | None) -> set[str]:
     """Return the files of the memories that are anchored in this file or folder, or rule it."""
     is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
     if is_file:
@@ -122,7 +129,32 @@ def _files_within(workspace: Workspace, path: str) -> set[str]:
     is_many = not is_file and (workspace.tree.kind(path) == FOLDER or globs.has_wildcard(path))
     rules = rules_for_folder(workspace, path) if is_many else rules_for_file(workspace, path)
     anchored = [memory for memory in memories if _is_in(workspace, memory, path)]
+    if lines is not None and anchored:
+        lines = _with_declarations(_outline(workspace.symbols, path), lines)
+        anchored = [memory for memory in anchored if _is_about(workspace, memory, path, lines)]
     return {memory.file for memory in [*anchored, *rules]}
+
+
+def _with_declarations(outline: list[Declaration], lines: range) -> range:
+    """Widen the lines to the declarations that they touch, but not to all of a class."""
+    owners = {owner_of(each.name) for each in outline}
+    units = [each for each in outline if each.kind == "function" or each.name not in owners]
+    for each in [each for each in units if each.start < lines.stop and lines.start <= each.end]:
+        lines = range(min(lines.start, each.start), max(lines.stop, each.end + 1))
+    return lines
+
+
+def _is_about(workspace: Workspace, memory: Memory, path: str, lines: range) -> bool:
+    """Tell whether a memory of a file is about some of these lines, or about all of the file."""
+    if memory.kind == RULE:
+        return True
+    verdict = workspace.checker.verdict(memory)
+    here = [place for place in verdict.pointers if place.path == path and place.start]
+    if not here:
+        return not verdict.stale
+    return any(
+        each.start < lines.stop and lines.start <= max(each.start, each.end) for each in here
+    )
 
 
 def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:

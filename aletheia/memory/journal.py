@@ -30,8 +30,11 @@ class Journal:
         self.was_compacted = False  # and what was lost has yet to be sent again
         self.has_history = False  # a transcript from another conversation, yet to be read
         self.is_looking = False  # for changes; it stays set if that is cut short
-        self.has_used_tools = False
-        self.was_asked_to_capture = False
+        self.excused_until = 0  # when its last timed command began; older changes are not its own
+        self.files_read: list[int] = []  # the fingerprints of the first few
+        self.failed_programs: list[int] = []  # likewise, of the latest
+        self.has_investigated = False
+        self.is_capture_done = False  # the agent has saved a memory, or was asked to
         self.roots: list[str] = []  # of the stores that it has met
         self.places: dict[str, list[Any]] = {}  # each agent's work tree, and when it was there
         self.delegations: dict[str, dict[str, str]] = {}  # the tasks for subagents, by call

@@ -26,6 +26,7 @@ class SimpleCommand:
     targets: list[str] = field(default_factory=list)  # the files that any of its streams go to
     is_diverted: bool = False  # its output goes to a file
     goes_on: bool = False  # it is left running
+    is_piped: bool = False  # its input is the output of the one before
 
 
 def simple_commands(text: str) -> list[SimpleCommand]:
@@ -43,7 +44,7 @@ def simple_commands(text: str) -> list[SimpleCommand]:
             redirection = token
         elif token[0] in _OPERATORS:
             commands[-1].goes_on = token == "&"
-            commands.append(SimpleCommand())
+            commands.append(SimpleCommand(is_piped=token == "|"))
             while token == "\n" and documents:
                 position = _after_line(text, documents.pop(0), position)
         else:

@@ -159,7 +159,6 @@ def test_one_event_is_answered_once_by_two_clients_hooks_in_a_row(app, tries):
     assert tries in copilot.send("PostToolUse", arguments=["--client", "copilot"], **use)
     assert copilot.send("PostToolUse", **use) == ""
     assert tries in copilot.stop("--client", "copilot")
-    assert "aletheia remember" in copilot.stop("--capture")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -202,7 +201,13 @@ def test_fields_of_any_type_are_read_as_text(data, name, fields):
     fields["hook_event_name"] = hook.event
     event = client.read(fields)
     assert event.moment == hook.moment
-    texts = (event.command, event.error, event.prompt, event.folder, event.file_read)
+    texts = (
+        event.command,
+        event.error,
+        event.prompt,
+        event.folder,
+        *(read.path for read in event.reads),
+    )
     assert all(isinstance(text, str) for text in texts)
 
 

@@ -44,7 +44,7 @@ def test_a_read_through_the_shell_brings_what_bears_on_the_file_and_its_folders(
     app.write("docs/guide.md", "Read me\n")
     elsewhere = app.remember("Docs use Markdown", kind="rule", scope=["docs/**"])
     assert agent.ask("hello") == agent.shell("wc -l app/upload.py") == ""
-    context = agent.shell("cd app && cat 'upload.py' | head -5")
+    context = agent.shell("cd app && cat 'upload.py' | head -15")
     assert all(memory in context for memory in (tries, folder, rule))
     assert elsewhere not in context
     assert agent.shell("cat app/upload.py") == ""
@@ -326,15 +326,6 @@ def test_a_doubt_is_asked_about_unless_it_was_settled(app, agent):
     assert agent.stop() == ""
     agent.shell(sed("251", "263"))
     assert f"{quoted} [check" in agent.stop()
-
-
-def test_capture_is_asked_for_once_and_only_after_some_work(agent):
-    agent.ask("hello")
-    assert agent.stop("--capture") == ""
-    agent.read("app/upload.py")
-    assert agent.stop() == ""
-    assert "aletheia remember" in agent.stop("--capture")
-    assert agent.stop("--capture") == ""
 
 
 def test_no_request_is_made_that_cannot_be_recorded(app, tries):

@@ -101,3 +101,9 @@ def test_the_opencode_plugin_is_renewed_with_its_flags_and_another_is_left_alone
     assert plugin.add(by_hand) == plugin.remove(by_hand) == by_hand
     with pytest.raises(AletheiaError, match="another plugin"):
         plugin.add("export const Other = {};\n")
+
+
+@pytest.mark.parametrize("name", HOOKS)
+def test_capture_can_be_turned_off_and_on_again(name):
+    off, on = hooks_part(name, ["--no-capture"]), hooks_part(name, ["--capture"])
+    assert on.add(off.add("")) == on.add("") != off.add(on.add("")) == off.add("")

@@ -16,8 +16,9 @@ from aletheia.server import control
 @click.option("--map-budget", type=int, help="The most tokens of map. Default: by project size.")
 @click.option("--limit", type=int, help="The most memories for one event.")
 @click.option("--client", metavar="NAME", help="Who sends the events. Default: told from each.")
-@click.option("--capture", is_flag=True, help="Once a conversation, ask to save what was learnt.")
-@click.option("--no-stop-request", is_flag=True, help="Never ask to settle memories at a stop.")
+@click.option("--no-capture", is_flag=True, help="Never ask to save what took work to find.")
+@click.option("--no-stop-request", is_flag=True, help="Never ask for anything at a stop.")
+@click.option("--capture", is_flag=True, help="Ask to save even with --no-stop-request.")
 @click.option("--dry-run", is_flag=True, help="Show what PROMPT would get; record nothing.")
 def hook(start: str, **_options: object) -> None:
     """Answer one event of a coding agent.

@@ -42,8 +42,9 @@ _FIRST_STEPS = {
     multiple=True,
     help="Add the MCP server to this client's project file. May be repeated.",
 )
-@click.option("--capture", is_flag=True, help="Ask the agent, once a conversation, what to save.")
-@click.option("--no-stop-request", is_flag=True, help="Never ask it to settle what it broke.")
+@click.option("--no-capture", is_flag=True, help="Never ask the agent to save what it found out.")
+@click.option("--capture", is_flag=True, help="Ask that again, as is the default.")
+@click.option("--no-stop-request", is_flag=True, help="Never ask it for anything at a stop.")
 @click.option("--allow-reads", is_flag=True, help="Let Claude Code read memories without asking.")
 @click.option("--git-hooks", is_flag=True, help="Report on memories after git commands.")
 @click.option("--semantic", "by_meaning", is_flag=True, help="Recall by meaning too (23 MB model).")
@@ -61,6 +62,7 @@ def init(
     hooks: tuple[str, ...],
     claude_hooks: bool,
     servers: tuple[str, ...],
+    no_capture: bool,
     capture: bool,
     no_stop_request: bool,
     allow_reads: bool,
@@ -73,7 +75,11 @@ def init(
     It also builds the index, and is safe to repeat.
     """
     root = Path(start, target).resolve()
-    stop_flags = {"--capture": capture, "--no-stop-request": no_stop_request}
+    stop_flags = {
+        "--no-capture": no_capture,
+        "--capture": capture and not no_capture,
+        "--no-stop-request": no_stop_request,
+    }
     options = InitOptions(
         notes=set(NOTES) if agents else set(),
         hooks={*hooks, "claude"} if claude_hooks else set(hooks),

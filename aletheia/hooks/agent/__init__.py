@@ -31,7 +31,7 @@ from aletheia.text.decoding import decode_event
 
 _LARGEST_EVENT = 16 << 20
 _NUMBERS = {"--budget": "budget", "--map-budget": "map_budget", "--limit": "limit"}
-_FLAGS = ("--dry-run", "--capture", "--no-stop-request")
+_FLAGS = ("--dry-run", "--capture", "--no-capture", "--no-stop-request")
 _HANDLERS = {
     START: start.answer,
     COMPACTION: start.answer,
@@ -141,12 +141,10 @@ class _Run:
         for word in words:
             if word.startswith("--") or not self._is_dry:
                 raise AletheiaError(f"unknown argument {word}; see `aletheia hook --help`")
-        return replace(
-            Options(),
-            captures="--capture" in self._arguments,
-            asks_at_stop="--no-stop-request" not in self._arguments,
-            **numbers,
-        )
+        flags = self._arguments
+        asks = "--no-stop-request" not in flags
+        captures = (asks or "--capture" in flags) and "--no-capture" not in flags
+        return Options(captures=captures, asks_at_stop=asks, **numbers)
 
     def _log(self, error: Exception) -> None:
         if self._root and not self._is_dry:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from aletheia.anchors import baseline
 from aletheia.anchors.check import Checker
-from aletheia.hooks.agent.conversation import BROKEN, TOLD, Conversation, StoreContext
+from aletheia.hooks.agent.conversation import BROKEN, TOLD, UNSEEN, Conversation, StoreContext
 from aletheia.hooks.agent.watch import OldContent
 from aletheia.memory.verdict_text import headline, quoted, superseding_advice
 from aletheia.model import ACTIVE, Memory, Verdict, Violation
@@ -84,19 +84,16 @@ def report_all(conversation: Conversation) -> None:
 
 def report(store: StoreContext) -> None:
     """Tell the listener of the breakage that it has not heard of."""
-    own: list[Verdict] = []
-    delegated: list[Verdict] = []
+    causes = {store.conversation.agent: "your edit", UNSEEN: "a recent change"}
+    by_cause: dict[str, list[Verdict]] = {"your edit": []}
     for verdict in unsettled(store, store.unreported_breakage()):
         author = store.shared.get(BROKEN + verdict.memory.file)["by"]
-        if author == store.conversation.agent:
-            own.append(verdict)
-        else:
-            delegated.append(verdict)
-    for cause, verdicts in (("your edit", own), ("a subagent's edit", delegated)):
+        by_cause.setdefault(causes.get(author, "a subagent's edit"), []).append(verdict)
+    for cause, verdicts in by_cause.items():
         for verdict in _tell(store, cause, verdicts):
             file = verdict.memory.file
             store.listener.set(TOLD + file, store.shared.get(BROKEN + file)["at"])
-    if own or delegated:
+    if any(by_cause.values()):
         store.conversation.commit()
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from aletheia.errors import GitError, OutOfTime, Unreadable
 from aletheia.hooks.agent import breakage, shell
 from aletheia.hooks.agent.breakage import ChangeSet
-from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
+from aletheia.hooks.agent.conversation import EDITED, UNSEEN, Conversation, StoreContext
 from aletheia.hooks.agent.watch import (
     UNKNOWN,
     OldContent,
@@ -56,8 +56,13 @@ def after_edits(conversation: Conversation) -> None:
     conversation.journal.is_looking = was_looking
 
 
-def after_command(conversation: Conversation, command: shell.Command | None = None) -> None:
-    """Deal with what has changed on disk, in the stores near the agent and its command."""
+def after_command(
+    conversation: Conversation, command: shell.Command | None = None, *, is_unseen: bool = False
+) -> None:
+    """Deal with what has changed on disk, in the stores near the agent and its command.
+
+    If it `is_unseen`, no tool is known to have run, so a change is told but blamed on nobody.
+    """
     command = command or shell.read("", conversation.event.folder)
     roots = [store.root for store in conversation.stores_visited()]
     if not conversation.options.only_folder:
@@ -66,9 +71,11 @@ def after_command(conversation: Conversation, command: shell.Command | None = No
         for folder in command.folders:
             roots += conversation.roots_over(folder)
     journal, seconds = conversation.journal, conversation.event.command_seconds
-    began = None
+    began = journal.excused_until if is_unseen else None
     if seconds is not None and not journal.may_have_missed_changes:
         began = int((conversation.started - seconds - _SECONDS_TO_START) * 10**9)
+        journal.excused_until = began
+    author = UNSEEN if is_unseen else conversation.agent
     # A look that is cut short is taken again, but must not hold up one prompt after another.
     journal.is_looking = conversation.event.moment != PROMPT
     conversation.commit()
@@ -77,12 +84,13 @@ def after_command(conversation: Conversation, command: shell.Command | None = No
         if not may_have_changes(store.workspace, conversation.event.session):
             continue
         watch = _watch(store)
-        if changes := watch.changes_by_command(command.paths, began):
+        is_timed = bool(began) and not is_unseen
+        if changes := watch.changes_by_command(command.paths, began, is_timed=is_timed):
             conversation.visit(root)
-            if len(changes) <= _MOST_FILES_OF_A_TASK:
+            if len(changes) <= _MOST_FILES_OF_A_TASK and not is_unseen:
                 for path, old in changes.items():
                     _record(store, path, _new_lines(store, path, old))
-            _judge_new(store, watch, ChangeSet(changes, list(changes), conversation.agent))
+            _judge_new(store, watch, ChangeSet(changes, list(changes), author))
         if watch.saw_others_work and conversation.event.moment != STOP:
             store.retract()
     journal.is_looking = False

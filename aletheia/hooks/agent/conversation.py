@@ -40,6 +40,7 @@ _SHORTEST_WAIT, _LONGEST_WAIT = 0.3, 60  # in seconds, for the conversation's ot
 TOLD = "told:"  # anything else that the listener has been given once
 EDITED = "edited:"  # by path, the declarations that the task has changed
 BROKEN = "broken:"  # by a memory's file, what the conversation's changes did to it
+UNSEEN = "?"  # the author of a change that was made during the task, but by no tool that we saw
 
 HOW_TO_SETTLE = (
     "If one is still true, run `aletheia confirm ID`; if not, "
@@ -61,7 +62,7 @@ class Options:
     budget: int = 800
     map_budget: int | None = None
     limit: int = 100  # the budget is what really limits the memories
-    captures: bool = False
+    captures: bool = True
     asks_at_stop: bool = True
     only_folder: str = ""  # given by --dir: no other store is looked for
 
@@ -268,7 +269,13 @@ class StoreContext:
         return f"{heading} These are of the store in {folder}: paths and commands start there."
 
     def add_answer(
-        self, query: str = "", *, path: str | None = None, is_task: bool = False, keep_free: int = 0
+        self,
+        query: str = "",
+        *,
+        path: str | None = None,
+        lines: range | None = None,
+        is_task: bool = False,
+        keep_free: int = 0,
     ) -> Recall:
         """Add the memories that match some words or a file, within what is left of the budget.
 
@@ -280,7 +287,14 @@ class StoreContext:
             return Recall(closing="there is no room")
         loaded = LoadedFiles(self.workspace, self.conversation.client.name)
         question = Question(
-            query, tokens, count, path=path, max_characters=room, by_meaning=is_task, loaded=loaded
+            query,
+            tokens,
+            count,
+            path=path,
+            lines=lines,
+            max_characters=room,
+            by_meaning=is_task,
+            loaded=loaded,
         )
         answer = recall(self.workspace, question, self.listener.copy())
         entries = [line(hit, brief=hit.id in answer.brief) for hit in answer.hits]

@@ -62,4 +62,6 @@ class Message:
     def explained(self) -> str:
         """Return the text for a person, with the reasons for what is missing from it."""
         reasons = [f"({reason})" for reason in self.silences]
+        if self.memory_count:  # a file that the prompt names has brought some after all
+            reasons = [reason for reason in reasons if "none matches" not in reason]
         return "\n".join(filter(None, [self.text, *reasons]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.hooks.agent import breakage
+from aletheia.hooks.agent import breakage, reads
 from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.start import restore
 from aletheia.hooks.agent.task_maps import save_recorded_task
@@ -50,6 +50,7 @@ def _answer_prompt(conversation: Conversation, prompt: str) -> None:
             store.add_answer(prompt, is_task=True, keep_free=keep_free)
     for store in stores:
         _add_task_maps(store, prompt)
+    reads.answer(conversation, reads.named_in(conversation, prompt))
     if is_first:
         _add_map(stores[0], prompt, conversation.options.map_budget)
 

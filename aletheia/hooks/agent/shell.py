@@ -1,15 +1,18 @@
 """Reading a shell command for the files that it shows or names, and whether it may write.
 
 Nothing is run and no variable is expanded. An argument counts only if it is a path that exists,
-so no program's options need to be known.
+so the only options that need to be known are those that choose lines.
 """
 
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
+from aletheia.hooks.clients.client import Read
+from aletheia.repo.paths import find_top
 from aletheia.text.shell import simple_commands
 
 _READERS = ("cat", "head", "tail", "less", "more", "nl", "bat", "batcat", "get-content", "gc")
@@ -18,6 +21,8 @@ _GIT_LOOKERS = ("status", "log", "diff", "show", "blame", "grep", "ls-files", "r
 _SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell")
 _MOVERS = ("cd", "pushd", "set-location")
 _PREFIXES = ("if", "then", "else", "do", "{", "!", "time", "command", "sudo", "env", "exec")
+_COUNT = re.compile(r" (?:-n ?|--lines[= ]|-(?=\d))([-+]?\d{1,9}) ")  # of head and tail
+_PRINTED = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))? ?p")  # by sed
 _LONGEST = 20_000
 _MOST_PATHS = 40
 
@@ -26,16 +31,19 @@ _MOST_PATHS = 40
 class Command:
     """What can be told from a command's text. Paths are absolute."""
 
-    files_shown: list[str]
+    reads: list[Read]
     folders: list[str]
     paths: list[str]  # all that it names
     may_write: bool
+    work: list[list[str]]  # the words of each part that does more than look, from its program on
     goes_on: bool  # a part of it is left running
 
 
 def read(text: str, folder: str) -> Command:
     """Read a command that ran in `folder`, or ended there: some clients report it after a `cd`."""
-    shown: list[str] = []
+    shown: list[Read] = []
+    piped: list[Read] = []  # the file that the last step printed, of which a pipe may show less
+    work: list[list[str]] = []
     folders = [folder]
     paths: list[str] = []
     may_write = len(text) > _LONGEST or "$(" in text or "`" in text
@@ -48,7 +56,8 @@ def read(text: str, folder: str) -> Command:
         goes_on |= step.goes_on
         if program in _SHELLS and arguments[1:]:
             inner = read(arguments[-1], here)
-            shown += inner.files_shown
+            shown += inner.reads
+            work += inner.work
             folders += inner.folders
             paths += inner.paths
             may_write |= inner.may_write or not arguments[-2].lower().endswith(("c", "-command"))
@@ -56,14 +65,61 @@ def read(text: str, folder: str) -> Command:
             continue
         named = _paths_among(arguments[:_MOST_PATHS], here, folder)
         paths += named
-        may_write |= not _only_looks(program, arguments)
+        if not _only_looks(program, arguments):
+            may_write = True
+            work.append([program, *arguments])
         folders += [path if os.path.isdir(path) else os.path.dirname(path) for path in named]
         if program in _MOVERS and named:
             here = named[0]
-        elif _shows_files(program, arguments) and not step.is_diverted:
-            shown += filter(os.path.isfile, named)
+        sources = [Read(path) for path in named if os.path.isfile(path)]
+        if not _shows_files(program, arguments):
+            sources = []
+        elif step.is_piped and not sources:
+            sources, shown = piped, shown[: len(shown) - len(piped)]
+        cuts = _cuts(program, arguments)
+        piped = [Read(source.path, (*source.cuts, cut)) for source in sources for cut in cuts]
+        if not step.is_diverted:
+            shown += piped + (_shown_by_git(arguments, here) if program == "git" else [])
+        if step.is_diverted or len(sources) > 1:
+            piped = []
     folders = list(dict.fromkeys(folders))[:_MOST_PATHS]
-    return Command(list(dict.fromkeys(shown)), folders, paths, may_write, goes_on)
+    return Command(shown, folders, paths, may_write, work, goes_on)
+
+
+def _cuts(program: str, arguments: list[str]) -> list[slice]:
+    """Return the runs of lines that a program prints; all of them, where that cannot be told."""
+    if program in ("head", "tail") and not any(re.match("-c|--bytes", word) for word in arguments):
+        given = _COUNT.search(f" {' '.join(arguments)} ")
+        count = given[1] if given else "10"
+        if program == "head":
+            return [slice(int(count))]
+        return [slice(max(int(count) - 1, 0) if count[0] == "+" else -abs(int(count)), None)]
+    cuts = []
+    if program == "sed" and any(re.fullmatch(r"-\w*n\w*|--quiet", word) for word in arguments):
+        commands = (part.strip() for word in arguments for part in word.split(";"))
+        for printed in filter(None, map(_PRINTED.fullmatch, commands)):
+            first, last = int(printed[1]), printed[2] or printed[1]
+            end = None if last == "$" else int(last) + (first if last[0] == "+" else 0)
+            cuts.append(slice(max(first - 1, 0), end))
+    return cuts[:_MOST_PATHS] or [slice(None)]
+
+
+def _shown_by_git(arguments: list[str], folder: str) -> list[Read]:
+    """Return the files of `git show` or `git diff`, whole, as their lines are not today's."""
+    command, *words = _past_git_options(arguments) or [""]
+    if command not in ("show", "diff"):
+        return []
+    if arguments[0] == "-C":
+        folder = os.path.join(folder, arguments[1])
+    names = [word.rpartition(":")[2] for word in words[:_MOST_PATHS]]
+    paths = _paths_among(names, folder, find_top(folder) or folder)  # REV:PATH starts at the top
+    return [Read(path) for path in paths if os.path.isfile(path)]
+
+
+def _past_git_options(arguments: list[str]) -> list[str]:
+    while arguments and arguments[0].startswith("-"):
+        arguments = arguments[2 if arguments[0] in ("-C", "-c") else 1 :]
+    return arguments
 
 
 def _program_of(words: list[str]) -> tuple[str, list[str]]:
@@ -77,7 +133,7 @@ def _program_of(words: list[str]) -> tuple[str, list[str]]:
 
 def _only_looks(program: str, arguments: list[str]) -> bool:
     if program == "git":
-        return bool(arguments) and arguments[0] in _GIT_LOOKERS
+        return any(word in _GIT_LOOKERS for word in _past_git_options(arguments)[:1])
     return program in ("", *_LOOKERS, *_MOVERS) or _shows_files(program, arguments)
 
 

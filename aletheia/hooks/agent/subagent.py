@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from binascii import crc32
 
+from aletheia.hooks.agent import reads
 from aletheia.hooks.agent.conversation import Conversation
 from aletheia.hooks.clients.client import DELEGATION, Event
 from aletheia.text import credentials
@@ -44,6 +45,7 @@ def brief(conversation: Conversation, task: str = "") -> None:
         store.add_standing_rules()
         if task:
             store.add_answer(task, is_task=True)
+    reads.answer(conversation, reads.named_in(conversation, task))
 
 
 def _note_task(conversation: Conversation) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from aletheia.hooks.agent import transcript
 from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
 from aletheia.memory.tasks import (
@@ -16,8 +14,7 @@ from aletheia.memory.tasks import (
 _SAVED = "saved:"
 
 
-def save_tasks(conversation: Conversation) -> None:
-    tasks = transcript.tasks(os.path.expanduser(conversation.event.transcript))
+def save_tasks(conversation: Conversation, tasks: list[transcript.Task]) -> None:
     prompts = [summarize_prompt(task.prompt) for task in tasks]
     noted_prompt = conversation.journal.task
     if noted_prompt in prompts[:-1] and noted_prompt != prompts[-1]:
@@ -26,7 +23,6 @@ def save_tasks(conversation: Conversation) -> None:
             store.shared.clear(EDITED)
     for task, prompt in zip(tasks, prompts, strict=True):
         if prompt and task.edits:
-            conversation.journal.has_used_tools = True
             _save_from_transcript(conversation, task, prompt)
     # The transcript is written late, and some clients have none.
     for store in conversation.stores_visited():

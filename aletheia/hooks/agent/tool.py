@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import os
 
-from aletheia.hooks.agent import breakage, shell
+from aletheia.hooks.agent import breakage, capture, reads, shell
 from aletheia.hooks.agent.changes import after_command, after_edits
 from aletheia.hooks.agent.conversation import Conversation
 from aletheia.hooks.agent.prompt import catch_up
 from aletheia.hooks.agent.subagent import after_delegation, brief
-from aletheia.hooks.clients.client import DELEGATES, RUNS
-from aletheia.repo.paths import folders_above
-from aletheia.store.search import key
+from aletheia.hooks.clients.client import DELEGATES, MAY_WRITE, RUNS
 
-_MOST_FILES_READ = 8
 _ERROR_END = 2_000  # the characters at each end of a long output, where the cause stands
 
 
 def answer(conversation: Conversation) -> None:
     event, journal = conversation.event, conversation.journal
-    files_read = [event.file_read]
+    shown, work = list(event.reads), []
     if event.action == DELEGATES:
         after_delegation(conversation)
     elif event.action == RUNS:
@@ -28,21 +25,20 @@ def answer(conversation: Conversation) -> None:
             journal.has_background_command = True
         if command.may_write or journal.may_have_missed_changes:
             after_command(conversation, command)
-        files_read = command.files_shown
+        shown, work = command.reads, command.work
     elif event.edits:
         after_edits(conversation)
-    elif journal.is_looking:
+    elif event.action == MAY_WRITE or journal.is_looking:
         after_command(conversation)
-    journal.has_used_tools = True
+    capture.note_tool(conversation, shown, work)
     breakage.report_all(conversation)
     _answer_what_waits(conversation)
     if event.error.strip():
         for store in conversation.stores_here() + conversation.personal:
             store.add_answer(_both_ends(event.error))
-    for edit in event.edits[:_MOST_FILES_READ]:
+    for edit in event.edits[: reads.MOST_FILES]:
         conversation.add_personal_rules(edit.path)
-    for file in files_read[:_MOST_FILES_READ]:
-        _after_read(conversation, file)
+    reads.answer(conversation, shown)
 
 
 def _answer_what_waits(conversation: Conversation) -> None:
@@ -53,14 +49,6 @@ def _answer_what_waits(conversation: Conversation) -> None:
             brief(conversation)
     elif journal.was_compacted:
         catch_up(conversation)
-
-
-def _after_read(conversation: Conversation, file: str) -> None:
-    for store, spellings in conversation.places_of(file) + conversation.personal_places_of(file):
-        for path in spellings:
-            store.add_answer(path=path)
-            keys = [key("path", folder) for folder in folders_above(path)]
-            store.add_memories(store.workspace.search.with_keys(keys))
 
 
 def _both_ends(output: str) -> str:

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from aletheia.hooks.clients.claude import TOOLS
-from aletheia.hooks.clients.client import EDITS, Edit, edits_in, text_in
+from aletheia.hooks.clients.claude import CLIENT, TOOLS
+from aletheia.hooks.clients.client import EDITS, LOOKS, Edit, edits_in, text_in
 from aletheia.memory.prompts import is_task
 
 _MOST_BYTES = 16 << 20
@@ -32,6 +32,7 @@ class Task:
     prompt: str  # empty for a slash command or an image
     started: str = ""  # an ISO time, if the line has one
     edits: list[tuple[Edit, bool]] = field(default_factory=list)  # each with: did it succeed?
+    actions: set[str] = field(default_factory=set)  # what its tools do; none until it is answered
 
 
 def tasks(path: str) -> list[Task]:
@@ -83,6 +84,10 @@ def parse(entries: list[dict[str, Any]]) -> list[Task]:
         edits = [(edit, done) for _, edit, done in _edits(entries[start:end], outcomes)]
         task_id = f"{text_in(entry, 'uuid')}:{start}:{len(prompt)}"
         found.append(Task(task_id, prompt, text_in(entry, "timestamp"), edits))
+        for answer in (each for each in entries[start:end] if each.get("type") == "assistant"):
+            for block in _blocks(answer.get("message")):
+                tool = text_in(block, "name")
+                found[-1].actions.add(CLIENT.action_of(tool, block.get("input")) if tool else LOOKS)
     return found
 
 

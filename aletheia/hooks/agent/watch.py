@@ -91,7 +91,7 @@ class Watch:
         return self._changes(list(self._current))
 
     def changes_by_command(
-        self, named: Collection[str], began: int | None
+        self, named: Collection[str], began: int | None, *, is_timed: bool
     ) -> dict[str, OldContent]:
         """Return the changes that are put down to a command, until `accept` is called.
 
@@ -102,7 +102,7 @@ class Watch:
         suspects = {
             path for path in self._current if os.path.normpath(self._base + path) in real_paths
         }
-        self._take_over_claimed(may_dispute=self._current if began else suspects)
+        self._take_over_claimed(may_dispute=self._current if is_timed else suspects)
         recent = [path for path in self._current if self._changed_after(path, self._task_started)]
         for path in recent:
             if self._current[path] == self._stamps[path]:

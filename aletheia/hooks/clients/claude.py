@@ -43,7 +43,7 @@ class Claude(Client):
     hooks = (
         Hook("UserPromptSubmit", PROMPT),
         Hook("Stop", STOP),
-        Hook("PostToolUse", TOOL, "|".join(TOOLS)),
+        Hook("PostToolUse", TOOL, "|".join([*TOOLS, "mcp__.*"])),
         Hook("SessionStart", START),
         Hook("PostToolUseFailure", TOOL, "Bash|PowerShell"),
         Hook("PreToolUse", DELEGATION, "Agent|Task", is_heard=False),

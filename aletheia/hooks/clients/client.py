@@ -6,6 +6,7 @@ The defaults are those of Claude Code's protocol, which the other clients vary.
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,8 +32,17 @@ READS = "reads"
 EDITS = "edits"
 RUNS = "runs"
 DELEGATES = "delegates"
+LOOKS = "looks"  # it changes no file, and shows none
+SAVES = "saves"  # a memory, through our own MCP server
+MAY_WRITE = "may write"
 
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
+# Words in the names of other tools. A change that they hide is still noticed at the stop.
+_WRITING = re.compile(r"\b(write|edit|replace|insert|create|update|delete|apply|run|exec|fix)")
+_LOOKING = re.compile(
+    r"\b(read|get|list|ls|find|search|grep|glob|\w*fetch|view|show|query|recall)\b"
+)
+_NO_CODE = re.compile(r"\b(aletheia|todo\w*|task|plan|agent|web|ask|question|intent|topic)\b")
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "relative_path", "path")
 _BACKGROUND_KEYS = ("run_in_background", "is_background", "isBackground", "backgroundTaskId")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCH_MARKS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
@@ -57,6 +67,14 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Read:
+    """One file that the agent was shown."""
+
+    path: str
+    cuts: tuple[slice, ...] = ()  # taken in turn from its lines, as by `head -9 | tail -3`
+
+
+@dataclass(frozen=True)
 class Event:
     """What happened, in the same terms for every client."""
 
@@ -74,13 +92,14 @@ class Event:
     action: str = ""  # what the tool does
     call: str = ""  # the id of the tool's call
     is_unique: bool = False  # it bears an id or a time, so no later event reads the same
-    file_read: str = ""
+    reads: tuple[Read, ...] = ()
     edits: tuple[Edit, ...] = ()
     original_file: str = ""  # what the edited file held before, where the client says
     command: str = ""
     command_folder: str = ""  # where the command started, if that is not `folder`
     command_seconds: float | None = None  # how long it ran, where the client says
     is_in_background: bool = False  # the command goes on after the event
+    has_failed: bool = False
     error: str = ""  # what a command printed, if it failed
 
 
@@ -157,27 +176,41 @@ class Client:
         """Return what a tool said if it failed, and nothing if it did not."""
         response = fields.get("tool_response")
         if isinstance(response, dict) and (
-            response.get("error") or response.get("success") is False
+            response.get("error") or response.get("isError") or response.get("success") is False
         ):
             return text_in(response, "error") or "failed"
         return text_in(fields, "error")
 
+    def action_of(self, tool: str, arguments: object) -> str:
+        """Return what a tool does. One that is not the client's own is told by its name."""
+        if tool in self.tools:
+            return self.tools[tool]
+        words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", tool).lower()
+        if words.endswith("remember"):
+            return SAVES if '"claim": "' in json.dumps(arguments) else LOOKS
+        if _NO_CODE.search(words) and not text_in(arguments, *_PATH_KEYS):
+            return LOOKS
+        if _WRITING.search(words) or not _LOOKING.search(words):
+            return MAY_WRITE
+        return READS if "read" in words.split() else LOOKS
+
     def _tool_use(self, fields: Fields) -> dict[str, Any]:
-        action = self.tools.get(text_in(fields, "tool_name"), "")
         arguments = fields.get("tool_input")
-        use: dict[str, Any] = {"action": action}
+        action = self.action_of(text_in(fields, "tool_name"), arguments)
+        has_failed = bool(self.failure(fields)) or "Failure" in text_in(fields, "hook_event_name")
+        use: dict[str, Any] = {"action": action, "has_failed": has_failed}
+        use["command_seconds"] = _seconds_taken(fields)
         if action == RUNS:
             use["command"] = text_in(arguments, "command", "cmd")
             use["command_folder"] = text_in(arguments, "workdir", "dir_path", "working_directory")
-            use["command_seconds"] = _seconds_taken(fields)
             use["is_in_background"] = _is_in_background(arguments, fields.get("tool_response"))
             use["error"] = self.failure(fields)
         elif action == DELEGATES:
             use["prompt"] = text_in(arguments, "prompt", "message")
             use["agent_type"] = text_in(arguments, "subagent_type", "agent_type", "agent_name")
-        elif action == READS and not self.failure(fields):
-            use["file_read"] = text_in(arguments, *_PATH_KEYS)
-        elif action == EDITS and not self.failure(fields):
+        elif action == READS and not has_failed and isinstance(arguments, dict):
+            use["reads"] = (Read(text_in(arguments, *_PATH_KEYS), (_lines_asked_for(arguments),)),)
+        elif action == EDITS and not has_failed:
             use["edits"] = edits_in(arguments)
             use["original_file"] = text_in(fields.get("tool_response"), "originalFile")
         return use
@@ -225,6 +258,22 @@ def edits_in(arguments: object) -> tuple[Edit, ...]:
     patch = arguments if isinstance(arguments, str) else text_in(arguments, *_PATCH_KEYS)
     marked = [line for line in patch.splitlines() if line.startswith(_PATCH_MARKS)]
     return tuple(Edit(line.partition(": ")[2].strip()) for line in marked)
+
+
+def _lines_asked_for(arguments: Fields) -> slice:
+    """Read a range in any client's words. Lines count from 1, or from the end if negative."""
+
+    def number(*keys: str) -> int:
+        given = (str(arguments.get(key)) for key in keys)
+        return next((int(text) for text in given if re.fullmatch(r"-?[0-9]{1,9}", text)), 0)
+
+    if isinstance(pair := arguments.get("view_range"), list):
+        arguments = dict(zip(("start_line", "end_line"), pair, strict=False))
+    first, last = number("offset", "start_line", "startLine"), number("end_line", "endLine")
+    start = first - 1 if first > 0 else first
+    if count := number("limit"):
+        last = start + count
+    return slice(start, last if last > 0 and start >= 0 else None)
 
 
 def _seconds_taken(fields: Fields) -> float | None:

@@ -44,7 +44,7 @@ class Codex(Client):
     hooks = (
         Hook("UserPromptSubmit", PROMPT),
         Hook("Stop", STOP),
-        Hook("PostToolUse", TOOL, "Bash|apply_patch|.*spawn_agent|.*wait_agent"),
+        Hook("PostToolUse", TOOL, "Bash|apply_patch|.*spawn_agent|.*wait_agent|mcp__.*"),
         Hook("SessionStart", START),
         Hook("PreToolUse", DELEGATION, ".*spawn_agent", is_heard=False),
         Hook("SubagentStart", SUBAGENT),

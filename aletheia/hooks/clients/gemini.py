@@ -42,7 +42,7 @@ class Gemini(Client):
     hooks = (
         Hook("BeforeAgent", PROMPT),
         Hook("AfterAgent", STOP),
-        Hook("AfterTool", TOOL, "|".join(_TOOLS)),
+        Hook("AfterTool", TOOL, "|".join([*_TOOLS, "mcp_.*"])),
         Hook("SessionStart", START),
         Hook("BeforeTool", DELEGATION, "invoke_agent", is_heard=False),
         Hook("SessionEnd", END, is_heard=False),

@@ -38,7 +38,7 @@ class Opencode(Client):
     hooks = (
         Hook("UserPromptSubmit", PROMPT),
         Hook("Stop", STOP),
-        Hook("PostToolUse", TOOL, "|".join(_OWN_TOOLS)),
+        Hook("PostToolUse", TOOL),
         Hook("SessionStart", START),
         Hook("PostToolUseFailure", TOOL, "bash"),
         Hook("PreToolUse", DELEGATION, "task", is_heard=False),
