@@ -15,7 +15,7 @@ from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.sources import source_files
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.subjects import CommitSummary, read_position, read_summaries
+from aletheia.repo.git.log import CommitSummary, read_position, read_summaries
 from aletheia.repo.paths import base_name
 from aletheia.repo.view import View
 from aletheia.text.terms import terms

@@ -18,7 +18,7 @@ from aletheia.repo import globs
 from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.repo.tree import FOLDER
 from aletheia.store.search import key
-from aletheia.store.search.matches import Scored
+from aletheia.store.search.index import Scored
 from aletheia.store.semantic import fusion
 from aletheia.workspace import Workspace
 

@@ -5,9 +5,8 @@ import os
 import pytest
 
 from aletheia.errors import Unreadable
-from aletheia.repo.git.backends import LibraryBackend, open_backend
+from aletheia.repo.git.backends import CommandBackend, LibraryBackend, open_backend
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.command_backend import CommandBackend
 from aletheia.repo.git.diff import LINK_MODE, SUBMODULE_MODE
 from aletheia.repo.git.objects import Objects
 from tests.conftest import posix_only

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_left
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from aletheia.clock import day_of
@@ -18,6 +20,10 @@ _LOG = (
     *("--encoding=UTF-8", "--format=%H %ct %P%x00%an%x00%s"),
 )
 _FIRST_PAGE = 256
+_SUMMARY_LOG = (
+    *("log", "--no-merges", "--no-renames", "--name-only", "--relative", "-z"),
+    *("--encoding=UTF-8", "--format=%x00%H:%P:%s"),
+)
 
 
 class Commit(NamedTuple):
@@ -94,3 +100,39 @@ class FirstParents:
             self.commits.append(commit)
         parents = self.commits[-1].parents
         self._unread = parents[0] if parents else None
+
+
+@dataclass(frozen=True)
+class CommitSummary:
+    """A commit that is no merge."""
+
+    id: str
+    parent: str  # empty for the first commit, and for the oldest one of a shallow clone
+    subject: str
+    paths: list[str]
+
+
+def read_summaries(git: Git, *selection: str) -> list[CommitSummary]:
+    """Return the commits that these arguments of `git log` select, newest first, but no merge."""
+    output = git.run(*_SUMMARY_LOG, *selection, "--")
+    summaries = []
+    for record in os.fsdecode(b"\0" + output).split("\0\0")[1:]:
+        header, _, names = record.partition("\0")
+        commit_id, parent, subject = header.split(":", 2)
+        paths = names.removeprefix("\n").split("\0")
+        summaries.append(CommitSummary(commit_id, parent, subject, list(filter(None, paths))))
+    return summaries
+
+
+def read_position(git: Git) -> tuple[str, int]:
+    """Return HEAD's id, and a stamp that changes when a shallow clone is deepened.
+
+    While both stay the same, so does the log.
+    """
+    output = git.text("rev-parse", "--git-path", "shallow", "--verify", "HEAD")
+    shallow_file, _, head = output.rpartition("\n")
+    try:
+        status = os.stat(os.path.join(git.root, shallow_file))
+    except OSError:
+        return head, 0
+    return head, hash((status.st_ino, status.st_mtime_ns, status.st_size))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from aletheia.model import ACTIVE, UNPROVABLE, Memory
@@ -11,7 +12,6 @@ from aletheia.repo.fulltext import Described, FullText
 from aletheia.store.reader import Store
 from aletheia.store.search.entry import index_entry
 from aletheia.store.search.keys import key
-from aletheia.store.search.matches import Scored, WordMatches
 from aletheia.store.search.query import read_query
 from aletheia.store.search.relevance import Groups, Scorer
 
@@ -23,6 +23,7 @@ _BY_STANDING = "anchored DESC, confidence DESC, date DESC, path"
 _BY_WEIGHT = f"weight DESC, {_BY_STANDING}"
 _USUAL_WEIGHT = 1.8e6  # of a claim of the usual length and confidence
 _NO_LIMIT = -1
+Scored = tuple[str, float]  # a file, and a score that compares only within one ranking
 
 
 class Search:
@@ -167,3 +168,14 @@ class Search:
             memory = self._store.load(file)
             is_served = memory.status == ACTIVE and memory.judged != UNPROVABLE
             yield file, index_entry(memory) if is_served else None
+
+
+@dataclass(frozen=True)
+class WordMatches:
+    """All that a query's words say about a store, for a model to add to."""
+
+    field: set[str]  # every memory that may answer
+    scores: dict[str, float]  # of those that match, best first
+    beyond_dispute: set[str]  # the matches that no model should overrule
+    with_cues: set[str]
+    has_unknown_identifier: bool  # the query has a name that no memory has

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from math import log
 
-from aletheia.store.search.matches import Scored, WordMatches
+from aletheia.store.search.index import Scored, WordMatches
 
 # What matches by meaning alone. A fuller store has a near miss for more of the questions on its
 # subject, and a name that no memory has suggests that the question is one of those.
