@@ -36,6 +36,7 @@ class Reference(NamedTuple):
     name: str  # with dots, as far as it is a plain chain of names
     at: int  # in bytes
     line: int
+    is_called: bool
 
 
 class Import(NamedTuple):
@@ -66,6 +67,7 @@ class Definition:
     block: Sequence[int] = (0, 0)  # the bytes of its block, its literal, or what it decorates
     type: str = ""  # as it is declared; of a function, its result
     origins: Sequence[str] = ()  # the name that it is copied or made from, or a type's bases
+    is_only_keys: bool = False  # its value is a literal with nothing but named entries
 
     def holds(self, at: int) -> bool:
         return self.start_byte <= at < self.end_byte

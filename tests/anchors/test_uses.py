@@ -78,6 +78,8 @@ DOUBTED = {
             "func (s *S) F() {\n\t§get(s.n)\n}"
         ),
         go("const (\n\tA = iota\n«¦\tZ\n»\tB\n)\n\nfunc F() {\n\t§get(B)\n}"),
+        go("func F() {\n\ts := &S{A: 1«¦, B: 2»}\n\t§g(s.B)\n}"),
+        go("func F() {\n\ts := &S{A: «1¦2»}\n\t§s.Do()\n}"),
         go("func F() {\n\tmu.«Lock¦RLock»()\n\t§n++\n}"),
         go("§func F(n «int64¦float64») {\n\tg(n)\n}"),
     ],
@@ -175,6 +177,7 @@ PLAIN = {
         {"a.ts": "«function¦export function» g(a«¦: number») { «let¦const» b = a; }\n§g(1);"},
         {"a.ts": "import { b } from «'x'¦\"x\"»;\nconst o = { a: 1«¦, c: 2» };\n§b(o.a);"},
         go("func F() {\n\t§s := &S{A: 1}\n«¦\ts.B = 2\n»\tg(s)\n}"),
+        go("func F() {\n\ts := &S{A: «1¦2»}\n\t§g(s.B)\n}"),
         go("«const n = 3\n¦»func F() {\n\t§g(n)\n}") | {"b.go": "package a\n«¦const n = 3\n»"},
         go("func («s¦x» *S) g() int {\n\treturn «s¦x».n\n}\n\nfunc (s *S) F() {\n\t§s.g()\n}"),
         {"a.rs": "«¦pub »const N: u32 = «1 << 10¦1024»;\n«¦#[inline]\n»fn f() {\n    §g(N);\n}"},

@@ -109,6 +109,8 @@ class NameDependencies:
             if since <= loop.start:
                 reaching += [each for each in writes if at < each.start_byte < loop.stop]
         narrowed = self._unquoted(_narrowed(self._file, reaching, root, keys))
+        if keys and not reference.is_called:  # a literal that lacks the key says nothing of it
+            narrowed = [each for each in narrowed if not (each.is_only_keys and each.name == root)]
         short = [each for each in narrowed if each.end - each.start < _LONGEST_LOCAL]
         yield from self._dependencies(kinds.LOCAL, root, short)
         if replacing and not self._is_quoted(replacing[-1]):

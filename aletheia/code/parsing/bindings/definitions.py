@@ -121,7 +121,7 @@ class _DefinitionReader:
             if chain.at in self._defined:  # `a.b = 1` reads `a`, but not the value of a local
                 name = "" if chain.at in self._names.locals else owner_of(name)
             if name not in ("", SELF) and not chain.token.context.is_annotation:
-                yield Reference(name, chain.at, self._line_at(chain.at))
+                yield Reference(name, chain.at, self._line_at(chain.at), chain.after == "(")
 
     def declared(self, declaration: Declaration) -> Definition:
         span = (declaration.start_byte, declaration.end_byte)
@@ -218,6 +218,9 @@ class _DefinitionReader:
         node = chain.token.node
         written = self._type_of(node) if chain.token.context.usage == "bindings" else ""
         definition = self._definition(name, kind, span)
+        definition = replace(
+            definition, is_only_keys=any(map(_is_only_keys, self._outermost(span)))
+        )
         yield replace(definition, scope=scope, block=chain.token.context.block, type=written)
 
     def _keys(self, pair: Term, literal: Term, declared: Bindings) -> Iterator[Definition]:
@@ -332,6 +335,14 @@ def _valued(root: Term) -> Iterator[tuple[Term, Term]]:
             is_appending = term.label == "<<" and (parent.kind == "block" or parent is root)
             if term.start >= 0 and (term.kind in _VALUED + _BODIES or is_removal or is_appending):
                 yield term, parent
+
+
+def _is_only_keys(term: Term) -> bool:
+    if term.kind != "assignment" or term.parts[1].kind != "map":
+        return False
+    literal = term.parts[1]
+    entries = literal.parts if literal.text.startswith("{") else literal.parts[1:]
+    return all(entry.kind == "pair" for entry in entries)
 
 
 def _spelling(term: Term) -> str:
