@@ -13,6 +13,7 @@ from aletheia.model import (
     FACT,
     FALSE,
     MOVED,
+    RULE,
     STALE,
     UNVERIFIABLE,
     VERIFIED,
@@ -162,12 +163,21 @@ def superseding_advice(memory: Memory) -> str:
     if memory.statement_of:
         answer = {"statement": memory.id, "verdict": FALSE, "cite": ["PATH:LINES"]}
         return f"echo '{json.dumps(answer | {'correction': 'TEXT'})}' | aletheia remember -"
-    command = command_on(memory, "remember --pin --supersedes")
+    is_about_code = memory.kind == FACT and not memory.personal
+    words = ["--personal"] if memory.personal else []
     if memory.kind != FACT:
-        command += f" --kind {memory.kind}"
-    if memory.scopes:
-        command += " --scope GLOB"
-    return f'{command} --cite PATH:LINES "CLAIM"'
+        words += ["--kind", memory.kind]
+    for scope in memory.scopes:
+        words += ["--scope", scope]
+    # A rule's bans and a personal memory's conditions go with it. Other evidence is cited anew.
+    bans = [spec for spec in memory.anchors if memory.kind == RULE and spec.startswith("absent:")]
+    kept = memory.anchors if memory.personal else bans
+    for spec in kept:
+        words += ["--anchor", spec]
+    if is_about_code or len(kept) < len(memory.anchors):
+        words += ["--cite", "PATH:LINES"]
+    command = command_on(memory, f"remember {'--pin ' if is_about_code else ''}--supersedes")
+    return f'{command} {one_line(shlex.join(words))} "CLAIM"' if words else f'{command} "CLAIM"'
 
 
 def _example(verdicts: list[Verdict]) -> Memory | None:

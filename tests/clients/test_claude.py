@@ -22,7 +22,7 @@ def test_the_marketplace_and_the_plugin_are_valid(tmp_path):
         assert report.rstrip().endswith("Validation passed"), report
 
 
-@pytest.mark.parametrize("flags", [[], ["--claude-hooks", "--capture", "--mcp", "claude"]])
+@pytest.mark.parametrize("flags", [[], ["--claude-hooks", "--mcp", "claude"]])
 def test_the_plugin_sends_everything_once_alone_or_beside_settings(tmp_path, flags):
     shop = Shop(tmp_path, Claude, *flags)
     run_claude(shop, "plugin", "marketplace", "add", TOP)
@@ -30,6 +30,8 @@ def test_the_plugin_sends_everything_once_alone_or_beside_settings(tmp_path, fla
     steps = {
         "read": shop.driver.read("app/billing.py"),
         "edit": shop.driver.shell(shell_edit("cache")),
+        "failure": shop.driver.shell("rmdir scratch"),
+        "success": shop.driver.shell("mkdir scratch && rmdir scratch"),
         "stop": DONE,
         "stop again": DONE,
     }
@@ -41,9 +43,7 @@ def test_the_plugin_sends_everything_once_alone_or_beside_settings(tmp_path, fla
     assert sent.news("read", shop.ok("billing")) == 1
     assert sent.news("edit", shop.stale("cache")) == 1
     assert sent.news("stop", shop.stale("cache")) == Claude.copies_of_a_request
-    assert sent.news("stop", "took work to find") == Claude.copies_of_a_request * flags.count(
-        "--capture"
-    )
+    assert sent.news("stop", "Saving nothing is fine") == Claude.copies_of_a_request
     assert sent.after("stop again") == ""
 
 

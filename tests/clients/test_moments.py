@@ -42,6 +42,7 @@ def sent(shop):
         "mcp in a work tree": agent.mcp("verify", dir=str(shop.sandbox.folder / "other")),
         "read": agent.read("app/billing.py"),
         "shell read": agent.shell("cat app/mail.py"),
+        "git show": agent.shell("git show HEAD:app/search.py"),
         "read again": agent.read("app/upload.py"),
         "edit": agent.edit(*changing("upload")),
         "shell edit": agent.shell(shell_edit("cache")),
@@ -77,6 +78,7 @@ def test_mcp_answers_at_once_and_for_the_work_tree_that_is_named(shop, sent):
 def test_a_read_brings_the_files_memory_once(shop, sent):
     assert sent.news("read", shop.ok("billing")) == 1
     assert sent.news("shell read", shop.ok("mail")) == 1
+    assert sent.news("git show", shop.ok("search")) == 1
     assert sent.news("read again", shop.ok("upload")) == 0
 
 
@@ -106,6 +108,29 @@ def test_the_agent_is_asked_once_to_settle_what_it_broke(shop, sent):
     assert sent.news("stop", STOP_REQUEST) == shop.driver.copies_of_a_request
     assert sent.news("stop", shop.stale("upload")) == shop.driver.copies_of_a_request
     assert sent.after("stop again") == ""
+
+
+def test_an_investigation_ends_in_one_request_to_save(driver, tmp_path):
+    shop = wired_shop(tmp_path, driver)
+    for number in range(12):
+        shop.sandbox.write(shop.sandbox.project / f"notes/{number}.txt", "text\n")
+    steps = {"read": shop.driver.shell("cat notes/*.txt"), "stop": DONE, "stop again": DONE}
+    sent = shop.converse(steps)
+    assert sent.news("stop", "Saving nothing is fine") == shop.driver.copies_of_a_request
+    assert sent.after("stop again") == ""
+
+
+def test_a_save_through_mcp_reaches_the_hook_and_spares_that_request(driver, tmp_path):
+    shop = wired_shop(tmp_path, driver)
+    agent = shop.driver
+    for number in range(12):
+        shop.sandbox.write(shop.sandbox.project / f"notes/{number}.txt", "text\n")
+    steps = {
+        "read": agent.shell("cat notes/*.txt; sleep 5"),  # Codex does not wait for the server
+        "save": agent.mcp("remember", claim="Logs rotate daily"),
+        "stop": DONE,
+    }
+    assert shop.converse(steps).after("stop") == ""
 
 
 def test_the_task_is_saved_for_a_later_conversation(shop, sent):

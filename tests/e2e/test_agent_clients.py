@@ -37,7 +37,7 @@ def test_codex(app, tries, cure):
         use = {"tool_name": name, "tool_input": arguments, "tool_response": response}
         return codex.send("PostToolUse", tool_use_id=name, **use)
 
-    assert codex.ask("give up sooner") == ""
+    assert codex.ask("make the transfer give up sooner") == ""
     assert tool("Bash", "class BucketNotFoundError(Exception):", command="grep -r Bucket") == ""
     assert cure in tool("Bash", f"Traceback\n{ERROR}", command="pytest")
     assert tries in tool("Bash", command="nl -ba app/upload.py | sed -n '1,80p'")

@@ -47,7 +47,7 @@ def test_only_a_real_import_takes_the_block_out_of_claude_md():
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_what_the_user_wrote_inside_the_block_moves_below_it(end):
-    inside = BLOCK.replace("- Say what", "- Ask Ann first.\n- Say what")
+    inside = BLOCK.replace("- Save what", "- Ask Ann first.\n- Save what")
     text = inside.replace(END, f"### Ours\n\n    make all\n{END}").replace("\n", end)
     mine = "- Ask Ann first.\n\n### Ours\n\n    make all\n"
     assert add(text) == f"{BLOCK}\n{mine}".replace("\n", end)

@@ -126,4 +126,4 @@ def test_an_id_stays_one_word_in_the_command_that_settles_it(app):
 def test_the_advice_to_replace_a_rule_keeps_it_a_rule(app):
     app.remember("Sums stay small", cite=["app/upload.py:20"], kind="rule", scope=["app/**"])
     app.edit("app/upload.py", "% 251", "% 257")
-    assert "--kind rule --scope GLOB --cite PATH:LINES" in app.aletheia("verify").stdout
+    assert "--kind rule --scope 'app/**' --cite PATH:LINES" in app.aletheia("verify").stdout

@@ -19,11 +19,11 @@ from aletheia.project import Project
 from aletheia.store.personal import troubles
 from aletheia.text.display import count_tokens, one_line
 
-_CITE = "Lines that prove it: PATH:LINE or PATH:START-END"
-_WHEN = "2-3 tasks or symptoms that it matters to, in other words"
+_CITE = "The fewest lines that prove it"
+_WHEN = "2-3 tasks or symptoms, in words the claim lacks"
 _ANCHORS = (
-    "Evidence: PATH:LINE, symbol:PATH::NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
-    "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH, file:PATH"
+    "For a claim about every place: sites:GLOB::REGEX. Also symbol:PATH::NAME, body:PATH::NAME, "
+    "within:PATH::NAME::REGEX, contains:PATH::REGEX, absent:GLOB::REGEX, exists:PATH, file:PATH"
 )
 _STATE = "List, and do not search: active, ok, check, stale, broken, superseded or archived"
 _MOST_LISTED = 50
@@ -62,7 +62,7 @@ class Tools:
         path: Annotated[str | None, Field(description="A file or folder to keep to")] = None,
         session: Annotated[str | None, Field(description="Skip what this id already got")] = None,
         state: Annotated[str | None, Field(description=_STATE)] = None,
-        kind: Annotated[str | None, Field(description="List each fact, rule or decision")] = None,
+        kind: Annotated[str | None, Field(description="List all of this kind")] = None,
     ) -> str:
         """Find what is known about a topic, verified against today's code, with file:line.
         Call it before searching. map: true adds the files and declarations that matter most."""
@@ -98,30 +98,32 @@ class Tools:
         cite: Annotated[list[str] | None, Field(description=_CITE)] = None,
         when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
         anchors: Annotated[list[str] | None, Field(description=_ANCHORS)] = None,
-        pin: Annotated[bool, Field(description="Check the claim's names and values")] = False,
-        kind: Annotated[str, Field(description="fact, rule, decision or lesson")] = FACT,
-        scope: Annotated[list[str] | None, Field(description="Globs that a rule is for")] = None,
+        pin: Annotated[bool, Field(description="Check its names and values")] = False,
+        kind: Annotated[str, Field(description="fact, rule, decision, lesson")] = FACT,
+        scope: Annotated[list[str] | None, Field(description="A rule's globs")] = None,
         body: str = "",
         tags: list[str] | None = None,
         ttl: Annotated[str | None, Field(description="Such as 30d")] = None,
         confidence: float = DEFAULT_CONFIDENCE,
-        supersedes: Annotated[list[str] | None, Field(description="Ids that it replaces")] = None,
+        supersedes: Annotated[list[str] | None, Field(description="Ids it replaces")] = None,
         source: str = "",
-        local: Annotated[bool, Field(description="Keep it out of git")] = False,
-        personal: Annotated[bool, Field(description="For this user, in all projects")] = False,
+        local: Annotated[bool, Field(description="Not in git")] = False,
+        personal: Annotated[
+            bool, Field(description="This user's, across projects; no cite")
+        ] = False,
         shared: Annotated[bool, Field(description="Share a local one's successor")] = False,
-        force: Annotated[bool, Field(description="Go on despite a conflict")] = False,
-        confirm: Annotated[list[str] | None, Field(description="Ids that are still true")] = None,
+        force: Annotated[bool, Field(description="Despite a conflict")] = False,
+        confirm: Annotated[list[str] | None, Field(description="Ids still true")] = None,
         forget: Annotated[list[str] | None, Field(description="Ids to archive")] = None,
         memories: Annotated[
             list[dict[str, Any]] | None,
-            Field(description="Several, each with the keys above, or answers to verify's queue"),
+            Field(description="Several: claims, confirms, forgets or queue answers"),
         ] = None,
     ) -> str:
-        """Save one lasting fact. Say what the code does, not where it is, and cite the lines that
-        prove it: {"claim": "Uploader.send retries 5 times", "cite": ["app/upload.py:4-6"],
-        "pin": true}. If a fact changed, give supersedes. With no claim, confirm says that memories
-        are still true (a stale one needs cite), and forget archives them."""
+        """Save one lasting fact, saying what the code does: {"claim": "Uploader.send retries 5
+        times", "cite": ["app/upload.py:4-5"], "pin": true, "when": ["files go missing", "flaky
+        network"]}. If a fact changed, give supersedes. Or settle several: {"memories":
+        [{"confirm": "ID"}, {"forget": "ID"}]}. Confirming a stale one needs cite."""
         is_saving = claim is not None or bool(memories)
         if confirm or forget:
             if is_saving:
@@ -188,15 +190,14 @@ class Tools:
         pin: bool = False,
         ttl: str | None = None,
         review: bool = False,
-        all: Annotated[bool, Field(description="With review: the edited and weak too")] = False,
+        all: Annotated[bool, Field(description="With review: weak ones too")] = False,
         queue: Annotated[bool, Field(description="List CLAUDE.md's unjudged statements")] = False,
         files: Annotated[list[str] | None, Field(description="With queue: other documents")] = None,
         limit: Annotated[int, Field(ge=1, description="With queue")] = _MOST_QUEUED,
-        code: Annotated[bool, Field(description="With queue: blocks of code too")] = False,
+        code: Annotated[bool, Field(description="With queue: code blocks")] = False,
     ) -> str:
-        """Check one memory, or all, and say which moved or went stale. review: true lists those
-        that need a decision, with their code then and now; settle them through remember. With an
-        id, reseal: true confirms it, and pin: true then anchors its names and values."""
+        """Check one memory, or all. review: true lists those to settle through remember, with
+        their diffs. With an id, reseal: true confirms it, and pin: true anchors its values."""
         if queue or files:
             waiting = Project.around(self._start).queue(files or (), limit=limit, code=code)
             notes = [f"note: {one_line(note)}" for note in waiting.notes]

@@ -13,10 +13,10 @@ from aletheia.hooks.agent.conversation import (
     UNSEEN,
     Conversation,
     StoreContext,
+    entry_to_settle,
 )
 from aletheia.hooks.agent.task_maps import save_tasks
 from aletheia.hooks.clients.client import LOOKS, MAY_WRITE, READS, SAVES
-from aletheia.memory.verdict_text import line
 
 _ASKED = "asked:"  # by a memory's file; unlike what was told, it outlasts a compaction
 _MOST_ASKED = 5
@@ -71,7 +71,9 @@ def _ask_to_settle(store: StoreContext, most: int) -> int:
     for verdict in verdicts:
         store.shared.set(_ASKED + verdict.memory.file, True)
         entries.append(
-            breakage.entry_of_rule(store, verdict) if verdict.violations else line(verdict)
+            breakage.entry_of_rule(store, verdict)
+            if verdict.violations
+            else entry_to_settle(verdict)
         )
     cause, remark = "your edits", ""
     if any(store.shared.get(BROKEN + each.memory.file)["by"] == UNSEEN for each in verdicts):
