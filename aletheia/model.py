@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 VERIFIED = "verified"
 MOVED = "moved"
@@ -31,6 +32,7 @@ EVERYWHERE = "**"  # the scope of what every conversation starts with
 TRUE, FALSE, UNPROVABLE = JUDGEMENTS = ("true", "false", "unprovable")
 
 DEFAULT_CONFIDENCE = 0.8
+OWN_ID = "\0"
 IMPORTED = "imported"  # the tag of a memory that was made from an instruction file
 
 
@@ -119,26 +121,11 @@ class Violation(Pointer):
     code: str = ""
 
 
-@dataclass(frozen=True)
-class Reason:
-    """Why an anchor or a memory is not plainly right. It stays a value until it is shown."""
+class Note(NamedTuple):
+    """Something that the author of a memory should know."""
 
-    def worded(self) -> str:
-        raise NotImplementedError
-
-    def as_refusal(self) -> str:
-        """Word it for an anchor that is being saved, and so has never held."""
-        return self.worded()
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that the author of a memory should know. It stays a value until it is shown."""
-
-    is_routine = False  # the author could expect it, so it is shown only on request
-
-    def worded(self, memory_id: str) -> str:
-        raise NotImplementedError
+    text: str  # in which `OWN_ID` stands for an id that the memory may not have yet
+    is_routine: bool = False  # the author could expect it, so it is shown only on request
 
 
 @dataclass(frozen=True)
@@ -148,15 +135,14 @@ class AnchorState:
     anchor: str
     freshness: str  # verified, moved or stale
     pointers: tuple[Pointer, ...] = ()
-    cause: Reason | None = None  # why it is stale, or how it moved
+    reason: str = ""  # why it is stale, or how it moved
     unchecked: bool = False  # stale because it is malformed or its evidence cannot be read
-    doubts: tuple[Reason, ...] = ()
+    doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()  # the code behind the doubts, then (-) and now (+)
     edited: bool = False
-
-    @property
-    def reason(self) -> str:
-        return self.cause.worded() if self.cause else ""
+    refusal: str = ""  # the reason, worded for an anchor that has never held
+    is_forbidden: bool = False  # the code has what it forbids
+    violations: tuple[Violation, ...] = ()
 
     def fails(self, strict: bool) -> bool:
         """Tell whether it does not hold; if `strict`, a doubt is enough."""
@@ -231,6 +217,6 @@ class Saved:
 
     @classmethod
     def of(cls, verdict: Verdict, notes: list[Note]) -> Saved:
-        is_routine = {note.worded(verdict.id): note.is_routine for note in notes}
+        is_routine = {note.text.replace(OWN_ID, verdict.id): note.is_routine for note in notes}
         unexpected = tuple(text for text in is_routine if not is_routine[text])
         return cls(verdict, tuple(is_routine), unexpected)

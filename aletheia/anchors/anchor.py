@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 from aletheia.anchors.pattern_words import in_words
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.model import CODE, Memory, Note, Pointer, Reason
+from aletheia.model import CODE, Memory, Note, Pointer, Violation
 from aletheia.repo.paths import normalise
 
 T = TypeVar("T")
@@ -74,18 +74,27 @@ class CheckResult:
     """The outcome of an anchor that holds."""
 
     pointers: list[Pointer]
-    doubts: tuple[Reason, ...] = ()
+    doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()  # the code behind the doubts, then and now
-    moved: Reason | None = None  # within its file; a new path shows in the pointers
+    moved: str | None = None  # within its file; a new path shows in the pointers
     is_edited: bool = False
 
 
 class Broken(AletheiaError):
     """An anchor does not hold."""
 
-    def __init__(self, reason: Reason) -> None:
-        super().__init__(reason.worded())
-        self.reason = reason
+    def __init__(self, reason: str, *, refusal: str = "") -> None:
+        """`refusal` words it for an anchor that is being saved, and so has never held."""
+        super().__init__(reason)
+        self.refusal = refusal or reason
+
+
+class Forbidden(Broken):
+    """The code has what an `absent` anchor forbids. In a rule, these are its new violations."""
+
+    def __init__(self, reason: str, violations: Sequence[Violation] = ()) -> None:
+        super().__init__(reason)
+        self.violations = tuple(violations)
 
 
 class Evidence:

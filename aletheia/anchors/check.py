@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import chain
 
 from aletheia.anchors import reasons
-from aletheia.anchors.anchor import Anchor, Broken, Evidence
+from aletheia.anchors.anchor import Anchor, Broken, Evidence, Forbidden
 from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
 from aletheia.anchors.statement import with_statement
-from aletheia.clock import DAY
+from aletheia.clock import DAY, day_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
 from aletheia.model import (
@@ -27,7 +27,6 @@ from aletheia.model import (
     VERIFIED,
     AnchorState,
     Memory,
-    Reason,
     Verdict,
 )
 from aletheia.repo.view import View
@@ -75,16 +74,16 @@ class Checker:
             return _verdict_on_intent(memory, states)
         failures = _causes(states, STALE)
         if end is not None and has_expired:
-            failures.append(reasons.Expired(end))
+            failures.append(f"expired on {day_of(end)}")
         if memory.status != ACTIVE:
-            failures.insert(0, reasons.Superseded(memory.superseded_by))
+            failures.insert(0, f"superseded by {memory.superseded_by or 'another memory'}")
         basis = _basis(memory)
         if failures:
-            return Verdict(memory, STALE, _worded(failures), states, basis=basis)
+            return Verdict(memory, STALE, _distinct(failures), states, basis=basis)
         moves = _causes(states, MOVED)
         unmoved = VERIFIED if states else UNVERIFIABLE
         freshness = MOVED if moves else unmoved
-        return Verdict(memory, freshness, _worded(moves), states, _doubts(memory, states), basis)
+        return Verdict(memory, freshness, _distinct(moves), states, _doubts(memory, states), basis)
 
     def presumed_verdict(self, memory: Memory) -> Verdict | None:
         """Return a rule's verdict if its bans hold, searching no file; None if it has no bans.
@@ -118,9 +117,9 @@ class Checker:
     def _without_private_text(self, state: AnchorState) -> AnchorState:
         """Leave out what a private file has today, since a shared verdict goes into CI's logs."""
         if private := self.view.private_paths(_shown_files(state)):
-            change = reasons.PrivateChange(min(private))
+            change = reasons.private_change(min(private))
             if state.freshness == STALE:
-                return replace(state, cause=change)
+                return replace(state, reason=change)
             return replace(state, doubts=(change,), changed_lines=())
         return state
 
@@ -152,22 +151,25 @@ def state_of(evidence: Evidence, anchor: Anchor, text: str = "") -> AnchorState:
     text = text or str(anchor)
     try:
         holding = anchor.check(evidence)
-    except Broken as broken:
-        return AnchorState(text, STALE, cause=broken.reason)
+    except Forbidden as error:
+        state = AnchorState(text, STALE, reason=str(error), refusal=error.refusal)
+        return replace(state, is_forbidden=True, violations=error.violations)
+    except Broken as error:
+        return AnchorState(text, STALE, reason=str(error), refusal=error.refusal)
     except AletheiaError as error:
         unchecked = not isinstance(error, Missing)
-        return AnchorState(text, STALE, cause=reasons.Unexamined(str(error)), unchecked=unchecked)
+        return AnchorState(text, STALE, reason=str(error), unchecked=unchecked)
     pointers, move = tuple(holding.pointers), holding.moved
     if pointers and pointers[0].path != anchor.path and not anchor.is_glob:
-        move = reasons.Moved(anchor.path, pointers[0].path)
+        move = f"{anchor.path} → {pointers[0].path}"
     freshness = MOVED if move else VERIFIED
     remarks = (holding.doubts, holding.changed_lines, holding.is_edited)
-    return AnchorState(text, freshness, pointers, move, False, *remarks)
+    return AnchorState(text, freshness, pointers, move or "", False, *remarks)
 
 
 def _shown_files(state: AnchorState) -> tuple[str, ...]:
     """Return the files whose text an outcome may repeat."""
-    if not state.fails(strict=True) or isinstance(state.cause, reasons.Unexamined):
+    if not (state.refusal or state.doubts):
         return ()
     anchor = parse_stored(state.anchor)
     shows_code = anchor.pattern or anchor.kept_code() or anchor.is_derived
@@ -201,14 +203,14 @@ def is_reworded(memory: Memory) -> bool:
 def _verdict_on_intent(memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
     """Judge a rule, decision or lesson. A failed anchor is the code's fault, or only a doubt."""
     failures, moves = _causes(states, STALE), _causes(states, MOVED)
-    breaches = [cause for cause in failures if isinstance(cause, reasons.Violated)]
+    breaches = [state.reason for state in states if state.violations]
     losses = [cause for cause in failures if cause not in breaches]
     freshness = MOVED if moves else VERIFIED
     if failures or not states:
         freshness = UNVERIFIABLE
-    doubts = (*_doubts(memory, states), *_worded(losses))
-    violations = tuple(dict.fromkeys(each for breach in breaches for each in breach.violations))
-    remarks = _worded([*breaches, *moves])
+    doubts = (*_doubts(memory, states), *_distinct(losses))
+    violations = tuple(dict.fromkeys(each for state in states for each in state.violations))
+    remarks = _distinct([*breaches, *moves])
     return Verdict(memory, freshness, remarks, states, doubts, _basis(memory), violations)
 
 
@@ -220,13 +222,13 @@ def _basis(memory: Memory) -> str:
 def _doubts(memory: Memory, states: tuple[AnchorState, ...]) -> tuple[str, ...]:
     doubts = [doubt for state in states for doubt in state.doubts]
     if is_reworded(memory):
-        doubts.insert(0, reasons.Reworded())
-    return (*memory.doubts, *_worded(doubts))
+        doubts.insert(0, "the claim was reworded after its evidence was taken")
+    return (*memory.doubts, *_distinct(doubts))
 
 
-def _causes(states: tuple[AnchorState, ...], freshness: str) -> list[Reason]:
-    return [state.cause for state in states if state.cause and state.freshness == freshness]
+def _causes(states: tuple[AnchorState, ...], freshness: str) -> list[str]:
+    return [state.reason for state in states if state.reason and state.freshness == freshness]
 
 
-def _worded(causes: list[Reason]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(cause.worded() for cause in causes))
+def _distinct(causes: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(causes))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from aletheia.anchors import notes
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds.mention import Mention
 from aletheia.anchors.kinds.quote import Quote, quotes_of
@@ -32,19 +31,20 @@ def cited_quotes(
 ) -> list[Quote]:
     """Return the quotes for all these citations. Raises, with a remedy, if one is no good."""
     spans: dict[str, list[tuple[int, int]]] = {}
-    empty: list[notes.NothingToQuote] = []
+    empty: list[str] = []
     for spec in specs:
         lines = _read(symbols, root, spec)
         if _lines_at(symbols.code(lines.path), lines).strip():
             spans.setdefault(lines.path, []).append((lines.start, lines.end))
         else:
             is_comment = bool(_lines_at(symbols.view.source(lines.path), lines).strip())
-            empty.append(notes.NothingToQuote(lines, is_comment))
+            comment = "only a comment, which can outlive the code that it describes"
+            empty.append(f"{lines} is {comment if is_comment else 'blank'}")
     quotes = [quote for path in spans for quote in quotes_of(symbols, path, spans[path], claim)]
     if specs and not quotes:
-        fault = empty[0].fault if empty else f"{specs[0]} holds no statement"
+        fault = empty[0] if empty else f"{specs[0]} holds no statement"
         raise AletheiaError(f"{fault}; cite the code that proves the claim")
-    remarks += empty
+    remarks += [Note(f"{fault}, so it was not quoted") for fault in empty]
     remarks += _widenings(symbols, claim, spans)
     return quotes
 
@@ -53,7 +53,11 @@ def _widenings(symbols: Symbols, claim: str, spans: dict[str, list[tuple[int, in
     """Return a note for each quote that the claim's wording has made longer than its cite."""
     exact = {lines for path in spans for lines in cited_lines(symbols, path, spans[path], "")}
     watched = [lines for path in spans for lines in cited_lines(symbols, path, spans[path], claim)]
-    return [notes.Widened(lines) for lines in watched if lines not in exact]
+    return [
+        Note(f"the claim denies or lists, so all of {lines} is watched")
+        for lines in watched
+        if lines not in exact
+    ]
 
 
 def mentions_in(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Mention]:

@@ -5,14 +5,12 @@ The modules that run patterns are imported only when the cache has no answer.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from aletheia.anchors import pattern_words, patterns
-from aletheia.anchors.anchor import Place
+from aletheia.anchors.anchor import Broken, Place
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.model import Pointer, Reason
+from aletheia.model import Pointer
 from aletheia.repo.view import View
 from aletheia.text.decoding import line_at, readings
 from aletheia.text.display import shorten
@@ -20,33 +18,6 @@ from aletheia.text.display import shorten
 Span = tuple[int, int]
 
 _LONGEST_QUOTE = 70
-
-
-@dataclass(frozen=True)
-class Unmatched(Reason):
-    place: Place  # with no name for a whole file
-    pattern: str
-    wanted: str  # the code that the pattern stands for, if one piece of code shows it
-    instead: str
-    is_in_comment: bool
-
-    def worded(self) -> str:
-        return self._sentence(has="no longer has", matches="no longer matches")
-
-    def as_refusal(self) -> str:
-        return self._sentence(has="does not have", matches="does not match")
-
-    def _sentence(self, has: str, matches: str) -> str:
-        place = self.place.worded()
-        if self.wanted:
-            sentence = f"{place} {has} `{shorten(self.wanted, _LONGEST_QUOTE)}`"
-        else:
-            sentence = f"{place} {matches} `{self.pattern}`"
-        if self.is_in_comment:
-            return f"{sentence}, except in a comment"
-        if self.instead:
-            return f"{sentence}; it now has `{shorten(self.instead, _LONGEST_QUOTE)}`"
-        return sentence
 
 
 def in_file(view: View, path: str, pattern: str) -> Pointer | None:
@@ -95,7 +66,7 @@ def code_spans(symbols: Symbols, path: str, pattern: str) -> list[Span]:
     return spans
 
 
-def unmatched(symbols: Symbols, place: Place, pattern: str) -> Unmatched:
+def unmatched(symbols: Symbols, place: Place, pattern: str) -> Broken:
     """Explain a pattern that fails, although its file and its declaration are there."""
 
     def details() -> tuple[str, str, bool]:
@@ -111,7 +82,14 @@ def unmatched(symbols: Symbols, place: Place, pattern: str) -> Unmatched:
         return wanted, pattern_words.code_instead(pattern, searched), False
 
     question = f"unmatched:{place}:{pattern}"
-    return Unmatched(place, pattern, *symbols.view.fact(place.path, question, details))
+    wanted, instead, is_in_comment = symbols.view.fact(place.path, question, details)
+    ending = f"; it now has `{shorten(instead, _LONGEST_QUOTE)}`" if instead else ""
+    if is_in_comment:
+        ending = ", except in a comment"
+    sought = f"`{shorten(wanted, _LONGEST_QUOTE) or pattern}`{ending}"
+    now, never = ("has", "have") if wanted else ("matches", "match")
+    where = place.worded()
+    return Broken(f"{where} no longer {now} {sought}", refusal=f"{where} does not {never} {sought}")
 
 
 def refuse_misspelt(view: View, paths: list[str], pattern: str) -> None:

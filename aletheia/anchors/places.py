@@ -37,7 +37,10 @@ def lines_of(symbols: Symbols, place: Place) -> list[Pointer]:
 
 def require_grammar(anchor: Anchor) -> None:
     if language_of(anchor.path) is None:
-        raise Broken(reasons.NeedsGrammar(anchor.kind, anchor.path))
+        raise Broken(
+            f"a {anchor.kind} anchor needs a supported language, and {anchor.path} is in none; "
+            "use a contains or file anchor"
+        )
 
 
 def namesakes(symbols: Symbols, path: str, name: str, *, certain: bool = False) -> list[str]:
@@ -69,9 +72,9 @@ def _locate(evidence: Evidence, anchor: Anchor) -> Place:
             return Place(path, name)
         if full_name := _full_name(evidence, own or anchor):
             return Place(path, full_name)
-        gone = reasons.NotDeclared(path, name, file_exists=True)
+        gone = reasons.not_declared(path, name, file_exists=True)
     except Missing:
-        gone = reasons.NotDeclared(path, name, file_exists=False)
+        gone = reasons.not_declared(path, name, file_exists=False)
     if own:
         return Place(_follow(evidence, own, gone), name)
     for outer in places_of(evidence, holders):
@@ -97,7 +100,7 @@ def _full_name(evidence: Evidence, anchor: Anchor) -> str | None:
     return meanings[0] if len(meanings) == 1 or (meanings and anchor.seal) else None
 
 
-def _follow(evidence: Evidence, anchor: Anchor, gone: reasons.NotDeclared) -> str:
+def _follow(evidence: Evidence, anchor: Anchor, gone: str) -> str:
     """Return the one file that now holds the declaration, unchanged."""
     try:
         others = namesakes(evidence.symbols, anchor.path, anchor.name, certain=True)
@@ -107,13 +110,20 @@ def _follow(evidence: Evidence, anchor: Anchor, gone: reasons.NotDeclared) -> st
             f"{anchor.name} has left {anchor.path}, and the search for it is incomplete: {error}"
         ) from None
     if len(unchanged) > 1:
-        raise Broken(replace(gone, not_followed=reasons.SeveralCopies(tuple(unchanged))))
+        among = " and ".join(unchanged[:2])
+        raise Broken(f"{gone}; it has {len(unchanged)} identical copies, among them {among}")
     if others and len(anchor.seal) != SEAL_DIGITS:
-        raise Broken(replace(gone, not_followed=reasons.ForeignSeal(others[0])))
+        raise Broken(
+            f"{gone}; there is one in {others[0]}, but a seal of the Go program cannot be compared"
+        )
     if not unchanged and len(others) == 1:
-        raise Broken(replace(gone, not_followed=reasons.NamesakeDiffers(others[0])))
+        raise Broken(f"{gone}; the one in {others[0]} has different code")
     if not unchanged:
         raise Broken(gone)
     if names_old_place(evidence.memory.claim, anchor.path, unchanged[0]):
-        raise Broken(replace(gone, not_followed=reasons.ClaimNamesOldPlace(unchanged[0])))
+        raise Broken(
+            replace(
+                gone, not_followed=f"it moved to {unchanged[0]}, but the claim names the old place"
+            )
+        )
     return unchanged[0]

@@ -17,8 +17,10 @@ from aletheia.anchors.named_files import NamedFiles
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.model import STALE, AnchorState, Memory, Note, Reason
+from aletheia.model import STALE, AnchorState, Memory, Note
 from aletheia.text.credentials import redact
+
+_UNSEALED = "so it is left unsealed and will not be followed if it moves"
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,12 @@ class Sealer:
                 draft.add(anchor)
                 continue
             if state.changed_lines:
-                draft.notes.append(notes.AcceptedChange(state.changed_lines))
+                draft.notes.append(
+                    Note(
+                        f"accepted this change to its code: {'  '.join(state.changed_lines)}",
+                        is_routine=True,
+                    )
+                )
             successors = _renewed(evidence, anchor, state)
             if isinstance(anchor, FactAnchor) and not successors:
                 pin = True  # what the fact stood for needs other evidence
@@ -111,7 +118,7 @@ class _Draft:
         self._claim = claim
         self.anchors: list[Anchor] = []
         self.notes: list[Note] = []
-        self.doubts: list[Reason] = []
+        self.doubts: list[str] = []
 
     def add(self, anchor: Anchor) -> bool:
         """Seal and add the anchor, and tell whether it is new."""
@@ -140,7 +147,12 @@ class _Draft:
         for anchor in given:
             name = anchor.holder(self._symbols, given, self.notes)
             if name and self.add(Symbol(anchor.path, name)):
-                self.notes.append(notes.AddedHolder(Place(anchor.path, name)))
+                self.notes.append(
+                    Note(
+                        f"added symbol:{Place(anchor.path, name)}, which holds the evidence",
+                        is_routine=True,
+                    )
+                )
 
     def add_pins(self, named_files: Sequence[str] = ()) -> None:
         """Add facts and quotes for what the claim says, and a doubt for what the code denies."""
@@ -168,22 +180,31 @@ class _Draft:
             if all(anchor.name or anchor.pattern or anchor.is_self_locating for anchor in in_file):
                 self.add(Exists(path))
                 self.notes.append(
-                    notes.AddedNamedFile(path) if given else notes.OnlyNamedFile(path)
+                    Note(f"added exists:{path}, since the claim names that file", is_routine=True)
+                    if given
+                    else Note(
+                        f"its one anchor is exists:{path}, which checks nothing of what it says"
+                    )
                 )
             if is_code(path) and any(anchor.locates_others for anchor in in_file):
-                self.notes.append(notes.ClaimNamesFile(path))
+                self.notes.append(
+                    Note(
+                        f"the claim names {path}, so it will not survive a move of that code; "
+                        "say what the code does, not where it is"
+                    )
+                )
 
     def note_unchecked_values(self) -> None:
         if self._quotes():
             return
         if values := pin.unchecked_values(self._symbols, self._claim, self.anchors):
-            self.notes.append(notes.UncheckedValues(values))
+            self.notes.append(notes.unchecked_values(values))
 
     def require_holding(self) -> None:
         memory = Memory("ID", "", self._claim, exact_names=True)
         failure = first_failure(Evidence(self._symbols, memory, self.anchors))
-        if failure and failure.cause:
-            refusal = failure.cause.as_refusal()
+        if failure:
+            refusal = failure.refusal or failure.reason
             raise AletheiaError(f"anchor {failure.anchor} does not hold: {refusal}")
 
     def finish(self) -> Sealed:
@@ -195,7 +216,7 @@ class _Draft:
         for quote in self._quotes():
             uses = kept.get(quote.seal) or uses_of(self._symbols, quote, self._claim)
             self.anchors.insert(self.anchors.index(quote) + 1, uses)
-        doubts = tuple(redact(doubt.worded()) for doubt in self.doubts)
+        doubts = tuple(map(redact, self.doubts))
         return Sealed(self.anchors, self.notes, doubts)
 
     def _unsealed_if_twin(self, anchor: Anchor) -> Anchor:
@@ -207,10 +228,14 @@ class _Draft:
             others = places.namesakes(self._symbols, real_path, anchor.name, certain=True)
             twins = places.copies(self._symbols, others, anchor.name, anchor.seal)
         except Unreadable as error:
-            self.notes.append(notes.MayHaveTwin(anchor.name, str(error)))
+            self.notes.append(
+                Note(f"{anchor.name} may have an identical twin ({error!s}), {_UNSEALED}")
+            )
             return replace(anchor, seal="")
         if twins:
-            self.notes.append(notes.HasTwin(anchor.name, twins[0]))
+            self.notes.append(
+                Note(f"{anchor.name} has an identical twin in {twins[0]}, {_UNSEALED}")
+            )
             return replace(anchor, seal="")
         return anchor
 

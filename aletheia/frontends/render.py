@@ -94,7 +94,7 @@ def details_json(verdict: Verdict, root: str) -> dict[str, Any]:
             "anchor": state.anchor,
             "freshness": state.freshness,
             "reason": state.reason or None,
-            "doubts": [doubt.worded() for doubt in state.doubts],
+            "doubts": state.doubts,
             "pointers": [str(pointer) for pointer in state.pointers],
         }
         for state in verdict.anchors

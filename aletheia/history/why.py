@@ -123,7 +123,7 @@ def _broken(history: GitHistory, verdict: Verdict, at: Break) -> Explanation:
         if state.freshness == STALE:
             then.append(state.reason)
         elif history.strict:
-            then += [doubt.worded() for doubt in state.doubts]
+            then += state.doubts
     summary += f": {'; '.join(dict.fromkeys(then))}"
     return Explanation(verdict, Cause.COMMIT, summary, commit, at.merge, hunk=shown)
 

@@ -27,27 +27,6 @@ HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value 
 
 
 @dataclass(frozen=True)
-class KeptWith(Note):
-    other_id: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"it stands beside {self.other_id}, and review will not pair them again"
-
-
-@dataclass(frozen=True)
-class Merged(Note):
-    file: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"its merge conflict is settled; now `git add {self.file}`"
-
-
-class Restored(Note):
-    def worded(self, memory_id: str) -> str:
-        return "brought back from the archive"
-
-
-@dataclass(frozen=True)
 class Plan:
     """What is to change in one memory's file."""
 
@@ -112,7 +91,9 @@ def _plans(
             if cues and tuple(cues) != side.when:
                 plan.changes["when"] = cues
             if content:
-                plan.notes.append(Merged(memory.file))
+                plan.notes.append(
+                    Note(f"its merge conflict is settled; now `git add {memory.file}`")
+                )
             plans[memory.id] = replace(plan, memory=memory, content=content)
         except AletheiaError as error:
             outcome = "nothing was changed" if len(memories) > 1 else "it is unchanged"
@@ -121,7 +102,9 @@ def _plans(
         plan = plans[clash.memory.id]
         kept_with = {clash.other.id, *plan.changes.get("kept_with", plan.memory.kept_with)}
         plan.changes["kept_with"] = sorted(kept_with)
-        plan.notes.append(KeptWith(clash.other.id))
+        plan.notes.append(
+            Note(f"it stands beside {clash.other.id}, and review will not pair them again")
+        )
     return list(plans.values())
 
 
@@ -142,7 +125,7 @@ def _plan(memory: Memory, sealed: Sealed, baseline: tuple[str, ...], life: float
         changes["baseline"] = baseline
     notes = list(sealed.notes)
     if memory.archived:
-        notes.append(Restored())
+        notes.append(Note("brought back from the archive"))
     return Plan(memory, changes, notes)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from aletheia.anchors import patterns
 from aletheia.anchors.anchor import MAX_ANCHORS
@@ -11,14 +10,6 @@ from aletheia.anchors.kinds import parse
 from aletheia.anchors.seal import Sealed
 from aletheia.errors import AletheiaError
 from aletheia.model import ABSENT, Note, Verdict
-
-
-@dataclass(frozen=True)
-class DoesNotApply(Note):
-    reason: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"it is served only where its anchors hold, and here {self.reason}"
 
 
 def conditions(root: str, specs: Sequence[str]) -> Sealed:
@@ -35,4 +26,8 @@ def conditions(root: str, specs: Sequence[str]) -> Sealed:
 
 
 def notes_on(verdict: Verdict) -> list[Note]:
-    return [DoesNotApply(state.reason) for state in verdict.anchors if state.freshness == ABSENT]
+    return [
+        Note(f"it is served only where its anchors hold, and here {state.reason}")
+        for state in verdict.anchors
+        if state.freshness == ABSENT
+    ]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
 from aletheia.anchors.every_place import suggested_sites
-from aletheia.anchors.notes import AboutEveryPlace
+from aletheia.anchors.notes import about_every_place
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict
@@ -25,30 +25,9 @@ from aletheia.text.display import shorten
 from aletheia.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Unanchored(Note):
-    ttl: str | None
-    is_personal: bool
-
-    def worded(self, memory_id: str) -> str:
-        text = f"no anchor checks this, so it ranks low and expires in {self.ttl or '90 days'}"
-        return f"{text}; a preference lasts as --kind rule" if self.is_personal else text
-
-
-@dataclass(frozen=True)
-class NeverExpires(Note):
-    kind: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"a {self.kind} does not expire, so the ttl was left out; forget it when it ends"
-
-
-@dataclass(frozen=True)
-class Retired(Note):
-    old_id: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"superseded {self.old_id}"
+def unanchored(ttl: str | None, is_personal: bool) -> Note:
+    text = f"no anchor checks this, so it ranks low and expires in {ttl or '90 days'}"
+    return Note(f"{text}; a preference lasts as --kind rule" if is_personal else text)
 
 
 class MemorySaver:
@@ -74,16 +53,16 @@ class MemorySaver:
             sharing.refuse_kept_credentials(self._workspace.symbols, sealed.anchors)
         if draft.kind not in (FACT, LESSON):
             if life:
-                notes.append(NeverExpires(draft.kind))
+                notes.append(Note(f"a {draft.kind} does not expire, so the ttl was left out"))
             life = None
         elif not sealed.anchors:
             if draft.pin:
                 notes += suggestions_for(self._workspace, draft.claim)
-            notes += [Unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
+            notes += [unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
             life = life or UNANCHORED_LIFE
         is_about_code = draft.kind == FACT and not draft.personal
         if is_about_code and (sites := suggested_sites(draft.claim, sealed.anchors)):
-            notes.append(AboutEveryPlace(sites))
+            notes.append(about_every_place(sites))
         now = int(time.time())
         with self._writer.lock():
             replaced = self._to_supersede(draft)
@@ -115,7 +94,7 @@ class MemorySaver:
             if not draft.force:
                 self._refuse_conflict(memory)
             self._write(memory, replaced)
-        notes += [Retired(old.id) for old in replaced]
+        notes += [Note(f"superseded {old.id}") for old in replaced]
         verdict = self._workspace.checker.verdict(memory)
         return Saved.of(verdict, notes + personal.notes_on(verdict))
 

@@ -6,15 +6,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.check import first_failure, is_reworded, state_of
 from aletheia.anchors.kinds import all_anchors
-from aletheia.anchors.kinds.absent import Present
 from aletheia.anchors.places import place_of
-from aletheia.anchors.reasons import Violated
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
@@ -27,30 +25,8 @@ from aletheia.model import CODE, FACT, STALE, AnchorState, Memory, Note
 from aletheia.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Dropped(Note):
-    anchor: str
-    reason: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"dropped {self.anchor}: {self.reason}"
-
-
-@dataclass(frozen=True)
-class Followed(Note):
-    old: str
-    new: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"followed {self.old} to {self.new}; supersede the claim if it names the old one"
-
-
-@dataclass(frozen=True)
-class Overruled(Note):
-    objection: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"forced, although {self.objection}"
+def overruled(objection: str) -> Note:
+    return Note(f"forced, although {objection}")
 
 
 class Confirmer:
@@ -151,7 +127,11 @@ class Confirmer:
             return evidence
         for old, new in (*moves.files.items(), *moves.places.items()):
             if old != new:
-                notes.append(Followed(str(old), str(new)))
+                notes.append(
+                    Note(
+                        f"followed {old!s} to {new!s}; supersede the claim if it names the old one"
+                    )
+                )
         return Evidence(self._workspace.symbols, replace(memory, exact_names=True), moves.anchors)
 
     @cached_property
@@ -166,11 +146,11 @@ class Confirmer:
         memory = evidence.memory
         lost = {}
         for anchor, state in _failures(evidence):
-            if isinstance(state.cause, (Violated, Present)) and not force:
+            if state.is_forbidden and not force:
                 raise AletheiaError(f"{state.reason}. {_remedy(memory)}")
             if state.unchecked and not force:
                 raise AletheiaError(f"{state.reason}. Mend that, or drop the anchor with --force")
-            if not isinstance(state.cause, Violated):
+            if not state.violations:
                 lost[anchor] = state.reason
         kept = [anchor for anchor in evidence.anchors if anchor not in lost]
         has_a_place = any(anchor.locates_others or anchor.is_quote for anchor in kept)
@@ -181,7 +161,7 @@ class Confirmer:
                 f"with --cite PATH:LINES; if not, {_superseding(memory)}"
             )
         for anchor, reason in lost.items():
-            notes.append(Dropped(anchor.heading, reason))
+            notes.append(Note(f"dropped {anchor.heading}: {reason}"))
         return Evidence(evidence.symbols, memory, kept)
 
     def _read_claim(self, memory: Memory, sealed: Sealed, notes: list[Note], force: bool) -> Sealed:
@@ -193,7 +173,7 @@ class Confirmer:
         objections = [doubt for doubt in pinned.doubts if doubt not in memory.overruled]
         if objections and not force:
             raise AletheiaError(f"{'; '.join(objections)}. {_remedy(memory)}")
-        notes += map(Overruled, objections)
+        notes += map(overruled, objections)
         return pinned
 
 

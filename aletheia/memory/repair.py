@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from aletheia.anchors.anchor import Evidence
 from aletheia.anchors.check import Checker
-from aletheia.anchors.reasons import FollowedThroughEdit
 from aletheia.anchors.seal import Sealed
 from aletheia.claims.paths import mentions, names_old_place
 from aletheia.clock import DAY
@@ -85,7 +84,7 @@ class _Repairer:
     def _write(self, memory: Memory, sealed: Sealed, *, is_edited: bool) -> None:
         changes = anchor_changes(memory, sealed)
         if is_edited:
-            doubts = [*memory.doubts, FollowedThroughEdit().worded()]
+            doubts = [*memory.doubts, "a repair followed its code through an edit"]
             changes["doubts"] = list(dict.fromkeys(doubts))
         carry_out(self._workspace, [Plan(memory, changes, [])])
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from aletheia.anchors import baseline, user_input
 from aletheia.anchors.anchor import Anchor
@@ -18,14 +17,10 @@ from aletheia.text.display import listed, plural
 _MOST_EXCUSED = 5_000
 
 
-@dataclass(frozen=True)
-class Excused(Note):
-    violations: tuple[Violation, ...]
-
-    def worded(self, memory_id: str) -> str:
-        count = plural(len(self.violations), "violation")
-        places = listed([str(violation) for violation in self.violations])
-        return f"its baseline excuses {count} ({places}); only a new one fails"
+def _excusing(violations: tuple[Violation, ...]) -> Note:
+    count = plural(len(violations), "violation")
+    places = listed([str(violation) for violation in violations])
+    return Note(f"its baseline excuses {count} ({places}); only a new one fails")
 
 
 def checked_scopes(
@@ -84,5 +79,5 @@ def take_baseline(view: View, bans: Sequence[Anchor], notes: list[Note]) -> tupl
             f"{_MOST_EXCUSED:,}; narrow the glob or the pattern"
         )
     if excused:
-        notes.append(Excused(tuple(excused)))
+        notes.append(_excusing(tuple(excused)))
     return baseline.entries(excused)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.check import state_of
@@ -16,14 +15,6 @@ from aletheia.repo.view import View
 from aletheia.text import credentials
 
 _CONDITIONS = ("exists", "contains", "absent")
-
-
-@dataclass(frozen=True)
-class KeptLocal(Note):
-    cause: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"it is local and stays out of git, because {self.cause}"
 
 
 def is_local(
@@ -53,7 +44,9 @@ def is_local(
             f"would lose it; {remedy}"
         )
     if cause:
-        notes.append(KeptLocal(f"{cause}; to share it, {remedy}"))
+        notes.append(
+            Note(f"it is local and stays out of git, because {f'{cause}; to share it, {remedy}'}")
+        )
     return True
 
 

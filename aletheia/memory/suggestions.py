@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from aletheia.codemap.mapper import code_map
 from aletheia.errors import AletheiaError
-from aletheia.model import Note, Pointer
+from aletheia.model import OWN_ID, Note, Pointer
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
 
@@ -14,14 +12,10 @@ _MOST_PLACES = 3
 _MAP_BUDGET = 300  # tokens
 
 
-@dataclass(frozen=True)
-class PlacesToCite(Note):
-    places: tuple[tuple[Pointer, str], ...]  # each with the name of its declaration
-
-    def worded(self, memory_id: str) -> str:
-        places = ", ".join(f"{lines} ({name})" for lines, name in self.places)
-        remedy = f"aletheia confirm {memory_id} --cite PATH:LINE"
-        return f"its proof may be in {places}; `{remedy}` adds it"
+def places_to_cite(places: tuple[tuple[Pointer, str], ...]) -> Note:
+    listed = ", ".join(f"{lines} ({name})" for lines, name in places)
+    remedy = f"aletheia confirm {OWN_ID} --cite PATH:LINE"
+    return Note(f"its proof may be in {listed}; `{remedy}` adds it")
 
 
 def suggestions_for(workspace: Workspace, claim: str) -> list[Note]:
@@ -42,4 +36,4 @@ def suggestions_for(workspace: Workspace, claim: str) -> list[Note]:
                 fitting.append((len(shared), at, declaration.name))
     fitting.sort(key=lambda entry: -entry[0])
     places = tuple((at, name) for _, at, name in fitting[:_MOST_PLACES])
-    return [PlacesToCite(places)] if places else []
+    return [places_to_cite(places)] if places else []

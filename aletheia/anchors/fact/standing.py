@@ -19,7 +19,7 @@ from aletheia.anchors.fact.lookup import Constant, Lookup
 from aletheia.anchors.fact.search import Match, match_of
 from aletheia.code.facts import Fact
 from aletheia.errors import Missing
-from aletheia.model import Pointer, Reason
+from aletheia.model import Pointer
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StoredFact(Anchor):
 class FactStanding:
     place: Place | None  # the declaration that shows it, if any does
     pointers: list[Pointer]
-    doubts: tuple[Reason, ...] = ()
+    doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()
     via: tuple[str, ...] = ()
 
@@ -74,7 +74,9 @@ class _FactSearch:
                 if not match.cut_off_at:
                     return FactStanding(place, [at])
                 cause = _line(place.path, match.cut_off_at)
-                doubted = self._doubted(reasons.FactNeverRuns(self._fact.spelling, at), cause)
+                doubted = self._doubted(
+                    f"`{self._fact.spelling}` is in code that never runs, at {at}", cause
+                )
                 return replace(doubted, place=place, pointers=[at])
         for place, match in seen.items():
             if standing := self._through_constants(place, match):
@@ -112,13 +114,15 @@ class _FactSearch:
             if match.lines:
                 at = Pointer(place.path, *match.lines[0])
                 if not self._is_quoted_intact():
-                    raise Broken(reasons.DenialBroken(place, spelling, at))
-                return self._doubted(reasons.DenialBroken(place, spelling, at), at)
+                    raise Broken(reasons.denial_broken(place, spelling, at))
+                return self._doubted(reasons.denial_broken(place, spelling, at), at)
         home = next(iter(seen))
         for helper in self._helpers(seen):
             if helper.path == home.path and (lines := self._match(helper).lines):
                 at = Pointer(helper.path, *lines[0])
-                return self._doubted(reasons.DeniedInHelper(spelling, helper), at)
+                return self._doubted(
+                    f"`{spelling}` is not true of its helper {helper.worded()}", at
+                )
         return FactStanding(home, places.lines_of(self._symbols, home))
 
     def _through_constants(self, place: Place, match: Match) -> FactStanding | None:
@@ -141,31 +145,33 @@ class _FactSearch:
             is_meant = self._is_quoted(place.path, line) or len(match.leads) == 1
             if is_meant and (not self._carriers or is_another_value(value, wanted.value)):
                 instead = f"{match.rival[1]} with `{constant.shown}`"
-                raise Broken(reasons.FactGone(place, self._fact.spelling, instead))
+                raise reasons.fact_gone(place, self._fact.spelling, instead)
         return None
 
     def _missing(self, seen: dict[Place, Match]) -> FactStanding:
         """Tell a fact that is contradicted from one that is gone, or only out of sight."""
         home, match = max(seen.items(), key=lambda pair: pair[1].is_contradicted)
         line, instead, value = match.rival or (0, "", "")
-        gone = reasons.FactGone(home, self._fact.spelling, instead)
+        gone = reasons.fact_gone(home, self._fact.spelling, instead)
         is_intact = self._is_quoted_intact()
         is_still_quoted = any(self._is_quoted(home.path, trace) for trace in match.traces)
         if is_intact and is_still_quoted and not match.is_contradicted:
             return FactStanding(None, [])  # as when a local was renamed
         if is_intact and match.has_constant:
-            raise Broken(gone)  # by what its quotes do not hold
+            raise gone  # by what its quotes do not hold
         for helper in [] if match.is_contradicted else self._helpers(seen):
             if lines := self._match(helper).lines:
-                doubt = reasons.FactInHelper(self._fact.spelling, helper)
+                doubt = (
+                    f"`{self._fact.spelling}` is now out of sight, in the helper {helper.worded()}"
+                )
                 return replace(self._doubted(doubt, Pointer(helper.path, *lines[0])), place=helper)
         is_in_its_place = self._is_quoted(home.path, line) and not match.traces
         is_replaced = (match.is_contradicted or is_in_its_place) and is_another_value(
             value, Fact.parse(self._fact.spelling).value
         )
         if not self._carriers or (is_replaced and not is_intact):
-            raise Broken(gone)
-        return self._doubted(gone, *self._causes(home, match))
+            raise gone
+        return self._doubted(str(gone), *self._causes(home, match))
 
     def _causes(self, home: Place, match: Match) -> list[Pointer]:
         """Return the lines that now decide what stands in the fact's place, outside its quotes."""
@@ -177,7 +183,7 @@ class _FactSearch:
             causes = [*([constant.at] if constant else imports), *causes]
         return [cause for cause in causes if not self._is_quoted(cause.path, cause.start)][:1]
 
-    def _doubted(self, reason: Reason, *causes: Pointer) -> FactStanding:
+    def _doubted(self, reason: str, *causes: Pointer) -> FactStanding:
         """Return a doubt with today's lines, unless a quote already shows what has changed."""
         if any(quote.changed_lines for quote in self._quotes()):
             return FactStanding(None, list(causes), (reason,))

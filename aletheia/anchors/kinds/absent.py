@@ -5,38 +5,18 @@ In a rule, the matches that its baseline excuses do not count.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import baseline, matches
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
-from aletheia.anchors.reasons import Violated
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Forbidden, Relocator
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Withheld
-from aletheia.model import RULE, Pointer, Reason
+from aletheia.model import RULE, Pointer
 from aletheia.repo import globs, roles
 from aletheia.repo.paths import normalise
 from aletheia.repo.view import View
-from aletheia.text.display import plural
-
-
-@dataclass(frozen=True)
-class NothingFits(Reason):
-    glob: str
-
-    def worded(self) -> str:
-        return f"no file fits {self.glob}"
-
-
-@dataclass(frozen=True)
-class Present(Reason):
-    pattern: str
-    first: Pointer
-    other_files: int
-
-    def worded(self) -> str:
-        others = f" and in {plural(self.other_files, 'other file')}" if self.other_files else ""
-        return f"`{self.pattern}` should be absent but is at {self.first}{others}"
+from aletheia.text.display import listed, plural
 
 
 class Absent(Anchor):
@@ -62,7 +42,7 @@ class Absent(Anchor):
         view = evidence.view
         paths = globs.files_fitting(view, self.path)
         if not paths:
-            raise Broken(NothingFits(self.path))
+            raise Broken(f"no file fits {self.path}")
         try:
             self._search(evidence, paths)
         except Withheld:
@@ -79,10 +59,11 @@ class Absent(Anchor):
         if evidence.memory.kind == RULE:
             present = baseline.violations(view, paths, self.pattern)
             if new := baseline.beyond(view, paths, present, evidence.memory.baseline):
-                raise Broken(Violated(tuple(new)))
+                raise Forbidden(f"the code breaks this rule at {listed(list(map(str, new)))}", new)
         elif offenders := matches.files_matching(view, paths, self.pattern):
             first = matches.in_file(view, offenders[0], self.pattern) or Pointer(offenders[0])
-            raise Broken(Present(self.pattern, first, len(offenders) - 1))
+            others = f" and in {plural(len(offenders) - 1, 'other file')}" if offenders[1:] else ""
+            raise Forbidden(f"`{self.pattern}` should be absent but is at {first}{others}")
 
     def as_meant(self, symbols: Symbols) -> Self:
         paths = globs.files_fitting(symbols.view, self.path)

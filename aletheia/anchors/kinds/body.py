@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import places, reasons
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Relocator
+from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.code.symbols import Symbols
-from aletheia.model import Reason
-
-
-@dataclass(frozen=True)
-class BodyChanged(Reason):
-    place: Place
-
-    def worded(self) -> str:
-        return f"the code of {self.place.worded()} has changed"
 
 
 class Body(Anchor):
@@ -29,9 +20,9 @@ class Body(Anchor):
         place = places.place_of(evidence, self)
         places.require_grammar(self)
         if not self.seal:
-            raise Broken(reasons.Unsealed(str(self), evidence.memory.id))
+            raise Broken(reasons.unsealed(str(self), evidence.memory.id))
         if evidence.symbols.fingerprint(place.path, place.name) != self.seal:
-            raise Broken(BodyChanged(place))
+            raise Broken(f"the code of {place.worded()} has changed")
         return CheckResult(places.lines_of(evidence.symbols, place))
 
     def sealed(self, symbols: Symbols) -> Self:

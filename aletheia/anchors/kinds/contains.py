@@ -3,46 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place, Relocator
+from aletheia.anchors.anchor import Anchor, CheckResult, Evidence, Place, Relocator
 from aletheia.code.declaration import Declaration, innermost
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing, Unreadable
 from aletheia.model import Note, Pointer
-
-
-@dataclass(frozen=True)
-class CannotTravel(Note):
-    cause: str
-
-    def worded(self, memory_id: str) -> str:
-        return f"{self.cause}, so its evidence cannot follow a move"
-
-
-@dataclass(frozen=True)
-class MatchesOnlyComments(Note):
-    anchor: Anchor
-
-    def worded(self, memory_id: str) -> str:
-        return (
-            f"`{self.anchor.pattern}` matches only comments in {self.anchor.path}, "
-            "and a comment can outlive the code that it describes"
-        )
-
-
-@dataclass(frozen=True)
-class MatchesSeveralParts(Note):
-    anchor: Anchor
-
-    def worded(self, memory_id: str) -> str:
-        return (
-            f"`{self.anchor.pattern}` matches in several parts of {self.anchor.path}, and any one "
-            f"keeps it true; within:{self.anchor.path}::NAME::REGEX is tighter"
-        )
 
 
 class Contains(Anchor):
@@ -65,7 +35,7 @@ class Contains(Anchor):
             if inside := matches.in_declaration(symbols, place, self.pattern, code_only=False):
                 return CheckResult([inside])
         if at_home is None:
-            raise Broken(matches.unmatched(symbols, Place(self.path, ""), self.pattern))
+            raise matches.unmatched(symbols, Place(self.path, ""), self.pattern)
         return CheckResult([at_home])
 
     def as_meant(self, symbols: Symbols) -> Self:
@@ -81,13 +51,23 @@ class Contains(Anchor):
             outline = symbols.outline(self.path)
             spans = matches.code_spans(symbols, self.path, self.pattern)
         except Unreadable as error:
-            notes.append(CannotTravel(str(error)))
+            notes.append(Note(f"{error!s}, so its evidence cannot follow a move"))
             return ""
         if not spans:
-            notes.append(MatchesOnlyComments(self))
+            notes.append(
+                Note(
+                    f"`{self.pattern}` matches only comments in {self.path}, "
+                    "and a comment can outlive the code that it describes"
+                )
+            )
         holders = {_name_around(outline, start, end) for start, end in spans}
         if len(holders) > 1:
-            notes.append(MatchesSeveralParts(self))
+            notes.append(
+                Note(
+                    f"`{self.pattern}` matches in several parts of {self.path}, and any one "
+                    f"keeps it true; within:{self.path}::NAME::REGEX is tighter"
+                )
+            )
         return holders.pop() if len(holders) == 1 and language.is_code else ""
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:

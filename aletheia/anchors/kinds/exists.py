@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.claims.paths import names_old_place
 from aletheia.errors import AletheiaError
-from aletheia.model import EXISTENCE, Pointer, Reason
+from aletheia.model import EXISTENCE, Pointer
 from aletheia.repo.tree import SPECIAL
-
-
-@dataclass(frozen=True)
-class NotRegular(Reason):
-    path: str
-
-    def worded(self) -> str:
-        return f"{self.path} is a pipe, socket or device, not a regular file"
 
 
 class Exists(Anchor):
@@ -27,7 +19,7 @@ class Exists(Anchor):
     def check(self, evidence: Evidence) -> CheckResult:
         tree = evidence.view.tree
         if tree.kind(tree.resolve(self.path)) == SPECIAL:
-            raise Broken(NotRegular(self.path))
+            raise Broken(f"{self.path} is a pipe, socket or device, not a regular file")
         return CheckResult([Pointer(self.path)])
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:

@@ -70,11 +70,11 @@ class FactAnchor(StoredFact):
         try:
             standing = standing_of(alone, self)
         except Broken as broken:
-            doubts = [broken.reason]
+            doubts = [broken.refusal]
         else:
             doubts = list(standing.doubts)
         if doubts:
-            raise AletheiaError(f"anchor {self} does not hold: {doubts[0].as_refusal()}")
+            raise AletheiaError(f"anchor {self} does not hold: {doubts[0]}")
         return replace(self, via=standing.via)
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence
 from aletheia.code.symbols import Symbols
-from aletheia.model import Pointer, Reason
+from aletheia.model import Pointer
 from aletheia.repo.view import View
 from aletheia.text.decoding import is_binary
-
-
-@dataclass(frozen=True)
-class FileChanged(Reason):
-    path: str
-
-    def worded(self) -> str:
-        return f"{self.path} has changed"
 
 
 class File(Anchor):
@@ -31,9 +23,9 @@ class File(Anchor):
     def check(self, evidence: Evidence) -> CheckResult:
         today = file_seal(evidence.view, self.path)
         if not self.seal:
-            raise Broken(reasons.Unsealed(str(self), evidence.memory.id))
+            raise Broken(reasons.unsealed(str(self), evidence.memory.id))
         if not today.startswith(self.seal):
-            raise Broken(FileChanged(self.path))
+            raise Broken(f"{self.path} has changed")
         return CheckResult([Pointer(self.path)])
 
     def sealed(self, symbols: Symbols) -> Self:

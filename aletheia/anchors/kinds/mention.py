@@ -11,18 +11,10 @@ from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits, Missing
-from aletheia.model import EXISTENCE, Reason
+from aletheia.model import EXISTENCE
 from aletheia.text.display import shorten
 
 _LONGEST_LINE = 100
-
-
-@dataclass(frozen=True)
-class NameGone(Reason):
-    name: str
-
-    def worded(self) -> str:
-        return f"the claim names {self.name}, which is no longer declared"
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,9 @@ class Mention(Anchor):
         if self._home(evidence):
             return CheckResult([])
         lines = (f"@@ {self.path}", f"- {self.declaration or self.name}")
-        return CheckResult([], (NameGone(self.name),), lines)
+        return CheckResult(
+            [], (f"the claim names {self.name}, which is no longer declared",), lines
+        )
 
     def sealed(self, symbols: Symbols) -> Self:
         if self.declaration:

@@ -11,7 +11,6 @@ from aletheia.anchors.quote import doubts, taking
 from aletheia.anchors.quote.intact import Status
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.standing import is_at_home, standing_of
-from aletheia.anchors.reasons import Moved
 from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
@@ -26,14 +25,14 @@ class Quote(Quoted):
         stretch = standing.stretch
         doubted, changed_lines = standing.doubts, standing.changed_lines
         if not doubted and (overtaken := self._overtaken(evidence, standing)):
-            doubted = (doubts.Reordered(),)
+            doubted = ("the quoted statements now come in another order",)
             one, other = overtaken.code.split("\n"), self.code.split("\n")
             changed_lines = tuple(diff.changed_lines(one + other, other + one))
         if standing.is_intact and standing.doubts:
             changed_lines = self._with_old_conditions(evidence, standing)
         moved = None
         if stretch.path == self.path and stretch.name != self.name:
-            moved = Moved(self.name or self.path, stretch.name or self.path)
+            moved = f"{self.name or self.path} → {stretch.name or self.path}"
         is_edited = not standing.is_intact
         return CheckResult([stretch.pointer], doubted, changed_lines, moved, is_edited)
 
@@ -77,7 +76,7 @@ class Quote(Quoted):
         """Show the conditions as they were too, of which only its `uses` anchor keeps the text."""
         all_uses = (each for each in evidence.anchors if isinstance(each, Uses))
         lines = [line for uses in all_uses for line in uses.changed_conditions(evidence, self)]
-        if lines and isinstance(standing.doubts[0], doubts.LostCondition):
+        if lines and standing.doubts[0] == doubts.LOST_CONDITION:
             return tuple(lines)
         shown = set(map(diff.without_layout, lines))
         others = (each for each in standing.changed_lines if diff.without_layout(each) not in shown)

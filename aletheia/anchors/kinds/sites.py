@@ -12,28 +12,22 @@ from typing import Self
 
 from aletheia.anchors import baseline, matches, reasons
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
-from aletheia.anchors.kinds.absent import Absent, NothingFits
+from aletheia.anchors.kinds.absent import Absent
 from aletheia.code.declaration import innermost, leaf_of
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, BeyondLimits
-from aletheia.model import Pointer, Reason, Violation
+from aletheia.model import Pointer, Violation
 from aletheia.repo import globs
 from aletheia.text.display import listed, plural
 
 _MOST_PLACES = 200
 
 
-@dataclass(frozen=True)
-class PlacesChanged(Reason):
-    pattern: str
-    added: tuple[str, ...]
-    lost: tuple[str, ...]
-
-    def worded(self) -> str:
-        news = [f"is new at {listed(list(self.added))}"] if self.added else []
-        news += [f"has lost a place in {listed(list(self.lost))}"] if self.lost else []
-        return f"`{self.pattern}` {' and '.join(news)}"
+def places_changed(pattern: str, added: tuple[str, ...], lost: tuple[str, ...]) -> str:
+    news = [f"is new at {listed(list(added))}"] if added else []
+    news += [f"has lost a place in {listed(list(lost))}"] if lost else []
+    return f"`{pattern}` {' and '.join(news)}"
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ class Sites(Absent):
 
     def check(self, evidence: Evidence) -> CheckResult:
         if not self.seal:
-            raise Broken(reasons.Unsealed(self.heading, evidence.memory.id))
+            raise Broken(reasons.unsealed(self.heading, evidence.memory.id))
         today = self._today(evidence.symbols)
         pointers = [Pointer(place.path, place.start, place.end) for place in today]
         added, lost = self._differences(evidence, today)
@@ -86,7 +80,7 @@ class Sites(Absent):
             lines += [f"@@ {place}", f"+ {_without_private(evidence.symbols, [place])[0].code}"]
         for place in lost:
             lines += [f"@@ {place.path}", f"- {place.code}"]
-        doubt = PlacesChanged(self.pattern, tuple(map(str, added)), tuple(map(str, lost)))
+        doubt = places_changed(self.pattern, tuple(map(str, added)), tuple(map(str, lost)))
         return CheckResult(pointers, (doubt,), tuple(lines))
 
     def as_meant(self, symbols: Symbols) -> Self:
@@ -118,7 +112,7 @@ class Sites(Absent):
     def _today(self, symbols: Symbols) -> list[Violation]:
         paths = globs.files_fitting(symbols.view, self.path)
         if not paths:
-            raise Broken(NothingFits(self.path))
+            raise Broken(f"no file fits {self.path}")
         return [
             Violation(path, line, line, mark, code)
             for path in matches.files_matching(symbols.view, paths, self.pattern)

@@ -14,7 +14,6 @@ from aletheia.anchors.quote.likeness import words_of
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.runs import Statements
 from aletheia.anchors.quote.standing import standing_of
-from aletheia.anchors.reasons import Unexamined
 from aletheia.anchors.uses import dependency, finding
 from aletheia.anchors.uses.comparison import Comparison
 from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE, Dependency
@@ -72,7 +71,7 @@ class Uses(Anchor):
             comparisons = [self._comparison(evidence, each) for each in self._quotes(evidence)]
             differences = [each for one in comparisons if one for each in one.differences()]
         except Unreadable as error:
-            return CheckResult([], (Unexamined(f"what the quoted code uses is unknown: {error}"),))
+            return CheckResult([], (f"what the quoted code uses is unknown: {error}",))
         hunks = dict.fromkeys(tuple(lines) for _, lines in differences)
         doubts = tuple(reason for reason, _ in differences)
         return CheckResult([], doubts, tuple(line for hunk in hunks for line in hunk))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import matches, places
-from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
+from aletheia.anchors.anchor import Anchor, CheckResult, Evidence, Relocator
 from aletheia.code import names
 from aletheia.code.symbols import Symbols
 
@@ -21,7 +21,7 @@ class Within(Anchor):
         places.require_grammar(self)
         match = matches.in_declaration(evidence.symbols, place, self.pattern, code_only=True)
         if match is None:
-            raise Broken(matches.unmatched(evidence.symbols, place, self.pattern))
+            raise matches.unmatched(evidence.symbols, place, self.pattern)
         return CheckResult([match])
 
     def as_meant(self, symbols: Symbols) -> Self:

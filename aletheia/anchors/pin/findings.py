@@ -11,7 +11,6 @@ from aletheia.anchors.pin.scope import Area, Site, squeezed
 from aletheia.claims.reader import read
 from aletheia.claims.words import Word
 from aletheia.code.facts import Fact
-from aletheia.model import Reason
 from aletheia.text.wordlists import word_sets
 
 WORDS = word_sets("claims_pin")
@@ -20,15 +19,9 @@ _MOST_WORDS = 300
 _SECOND_STATEMENT = re.compile(r"[.!?]\s+\S|[;:]\s|[；。]\S")
 
 
-@dataclass(frozen=True)
-class Contradiction(Reason):
-    said: str  # the claim's own words
-    place: Place
-    code_has: str  # a predicate, such as "has `range(3)`"
-
-    def worded(self) -> str:
-        subject = self.place.name or self.place.path
-        return f"the claim says {self.said}, but {subject} {self.code_has}"
+def contradiction(said: str, place: Place, code_has: str) -> str:
+    """`code_has` is a predicate, such as "has `range(3)`"."""
+    return f"the claim says {said}, but {place.name or place.path} {code_has}"
 
 
 @dataclass(frozen=True)
@@ -45,12 +38,12 @@ class Findings:
         self.areas = areas
         self.sites = [site for area in areas for site in area.sites]
         self.pins: list[Pin] = []
-        self.contradictions: list[Contradiction] = []
+        self.contradictions: list[str] = []
         # A longer claim also speaks of code that it does not cite, so less follows from it.
         self.is_one_statement = not _SECOND_STATEMENT.search(claim)
 
     def contradict(self, word: Word, site: Site) -> None:
-        self.contradictions.append(Contradiction(word.shown, site.area.place, f"has {site.shown}"))
+        self.contradictions.append(contradiction(word.shown, site.area.place, f"has {site.shown}"))
 
     def code_has(self, text: str) -> bool:
         """Tell whether the text is in the areas, their functions or their constants."""

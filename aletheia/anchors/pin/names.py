@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from aletheia.anchors.pin.findings import WORDS, Contradiction, Findings, Pin
+from aletheia.anchors.pin.findings import WORDS, Findings, Pin, contradiction
 from aletheia.anchors.pin.scope import Site, squeezed
 from aletheia.claims.reader import ends_clause, is_content, prose_at
 from aletheia.claims.words import NAME, PLAIN, Word
@@ -78,8 +78,8 @@ def examine_lists(findings: Findings) -> None:
         ):
             continue  # it may only lead up to the list, or be another word for what the code has
         code_has = f"has only {listed(others)} of those"
-        contradiction = Contradiction(absent[0].shown, findings.areas[0].place, code_has)
-        findings.contradictions.append(contradiction)
+        doubt = contradiction(absent[0].shown, findings.areas[0].place, code_has)
+        findings.contradictions.append(doubt)
 
 
 def _are_members(findings: Findings, texts: list[str]) -> bool:

@@ -2,40 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from aletheia.anchors.anchor import Place
-from aletheia.model import Note, Reason
+from aletheia.model import OWN_ID, Note
 from aletheia.text.display import listed
 
 
-@dataclass(frozen=True)
-class Contradicted(Note):
-    reason: Reason
-
-    def worded(self, memory_id: str) -> str:
-        return (
-            f"WARNING: {self.reason.worded()}. It is served with that doubt until you correct it "
-            f"with --supersedes {memory_id}, or run `aletheia confirm {memory_id} --force`"
-        )
+def contradicted(reason: str) -> Note:
+    return Note(
+        f"WARNING: {reason}. It is served with that doubt until you correct it "
+        f"with --supersedes {OWN_ID}, or run `aletheia confirm {OWN_ID} --force`"
+    )
 
 
-@dataclass(frozen=True)
-class Ambiguous(Note):
-    name: str
-    places: tuple[Place, ...]
-
-    def worded(self, memory_id: str) -> str:
-        where = listed([f"symbol:{place}" for place in self.places])
-        return f"could not pin {self.name}, which is ambiguous; give --anchor one of {where}"
+def ambiguous(name: str, places: tuple[Place, ...]) -> Note:
+    where = listed([f"symbol:{place}" for place in places])
+    return Note(f"could not pin {name}, which is ambiguous; give --anchor one of {where}")
 
 
-@dataclass(frozen=True)
-class NoSubject(Note):
-    names: tuple[str, ...]  # those that the claim has, and no file declares
-
-    def worded(self, memory_id: str) -> str:
-        cause = "the claim names no declaration"
-        if self.names:
-            cause = f"no source file declares {listed(list(self.names))}"
-        return f"could not pin anything: {cause}; give --cite PATH:LINE, or name what it is about"
+def no_subject(names: tuple[str, ...]) -> Note:
+    cause = "the claim names no declaration"
+    if names:
+        cause = f"no source file declares {listed(list(names))}"
+    return Note(f"could not pin anything: {cause}; give --cite PATH:LINE, or name what it is about")

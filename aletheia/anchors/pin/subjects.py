@@ -42,7 +42,7 @@ def find_subjects(symbols: Symbols, words: list[Word], remarks: list[Note]) -> l
     for word, places in options.items():
         if len(places) > 1:
             # The rest would vouch for a claim whose subject nothing checks.
-            remarks.append(notes.Ambiguous(word.text, tuple(places)))
+            remarks.append(notes.ambiguous(word.text, tuple(places)))
             return []
     return list(dict.fromkeys(places[0] for places in options.values()))
 

@@ -9,7 +9,7 @@ from aletheia.anchors.quote import doubts
 from aletheia.anchors.quote.changes import compared
 from aletheia.anchors.quote.quoted import LineRange, Quoted
 from aletheia.anchors.quote.sightings import Call, Guard, Match
-from aletheia.model import Pointer, Reason
+from aletheia.model import Pointer
 from aletheia.text.display import lines_of, shorten
 
 _MOST_SHOWN = 3
@@ -20,7 +20,7 @@ _LONGEST_SHOWN = 160
 class Status:
     stretch: LineRange
     is_intact: bool
-    doubts: tuple[Reason, ...] = ()
+    doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()
 
 
@@ -38,7 +38,7 @@ def least_doubted(standings: list[Status]) -> Status:
     return min(standings, key=lambda standing: len(standing.doubts))
 
 
-def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: Reason) -> Status:
+def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: str) -> Status:
     """Return the standing of a quote that has become these lines."""
     stretch, lines = compared(evidence, quote, stretch)
     status = Status(stretch, False, (doubt,))
@@ -58,11 +58,18 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
     """Return a copy's standing. `call` leads to it, if it is in a helper."""
     for old, new in zip(quote.locals, copy.locals, strict=False):
         if old != new and old in copy.still_used:
-            return changed(evidence, quote, copy.stretch, doubts.OtherVariable(old, new))
+            return changed(
+                evidence, quote, copy.stretch, f"the quoted code has `{new}` where it had `{old}`"
+            )
     if copy.lost_names:
-        return changed(evidence, quote, copy.stretch, doubts.LostName(copy.lost_names[0]))
+        return changed(
+            evidence,
+            quote,
+            copy.stretch,
+            f"the claim names `{copy.lost_names[0]}`, which the quoted code no longer has",
+        )
 
-    def doubted(doubt: Reason, *lines: Pointer) -> Status:
+    def doubted(doubt: str, *lines: Pointer) -> Status:
         shown = [f"+ {_text_at(evidence, line)}" for line in lines[:_MOST_SHOWN]]
         return Status(copy.stretch, True, (doubt,), tuple(shown))
 
@@ -71,15 +78,22 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
         conditions, exits = call.guards.conditions + conditions, call.guards.exits + exits
     new_guards = _unknown(conditions, quote.under) + _unknown(exits, quote.exits)
     if lines := sorted({guard.at for guard in new_guards}, key=lambda at: at.start):
-        return doubted(doubts.NewGuard(lines[0]), *lines)
+        return doubted(
+            f"a new or changed condition at {lines[0]} decides whether the quoted code runs", *lines
+        )
     if len(conditions) < len(quote.under):
-        lost = doubted(doubts.LostCondition())
+        lost = doubted(doubts.LOST_CONDITION)
         return replace(lost, changed_lines=new_place(evidence, lost))
     if call and not _passes_the_same(quote, copy, call):
-        return doubted(doubts.OtherArguments(copy.stretch.place), call.at)
+        return doubted(
+            f"the quoted code is now in {copy.stretch.place.worded()}, which may get other values",
+            call.at,
+        )
     if len(copy.redeclarations) > quote.later:
         again = Pointer(copy.stretch.path, copy.redeclarations[-1])
-        return doubted(doubts.Redeclared(copy.stretch.name, again), again)
+        return doubted(
+            f"{copy.stretch.name} is now declared again at {again}, after the quoted code", again
+        )
     return Status(copy.stretch, True)
 
 

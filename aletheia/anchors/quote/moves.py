@@ -9,7 +9,6 @@ from aletheia.anchors.quote.quoted import MANY_TWINS, Quoted
 from aletheia.anchors.quote.sightings import Match
 from aletheia.claims.paths import mentions, names_old_place
 from aletheia.code.declaration import leaf_of
-from aletheia.model import Reason
 from aletheia.repo import roles
 from aletheia.repo.paths import base_name
 
@@ -30,23 +29,21 @@ def likeliest(quote: Quoted, copies: list[Match], *, is_home_declared: bool) -> 
     return own_copies(quote, likely) or likely
 
 
-def doubts_about(
-    quote: Quoted, claim: str, likely: list[Match], every: list[Match]
-) -> list[Reason]:
+def doubts_about(quote: Quoted, claim: str, likely: list[Match], every: list[Match]) -> list[str]:
     """Return what speaks against the first of the likely copies."""
     place = likely[0].stretch.place
     is_alone = all(copy.stretch.place == place for copy in likely)
     is_own = not quote.copies or bool(own_copies(quote.at(place), likely))
     is_sure = may_be_its_home(quote, place) and _is_no_twin(quote, place, every)
-    reasons: list[Reason] = []
+    reasons: list[str] = []
     if not (is_sure and is_alone and is_own):
-        reasons.append(doubts.MayBeAnother(Place(quote.path, quote.name), place))
+        reasons.append(doubts.may_be_another(Place(quote.path, quote.name), place))
     kept = [part.lstrip("#") for part in place.name.split(".")]
     lost = [part for part in quote.name.split(".") if part and part.lstrip("#") not in kept]
     if named := [part for part in lost if mentions(claim, part)]:
-        reasons.append(doubts.LeftNamedPlace(named[-1], place))
+        reasons.append(doubts.left_named_place(named[-1], place))
     elif names_old_place(claim, quote.path, place.path):
-        reasons.append(doubts.LeftNamedPlace(quote.path, place))
+        reasons.append(doubts.left_named_place(quote.path, place))
     return reasons
 
 

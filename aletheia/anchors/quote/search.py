@@ -99,7 +99,7 @@ class Search:
         more = moves.doubts_about(quote, self._evidence.memory.claim, likely, copies)
         # Another statement in its very place is an edit, whatever has become of the old one.
         if self._gap.filling and self._gap.filling.place == self._home and not more:
-            more = [doubts.MayBeAnother(self._home, standing.stretch.place)]
+            more = [doubts.may_be_another(self._home, standing.stretch.place)]
         shown = standing.changed_lines or (
             intact.new_place(self._evidence, standing) if more else ()
         )
@@ -113,7 +113,7 @@ class Search:
             return self._gap.filling if is_at_home and self._gap.filling else best.stretch
         if self._gap.filling:
             return self._gap.filling
-        raise Broken(doubts.QuoteGone(self._home))
+        raise Broken(f"the code quoted from {self._home.worded()} is gone")
 
     def _edited_key(self, alike: list[Resemblance]) -> LineRange:
         """Return the lines of a setting that is still there, however alike a neighbour is."""
@@ -143,7 +143,7 @@ class Search:
         return alike.score - _ANYWHERE if quote.is_distinctive or is_in_own_file else -1
 
     def _changed(self, stretch: LineRange) -> Status:
-        doubt = doubts.QuoteChanged(self._home, stretch.place)
+        doubt = doubts.quote_changed(self._home, stretch.place)
         return intact.changed(self._evidence, self._quote, stretch, doubt)
 
     def _calls_to(self, place: Place) -> list[Call]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from aletheia.anchors import diff
 from aletheia.anchors.quote.likeness import code_of
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
-from aletheia.anchors.reasons import PrivateChange
+from aletheia.anchors.reasons import private_change
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
 from aletheia.anchors.uses.finding import code_at, numbered_code
@@ -17,7 +17,7 @@ from aletheia.code.bindings import Definition
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing
-from aletheia.model import Pointer, Reason
+from aletheia.model import Pointer
 
 _SUBJECTS = {
     kinds.LOCAL: "what sets `{}` for the quoted code",
@@ -38,17 +38,11 @@ _COMPARED_IF_STORED = (kinds.VALUE, kinds.TYPE, kinds.WILDCARDS)
 Key = tuple[str, str]  # a kind and a name
 
 
-@dataclass(frozen=True)
-class DependencyChanged(Reason):
-    kind: str
-    name: str
-    at: Pointer
-
-    def worded(self) -> str:
-        return f"{_SUBJECTS[self.kind].format(self.name)} has changed at {self.at}"
+def dependency_changed(kind: str, name: str, at: Pointer) -> str:
+    return f"{_SUBJECTS[kind].format(name)} has changed at {at}"
 
 
-Difference = tuple[Reason, list[str]]  # with the changed lines
+Difference = tuple[str, list[str]]  # with the changed lines
 
 
 @dataclass(frozen=True)
@@ -141,7 +135,7 @@ class Comparison:
         lost, added = self._unmatched(old, new)
         paths = {each.path for each in [*lost, *added] if each.path}
         if private := self.symbols.view.private_paths(paths):
-            return PrivateChange(min(private)), []
+            return private_change(min(private)), []
         if key[0] == kinds.TYPE:
             return self._type_difference(key)
         lost, added = self._worth_showing(key[0], lost, added)
@@ -159,7 +153,7 @@ class Comparison:
             at = Pointer(lost[0].path)
         else:
             at = Pointer(self.lines.path, self.lines.start)
-        return DependencyChanged(*key, at), [f"@@ {at}", *lines]
+        return dependency_changed(*key, at), [f"@@ {at}", *lines]
 
     def _worth_showing(
         self, kind: str, lost: list[Dependency], added: list[Dependency]
@@ -187,7 +181,7 @@ class Comparison:
             then, now = then[: then.index(ELISION)], now[: then.index(ELISION)]
         at = Pointer(self.lines.path, self.lines.start)
         lines = diff.changed_lines(then, now)
-        return (DependencyChanged(*key, at), [f"@@ {at}", *lines]) if lines else None
+        return (dependency_changed(*key, at), [f"@@ {at}", *lines]) if lines else None
 
     def _is_still_there(self, stored: Dependency) -> bool:
         """Tell whether its old file has it unchanged, whether or not the quote still means it."""

@@ -97,7 +97,7 @@ def stale_amounts(sentence: Sentence, today: WorkTreeIndex) -> Iterator[StaleRef
     except AletheiaError:
         return
     if against and not _is_always_overridden(owner_of(declared), leaf_of(name), today):
-        reason = f"{against[0].code_has} in {path}, not {against[0].said}"
+        reason = f"in {path}, {against[0]}".replace("the claim says", "this says")
         yield StaleReference(sentence.file, subject.line, name, reason, VALUE, f"value of {name}")
 
 
