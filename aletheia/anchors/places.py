@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place
@@ -121,9 +119,5 @@ def _follow(evidence: Evidence, anchor: Anchor, gone: str) -> str:
     if not unchanged:
         raise Broken(gone)
     if names_old_place(evidence.memory.claim, anchor.path, unchanged[0]):
-        raise Broken(
-            replace(
-                gone, not_followed=f"it moved to {unchanged[0]}, but the claim names the old place"
-            )
-        )
+        raise Broken(f"{gone}; it moved to {unchanged[0]}, but the claim names the old place")
     return unchanged[0]

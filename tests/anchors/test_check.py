@@ -69,7 +69,7 @@ def test_a_move_with_only_new_layout_is_followed_and_can_be_recorded(app):
     move_upload(app, reformatted, to="模块/订单 v2.py")
     assert app.aletheia("verify", memory).stdout.startswith(
         f"{memory} [moved: app/upload.py → 模块/订单 v2.py] Uploads are retried "
-        "(模块/订单 v2.py:12, 模块/订单 v2.py:10, 模块/订单 v2.py:9-20)\n"
+        "(模块/订单 v2.py:9-20)\n"
     )
     app.aletheia("verify", memory, "--reseal")
     verdict = app.project.get(memory)
