@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
-from aletheia.anchors.every_place import suggested_sites
-from aletheia.anchors.notes import about_every_place
+from aletheia.anchors.notes import about_every_place, suggested_sites
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.errors import AletheiaError, Conflict

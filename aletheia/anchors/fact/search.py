@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.fact.dead_code import cut_off_at
-from aletheia.anchors.fact.file_facts import FileFacts, bears_out, facts_of, names_in
+from aletheia.anchors.fact.file_facts import FileFacts, bears_out, cut_off_at, facts_of, names_in
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact, is_literal, kind_of
 from aletheia.code.languages import is_code, language_of

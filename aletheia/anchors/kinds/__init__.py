@@ -27,7 +27,7 @@ KINDS = (
 
 
 @dataclass(frozen=True)
-class Malformed(Anchor):
+class MalformedAnchor(Anchor):
     """Text that is no anchor. It never holds, and says why."""
 
     text: str = ""
@@ -61,7 +61,7 @@ def all_anchors(memory: Memory) -> list[Anchor]:
 
 def anchors_of(memory: Memory) -> list[Anchor]:
     """Return those that are well formed; the checker is the one to report the others."""
-    return [anchor for anchor in all_anchors(memory) if not isinstance(anchor, Malformed)]
+    return [anchor for anchor in all_anchors(memory) if not isinstance(anchor, MalformedAnchor)]
 
 
 def anchors_with_states(verdict: Verdict) -> list[tuple[Anchor, AnchorState]]:
@@ -75,4 +75,4 @@ def parse_stored(text: str) -> Anchor:
     try:
         return parse(text)
     except AletheiaError as error:
-        return Malformed("", text=text, fault=str(error))
+        return MalformedAnchor("", text=text, fault=str(error))

@@ -8,7 +8,7 @@ from typing import Self
 
 from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.fact.search import match_of
-from aletheia.anchors.fact.standing import StoredFact, standing_of
+from aletheia.anchors.fact.status import StoredFact, status_of
 from aletheia.code import names
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact
@@ -52,8 +52,8 @@ class FactAnchor(StoredFact):
         return (self.path, *self.via)
 
     def check(self, evidence: Evidence) -> CheckResult:
-        standing = standing_of(evidence, self)
-        return CheckResult(standing.pointers, standing.doubts, standing.changed_lines)
+        status = status_of(evidence, self)
+        return CheckResult(status.pointers, status.doubts, status.changed_lines)
 
     def as_meant(self, symbols: Symbols) -> Self:
         anchor = self._with_whole_name()
@@ -68,21 +68,21 @@ class FactAnchor(StoredFact):
         """Return it with the files of its constants. Raises unless it holds beyond doubt."""
         alone = Evidence(symbols, Memory("ID", "", "", exact_names=True), [self])
         try:
-            standing = standing_of(alone, self)
+            status = status_of(alone, self)
         except Broken as broken:
             doubts = [broken.refusal]
         else:
-            doubts = list(standing.doubts)
+            doubts = list(status.doubts)
         if doubts:
             raise AletheiaError(f"anchor {self} does not hold: {doubts[0]}")
-        return replace(self, via=standing.via)
+        return replace(self, via=status.via)
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         """Return it where it is seen today, or nothing if it is seen nowhere."""
-        standing = standing_of(evidence, self)
-        if standing.place is None:
+        status = status_of(evidence, self)
+        if status.place is None:
             return []
-        return [self.at(standing.place).as_it_holds(evidence.symbols)]
+        return [self.at(status.place).as_it_holds(evidence.symbols)]
 
     def holder(self, symbols: Symbols, others: Sequence[Anchor], notes: object) -> str:
         return "" if self.carriers(others) else self.name

@@ -7,10 +7,10 @@ from typing import Self
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.kinds.uses import Uses
-from aletheia.anchors.quote import doubts, taking
-from aletheia.anchors.quote.intact import Status
+from aletheia.anchors.quote import taking
 from aletheia.anchors.quote.quoted import Quoted
-from aletheia.anchors.quote.standing import is_at_home, standing_of
+from aletheia.anchors.quote.search import is_at_home, status_of
+from aletheia.anchors.quote.status import LOST_CONDITION, QuoteStatus
 from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
@@ -21,26 +21,26 @@ class Quote(Quoted):
     is_self_locating = True
 
     def check(self, evidence: Evidence) -> CheckResult:
-        standing = standing_of(evidence, self)
-        stretch = standing.stretch
-        doubted, changed_lines = standing.doubts, standing.changed_lines
-        if not doubted and (overtaken := self._overtaken(evidence, standing)):
+        status = status_of(evidence, self)
+        stretch = status.stretch
+        doubted, changed_lines = status.doubts, status.changed_lines
+        if not doubted and (overtaken := self._overtaken(evidence, status)):
             doubted = ("the quoted statements now come in another order",)
             one, other = overtaken.code.split("\n"), self.code.split("\n")
             changed_lines = tuple(diff.changed_lines(one + other, other + one))
-        if standing.is_intact and standing.doubts:
-            changed_lines = self._with_old_conditions(evidence, standing)
+        if status.is_intact and status.doubts:
+            changed_lines = self._with_old_conditions(evidence, status)
         moved = None
         if stretch.path == self.path and stretch.name != self.name:
             moved = f"{self.name or self.path} → {stretch.name or self.path}"
-        is_edited = not standing.is_intact
+        is_edited = not status.is_intact
         return CheckResult([stretch.pointer], doubted, changed_lines, moved, is_edited)
 
     def as_meant(self, symbols: Symbols) -> Self:
         raise AletheiaError("a quote is not written by hand; give its lines with --cite PATH:LINE")
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
-        stretch = standing_of(evidence, self).stretch
+        stretch = status_of(evidence, self).stretch
         spans = [(stretch.start, stretch.end)]
         return [*quotes_of(evidence.symbols, stretch.path, spans, evidence.memory.claim)]
 
@@ -48,7 +48,7 @@ class Quote(Quoted):
         return ""
 
     def carried_places(self, evidence: Evidence) -> list[Place]:
-        return [standing_of(evidence, self).stretch.place]
+        return [status_of(evidence, self).stretch.place]
 
     @property
     def search_texts(self) -> list[str]:
@@ -65,35 +65,32 @@ class Quote(Quoted):
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Keep the quote as it is, so that what has changed in it still shows."""
         try:
-            standing_of(relocator.evidence, self)
+            status_of(relocator.evidence, self)
         except AletheiaError:
             if not self.name:
                 return super().relocated(relocator)
             return [self.at(relocator.place_today(self))]
         return [self]
 
-    def _with_old_conditions(self, evidence: Evidence, standing: Status) -> tuple[str, ...]:
+    def _with_old_conditions(self, evidence: Evidence, status: QuoteStatus) -> tuple[str, ...]:
         """Show the conditions as they were too, of which only its `uses` anchor keeps the text."""
         all_uses = (each for each in evidence.anchors if isinstance(each, Uses))
         lines = [line for uses in all_uses for line in uses.changed_conditions(evidence, self)]
-        if lines and standing.doubts[0] == doubts.LOST_CONDITION:
+        if lines and status.doubts[0] == LOST_CONDITION:
             return tuple(lines)
         shown = set(map(diff.without_layout, lines))
-        others = (each for each in standing.changed_lines if diff.without_layout(each) not in shown)
+        others = (each for each in status.changed_lines if diff.without_layout(each) not in shown)
         return (*lines, *others)
 
-    def _overtaken(self, evidence: Evidence, standing: Status) -> Quoted | None:
+    def _overtaken(self, evidence: Evidence, status: QuoteStatus) -> Quoted | None:
         """Return a quote that stood before it in one function, and now stands after it."""
         for other in evidence.anchors[: evidence.anchors.index(self)]:
             if isinstance(other, Quoted) and (other.path, other.name) == (self.path, self.name):
                 try:
-                    earlier = standing_of(evidence, other).stretch
+                    earlier = status_of(evidence, other).stretch
                 except AletheiaError:
                     continue
-                if (
-                    earlier.place == standing.stretch.place
-                    and earlier.start > standing.stretch.start
-                ):
+                if earlier.place == status.stretch.place and earlier.start > status.stretch.start:
                     return other
         return None
 

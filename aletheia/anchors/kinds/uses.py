@@ -9,11 +9,11 @@ from itertools import pairwise
 from typing import Self
 
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Relocator
-from aletheia.anchors.quote.intact import Status
 from aletheia.anchors.quote.likeness import words_of
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.runs import Statements
-from aletheia.anchors.quote.standing import standing_of
+from aletheia.anchors.quote.search import status_of
+from aletheia.anchors.quote.status import QuoteStatus
 from aletheia.anchors.uses import dependency, finding
 from aletheia.anchors.uses.comparison import Comparison
 from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE, Dependency
@@ -126,7 +126,7 @@ class Uses(Anchor):
         if self.version != VERSION and not self.dependencies:
             return None
         try:
-            status = standing_of(evidence, quote)
+            status = status_of(evidence, quote)
         except AletheiaError:
             return None  # the quote says so itself
         symbols, lines = evidence.symbols, status.stretch
@@ -141,7 +141,7 @@ def uses_of(symbols: Symbols, quote: Quoted, claim: str) -> Uses:
     """Return the anchor for what a quote depends on today."""
     blank = Uses(quote.path, seal=quote.seal)
     try:
-        lines = standing_of(Evidence(symbols, Memory("ID", "", claim), [quote]), quote).stretch
+        lines = status_of(Evidence(symbols, Memory("ID", "", claim), [quote]), quote).stretch
         found, settings = finding.dependencies_of(symbols, lines, claim)
         stored = finding.worth_storing(symbols, lines, claim, found)
     except Unreadable:
@@ -156,7 +156,7 @@ def uses_of(symbols: Symbols, quote: Quoted, claim: str) -> Uses:
 
 
 def _with_todays_locals(
-    symbols: Symbols, quote: Quoted, status: Status, stored: Sequence[Dependency]
+    symbols: Symbols, quote: Quoted, status: QuoteStatus, stored: Sequence[Dependency]
 ) -> Sequence[Dependency]:
     """Return the stored dependencies under the names that the quote's locals have today."""
     if not (status.is_intact and quote.locals and stored):

@@ -16,8 +16,7 @@ from aletheia.anchors.kinds import parse
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.kinds.symbol import Symbol
-from aletheia.anchors.pin import notes
-from aletheia.anchors.pin.findings import WORDS, Findings, Pin
+from aletheia.anchors.pin.findings import WORDS, Findings, Pin, contradicted, no_subject
 from aletheia.anchors.pin.names import examine_lists, examine_names
 from aletheia.anchors.pin.scope import Area, areas_of, squeezed
 from aletheia.anchors.pin.subjects import find_subjects, is_named_by
@@ -54,7 +53,7 @@ def pin(
     findings = _examine(symbols, claim, [*anchors, *pinning.anchors, *named_files])
     if not (findings.areas or anchors or pinning.notes):
         names = [word.text for word in findings.words if word.looks_like_code]
-        pinning.notes.append(notes.no_subject(tuple(names)))
+        pinning.notes.append(no_subject(tuple(names)))
 
     facts = _holding(symbols, findings.pins)
     is_quoted = any(area.is_quoted for area in findings.areas)
@@ -67,7 +66,7 @@ def pin(
         facts = _holding(symbols, [each for each in findings.pins if each.site.gives_a_value])
     pinning.anchors += dict.fromkeys(facts.values())
     pinning.doubts = findings.contradictions
-    pinning.notes += map(notes.contradicted, pinning.doubts)
+    pinning.notes += map(contradicted, pinning.doubts)
     return pinning
 
 

@@ -11,6 +11,8 @@ from aletheia.anchors.pin.scope import Area, Site, squeezed
 from aletheia.claims.reader import read
 from aletheia.claims.words import Word
 from aletheia.code.facts import Fact
+from aletheia.model import OWN_ID, Note
+from aletheia.text.display import listed
 from aletheia.text.wordlists import word_sets
 
 WORDS = word_sets("claims_pin")
@@ -53,3 +55,22 @@ class Findings:
     def _code(self) -> str:
         texts = [area.surroundings for area in self.areas] + [site.value for site in self.sites]
         return squeezed(" ".join(texts))
+
+
+def contradicted(reason: str) -> Note:
+    return Note(
+        f"WARNING: {reason}. It is served with that doubt until you correct it "
+        f"with --supersedes {OWN_ID}, or run `aletheia confirm {OWN_ID} --force`"
+    )
+
+
+def ambiguous(name: str, places: tuple[Place, ...]) -> Note:
+    where = listed([f"symbol:{place}" for place in places])
+    return Note(f"could not pin {name}, which is ambiguous; give --anchor one of {where}")
+
+
+def no_subject(names: tuple[str, ...]) -> Note:
+    cause = "the claim names no declaration"
+    if names:
+        cause = f"no source file declares {listed(list(names))}"
+    return Note(f"could not pin anything: {cause}; give --cite PATH:LINE, or name what it is about")

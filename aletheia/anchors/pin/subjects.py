@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.pin import notes
+from aletheia.anchors.pin import findings
 from aletheia.anchors.pin.names import verb_for
 from aletheia.claims.reader import is_content, prose_at
 from aletheia.claims.words import FILE, NAME, PLAIN, Word
@@ -42,7 +42,7 @@ def find_subjects(symbols: Symbols, words: list[Word], remarks: list[Note]) -> l
     for word, places in options.items():
         if len(places) > 1:
             # The rest would vouch for a claim whose subject nothing checks.
-            remarks.append(notes.ambiguous(word.text, tuple(places)))
+            remarks.append(findings.ambiguous(word.text, tuple(places)))
             return []
     return list(dict.fromkeys(places[0] for places in options.values()))
 

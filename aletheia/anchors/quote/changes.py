@@ -8,9 +8,9 @@ from typing import Any
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Evidence
 from aletheia.anchors.quote import likeness
+from aletheia.anchors.quote.copies import cached, intact_copies, statements_of
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted, mark
 from aletheia.anchors.quote.runs import Statements
-from aletheia.anchors.quote.sightings import cached, intact_copies, statements_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.repo.git.objects import Objects

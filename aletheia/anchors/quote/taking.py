@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.quote import guards, likeness, other_files, sightings
+from aletheia.anchors.quote import copies, guards, likeness, moves
 from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
 from aletheia.anchors.quote.runs import Statements
 from aletheia.claims import extent, reader
@@ -230,13 +230,13 @@ def _with_context(statements: Statements, run: range, quote: Q) -> Q:
 
 def _with_twins(symbols: Symbols, quote: Q) -> Q:
     """Note the other places that have the same code, as deleting it must not look like a move."""
-    paths = other_files.files_with_all_words(symbols, quote)
-    if len(paths) > other_files.MOST_FILES:
+    paths = moves.files_with_all_words(symbols, quote)
+    if len(paths) > moves.MOST_FILES:
         return replace(quote, twins=MANY_TWINS)
     places = set()
     for path in [quote.path, *paths]:
         try:
-            places |= {copy.stretch.place for copy in sightings.intact_copies(symbols, path, quote)}
+            places |= {copy.stretch.place for copy in copies.intact_copies(symbols, path, quote)}
         except Unreadable:
             return replace(quote, twins=MANY_TWINS)
     twins = sorted(map(quote.twin_mark, places - {Place(quote.path, quote.name)}))

@@ -16,7 +16,7 @@ from aletheia.model import Pointer
 
 
 @dataclass(frozen=True)
-class Guard:
+class GuardAt:
     """Something that decides whether code runs."""
 
     at: Pointer
@@ -27,12 +27,12 @@ class Guard:
 
 @dataclass(frozen=True)
 class Guards:
-    conditions: list[Guard]
-    exits: list[Guard]
+    conditions: list[GuardAt]
+    exits: list[GuardAt]
 
 
 @dataclass(frozen=True)
-class Match:
+class Copy:
     """An intact copy of a quote."""
 
     stretch: LineRange
@@ -69,7 +69,7 @@ class Resemblance:
     score: float  # from 0 to 1
 
 
-def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
+def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Copy]:
     def rows() -> list[list[Any]]:
         if path != quote.path and not may_have_copy(symbols, path, quote):
             return []
@@ -93,7 +93,7 @@ def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Match]:
 
     question = f"copies:{quote.heading}"
     return [
-        Match(LineRange(path, *stretch), _guards(path, guards), *rest)
+        Copy(LineRange(path, *stretch), _guards(path, guards), *rest)
         for stretch, guards, *rest in cached(symbols, path, question, rows)
     ]
 
@@ -114,8 +114,8 @@ def _guard_rows(statements: Statements, position: int, quote: Quoted) -> list[An
 def _guards(path: str, rows: list[Any]) -> Guards:
     conditions, exits, still_used = rows
 
-    def guard(mark: str, line: int, names: Sequence[str]) -> Guard:
-        return Guard(Pointer(path, line, line), mark, list(names), still_used)
+    def guard(mark: str, line: int, names: Sequence[str]) -> GuardAt:
+        return GuardAt(Pointer(path, line, line), mark, list(names), still_used)
 
     return Guards([guard(*row) for row in conditions], [guard(*row) for row in exits])
 

@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 
 from aletheia.anchors import diff, places
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place
-from aletheia.anchors.fact import reasons
 from aletheia.anchors.fact.file_facts import bears_out, is_another_value, substituted
 from aletheia.anchors.fact.lookup import Constant, Lookup
 from aletheia.anchors.fact.search import Match, match_of
@@ -43,7 +42,7 @@ class StoredFact(Anchor):
 
 
 @dataclass(frozen=True)
-class FactStanding:
+class FactStatus:
     place: Place | None  # the declaration that shows it, if any does
     pointers: list[Pointer]
     doubts: tuple[str, ...] = ()
@@ -51,7 +50,7 @@ class FactStanding:
     via: tuple[str, ...] = ()
 
 
-def standing_of(evidence: Evidence, fact: StoredFact) -> FactStanding:
+def status_of(evidence: Evidence, fact: StoredFact) -> FactStatus:
     """Return where the fact stands. Raises Broken if it fails."""
     return evidence.once(fact, lambda: _FactSearch(evidence, fact).run())
 
@@ -64,7 +63,7 @@ class _FactSearch:
         self._fact = fact
         self._carriers = fact.carriers(evidence.anchors)
 
-    def run(self) -> FactStanding:
+    def run(self) -> FactStatus:
         seen = {place: self._match(place) for place in self._homes()}
         if self._fact.is_denial:
             return self._denial(seen)
@@ -72,15 +71,15 @@ class _FactSearch:
             if match.lines:
                 at = Pointer(place.path, *match.lines[0])
                 if not match.cut_off_at:
-                    return FactStanding(place, [at])
+                    return FactStatus(place, [at])
                 cause = _line(place.path, match.cut_off_at)
                 doubted = self._doubted(
                     f"`{self._fact.spelling}` is in code that never runs, at {at}", cause
                 )
                 return replace(doubted, place=place, pointers=[at])
         for place, match in seen.items():
-            if standing := self._through_constants(place, match):
-                return standing
+            if status := self._through_constants(place, match):
+                return status
         return self._missing(seen)
 
     def _homes(self) -> list[Place]:
@@ -108,14 +107,14 @@ class _FactSearch:
     def _match(self, place: Place) -> Match:
         return match_of(self._symbols, place, self._fact.spelling)
 
-    def _denial(self, seen: dict[Place, Match]) -> FactStanding:
+    def _denial(self, seen: dict[Place, Match]) -> FactStatus:
         spelling = self._fact.spelling
         for place, match in seen.items():
             if match.lines:
                 at = Pointer(place.path, *match.lines[0])
                 if not self._is_quoted_intact():
-                    raise Broken(reasons.denial_broken(place, spelling, at))
-                return self._doubted(reasons.denial_broken(place, spelling, at), at)
+                    raise Broken(denial_broken(place, spelling, at))
+                return self._doubted(denial_broken(place, spelling, at), at)
         home = next(iter(seen))
         for helper in self._helpers(seen):
             if helper.path == home.path and (lines := self._match(helper).lines):
@@ -123,9 +122,9 @@ class _FactSearch:
                 return self._doubted(
                     f"`{spelling}` is not true of its helper {helper.worded()}", at
                 )
-        return FactStanding(home, places.lines_of(self._symbols, home))
+        return FactStatus(home, places.lines_of(self._symbols, home))
 
-    def _through_constants(self, place: Place, match: Match) -> FactStanding | None:
+    def _through_constants(self, place: Place, match: Match) -> FactStatus | None:
         """Return its standing if constants from elsewhere bear it out, or raise if they deny it."""
         wanted = Fact.parse(self._fact.spelling)
         rivals: list[tuple[int, str, Constant]] = []
@@ -139,24 +138,24 @@ class _FactSearch:
             if known and bears_out(fact, value, wanted):
                 declared = [constant.at for constant in known.values()]
                 via = tuple(sorted({at.path for at in declared} - {place.path}))
-                return FactStanding(place, [_line(place.path, line), *declared], via=via)
+                return FactStatus(place, [_line(place.path, line), *declared], via=via)
             rivals += [(line, value, constant) for constant in known.values()]
         for line, value, constant in rivals if match.rival else []:
             is_meant = self._is_quoted(place.path, line) or len(match.leads) == 1
             if is_meant and (not self._carriers or is_another_value(value, wanted.value)):
                 instead = f"{match.rival[1]} with `{constant.shown}`"
-                raise reasons.fact_gone(place, self._fact.spelling, instead)
+                raise fact_gone(place, self._fact.spelling, instead)
         return None
 
-    def _missing(self, seen: dict[Place, Match]) -> FactStanding:
+    def _missing(self, seen: dict[Place, Match]) -> FactStatus:
         """Tell a fact that is contradicted from one that is gone, or only out of sight."""
         home, match = max(seen.items(), key=lambda pair: pair[1].is_contradicted)
         line, instead, value = match.rival or (0, "", "")
-        gone = reasons.fact_gone(home, self._fact.spelling, instead)
+        gone = fact_gone(home, self._fact.spelling, instead)
         is_intact = self._is_quoted_intact()
         is_still_quoted = any(self._is_quoted(home.path, trace) for trace in match.traces)
         if is_intact and is_still_quoted and not match.is_contradicted:
-            return FactStanding(None, [])  # as when a local was renamed
+            return FactStatus(None, [])  # as when a local was renamed
         if is_intact and match.has_constant:
             raise gone  # by what its quotes do not hold
         for helper in [] if match.is_contradicted else self._helpers(seen):
@@ -183,15 +182,15 @@ class _FactSearch:
             causes = [*([constant.at] if constant else imports), *causes]
         return [cause for cause in causes if not self._is_quoted(cause.path, cause.start)][:1]
 
-    def _doubted(self, reason: str, *causes: Pointer) -> FactStanding:
+    def _doubted(self, reason: str, *causes: Pointer) -> FactStatus:
         """Return a doubt with today's lines, unless a quote already shows what has changed."""
         if any(quote.changed_lines for quote in self._quotes()):
-            return FactStanding(None, list(causes), (reason,))
+            return FactStatus(None, list(causes), (reason,))
         view = self._symbols.view
         today = [view.source(at.path).split(b"\n")[at.start - 1] for at in causes]
         now = [line.decode(errors="replace").strip() for line in today]
         changed = diff.changed_lines([] if now else [self._fact.spelling], now)
-        return FactStanding(None, list(causes), (reason,), tuple(changed))
+        return FactStatus(None, list(causes), (reason,), tuple(changed))
 
     def _quotes(self) -> list[CheckResult]:
         return [quote.check(self._evidence) for quote in self._carriers]
@@ -215,3 +214,16 @@ class _FactSearch:
 
 def _line(path: str, line: int) -> Pointer:
     return Pointer(path, line, line)
+
+
+def fact_gone(place: Place, spelling: str, instead: str) -> Broken:
+    """`instead` is today's code, in backticks."""
+    gone = f"{place.worded()} no longer shows `{spelling}`"
+    missing = f"{place.worded()} does not show `{spelling}`"
+    if instead:
+        return Broken(f"{gone}; it now has {instead}", refusal=f"{missing}; it has {instead}")
+    return Broken(gone, refusal=missing)
+
+
+def denial_broken(place: Place, spelling: str, at: Pointer) -> str:
+    return f"`{spelling}` is not true of {place.worded()}: see {at}"

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from aletheia.anchors.anchor import Evidence
-from aletheia.anchors.quote import doubts
+from aletheia.anchors.anchor import Evidence, Place
 from aletheia.anchors.quote.changes import compared
+from aletheia.anchors.quote.copies import Call, Copy, GuardAt
 from aletheia.anchors.quote.quoted import LineRange, Quoted
-from aletheia.anchors.quote.sightings import Call, Guard, Match
 from aletheia.model import Pointer
 from aletheia.text.display import lines_of, shorten
 
 _MOST_SHOWN = 3
 _LONGEST_SHOWN = 160
+LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
 @dataclass(frozen=True)
-class Status:
+class QuoteStatus:
     stretch: LineRange
     is_intact: bool
     doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()
 
 
-def own_copies(quote: Quoted, copies: list[Match]) -> list[Match]:
+def own_copies(quote: Quoted, copies: list[Copy]) -> list[Copy]:
     """Return those in the quote's declaration that are not the look-alikes which it always had."""
     at_home = [copy for copy in copies if copy.stretch.name == quote.name]
     if not quote.copies:
@@ -34,18 +34,18 @@ def own_copies(quote: Quoted, copies: list[Match]) -> list[Match]:
     return at_home[quote.copy - 1 : quote.copy] if len(at_home) == quote.copies else []
 
 
-def least_doubted(standings: list[Status]) -> Status:
-    return min(standings, key=lambda standing: len(standing.doubts))
+def least_doubted(statuses: list[QuoteStatus]) -> QuoteStatus:
+    return min(statuses, key=lambda status: len(status.doubts))
 
 
-def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: str) -> Status:
+def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: str) -> QuoteStatus:
     """Return the standing of a quote that has become these lines."""
     stretch, lines = compared(evidence, quote, stretch)
-    status = Status(stretch, False, (doubt,))
+    status = QuoteStatus(stretch, False, (doubt,))
     return replace(status, changed_lines=tuple(lines) or new_place(evidence, status))
 
 
-def new_place(evidence: Evidence, status: Status) -> tuple[str, ...]:
+def new_place(evidence: Evidence, status: QuoteStatus) -> tuple[str, ...]:
     """Show where code that reads as it did now stands: its declaration, and its first line."""
     lines = status.stretch
     holders = evidence.symbols.declared(lines.path, lines.name) if lines.name else []
@@ -54,7 +54,7 @@ def new_place(evidence: Evidence, status: Status) -> tuple[str, ...]:
     return (f"@@ {shown[0]}", *(f"+ {_text_at(evidence, line)}" for line in shown))
 
 
-def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = None) -> Status:
+def judged(evidence: Evidence, quote: Quoted, copy: Copy, call: Call | None = None) -> QuoteStatus:
     """Return a copy's standing. `call` leads to it, if it is in a helper."""
     for old, new in zip(quote.locals, copy.locals, strict=False):
         if old != new and old in copy.still_used:
@@ -69,9 +69,9 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
             f"the claim names `{copy.lost_names[0]}`, which the quoted code no longer has",
         )
 
-    def doubted(doubt: str, *lines: Pointer) -> Status:
+    def doubted(doubt: str, *lines: Pointer) -> QuoteStatus:
         shown = [f"+ {_text_at(evidence, line)}" for line in lines[:_MOST_SHOWN]]
-        return Status(copy.stretch, True, (doubt,), tuple(shown))
+        return QuoteStatus(copy.stretch, True, (doubt,), tuple(shown))
 
     conditions, exits = copy.guards.conditions, copy.guards.exits
     if call:
@@ -82,7 +82,7 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
             f"a new or changed condition at {lines[0]} decides whether the quoted code runs", *lines
         )
     if len(conditions) < len(quote.under):
-        lost = doubted(doubts.LOST_CONDITION)
+        lost = doubted(LOST_CONDITION)
         return replace(lost, changed_lines=new_place(evidence, lost))
     if call and not _passes_the_same(quote, copy, call):
         return doubted(
@@ -94,10 +94,10 @@ def judged(evidence: Evidence, quote: Quoted, copy: Match, call: Call | None = N
         return doubted(
             f"{copy.stretch.name} is now declared again at {again}, after the quoted code", again
         )
-    return Status(copy.stretch, True)
+    return QuoteStatus(copy.stretch, True)
 
 
-def _unknown(guards: list[Guard], stored: tuple[str, ...]) -> list[Guard]:
+def _unknown(guards: list[GuardAt], stored: tuple[str, ...]) -> list[GuardAt]:
     """Return the guards that are not among the stored ones, each of which counts once."""
     left = [each.split(":") for each in stored]
     unknown = []
@@ -110,14 +110,14 @@ def _unknown(guards: list[Guard], stored: tuple[str, ...]) -> list[Guard]:
     return unknown
 
 
-def _is_the_same(guard: Guard, mark: str, names: list[str]) -> bool:
+def _is_the_same(guard: GuardAt, mark: str, names: list[str]) -> bool:
     """Tell whether it has this mark and these variables, which may have been renamed."""
     pairs = zip(names, guard.locals, strict=False)
     is_replaced = any(old != new and old in guard.still_used for old, new in pairs)
     return guard.mark == mark and not is_replaced
 
 
-def _passes_the_same(quote: Quoted, copy: Match, call: Call) -> bool:
+def _passes_the_same(quote: Quoted, copy: Copy, call: Call) -> bool:
     """Tell whether a helper is given the variables that the quote had, each in its own place."""
     old_names = dict(zip(copy.locals, quote.locals, strict=False))
     wanted = [old_names.get(name) for name in dict.fromkeys(copy.parameters)]
@@ -129,3 +129,19 @@ def _passes_the_same(quote: Quoted, copy: Match, call: Call) -> bool:
 def _text_at(evidence: Evidence, at: Pointer) -> str:
     lines = lines_of(evidence.view.legible(at.path, evidence.view.source(at.path)))
     return shorten(lines[at.start - 1].strip(), _LONGEST_SHOWN)
+
+
+def quote_changed(old: Place, new: Place) -> str:
+    changed = f"the code quoted from {old.worded()} has changed"
+    return changed if old == new else f"{changed}, and is now in {new.worded()}"
+
+
+def left_named_place(name: str, new: Place) -> str:
+    return f"the claim names {name}, but the quoted code is now in {new.worded()}"
+
+
+def may_be_another(old: Place, new: Place) -> str:
+    return (
+        f"the quoted code has left {old.worded()}, and the same code in "
+        f"{new.worded()} may be unrelated"
+    )
