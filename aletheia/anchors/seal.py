@@ -46,11 +46,18 @@ class Sealer:
         self._named_files = NamedFiles(symbols.view.tree, root)
 
     def seal(
-        self, claim: str, specs: Sequence[str], *, cite: Sequence[str] = (), pin: bool
+        self,
+        claim: str,
+        specs: Sequence[str],
+        *,
+        cite: Sequence[str] = (),
+        pin: bool,
+        is_prose: bool = True,
     ) -> Sealed:
         """Return the anchors of a new memory. Raises unless every one holds now."""
         _require_few(len(specs) + len(cite))
-        draft = _Draft(self._symbols, claim)
+        draft = _Draft(self._symbols, claim, is_prose=is_prose)
+        claim = claim if is_prose else ""
         for spec in specs:
             for anchor in user_input.read(self._symbols, self._root, spec):
                 draft.add(anchor)
@@ -113,9 +120,10 @@ def _renewed(evidence: Evidence, anchor: Anchor, state: AnchorState) -> list[Anc
 class _Draft:
     """The anchors of one claim, while they are being put together."""
 
-    def __init__(self, symbols: Symbols, claim: str) -> None:
+    def __init__(self, symbols: Symbols, claim: str, *, is_prose: bool = True) -> None:
         self._symbols = symbols
-        self._claim = claim
+        self._stored_claim = claim  # which every check will be given
+        self._claim = claim if is_prose else ""  # in which names and paths are read
         self.anchors: list[Anchor] = []
         self.notes: list[Note] = []
         self.doubts: list[str] = []
@@ -214,7 +222,7 @@ class _Draft:
         _require_few(len(self.anchors))
         self.require_holding()
         for quote in self._quotes():
-            uses = kept.get(quote.seal) or uses_of(self._symbols, quote, self._claim)
+            uses = kept.get(quote.seal) or uses_of(self._symbols, quote, self._stored_claim)
             self.anchors.insert(self.anchors.index(quote) + 1, uses)
         doubts = tuple(map(redact, self.doubts))
         return Sealed(self.anchors, self.notes, doubts)

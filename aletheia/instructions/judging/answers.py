@@ -103,8 +103,8 @@ class AnswerSaver:
             raise AletheiaError(
                 'true and false need "cite": ["PATH:LINES"], the lines that show it'
             )
-        # A block of code is no prose, in which names and paths could be read.
-        sealed = self._sealer.seal("" if statement.is_code else text, anchors, cite=cite, pin=False)
+        is_prose = not statement.is_code
+        sealed = self._sealer.seal(text, anchors, cite=cite, pin=False, is_prose=is_prose)
         if any(anchor.is_quote and anchor.path == statement.file for anchor in sealed.anchors):
             raise AletheiaError(f"{statement.file} cannot prove itself; cite the code")
         if not answer.force:
