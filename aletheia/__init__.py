@@ -8,7 +8,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "Project": "project",
     "CodeMap": "codemap.mapper",
-    "Stats": "memory.stats",
+    "Stats": "memory.listing",
     "Draft": "memory.draft",
     "Recall": "memory.recall",
     "Audit": "instructions.audit",
@@ -66,11 +66,11 @@ if TYPE_CHECKING:
     from aletheia.instructions.judging.answers import Answer
     from aletheia.instructions.judging.queue import Queue
     from aletheia.memory.draft import Draft
+    from aletheia.memory.listing import Stats
     from aletheia.memory.overview import Overview
     from aletheia.memory.recall import Recall
     from aletheia.memory.repair import Repair
     from aletheia.memory.review import Concern
-    from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Pointer, Saved, Verdict
     from aletheia.project import Project
 else:

@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from aletheia.instructions.judging.answers import Answer
     from aletheia.instructions.judging.queue import Queue
     from aletheia.memory.draft import Draft
+    from aletheia.memory.listing import Stats
     from aletheia.memory.overview import Overview
     from aletheia.memory.repair import Repair
     from aletheia.memory.review import Concern
-    from aletheia.memory.stats import Stats
     from aletheia.model import Memory, Saved, Verdict
 
 
@@ -189,25 +189,25 @@ class Project:
 
     def verify_staged(self) -> list[Impact]:
         """Check the memories that the staged changes affect or edit, against the index."""
-        from aletheia.history.change_report import staged_report
+        from aletheia.history.affected import staged_report
 
         with self._workspace() as workspace:
             return staged_report(workspace)
 
     def verify_since(self, revision: str) -> list[Impact]:
         """Check the memories that the changes since the merge base with `revision` affect."""
-        from aletheia.history import change, change_report
+        from aletheia.history import affected, change
 
         with self._workspace() as workspace:
-            return change_report.report(workspace, change.since(workspace, revision))
+            return affected.report(workspace, change.since(workspace, revision))
 
     def verify_diff(self, diff: bytes) -> list[Impact]:
         """Check the memories that a unified diff affects, which is already applied."""
-        from aletheia.history import change_report, patch
+        from aletheia.history import affected, patch
 
         with self._workspace() as workspace:
             applied = patch.of_diff(workspace, diff)
-            return change_report.report(workspace, applied, spare_old_debt=False)
+            return affected.report(workspace, applied, spare_old_debt=False)
 
     def why(self, memory_id: str) -> Explanation:
         """Find the commit or edit at which a memory stopped holding."""
@@ -330,7 +330,7 @@ class Project:
 
     def stats(self) -> Stats:
         """Count memories by verdict, anchor kind, tag, source and file."""
-        from aletheia.memory.stats import stats
+        from aletheia.memory.listing import stats
 
         with self._workspace() as workspace:
             return stats(workspace)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.claims.tokenizer import tokenize
-from aletheia.claims.words import LEXICON, NUMBER, PLAIN, STOP, Word
+from aletheia.claims.words import LEXICON, NUMBER, PLAIN, STOP, Word, tokenize
 from aletheia.text.terms import FILLER
 
 JOINS = LEXICON["joins"]

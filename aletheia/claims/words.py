@@ -1,13 +1,16 @@
-"""One word of a claim, and all that the reader knows of it."""
+"""Cutting a claim into words, names, numbers and quotations."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity, Unit
 from aletheia.text.display import one_line, shorten
+from aletheia.text.terms import FILLER
 from aletheia.text.wordlists import word_sets
 
 LEXICON = word_sets("claims")
@@ -101,3 +104,243 @@ class Word:
 def has_code_shape(text: str) -> bool:
     """Return whether no word of prose is spelled so: `max_tries`, `a.b`, `getId`, `utf8`."""
     return bool(_CODE_SHAPE.search(text))
+
+
+def _any_of(spellings: Iterable[str]) -> str:
+    return "|".join(sorted(spellings, key=len, reverse=True))
+
+
+# Latin, Greek and Cyrillic; other scripts run on into a name with no space between.
+_LETTER, _ALNUM = "[A-Za-z_\u00c0-\u052f]", "[0-9A-Za-z_\u00c0-\u052f]"
+_NAME = rf"[@$]{{0,2}}{_LETTER}{_ALNUM}*(?:(?:[.#-]|::|->)[@$]?{_ALNUM}+)*(?:[!?](?=\ [a-z]))?"
+_WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]*|(?=\.\d))"
+_NUMBER = rf"[-−]?(?:0[xXbBoO][\da-fA-F_]+|{_WHOLE}(?:\.\d+)?(?:[eE][+-]?\d+)?)"
+_UNIT = _any_of(quantities.UNITS)
+# The first alternative that fits wins. Each is one named group, which says what the piece is.
+_PIECE = re.compile(
+    rf"""(?P<code>(?P<ticks>`+)(?P<in_ticks>.+?)(?P=ticks))
+      | (?P<quoted>"(?:\\.|[^"\\])*" | [“‘「『][^”’」』]*[”’」』]
+          | (?<!{_ALNUM})(?<![`)])'(?:\\.|[^'\\])*'(?!{_ALNUM}))
+      | (?P<empty>(?i:empty\ string)|空字符串)
+      | (?P<address>\w+://[!-~]*[\w/]|(?<![\w/])(?:/[\w.:{{}}-]*[\w}}])+/?|(?<!\S)--[a-z][\w-]*)
+      | (?P<aside>\d{{4}}-\d\d-\d\d|\#\d+|\b(?:e\.g|i\.e)\.|\d+(?:st|nd|rd|th)\b
+          |\b(?:lines?|issue|PR|RFC|PEP)\ \d+(?:-\d+)?)
+      | (?P<path>(?:[A-Za-z0-9_.-]+/)+[A-Za-z0-9_-]*\.[A-Za-z]+(?::\d+(?:-\d+)?)?)
+      | (?P<route>[A-Za-z][\w-]*(?=[!-~]{{0,80}}/(?:[{{:<]|v\d))(?:/[!-~]*[\w}}>]))
+      | (?P<symbol>(?<![\w:)`]):[a-z_][a-z_0-9]*)
+      | (?P<media>(?:application|text|image|multipart)/[a-z][\w.+-]*\w)
+      | (?P<version>v?\d+(?:\.\d+){{2,}}|[\^~]\d+(?:\.\d+)*)
+      | (?P<brackets>(?<!\w)\[[^\[\]]*\]|\{{\}})
+      | (?P<number>(?:(?<!{_ALNUM})|(?<=\d)x)(?P<digits>{_NUMBER})(?:[ -]?(?P<unit>(?i:{_UNIT})))?
+          (?:(?![A-Za-z0-9_])|(?<![ -~])|(?=x(?![A-Za-z]))))
+      | (?P<chinese_number>(?P<numerals>[{quantities.CHINESE_NUMERALS}]{{1,7}})
+          (?=[次个秒天周条位种]|分钟|小时|毫秒)(?P<chinese_unit>{_UNIT})?)
+      | (?P<possessive>(?<=[\w`)])['’]s\b)
+      | (?P<contraction>[A-Za-z]+n['’]t\b)
+      | (?P<word>(?P<name>{_NAME})(?P<arguments>\([^()]*\))?)
+      | (?P<particle>:(?=\ )|{_any_of(LEXICON["chinese words"])}|(?<=[,，])[一-鿿])
+      | (?P<stop>[,;.!?()—，。；、！？（）]|\ -\ )
+      | (?P<measure>\d{_ALNUM}*)
+      | (?P<other>[=:]|[\u0530-\u1fff]+|[^\x00-\x7f\u2000-\u206f\u3000-\u303f])
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_GO_RECEIVER = re.compile(r"^\(\*?(\w+)\)\.")
+_NO_ARGUMENTS = re.compile(r"(?<=[\w!])\((?:\.\.\.|…)?\)$")
+_NAME_IN_CODE = re.compile(r"[@$#.]{0,2}[^\W\d]\w*(?:(?:\.|::|#|->|-)[@$]?\w+)*[?!]?")
+_SETTING = re.compile(r"([$\w][\w.-]*)(?: ?:?= ?(?![=>])|: )([^=]+)")
+_SIGNATURE = re.compile(r"([\w.]+)\((.*)\)")
+_RELATIVE_PATH = re.compile(r"[\w.-][\w./-]*(?:\+\+)?")
+_FIRST_CJK_CHARACTER = "\u2e80"
+
+
+def tokenize(claim: str) -> list[Word]:
+    """Return everything in the claim that can carry meaning, in order."""
+    words: list[Word] = []
+    for piece in _PIECE.finditer(claim):
+        for word in _placed(_words_of(piece), piece):
+            if phrase := _phrase(words, word):
+                previous = words.pop()
+                phrase.start, phrase.end = previous.start, word.end
+                phrase.written = f"{previous.written} {word.written}"
+            words.append(phrase or word)
+    _read_switches(words)
+    return words
+
+
+def _placed(words: list[Word], piece: re.Match[str]) -> list[Word]:
+    """Give each word its position: the whole piece, or its own part if there are several."""
+    searched_to = piece.start()
+    for word in words:
+        word.start, word.end = piece.span()
+        if len(words) > 1:
+            word.start = max(searched_to, piece.string.find(word.text, searched_to, piece.end()))
+            word.end = searched_to = min(word.start + len(word.text), piece.end())
+    return words
+
+
+def _phrase(earlier: list[Word], word: Word) -> Word | None:
+    """Return the one word that `word` makes with the one before it, if they belong together."""
+    if not earlier:
+        return None
+    previous, prose = earlier[-1], word.prose
+    unit = quantities.UNITS.get(prose)
+    if previous.kind == NUMBER and not previous.unit:
+        if unit:
+            return Word(NUMBER, previous.text, "", previous.amount, unit)
+        if previous.amount and word.text == "hundred":
+            return Word(NUMBER, f"{previous.text} hundred", "", previous.amount * 100)
+    if prose in LEXICON["periods"] and previous.prose in ("a", "an") and len(earlier) > 1:
+        is_stated = earlier[-2].prose in LEXICON["before a period"]
+        return Word(NUMBER, "1", "", Fraction(1), unit, firm=is_stated)
+    if prose == "out" and previous.prose in ("time", "times", "timed", "timing"):
+        return _plain("timeouts", "")
+    return None
+
+
+def _read_switches(words: list[Word]) -> None:
+    """Make a value of the `on` in "is on by default", but not of that in "is on the server"."""
+    for at, word in enumerate(words):
+        if word.prose not in ("on", "off") or at == 0:
+            continue
+        is_predicate = words[at - 1].prose in LEXICON["before a switch"]
+        has_object = at + 1 < len(words) and _opens_an_object(words[at + 1])
+        if is_predicate and not has_object:
+            word.kind, word.text = KEYWORD, str(word.prose == "on")
+
+
+def _opens_an_object(word: Word) -> bool:
+    if word.kind == STOP or word.prose in LEXICON["breaks"]:
+        return False
+    return word.prose in LEXICON["articles"] or word.prose not in FILLER
+
+
+def _words_of(piece: re.Match[str]) -> list[Word]:
+    """Return the words in one piece: one as a rule, and several for code such as `tries=5`."""
+    written = piece[0]
+    is_first = piece.start() == 0
+    if piece.lastgroup == "code":
+        return _code(piece["in_ticks"].strip(), written, is_first=is_first)
+    if piece.lastgroup != "word":
+        return [_literal(piece) or _other_word(piece)]
+    if piece["arguments"] == "(s)":
+        return [_plain(piece["name"], written)]
+    if piece["arguments"]:
+        return _code(written, written, is_first=is_first)
+    count, _, unit = written.partition("-")
+    if unit in quantities.UNITS and quantities.spelled(count):  # "five-minute"
+        return [_bare(count), _bare(unit)]
+    return [_bare(written, stands_out=_stands_out(piece))]
+
+
+def _literal(piece: re.Match[str]) -> Word | None:
+    """Return the string or number that the piece is, if it is one."""
+    written, what = piece[0], piece.lastgroup
+    if what == "quoted":
+        return Word(STRING, written[1:-1], written)
+    if what == "empty":
+        return Word(STRING, "", written)
+    if what in ("address", "media", "route"):
+        return Word(STRING, written, written)
+    if what == "version":
+        return Word(STRING, written.removeprefix("v"), written)
+    if what in ("symbol", "measure"):
+        return Word(STRING, written.removeprefix(":"), written, firm=False)
+    if what == "number":
+        unit = quantities.UNITS.get((piece["unit"] or "").lower())
+        return Word(NUMBER, piece["digits"], written, quantities.amount(piece["digits"]), unit)
+    if what == "chinese_number":
+        count = Fraction(quantities.spelled(piece["numerals"]) or 0)
+        unit = quantities.UNITS.get(piece["chinese_unit"])
+        # 一个 is mostly just "a".
+        return Word(NUMBER, written, written, count, unit, firm=count > 1 or unit is not None)
+    return None
+
+
+def _other_word(piece: re.Match[str]) -> Word:
+    """Return the word for a piece that is no literal, no name and no code."""
+    written, what = piece[0], piece.lastgroup
+    if what == "path":
+        return Word(FILE, written.partition(":")[0], written)
+    if what == "brackets":
+        return Word(SNIPPET, written, written)
+    if what == "contraction":
+        return _plain("not", written)
+    if what == "possessive":
+        return _plain("its", written)
+    kind = {"particle": PLAIN, "stop": STOP, "aside": ASIDE}.get(str(what), OTHER)
+    return Word(kind, written.strip(), written, firm=False)
+
+
+def _plain(text: str, written: str) -> Word:
+    return Word(PLAIN, text, written, firm=False)
+
+
+def _stands_out(piece: re.Match[str]) -> bool:
+    """Return whether it is a capital in mid-sentence or a Latin word in a Chinese one."""
+    if piece[0].islower() and piece.string.isascii():
+        return False
+    before = piece.string[: piece.start()].rstrip()[-1:]
+    after = piece.string[piece.end() :].lstrip()[:1]
+    if max(before, after) >= _FIRST_CJK_CHARACTER:
+        return True
+    opens_sentence = before in ("", ".", "!", "?", ":")
+    return piece[0][0].isupper() and not opens_sentence and piece[0] != "I"
+
+
+def _bare(text: str, *, stands_out: bool = False) -> Word:
+    """Return the word for text that stands in no quotes or backticks."""
+    lowered = text.lower()
+    if (number := quantities.spelled(text)) is not None:
+        # "One" and "two" are often no more than a manner of speaking.
+        return Word(NUMBER, text, text, Fraction(number), firm=number > 2 or text == "twice")
+    if lowered in KEYWORDS:
+        return Word(KEYWORD, text, text, firm=text != "none")
+    if text in ("enabled", "disabled"):
+        return Word(KEYWORD, str(text == "enabled"), text, firm=False)
+    if _is_file(text):
+        return Word(FILE, text, text)
+    if text.isupper() and lowered in LEXICON["emphatic"]:
+        return _plain(text, text)
+    if has_code_shape(text) or (text.isupper() and len(text) > 1):
+        may_be_an_acronym = text.isalpha() and text.isupper()
+        return Word(NAME, text, text, firm=not may_be_an_acronym)
+    if stands_out and lowered not in quantities.UNITS:
+        return Word(NAME, text, text, firm=False)
+    return _plain(text, text)
+
+
+def _code(text: str, written: str, *, is_first: bool = False) -> list[Word]:
+    """Return the words for what stands in backticks or is written as a call.
+
+    A call that opens the claim is its subject's signature, and is taken apart.
+    """
+    text = _GO_RECEIVER.sub(r"\1.", text)
+    if text.lower() in KEYWORDS:
+        return [Word(KEYWORD, text, written)]
+    if _is_file(text):
+        return [Word(FILE, text, written)]
+    name = _NO_ARGUMENTS.sub("", text)
+    if _NAME_IN_CODE.fullmatch(name):
+        return [Word(NAME, name, written)]
+    piece = _PIECE.fullmatch(text)
+    if piece and (literal := _literal(piece)):
+        literal.written = written
+        return [literal]
+    if setting := _SETTING.fullmatch(text):
+        key, value = setting.groups()
+        sign = Word(OTHER, "=", "=", firm=False)
+        return [Word(NAME, key, f"`{key}`"), sign, *_code(value, written)]
+    if is_first and (signature := _SIGNATURE.fullmatch(text)):
+        return [Word(NAME, signature[1], signature[1]), *tokenize(signature[2])]
+    return [Word(SNIPPET, text, written)]
+
+
+def _is_file(text: str) -> bool:
+    """Return whether it is spelled as a file is. A method such as `res.json` is too."""
+    name = text.rpartition("/")[2]
+    _, dot, extension = name.rpartition(".")
+    has_extension = bool(dot) and extension.lower() in LEXICON["file extensions"]
+    if not has_extension and name not in LEXICON["file names"]:
+        return False
+    return bool(_RELATIVE_PATH.fullmatch(text))

@@ -12,14 +12,14 @@ from aletheia.code.declaration import Declaration, owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
-from aletheia.memory.scopes import rules_for_file, rules_for_folder
+from aletheia.memory.rules import rules_for_file, rules_for_folder
 from aletheia.model import RULE, Memory
 from aletheia.repo import globs
 from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.repo.tree import FOLDER
 from aletheia.store.search import key
 from aletheia.store.search.index import Scored
-from aletheia.store.semantic import fusion
+from aletheia.store.semantic import meaning
 from aletheia.workspace import Workspace
 
 DEFAULT_BUDGET = 1_500
@@ -83,7 +83,7 @@ class Candidates:
         query, tag, count = self._question.query, self._question.tag, _MOST_TRIED_AS_CLOSEST
         ranked = self._workspace.search.closest(query, count, tag=tag, files=self._within)
         if self._likeness:
-            ranked = fusion.closest(self._field, ranked, self._likeness)
+            ranked = meaning.closest(self._field, ranked, self._likeness)
         return self._loaded(ranked[:count])
 
     def _loaded(self, ranked: list[Scored]) -> Iterator[tuple[Memory, float]]:
@@ -96,15 +96,13 @@ class Candidates:
 
     def _with_model(self) -> list[Scored]:
         """Return every match. If the model is missing or late, they are those of the words."""
-        from aletheia.store.semantic.meaning import Meaning
-
         workspace, query, tag = self._workspace, self._question.query, self._question.tag
-        meaning = Meaning(workspace.root, workspace.store, query)
+        model = meaning.Meaning(workspace.root, workspace.store, query)
         words = workspace.search.word_matches(query, tag=tag, files=self._within)
-        self._field, self._likeness = words.field, meaning.likeness()
+        self._field, self._likeness = words.field, model.likeness()
         if not self._likeness:
             return list(words.scores.items())
-        return fusion.matches(words, self._likeness)
+        return meaning.matches(words, self._likeness)
 
 
 def keys_of_file(symbols: Symbols, path: str) -> set[str]:

@@ -1,15 +1,259 @@
-"""Whether one claim repeats or contradicts another, judging by their words alone."""
+"""Whether one claim repeats or contradicts another, judging by their words alone.
+
+Each claim is reduced to a gist: its names, its other words and its values. "`send` retries 5 times"
+has the name `send`, the word "retry" and the value 5. The same names and words with the value 3
+contradict it, while another name makes it another fact.
+"""
 
 from __future__ import annotations
 
-from aletheia.memory.gist import CONTRASTS, Gist, GivenValue, same_value
-from aletheia.store.search.vocabulary import synonyms
+import re
+from dataclasses import dataclass, replace
 
+from aletheia.claims import quantities
+from aletheia.claims.quantities import Quantity, Unit
+from aletheia.claims.reader import CONDITIONS, NEGATIONS, says_which
+from aletheia.claims.words import (
+    ASIDE,
+    KEYWORD,
+    NUMBER,
+    PLAIN,
+    SNIPPET,
+    STOP,
+    STRING,
+    Word,
+    tokenize,
+)
+from aletheia.store.search import vocabulary
+from aletheia.store.search.vocabulary import synonyms
+from aletheia.text.terms import FILLER, joined, stems, terms_of_word, unaccented
+from aletheia.text.wordlists import sections
+
+# Text is compared as it is. A unit is a value by itself in "the timeout is in seconds".
+GivenValue = str | Quantity | Unit
+
+_LISTS = sections("claims_comparison")
 REPEATS, RESEMBLES, CONTRADICTS = "repeats", "closely resembles", "gives another value than"
 
 # Shares of the two claims' words that are common to both.
 _ALIKE_BUT_FOR_ADDITIONS = 0.6
 _ALIKE = 0.7
+
+
+def _stems_under(heading: str) -> frozenset[str]:
+    return frozenset(stems(" ".join(_LISTS[heading]).split()))
+
+
+CONTRASTS = _stems_under("contrasts")
+_NARROWING = _stems_under("narrowing")
+_COPULAS = _stems_under("copulas")
+_PADDING = _stems_under("padding")
+_OPEN_VERBS = _stems_under("open verbs")
+_VERBS_THAT_LIST_NUMBERS = _stems_under("verbs that list numbers")
+_ATTRIBUTES = _stems_under("attributes")
+_VALUE_WORDS = {word: line.split()[0] for line in _LISTS["values"] for word in line.split()}
+# Most filler says nothing wherever it stands; a single letter may be a name.
+_PASSED_OVER = NEGATIONS | {
+    word for word in FILLER.difference(_VALUE_WORDS, ("on", "off")) if len(word) > 1
+}
+_STANDARD_OR_VERSION = re.compile(r"[A-Z]+-?\d+|v\d[\d.]*")  # HS256, SHA-1, v2
+
+
+@dataclass(frozen=True)
+class Gist:
+    text: str  # the same for two claims that differ only in case, spacing and a full stop
+    stems: list[str]  # of every word, in order
+    words: list[str]  # in order, with the names and without the values or filler
+    names: dict[str, str]  # each as written, and as it stands in `words`
+    values: list[GivenValue]
+    is_negated: bool
+    has_condition: bool
+
+
+def gist_of(claim: str) -> Gist:
+    """Return the gist of a claim."""
+    words = [part for word in tokenize(unaccented(claim)) for part in _taken_apart(word)]
+    sorter = _WordSorter([word for word in words if word.kind != STOP])
+    prose = [word.prose for word in words]
+    negations = [word for word in prose if word in NEGATIONS]
+    has_condition = not CONDITIONS.isdisjoint(prose)
+    return Gist(
+        text=" ".join(claim.casefold().split()).rstrip(".!。"),
+        stems=sorter.stems,
+        words=sorter.terms,
+        names=sorter.names,
+        values=sorter.values,
+        is_negated=len(negations) % 2 == 1,
+        has_condition=has_condition or not _NARROWING.isdisjoint(sorter.stems),
+    )
+
+
+def same_value(one: GivenValue, other: GivenValue) -> bool:
+    """Return whether both can be true of one thing, as 30 seconds and 30000 ms can."""
+    if isinstance(one, Quantity) and isinstance(other, Quantity):
+        return one.equals(other)
+    if isinstance(one, Quantity):
+        return one.unit == other
+    if isinstance(other, Quantity):
+        return other.unit == one
+    return one == other
+
+
+def _taken_apart(word: Word) -> list[Word]:
+    """Return the parts of "case-sensitive" or `retry(ctx, 5)`, or else the word itself."""
+    if word.kind == PLAIN and "-" in word.text:
+        return [replace(word, text=part, written=part) for part in word.text.split("-")]
+    if word.kind != SNIPPET:
+        return [word]
+    is_one_name = word.in_backticks and not re.search(r"[\s=,]", word.text)
+    if is_one_name:
+        return [word]
+    return tokenize(re.sub(r"[()\[\]{}]", " ", word.text))
+
+
+def _literal_value(word: Word) -> GivenValue | None:
+    """Return the value that a word has wherever it stands. A route or a flag is rather a name."""
+    if word.kind == NUMBER and word.amount is not None:
+        may_be_a_version = "." in word.text and not word.unit  # 3.10 is not 3.1
+        if may_be_a_version and word.amount.denominator > 1:
+            return word.text
+        return Quantity(word.amount, word.unit)
+    is_numeric = word.kind in (NUMBER, STRING, ASIDE) and word.text.lstrip("^~#")[:1].isdigit()
+    is_text = word.kind == STRING and (word.in_quotes or not word.text)
+    if is_numeric or is_text:
+        return word.text.lower()
+    if _STANDARD_OR_VERSION.fullmatch(word.text):
+        return word.text.lower().removeprefix("v")
+    return None
+
+
+def _worded_value(word: Word) -> GivenValue | None:
+    """Return the value of a word such as `true`, `descending` or `seconds`."""
+    lowered = word.text.lower()
+    if word.kind == KEYWORD or lowered in _VALUE_WORDS:
+        return _VALUE_WORDS.get(lowered, lowered)
+    return quantities.unit_by_itself(word.prose)
+
+
+class _WordSorter:
+    """Sorts the words of a claim into names, values and other terms, each by its neighbours."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self._words = words
+        self.stems = stems([word.text.lower() for word in words])
+        self.terms: list[str] = []
+        self.names: dict[str, str] = {}
+        self.values: list[GivenValue] = []
+        for at, word in enumerate(words):
+            if word.prose not in _PASSED_OVER:
+                self._sort(at, word)
+
+    def _sort(self, at: int, word: Word) -> None:
+        if (literal := _literal_value(word)) is not None:
+            if self._is_one_of_many(at):
+                self._add_name(word.text)
+            else:
+                self.values.append(literal)
+        elif (worded := _worded_value(word)) is not None:
+            self.values.append(worded)
+        elif self._is_a_switch(at):
+            self.values.append("true" if word.prose == "on" else "false")
+        elif self._fills_a_slot(at):
+            self.values.append(joined(word.text))
+        elif self._is_a_name(at):
+            self._add_name(word.text)
+        elif not self._is_padding(at):
+            self._add_terms(word.text)
+
+    def _add_name(self, text: str) -> None:
+        name = text.replace("::", ".").replace("#", ".")
+        self.names[name] = joined(name)
+        self.terms.append(self.names[name])
+
+    def _add_terms(self, text: str) -> None:
+        if not text[:1].isalnum():
+            return
+        is_chinese = text[0] >= "\u2e80"
+        # The reader knows only a few Chinese words, so all of Chinese is compared by characters.
+        for piece in text if is_chinese else [text]:
+            for term in terms_of_word(piece):
+                if vocabulary.weight(term) > vocabulary.CHAT:
+                    self.terms.append(term)
+
+    def _stem(self, at: int) -> str:
+        return self.stems[at] if 0 <= at < len(self.stems) else ""
+
+    def _text(self, at: int) -> str:
+        return self._words[at].text if 0 <= at < len(self._words) else ""
+
+    def _is_padding(self, at: int) -> bool:
+        stem = self.stems[at]
+        return stem in _PADDING or stem in _NARROWING or self._words[at].prose in CONDITIONS
+
+    def _is_a_switch(self, at: int) -> bool:
+        """Return whether it is a closing `on` or `off`, as in "caching defaults to on"."""
+        if at == 0 or self._words[at].prose not in ("on", "off"):
+            return False
+        return self.stems[at + 1 :] in ([], ["by", "default"])
+
+    def _is_one_of_many(self, at: int) -> bool:
+        """Return whether a literal says which one is meant, as in "step 2" or 'logs "done"'."""
+        before = self._stem(at - 1)
+        if self._words[at].kind in (NUMBER, ASIDE):
+            if before in _VERBS_THAT_LIST_NUMBERS:
+                return at == len(self.stems) - 1
+            return says_which(self._words, at)
+        is_passive = self._stem(at - 2) in _COPULAS
+        return before in _OPEN_VERBS and before != "use" and not is_passive
+
+    def _is_a_name(self, at: int) -> bool:
+        word = self._words[at]
+        text, before, after = word.text, self._stem(at - 1), self._stem(at + 1)
+        if word.kind == ASIDE:
+            return not text.endswith(".")  # "RFC 7519" is one, and "e.g." is not
+        if word.looks_like_code or word.kind == STRING:
+            return True
+        if not text.isascii() or not text[:1].isalpha():
+            return False
+        if len(text) == 1:
+            return text not in "aAI" or after in ("", "to", "is", "=")
+        if before in ("default", "set") and after == "to":
+            return text != "it"
+        if text.lower() in FILLER:
+            return False
+        if at == 0:
+            return text.islower() and after in ("call", "default")
+        return before in _OPEN_VERBS and (not after or text[0].isupper())
+
+    def _fills_a_slot(self, at: int) -> bool:
+        """Return whether the word stands where only one answer can be true."""
+        word, link = self._words[at], self._stem(at - 1)
+        if not link or not word.text.isascii() or word.prose in ("=", ":") or word.prose in FILLER:
+            return False
+        if link in _COPULAS:
+            return self._is_a_stated_setting(at)
+        if link == "to":
+            return not {"default", "set"}.isdisjoint(self.stems[max(0, at - 4) : at])
+        if link == "use":
+            return self._stem(at + 1) in ("for", "as") and not self.names
+        return link in ("with", "in", "as") and self._ends_a_passive(at)
+
+    def _is_a_stated_setting(self, at: int) -> bool:
+        """Return whether a word after `is` is a value: "the level is debug", not "it is fast"."""
+        word = self._words[at]
+        if word.looks_like_code or word.kind == STRING or word.text[:1].isupper():
+            return True
+        if at + 1 < len(self._words):
+            return False
+        has_a_sign = self._stem(at - 1) in ("=", ":", "是", "为")
+        return has_a_sign or self._stem(at - 2) in _ATTRIBUTES or self._text(at - 2).isupper()
+
+    def _ends_a_passive(self, at: int) -> bool:
+        """Return whether it stands as `bcrypt` does in "passwords are hashed with bcrypt"."""
+        if self._stem(at - 3) not in _COPULAS or self._stem(at - 2) in _OPEN_VERBS:
+            return False
+        is_participle = self._text(at - 2).endswith(("ed", "ilt", "ept", "ten"))
+        return is_participle and self._stem(at + 1) in ("", "by", "for", "when", "in", "unless")
 
 
 class _Side:

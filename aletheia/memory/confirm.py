@@ -6,6 +6,7 @@ merges cleanly. The clock has a part only in renewing an expiry.
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,17 +14,33 @@ from dataclasses import dataclass, replace
 from aletheia.anchors.check import UNANCHORED_LIFE, expiry, is_reworded, seal_of_claim
 from aletheia.anchors.seal import Sealed
 from aletheia.clock import parse_duration, timestamp
-from aletheia.errors import AletheiaError
+from aletheia.errors import AletheiaError, Unreadable
 from aletheia.history.contested import contested
-from aletheia.memory import merging, sharing
+from aletheia.memory import sharing
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.draft import checked_cues
 from aletheia.memory.renewal import Confirmer
 from aletheia.model import Memory, Note, Saved
+from aletheia.store import memory_file, reader
 from aletheia.store.personal import writer_for
+from aletheia.store.plain_header import Malformed
 from aletheia.workspace import Workspace
 
 HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value removes its key
+_CONFLICT = re.compile(
+    rb"^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?",
+    re.DOTALL | re.MULTILINE,
+)
+_EVIDENCE = (
+    "anchors",
+    "baseline",
+    "claim_seal",
+    "doubts",
+    "exact_names",
+    "expires",
+    "overruled",
+    "updated",
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +101,7 @@ def _plans(
     for memory in memories:
         try:
             may_merge = memory.error and not memory.personal
-            side, content = (may_merge and merging.resolved(workspace, memory)) or (memory, None)
+            side, content = (may_merge and resolve_conflict(workspace, memory)) or (memory, None)
             _require_confirmable(workspace, side)
             sealed, baseline = confirmer.retake(side, cite, force=force, pin=pin)
             plan = _plan(side, sealed, baseline, life)
@@ -193,3 +210,26 @@ def _renewal(memory: Memory, sealed: Sealed, life: float | None) -> HeaderChange
             return {"updated": timestamp(now)}
         life = max(had if had > 0 else UNANCHORED_LIFE, end - now)
     return {"updated": timestamp(now), "expires": timestamp(now + life)}
+
+
+def resolve_conflict(workspace: Workspace, memory: Memory) -> tuple[Memory, bytes] | None:
+    """Return the side whose evidence fits the merged code best, and its file's content."""
+    try:
+        raw = workspace.tree.read(memory.file)
+        contents = [_CONFLICT.sub(side, raw) for side in (rb"\1", rb"\2")]
+        parsed = [memory_file.parse(memory_file.text_of(content)) for content in contents]
+        sides = [reader.from_fields(memory.file, memory_file.read(each)) for each in contents]
+    except (Unreadable, Malformed):
+        return None
+    ours, theirs = (
+        ({key: value for key, value in header.items() if key not in _EVIDENCE}, body)
+        for header, body in parsed
+    )
+    if contents[0] == raw or ours != theirs:
+        return None
+    return min(zip(sides, contents, strict=True), key=lambda pair: _misfit(workspace, pair[0]))
+
+
+def _misfit(workspace: Workspace, side: Memory) -> tuple[bool, int, int]:
+    verdict = workspace.checker.verdict(side)
+    return verdict.has_failed_anchor, -len(side.anchors), len(verdict.changed_lines)

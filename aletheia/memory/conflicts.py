@@ -8,8 +8,7 @@ from functools import cached_property
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
-from aletheia.memory.comparison import CONTRADICTS, relation
-from aletheia.memory.gist import Gist, gist_of
+from aletheia.memory.comparison import CONTRADICTS, Gist, gist_of, relation
 from aletheia.model import IMPORTED, Memory, Verdict
 from aletheia.repo.cache import Cache
 

@@ -1,13 +1,15 @@
-"""Every memory, or those of one state, kind, tag or place, with no ranking and no budget."""
+"""The whole store, listed or counted, with no ranking and no budget."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
 from aletheia.memory.draft import require_kind
-from aletheia.memory.scopes import rules_for_folder
+from aletheia.memory.rules import rules_for_folder
 from aletheia.model import (
     ACTIVE,
     LESSON,
@@ -39,6 +41,7 @@ STATES: dict[str, Callable[[Verdict], object]] = {
     SUPERSEDED: lambda verdict: True,
     _ARCHIVED: lambda verdict: True,
 }
+_MOST_FILES = 10
 
 
 def listing(
@@ -78,3 +81,42 @@ def _within(workspace: Workspace, verdicts: list[Verdict], path: str) -> list[Ve
         if verdict.memory.file in ruling or any(globs.covers(path, each) for each in paths):
             kept.append(verdict)
     return kept
+
+
+@dataclass(frozen=True)
+class Stats:
+    """The store in numbers. The tables count active memories, largest first."""
+
+    active: int
+    superseded: int
+    archived: int
+    verdicts: dict[str, int]
+    anchors: dict[str, int]
+    tags: dict[str, int]
+    sources: dict[str, int]
+    files: dict[str, int]  # those that carry most memories
+
+
+def stats(workspace: Workspace) -> Stats:
+    store = workspace.store
+    live = workspace.checker.live_verdicts(store.active())
+    active = [verdict.memory for verdict in live]
+    verdicts = Counter(verdict.freshness for verdict in live)
+    anchors = [anchors_of(memory) for memory in active]
+    files: list[str] = []
+    for own in anchors:
+        files += {anchor.path for anchor in own if not anchor.is_glob}
+    return Stats(
+        active=len(active),
+        superseded=len(store.versions()) - len(store.active()),
+        archived=len(store.archived_files()),
+        verdicts={name: verdicts[name] for name in (VERIFIED, MOVED, UNVERIFIABLE, STALE)},
+        anchors=_tally(anchor.kind for own in anchors for anchor in own),
+        tags=_tally(tag for memory in active for tag in memory.tags),
+        sources=_tally(memory.source for memory in active if memory.source),
+        files=_tally(files, _MOST_FILES),
+    )
+
+
+def _tally(items: Iterable[str], most: int | None = None) -> dict[str, int]:
+    return dict(Counter(sorted(items)).most_common(most))

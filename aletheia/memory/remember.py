@@ -3,28 +3,48 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
-from aletheia.anchors.anchor import Anchor
+from aletheia.anchors import patterns
+from aletheia.anchors.anchor import MAX_ANCHORS, Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
+from aletheia.anchors.kinds import parse
 from aletheia.anchors.notes import about_every_place, suggested_sites
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
+from aletheia.codemap.mapper import code_map
 from aletheia.errors import AletheiaError, Conflict
-from aletheia.memory import personal, rules, sharing
+from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import Rivals
 from aletheia.memory.draft import Draft, checked
-from aletheia.memory.suggestions import suggestions_for
 from aletheia.memory.verdict_text import superseding_advice
-from aletheia.model import ACTIVE, FACT, LESSON, RULE, SUPERSEDED, Memory, Note, Saved
+from aletheia.model import (
+    ABSENT,
+    ACTIVE,
+    FACT,
+    LESSON,
+    OWN_ID,
+    RULE,
+    SUPERSEDED,
+    Memory,
+    Note,
+    Pointer,
+    Saved,
+    Verdict,
+)
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.personal import writer_for
 from aletheia.text.display import shorten
+from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
 
+_MOST_PLACES = 3
+_MAP_BUDGET = 300  # tokens
 
-def unanchored(ttl: str | None, is_personal: bool) -> Note:
+
+def _unanchored(ttl: str | None, is_personal: bool) -> Note:
     text = f"no anchor checks this, so it ranks low and expires in {ttl or '90 days'}"
     return Note(f"{text}; a preference lasts as --kind rule" if is_personal else text)
 
@@ -56,8 +76,8 @@ class MemorySaver:
             life = None
         elif not sealed.anchors:
             if draft.pin:
-                notes += suggestions_for(self._workspace, draft.claim)
-            notes += [unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
+                notes += _places_to_cite(self._workspace, draft.claim)
+            notes += [_unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
             life = life or UNANCHORED_LIFE
         is_about_code = draft.kind == FACT and not draft.personal
         if is_about_code and (sites := suggested_sites(draft.claim, sealed.anchors)):
@@ -95,14 +115,14 @@ class MemorySaver:
             self._write(memory, replaced)
         notes += [Note(f"superseded {old.id}") for old in replaced]
         verdict = self._workspace.checker.verdict(memory)
-        return Saved.of(verdict, notes + personal.notes_on(verdict))
+        return Saved.of(verdict, notes + _unmet_conditions(verdict))
 
     def _evidence(self, draft: Draft) -> tuple[Sealed, tuple[str, ...]]:
         """Return the draft's anchors, and the baseline if it is a rule."""
         workspace = self._workspace
         if draft.personal:
             sharing.refuse_project_code(draft.anchors, draft.cite, draft.pin)
-            return personal.conditions(workspace.root, draft.anchors), ()
+            return _conditions(workspace.root, draft.anchors), ()
         bans: list[Anchor] = []
         specs = draft.anchors
         if draft.kind == RULE:
@@ -171,3 +191,46 @@ def _body(draft: Draft, replaced: list[Memory]) -> str:
         raise AletheiaError("there is no body to keep; name its memory with --supersedes ID")
     kept = [old.body for old in replaced] if draft.keep_body else []
     return "\n\n".join(filter(None, [*kept, draft.body]))
+
+
+def _conditions(root: str, specs: Sequence[str]) -> Sealed:
+    """Return a personal memory's anchors as typed. They say where it applies, and need not hold."""
+    if len(specs) > MAX_ANCHORS:
+        raise AletheiaError(f"a memory takes at most {MAX_ANCHORS} anchors; give fewer")
+    anchors = list(dict.fromkeys(parse(spec, root) for spec in specs))
+    for anchor in anchors:
+        if anchor.pattern:
+            patterns.occurs(anchor.pattern, b"")  # raises if it is malformed
+        if "*" in anchor.path and not anchor.is_glob:
+            raise AletheiaError(f"anchor {anchor} takes one path; for a glob, give --scope")
+    return Sealed(anchors, [])
+
+
+def _unmet_conditions(verdict: Verdict) -> list[Note]:
+    return [
+        Note(f"it is served only where its anchors hold, and here {state.reason}")
+        for state in verdict.anchors
+        if state.freshness == ABSENT
+    ]
+
+
+def _places_to_cite(workspace: Workspace, claim: str) -> list[Note]:
+    """Return a note with the declarations that best fit the claim's words, if any do."""
+    try:
+        mapped = code_map(workspace.symbols, workspace.git, claim, _MAP_BUDGET)
+    except AletheiaError:
+        return []
+    said = set(terms(claim))
+    fitting = []
+    for file in mapped.files:
+        lines = workspace.view.lines(file.path)
+        for declaration in file.declarations:
+            code = " ".join([declaration.name, *lines[declaration.start - 1 : declaration.end]])
+            shared = said.intersection(terms(code))
+            if shared and declaration.kind != "type":
+                at = Pointer(file.path, declaration.start, declaration.end)
+                fitting.append((len(shared), at, declaration.name))
+    fitting.sort(key=lambda entry: -entry[0])
+    places = ", ".join(f"{at} ({name})" for _, at, name in fitting[:_MOST_PLACES])
+    remedy = f"aletheia confirm {OWN_ID} --cite PATH:LINE"
+    return [Note(f"its proof may be in {places}; `{remedy}` adds it")] if places else []

@@ -17,8 +17,8 @@ from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
 from aletheia.history.why import Explainer
-from aletheia.memory import merging, rules
-from aletheia.memory.confirm import lifetime
+from aletheia.memory import rules
+from aletheia.memory.confirm import lifetime, resolve_conflict
 from aletheia.memory.conflicts import Clash, clashes
 from aletheia.memory.draft import Draft
 from aletheia.memory.renewal import Confirmer
@@ -214,7 +214,7 @@ class _Inquiry:
         memory, problem = concern.verdict.memory, concern.problems[0]
         confirm, forget = command_on(memory, "confirm"), command_on(memory, "forget")
         supersede = superseding_advice(memory)
-        if memory.error and (merged := merging.resolved(self._workspace, memory)):
+        if memory.error and (merged := resolve_conflict(self._workspace, memory)):
             memory = merged[0]
         if memory.error or problem in PAIRED or problem == Problem.SCOPE:
             return forget

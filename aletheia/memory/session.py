@@ -6,15 +6,15 @@ import json
 import os
 import time
 from binascii import crc32
+from collections import Counter
 from typing import Any
 
 from aletheia.anchors.check import Checker
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.memory.served import sum_up
 from aletheia.model import STALE, Memory, Verdict
 from aletheia.repo import records
-from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove, write_atomically
 from aletheia.repo.state import SERVED, SESSIONS, state_folder
 
 _KEPT_FOR = 14 * DAY
@@ -119,7 +119,7 @@ class Session:
             make_ignored_folder(folder := state_folder(self._root))
             _append(path := os.path.join(folder, SERVED), self._served)
             if os.path.getsize(path) > _LONGEST_SERVED:
-                sum_up(self._root, _LONGEST_SERVED // 2)
+                _sum_up_served(self._root, _LONGEST_SERVED // 2)
         except (OSError, AletheiaError):
             pass
         self._served = []
@@ -163,3 +163,32 @@ def _read(path: str) -> dict[str, Any]:
         except (ValueError, TypeError):
             continue  # cut off by a crash
     return values
+
+
+def served_counts(root: str) -> Counter[str]:
+    """Return the count for each id. A line holds an id, and a count unless that is 1."""
+    counts: Counter[str] = Counter()
+    lines = Counter(read_disposable(os.path.join(state_folder(root), SERVED)).split(b"\n"))
+    for line, repeats in lines.items():
+        memory_id, _, count = line.partition(b" ")
+        if memory_id and not count:
+            count = b"1"
+        if count.isdigit() and len(count) < 12:
+            counts[os.fsdecode(memory_id)] += int(count) * repeats
+    return counts
+
+
+def _sum_up_served(root: str, most_bytes: int) -> None:
+    """Rewrite the file with one line an id, dropping the least served that do not fit.
+
+    It takes no lock, since a prompt must not wait: a line appended meanwhile goes uncounted.
+    """
+    text = bytearray()
+    for memory_id, count in served_counts(root).most_common():
+        line = os.fsencode(f"\n{memory_id} {count}")
+        if len(text) + len(line) > most_bytes:
+            break
+        text += line
+    write_atomically(
+        os.path.join(state_folder(root), SERVED), bytes(text), durable=False, private=True
+    )

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from aletheia.anchors.check import Checker
 from aletheia.errors import Conflict
 from aletheia.memory import conflicts
-from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, relation
+from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, gist_of, relation
 from aletheia.memory.conflicts import Rivals
-from aletheia.memory.gist import gist_of
 from aletheia.model import Memory
 from aletheia.repo.cache import Cache
 from aletheia.repo.view import View

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from aletheia import AletheiaError
-from aletheia.memory.scopes import rules_at_start, rules_for_file
+from aletheia.memory.rules import rules_at_start, rules_for_file
 from aletheia.workspace import Workspace
 
 NO_PRINT = r"absent:tools/**::\bprint\("

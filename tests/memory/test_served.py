@@ -2,7 +2,7 @@
 
 import json
 
-from aletheia.memory.served import served_counts
+from aletheia.memory.session import served_counts
 
 SEND = "symbol:app/upload.py::Uploader.send"
 

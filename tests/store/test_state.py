@@ -1,6 +1,6 @@
 """What git does not share is kept out of the work tree, and away from other users."""
 
-from aletheia.memory.served import served_counts
+from aletheia.memory.session import served_counts
 from aletheia.memory.tasks import load_task_maps
 from aletheia.store.semantic.choice import chosen_folder
 from tests.agent import Agent

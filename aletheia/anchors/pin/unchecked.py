@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from aletheia.anchors.anchor import Anchor
 from aletheia.claims import quantities
 from aletheia.claims.reader import read
-from aletheia.claims.tokenizer import tokenize
-from aletheia.claims.words import SNIPPET, Word
+from aletheia.claims.words import SNIPPET, Word, tokenize
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.text.display import listed

@@ -16,8 +16,7 @@ from aletheia.anchors.pin.scope import Site, squeezed
 from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity
 from aletheia.claims.reader import ends_clause, is_content, prose_at
-from aletheia.claims.tokenizer import tokenize
-from aletheia.claims.words import FILE, KEYWORD, NAME, NULLS, NUMBER, PLAIN, STRING, Word
+from aletheia.claims.words import FILE, KEYWORD, NAME, NULLS, NUMBER, PLAIN, STRING, Word, tokenize
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import kind_of
 from aletheia.text.terms import identifier_parts, stems, terms

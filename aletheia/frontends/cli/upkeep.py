@@ -1,4 +1,4 @@
-"""The commands that keep a store true: `review`, `confirm` and `list`."""
+"""The commands that keep a store true, from `review` and `confirm` to `lethe`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from aletheia.anchors.kinds import parse_stored
+from aletheia.clock import timestamp
 from aletheia.frontends import render, review_text
 from aletheia.frontends.cli.base import (
     command,
@@ -19,9 +21,13 @@ from aletheia.frontends.cli.base import (
     when_option,
 )
 from aletheia.frontends.cli.interactive_review import InteractiveReview
+from aletheia.history.lethe import Fate
+from aletheia.memory import verdict_text
 from aletheia.memory.listing import STATES
+from aletheia.memory.repair import Repair
 from aletheia.model import ACTIVE, MEMORY_KINDS
 from aletheia.project import Project
+from aletheia.text.display import defused, one_line, plural
 
 
 @command(example="aletheia review\naletheia review --all --json")
@@ -91,3 +97,93 @@ def list_memories(start: str, as_json: bool, **filters: Any) -> None:
         echo_json([render.listed_json(verdict) for verdict in verdicts])
     else:
         echo(*(render.listed_line(verdict, paint) for verdict in verdicts), render.tally(verdicts))
+
+
+@command(example="aletheia why b41e07")
+@click.argument("memory_id", metavar="ID")
+@json_option
+def why(start: str, memory_id: str, as_json: bool) -> None:
+    """Show the commit or edit at which a memory stopped holding."""
+    explanation = Project.open(start).why(memory_id)
+    if as_json:
+        commits = {
+            "commit": render.commit_json(explanation.commit),
+            "merge": render.commit_json(explanation.merge),
+        }
+        echo_json(render.record_json(explanation.verdict, explanation) | commits)
+    else:
+        echo(verdict_text.line(explanation.verdict, paint), one_line(explanation.summary))
+        echo(verdict_text.quoted(explanation.hunk))
+
+
+@command(example="aletheia repair\naletheia repair b41e07 --apply")
+@click.argument("memory_id", metavar="[ID]", required=False)
+@click.option("--apply", is_flag=True, help="Write the proposed anchors.")
+@json_option
+def repair(start: str, memory_id: str | None, apply: bool, as_json: bool) -> None:
+    """Propose new anchors for stale memories whose code has moved."""
+    repairs = Project.open(start).repair(memory_id, apply=apply)
+    if as_json:
+        echo_json([render.record_json(each.verdict, each) for each in repairs])
+        return
+    for each in sorted(repairs, key=lambda each: bool(each.anchors)):
+        echo(*_repair_lines(each))
+    ready = len([each for each in repairs if each.anchors and not each.command])
+    if not repairs:
+        echo("no memory is stale")
+    elif apply:
+        echo(f"repaired {ready} of {plural(len(repairs), 'memory', 'memories')}")
+    elif ready:
+        again = f"aletheia repair {repairs[0].verdict.id}" if memory_id else "aletheia repair"
+        echo(f"{plural(ready, 'proposal')}; if the claims are still true, run `{again} --apply`")
+
+
+def _repair_lines(proposal: Repair) -> list[str]:
+    old, new = proposal.verdict.memory.anchors, proposal.anchors
+    lines = [verdict_text.headline(proposal.verdict, paint), f"  {one_line(proposal.summary)}"]
+    if new:
+        lines += [f"  - {defused(parse_stored(text).heading)}" for text in old if text not in new]
+        lines += [f"  + {defused(parse_stored(text).heading)}" for text in new if text not in old]
+    lines.append(verdict_text.quoted(proposal.diff))
+    if proposal.command:
+        lines.append(f"  {defused(proposal.command)}")
+    return lines
+
+
+@command(example="aletheia lethe\naletheia lethe --days 90 --apply")
+@click.option(
+    "--days",
+    type=click.IntRange(min=0),
+    default=30,
+    show_default=True,
+    help="How long a memory may stay stale.",
+)
+@click.option("--apply", is_flag=True, help="Move them to the archive.")
+@json_option
+def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
+    """List, or archive, memories that are superseded or long stale."""
+    fates = Project.open(start).lethe(days=days, apply=apply)
+    due = [fate for fate in fates if fate.due]
+    if as_json:
+        echo_json([_fate_json(fate) for fate in due])
+        return
+    for fate in due:
+        echo(f"{verdict_text.headline(fate.verdict, paint)} - {one_line(fate.reason)}")
+    count = plural(len(due), "memory", "memories")
+    if not due:
+        echo("nothing to archive")
+    elif apply:
+        echo(f"archived {count}; `aletheia get ID` still finds what is archived")
+    else:
+        echo(f"{count} to archive; add --apply to do so")
+    spared = [fate.reason for fate in fates if not fate.due]
+    for reason in dict.fromkeys(spared):
+        echo(f"spared {spared.count(reason)}: {reason}")
+
+
+def _fate_json(fate: Fate) -> dict[str, object]:
+    return render.verdict_json(fate.verdict) | {
+        "reason": fate.reason,
+        "since": None if fate.since is None else timestamp(fate.since),
+        "archived": fate.archived,
+    }

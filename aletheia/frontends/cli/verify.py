@@ -1,13 +1,17 @@
-"""The `verify` command: everything, one memory, or what a change affects."""
+"""The `verify` command, for all memories, for one, or for those that a change affects."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
+from aletheia.anchors.kinds import anchors_with_states
 from aletheia.errors import NoStore
-from aletheia.frontends import edit_text, render
+from aletheia.frontends import render
 from aletheia.frontends.cli.base import (
     command,
     echo,
@@ -17,15 +21,49 @@ from aletheia.frontends.cli.base import (
     paint,
     refuse_two_formats,
 )
-from aletheia.frontends.cli.verify_github import tell_github
-from aletheia.frontends.cli.verify_results import Checked, edits_among, judged_among
+from aletheia.frontends.github import Annotations, write_summary
 from aletheia.history.affected import Impact
+from aletheia.history.memory_edits import ACTIONS, ADDED, EDITED, SUPERSEDED, UNTRACKED, MemoryEdit
 from aletheia.history.patch import MAX_DIFF_BYTES
 from aletheia.memory import verdict_text
-from aletheia.model import MOVED
+from aletheia.model import MOVED, Pointer, Verdict
 from aletheia.project import Project
 from aletheia.store.absence import StoreLeftOut, refuse_left_out
 from aletheia.text.display import one_line
+
+_Row = tuple[str, str, str, str]
+
+
+@dataclass(frozen=True)
+class _Result:
+    """One memory's part in the outcome of the command."""
+
+    verdict: Verdict
+    fails: bool
+    touched: bool | None = None  # these are known only for a change
+    broke: bool = False
+    edit: MemoryEdit | None = None
+
+    @classmethod
+    def of_verdict(cls, verdict: Verdict, strict: bool) -> _Result:
+        is_wrong = verdict.stale or bool(verdict.violations)
+        return cls(verdict, is_wrong or (strict and bool(verdict.doubts)))
+
+    @classmethod
+    def of_impact(cls, impact: Impact, strict: bool) -> _Result:
+        fails = impact.fails or (strict and impact.raised_doubt)
+        return cls(impact.verdict, fails, impact.touched, impact.broke, impact.edit)
+
+
+def _judged_among(results: Sequence[_Result]) -> list[_Result]:
+    """Leave out what the change itself retires, which is listed and not judged."""
+    return [result for result in results if not result.edit or result.edit.leaves_it_active]
+
+
+def _edits_among(results: Sequence[_Result]) -> list[tuple[MemoryEdit, bool]]:
+    """Return each edit of a memory with whether the change broke that too, the gravest first."""
+    edits = [(result.edit, result.broke) for result in results if result.edit]
+    return sorted(edits, key=lambda each: (not each[1], ACTIONS.index(each[0].action)))
 
 
 @command(
@@ -80,22 +118,22 @@ def verify(
     saved = project.reseal(memory_id, pin=pin, ttl=ttl) if memory_id and reseal else None
     if is_change:
         impacts = _impacts(project, since, diff)
-        results = [Checked.of_impact(impact, strict) for impact in impacts]
+        results = [_Result.of_impact(impact, strict) for impact in impacts]
     elif saved:
-        results = [Checked.of_verdict(saved.verdict, strict)]
+        results = [_Result.of_verdict(saved.verdict, strict)]
     else:
         verdicts = project.verify() if memory_id is None else [project.get(memory_id)]
-        results = [Checked.of_verdict(verdict, strict) for verdict in verdicts]
+        results = [_Result.of_verdict(verdict, strict) for verdict in verdicts]
     summary = _summary(results, is_change)
     if as_json:
         echo_json([_json(result) for result in results])
     elif saved:
         echo(render.confirmed_text(saved, paint, verb="resealed"))
     else:
-        echo(*(edit_text.line(edit, broke) for edit, broke in edits_among(results)))
-        _print(judged_among(results), "" if memory_id else summary)
+        echo(*(_edit_line(edit, broke) for edit, broke in _edits_among(results)))
+        _print(_judged_among(results), "" if memory_id else summary)
     if style == "github":
-        tell_github(results, summary, project.root)
+        _tell_github(results, summary, project.root)
     return int(any(result.fails for result in results))
 
 
@@ -108,24 +146,24 @@ def _impacts(project: Project, since: str | None, diff: str | None) -> list[Impa
     return project.verify_staged()
 
 
-def _summary(results: Sequence[Checked], is_change: bool) -> str:
-    summary = render.tally([result.verdict for result in judged_among(results)])
+def _summary(results: Sequence[_Result], is_change: bool) -> str:
+    summary = render.tally([result.verdict for result in _judged_among(results)])
     if is_change:
         summary = f"this change affects {summary}"
-    if edits := [edit for edit, _ in edits_among(results)]:
-        summary += f" (in the store: {edit_text.tally(edits)})"
+    if edits := [edit for edit, _ in _edits_among(results)]:
+        summary += f" (in the store: {_tally_of_edits(edits)})"
     return summary
 
 
-def _json(result: Checked) -> dict[str, object]:
+def _json(result: _Result) -> dict[str, object]:
     keys = render.verdict_json(result.verdict)
     if result.touched is None:
         return keys
     keys |= {"touched": result.touched, "broke": result.broke}
-    return keys | edit_text.as_json(result.edit)
+    return keys | _edit_json(result.edit)
 
 
-def _print(results: Sequence[Checked], summary: str) -> None:
+def _print(results: Sequence[_Result], summary: str) -> None:
     """Print the failures last, where a long list leaves them in sight."""
     ordered = sorted(
         results, key=lambda result: (result.fails, result.verdict.stale, result.verdict.doubts)
@@ -136,10 +174,117 @@ def _print(results: Sequence[Checked], summary: str) -> None:
     echo(*verdict_text.next_steps(broken, [result.verdict for result in ordered]))
 
 
-def _remark(result: Checked) -> str:
+def _remark(result: _Result) -> str:
     if result.verdict.memory.archived:
         return "archived"
     if result.verdict.stale:
         return "" if result.fails else "stale before this change"
     is_edited = result.touched and result.verdict.freshness != MOVED and not result.verdict.doubts
     return "its lines were edited" if is_edited else ""
+
+
+def _edit_line(edit: MemoryEdit, broke: bool) -> str:
+    text = f"{edit.action} {edit.memory.id}: {edit.memory.claim}"
+    details = _edit_detail(edit, broke)
+    return one_line(f"{text} - {details}" if details else text)
+
+
+def _edit_detail(edit: MemoryEdit, broke: bool) -> str:
+    """Say what the action and today's claim leave unsaid."""
+    parts = []
+    if broke and edit.retires:
+        parts.append("this change also breaks it")
+    if edit.old_claim is not None:
+        parts.append(f'it said "{edit.old_claim}"')
+    if edit.action == SUPERSEDED and edit.memory.superseded_by:
+        parts.append(f"replaced by {edit.memory.superseded_by}")
+    if edit.action in (ADDED, UNTRACKED) and edit.memory.supersedes:
+        parts.append(f"it supersedes {', '.join(edit.memory.supersedes)}")
+    if edit.action == EDITED:
+        parts.append(edit.memory.error or f"changed: {', '.join(edit.fields)}")
+    if edit.untracked_file:
+        parts.append(
+            f"its file is untracked, so this commit lacks it; run `git add {edit.untracked_file}`"
+        )
+    return "; ".join(parts)
+
+
+def _tally_of_edits(edits: Sequence[MemoryEdit]) -> str:
+    counts = Counter(edit.action for edit in edits)
+    actions = (action for action in ACTIONS if counts[action])
+    return ", ".join(f"{counts[action]} {action}" for action in actions)
+
+
+def _edit_json(edit: MemoryEdit | None) -> dict[str, object]:
+    if edit is None:
+        return {"change": None, "old_claim": None, "untracked_file": None}
+    return {
+        "change": edit.action,
+        "old_claim": edit.old_claim,
+        "untracked_file": edit.untracked_file or None,
+    }
+
+
+def _tell_github(results: Sequence[_Result], summary: str, root: str) -> None:
+    """Print the annotations, and write a table of failures, then edited memories, then the rest."""
+    results = [result for result in results if not result.verdict.memory.local]
+    annotations, judged = Annotations(root), _judged_among(results)
+    rows = _annotate_verdicts(judged, annotations, root)
+    failures = len([result for result in judged if result.fails])
+    rows[failures:failures] = _annotate_edits(results, annotations)
+    write_summary(summary, ("Memory", "State", "Claim", "Detail"), rows)
+
+
+def _annotate_verdicts(judged: list[_Result], annotations: Annotations, root: str) -> list[_Row]:
+    rows = []
+    for result in sorted(judged, key=lambda each: (not each.fails, not each.verdict.stale)):
+        if (marking := _level_and_state(result)) is None:
+            continue
+        (level, state), verdict = marking, result.verdict
+        reasons = "; ".join(verdict.doubts or verdict.reasons)
+        detail = reasons or "its anchors hold; is the claim still true?"
+        title, message = f"Memory {verdict.id}: {state}", f"{verdict.memory.claim} ({detail})"
+        echo(annotations.command(level, title, message, _where(verdict, root)))
+        rows.append((verdict.id, state, verdict.memory.claim, detail))
+    return rows
+
+
+def _level_and_state(result: _Result) -> tuple[str, str] | None:
+    """Return how to mark a memory, or None if there is nothing to say of it."""
+    verdict = result.verdict
+    level = "error" if result.fails else "warning"
+    if verdict.stale:
+        return level, "stale" if result.fails else "already stale"
+    if verdict.violations:
+        return level, "rule broken"
+    if verdict.doubts:
+        return level, "check"
+    if verdict.freshness == MOVED:
+        return "notice", "moved"
+    return ("notice", "edited") if result.touched else None
+
+
+def _annotate_edits(results: Sequence[_Result], annotations: Annotations) -> list[_Row]:
+    rows = []
+    for edit, broke in _edits_among(results):
+        memory, detail = edit.memory, _edit_detail(edit, broke)
+        if broke and edit.retires and edit.action != SUPERSEDED:
+            title, message = f"Memory {memory.id}: {edit.action}", f"{memory.claim} ({detail})"
+            echo(annotations.command("warning", title, message, Pointer(memory.file)))
+        rows.append((memory.id, edit.action, memory.claim, detail))
+    return rows
+
+
+def _where(verdict: Verdict, root: str) -> Pointer:
+    """Return the evidence that is left, else the file that held it, else the memory's own file."""
+    if verdict.violations:
+        return verdict.violations[0]
+    paths = []
+    for anchor, state in anchors_with_states(verdict):
+        if state.freshness == verdict.freshness and not anchor.is_glob:
+            paths.append(anchor.path)
+    for pointer in verdict.pointers:
+        if pointer.path in paths or not verdict.stale:
+            return pointer
+    existing = (path for path in paths if Path(root, path).is_file())
+    return Pointer(next(existing, verdict.memory.file), 1)

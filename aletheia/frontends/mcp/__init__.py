@@ -13,9 +13,8 @@ from pydantic import Field
 
 from aletheia import __version__
 from aletheia.errors import AletheiaError, NoStore
-from aletheia.frontends.mcp.arguments import as_meant
 from aletheia.frontends.mcp.place import Origin, folder_in, warning_about
-from aletheia.frontends.mcp.tools import Tools, no_store_text
+from aletheia.frontends.mcp.tools import Tools, as_meant, no_store_text
 from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.text.display import error_line
 

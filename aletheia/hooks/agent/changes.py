@@ -24,7 +24,7 @@ from aletheia.hooks.agent.watch import (
     nested_roots,
 )
 from aletheia.hooks.clients.client import PROMPT, STOP, Edit
-from aletheia.memory.scopes import rules_for_file
+from aletheia.memory.rules import rules_for_file
 from aletheia.memory.tasks import names_containing
 from aletheia.repo.git.objects import Objects
 from aletheia.text.decoding import decode

@@ -22,7 +22,7 @@ from aletheia.instructions.finding import LoadedFiles
 from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
 from aletheia.memory.recall import Recall, recall
-from aletheia.memory.scopes import rules_at_start, rules_for_file
+from aletheia.memory.rules import rules_at_start, rules_for_file
 from aletheia.memory.session import Session
 from aletheia.memory.verdict_text import labels, line, superseding_advice
 from aletheia.model import ABSENT, FACT, STALE, Memory, Verdict

@@ -10,7 +10,7 @@ from aletheia.codemap import sources
 from aletheia.errors import GitError
 from aletheia.memory.overview.authorship import Authorship
 from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader, shown_violations
-from aletheia.memory.served import served_counts
+from aletheia.memory.session import served_counts
 from aletheia.model import Verdict, Violation
 from aletheia.repo.git.log import Commit
 from aletheia.repo.globs import fixed_folder
