@@ -156,8 +156,9 @@ def _take() -> _Worker:
 
 
 @atexit.register
-def _stop_all() -> None:
-    while _idle:
+def stop_workers(keep: int = 0) -> None:
+    """End the idle workers, of which each holds on to memory."""
+    while len(_idle) > keep:
         if (worker := _idle.pop()).parent == os.getpid():
             worker.stop()
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import select
 from collections.abc import Callable
 from socket import socket
 
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
+from aletheia.code.pool import stop_workers
 from aletheia.codemap import mapper
 from aletheia.errors import AletheiaError, OutOfTime
 from aletheia.repo.hook_log import log_failure
@@ -81,3 +83,6 @@ class IdleWork:
             if has_store(root):
                 log_failure(root, "indexing", error)
         self._done[root] += 1
+        gc.collect(1)
+        if self._done[root] == len(_STEPS):
+            stop_workers(keep=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import select
 import signal
@@ -78,6 +79,7 @@ class Server:
                 signal.alarm(_HUNG_SECONDS)  # it ends a process that is stuck, wherever that is
                 if is_asked:
                     self._accept()
+                    gc.collect(1)  # what the request has left, now that nobody waits
                 elif self._program.has_changed():
                     return
                 elif has_work:
