@@ -14,9 +14,10 @@ from aletheia.anchors.check import UNANCHORED_LIFE
 from aletheia.anchors.kinds import all_anchors, anchors_of, anchors_with_states
 from aletheia.anchors.kinds.body import Body
 from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.anchors.seal import Sealed
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
-from aletheia.history.why import Explainer
+from aletheia.history.why import Explainer, Explanation
 from aletheia.memory import rules
 from aletheia.memory.confirm import lifetime, resolve_conflict
 from aletheia.memory.conflicts import Clash, clashes
@@ -74,7 +75,7 @@ def review(workspace: Workspace, *, include_all: bool = False) -> list[Concern]:
     concerns = _concerns(workspace, include_all)
     order = list(Problem)
     concerns.sort(key=lambda concern: (order.index(concern.problems[0]), concern.verdict.id))
-    inquiry = _Inquiry(workspace)
+    inquiry = Inquiry(workspace, _SECONDS_OF_HISTORY)
     return [inquiry.completed(concern) for concern in concerns]
 
 
@@ -145,51 +146,73 @@ def _idle_scopes(workspace: Workspace, memory: Memory) -> list[str]:
     return idle
 
 
-class _Inquiry:
-    """Adds to each concern its code, its commit and its command."""
+class Inquiry:
+    """Finds who changed a memory's code, and which command settles it, while time lasts."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, seconds: float) -> None:
         self._workspace = workspace
         self._confirmer = Confirmer(workspace)
         self._explainer = Explainer(workspace)
-        self._end = time.monotonic() + _SECONDS_OF_HISTORY
+        self._end = time.monotonic() + seconds
+
+    @property
+    def _has_time(self) -> bool:
+        return time.monotonic() < self._end
 
     def completed(self, concern: Concern) -> Concern:
         verdict = concern.verdict
-        has_time = time.monotonic() < self._end
         quotes = [anchor for anchor in anchors_of(verdict.memory) if anchor.is_quote]
         concern = replace(
             concern,
             then="\n".join(quote.kept_code() for quote in quotes),
             now=self._code_today(verdict),
             contents=_contents(self._workspace, verdict),
-            command=self._command(concern, may_try=has_time),
+            command=self._command(concern),
         )
-        changed = self._as_changed(concern)
-        if changed is None:
+        if not (is_in_trouble(verdict) or Problem.EDITED in concern.problems):
             return concern
-        if not has_time:
+        why = self.explanation(verdict)
+        if why is None:
             asking = command_on(verdict.memory, "why")
             remark = f"there was no time to read its history; `{asking}` names the commit"
             return replace(concern, remarks=(*concern.remarks, remark))
-        why = self._explainer.explain(changed)
         # Beside a commit, the summary has only the reasons that the verdict already gives.
         remark = f"changed by {why.commit}" if why.commit else why.summary
         remarks = (*concern.remarks, remark)
         return replace(concern, remarks=remarks, commit=why.commit, hunk=why.hunk)
 
-    def _as_changed(self, concern: Concern) -> Verdict | None:
-        """Return the verdict that history should explain, if there is one."""
-        verdict = concern.verdict
-        if verdict.stale or verdict.doubts or verdict.violations:
-            return verdict
-        if Problem.EDITED not in concern.problems:
+    def explanation(self, verdict: Verdict) -> Explanation | None:
+        """Return the change that broke, doubted or only edited it; None if time is up."""
+        if not self._has_time:
             return None
+        if is_in_trouble(verdict):
+            return self._explainer.explain(verdict)
         # A `body` anchor with the same seal stops holding at just the edit that is wanted.
         sealed = [anchor for anchor in anchors_of(verdict.memory) if anchor.is_followed]
         bodies = [Body(anchor.path, anchor.name, seal=anchor.seal) for anchor in sealed]
         stricter = replace(verdict.memory, anchors=tuple(map(str, bodies)), kind=FACT, expires=None)
-        return self._workspace.checker.verdict(stricter)
+        return self._explainer.explain(self._workspace.checker.verdict(stricter))
+
+    def confirm_command(self, verdict: Verdict) -> str:
+        """Return `confirm` with the options that it needs, if the claim is still true."""
+        memory, confirm = verdict.memory, command_on(verdict.memory, "confirm")
+        if verdict.violations:
+            return f"{confirm} --force"
+        if not self._has_time:
+            return f"{confirm} --cite PATH:LINES" if has_lost_evidence(verdict) else confirm
+        if self._retaken(memory):
+            return confirm
+        forced = self._retaken(memory, force=True)
+        is_refuted = any(state.unchecked or state.is_forbidden for state in verdict.anchors)
+        if forced and (is_refuted or forced.doubts):
+            return f"{confirm} --force"
+        return f"{confirm}{' --force' if is_refuted else ''} --cite PATH:LINES"
+
+    def _retaken(self, memory: Memory, *, force: bool = False) -> Sealed | None:
+        try:
+            return self._confirmer.retake(memory, force=force)[0]
+        except AletheiaError:
+            return None
 
     def _code_today(self, verdict: Verdict) -> str:
         if verdict.violations:
@@ -209,7 +232,7 @@ class _Inquiry:
             shown[_MOST_LINES_SHOWN:] = ["…"]
         return textwrap.dedent("\n".join(map(redact, shown)))
 
-    def _command(self, concern: Concern, *, may_try: bool) -> str:
+    def _command(self, concern: Concern) -> str:
         """Return the command that settles it. Where that is `confirm`, it is tried out first."""
         memory, problem = concern.verdict.memory, concern.problems[0]
         confirm, forget = command_on(memory, "confirm"), command_on(memory, "forget")
@@ -224,14 +247,15 @@ class _Inquiry:
             return f'{confirm} --when "TASK OR SYMPTOM"'
         if problem == Problem.WEAK:
             return f"{confirm} --cite PATH:LINES"
-        try:
-            if may_try:
-                self._confirmer.retake(memory)
-            elif concern.verdict.stale:
-                return supersede
-        except AletheiaError:
-            return forget if memory.archived else supersede
-        return confirm
+        if not self._has_time:
+            return supersede if concern.verdict.stale else confirm
+        if self._retaken(memory):
+            return confirm
+        return forget if memory.archived else supersede
+
+
+def is_in_trouble(verdict: Verdict) -> bool:
+    return bool(verdict.stale or verdict.doubts or verdict.violations)
 
 
 def quoted_lines(verdict: Verdict) -> list[Pointer]:

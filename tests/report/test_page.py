@@ -1,6 +1,7 @@
 """The report's data, escaping and command, with no browser."""
 
 import json
+import re
 import shlex
 from html.parser import HTMLParser
 
@@ -32,8 +33,8 @@ class Page(HTMLParser):
         return ["".join(runs[1::2]) for runs in self.data["snippets"][block["code"]]]
 
     def changes(self, diff):
-        signed = zip(diff["signs"], self.lines(diff), strict=True)
-        return [sign + line.strip() for sign, line in signed if sign in "-+"]
+        signed = zip(diff["margins"], self.lines(diff), strict=True)
+        return [sign + line.strip() for sign, line in signed if sign in ("-", "+")]
 
 
 def test_each_state_comes_worst_first_with_its_command(app, team):
@@ -57,18 +58,67 @@ def test_the_commands_do_settle(app, team):
 def test_evidence_is_shown_then_and_now(app, team):
     drawn = Page(app.project)
     changed = drawn.memories[team["check"]]["evidence"][0]
-    assert drawn.changes(changed["diff"]) == [
+    assert drawn.changes(changed["diffs"][0]) == [
         "-return connect(host, port=443)",
         "+return connect(host, port=8080)",
     ]
     gone = drawn.memories[team["stale"]]["evidence"][0]
-    assert drawn.lines(gone["quoted"]) == ["return wave(name) + bow(name)"]
-    intact = drawn.memories[team["ok"]]["evidence"][0]["today"]
-    assert intact["start"] == 20
+    assert drawn.lines(gone["code"]) == ["return wave(name) + bow(name)"]
+    intact = drawn.memories[team["ok"]]["evidence"][0]["code"]
+    assert intact["margins"] == ["20"]
     assert drawn.data["snippets"][intact["code"]][0][:2] == ["k", "return"]
-    [violation] = drawn.memories[team["broken"]]["violations"]
-    assert violation["place"] == "app/debug.py:1"
-    assert drawn.lines(violation["today"]) == ["print('here')"]
+    violations = drawn.memories[team["broken"]]["violations"]
+    assert violations["margins"] == ["app/debug.py:1"]
+    assert drawn.lines(violations) == ["print('here')"]
+
+
+def test_still_true_works_on_what_expired_and_on_what_the_code_contradicts(app):
+    expired = app.remember("Deploys are slow", ttl="1d")
+    file = f".aletheia/memories/{expired}.md"
+    app.write(file, re.sub(r"(?m)^expires: .*", "expires: 2020-01-01T00:00:00Z", app.read(file)))
+    wrong = app.remember("MAX_TRIES is 9", cite=["app/upload.py:3"], pin=True)
+    outdated = app.remember("MAX_TRIES = 5", cite=["app/upload.py:3"], pin=True, force=True)
+    app.edit("app/upload.py", "MAX_TRIES = 5", "MAX_TRIES = 6")
+    memories = Page(app.project).memories
+    commands = [
+        dict(memories[each]["commands"])["Still true"] for each in (expired, wrong, outdated)
+    ]
+    assert [command.split()[3:] for command in commands] == [[], ["--force"], ["--force"]]
+    for command in commands:
+        app.run(*shlex.split(command))
+    assert {each["state"] for each in Page(app.project).memories.values()} == {"ok", "unanchored"}
+
+
+def test_a_change_to_what_a_quote_uses_and_a_new_site_are_shown_where_they_are(app):
+    app.write("lib/limits.py", "WAIT = 3\n")
+    app.write("lib/nap.py", "from lib.limits import WAIT\n\n\ndef nap():\n    sleep(WAIT)\n")
+    uses = app.remember("It naps briefly", cite=["lib/nap.py:5"])
+    sites = app.remember("One place sleeps", r"sites:lib/*.py::sleep\(")
+    assert Page(app.project).memories[uses]["evidence"][1]["says"] == "WAIT"
+    app.write("lib/limits.py", "WAIT = 300\nsleep(1)\n")
+    drawn = Page(app.project)
+    [used] = [each for each in drawn.memories[uses]["evidence"] if each["kind"] == "uses"]
+    assert used["diffs"][0]["title"].endswith("in lib/limits.py:1")
+    assert drawn.changes(used["diffs"][0]) == ["-WAIT = 3", "+WAIT = 300"]
+    [places] = drawn.memories[sites]["evidence"]
+    assert drawn.changes(places["diffs"][0]) == ["+sleep(1)"]
+    assert drawn.lines(places["code"]) == ["sleep(1)", "sleep(WAIT)"]
+
+
+def test_uncommitted_changes_are_owned_up_to(app, team):
+    assert "uncommitted changes included" in Page(app.project).html
+    app.commit()
+    assert "uncommitted changes included" not in Page(app.project).html
+
+
+def test_a_shared_memory_shows_no_line_of_a_file_that_became_private(app):
+    app.write("app/conf.py", "def conf():\n    return 1\n")
+    app.remember("There is a conf", "symbol:app/conf.py::conf")
+    app.commit()
+    app.git("rm", "-q", "--cached", "app/conf.py")
+    app.write(".gitignore", "app/conf.py\n")
+    app.edit("app/conf.py", "return 1", "return 'zebra'")
+    assert "zebra" not in Page(app.project).html
 
 
 def test_a_fact_is_shown_in_its_own_words(app):
@@ -80,7 +130,7 @@ def test_a_fact_is_shown_in_its_own_words(app):
     evidence = drawn.memories[memory_id]["evidence"]
     [shown] = [each for each in evidence if each["kind"] == "fact"]
     assert (shown["says"], shown["state"]) == ("default timeout = 30", "stale")
-    [diff] = [each["diff"] for each in evidence if "diff" in each]
+    [diff] = drawn.memories[memory_id]["change"]["blocks"]
     assert "+def send(blob, timeout=60):" in drawn.changes(diff)
 
 
@@ -100,7 +150,7 @@ def test_a_declaration_with_no_quote_is_compared_with_history(app):
     app.commit()
     app.edit("app/upload.py", "range(5)", "range(3)")
     drawn = Page(app.project)
-    assert drawn.changes(drawn.memories[memory_id]["evidence"][0]["diff"]) == [
+    assert drawn.changes(drawn.memories[memory_id]["change"]["blocks"][0]) == [
         "-for attempt in range(5):",
         "+for attempt in range(3):",
     ]

@@ -14,12 +14,15 @@ const STATES = {
   check: { label: "Check", meaning: "served with a doubt", needsLook: true },
   moved: { label: "Moved", meaning: "holds in a new place" },
   unanchored: { label: "No evidence", meaning: "taken on trust" },
+  lesson: { label: "Lesson", meaning: "from experience" },
   agreed: { label: "Agreed", meaning: "rules and decisions" },
   ok: { label: "Holds", meaning: "evidence intact" },
 };
 const STATE_NAMES = Object.keys(STATES);
 const NO_MEMORY = "none";
-const ANCHOR_LABELS = { broken: "Breaks the rule", stale: "Fails", check: "In doubt", moved: "Moved", ok: "Holds" };
+const ANCHOR_LABELS = { stale: "Fails", check: "In doubt", moved: "Moved", ok: "Holds" };
+const STATEMENT_LABELS = { false: "False", stale: "Stale", check: "In doubt", unprovable: "Unprovable", true: "True" };
+const LINE_TAGS = new Map([["-", "del"], ["+", "ins"]]);
 const ORDERS = {
   served: (a, b) => b.served - a.served,
   newest: (a, b) => b.day.localeCompare(a.day),
@@ -28,14 +31,16 @@ const ORDERS = {
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const memories = data.memories.map((memory) => ({
-  claim: "", day: "", served: 0,
-  tags: [], paths: [], scopes: [], reasons: [], violations: [], evidence: [], commands: [],
+  claim: "", day: "", served: 0, change: {},
+  tags: [], paths: [], formerPaths: [], lines: [], scopes: [], globs: [], reasons: [], evidence: [], commands: [],
   ...memory,
 }));
+const reach = new Map(Object.entries(data.reach));
 
 // A folder is "" for all, "a/" for everything below a, "a/*" for a's own files, or one file.
 const NO_FILTERS = { search: "", state: "", kind: "", tag: "", folder: "", order: "" };
 const filters = { ...NO_FILTERS };
+const openIds = new Set();
 let matches = [];
 let page = 0;
 
@@ -54,6 +59,7 @@ function button(classes, onClick, ...children) {
   return made;
 }
 
+const badge = (state, label) => element("span", `badge ${state}`, label);
 const number = (count) => count.toLocaleString("en");
 const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 
@@ -63,8 +69,13 @@ function tally(values) {
   return counts;
 }
 
+/** As in Markdown, a run of backticks is closed by the next run of the same length. */
 function withCodeSpans(text) {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+  const parts = text.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
+  return parts.map((part, index) => {
+    if (index % 3 === 2) return element("code", "", part.replace(/^ (.+) $/, "$1"));
+    return index % 3 ? "" : part;
+  });
 }
 
 // Folders
@@ -76,6 +87,20 @@ function isInFolder(path, folder) {
   }
   if (folder === "" || folder.endsWith("/")) return `${path}/`.startsWith(folder);
   return path === folder;
+}
+
+/** Tells whether a memory has or had evidence in the folder, or is a rule for any file there. */
+function bearsOn(memory, folder) {
+  const ruled = memory.globs.flatMap((glob) => reach.get(glob) ?? []);
+  if (ruled.some((place) => place.endsWith("/") && folder.startsWith(place))) return true;
+  return [...memory.paths, ...memory.formerPaths, ...ruled].some((path) => isInFolder(path, folder));
+}
+
+const plainPath = (typed) => typed.replaceAll("\\", "/").replace(/^(\.?\/)+/, "");
+
+function folderNamed(typed) {
+  const path = plainPath(typed).replace(/(^|\/)(\*\*|\.)$/, "$1");
+  return /(^|[/*])$/.test(path) || data.files.includes(path) ? path : `${path}/`;
 }
 
 const parentOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
@@ -169,12 +194,19 @@ for (const memory of memories) {
 }
 const covered = (files) => files.filter((path) => worstStates.has(path)).length;
 
+/** Returns a number that is lowest for the files whose memories most need a look. */
+function urgency(files) {
+  const states = new Set(files.map((path) => worstStates.get(path)));
+  return STATE_NAMES.findIndex((state) => states.has(state) || !STATES[state].needsLook);
+}
+
 function drawCoverage(mostTiles = FEW_TILES) {
   const files = data.files.filter((path) => isInFolder(path, filters.folder));
   const parts = tilesOf(filters.folder, files).sort(
-    ([, a], [, b]) => b.length - a.length || covered(b) - covered(a),
+    ([, a], [, b]) => urgency(a) - urgency(b) || b.length - a.length || covered(b) - covered(a),
   );
-  const filesPerSquare = Math.ceil((parts[0]?.[1].length ?? 1) / MOST_SQUARES);
+  const largest = parts.reduce((most, [, own]) => Math.max(most, own.length), 1);
+  const filesPerSquare = Math.ceil(largest / MOST_SQUARES);
   const square = filesPerSquare > 1 ? `about ${filesPerSquare} files, coloured by their` : "a file, coloured by its";
   byId("coverage-summary").textContent = files.length
     ? `Memories cover ${number(covered(files))} of ${plural(files.length, "source file")}. A square is ${square} worst memory.`
@@ -226,6 +258,44 @@ function openFolder(folder) {
   (folder ? byId("crumbs").lastChild : byId("tiles").firstChild)?.focus();
 }
 
+/** A click on a picture redraws it, so the second of a double click would land on something else. */
+function ignoreDoubleClicks() {
+  let isInPicture = false;
+  const onClick = (event) => {
+    if (event.detail < 2) {
+      isInPicture = Boolean(event.target.closest(".pictures"));
+    } else if (isInPicture) {
+      event.stopPropagation();
+      event.preventDefault();
+    }
+  };
+  document.addEventListener("click", onClick, { capture: true });
+}
+
+// Instruction files
+
+function documentRow([file, statements]) {
+  const counts = tally(statements.map((each) => each.state));
+  const states = Object.keys(STATEMENT_LABELS).filter((state) => counts.has(state));
+  const badges = states.map((state) => badge(state, `${number(counts.get(state))} ${STATEMENT_LABELS[state].toLowerCase()}`));
+  const details = element("details", "document", element("summary", "", element("code", "", file), " ", ...badges));
+  const worstFirst = states.flatMap((state) => statements.filter((each) => each.state === state));
+  details.addEventListener("toggle", () => details.append(element("ul", "", ...worstFirst.map(statementRow))), { once: true });
+  return details;
+}
+
+function statementRow({ id, state, line, claim, corrects }) {
+  const text = element("span", "claim", element("span", "quiet", `Line ${line}${corrects ? " should say" : ""}: `), ...withCodeSpans(claim));
+  if (state !== "unprovable") text.append(" ", button("link", () => showMemory(id), "Evidence"));
+  return element("li", "", badge(state, STATEMENT_LABELS[state]), text);
+}
+
+function showMemory(id) {
+  show({ ...NO_FILTERS, search: id }, 0, [id]);
+  writeAddress("pushState");
+  goToList();
+}
+
 // Filters
 
 function offerChoices() {
@@ -249,6 +319,14 @@ function offer(filter, values) {
 }
 
 function setFilters(changes) {
+  // A search is one step for Back, however many keys it took.
+  const isTyping = Boolean(filters.search && changes.search);
+  show(changes, 0, []);
+  writeAddress(isTyping ? "replaceState" : "pushState");
+}
+
+/** Draws the list for these filters, at the first open memory or else at the wanted page. */
+function show(changes, wantedPage, ids) {
   const oldFolder = filters.folder;
   Object.assign(filters, changes);
   for (const [name, value] of Object.entries(filters)) {
@@ -257,14 +335,22 @@ function setFilters(changes) {
     // A picture or an address can name what the menu does not offer.
     if (control.value !== value) control.append(new Option(value, value, false, true));
   }
-  const chosen = Object.entries(filters).filter(([, value]) => value);
-  byId("clear").hidden = !chosen.length;
+  byId("clear").hidden = byId("jump").hidden = !Object.values(filters).some(Boolean);
   markChosenState();
   if (filters.folder !== oldFolder) drawCoverage();
   findMatches();
-  showPage(0);
+  byId("jump").textContent = `Show ${plural(matches.length, "memory", "memories")} ↓`;
+  const firstOpen = matches.findIndex((memory) => ids.includes(memory.id));
+  showPage(firstOpen < 0 ? wantedPage : Math.floor(firstOpen / PAGE_SIZE), ids);
+}
+
+function writeAddress(method) {
+  const address = new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
+  if (page) address.set("page", page + 1);
+  for (const id of openIds) address.append("open", id);
+  const isSame = location.hash.slice(1) === String(address);
   try {
-    history.replaceState(null, "", `#${new URLSearchParams(chosen)}`);
+    history[isSame ? "replaceState" : method]({ seen: true }, "", `#${address}`);
   } catch {
     // A preview in a sandboxed frame may not change its address.
   }
@@ -272,7 +358,17 @@ function setFilters(changes) {
 
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
-  setFilters(Object.fromEntries(Object.keys(filters).map((name) => [name, given.get(name) ?? ""])));
+  const chosen = Object.fromEntries(Object.keys(filters).map((name) => [name, given.get(name) ?? ""]));
+  show({ ...chosen, folder: folderNamed(chosen.folder) }, (parseInt(given.get("page")) || 1) - 1, given.getAll("open"));
+  // After Back or a reload, the browser itself knows where the reader was.
+  if (location.hash && !history.state) goToList();
+  writeAddress("replaceState");
+}
+
+function goToList() {
+  const opened = document.querySelector(".memory[open] > summary");
+  (opened ?? byId("list-title")).focus({ preventScroll: true });
+  (opened ?? byId("list")).scrollIntoView();
 }
 
 function hasChosenState(state) {
@@ -282,11 +378,23 @@ function hasChosenState(state) {
 
 function searchText(memory) {
   memory.searchText ??= [
-    memory.id, memory.claim, memory.body, memory.author,
-    ...memory.tags, ...memory.paths, ...memory.scopes, ...memory.reasons,
+    memory.id, memory.claim, memory.body, memory.author, memory.statement, memory.change.author, memory.change.commit,
+    ...memory.tags.map((tag) => `#${tag}`), ...memory.paths, ...memory.formerPaths, ...memory.scopes, ...memory.reasons,
     ...memory.evidence.flatMap((exhibit) => [exhibit.name, exhibit.says]),
   ].join(" ").toLowerCase();
   return memory.searchText;
+}
+
+/** A word such as `a.ts:10-12` also finds the memories that are about any of those lines. */
+function hasWord(memory, word) {
+  const plain = plainPath(word.replaceAll("`", ""));
+  if (searchText(memory).includes(word) || searchText(memory).includes(plain)) return true;
+  const [, path, first, last = first] = plain.match(/^(.+?)(?::|#l)(\d+)(?:-l?(\d+)|:\d+)?$/) ?? [];
+  if (!path) return false;
+  const own = memory.lines.filter(([file]) => file.toLowerCase().endsWith(path));
+  // Evidence that is gone has no lines, and may be what is sought.
+  if (!own.length) return memory.paths.some((file) => file.toLowerCase().endsWith(path));
+  return own.some(([, start, end]) => start <= Number(last) && Number(first) <= Math.max(start, end));
 }
 
 function findMatches() {
@@ -295,8 +403,8 @@ function findMatches() {
     if (!hasChosenState(memory.state)) return false;
     if (filters.kind && memory.kind !== filters.kind) return false;
     if (filters.tag && !memory.tags.includes(filters.tag)) return false;
-    if (filters.folder && !memory.paths.some((path) => isInFolder(path, filters.folder))) return false;
-    return words.every((word) => searchText(memory).includes(word));
+    if (filters.folder && !bearsOn(memory, filters.folder)) return false;
+    return words.every((word) => hasWord(memory, word));
   });
   if (Object.hasOwn(ORDERS, filters.order)) matches.sort(ORDERS[filters.order]);
   const all = plural(memories.length, "memory", "memories");
@@ -307,9 +415,11 @@ function findMatches() {
 
 const pageCount = () => Math.ceil(matches.length / PAGE_SIZE);
 
-function showPage(wanted) {
-  page = wanted;
-  byId("memories").replaceChildren(...matches.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map(row));
+function showPage(wanted, ids) {
+  page = Math.max(0, Math.min(wanted, pageCount() - 1));
+  openIds.clear();
+  const shown = matches.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+  byId("memories").replaceChildren(...shown.map((memory) => row(memory, ids.includes(memory.id))));
   byId("no-match").hidden = matches.length > 0;
   byId("pager").hidden = pageCount() < 2;
   byId("page-number").textContent = `Page ${number(page + 1)} of ${number(pageCount())}`;
@@ -319,49 +429,77 @@ function showPage(wanted) {
 
 function turnPage(step) {
   if (page + step < 0 || page + step >= pageCount()) return;
-  showPage(page + step);
+  showPage(page + step, []);
+  writeAddress("pushState");
   summaries()[0].focus();
   byId("announcement").textContent = byId("page-number").textContent;
 }
 
 const summaries = () => [...document.querySelectorAll(".memory > summary")];
 
-function row(memory) {
+function row(memory, isOpen) {
+  const claim = element("span", "claim", ...withCodeSpans(memory.claim || "This file cannot be read."));
+  const why = memory.reasons.length && element("span", "why", ...withCodeSpans(memory.reasons[0]));
+  const summary = element(
+    "summary", "",
+    badge(memory.state, STATES[memory.state].label),
+    element("span", "gist", claim, why, about(memory)),
+    element("span", "served quiet", memory.served && `served ${number(memory.served)}×`),
+  );
+  const details = element("details", `memory ${memory.state}`, summary);
+  const noteOpening = () => {
+    if (!details.open) return openIds.delete(memory.id);
+    if (details.lastChild === summary) details.append(detail(memory));
+    return openIds.add(memory.id);
+  };
+  details.open = isOpen;
+  noteOpening();
+  details.addEventListener("toggle", () => {
+    if (!details.isConnected) return;
+    noteOpening();
+    writeAddress("replaceState");
+  });
+  return element("li", "", details);
+}
+
+function about(memory) {
   const places = memory.scopes.length ? memory.scopes : memory.paths;
-  const about = element(
+  return element(
     "span", "about quiet",
     memory.kind !== "fact" && element("b", "", memory.kind),
     memory.local && element("b", "", "local"),
     element("code", "", memory.id),
+    memory.statement && element("span", "", `${memory.corrects ? "corrects" : "from"} ${memory.statement}`),
     places.length && element("code", "", places[0] + (places.length > 1 ? ` +${places.length - 1}` : "")),
-    memory.author && element("span", "", memory.author),
+    memory.change.author && element("span", "changer", `code changed by ${memory.change.author}`),
+    memory.author && element("span", "", `added by ${memory.author}`),
     ...memory.tags.map((tag) => element("span", "", `#${tag}`)),
   );
-  const claim = element("span", "claim", ...withCodeSpans(memory.claim || "This file cannot be read."));
-  const summary = element(
-    "summary", "",
-    element("span", "badge", STATES[memory.state].label),
-    element("span", "gist", claim, memory.reasons.length && element("span", "why", memory.reasons[0]), about),
-    element("span", "served quiet", memory.served && `served ${number(memory.served)}×`),
-  );
-  const details = element("details", `memory ${memory.state}`, summary);
-  details.addEventListener("toggle", () => details.append(detail(memory)), { once: true });
-  return element("li", "", details);
 }
 
 function detail(memory) {
-  // Beside evidence that is in trouble, the code that still holds stays folded.
-  const hasTrouble = memory.evidence.some((each) => each.diff || each.quoted);
-  const isInFocus = (each) => !hasTrouble || each.state !== "ok";
   const reasons = memory.reasons.map((reason) => element("li", "", ...withCodeSpans(reason)));
+  const framed = (block) => element("div", "exhibit", codeBlock(block, true));
   return element(
     "div", "detail",
     reasons.length && element("ul", "reasons", ...reasons),
+    whoChanged(memory.change),
+    ...(memory.change.blocks ?? []).map(framed),
     memory.body && element("p", "body", memory.body),
-    ...section("Where the code breaks it", memory.violations.map((each) => exhibit(each, true))),
-    ...section("Evidence", memory.evidence.map((each) => exhibit(each, isInFocus(each)))),
+    ...section("Where the code breaks it", memory.violations ? [framed(memory.violations)] : []),
+    ...section("Evidence", exhibits(memory.evidence)),
     ...section("Settle it", memory.commands.map(command)),
     element("p", "quiet", `${origin(memory)} ${use(memory)} `, element("code", "", memory.file)),
+  );
+}
+
+function whoChanged({ author, commit, day, subject, uncommitted, remark }) {
+  if (uncommitted) return element("p", "change", "The code was changed by an edit that is not committed.");
+  if (!commit) return remark && element("p", "change", ...withCodeSpans(`No commit can be named: ${remark}.`));
+  return element(
+    "p", "change",
+    "The code was changed by ", element("b", "", author), ` on ${day}, in `, element("code", "", commit), " ",
+    element("q", "", subject),
   );
 }
 
@@ -379,45 +517,39 @@ function use(memory) {
   return memory.served ? `Served ${plural(memory.served, "time")} here.` : "Never served here.";
 }
 
-function exhibit({ kind, place, name, says, state, quoted, diff, today }, isInFocus) {
+/** Beside evidence that is in trouble, what still holds is folded away. */
+function exhibits(evidence) {
+  const holding = evidence.filter((each) => each.state === "ok");
+  const troubled = evidence.filter((each) => each.state !== "ok");
+  if (!holding.length || !troubled.length) return evidence.map(exhibit);
+  const summary = element("summary", "link", plural(holding.length, "more that holds", "more that hold"));
+  return [...troubled.map(exhibit), element("details", "holding", summary, ...holding.map(exhibit))];
+}
+
+function exhibit({ kind, place, name, says, state, diffs = [], code }) {
   const heading = element(
     "p", "",
-    element("b", "", kind),
+    element("b", "", kind === "uses" ? "What the quote uses" : kind),
     name && element("code", "", name),
     says && element("code", "f", says),
-    element("code", "quiet", place),
-    element("span", `badge ${state}`, ANCHOR_LABELS[state]),
+    place && element("code", "quiet", place),
+    badge(state, ANCHOR_LABELS[state]),
   );
-  return element(
-    "div", "exhibit",
-    heading,
-    diff && codeBlock("Then (−) and now (+)", true, diffLines(diff)),
-    quoted && codeBlock("As it was quoted", !diff, data.snippets[quoted.code].map((runs) => codeLine("span", "", runs))),
-    today && codeBlock("Today's lines", isInFocus && !diff, numberedLines(today)),
-  );
+  const changes = diffs.map((diff) => codeBlock(diff, true));
+  return element("div", "exhibit", heading, ...changes, code && codeBlock(code, !diffs.length));
 }
 
-function diffLines({ code, signs }) {
-  const tags = { "-": "del", "+": "ins" };
-  return data.snippets[code].map((runs, index) => codeLine(tags[signs[index]] ?? "span", signs[index], runs));
-}
-
-function numberedLines({ code, start, more }) {
-  const lines = data.snippets[code].map((runs, index) => codeLine("span", String(start + index), runs));
-  if (more) lines.push(codeLine("span", "…", ["c", plural(more, "more line")]));
-  return lines;
-}
-
-function codeLine(tag, margin, runs) {
-  const line = element(tag, "", element("span", "gutter", margin || " "));
+function codeLine(margin, runs) {
+  const line = element(LINE_TAGS.get(margin) ?? "span", "", element("span", "gutter", margin || " "));
   for (let at = 0; at < runs.length; at += 2) line.append(element("span", runs[at], runs[at + 1]));
   return line;
 }
 
-function codeBlock(title, isOpen, lines) {
-  const code = element("pre", "", ...lines);
-  code.tabIndex = 0; // to be scrolled by keyboard
-  const block = element("details", "", element("summary", "", title), code);
+function codeBlock({ title, margins, code, more }, isOpen) {
+  const lines = element("pre", "", ...data.snippets[code].map((runs, index) => codeLine(margins[index], runs)));
+  if (more) lines.append(codeLine("…", ["c", `${number(more)} more`]));
+  lines.tabIndex = 0; // to be scrolled by keyboard
+  const block = element("details", "", element("summary", "", title), lines);
   block.open = isOpen;
   return block;
 }
@@ -460,6 +592,7 @@ function onKey(event) {
   if (target) {
     event.preventDefault();
     target.focus();
+    if (event.key === "/") target.select();
   }
 }
 
@@ -480,14 +613,16 @@ function start() {
     drawCoverage(MOST_TILES);
     byId("tiles").children[FEW_TILES].focus();
   });
-  byId("skip")?.addEventListener("click", () => byId("list-title").focus());
+  for (const id of ["skip", "jump"]) byId(id)?.addEventListener("click", goToList);
   byId("previous").addEventListener("click", () => turnPage(-1));
   byId("next").addEventListener("click", () => turnPage(1));
   document.addEventListener("keydown", onKey);
   addEventListener("hashchange", readAddress);
+  ignoreDoubleClicks();
 
   if (memories.length) drawHealth();
   drawCoverage();
+  byId("documents")?.append(...[...Map.groupBy(data.statements, (each) => each.file)].map(documentRow));
   offerChoices();
   readAddress();
 }

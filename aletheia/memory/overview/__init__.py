@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.codemap import sources
-from aletheia.errors import GitError
+from aletheia.errors import AletheiaError, GitError
+from aletheia.history.why import Explanation
 from aletheia.memory.overview.authorship import Authorship
-from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader, shown_violations
+from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader
+from aletheia.memory.review import Inquiry, is_in_trouble
+from aletheia.memory.rules import globs_of
 from aletheia.memory.session import served_counts
-from aletheia.model import Verdict, Violation
+from aletheia.model import EXISTENCE, MOVED, Pointer, Verdict
 from aletheia.repo.git.log import Commit
-from aletheia.repo.globs import fixed_folder
+from aletheia.repo.globs import files_fitting, fixed_folder
+from aletheia.repo.paths import folders_above
 from aletheia.workspace import Workspace
+
+_SECONDS_OF_HISTORY = 30
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,13 @@ class Profile:
 
     verdict: Verdict
     exhibits: tuple[AnchorExcerpt, ...]
-    violations: tuple[Violation, ...]  # the first few, fit to be shown
+    violations: tuple[tuple[Pointer, str], ...]  # the first few, each with its line
     paths: tuple[str, ...]  # the files and folders that it is about, by today's names
     added: Commit | None  # None if git cannot tell
     is_committed: bool
     served: int
+    change: Explanation | None  # of its code; None if there is none, or no time to find it
+    confirm_command: str  # empty if there is nothing to confirm
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Overview:
     retired: int  # superseded or archived
     history_gap: str  # why some authors are unknown, if any are
     statements: tuple[Verdict, ...] = ()  # the judged ones, unprovable too, by file and line
+    has_edits: bool = False  # that are not committed
+    reach: dict[str, list[str]] = field(default_factory=dict)  # the places of each rule's globs
 
 
 def overview(workspace: Workspace, *, with_local: bool) -> Overview:
@@ -49,31 +60,79 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     active = store.active()
     every = workspace.checker.verdicts([each for each in active if with_local or not each.local])
     verdicts = [verdict for verdict in every if not verdict.is_dormant]
+    # History may take longer than there is time for, so the worst go first.
+    verdicts.sort(key=is_in_trouble, reverse=True)
     authorship = Authorship(workspace.git)
-    excerpts = ExcerptReader(workspace, authorship)
+    excerpts = ExcerptReader(workspace.view)
+    inquiry = Inquiry(workspace, _SECONDS_OF_HISTORY)
+    commands = {each.id: inquiry.confirm_command(each) for each in verdicts if _is_unsettled(each)}
     served = served_counts(workspace.root)
     profiles = [
         Profile(
             verdict,
             excerpts.of(verdict),
-            shown_violations(verdict),
+            excerpts.violations(verdict),
             _paths_of(verdict),
             authorship.added(verdict.memory.file),
-            authorship.last_written(verdict.memory.file) is not None,
+            authorship.is_committed(verdict.memory.file),
             served[verdict.id],
+            _change_of(workspace, inquiry, verdict),
+            commands.get(verdict.id, ""),
         )
         for verdict in verdicts
     ]
+    commit, has_edits = _head(workspace)
     return Overview(
         name=os.path.basename(workspace.root),
         time=workspace.checker.now,
-        commit=_head(workspace),
+        commit=commit,
         profiles=tuple(profiles),
         source_files=_source_files(workspace, profiles),
         retired=len(store.versions()) - len(active) + len(store.archived_files()),
         history_gap=authorship.gap,
         statements=_statements(every),
+        has_edits=has_edits,
+        reach=_reach(workspace, verdicts),
     )
+
+
+def _is_unsettled(verdict: Verdict) -> bool:
+    return (is_in_trouble(verdict) or verdict.freshness == MOVED) and not verdict.memory.error
+
+
+def _change_of(workspace: Workspace, inquiry: Inquiry, verdict: Verdict) -> Explanation | None:
+    """Return who changed its code and how, but no lines of a private file for a shared memory."""
+    is_unchecked_edit = verdict.edited and verdict.basis == EXISTENCE
+    if not (is_in_trouble(verdict) or is_unchecked_edit):
+        return None
+    change = inquiry.explanation(verdict)
+    paths = [path for each in anchors_of(verdict.memory) if not each.is_glob for path in each.paths]
+    paths += [at.path for at in (*verdict.pointers, *verdict.violations)]
+    if change and not verdict.memory.local and workspace.view.private_paths(paths):
+        return replace(change, hunk="")
+    return change
+
+
+def _reach(workspace: Workspace, verdicts: list[Verdict]) -> dict[str, list[str]]:
+    """Return the files that each rule's globs fit. Where all of a folder fits, that is `a/`."""
+    sizes = _files_by_folder(files_fitting(workspace.view, "."))
+    reach = {}
+    for glob in {glob for verdict in verdicts for glob in globs_of(verdict.memory)}:
+        try:
+            files = files_fitting(workspace.view, glob)
+        except AletheiaError:
+            continue
+        fitting = _files_by_folder(files)
+        places = set()
+        for path in files:
+            whole = (f"{each}/" for each in folders_above(path) if fitting[each] == sizes[each])
+            places.add(next(whole, path))
+        reach[glob] = sorted(places)
+    return reach
+
+
+def _files_by_folder(files: list[str]) -> Counter[str]:
+    return Counter(folder for path in files for folder in folders_above(path))
 
 
 def _statements(verdicts: list[Verdict]) -> tuple[Verdict, ...]:
@@ -101,8 +160,11 @@ def _source_files(workspace: Workspace, profiles: list[Profile]) -> tuple[str, .
     return tuple(sorted(path for path in wanted if tree.version(path) is not None))
 
 
-def _head(workspace: Workspace) -> str:
+def _head(workspace: Workspace) -> tuple[str, bool]:
+    """Return the commit, and whether the project's files differ from it."""
+    git = workspace.git
     try:
-        return workspace.git.commit("HEAD") or ""
+        edits = git.run("status", "--porcelain", "--ignore-submodules", "-unormal", "--", ".")
+        return git.commit("HEAD") or "", bool(edits)
     except GitError:
-        return ""
+        return "", False

@@ -1,4 +1,4 @@
-"""Which commit added each memory and which last wrote it, from one pass over git's log."""
+"""Which commit added each memory, from one pass over git's log."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ class Authorship:
     def __init__(self, git: Git) -> None:
         self.gap = ""
         self._first: dict[str, Commit] = {}
-        self._last: dict[str, Commit] = {}
         self._is_shallow = False
         try:
             self._read(git)
@@ -28,8 +27,8 @@ class Authorship:
             return None
         return commit
 
-    def last_written(self, file: str) -> Commit | None:
-        return self._last.get(file)
+    def is_committed(self, file: str) -> bool:
+        return file in self._first
 
     def _read(self, git: Git) -> None:
         if git.commit("HEAD") is None:
@@ -41,5 +40,3 @@ class Authorship:
         for commit in read_log(git, "--topo-order", "--reverse", "HEAD", paths=[MEMORIES]):
             for change in commit.changes:
                 self._first.setdefault(change.path, commit)
-                if len(commit.parents) < 2 or change.path not in self._last:
-                    self._last[change.path] = commit

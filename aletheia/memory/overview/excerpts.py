@@ -1,57 +1,45 @@
-"""The code behind each anchor: as it was kept, as it stands, and the difference."""
+"""The code behind each anchor: as it was kept, and as it stands."""
 
 from __future__ import annotations
 
-import difflib
 import textwrap
 from dataclasses import dataclass, replace
 
-from aletheia.anchors import places
-from aletheia.anchors.anchor import Anchor, Place
+from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds import anchors_with_states
+from aletheia.anchors.kinds.mention import Mention
+from aletheia.anchors.kinds.uses import Uses
 from aletheia.anchors.pattern_words import in_words
-from aletheia.anchors.quote.likeness import code_of
-from aletheia.anchors.quote.quoted import ELISION
-from aletheia.code.symbols import Symbols
+from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE
 from aletheia.errors import AletheiaError
-from aletheia.memory.overview.authorship import Authorship
-from aletheia.model import STALE, AnchorState, Pointer, Verdict, Violation
-from aletheia.repo.git.objects import Objects
-from aletheia.repo.git.trees import CommitTree
-from aletheia.text.display import shorten
-from aletheia.workspace import Workspace
+from aletheia.model import STALE, AnchorState, Pointer, Verdict
+from aletheia.repo.view import View
+from aletheia.text.display import listed, shorten
 
 _MOST_LINES = 16
-_MOST_DIFF_LINES = 60
-_MOST_COMPARED_LINES = 600
-_MOST_CLOSING_LINES = 8
-_MOST_VIOLATIONS = 20
+_MOST_QUOTED_LINES = 60
+_MOST_PLACES = 20
 _LONGEST_LINE = 200
-_MOST_HISTORY_LOOKUPS = 300  # each may parse an old file
 
 
 @dataclass(frozen=True)
 class AnchorExcerpt:
-    """One anchor as a reader would want it shown."""
+    """One anchor as a reader would want it shown. Its state has the changed lines."""
 
     anchor: Anchor
     state: AnchorState
-    statement: str = ""  # a fact, or the code that a pattern looks for
-    quoted: tuple[str, ...] = ()  # the kept code, if it is gone or has changed
+    statement: str = ""  # a fact, the code that a pattern looks for, or the names that are used
+    quoted: tuple[str, ...] = ()  # the kept code, if it is gone
     today: tuple[str, ...] = ()  # the first lines of the state's first pointer
-    diff: tuple[str, ...] = ()  # each starts with a space, `-` or `+`, or is an ellipsis
+    places: tuple[tuple[Pointer, str], ...] = ()  # the first few that a glob's pattern matches
 
 
 class ExcerptReader:
-    """Makes the excerpts of any number of memories, and reads each file and commit once."""
+    """Makes the excerpts of any number of memories, and reads each file once."""
 
-    def __init__(self, workspace: Workspace, authorship: Authorship) -> None:
-        self._workspace = workspace
-        self._authorship = authorship
-        self._objects = Objects(workspace.git)
+    def __init__(self, view: View) -> None:
+        self._view = view
         self._lines: dict[str, list[str]] = {}
-        self._lines_shown: dict[Pointer, tuple[str, ...]] = {}
-        self._past_diffs: dict[tuple[str, Place], tuple[str, ...]] = {}
 
     def of(self, verdict: Verdict) -> tuple[AnchorExcerpt, ...]:
         """Return one for each anchor, quotes first, with no code shown twice."""
@@ -59,76 +47,49 @@ class ExcerptReader:
         excerpts: list[AnchorExcerpt] = []
         shown: list[Pointer] = []
         for anchor, state in pairs:
-            if anchor.is_derived and not state.doubts:
-                continue
-            excerpt = AnchorExcerpt(
-                anchor, state, _statement(anchor), diff=_shortened(state.changed_lines)
-            )
-            if anchor.is_quote:
-                excerpt = self._with_quote(excerpt)
-            elif not any(earlier.diff for earlier in excerpts):
-                excerpt = self._with_history(excerpt, verdict.memory.file)
-            if state.pointers and not any(_shows(lines, state.pointers[0]) for lines in shown):
-                shown.append(state.pointers[0])
-                excerpt = replace(excerpt, today=self._lines_at(state.pointers[0]))
-            excerpts.append(excerpt)
+            excerpt = AnchorExcerpt(anchor, state, _statement(anchor, state))
+            pointers = self._showable(verdict, state.pointers)
+            if anchor.is_quote and state.freshness == STALE:
+                then = anchor.kept_code().split("\n")[:_MOST_QUOTED_LINES]
+                excerpt = replace(excerpt, quoted=_shortened(then))
+            elif anchor.is_glob:
+                excerpt = replace(excerpt, places=self._first_lines(pointers))
+            elif pointers and not any(_shows(lines, pointers[0]) for lines in shown):
+                shown.append(pointers[0])
+                excerpt = replace(excerpt, today=self._lines_at(pointers[0]))
+            # What was added by itself and holds is worth a line only if it has something to say.
+            is_automatic = isinstance(anchor, (Uses, Mention))
+            if not is_automatic or state.fails(strict=True) or excerpt.statement:
+                excerpts.append(excerpt)
         return tuple(excerpts)
 
-    def _with_quote(self, excerpt: AnchorExcerpt) -> AnchorExcerpt:
-        state, then = excerpt.state, excerpt.anchor.kept_code().split("\n")
-        if state.freshness == STALE or (state.edited and ELISION in then):
-            return replace(excerpt, quoted=_shortened(then[:_MOST_DIFF_LINES]))
-        if not (state.edited and state.changed_lines):
-            return excerpt
-        now = self._successor(then, state.pointers[0])
-        return replace(excerpt, diff=_diff(then, now) or excerpt.diff)
+    def violations(self, verdict: Verdict) -> tuple[tuple[Pointer, str], ...]:
+        return self._first_lines(self._showable(verdict, verdict.violations))
 
-    def _successor(self, quoted: list[str], at: Pointer) -> list[str]:
-        """Return the code at `at`, and what follows where the quote would else seem to lose it."""
-        symbols = self._workspace.symbols
-        least = len(code_of(symbols, at.path, at.start, at.end))
-        longer = code_of(symbols, at.path, at.start, at.end + _MOST_CLOSING_LINES)
-        candidates = [longer[:length] for length in range(least, len(longer) + 1)]
-        return _dedented(max(candidates, key=lambda lines: _compared(quoted, lines).ratio()))
+    def _showable(self, verdict: Verdict, places: tuple[Pointer, ...]) -> list[Pointer]:
+        """Return the first few that have lines. A private file's are for local memories only."""
+        first = [place for place in places[:_MOST_PLACES] if place.start]
+        private = self._view.private_paths(place.path for place in first)
+        return [place for place in first if verdict.memory.local or place.path not in private]
 
-    def _with_history(self, excerpt: AnchorExcerpt, memory_file: str) -> AnchorExcerpt:
-        """Compare a declaration, which no quote keeps, with the commit that wrote the memory."""
-        anchor, state = excerpt.anchor, excerpt.state
-        commit = self._authorship.last_written(memory_file)
-        has_changed = state.edited or state.fails(strict=True)
-        if excerpt.diff or not (commit and anchor.name and has_changed):
-            return excerpt
-        key = (commit.id, Place(anchor.path, anchor.name))
-        if key not in self._past_diffs and len(self._past_diffs) < _MOST_HISTORY_LOOKUPS:
-            self._past_diffs[key] = self._diff_since(*key)
-        return replace(excerpt, diff=self._past_diffs.get(key, ()))
-
-    def _diff_since(self, commit: str, place: Place) -> tuple[str, ...]:
-        workspace = self._workspace
-        try:
-            past = Symbols(workspace.view.of(CommitTree(self._objects, commit, workspace.tree)))
-            then, now = _declaration(past, place), _declaration(workspace.symbols, place)
-        except AletheiaError:
-            return ()
-        return _diff(then, now) if then and now else ()
+    def _first_lines(self, places: list[Pointer]) -> tuple[tuple[Pointer, str], ...]:
+        return tuple((at, "".join(self._lines_at(at)[:1]).strip()) for at in places)
 
     def _lines_at(self, at: Pointer) -> tuple[str, ...]:
-        if not at.start:
-            return ()
-        if at not in self._lines_shown:
-            if at.path not in self._lines:
-                self._lines[at.path] = _lines_of(self._workspace.symbols, at.path)
-            lines = self._lines[at.path][at.start - 1 : _last_shown(at)]
-            self._lines_shown[at] = _shortened(_dedented(lines))
-        return self._lines_shown[at]
+        if at.path not in self._lines:
+            try:
+                self._lines[at.path] = self._view.lines(at.path)
+            except AletheiaError:
+                return ()
+        lines = self._lines[at.path][at.start - 1 : _last_shown(at)]
+        return _shortened(textwrap.dedent("\n".join(map(str.rstrip, lines))).split("\n"))
 
 
-def shown_violations(verdict: Verdict) -> tuple[Violation, ...]:
-    first = verdict.violations[:_MOST_VIOLATIONS]
-    return tuple(replace(each, code=" ".join(_shortened([each.code]))) for each in first)
-
-
-def _statement(anchor: Anchor) -> str:
+def _statement(anchor: Anchor, state: AnchorState) -> str:
+    if isinstance(anchor, Uses):
+        named = [each for each in anchor.dependencies if each.kind in (VALUE, FUNCTION, IMPORT)]
+        names = list(dict.fromkeys(each.name for each in named))
+        return listed(names) if names and not state.doubts else ""  # a doubt names its own
     if anchor.pattern:
         return in_words(anchor.pattern) or anchor.pattern
     return "" if anchor.is_quote else anchor.kept_code()
@@ -142,44 +103,5 @@ def _shows(excerpt: Pointer, at: Pointer) -> bool:
     return excerpt.path == at.path and excerpt.start <= at.start <= _last_shown(excerpt)
 
 
-def _lines_of(symbols: Symbols, path: str) -> list[str]:
-    try:
-        return symbols.view.lines(path)
-    except AletheiaError:
-        return []
-
-
-def _declaration(symbols: Symbols, place: Place) -> list[str]:
-    lines = []
-    for at in places.lines_of(symbols, place):
-        lines += _lines_of(symbols, at.path)[at.start - 1 : at.end]
-    return _dedented(lines[:_MOST_COMPARED_LINES]) if lines else []
-
-
-def _dedented(lines: list[str]) -> list[str]:
-    return textwrap.dedent("\n".join(line.rstrip() for line in lines)).split("\n")
-
-
-def _compared(then: list[str], now: list[str]) -> difflib.SequenceMatcher[str]:
-    """Match lines whatever their margin, so that a new enclosing block is one change."""
-    return difflib.SequenceMatcher(None, list(map(str.strip, then)), list(map(str.strip, now)))
-
-
-def _diff(then: list[str], now: list[str]) -> tuple[str, ...]:
-    lines: list[str] = []
-    for hunk in _compared(then, now).get_grouped_opcodes(3):
-        if lines:
-            lines.append(ELISION)
-        for change, old_start, old_end, new_start, new_end in hunk:
-            if change == "equal":
-                lines += [f"  {line}" for line in now[new_start:new_end]]
-            else:
-                lines += [f"- {line}" for line in then[old_start:old_end]]
-                lines += [f"+ {line}" for line in now[new_start:new_end]]
-    if len(lines) > _MOST_DIFF_LINES:
-        lines[_MOST_DIFF_LINES:] = [ELISION]
-    return _shortened(lines)
-
-
-def _shortened(lines: list[str] | tuple[str, ...]) -> tuple[str, ...]:
+def _shortened(lines: list[str]) -> tuple[str, ...]:
     return tuple(shorten(line, _LONGEST_LINE) for line in lines)
