@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aletheia.store import memory_file
-from aletheia.store.plain_header import Malformed
+from aletheia.store.yaml_header import MalformedMemory
 from aletheia.text import decoding
 
 WESTERN = [
@@ -98,7 +98,7 @@ def test_a_stray_byte_does_not_spoil_a_chinese_memory():
 
 @pytest.mark.parametrize(("encoding", "name", "claim"), OTHER_SCRIPTS)
 def test_a_memory_file_in_another_encoding_is_refused_by_name(encoding, name, claim):
-    with pytest.raises(Malformed, match=f"{name}.*save it as UTF-8"):
+    with pytest.raises(MalformedMemory, match=f"{name}.*save it as UTF-8"):
         memory_file.read(file_with(claim, encoding))
 
 

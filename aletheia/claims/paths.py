@@ -1,4 +1,4 @@
-"""The files, folders and modules that a claim names. The hook imports this, so it stays light."""
+"""The files, folders and modules that a claim names."""
 
 from __future__ import annotations
 
@@ -11,16 +11,9 @@ _LOOKS_LIKE_A_FILE = r"/|\.\w+$|^[A-Z][a-z]+file$|^[A-Z]{6,}$"
 
 def mentions(claim: str, place: str) -> bool:
     """Return whether `place` stands in the claim as a whole, not as part of a longer name."""
-    text = claim.replace("\\", "/")
-    start = text.find(place)
-    while start >= 0:
-        end = start + len(place)
-        starts_apart = not _continues_a_name(text[start - 1 : start])
-        ends_apart = place.endswith("/") or not _continues_a_name(text[end : end + 1])
-        if starts_apart and ends_apart:
-            return True
-        start = text.find(place, start + 1)
-    return False
+    ending = "" if place.endswith("/") else r"(?![\w-])"
+    whole = rf"(?a)(?<![\w-]){re.escape(place)}{ending}"
+    return bool(re.search(whole, claim.replace("\\", "/")))
 
 
 def names_old_place(claim: str, old: str, new: str) -> bool:
@@ -36,10 +29,6 @@ def path_like_words(claim: str) -> list[str]:
     for alphabet in (re.UNICODE, re.ASCII):
         words += [word.rstrip(".") for word in re.findall(_PATH_CHARACTERS, claim, alphabet)]
     return [word for word in dict.fromkeys(words) if re.search(_LOOKS_LIKE_A_FILE, word)]
-
-
-def _continues_a_name(char: str) -> bool:
-    return char.isascii() and (char.isalnum() or char in ("_", "-"))
 
 
 def _ways_to_name(path: str) -> set[str]:

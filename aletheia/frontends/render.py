@@ -14,7 +14,7 @@ from aletheia.errors import AletheiaError, Conflict
 from aletheia.memory import verdict_text
 from aletheia.model import ABSENT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
 from aletheia.repo.git.log import Commit
-from aletheia.store import memory_file, plain_header
+from aletheia.store import memory_file, yaml_header
 from aletheia.text.display import error_line, one_line, plural, shorten
 
 _SHOWN_APART = ("id", "claim", "anchors", "exact_names", "claim_seal", "doubts", "baseline")
@@ -110,7 +110,7 @@ def details_json(verdict: Verdict, root: str) -> dict[str, Any]:
 
 def _typed(value: Any) -> Any:
     """Return a bare number or truth value of an unknown key, as JSON would spell it."""
-    if isinstance(value, plain_header.Bare) and value[0] in "-0123456789tf" and len(value) < 19:
+    if isinstance(value, yaml_header.Bare) and value[0] in "-0123456789tf" and len(value) < 19:
         try:
             typed = json.loads(value)
         except ValueError:

@@ -16,9 +16,9 @@ from aletheia.repo.git.diff import RAW_FORMAT, FileChange, parse_change
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.paths import ARCHIVE, MEMORIES
 from aletheia.store import memory_file
-from aletheia.store.plain_header import Malformed
 from aletheia.store.retirement import file_before_archiving
 from aletheia.store.writer import FORGOTTEN, Writer
+from aletheia.store.yaml_header import MalformedMemory
 from aletheia.workspace import Workspace
 
 _MENDED = "it was archived on one branch while another mended it"
@@ -114,7 +114,7 @@ def _was_mended(
         header, _ = memory_file.parse(memory_file.text_of(content))
         accepted = [header.get(FORGOTTEN), *(_seal(objects.read(blob)) for blob in seen)]
         return _seal(content) not in accepted
-    except (Unreadable, Malformed):
+    except (Unreadable, MalformedMemory):
         return False
 
 

@@ -23,7 +23,7 @@ from aletheia.memory.renewal import Confirmer
 from aletheia.model import Memory, Note, Saved
 from aletheia.store import memory_file, reader
 from aletheia.store.personal import writer_for
-from aletheia.store.plain_header import Malformed
+from aletheia.store.yaml_header import MalformedMemory
 from aletheia.workspace import Workspace
 
 HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value removes its key
@@ -219,7 +219,7 @@ def resolve_conflict(workspace: Workspace, memory: Memory) -> tuple[Memory, byte
         contents = [_CONFLICT.sub(side, raw) for side in (rb"\1", rb"\2")]
         parsed = [memory_file.parse(memory_file.text_of(content)) for content in contents]
         sides = [reader.from_fields(memory.file, memory_file.read(each)) for each in contents]
-    except (Unreadable, Malformed):
+    except (Unreadable, MalformedMemory):
         return None
     ours, theirs = (
         ({key: value for key, value in header.items() if key not in _EVIDENCE}, body)

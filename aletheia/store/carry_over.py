@@ -18,8 +18,8 @@ from aletheia.repo.atomic import read_disposable, remove, write_atomically
 from aletheia.repo.git.command import Git
 from aletheia.repo.paths import CACHE, LOCAL, STORE
 from aletheia.store import memory_file
-from aletheia.store.plain_header import Malformed
 from aletheia.store.writer import Writer
+from aletheia.store.yaml_header import MalformedMemory
 
 _FILES = (state.SERVED, state.CHOSEN_MODEL, state.TASK_MAPS, state.HOOK_LOG)
 _FOLDERS = (state.SESSIONS, state.BEFORE_INIT)
@@ -136,7 +136,7 @@ def _are_one_memory(content: bytes, other: bytes) -> bool:
     try:
         created = memory_file.read(content).get("created")
         return created is not None and created == memory_file.read(other).get("created")
-    except Malformed:
+    except MalformedMemory:
         return False
 
 

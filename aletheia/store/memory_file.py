@@ -1,8 +1,4 @@
-"""A memory file: a YAML header between `---` lines, then a Markdown body.
-
-Reading, writing and editing one are all here. PyYAML is slow to import, so `yaml_header` is
-loaded only to edit a header, or to read one that is not spelled as Aletheia writes it.
-"""
+"""Reading, writing and editing a memory file: a YAML header between `---` lines, then a body."""
 
 from __future__ import annotations
 
@@ -16,8 +12,8 @@ from aletheia.clock import parse_timestamp, timestamp
 from aletheia.errors import AletheiaError
 from aletheia.model import ACTIVE, FACT, MEMORY_KINDS, SUPERSEDED, Memory
 from aletheia.repo.paths import normalise
-from aletheia.store import plain_header
-from aletheia.store.plain_header import Bare, Malformed
+from aletheia.store import yaml_header
+from aletheia.store.yaml_header import Bare, MalformedMemory
 from aletheia.text.decoding import WrongEncoding, decode_memory, is_utf16
 
 MAX_CLAIM_CHARACTERS = 2_000
@@ -33,12 +29,12 @@ _FENCED = re.compile(
 def read(raw: bytes) -> dict[str, Any]:
     """Return the arguments for a Memory, as JSON data, or raise Malformed."""
     if len(raw) > MAX_FILE_BYTES:
-        raise Malformed(1, "it is over the limit of 256 KiB for a memory file; shorten it")
+        raise MalformedMemory(1, "it is over the limit of 256 KiB for a memory file; shorten it")
     text = text_of(raw)
     header, body = parse(text)
     if len(body.encode()) > MAX_BODY_BYTES:
         _, _, body_start = split(text)
-        raise Malformed(
+        raise MalformedMemory(
             _line_at(text, body_start), "the body is over the limit of 64 KiB; shorten it"
         )
     if "scope" in header and _kind(header.get("kind")) != FACT:  # as the option is spelled
@@ -51,11 +47,11 @@ def read(raw: bytes) -> dict[str, Any]:
             elif key not in _READERS and key.lower() in ("anchor", "anchors"):
                 raise ValueError("would never be checked; the key is spelled anchors")
         except ValueError as error:
-            raise Malformed(_line_of(key, text), f"{key} {error}") from None
+            raise MalformedMemory(_line_of(key, text), f"{key} {error}") from None
     if isinstance(header.get("claim"), Bare) and re.search(_CUT_SHORT, text, re.MULTILINE):
-        raise Malformed(_line_of("claim", text), "YAML ends the claim at #; put it in quotes")
+        raise MalformedMemory(_line_of("claim", text), "YAML ends the claim at #; put it in quotes")
     if not fields.get("claim"):
-        raise Malformed(1, 'it has no claim; add a line claim: "…" to the header')
+        raise MalformedMemory(1, 'it has no claim; add a line claim: "…" to the header')
     return fields
 
 
@@ -64,7 +60,7 @@ def text_of(raw: bytes) -> str:
     try:
         text = decode_memory(raw)
     except WrongEncoding as error:
-        raise Malformed(1, str(error)) from None
+        raise MalformedMemory(1, str(error)) from None
     return text if "\n" in text else text.replace("\r", "\n")
 
 
@@ -72,23 +68,19 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
     """Return the header's fields, whose scalars are all text or None, and the body."""
     start, end, body_start = split(text)
     header = text[start:end]
-    fields = plain_header.load(header)
-    if fields is None:
-        from aletheia.store import yaml_header
-
-        fields = yaml_header.load(header, first_line=_line_at(text, start))
+    fields = yaml_header.load_own(header) or yaml_header.load_any(header, _line_at(text, start))
     return fields, text[body_start:].strip("\n")
 
 
 def split(text: str) -> tuple[int, int, int]:
     """Return the offsets of the header's start, of its end, and of the body."""
     if line := conflict_marker_line(text):
-        raise Malformed(line, "it has merge conflict markers; keep one side and delete them")
+        raise MalformedMemory(line, "it has merge conflict markers; keep one side and delete them")
     if fenced := _FENCED.match(text):
         return fenced.start(1), fenced.end(1), fenced.end()
     if text.lstrip().startswith("---"):
-        raise Malformed(1, "the header is never closed; end it with a line of ---")
-    raise Malformed(1, 'it has no header; start it with the lines ---, claim: "…" and ---')
+        raise MalformedMemory(1, "the header is never closed; end it with a line of ---")
+    raise MalformedMemory(1, 'it has no header; start it with the lines ---, claim: "…" and ---')
 
 
 def conflict_marker_line(text: str) -> int:
@@ -154,7 +146,7 @@ def render(header: Mapping[str, object], body: str) -> str:
     lines = ["---\n"]
     for key, value in header.items():
         if value is not None:
-            lines.append(plain_header.render_field(key, value))
+            lines.append(yaml_header.render_field(key, value))
     lines.append("---\n")
     if body:
         lines.append(f"{body}\n")
@@ -166,15 +158,13 @@ def edit(raw: bytes, changes: Mapping[str, str | Sequence[str]]) -> bytes | None
 
     The result is read back, and is None if anything else in it would change its meaning.
     """
-    from aletheia.store import yaml_header
-
     try:
         text = text_of(raw)
         expected_header, expected_body = parse(text)
         start, end, _ = split(text)
         edited = _with_header(raw, text, start, end, yaml_header.update(text[start:end], changes))
         header, body = parse(text_of(edited))
-    except (Malformed, ValueError):
+    except (MalformedMemory, ValueError):
         return None
     for key, value in changes.items():
         expected_header[key] = value if isinstance(value, str) else list(value)

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
+from platformdirs import user_data_path
+
 from aletheia.anchors.check import Checker
 from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import Lock, read_disposable, write_atomically
@@ -28,8 +30,6 @@ def folders() -> list[str]:
     """Return the personal folders, of which the first is the one that is written."""
     listed = [entry for entry in os.environ.get(VARIABLE, "").split(os.pathsep) if entry]
     if not listed:
-        from platformdirs import user_data_path  # slow to import
-
         listed = [str(user_data_path("aletheia", appauthor=False) / "personal")]
     return list(dict.fromkeys(_spelled(os.path.expanduser(entry)) for entry in listed))
 

@@ -17,24 +17,13 @@ from aletheia.repo.tree import digest_of
 from aletheia.repo.view import View
 from aletheia.store import memory_file, retirement
 from aletheia.store.carry_over import carry_over
-from aletheia.store.plain_header import Malformed
+from aletheia.store.yaml_header import MalformedMemory
 from aletheia.text.decoding import decode, with_ascii_intact
 
-_ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-"
+_ID = re.compile(r"[a-z0-9][a-z0-9-]{2,31}")
 _GENERATED_ID = re.compile(r"[0-9a-f]{6}(-\d+)?")
 _HAS_CLAIM = re.compile(r"""\s*(?:---|<<<<<<<|\w+:).*?\bclaim["']?\s*:|\s*claim:""", re.DOTALL)
 _PAGE = re.compile(r"\s*(#|<!--|---\s+title:)")
-_LISTS = (
-    "anchors",
-    "tags",
-    "supersedes",
-    "doubts",
-    "scopes",
-    "baseline",
-    "kept_with",
-    "overruled",
-    "when",
-)
 _SUPERSEDING = "what each memory supersedes"
 _RETIRED = "retired memories"
 
@@ -61,7 +50,7 @@ def _is_other_file(view: View, file: str) -> bool:
         text = decode(view.tree.read(file))
         if _HAS_CLAIM.match(text):
             return False
-        return name == "readme" or not _is_valid_id(name) or bool(_PAGE.match(text))
+        return name == "readme" or not _ID.fullmatch(name) or bool(_PAGE.match(text))
 
     try:
         return view.fact(file, f"is a page:{name}", is_a_page)
@@ -76,7 +65,7 @@ def load_each(view: View, files: Iterable[str]) -> list[Memory]:
 def load(view: View, file: str) -> Memory:
     """Return a file's memory. For a bad file, its `error` gives the line and the cause."""
     memory_id = id_of(file)
-    if not _is_valid_id(memory_id):
+    if not _ID.fullmatch(memory_id):
         remedy = "rename it to 3 to 32 lower-case letters, digits and dashes"
         return Memory(memory_id, file, error=f"{file}: its name is not an id; {remedy}")
     try:
@@ -93,26 +82,15 @@ def load(view: View, file: str) -> Memory:
 
 def from_fields(file: str, fields: dict[str, Any]) -> Memory:
     """Return the memory in a file, given what `memory_file.read` makes of it."""
-    return _from_json({"id": id_of(file), "file": file, **fields})
-
-
-def _is_valid_id(name: str) -> bool:
-    if name.startswith("-") or name.strip(_ID_CHARACTERS):
-        return False
-    return 3 <= len(name) <= 32
-
-
-def _from_json(fields: dict[str, Any]) -> Memory:
-    for key in _LISTS:
-        if key in fields:
-            fields[key] = tuple(fields[key])
-    return Memory(**fields)
+    lists = [key for key in fields if isinstance(fields[key], list)]
+    fields = fields | {key: tuple(fields[key]) for key in lists}
+    return Memory(id_of(file), file, **fields)
 
 
 def _parse(view: View, file: str) -> dict[str, Any]:
     try:
         return memory_file.read(view.tree.read(file))
-    except Malformed as error:
+    except MalformedMemory as error:
         return {"error": f"{error.line}: {error}"}
 
 

@@ -22,8 +22,8 @@ from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, STORE, 
 from aletheia.repo.state import can_write_in, clone_folder
 from aletheia.store import memory_file
 from aletheia.store.absence import refuse_left_out
-from aletheia.store.plain_header import Malformed
 from aletheia.store.retirement import file_before_archiving
+from aletheia.store.yaml_header import MalformedMemory
 
 FORGOTTEN = "forgotten"  # the key that records a second decision to archive a memory
 _IGNORED = ("cache/", "local/", ".*.tmp")
@@ -165,7 +165,7 @@ class Writer:
     def _write(self, file: str, data: bytes) -> None:
         try:
             memory_file.read(data)
-        except Malformed as error:
+        except MalformedMemory as error:
             raise AletheiaError(f"the memory was not written, as {error}") from None
         self._announce(file)
         place = Memory("", file)

@@ -1,27 +1,116 @@
-"""Headers in any YAML spelling: reading them, and changing fields while all else stays."""
+"""The YAML header of a memory file: writing it, reading it, and changing some of its fields.
+
+Aletheia writes one spelling, such as `claim: "Uploads are retried"`, in which every value is also
+JSON. `load_own` reads just that, twenty times as fast as PyYAML, which reads what people write.
+An edit replaces only the text of the values that change, so comments and layout stay.
+"""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import yaml
 
-from aletheia.store.plain_header import Bare, Malformed, list_item, render_field, scalar
+from aletheia.errors import AletheiaError
 from aletheia.text.decoding import join_surrogates
 
+_STRING = r'"(?:[^"\\]|\\["\\nt])*+"'
+_BLOCK_ITEM = "  - |-\n    "
+_ENTRY = r"(.*(?:\n    .*)*)\n"  # a line, with any that continue it
+_OWN_LINE = re.compile(rf"(?:([a-z_]{{1,40}}):|  -)(?: ({_STRING}|true|[0-9](?:\.[0-9]+)?))?")
 _DEEPEST = 20
 _MOST_VALUES = 20_000  # aliases can make a short header stand for billions
 
 _Splice = tuple[int, int, str]  # replace from this offset to that one with the text
 
 
-def load(header: str, first_line: int) -> dict[str, Any]:
+class MalformedMemory(AletheiaError):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class Bare(str):
+    """A scalar written without quotes. It stays text, even if it is `012345` or `no`."""
+
+
+def load_own(header: str) -> dict[str, Any] | None:
+    """Return the fields, or None if the header is not spelled as Aletheia writes it."""
+    fields: dict[str, Any] = {}
+    open_list: list[str] | None = None
+    for line in re.findall(_ENTRY, header):
+        if line.startswith(_BLOCK_ITEM) and open_list is not None:
+            if not _is_block_text(text := line[len(_BLOCK_ITEM) :].replace("\n    ", "\n")):
+                return None
+            open_list.append(text)
+            continue
+        match = _OWN_LINE.fullmatch(line)
+        if match is None or not line.isprintable():
+            return None
+        key, spelled = match.groups()
+        if key in fields:
+            return None
+        if key and spelled:
+            fields[key] = _read_scalar(spelled)
+            open_list = None
+        elif key:
+            fields[key] = open_list = []
+        elif spelled and open_list is not None:
+            open_list.append(_read_scalar(spelled))
+        else:
+            return None
+    if [] in fields.values():  # to YAML, a key with nothing under it is null
+        return None
+    return fields
+
+
+def _read_scalar(spelled: str) -> str:
+    return str(json.loads(spelled)) if spelled.startswith('"') else Bare(spelled)
+
+
+def render_field(key: str, value: object) -> str:
+    """Return the lines for one field; an empty list has none."""
+    if not isinstance(value, (list, tuple)):
+        return f"{key}: {scalar(value)}\n"
+    if not value:
+        return ""
+    return f"{key}:\n" + "".join(f"  - {list_item(item, '  ')}\n" for item in value)
+
+
+def list_item(text: str, indent: str) -> str:
+    """Return what follows the dash. Text of several lines is a block, so that it reads as is."""
+    if "\n" not in text or not _is_block_text(text):
+        return scalar(text)
+    return "|-" + "".join(f"\n{indent}  {line}" for line in text.split("\n"))
+
+
+def _is_block_text(text: str) -> bool:
+    lines = text.replace("\t", " ").split("\n")
+    return not text[:1].isspace() and all(line.strip() and line.isprintable() for line in lines)
+
+
+def scalar(value: object) -> str:
+    """Return the value as JSON, which is also YAML, with all that is invisible escaped."""
+    spelled = json.dumps(value, ensure_ascii=False)
+    if spelled.isprintable():
+        return spelled
+    return "".join(char if char.isprintable() else _escaped(ord(char)) for char in spelled)
+
+
+def _escaped(code: int) -> str:
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def load_any(header: str, first_line: int) -> dict[str, Any]:
+    """Return the fields in whatever spelling, or raise Malformed with a line of the file."""
     try:
         root = _compose(header)
         return {} if root is None else _NodeValues().value(root, 0)
-    except Malformed as error:
-        raise Malformed(first_line + error.line, str(error)) from None
+    except MalformedMemory as error:
+        raise MalformedMemory(first_line + error.line, str(error)) from None
 
 
 def _compose(header: str) -> yaml.MappingNode | None:
@@ -33,14 +122,14 @@ def _compose(header: str) -> yaml.MappingNode | None:
         ran_out = "end of stream" in str(error.problem) or "<stream end>" in str(error.problem)
         mark = (error.context_mark if ran_out else None) or error.problem_mark
         cause = f"it is not valid YAML ({error.problem}); text is safest in 'single quotes'"
-        raise Malformed(mark.line if mark else 0, cause) from None
+        raise MalformedMemory(mark.line if mark else 0, cause) from None
     except yaml.reader.ReaderError as error:
         line = header.count("\n", 0, error.position)
-        raise Malformed(line, "it has a control character; delete that") from None
+        raise MalformedMemory(line, "it has a control character; delete that") from None
     except (RecursionError, ValueError, OverflowError):
-        raise Malformed(0, "it is nested too deeply or has an impossible escape") from None
+        raise MalformedMemory(0, "it is nested too deeply or has an impossible escape") from None
     if root is not None and not isinstance(root, yaml.MappingNode):
-        raise Malformed(0, 'the header must be lines of key: value, such as claim: "…"')
+        raise MalformedMemory(0, 'the header must be lines of key: value, such as claim: "…"')
     return root
 
 
@@ -55,7 +144,9 @@ class _NodeValues:
         if isinstance(node, yaml.ScalarNode):
             self._count += len(node.value) // 100
         if depth > _DEEPEST or self._count > _MOST_VALUES:
-            raise Malformed(node.start_mark.line, "it is nested too deeply or repeats too much")
+            raise MalformedMemory(
+                node.start_mark.line, "it is nested too deeply or repeats too much"
+            )
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
         if isinstance(node, yaml.ScalarNode):
@@ -66,9 +157,9 @@ class _NodeValues:
         fields: dict[str, Any] = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise Malformed(key.start_mark.line, "a key must be plain text")
+                raise MalformedMemory(key.start_mark.line, "a key must be plain text")
             if key.value in fields:
-                raise Malformed(key.start_mark.line, f"{key.value} is given twice; keep one")
+                raise MalformedMemory(key.start_mark.line, f"{key.value} is given twice; keep one")
             fields[key.value] = self.value(item, depth + 1)
         if isinstance(fields.get("<<"), dict):  # YAML's merge key
             fields = fields.pop("<<") | fields

@@ -90,10 +90,7 @@ def count_tokens(text: str) -> int:
 def json_length(text: str) -> int:
     """Return the length of `text` inside a JSON string, as JavaScript counts it."""
     escaped = json.dumps(text, ensure_ascii=False)[1:-1]
-    if escaped.isascii():
-        return len(escaped)
-    surrogate_pairs = sum(1 for char in escaped if char > "\uffff")
-    return len(escaped) + surrogate_pairs
+    return len(escaped.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def plural(count: int, singular: str, many: str = "") -> str:

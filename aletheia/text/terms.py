@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import cache, lru_cache
 
 import Stemmer
 
-from aletheia.text import cjk, scripts, wordlists
+from aletheia.text import cjk, wordlists
 
 _ENGLISH = wordlists.word_sets("english")
 FILLER = _ENGLISH["filler"]
@@ -17,9 +18,19 @@ _UNACCENTED = str.maketrans("øØłŁđĐı", "oOlLdDi", "".join(map(chr, range(
 _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_terms_by_word: dict[str, tuple[str, ...]] = {}
-_MOST_CACHED_WORDS = 200_000
+# The first and last letter of each script, and the language that PyStemmer has for it.
+_LANGUAGES = (
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u052f", "russian"),
+    ("\u0530", "\u058f", "armenian"),
+    ("\u0590", "\u05ff", "yiddish"),
+    ("\u0600", "\u06ff", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+    ("\u0b80", "\u0bff", "tamil"),
+)
+# These scripts write vowels as marks, at which `\w` alone would end the word.
+_MARKS = "\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0df3"
+_WORD_WITH_MARKS = re.compile(rf"[\w{_MARKS}]+")
 
 
 def terms(text: str) -> list[str]:
@@ -31,7 +42,7 @@ def split_words(text: str) -> list[str]:
     """Return the words and identifiers of a text, with full-width forms made plain."""
     if text.isascii():
         return _WORD.findall(text)
-    return scripts.WORD.findall(unicodedata.normalize("NFKC", text))
+    return _WORD_WITH_MARKS.findall(unicodedata.normalize("NFKC", text))
 
 
 def identifier_parts(word: str) -> list[str]:
@@ -42,20 +53,15 @@ def identifier_parts(word: str) -> list[str]:
     return _PART.findall(word)
 
 
+@lru_cache(maxsize=200_000)
 def terms_of_word(word: str) -> tuple[str, ...]:
     """Return the terms of one word. An identifier gives its parts and then itself, whole."""
-    word_terms = _terms_by_word.get(word)
-    if word_terms is None:
-        if len(_terms_by_word) > _MOST_CACHED_WORDS:
-            _terms_by_word.clear()
-        word_terms = _ascii_terms(word) if word.isascii() else _non_ascii_terms(word)
-        _terms_by_word[word] = word_terms
-    return word_terms
+    return _ascii_terms(word) if word.isascii() else _non_ascii_terms(word)
 
 
 def stems(words: list[str]) -> list[str]:
     """Return the stem of each word. The words must be split and in lower case already."""
-    return [_SAME_STEMS.get(stem, stem) for stem in _stemmer.stemWords(words)]
+    return [_SAME_STEMS.get(stem, stem) for stem in _stemmer("english").stemWords(words)]
 
 
 def listed_stems(heading: str) -> frozenset[str]:
@@ -98,8 +104,14 @@ def _non_ascii_terms(word: str) -> tuple[str, ...]:
 
 
 def _stem_by_script(word: str) -> str:
-    language = scripts.language_of(word)
-    if language == "english":
-        return stems([unaccented(word)])[0]
-    # Accents go last, since a stemmer needs them: "й" is not "и" in an ending.
-    return unaccented(scripts.stem(word, language))
+    """Return the stem in the language of the word's last letter, since endings go by that."""
+    for first, last, language in _LANGUAGES:
+        if first <= word[-1] <= last:
+            # Accents go last, since a stemmer needs them: "й" is not "и" in an ending.
+            return unaccented(_stemmer(language).stemWord(word) or word)
+    return stems([unaccented(word)])[0]
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language, 0)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
+from pathlib import Path
 
-_FOLDER = os.path.join(os.path.dirname(__file__), "data")
+_FOLDER = Path(__file__).with_name("data")
 
 
 def sections(name: str) -> dict[str, list[str]]:
     """Return the lines of `data/NAME.txt` under each `[heading]`; those before any are under ""."""
-    with open(os.path.join(_FOLDER, f"{name}.txt"), "rb") as file:
-        text = file.read().decode()
+    text = (_FOLDER / f"{name}.txt").read_text(encoding="utf-8")
     lines: list[str] = []
     by_heading = {"": lines}
     for line in text.splitlines():

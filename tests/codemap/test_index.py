@@ -138,4 +138,4 @@ def test_a_warm_map_imports_nothing_heavy(app):
     script = "import sys, aletheia; aletheia.Project('.').map('upload'); print(*sys.modules)"
     loaded = set(app.run(sys.executable, "-c", script).stdout.split())
     assert "aletheia.codemap.rank" in loaded
-    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2"}
+    assert not loaded & {"click", "tree_sitter", "pygit2"}

@@ -244,7 +244,7 @@ def test_a_warm_hook_loads_nothing_heavy(app, tries, unmeasured):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert tries in done.stdout
     assert "_sqlite3" in loaded
-    assert not loaded & {"click", "yaml", "tree_sitter", "pygit2", "mcp"}
+    assert not loaded & {"click", "tree_sitter", "pygit2", "mcp"}
     assert "charset_normalizer" not in loaded
 
 

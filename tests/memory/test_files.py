@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia import AletheiaError
-from aletheia.store import memory_file, plain_header, yaml_header
+from aletheia.store import memory_file, yaml_header
 
 FILE = ".aletheia/memories/012345.md"
 CLEAN = """\
@@ -147,7 +147,7 @@ def test_files_round_trip_through_both_readers(header, body):
     text = memory_file.render(header, body.strip("\n"))
     assert memory_file.parse(text) == (header, body.strip("\n"))
     start, end, _ = memory_file.split(text)
-    assert yaml_header.load(text[start:end], 2) == header
+    assert yaml_header.load_any(text[start:end], 2) == header
 
 
 LINES = [
@@ -166,11 +166,11 @@ LINES = [
 @given(st.lists(st.sampled_from(LINES), max_size=6))
 def test_any_header_is_read_or_refused_and_the_quick_reader_agrees(lines):
     header = "".join(line + "\n" for line in lines)
-    if (quick := plain_header.load(header)) is not None:
-        assert quick == yaml_header.load(header, 2)
+    if (quick := yaml_header.load_own(header)) is not None:
+        assert quick == yaml_header.load_any(header, 2)
     try:
         assert memory_file.read(f"---\n{header}---\n".encode())["claim"]
-    except plain_header.Malformed as error:
+    except yaml_header.MalformedMemory as error:
         assert 1 <= error.line <= len(lines) + 2
 
 
