@@ -1,7 +1,5 @@
 """Whether a claim denies or lists something, so that an added line could falsify it."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.claims.reader import JOINS, ends_clause, is_content, prose_at, read

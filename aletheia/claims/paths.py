@@ -1,7 +1,5 @@
 """The files, folders and modules that a claim names."""
 
-from __future__ import annotations
-
 import re
 
 _QUOTED = r"`([^`]+)`|\"([^\"]+)\""

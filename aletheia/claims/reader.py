@@ -1,7 +1,5 @@
 """Reading a claim: its words, and which of them it denies or only supposes."""
 
-from __future__ import annotations
-
 from aletheia.claims.words import LEXICON, NUMBER, PLAIN, STOP, Word, tokenize
 from aletheia.text.terms import FILLER
 

@@ -1,7 +1,5 @@
 """Cutting a claim into words, names, numbers and quotations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

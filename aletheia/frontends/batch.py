@@ -1,7 +1,5 @@
 """Reading and running a batch, in which each item saves or settles a memory, or fails alone."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Annotations and a step summary for GitHub Actions, in which users' text stays text."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

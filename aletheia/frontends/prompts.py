@@ -1,7 +1,5 @@
 """Short jobs for the user's own agent: for `aletheia prompt`, MCP's prompts and the plugin."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 PURPOSES = {

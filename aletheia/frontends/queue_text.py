@@ -1,7 +1,5 @@
 """The queue of statements as JSON and as text, for the command line and the MCP server alike."""
 
-from __future__ import annotations
-
 from itertools import groupby
 
 from aletheia.instructions.judging.queue import Entry, Queue

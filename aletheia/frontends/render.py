@@ -1,7 +1,5 @@
 """Verdicts as JSON and as text, for the command line and the MCP server alike."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """The review queue as JSON and as text, for the command line and the MCP server alike."""
 
-from __future__ import annotations
-
 import shlex
 from collections import Counter
 from collections.abc import Sequence

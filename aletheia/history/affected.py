@@ -1,7 +1,5 @@
 """What a change does to memories, through the code and to their own files."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import lru_cache
 

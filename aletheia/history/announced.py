@@ -1,7 +1,5 @@
 """What the git hooks of this clone have said, so that they do not say it again."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A change to a project: the paths that differ, and a tree for before and for after."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 

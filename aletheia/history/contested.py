@@ -4,8 +4,6 @@ If one branch archives a memory while another mends it, git carries the mending 
 without a conflict. Such a memory stays retired until somebody confirms it or forgets it again.
 """
 
-from __future__ import annotations
-
 from binascii import crc32
 from dataclasses import dataclass
 

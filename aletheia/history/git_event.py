@@ -1,7 +1,5 @@
 """From a git hook's name and arguments to the two commits between which HEAD has moved."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 

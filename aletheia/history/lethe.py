@@ -1,7 +1,5 @@
 """Archiving what has been superseded, or stale for long enough."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from aletheia.anchors.check import expiry

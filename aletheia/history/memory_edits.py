@@ -1,7 +1,5 @@
 """What a change does to the shared memories themselves."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 

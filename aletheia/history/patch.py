@@ -1,7 +1,5 @@
 """Reading a unified diff that is already applied, and undoing it in memory."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re

@@ -1,7 +1,5 @@
 """Why a memory is stale: the change that broke it, or the reason that none can be named."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum
 

@@ -1,7 +1,5 @@
 """A question, and the memories that may answer it, ranked but not yet checked."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Container, Iterator

@@ -5,8 +5,6 @@ has the name `send`, the word "retry" and the value 5. The same names and words 
 contradict it, while another name makes it another fact.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

@@ -4,8 +4,6 @@ What is written depends only on the memory and the code, so that the same mendin
 merges cleanly. The clock has a part only in renewing an expiry.
 """
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Sequence

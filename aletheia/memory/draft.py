@@ -1,7 +1,5 @@
 """A memory that somebody asks to save, before any of it is trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any

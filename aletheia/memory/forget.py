@@ -1,7 +1,5 @@
 """Moving a memory to the archive."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

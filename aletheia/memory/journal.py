@@ -1,7 +1,5 @@
 """What a conversation is doing, and where. It is kept where all of a clone's work trees see it."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -1,7 +1,5 @@
 """The whole store, listed or counted, with no ranking and no budget."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Both go by its subjects: the terms that are left without function words, small t
 of any conversation. "Fine, go ahead with the plan" has none, and "Fix the login" has one.
 """
 
-from __future__ import annotations
-
 from aletheia.code.symbols import Symbols
 from aletheia.codemap.index import SourceIndex
 from aletheia.codemap.topic import read_intent

@@ -1,7 +1,5 @@
 """Answering a question: rank first, then check only as many memories as the budget has room for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest

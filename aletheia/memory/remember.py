@@ -1,7 +1,5 @@
 """Letting a new memory into the store."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import replace

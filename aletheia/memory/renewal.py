@@ -3,8 +3,6 @@
 `confirm`, `verify --reseal` and `repair --apply` all come through here, and so refuse alike.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property

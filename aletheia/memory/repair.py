@@ -1,7 +1,5 @@
 """New anchors for stale memories whose evidence can be found again."""
 
-from __future__ import annotations
-
 import math
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Rules: their scopes and baselines, and which of them bear on a file or a folder."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from aletheia.anchors import baseline, user_input

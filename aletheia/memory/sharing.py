@@ -1,7 +1,5 @@
 """The one rule for what a memory may keep, and for whether it may be shared."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from aletheia.anchors.anchor import Anchor, Evidence

@@ -1,7 +1,5 @@
 """The two stores that a command can reach: the project's, and the user's personal one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property

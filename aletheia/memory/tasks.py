@@ -1,7 +1,5 @@
 """Task maps: what earlier tasks changed, kept on this machine and found again by a like prompt."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 

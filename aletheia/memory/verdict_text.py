@@ -1,7 +1,5 @@
 """A verdict as text. It lives beside recall, whose budget counts these very lines."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import sys

@@ -4,8 +4,6 @@ Earlier releases saved them in the store, a sandbox still does, and people write
 What cannot be moved now is read where it is, and tried again next time.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 from contextlib import suppress

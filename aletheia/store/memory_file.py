@@ -1,7 +1,5 @@
 """Reading, writing and editing a memory file: a YAML header between `---` lines, then a body."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -5,8 +5,6 @@ project's memories, and cannot retire them or clash with them. Their anchors onl
 apply: one with `exists:go.mod` is in the index of a Go project, and in no other project's.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

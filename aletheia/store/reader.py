@@ -1,7 +1,5 @@
 """Reading the memories of one tree. Files are the truth; every answer starts from them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -4,8 +4,6 @@ A merge, a stash or a crash can undo the edit that retired a memory, or put an a
 So both are worked out from all the files together.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 
 from aletheia.model import Memory

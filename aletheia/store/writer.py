@@ -1,7 +1,5 @@
 """Changing the store. Every write is atomic, and made while holding `lock`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager

@@ -5,8 +5,6 @@ JSON. `load_own` reads just that, twenty times as fast as PyYAML, which reads wh
 An edit replaces only the text of the values that change, so comments and layout stay.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping, Sequence

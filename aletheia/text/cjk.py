@@ -1,7 +1,5 @@
 """Chinese, Japanese and Korean, where no space ends a word: pairs of characters stand in."""
 
-from __future__ import annotations
-
 from itertools import groupby
 
 from aletheia.text import wordlists

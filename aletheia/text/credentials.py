@@ -1,7 +1,5 @@
 """Recognising secrets, which must never reach a shared file or any output."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -4,8 +4,6 @@ All text of the project leaves the program through `visible` or `redacted_data`,
 credentials. `shorten` does so too, since half of a credential could no longer be recognised.
 """
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

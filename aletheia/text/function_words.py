@@ -3,8 +3,6 @@
 Many are also English or code, as `die`, `os` and `sin` are, so one alone shows no language.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

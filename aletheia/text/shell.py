@@ -4,8 +4,6 @@
 takes the quotes off: as a lexer it cannot tell `"|"` from a pipe, and fails on a here-document.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

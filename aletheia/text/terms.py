@@ -1,7 +1,5 @@
 """Splitting prose and code into the terms that searches compare."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import cache, lru_cache

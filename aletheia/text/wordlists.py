@@ -1,7 +1,5 @@
 """The word lists in `data/`: plain text, with `#` starting a line of comment."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("data")

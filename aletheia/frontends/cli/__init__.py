@@ -1,7 +1,5 @@
 """The command line: thin over the library, with the one place where errors become exit codes."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

@@ -1,7 +1,5 @@
 """What every command shares: --dir, an example in its help, and ways to print."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """The commands on instruction files: `audit` and `import`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import groupby
 from typing import Any

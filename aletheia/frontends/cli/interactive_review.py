@@ -1,7 +1,5 @@
 """The review queue on a terminal: one memory at a time, and one key for each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

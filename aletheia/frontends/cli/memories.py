@@ -1,7 +1,5 @@
 """The commands that look at the store or the code, and `forget`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click

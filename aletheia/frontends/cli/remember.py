@@ -1,7 +1,5 @@
 """The `remember` command, for one claim or a batch."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The `report` command: the store as one HTML page."""
 
-from __future__ import annotations
-
 import os
 
 import click

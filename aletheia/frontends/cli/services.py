@@ -1,7 +1,5 @@
 """The commands that other programs start, `daemon` and `version`."""
 
-from __future__ import annotations
-
 import click
 
 from aletheia import __version__

@@ -1,7 +1,5 @@
 """The commands that set a project up, check the setup and take it out again."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

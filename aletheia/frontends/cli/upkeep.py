@@ -1,7 +1,5 @@
 """The commands that keep a store true, from `review` and `confirm` to `lethe`."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

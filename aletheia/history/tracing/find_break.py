@@ -5,8 +5,6 @@ search hops from one such change to the one before, with the memory tied to one 
 time, and bisects only where something else, such as a second copy, must be the cause.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple

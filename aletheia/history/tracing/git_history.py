@@ -1,7 +1,5 @@
 """The project as it stood at any commit, ready for the checker."""
 
-from __future__ import annotations
-
 import stat
 from collections.abc import Callable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One memory's anchors, each at the place where its evidence stands today."""
 
-from __future__ import annotations
-
 import posixpath
 from dataclasses import replace
 

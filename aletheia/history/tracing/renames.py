@@ -1,7 +1,5 @@
 """Where a file or folder went: by renames that were committed, staged, or only made on disk."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter
 from collections.abc import Mapping

@@ -6,8 +6,6 @@ under another name. If that has gone too, it is followed in turn. With no histor
 counts only if putting the old name back gives the anchor's seal.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from aletheia.anchors import places

@@ -1,7 +1,5 @@
 """A memory as the search index holds it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The index terms that are not plain words. Those who write entries and queries must agree."""
 
-from __future__ import annotations
-
 from binascii import crc32
 
 ASIDE = "·"  # starts the term of a word that is only in a memory's body or paths

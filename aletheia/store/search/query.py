@@ -3,8 +3,6 @@
 A chunk is the text between two spaces. A clue is one term to look up, with how much it says.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import pairwise
 

@@ -4,8 +4,6 @@ The score is BM25's sum over terms; its discount for length is stored with each 
 shown, a memory must cover enough of a passage, or share with it more than chance would explain.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import pairwise
 from math import log

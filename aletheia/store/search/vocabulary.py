@@ -1,7 +1,5 @@
 """What a small store cannot teach: which words say little, and which say much the same."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from aletheia.text import wordlists

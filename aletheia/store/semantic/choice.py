@@ -4,8 +4,6 @@ The work tree's state holds only a name. The model is in the developer's home, s
 that arrives with a clone can have a model of its own loaded.
 """
 
-from __future__ import annotations
-
 import os
 
 from aletheia.repo.atomic import read_disposable

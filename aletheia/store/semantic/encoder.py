@@ -1,7 +1,5 @@
 """Turning text into a vector with an ONNX sentence-embedding model. Needs the `semantic` extra."""
 
-from __future__ import annotations
-
 import os
 from functools import cache
 

@@ -4,8 +4,6 @@ It stands beside the cache's database, which every upgrade starts afresh: vector
 The file is a checksum, a line of JSON, and the matrix.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from binascii import crc32

@@ -1,7 +1,5 @@
 """The text that a model is given for a query or a memory."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.anchors.kinds import anchors_of
