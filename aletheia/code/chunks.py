@@ -38,7 +38,9 @@ class Chunk(NamedTuple):
     start_byte: int
     end_byte: int
     line: int
-    scope: Any  # of facts: the type or file around it, which may change while the key does not
+    # May change while the key does not. Of facts, it is the type or file around the chunk, and of
+    # bindings, the declarations that it has a part of.
+    scope: Any
 
     def overlaps(self, spans: Sequence[Span]) -> bool:
         return any(start < self.end_byte and self.start_byte < end for start, end in spans)

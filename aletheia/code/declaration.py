@@ -24,6 +24,9 @@ class Declaration(NamedTuple):
         name, kind, start, end, start_byte, end_byte = row
         return cls(name, kind, start + lines, end + lines, start_byte + offset, end_byte + offset)
 
+    def holds(self, at: int) -> bool:
+        return self.start_byte <= at < self.end_byte
+
 
 def leaf_of(name: str) -> str:
     """Return the last part of a name: `send` of `Uploader.send`."""

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from aletheia.code import modules
-from aletheia.code.bindings import SELF, WILDCARD, Definition, Import, named_type
+from aletheia.code.bindings import SELF, WILDCARD, Definition, ImportedName, named_type, owner_among
 from aletheia.code.declaration import owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.sources import Sources
@@ -37,7 +37,7 @@ class Resolution:
     path: str = ""
     definitions: tuple[Definition, ...] = ()  # its declarations and assignments, in source order
     rest: tuple[str, ...] = ()  # the last parts of the name, if they could not be followed
-    imports: tuple[tuple[str, Import], ...] = ()  # that led to it, each with its file
+    imports: tuple[tuple[str, ImportedName], ...] = ()  # that led to it, each with its file
     holder: Resolution | None = None  # the object or type that it is a member of
 
     @property
@@ -70,7 +70,7 @@ class Resolver:
         if file is None or not name:
             return _UNKNOWN
         names = name.split(".")
-        owner = file.owner_at(at)
+        owner = owner_among(file.around(at))
         if names[0] == SELF:
             found = self._of_self(path, owner or SELF, names[1:])
         elif scope := file.scope_of(name, at):
@@ -141,10 +141,10 @@ class Resolver:
         """Look for a name such as `crate::limits::MAX`, which needs no import."""
         if len(names) < 2 or not path.endswith((".rs", ".java", ".kt", ".cs")):
             return None
-        found = self._imported(path, Import("", ""), names)
+        found = self._imported(path, ImportedName("", ""), names)
         return found if found.status == FOUND else None
 
-    def _imported(self, path: str, imported: Import, names: list[str]) -> Resolution:
+    def _imported(self, path: str, imported: ImportedName, names: list[str]) -> Resolution:
         names = [*filter(None, imported.member.split(".")), *names]
         question = (path, imported, *names)
         if question in self._open or len(self._open) > _MOST_NESTED:
@@ -239,7 +239,7 @@ def _outward(owner: str) -> Iterator[str]:
         owner = owner_of(owner)
 
 
-def _reached_by(found: Resolution, path: str, imports: list[Import]) -> Resolution:
+def _reached_by(found: Resolution, path: str, imports: list[ImportedName]) -> Resolution:
     """Note the imports at the first step of a resolution."""
     if found.holder:
         return replace(found, holder=_reached_by(found.holder, path, imports))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from aletheia.code import keywords, worker
@@ -164,7 +165,8 @@ class Symbols:
         return dict(self._cached(path, f"fingerprints {name}", worker.fingerprints, name))
 
     def _bindings(self, path: str) -> Bindings:
-        return Bindings(self._cached(path, "bindings", worker.bindings))
+        table = self._cached(path, "binding chunks", worker.binding_chunks)
+        return Bindings(table, self._source(path), partial(self._stored, path, "bindings"))
 
     def _code(self, path: str) -> bytes:
         comments = self._cached(path, "comments", worker.comments)

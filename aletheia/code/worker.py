@@ -25,7 +25,7 @@ _ROWS: dict[str, Callable[..., list[Row]]] = {
 _SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts": itemgetter(8, 9)}
 
 
-@lru_cache(maxsize=1)  # the questions about one file come one after another
+@lru_cache(maxsize=4)  # following a name goes back and forth between a few files
 def read(language: str, source: bytes) -> ParsedFile:
     parsed: ParsedFile = import_module(f"aletheia.code.languages.{language}").read(source)
     return parsed
@@ -49,9 +49,8 @@ def comments(language: str, source: bytes) -> list[Span]:
     return read(language, source).comments()
 
 
-def bindings(language: str, source: bytes) -> dict[str, Any]:
-    """Return a table of what the code defines, refers to and imports."""
-    return cast(ParsedProgram, read(language, source)).bindings()
+def binding_chunks(language: str, source: bytes) -> dict[str, Any]:
+    return cast(ParsedProgram, read(language, source)).binding_chunks()
 
 
 def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | dict[str, Any]]:
@@ -67,8 +66,10 @@ def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | di
     return chunker.rows_and_chunks(rows, _SPAN_OF[question], source, parsed.surroundings)
 
 
-def second_pass(language: str, source: bytes, question: str, spans: list[Span]) -> list[list[Row]]:
+def second_pass(language: str, source: bytes, question: str, spans: list[Span]) -> list[Any]:
     """Return the rows of the chunks with these spans."""
+    if question == "bindings":
+        return cast(ParsedProgram, read(language, source)).bindings(spans)
     chunker = Chunker(spans)
     rows = _ROWS[question](read(language, source), chunker)
     return chunker.rows_by_chunk(rows, _SPAN_OF[question])

@@ -108,13 +108,13 @@ class Uses(Anchor):
         """Tell whether its file still has it, so that no file but the stored ones can matter."""
         try:
             file = symbols.bindings(stored.path or self.path)
+            if stored.kind == IMPORT:
+                return any(each.digest == stored.digest for each in file.imports)
+            text = " ".join(stored.text[:3])
+            same = (each for each in file.near_text(stored.text) if each.digest == stored.digest)
+            return any(leaf_of(each.name) in text for each in same)
         except Unreadable:
             return False
-        if stored.kind == IMPORT:
-            return any(each.digest == stored.digest for each in file.imports)
-        text = " ".join(stored.text[:3])
-        same = (each for each in file.definitions if each.digest == stored.digest)
-        return any(leaf_of(each.name) in text for each in same)
 
     def _quotes(self, evidence: Evidence) -> list[Quoted]:
         """Return the quote that it follows, or else those with its seal."""

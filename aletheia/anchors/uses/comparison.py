@@ -13,7 +13,7 @@ from aletheia.anchors.reasons import private_change
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
 from aletheia.anchors.uses.finding import code_at, numbered_code
-from aletheia.code.bindings import Definition
+from aletheia.code.bindings import Bindings
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing
@@ -100,7 +100,7 @@ class Comparison:
             return not old[0].target and (is_own or is_lost)
         if old[0].target and new[0].target:
             path, _, declared = old[0].target.partition("::")
-            is_still_there = any(each.name == declared for each in self._definitions(path))
+            is_still_there = bool((file := self._bindings(path)) and file.defining(declared))
             is_another = is_still_there or not new[0].target.endswith(f"::{declared}")
             return new[0].target != old[0].target and is_another
         return old[-1].digest != new[-1].digest and any(self._unmatched(old, new))
@@ -186,7 +186,8 @@ class Comparison:
     def _is_still_there(self, stored: Dependency) -> bool:
         """Tell whether its old file has it unchanged, whether or not the quote still means it."""
         home = self.quote.path
-        for each in self._definitions(stored.path or home):
+        file = self._bindings(stored.path or home)
+        for each in file.near_text(stored.text) if file else ():
             if each.digest == stored.digest:
                 today = replace(stored, lines=range(each.start, each.end + 1))
                 if code_at(self.symbols, home, today)[: len(stored.text)] == list(stored.text):
@@ -200,11 +201,11 @@ class Comparison:
             return False
         return all(line.strip() in code for line in stored.text)
 
-    def _definitions(self, path: str) -> list[Definition]:
+    def _bindings(self, path: str) -> Bindings | None:
         try:
-            return self.symbols.bindings(path).definitions if is_code(path) else []
+            return self.symbols.bindings(path) if is_code(path) else None
         except Missing:
-            return []
+            return None
 
 
 def _grouped(dependencies: Sequence[Dependency]) -> dict[Key, list[Dependency]]:

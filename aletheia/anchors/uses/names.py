@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from aletheia.anchors.quote.quoted import LineRange
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
 from aletheia.anchors.uses.surroundings import Surroundings
 from aletheia.code import bindings
-from aletheia.code.bindings import Bindings, Definition, Import, Reference, digest_of, overlap
-from aletheia.code.declaration import leaf_of, owner_of
+from aletheia.code.bindings import Bindings, Definition, ImportedName, NameUse, digest_of, overlap
+from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.resolve import EXTERNAL, FOUND, Resolution, Resolver
 
 _SETTING = (bindings.ASSIGNMENT, "value", "field")
@@ -33,7 +34,8 @@ class NameDependencies:
         self._quote = quote
         self._other_branches = around.other_branches()
         self._loops = around.loops()
-        self._quoted = [each for each in file.definitions if self._is_quoted(each)]
+        near = file.near_lines(quote.start, quote.end)
+        self._quoted = [each for each in near if self._is_quoted(each)]
 
     def read(self, wanted: Collection[str] | None) -> Iterator[Dependency]:
         """Yield what the names that it reads stand for; of other files' names, only the wanted."""
@@ -59,7 +61,7 @@ class NameDependencies:
         """Yield what sets again what it sets. A part of that counts if it is among the words."""
         for own in self._quoted:
             if own.kind == bindings.KEY:
-                keys = self._file.of_kind(bindings.KEY)
+                keys = self._file.near(own.start_byte, bindings.KEY)
                 later = [each for each in keys if (each.name, each.block) == (own.name, own.block)]
             elif own.kind in _SETTING and own.name not in _SCRATCH_NAMES:
                 writes = self._file.writes(own.name, own.scope)
@@ -75,13 +77,18 @@ class NameDependencies:
 
     def _may_override(self, write: Definition, own: Definition) -> bool:
         """Tell whether it follows in the same function, or changes what was set up at the start."""
-        if any(key.start_byte == write.start_byte for key in self._file.of_kind(bindings.KEY)):
+        keys = self._file.near(write.start_byte, bindings.KEY)
+        if any(key.start_byte == write.start_byte for key in keys):
             return False  # it fills in a new object
         function = self._file.function_at(own.start_byte)
         return function is None or function.holds(write.start_byte) or _is_constructor(function)
 
     def decorators(self, start_byte: int, end_byte: int) -> Iterator[Dependency]:
-        for each in self._file.of_kind(bindings.DECORATOR):
+        heads = [each.start_byte for each in self._file.around(start_byte)]
+        near = (
+            self._file.near(at, bindings.DECORATOR) for at in [*heads, start_byte, end_byte - 1]
+        )
+        for each in chain.from_iterable(near):
             is_around = each.block[0] < end_byte and start_byte < each.block[1]
             if is_around and each.name not in _IDLE_DECORATORS and not self._is_quoted(each):
                 yield from self._dependencies(kinds.DECORATOR, each.name, [each])
@@ -91,13 +98,14 @@ class NameDependencies:
         for each in self._quoted:
             is_declared_here = first <= each.start < first + _LINES_WITH_TYPES
             if each.kind == "function" and each.start < first:  # which may be for its decorators
-                above = [d for d in self._file.of_kind(bindings.DECORATOR) if d.end + 1 == first]
+                decorators = self._file.near(each.start_byte, bindings.DECORATOR)
+                above = [decorator for decorator in decorators if decorator.end + 1 == first]
                 is_declared_here = any(each.holds(decorator.start_byte) for decorator in above)
             if is_declared_here and each.type not in _INFERRED_TYPES:
                 name = each.name if each.scope else leaf_of(each.name)
                 yield Dependency(kinds.TYPE, name, digest_of(*_type_words(each.type)))
 
-    def _reaching(self, reference: Reference, scope: int) -> Iterator[Dependency]:
+    def _reaching(self, reference: NameUse, scope: int) -> Iterator[Dependency]:
         """Yield the assignments that can have given a local the value that it has here."""
         (root, *keys), at = reference.name.split("."), reference.at
         writes = [each for each in self._file.writes(reference.name, scope) if self._may_run(each)]
@@ -131,7 +139,7 @@ class NameDependencies:
             found = Dependency(kinds.IMPORT, name, each.digest, self._other(path), target=target)
             yield replace(found, lines=self._import_lines(path, each))
 
-    def _import_lines(self, path: str, imported: Import) -> list[int]:
+    def _import_lines(self, path: str, imported: ImportedName) -> list[int]:
         """Return the lines of an import that have this name or its module."""
         numbers = range(imported.start, imported.end + 1)
         if len(numbers) == 1:
@@ -141,7 +149,7 @@ class NameDependencies:
         having = [each for each in numbers if words & set(re.findall(r"\w+", lines[each - 1]))]
         return having or [imported.start]
 
-    def _values(self, reference: Reference, meant: Resolution) -> Iterator[Dependency]:
+    def _values(self, reference: NameUse, meant: Resolution) -> Iterator[Dependency]:
         """Yield the values and functions that a name leads through."""
         parts, steps = reference.name.split("."), meant.steps
         first_count = len(parts) - len(meant.rest) - len(steps) + 1
@@ -151,7 +159,7 @@ class NameDependencies:
             name, file = ".".join(parts[:count]), self._resolver.sources.bindings(step.path)
             assert file
             if step.kind in ("function", bindings.KEY):
-                writes = _without_setters(file, step.definitions)
+                writes = [each for each in step.definitions if not _is_setter(file, each)]
             else:
                 whole = ".".join([step.name, *parts[count:]])
                 at = reference.at if step.path == self._quote.path else -1
@@ -199,14 +207,16 @@ class NameDependencies:
                 yield replace(found, lines=range(each.start, each.end + 1), at=each.start_byte)
 
 
-def _is_constructor(function: Definition) -> bool:
+def _is_constructor(function: Declaration) -> bool:
     name = leaf_of(function.name)
     return name == leaf_of(owner_of(function.name)) or bool(_CONSTRUCTOR.fullmatch(name))
 
 
-def _without_setters(file: Bindings, definitions: Iterable[Definition]) -> list[Definition]:
-    setters = [each for each in file.of_kind(bindings.DECORATOR) if each.name.endswith(".setter")]
-    return [each for each in definitions if not any(each.holds(d.start_byte) for d in setters)]
+def _is_setter(file: Bindings, function: Definition) -> bool:
+    decorators = file.near(function.start_byte, bindings.DECORATOR)
+    return any(
+        each.name.endswith(".setter") and function.holds(each.start_byte) for each in decorators
+    )
 
 
 def _narrowed(

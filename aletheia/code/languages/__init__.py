@@ -38,8 +38,11 @@ class ParsedFile(Protocol):
 class ParsedProgram(ParsedFile, Protocol):
     """What a language that is code makes of one source."""
 
-    def bindings(self) -> dict[str, Any]:
-        """Return the table of what the source defines, refers to and imports."""
+    def binding_chunks(self) -> dict[str, Any]:
+        """Return what the source imports, and the chunks in which its bindings are read."""
+
+    def bindings(self, chunks: list[Span]) -> list[dict[str, Any]]:
+        """Return the table of what each of these chunks defines and refers to."""
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,11 @@ class ParsedComponent:
     def facts(self) -> list[Fact]:
         return self._code.facts()
 
-    def bindings(self) -> dict[str, Any]:
-        return self._code.bindings()
+    def binding_chunks(self) -> dict[str, Any]:
+        return self._code.binding_chunks()
+
+    def bindings(self, chunks: list[Span]) -> list[dict[str, Any]]:
+        return self._code.bindings(chunks)
 
 
 def _start_byte(row: list[Any]) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -66,13 +66,15 @@ def _member_initializer(node: Node, children: list[Node]) -> Sequence[Part]:
     return children
 
 
-def _usings(node: Node) -> Iterator[Import]:
+def _usings(node: Node) -> Iterator[ImportedName]:
     for path in operands(node)[-1:]:
-        yield Import(field_text(node, "name") or WILDCARD, text(path).removeprefix("global::"))
+        yield ImportedName(
+            field_text(node, "name") or WILDCARD, text(path).removeprefix("global::")
+        )
 
 
-def _own_namespace(node: Node) -> Iterator[Import]:
-    yield Import("", field_text(node, "name"))
+def _own_namespace(node: Node) -> Iterator[ImportedName]:
+    yield ImportedName("", field_text(node, "name"))
 
 
 _STATEMENTS = StatementSyntax(

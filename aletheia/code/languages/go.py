@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -125,11 +125,13 @@ def _string(node: Node) -> Sequence[Part]:
     return [spelling if b"\\" in spelling else b'"' + spelling[1:-1] + b'"']
 
 
-def _imports(node: Node) -> Iterator[Import]:
-    module, alias = field_text(node, "path")[1:-1], field_text(node, "name")
-    # A package is named after its folder, less a version and the `go` that repositories add.
-    usual = re.sub(r"^go-|[-.]go$", "", re.sub(r"[./]v\d+$", "", module).rpartition("/")[2])
-    yield Import(WILDCARD if alias == "." else alias or usual, module)
+def _imports(declaration: Node) -> Iterator[ImportedName]:
+    for spec in operands(child_of(declaration, "import_spec_list") or declaration):
+        module, alias = field_text(spec, "path")[1:-1], field_text(spec, "name")
+        # A package is named after its folder, less a version and the `go` that repositories add.
+        usual = re.sub(r"^go-|[-.]go$", "", re.sub(r"[./]v\d+$", "", module).rpartition("/")[2])
+        line = spec.start_point[0] + 1
+        yield ImportedName(WILDCARD if alias == "." else alias or usual, module, "", line, line)
 
 
 _STATEMENTS = StatementSyntax(
@@ -223,7 +225,7 @@ SYNTAX = Syntax(
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
-    names=NameSyntax(imports={"import_spec": _imports}),
+    names=NameSyntax(imports={"import_declaration": _imports}),
 )
 
 

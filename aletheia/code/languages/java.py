@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, text
@@ -60,10 +60,10 @@ _DECLARES_A_LOCAL = types(
 _HINT = rb"@(?:Override|Suppress\w+|SafeVarargs|CanIgnoreReturnValue|CheckReturnValue)\b"
 
 
-def _imports(node: Node) -> Iterator[Import]:
+def _imports(node: Node) -> Iterator[ImportedName]:
     path = text(child_of(node, "scoped_identifier", "identifier"))
     name = WILDCARD if child_of(node, "asterisk") else path.rpartition(".")[2]
-    yield Import("" if node.type == "package_declaration" else name, path)
+    yield ImportedName("" if node.type == "package_declaration" else name, path)
 
 
 _STATEMENTS = StatementSyntax(

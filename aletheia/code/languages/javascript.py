@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -349,49 +349,51 @@ def _arrow(node: Node, children: list[Node]) -> Sequence[Part]:
     return parts
 
 
-def _imports(node: Node) -> Iterator[Import]:
+def _imports(node: Node) -> Iterator[ImportedName]:
     module = field_text(node, "source")[1:-1]
     for part in operands(child_of(node, "import_clause")):
         if part.type == "identifier":
-            yield Import(text(part), module, "default")
+            yield ImportedName(text(part), module, "default")
         elif part.type == "namespace_import":
-            yield Import(text(child_of(part, "identifier")), module)
+            yield ImportedName(text(child_of(part, "identifier")), module)
         else:
             yield from _specified(part, module)
 
 
-def _specified(listed: Node | None, module: str) -> Iterator[Import]:
+def _specified(listed: Node | None, module: str) -> Iterator[ImportedName]:
     for each in operands(listed):
         name, alias = field_text(each, "name"), field_text(each, "alias")
         if name and (module or alias):
-            yield Import(alias or name, module, name)
+            yield ImportedName(alias or name, module, name)
 
 
-def _exports(node: Node) -> Iterator[Import]:
+def _exports(node: Node) -> Iterator[ImportedName]:
     """Yield what a file passes on from another, or offers under a second name."""
     module = field_text(node, "source")[1:-1]
     yield from _specified(child_of(node, "export_clause"), module)
     if namespace := child_of(child_of(node, "namespace_export"), "identifier"):
-        yield Import(text(namespace), module)
+        yield ImportedName(text(namespace), module)
     elif child_of(node, "*"):
-        yield Import(WILDCARD, module)
+        yield ImportedName(WILDCARD, module)
     elif child_of(node, "default"):
         declared = node.child_by_field_name("declaration")
         name = field_text(declared, "name") if declared else text(child_of(node, "identifier"))
         if name:
-            yield Import("default", "", name, node.start_point[0] + 1, node.start_point[0] + 1)
+            yield ImportedName(
+                "default", "", name, node.start_point[0] + 1, node.start_point[0] + 1
+            )
 
 
-def _requires(node: Node) -> Iterator[Import]:
+def _requires(node: Node) -> Iterator[ImportedName]:
     value, pattern = node.child_by_field_name("value"), node.child_by_field_name("name")
     if not (value and pattern and value.type in ("call_expression", "member_expression")):
         return
     if call := re.fullmatch(r"""require\(\s*['"]([^'"]+)['"]\s*\)(?:\.([\w.]+))?""", text(value)):
         if pattern.type == "identifier":
-            yield Import(text(pattern), call[1], call[2] or "")
+            yield ImportedName(text(pattern), call[1], call[2] or "")
         for each in operands(pattern):
             member = field_text(each, "key") or text(each)
-            yield Import(field_text(each, "value") or member, call[1], member)
+            yield ImportedName(field_text(each, "value") or member, call[1], member)
 
 
 _STATEMENTS = StatementSyntax(

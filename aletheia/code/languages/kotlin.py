@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
@@ -109,12 +109,12 @@ def _keeping_lone_type(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*children, *operands(child_of(node, "variable_declaration"))[1:]]
 
 
-def _imports(node: Node) -> Iterator[Import]:
+def _imports(node: Node) -> Iterator[ImportedName]:
     path = text(child_of(node, "identifier"))
     alias = text(child_of(child_of(node, "import_alias"), "type_identifier"))
     name = WILDCARD if child_of(node, "wildcard_import") else alias or path.rpartition(".")[2]
     line = node.start_point[0] + 1  # the node takes in what follows it
-    yield Import("" if node.type == "package_header" else name, path, "", line, line)
+    yield ImportedName("" if node.type == "package_header" else name, path, "", line, line)
 
 
 _STATEMENTS = StatementSyntax(

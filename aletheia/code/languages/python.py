@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.chunks import Span
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
@@ -196,17 +196,17 @@ def _without_none(_node: Node, children: list[Node]) -> Sequence[Part]:
     return [child for child in children if child.type != "none"]
 
 
-def _imports(node: Node) -> Iterator[Import]:
+def _imports(node: Node) -> Iterator[ImportedName]:
     module = field_text(node, "module_name")
     if child_of(node, "wildcard_import"):
-        yield Import(WILDCARD, module)
+        yield ImportedName(WILDCARD, module)
     for each in node.children_by_field_name("name"):
         name, alias = field_text(each, "name") or text(each), field_text(each, "alias")
         if module:
-            yield Import(alias or name, module, name)
+            yield ImportedName(alias or name, module, name)
         else:
             package = name.partition(".")[0]
-            yield Import(alias, name) if alias else Import(package, package)
+            yield ImportedName(alias, name) if alias else ImportedName(package, package)
 
 
 _STATEMENTS = StatementSyntax(

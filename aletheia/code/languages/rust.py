@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import WILDCARD, Import
+from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.parsing import literals, tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -140,7 +140,7 @@ def _format_string(node: Node) -> Sequence[Part]:
     return [Variable(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
-def _imports(node: Node) -> Iterator[Import]:
+def _imports(node: Node) -> Iterator[ImportedName]:
     pending = [("", each) for each in node.children_by_field_name("argument")]
     while pending:
         prefix, part = pending.pop()
@@ -155,7 +155,7 @@ def _imports(node: Node) -> Iterator[Import]:
             names.pop()
         if names:
             name = WILDCARD if part.type == "use_wildcard" else alias or names[-1]
-            yield Import(name, ".".join(names))
+            yield ImportedName(name, ".".join(names))
 
 
 _STATEMENTS = StatementSyntax(

@@ -73,6 +73,10 @@ def ends_in_comment(node: Node) -> bool:
     return last is not None and last.type in COMMENTS
 
 
+def is_outside(node: Node, span: Span) -> bool:
+    return node.end_byte <= span[0] or span[1] <= node.start_byte
+
+
 def inside(node: Node | None) -> list[Node]:
     return node.children if node else []
 

@@ -8,7 +8,7 @@ from typing import Any
 from aletheia.code.chunks import Chunker, Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
-from aletheia.code.parsing.bindings.definitions import read_bindings
+from aletheia.code.parsing.bindings.reading import BindingReader
 from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.facts.reading import read_facts
 from aletheia.code.parsing.fingerprint import fingerprints
@@ -50,8 +50,15 @@ class ParsedCode:
             node = node.parent
         return f"{column} {types}".encode() + self._reader.masked[start:end]
 
-    def bindings(self) -> dict[str, Any]:
-        return read_bindings(self.syntax, self.source, self.root, self.outline(), self._comments)
+    def binding_chunks(self) -> dict[str, Any]:
+        return self._bindings.table(self._reader.masked)
+
+    def bindings(self, chunks: list[Span]) -> list[dict[str, Any]]:
+        return [self._bindings.read(*chunk) for chunk in chunks]
+
+    @cached_property
+    def _bindings(self) -> BindingReader:
+        return BindingReader(self.syntax, self.source, self.root, self.outline(), self._comments)
 
     @cached_property
     def _comments(self) -> list[Span]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import Import
+from aletheia.code.bindings import ImportedName
 from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.dialect import Dialect
@@ -143,7 +143,7 @@ class NameSyntax:
     """How a language finds what a name means, beyond what its statements tell."""
 
     # By node type. An import with no name is the package that the file itself is in.
-    imports: Mapping[str, Callable[[Node], Iterable[Import]]] = field(default_factory=dict)
+    imports: Mapping[str, Callable[[Node], Iterable[ImportedName]]] = field(default_factory=dict)
     has_block_scopes: bool = True  # otherwise a local belongs to its whole function
     closures_share_locals: bool = (
         False  # assigning to a local of the function around makes no other

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from tree_sitter import Node
 
@@ -21,17 +20,17 @@ from aletheia.code.bindings import (
     PARAMETER,
     SELF,
     UPDATE,
-    Bindings,
+    UPDATING,
     Definition,
-    Reference,
+    NameUse,
     digest_of,
+    owner_among,
 )
 from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.parsing.bindings.names import Chain, NameReader
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.term import Term
-from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
@@ -42,45 +41,17 @@ _TELLING_MODIFIERS = ("async", "suspend", "synchronized")
 _DECLARERS = ("const", "let", "val", "var")
 _AROUND_TYPES = (":", "->", "?")
 _SIGNATURES = ("function", "closure", "parameter")
-_UPDATING = re.compile(
-    r"(?i)(?:add|append|clear|delete|discard|extend|insert|merge!|pop|prepend|push|put|remove"
-    r"|retain|reverse!?|set|shift|sort!?|splice|unshift|update)(?:_?(?:all|range|str|default))?"
-)
 _TYPE_FIELDS = ("type", "return_type", "returns", "result")
 _BASE_HOLDERS = ("bases", "arguments")
 
 
-def read_bindings(
-    syntax: Syntax, source: bytes, root: Node, outline: list[Declaration], comments: list[Span]
-) -> dict[str, Any]:
-    """Return the table that `Bindings` reads."""
-    names = NameReader(syntax, root)
-    lowered = _Anonymous(syntax, source, comments, names.locals).lower(root)
-    table = {
-        "imports": [each for each in names.imports if each.name],
-        "packages": [each.module for each in names.imports if not each.name],
-        "has_implicit_self": syntax.names.has_implicit_self,
-        "scopes": names.scopes,
-    }
-    reader = _DefinitionReader(syntax, source, root, names, lowered)
-    declared = [reader.declared(each) for each in outline]
-    so_far = Bindings(table | {"definitions": _rows(declared)})
-    definitions = _rows([*declared, *reader.others(so_far)])
-    return table | {"definitions": definitions, "references": list(reader.references())}
-
-
-def _rows(definitions: list[Definition]) -> list[list[Any]]:
-    in_order = sorted(definitions, key=lambda each: (each.start_byte, -each.end_byte))
-    return [list(vars(each).values()) for each in in_order]
-
-
-class _Anonymous(Lowering):
+class AnonymousLowering(Lowering):
     """Spells every local alike, leaves out types and visibility, and marks each block."""
 
     def __init__(
-        self, syntax: Syntax, source: bytes, comments: list[Span], local_names: dict[int, str]
+        self, syntax: Syntax, source: bytes, comment_starts: set[int], local_names: dict[int, str]
     ) -> None:
-        super().__init__(syntax.facts, source, {start for start, _ in comments})
+        super().__init__(syntax.facts, source, comment_starts)
         self._locals = local_names
 
     def _leaf(self, node: Node, role: str) -> Term:
@@ -99,29 +70,39 @@ class _Anonymous(Lowering):
         return term
 
 
-class _DefinitionReader:
+class DefinitionReader:
+    """Reads one chunk, given the declarations that it has a part of and all the file's fields."""
+
     def __init__(
-        self, syntax: Syntax, source: bytes, root: Node, names: NameReader, lowered: Term
+        self,
+        names: NameReader,
+        lowered: Term,
+        source: bytes,
+        line_at: Callable[[int], int],
+        outline: list[Declaration],
+        fields: set[str],
     ) -> None:
-        self._syntax = syntax
-        self._roles = syntax.facts.roles
+        self._syntax = names.syntax
+        self._roles = names.syntax.facts.roles
         self._source = source
-        self._root = root
+        self._root = names.root
         self._names = names
-        self._line_at = LineIndex(source).line_at
+        self._line_at = line_at
+        self._outline = outline
+        self._fields = fields
         self._chain_starts = [chain.at for chain in names.chains]
         self._terms = sorted(_valued(lowered), key=lambda pair: (pair[0].start, -pair[0].end))
         self._term_starts = [term.start for term, _ in self._terms]
         self._defined: set[int] = set()  # where names stand that get a value and give none
 
-    def references(self) -> Iterator[Reference]:
+    def references(self) -> Iterator[NameUse]:
         """Yield the names that are read, once all definitions have been."""
         for chain in self._names.chains:
             name = chain.name
             if chain.at in self._defined:  # `a.b = 1` reads `a`, but not the value of a local
                 name = "" if chain.at in self._names.locals else owner_of(name)
             if name not in ("", SELF) and not chain.token.context.is_annotation:
-                yield Reference(name, chain.at, self._line_at(chain.at), chain.after == "(")
+                yield NameUse(name, chain.at, self._line_at(chain.at), chain.after == "(")
 
     def declared(self, declaration: Declaration) -> Definition:
         span = (declaration.start_byte, declaration.end_byte)
@@ -149,24 +130,22 @@ class _DefinitionReader:
         start = self._line_at(specs[0].start_byte)
         return replace(constant, digest=digest_of(value, len(above)), start=start)
 
-    def others(self, declared: Bindings) -> Iterator[Definition]:
+    def others(self) -> Iterator[Definition]:
         """Yield the definitions that are not in the outline."""
         bound = {
             each.at: each for each in self._names.chains if each.token.context.usage == "bindings"
         }
         for term, parent in self._terms:
             if term.kind == "pair":
-                yield from self._keys(term, parent, declared)
+                yield from self._keys(term, parent)
             elif term.kind == "decorator" and (decorated := self._decorated(term)):
                 decorator = self._definition(term.label, DECORATOR, (term.start, term.end))
                 yield replace(decorator, block=decorated)
             for chain, name, kind in self._written(term):
                 bound.pop(chain.at, None)
-                yield from self._write(chain, name, kind, (term.start, term.end), declared)
+                yield from self._write(chain, name, kind, (term.start, term.end))
         for chain in bound.values():
-            yield from self._write(
-                chain, chain.name, ASSIGNMENT, (chain.at, chain.at + 1), declared
-            )
+            yield from self._write(chain, chain.name, ASSIGNMENT, (chain.at, chain.at + 1))
         for token in self._names.inner_functions:
             self._defined.add(token.node.start_byte)
             node = token.node.parent or token.node
@@ -192,28 +171,26 @@ class _DefinitionReader:
             for chain in self._chains(term.start, term.start + 1):
                 owner, _, method = chain.name.rpartition(".")
                 is_whole_callee = term.parts[0].kind == "name"
-                if is_whole_callee and owner not in ("", SELF) and _UPDATING.fullmatch(method):
+                if is_whole_callee and owner not in ("", SELF) and UPDATING.fullmatch(method):
                     yield chain, owner, UPDATE
         elif term.kind in ("code", "unary", "binary"):  # `del a[k]`, or Ruby's `a << b`
             yield from (
                 (each, each.name, UPDATE) for each in self._chains(term.start, term.end)[:1]
             )
 
-    def _write(
-        self, chain: Chain, name: str, kind: str, span: Span, declared: Bindings
-    ) -> Iterator[Definition]:
+    def _write(self, chain: Chain, name: str, kind: str, span: Span) -> Iterator[Definition]:
         if kind != UPDATE:
             self._defined.add(chain.at)
         if name == SELF:
             return
         root, dot, rest = name.partition(".")
         scope = 0 if root == SELF else self._names.scope_of(root, chain.at)
-        owner = "" if scope else declared.owner_at(chain.at)
+        owner = "" if scope else self._owner_at(chain.at)
         if root == SELF:
             name = f"{owner or SELF}{dot}{rest}"
-        elif owner and (declared.has_implicit_self or not chain.token.context.scope):
-            name = f"{owner}.{name}" if declared.defining(f"{owner}.{root}") else name
-        if not scope and any(each.holds(chain.at) for each in declared.defining(name)):
+        elif owner and (self._syntax.names.has_implicit_self or not chain.token.context.scope):
+            name = f"{owner}.{name}" if f"{owner}.{root}" in self._fields else name
+        if not scope and any(each.name == name and each.holds(chain.at) for each in self._outline):
             return
         node = chain.token.node
         written = self._type_of(node) if chain.token.context.usage == "bindings" else ""
@@ -223,15 +200,18 @@ class _DefinitionReader:
         )
         yield replace(definition, scope=scope, block=chain.token.context.block, type=written)
 
-    def _keys(self, pair: Term, literal: Term, declared: Bindings) -> Iterator[Definition]:
+    def _owner_at(self, at: int) -> str:
+        return owner_among(each for each in self._outline if each.holds(at))
+
+    def _keys(self, pair: Term, literal: Term) -> Iterator[Definition]:
         """Yield a literal's entry, which in a struct's literal also assigns a field."""
         span = (pair.start, pair.end)
         key = replace(self._definition(pair.label, KEY, span), block=(literal.start, literal.end))
         yield key
         if literal.kind == "map" and literal.parts[0].kind == "name":
             struct = literal.parts[0].text
-            struct = declared.owner_at(pair.start) if struct == "Self" else struct
-            if declared.defining(f"{struct}.{pair.label}"):
+            struct = self._owner_at(pair.start) if struct == "Self" else struct
+            if f"{struct}.{pair.label}" in self._fields:
                 yield replace(key, name=f"{struct}.{pair.label}", kind=ASSIGNMENT)
 
     def _definition(self, name: str, kind: str, span: Span) -> Definition:

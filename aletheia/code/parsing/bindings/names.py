@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import SELF, Import, scope_of
+from aletheia.code.bindings import SELF, scope_of
 from aletheia.code.chunks import Span
-from aletheia.code.parsing.nodes import COMMENTS, operands, text
+from aletheia.code.parsing.nodes import COMMENTS, is_outside, operands, text
 from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks
 from aletheia.code.parsing.syntax import Syntax
 
@@ -51,17 +51,17 @@ class Chain(NamedTuple):
 
 
 class NameReader:
-    def __init__(self, syntax: Syntax, root: Node) -> None:
-        self._syntax = syntax
+    def __init__(self, syntax: Syntax, marker: Marker, root: Node, within: Span) -> None:
+        self.syntax = syntax
+        self.root = root
         self._roles = syntax.facts.roles
-        self._marker = Marker(syntax.statements)
+        self._marker = marker
         self._tokens: list[Token] = []
         self._globals: set[tuple[str, Span | None]] = set()
         self._receivers: set[tuple[str, int]] = set()  # Go's names for `self`, with their scopes
-        self.imports: list[Import] = []
         self.scopes: dict[str, list[Span]] = {}
         self.inner_functions: list[Token] = []  # their names
-        self._walk(root)
+        self._walk(root, within)
         self.chains = list(self._chains())
         self.locals = {
             chain.at: chain.token.text
@@ -72,11 +72,11 @@ class NameReader:
     def scope_of(self, name: str, at: int) -> int:
         return scope_of(self.scopes, name, at)
 
-    def _walk(self, root: Node) -> None:
+    def _walk(self, root: Node, within: Span) -> None:
         pending = [(root, UNMARKED, Context(None, root.byte_range))]
         while pending:
             node, marks, context = pending.pop()
-            if node.type in COMMENTS or self._is_only_import(node, marks):
+            if node.type in COMMENTS or ("imports" in marks and self.syntax.names.imports):
                 continue
             if marks:
                 usage = next((mark for mark in _USAGES if mark in marks), context.usage)
@@ -91,18 +91,9 @@ class NameReader:
                 inner = self._inside(node, marks, context)
                 children = node.children
                 placed = self._marker.of_children(node, children)
-                for child in reversed(children):
+                for child in [each for each in children[::-1] if not is_outside(each, within)]:
                     own = self._marker.of(child)
                     pending.append((child, own | placed[child] if child in placed else own, inner))
-
-    def _is_only_import(self, node: Node, marks: Marks) -> bool:
-        """Note what a node imports, and tell whether it does nothing else."""
-        if node.is_named and (read := self._syntax.names.imports.get(node.type)):
-            lines = {"start": node.start_point[0] + 1, "end": node.end_point[0] + 1}
-            imports = [each if each.start else each._replace(**lines) for each in read(node)]  # type: ignore[arg-type]
-            self.imports += imports
-            return "imports" in marks
-        return False
 
     def _has_holes(self, node: Node) -> bool:
         holes = ("hole", "expansion", "name", "member", "string")
@@ -122,7 +113,7 @@ class NameReader:
             scope = block = node.byte_range
         elif not marks.isdisjoint(_CONDITIONAL):
             block = node.byte_range
-            if scope and self._syntax.names.has_block_scopes:
+            if scope and self.syntax.names.has_block_scopes:
                 scope = block
         return Context(
             scope, block, outer.usage if "patterns" in marks else "", outer.is_annotation
@@ -132,7 +123,7 @@ class NameReader:
         name = text(node).lstrip("$") or "$"
         if name.startswith("@"):
             name = f"{SELF}.{name.lstrip('@')}"
-        is_constant = name[:1].isupper() and not self._syntax.statements.capitals_bind
+        is_constant = name[:1].isupper() and not self.syntax.statements.capitals_bind
         if context.usage == "globals":
             self._globals.add((name, context.scope))
         elif context.usage == "bindings" and (is_constant or name in _SELVES):
@@ -142,7 +133,7 @@ class NameReader:
         self._tokens.append(Token(name, node, "keys" not in marks, context))
 
     def _bind(self, name: str, node: Node, scope: Span) -> None:
-        names, spans = self._syntax.names, self.scopes.setdefault(name, [])
+        names, spans = self.syntax.names, self.scopes.setdefault(name, [])
         if (name, scope) in self._globals or any(end == scope[1] for _, end in spans[-1:]):
             return
         parameter = node.parent

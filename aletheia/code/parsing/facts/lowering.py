@@ -9,9 +9,11 @@ from functools import partial
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.dialect import MODIFIERS, Dialect
 from aletheia.code.parsing.facts import expressions, literals, statements
 from aletheia.code.parsing.facts.term import Term, Unread
+from aletheia.code.parsing.nodes import is_outside
 
 _BUILDERS: dict[str, statements.Builder] = {
     "alternatives": expressions.alternatives,
@@ -58,7 +60,7 @@ _PLAIN = ["bases", "block", "catch", "code", "members", "raises", "returns", "st
 _BUILDERS |= {kind: statements.plain(kind) for kind in _PLAIN}
 
 _LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
-_HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
+HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
 _HOLES = ("hole", "expansion", "name", "member")
 # A type is left out, so that annotations come and go freely, except where it is the point.
 _TYPE_FIELDS = frozenset({"type", "return_type", "returns"})
@@ -83,8 +85,13 @@ class Lowering:
         self._dialect = dialect
         self._source = source
 
-    def lower(self, root: Node, root_role: str = "code", *, is_lazy: bool = False) -> Term:
-        """If `is_lazy`, each function whose spelling is part of no fact is left `Unread`."""
+    def lower(
+        self, root: Node, root_role: str = "code", *, is_lazy: bool = False, within: Span = (0, 0)
+    ) -> Term:
+        """If `is_lazy`, each function whose spelling is part of no fact is left `Unread`.
+
+        Given some bytes `within` the root, what lies outside them is left out.
+        """
         roles, cursor = self._dialect.roles, root.walk()
         stack = [OpenNode(root, root_role, "", False)]
         has_node = cursor.goto_first_child()
@@ -96,7 +103,7 @@ class Lowering:
                     return term
                 _attach(stack[-1], term, finished.node, finished.field)
                 cursor.goto_parent()
-            elif node := cursor.node:
+            elif (node := cursor.node) and not (within[1] and is_outside(node, within)):
                 parent, field = stack[-1], cursor.field_name or ""
                 role = roles.get(node.type, "code") if node.is_named else "token"
                 if role in ("string", "strings") and node.start_byte in self._comment_starts:
@@ -172,7 +179,7 @@ def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:
 def _stands_alone(stack: list[OpenNode], field: str) -> bool:
     """Tell whether a function is a statement or a variable's value, outside any expression."""
     around = stack[:-1] if stack[-1].role == "assignment" and field == "value" else stack
-    return all(each.role in _HOLD_DECLARATIONS for each in around)
+    return all(each.role in HOLD_DECLARATIONS for each in around)
 
 
 def _keeps_types(stack: list[OpenNode], role: str) -> bool:
