@@ -250,7 +250,7 @@ class Project:
         limit: int | None = None,
         code: bool = False,
     ) -> Queue:
-        """List the statements that nobody has judged yet; `code` adds the blocks of code."""
+        """List the statements that nobody has judged yet; `code` adds code and headings."""
         from aletheia.instructions.judging.queue import queue
 
         with Workspace(self.root) as workspace:

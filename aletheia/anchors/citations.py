@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from aletheia.anchors import patterns
 from aletheia.anchors.anchor import Anchor
+from aletheia.anchors.kinds.contains import Contains
 from aletheia.anchors.kinds.mention import Mention
 from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.quote.taking import cited_lines
@@ -24,29 +26,53 @@ from aletheia.text.decoding import is_binary
 # Editors and code hosts also write `a.py:3:7` with a column, and `a.py#L3-L5`.
 _CITATION = re.compile(r"(.+?)(?::|#(?=L))L?(\d{1,9})(?::\d+)?(?:\s*[-–]\s*L?(\d{1,9}))?")
 _MOST_MENTIONS = 8
+# The forms of comment that a compiler, an interpreter or a linter obeys.
+_DIRECTIVE = re.compile(
+    r"""\#! | //[a-z]+(?::\w|$) | //(?:export|line)\b | //\ ?\+\w | ///\ *<reference
+    | (?://|/\*+|\#|--)\ *(?:
+        -\*- | \#cgo | @(?:ts-|jsx|flow|\w+-environment) | [a-z]+(?:[-_][a-z]+)*\ ?[:=]\ ?\S+$
+      | (?:eslint|biome|prettier|noqa|pylint|ruff|mypy|pyright|rubocop|shellcheck|pragma)\b
+    )""",
+    re.VERBOSE,
+)
 
 
-def cited_quotes(
+def cited_anchors(
     symbols: Symbols, root: str, claim: str, specs: Sequence[str], remarks: list[Note]
-) -> list[Quote]:
-    """Return the quotes for all these citations. Raises, with a remedy, if one is no good."""
+) -> list[Anchor]:
+    """Return the anchors for all these citations. Raises, with a remedy, if one is no good."""
+    directives: list[Anchor] = []
     spans: dict[str, list[tuple[int, int]]] = {}
     empty: list[str] = []
     for spec in specs:
         lines = _read(symbols, root, spec)
+        directives += (opening := _opening_directives(symbols, lines))
         if _lines_at(symbols.code(lines.path), lines).strip():
             spans.setdefault(lines.path, []).append((lines.start, lines.end))
-        else:
+        elif not opening:
             is_comment = bool(_lines_at(symbols.view.source(lines.path), lines).strip())
             comment = "only a comment, which can outlive the code that it describes"
             empty.append(f"{lines} is {comment if is_comment else 'blank'}")
     quotes = [quote for path in spans for quote in quotes_of(symbols, path, spans[path], claim)]
-    if specs and not quotes:
+    if specs and not quotes and not directives:
         fault = empty[0] if empty else f"{specs[0]} holds no statement"
         raise AletheiaError(f"{fault}; cite the code that proves the claim")
     remarks += [Note(f"{fault}, so it was not quoted") for fault in empty]
     remarks += _widenings(symbols, claim, spans)
-    return quotes
+    return [*quotes, *directives]
+
+
+def _opening_directives(symbols: Symbols, lines: Pointer) -> list[Contains]:
+    """Return an anchor for each directive before the cited code, as a quote keeps no comment."""
+    source, code = symbols.view.source(lines.path), symbols.code(lines.path)
+    written, as_code = (_lines_at(text, lines).split(b"\n") for text in (source, code))
+    anchors = []
+    for line, its_code in zip(written, as_code, strict=True):
+        if its_code.strip():
+            break
+        if _DIRECTIVE.match(comment := line.strip().decode(errors="replace")):
+            anchors.append(Contains(lines.path, pattern=rf"^\s*{patterns.escape(comment)}\s*$"))
+    return anchors
 
 
 def _widenings(symbols: Symbols, claim: str, spans: dict[str, list[tuple[int, int]]]) -> list[Note]:

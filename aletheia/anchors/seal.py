@@ -61,9 +61,10 @@ class Sealer:
         for spec in specs:
             for anchor in user_input.read(self._symbols, self._root, spec):
                 draft.add(anchor)
+        typed = list(draft.anchors)
         draft.add_quotes(self._root, cite)
         draft.require_holding()
-        draft.add_holders()
+        draft.add_holders(typed)
         if pin:
             draft.add_pins(self._named_files.of(claim, draft.anchors))
         draft.add_mentions()
@@ -137,8 +138,8 @@ class _Draft:
         return True
 
     def add_quotes(self, root: str, cited: Sequence[str]) -> None:
-        for quote in citations.cited_quotes(self._symbols, root, self._claim, cited, self.notes):
-            self.add(quote)
+        for anchor in citations.cited_anchors(self._symbols, root, self._claim, cited, self.notes):
+            self.add(anchor)
 
     def add_mentions(self) -> None:
         """Note the other declarations that a quoted claim names, so that their loss is a doubt."""
@@ -149,10 +150,10 @@ class _Draft:
     def _quotes(self) -> list[Quote]:
         return [anchor for anchor in self.anchors if isinstance(anchor, Quote)]
 
-    def add_holders(self) -> None:
+    def add_holders(self, typed: list[Anchor]) -> None:
         """Add a `symbol` for each declaration that holds evidence, so that it can travel."""
         given = list(self.anchors)
-        for anchor in given:
+        for anchor in typed:
             name = anchor.holder(self._symbols, given, self.notes)
             if name and self.add(Symbol(anchor.path, name)):
                 self.notes.append(

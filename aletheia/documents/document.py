@@ -102,6 +102,10 @@ class Document:
     globs: tuple[Excerpt, ...] = ()  # the files that a rule is for; these have no offsets
     imports: tuple[Excerpt, ...] = ()  # each `@path` in prose, without the `@`
 
+    @property
+    def always_applies(self) -> bool:
+        return str(self.front_matter.get("alwaysApply")).lower() == "true"
+
     @cached_property
     def agent_notes(self) -> set[int]:
         """The numbers of the lines that `init --agents` wrote."""

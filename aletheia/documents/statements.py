@@ -16,7 +16,7 @@ from difflib import SequenceMatcher
 
 from markdown_it import MarkdownIt
 
-from aletheia.documents.document import CODE, ITEM, PARAGRAPH, ROW, Document, Passage
+from aletheia.documents.document import CODE, HEADING, ITEM, PARAGRAPH, ROW, Document, Passage
 from aletheia.errors import AletheiaError
 
 _INLINE = MarkdownIt()
@@ -26,6 +26,9 @@ _MARKERS = re.compile(r"(?:>\s+)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
 _FENCED = re.compile(r"(?s)\s*(`{3,}|~{3,})[^\n]*\n(.*)\n\s*\1\s*")
 _LABEL = re.compile(r"[^\w`]*(?:[A-Za-z]+ ){0,2}[A-Za-z]+[*_]*:[*_]*")
 _ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
+# A heading can be false if it has code, or a number that is not its own, as that of "Step 2" is.
+_CHECKABLE = re.compile(r"`|\w/|\b\d")
+_NUMBERING = re.compile(r"^\W*(?:[A-Za-z]+ )?\d[\d.]*(?:[.:)]| [-–—])|^\d[\d.]* (?=[A-Z])")
 _COMMENT = r"<!--(?:(?!-->)[\s\S])*-->"
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -33,7 +36,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 @dataclass(frozen=True)
 class Statement:
-    """A paragraph, a list's item, a table's row or a block of code."""
+    """A paragraph, a list's item, a table's row, a block of code or a heading with a fact in it."""
 
     id: str
     document: Document
@@ -82,6 +85,8 @@ def _is_a_statement(document: Document, passage: Passage) -> bool:
     if passage.is_ignored or passage.line in document.agent_notes:
         return False
     text = _text_of(passage)
+    if passage.kind == HEADING:
+        return bool(_CHECKABLE.search(_NUMBERING.sub("", text)))
     says_nothing = _LABEL.fullmatch(text) or _ONLY_IMPORTS.fullmatch(text)
     has_words = bool(re.search(r"\w", text))
     return passage.kind in (PARAGRAPH, ITEM, ROW, CODE) and has_words and not says_nothing
@@ -122,6 +127,8 @@ def tidied(statement: Statement, correction: str) -> str:
         fenced = _FENCED.fullmatch(correction)
         return "\n".join((fenced[2] if fenced else correction).splitlines()).strip("\n")
     text = " ".join(correction.split())
+    if statement.passage.kind == HEADING:
+        return re.sub(r"^#+ ", "", text)
     if statement.passage.kind != ROW:
         return _MARKERS.sub("", text, count=1)
     if len(_cells(text)) != (count := len(_cells(statement.text))):

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import Document
@@ -36,15 +37,19 @@ _OFTEN_IGNORED = (
     *("GEMINI.md", ".cursorrules"),
 )
 _OFTEN_IGNORED_FOLDERS = (".serena/memories", "memory-bank", ".cursor/rules", ".claude/rules")
+# Of names with a bar between them, a client loads only the first that a folder has.
 _LOADED_BY = {
     "claude": "CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/",
-    "codex": "AGENTS.md AGENTS.override.md",
-    "copilot": "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md "
+    "codex": "AGENTS.override.md|AGENTS.md",
+    "copilot": "AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md .github/copilot-instructions.md "
     ".github/instructions/",
     "cursor": "AGENTS.md CLAUDE.md .cursorrules .cursor/rules/",
-    "gemini": "GEMINI.md AGENTS.md",
-    "opencode": "AGENTS.md CLAUDE.md",
+    "gemini": "GEMINI.md AGENTS.md",  # the second by the setting that `init` adds
+    "opencode": "AGENTS.md|CLAUDE.md",
 }
+_FOLLOW_IMPORTS = ("claude", "copilot", "gemini")
+# Clients load these only if their settings say so.
+ON_REQUEST = re.compile(r"\.mdc$|(?:^|/)(?:\.github/instructions|\.cursor/rules)/")
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _FROM_HIDDEN_FOLDER_ON = re.compile(r"(?:^|/)(?:\.[a-z].*|memory-bank(?:/.*)?)$")
 _LARGEST = MIB
@@ -121,27 +126,31 @@ class LoadedFiles:
 
     def __init__(self, workspace: Workspace, client: str) -> None:
         self._names = _LOADED_BY[client].split()
-        self._reader = _Reader(workspace)
+        self._reader = _Reader(workspace, _DEEPEST_IMPORT if client in _FOLLOW_IMPORTS else 0)
 
     def __contains__(self, path: object) -> bool:
-        for folder in ("", *folders_above(str(path))):
-            for name in self._names:
-                own = posixpath.join(folder, name)
-                if not own.endswith("/"):
-                    self._reader.read(own)  # for its imports, and for where a symlink leads
-                elif str(path).startswith(own):
-                    return True
+        for folder, name in product(("", *folders_above(str(path))), self._names):
+            if not name.endswith("/"):
+                # Each is read for its imports, and for where a symlink leads.
+                for choice in name.split("|"):
+                    if self._reader.read(posixpath.join(folder, choice)):
+                        break
+            elif str(path).startswith(posixpath.join(folder, name)):
+                rule = self._reader.read(str(path))
+                is_on_request = ON_REQUEST.search(str(path))
+                return bool(rule and (rule.globs or rule.always_applies or not is_on_request))
         return path in self._reader.documents
 
 
 class _Reader:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, deepest_import: int = _DEEPEST_IMPORT) -> None:
+        self._deepest_import = deepest_import
         self.documents: dict[str, Document] = {}
         self.notes: list[str] = []
         self._workspace = workspace
 
-    def read(self, path: str, importers: tuple[str, ...] = ()) -> None:
-        """Add the document at `path`, if there is one, and then those that it imports."""
+    def read(self, path: str, importers: tuple[str, ...] = ()) -> Document | None:
+        """Add and return the document at `path`, if there is one. Add those that it imports too."""
         from aletheia.documents.markdown import parse  # slow to load, and the hook seldom needs it
 
         try:
@@ -151,17 +160,18 @@ class _Reader:
                 through = f" through {', '.join(between)}" if between else ""
                 self.notes.append(f"{real} imports itself{through}; it was read once")
             if real in self.documents or not self._is_file(real):
-                return
+                return self.documents.get(real)
             document = self.documents[real] = parse(real, self._text(real))
         except Missing:
-            return
+            return None
         except Unreadable as error:
             self.notes.append(f"skipped, as {error}")
-            return
-        if len(importers) < _DEEPEST_IMPORT:
+            return None
+        if len(importers) < self._deepest_import:
             for imported in document.imports:
                 if target := self._imported_file(real, imported.text):
                     self.read(target, (*importers, real))
+        return document
 
     def _is_file(self, path: str) -> bool:
         return os.path.isabs(path) or self._workspace.tree.kind(path) == FILE

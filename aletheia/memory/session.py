@@ -12,13 +12,14 @@ from typing import Any
 from aletheia.anchors.check import Checker
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
-from aletheia.model import STALE, Memory, Verdict
+from aletheia.model import FALSE, STALE, TRUE, Memory, Verdict
 from aletheia.repo import records
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove, write_atomically
 from aletheia.repo.state import SERVED, SESSIONS, state_folder
 
 _KEPT_FOR = 14 * DAY
 _SENT = "sent:"
+_SENT_AS_TRUE = "true:"  # statements of documents, whose memories a second answer overwrites
 _OUT_OF_SIGHT = "out of sight"  # the agent may still believe it, but no longer has its words
 _LONGEST_SERVED = 512 * 1024
 
@@ -89,8 +90,13 @@ class Session:
 
     def tell(self, verdict: Verdict) -> None:
         self.set(_SENT + verdict.memory.file, _summary(verdict))
+        self.set(_SENT_AS_TRUE + verdict.memory.file, verdict.memory.judged == TRUE or None)
         if not verdict.stale and not verdict.memory.personal:
             self._served.append(verdict.id)
+
+    def is_refuted(self, memory: Memory) -> bool:
+        """Tell whether a statement that was sent as true has since been judged false."""
+        return memory.judged == FALSE and bool(self.get(_SENT_AS_TRUE + memory.file))
 
     def withdraw(self, file: str) -> None:
         self.set(_SENT + file, None)

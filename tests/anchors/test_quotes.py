@@ -300,6 +300,23 @@ def test_a_bad_citation_names_its_cause_and_saves_nothing(app, spec, cause):
     assert app.project.verify() == []
 
 
+@pytest.mark.parametrize(
+    ("path", "lines", "source"),
+    [
+        ("a.go", "2", "package a\n//go:embed old/*\nvar files embed.FS\n"),
+        ("a.go", "2-3", "package a\n//go:embed old/*\nvar files embed.FS\n"),
+        ("a.py", "1", "#!/usr/bin/env old\r\nx = 1\r\n"),
+        ("a.rb", "1", "# frozen_string_literal: old\nx = 1\n"),
+    ],
+)
+def test_a_cited_directive_is_watched(app, path, lines, source):
+    app.write(path, source)
+    saved = app.project.remember("It is built the old way", cite=[f"{path}:{lines}"])
+    assert not any("comment" in note for note in saved.notes)
+    app.write(path, source.replace("old", "new"))
+    assert app.project.get(saved.verdict.id).stale
+
+
 def test_a_comment_cited_beside_code_gets_a_note(app):
     saved = app.project.remember(CLAIM, cite=[f"{FILE}:11", f"{FILE}#L12-L15"])
     assert "only a comment" in saved.notes[0]

@@ -19,7 +19,7 @@ def test_any_text_is_refused_or_stays_inside_the_project_and_reads_back(kind, pi
     except AletheiaError:
         return
     assert ".." not in anchor.path.split("/")
-    assert anchor.kind == "absent" or not anchor.path.startswith("/")
+    assert anchor.is_glob or not anchor.path.startswith("/")
     assert parse(str(anchor)) == anchor
 
 

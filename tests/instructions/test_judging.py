@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from aletheia.instructions.finding import LoadedFiles
 from aletheia.instructions.judging.answers import Answer
+from aletheia.workspace import Workspace
 from tests.agent import Agent
 
 DOCUMENT = """\
@@ -23,6 +25,7 @@ Facts:
 python -m app
 ```
 """
+VAGUE = "Press `Backspace` to `register/remove` a `*Slice.ts`, as settings.json says of fooBar.\n"
 CORRECTION = "An upload gets 5 tries, by `MAX_TRIES`."
 
 
@@ -47,13 +50,15 @@ def kinds(repo):
 
 def test_the_queue_lists_statements_with_leads_and_needs_no_store(repo):
     repo.write("app/a.py", "def send_all(): ...\n")
-    repo.write("CLAUDE.md", DOCUMENT + "\n`send_all` calls `send_one`.\n")
+    repo.write(".claude/settings.json", '{"fooBar": 1}')
+    repo.write("CLAUDE.md", DOCUMENT + "\n`send_all` calls `send_one`.\n" + VAGUE)
     entries = repo.json("audit", "--queue", code=0)
     assert [entry["line"] for entry in entries] == [7, 8, 10, 16]
     assert entries[1]["text"] == "The `checksum` of a blob is its sum modulo 251."
     assert entries[3]["section"] == "Uploads"
     assert entries[3]["candidates"] == ["app/a.py:1", "not found: send_one"]
-    assert "2 of 5 statements" in repo.aletheia("audit", "--queue", "--code", "--limit=2").stdout
+    listed = repo.aletheia("audit", "--queue", "--code", "--limit=2")
+    assert "2 of 5 statements" in listed.stdout and "run `aletheia init` first" in listed.stderr
     assert not (repo.root / ".aletheia").exists()
 
 
@@ -208,6 +213,50 @@ def test_a_correction_takes_the_form_of_its_statement(app, old, correction, new)
     list(app.project.answer_all([Answer(entry.id, "false", "app/upload.py:3", (), correction)]))
     app.project.audit(fix=True)
     assert app.read("CLAUDE.md") == new
+
+
+def test_a_sent_statement_is_retracted_once_it_is_judged_false(app):
+    _, true, _ = judge(app, "README.md")
+    agent = Agent(app)
+    assert "modulo 251" in agent.ask("what is the checksum of a blob?")
+    answer(app, {"statement": true, "verdict": "false", "cite": ["app/upload.py:20"]})
+    assert f"{true} [stale: it has been judged false]" in agent.ask("go ahead")
+    assert "Retracted" not in agent.ask("what is the checksum of a blob?")
+
+
+def test_each_client_loads_its_own_files(repo):
+    rules = {".cursor/rules/manual.mdc": "A.", ".cursor/rules/go.mdc": "---\nglobs: *.go\n---\nA."}
+    files = {"AGENTS.md": "@more.md", "CLAUDE.md": "@more.md", "more.md": "A.", **rules}
+    for path, text in files.items():
+        repo.write(path, text)
+    with Workspace(str(repo.root)) as workspace:
+        for client, loaded in {
+            "claude": ["CLAUDE.md", "more.md"],
+            "opencode": ["AGENTS.md"],
+            "cursor": ["AGENTS.md", "CLAUDE.md", ".cursor/rules/go.mdc"],
+        }.items():
+            assert [path for path in files if path in LoadedFiles(workspace, client)] == loaded
+
+
+def test_a_heading_a_block_and_a_missing_file_are_judged_and_shown(app):
+    app.write("CLAUDE.md", "# Step 1: Go\n## 2. Parts (12 total)\n```\nsetup.py\napp\nlib\n```\n")
+    assert app.project.queue().entries == []
+    heading, block = [entry.id for entry in app.project.queue(code=True).entries]
+    false = {"verdict": "false", "anchors": ["missing:setup.py"]}
+    answer(
+        app,
+        {"statement": heading, "correction": "## 2. Parts", **false},
+        {"statement": block, "correction": "app\nlib", **false},
+    )
+    lines = app.aletheia("audit", code=1).stdout.splitlines()
+    assert lines[1].endswith("is false (see missing:setup.py)") and lines[3].endswith("lib")
+    assert lines[-1].endswith("--fix rewrites 2 statements")
+    app.project.audit(fix=True)
+    assert app.read("CLAUDE.md") == "# Step 1: Go\n## 2. Parts\n```\napp\nlib\n```\n"
+    agent = Agent(app)
+    agent.ask("go ahead")
+    assert "puts CLAUDE.md:4 in doubt" in agent.shell("touch app/setup.py")
+    assert kinds(app) == [("CLAUDE.md", 4, "doubt")]
 
 
 def test_init_ends_with_the_prompt_that_fits(repo):

@@ -23,6 +23,7 @@ KINDS = (
     "fact",
     "sites",
     "uses",
+    "missing",
 )
 
 

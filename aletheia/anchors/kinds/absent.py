@@ -42,7 +42,8 @@ class Absent(Anchor):
         view = evidence.view
         paths = globs.files_fitting(view, self.path)
         if not paths:
-            raise Broken(f"no file fits {self.path}")
+            reason = f"no file fits {self.path}"
+            raise Broken(reason, refusal=f"{reason}; to say that, write missing:{self.path}")
         try:
             self._search(evidence, paths)
         except Withheld:

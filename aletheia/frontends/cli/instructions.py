@@ -38,7 +38,7 @@ _MOST_IDS = 12
 @click.option("--strict", is_flag=True, help="Fail on statements in doubt too.")
 @click.option("--queue", is_flag=True, help="List the statements that no agent has judged yet.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="With --queue: the first N.")
-@click.option("--code", is_flag=True, help="With --queue: blocks of code too.")
+@click.option("--code", is_flag=True, help="With --queue: blocks of code and headings too.")
 @format_option
 @json_option
 def audit(
@@ -64,11 +64,11 @@ def audit(
     project = Project.around(start)
     if queue:
         waiting = project.queue(files, start=start, limit=limit, code=code)
+        _echo_notes(waiting.notes)
         if as_json:
             echo_json([entry_json(entry) for entry in waiting.entries])
         else:
             echo(queue_text(waiting))
-        _echo_notes(waiting.notes)
         return 0
     outcome = project.audit(files, start=start, fix=fix)
     if as_json:
@@ -99,6 +99,8 @@ def _echo_group(reports: list[StaleReference]) -> None:
             mending = " (rewritten)"
         indent = "" if report is reports[0] else "  "
         echo(indent + one_line(text + mending))
+        if report.fix and "\n" in report.fix:
+            echo(verdict_text.quoted(report.fix))
 
 
 def _subject(report: StaleReference) -> str:
@@ -116,10 +118,18 @@ def _summary(outcome: Audit, offers_fix: bool) -> str:
         counts.append(f"{plural(kinds[DOUBT], 'statement')} in doubt")
     summary = f"{', '.join(counts)} in {plural(files, 'file')}"
     if fixed := [report for report in reports if report.fixed]:
-        return f"{summary}; {len(fixed)} rewritten"
+        return f"{summary}; {_count_by_kind(fixed, reports)} rewritten"
     if offers_fix and (fixable := [report for report in reports if report.fix]):
-        return f"{summary}; --fix rewrites {len(fixable)}"
+        return f"{summary}; --fix rewrites {_count_by_kind(fixable, reports)}"
     return summary
+
+
+def _count_by_kind(some: list[StaleReference], reports: list[StaleReference]) -> str:
+    """Return how many of the reports these are, and of which kinds if there are several."""
+    if not any(report.kind in _TITLES for report in reports):
+        return str(len(some))
+    nouns = Counter("statement" if report.kind == REFUTED else "reference" for report in some)
+    return " and ".join(plural(count, noun) for noun, count in sorted(nouns.items()))
 
 
 def _tell_github(reports: list[StaleReference], summary: str, root: str, strict: bool) -> None:

@@ -45,7 +45,8 @@ _LARGEST_BATCH = 32 * MIB
     multiple=True,
     metavar="SPEC",
     help="Evidence: PATH:LINE, symbol:[PATH::]NAME, within:PATH::NAME::REGEX, body:PATH::NAME, "
-    "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH or file:PATH. "
+    "contains:PATH::REGEX, absent:GLOB::REGEX, sites:GLOB::REGEX, exists:PATH, missing:GLOB or "
+    "file:PATH. "
     "Repeatable.",
 )
 @when_option

@@ -200,14 +200,14 @@ class Tools:
         queue: Annotated[bool, Field(description="List CLAUDE.md's unjudged statements")] = False,
         files: Annotated[list[str] | None, Field(description="With queue: other documents")] = None,
         limit: Annotated[int, Field(ge=1, description="With queue")] = _MOST_QUEUED,
-        code: Annotated[bool, Field(description="With queue: code blocks")] = False,
+        code: Annotated[bool, Field(description="With queue: code, headings")] = False,
     ) -> str:
         """Check one memory, or all. review: true lists those to settle through remember, with
         their diffs. With an id, reseal: true confirms it, and pin: true anchors its values."""
         if queue or files:
             waiting = Project.around(self._start).queue(files or (), limit=limit, code=code)
             notes = [f"note: {one_line(note)}" for note in waiting.notes]
-            return "\n".join([queue_text(waiting), *notes])
+            return "\n".join([*notes, queue_text(waiting)])
         project = Project.open(self._start)
         if (reseal and not id) or ((pin or ttl) and not reseal):
             raise AletheiaError("reseal needs an id, and pin and ttl go with reseal")

@@ -362,7 +362,9 @@ class StoreContext:
             else:
                 gone[file] = "[stale: it was removed from the store]"
         for verdict in self._checked(Checker(self.workspace.view, seeks_edits=False), kept):
-            if verdict.freshness in (STALE, ABSENT):
+            if self.listener.is_refuted(verdict.memory):
+                gone[verdict.memory.file] = "[stale: it has been judged false]"
+            elif verdict.freshness in (STALE, ABSENT):
                 gone[verdict.memory.file] = labels(verdict, longest_reason=190)
             elif verdict.doubts and not self.listener.knows(verdict):
                 doubted.append(verdict)

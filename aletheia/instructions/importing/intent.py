@@ -71,7 +71,7 @@ def scopes_of(document: Document, kind: str, is_always_loaded: bool = False) -> 
     """Return the globs of the files for which a statement of this document is delivered."""
     home = home_of(document.path)
     all_of_home = f"{home}/**" if home else EVERYWHERE
-    if str(document.front_matter.get("alwaysApply")).lower() == "true":
+    if document.always_applies:
         return (all_of_home,)
     globs = [choice for glob in document.globs for choice in _choices(glob.text)]
     scopes = [_from_root(glob, home) or all_of_home for glob in globs if not glob.startswith("!")]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from aletheia.documents.document import Document
 from aletheia.instructions.finding import (
+    ON_REQUEST,
     home_of,
     is_ignored,
     is_instruction_file,
@@ -24,8 +25,6 @@ _README = re.compile(r"(?i)(?:^|/)readme(?:\.[\w-]+)*$")
 _PROCEDURE = re.compile(
     r"(?:^|/)(?:\.[\w-]+/(?:skills?|commands?|agents?|prompts|workflows)/|SKILL\.md$)"
 )
-# The client loads these only if their settings say so.
-_ON_REQUEST = re.compile(r"\.mdc$|(?:^|/)\.github/instructions/")
 _INDEX = "MEMORY.md"
 _LONGEST_SOURCE = 100
 
@@ -89,7 +88,7 @@ def _is_always_loaded(document: Document) -> bool:
     path, settings = document.path, document.front_matter
     if when := settings.get("trigger") or settings.get("inclusion"):  # Windsurf's key, and Kiro's
         return when in ("always_on", "always")
-    if document.globs or any(kind.search(path) for kind in (_NOTES, _PROCEDURE, _ON_REQUEST)):
+    if document.globs or any(kind.search(path) for kind in (_NOTES, _PROCEDURE, ON_REQUEST)):
         return False
     return is_instruction_file(path)
 

@@ -15,7 +15,7 @@ from aletheia.instructions.audit.fixing import editing
 from aletheia.instructions.audit.reports import DOUBT, REFUTED, Audit, StaleReference
 from aletheia.instructions.finding import judgements, read_documents
 from aletheia.instructions.judging.answers import memory_of, write
-from aletheia.memory.review import quoted_lines
+from aletheia.instructions.judging.queue import evidence_of
 from aletheia.model import FALSE, TRUE, Verdict
 from aletheia.repo.paths import folder_of
 from aletheia.store.writer import Writer
@@ -69,9 +69,9 @@ def _report(statement: Statement, verdict: Verdict) -> StaleReference:
     elif doubts:
         reason = f"was false, but its evidence changed, so judge it again ({memory.id}): {doubts}"
     else:
-        exact = [str(place) for place in quoted_lines(verdict)]
-        reason = f"is false (see {listed(exact, 3)})" if exact else "is false"
-        if fix := memory.body or None:
+        reason = f"is false (see {listed(evidence_of(verdict), 3)})"
+        fix = memory.body or None
+        if fix and "\n" not in fix:
             reason += f": {memory.claim}"
     return StaleReference(statement.file, statement.line, reference, reason, kind, memory.id, fix)
 
@@ -86,14 +86,14 @@ def _correct(workspace: Workspace, document: Document) -> list[StaleReference]:
     with writer.lock(), editing(os.path.join(workspace.root, document.path), document) as draft:
         for statement, verdict in reversed(mendable):  # so that the lines above keep their numbers
             draft.text = rewritten(draft.text, statement, tidied(statement, verdict.memory.body))
-        before = statements_in(document)
-        after = statements_in(parse(document.path, draft.text.replace("\r\n", "\n")))
-        if [each.passage.kind for each in before] != [each.passage.kind for each in after]:
+        after = parse(document.path, draft.text.replace("\r\n", "\n"))
+        if [each.kind for each in document.passages] != [each.kind for each in after.passages]:
             raise AletheiaError("a correction would change its structure; mend it by hand")
         # The memories go first: until the document has their statements, they do nothing.
-        refuted = {verdict.id: verdict.memory for _, verdict in mendable}
-        for old, new in zip(before, after, strict=True):
-            if memory := refuted.get(old.id):
+        refuted = {statement.passage: verdict.memory for statement, verdict in mendable}
+        old_passages = dict(zip(after.passages, document.passages, strict=True))
+        for new in statements_in(after):
+            if memory := refuted.get(old_passages[new.passage]):
                 heir = memory_of(new.id, folder_of(memory.file), new.text)
                 heir = replace(heir, anchors=memory.anchors, exact_names=memory.exact_names)
                 write(writer, replace(heir, statement_of=new.file, judged=TRUE))

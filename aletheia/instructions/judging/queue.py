@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import posixpath
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -13,14 +11,23 @@ from itertools import islice
 from aletheia.anchors.kinds import anchors_of
 from aletheia.code import names
 from aletheia.code.languages import is_code
+from aletheia.documents.document import CODE, HEADING
 from aletheia.documents.statements import Statement, statements_in
 from aletheia.errors import Unreadable
-from aletheia.instructions.audit.references import PROSE, Reference, references_in
+from aletheia.instructions.audit.references import LINK, PROSE, Reference, references_in
 from aletheia.instructions.audit.sentences import Sentence, is_placeholder
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample
-from aletheia.instructions.finding import home_of, judgements, read_documents
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex
+from aletheia.instructions.audit.written_names import name_of
+from aletheia.instructions.audit.written_paths import (
+    ending_of,
+    has_usual_ending,
+    possible_places,
+    written_path,
+)
+from aletheia.instructions.finding import judgements, read_documents
 from aletheia.memory.review import quoted_lines
 from aletheia.model import Verdict
+from aletheia.repo.paths import has_store
 from aletheia.store.memory_file import conflict_marker_line
 from aletheia.text.display import shorten
 from aletheia.workspace import Workspace
@@ -28,9 +35,6 @@ from aletheia.workspace import Workspace
 _MOST_CANDIDATES = 4
 _MOST_HOMES = 2  # a name that is in more files than this leads nowhere
 _LONGEST_CONTEXT = 50
-_PATH = re.compile(r"[\w.@/-]*(?:/[\w.-]*|\w\w\.[a-z]{1,5})")
-_NAME = re.compile(r"[A-Za-z_][\w.]*")
-_LIKE_CODE = re.compile(r"[a-z][A-Z]|\w_\w")
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Queue:
 def queue(
     workspace: Workspace, files: Sequence[str], start: str, limit: int | None, *, code: bool
 ) -> Queue:
-    """Return the queue for `files`, or for all that `audit` reads. `code` adds blocks of code."""
+    """Return the queue for `files`, or for all that `audit` reads. `code` adds the other kinds."""
     documents, notes = read_documents(workspace, files, start, judged_too=True)
     if not documents and not notes:
         notes.append("found no CLAUDE.md, AGENTS.md or the like; name a file")
@@ -73,8 +77,11 @@ def queue(
             notes.append(f"skipped {document.path}, as line {line} has a merge conflict; settle it")
         else:
             for statement in statements_in(document):
-                if statement.id not in judged and (code or not statement.is_code):
+                is_wanted = code or statement.passage.kind not in (CODE, HEADING)
+                if is_wanted and statement.id not in judged:
                     waiting.setdefault(statement.id, statement)
+    if waiting and not has_store(workspace.root):
+        notes.insert(0, "there is no store to keep answers in; run `aletheia init` first")
     today = WorkTreeIndex(workspace, {document.path: document.text for document in documents})
     verdicts = workspace.checker.verdicts([each for each in judged.values() if each.anchors])
     earlier = {verdict.memory.claim: verdict for verdict in verdicts if not verdict.statement}
@@ -102,39 +109,45 @@ def _entry(statement: Statement, today: WorkTreeIndex, earlier: dict[str, Verdic
 
 
 def _old_evidence(statement: Statement, earlier: dict[str, Verdict]) -> list[str]:
-    """Return where the evidence stands for the lost statement that is most like this one."""
-    for claim in get_close_matches(statement.text, earlier, n=1, cutoff=0.5):
-        verdict = earlier[claim]
-        exact = [str(place) for place in quoted_lines(verdict)]
-        return exact or [anchor.path for anchor in anchors_of(verdict.memory)]
-    return []
+    """Return the evidence for the lost statement that is most like this one."""
+    claims = get_close_matches(statement.text, earlier, n=1, cutoff=0.5)
+    return evidence_of(earlier[claims[0]]) if claims else []
 
 
-def _leads(reference: Reference, today: WorkTreeIndex) -> Iterator[str]:
-    """Yield where a path or a name is, or that it is nowhere."""
-    text = reference.text.removeprefix("./").rstrip("/")
-    is_path = bool(_PATH.fullmatch(reference.text))
-    is_marked = reference.fills_its_span and not text.islower()
-    is_name = _NAME.fullmatch(text) and (_LIKE_CODE.search(text) or is_marked)
-    if is_path:
-        for folder in (home_of(reference.file), ""):
-            if today.has(path := posixpath.join(folder, reference.folder, text)):
-                yield path
-                return
-        if today.has_ending(text):
-            files = [path for path in today.files if path.endswith(f"/{text}")]
-            yield from files if len(files) <= _MOST_HOMES else ()
-            return
-    if not is_path and not is_name:
-        return
-    if files := today.mentioning(text):
-        yield from _places_of(text, [path for path in files if not is_sample(path)], today)
-    elif reference.style != PROSE and not is_placeholder(text):
-        yield f"not found: {text}"
+def evidence_of(verdict: Verdict) -> list[str]:
+    """Return where the quotes stand today, and the anchors that were given beside them."""
+    places = [str(place) for place in quoted_lines(verdict)]
+    anchors = anchors_of(verdict.memory)
+    given = [each.heading for each in anchors if each.is_glob or each.pattern]
+    return places + given or [each.path if each.is_self_locating else str(each) for each in anchors]
+
+
+def _leads(reference: Reference, today: WorkTreeIndex) -> list[str]:
+    """Return where a path or a name is. Only what is surely one is said to be nowhere."""
+    is_marked = reference.style != PROSE and not is_placeholder(reference.text)
+    if written := written_path(reference):
+        places = possible_places(reference, written)
+        if present := [place for place in places if today.has(place)]:
+            return present[:1]
+        ending = ending_of(written)
+        if files := [path for path in today.files if path.endswith(ending)]:
+            namesakes = [path for path in files if path.endswith(f"/{ending}") and path[0] != "."]
+            return namesakes if len(namesakes) <= _MOST_HOMES else []
+        is_whole = reference.fills_its_span or reference.is_drawn or reference.style == LINK
+        is_a_path = has_usual_ending(written) or written.endswith("/")
+        if is_marked and is_whole and is_a_path and places and not today.has_ending(ending):
+            return [] if today.may_be_made(places[0], written) else [f"not found: {ending}"]
+    name = name_of(reference)
+    if name is None:
+        return []
+    text = ".".join([*name.qualifiers, name.leaf])
+    if today.mentioning(name.leaf):
+        return _places_of(text, today.own_code_with(text), today)
+    return [f"not found: {text}"] if is_marked and not name.is_plain else []
 
 
 def _places_of(name: str, files: list[str], today: WorkTreeIndex) -> list[str]:
-    """Return the name's declarations, or else the files that have it, if there are few."""
+    """Return the name's declarations, or else the source files that have it, if there are few."""
     declared = []
     for path in filter(is_code, files[:30]):
         try:
