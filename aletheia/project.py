@@ -11,13 +11,17 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.errors import AletheiaError, NoStore
+from aletheia.errors import AletheiaError
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
+from aletheia.memory.draft import Draft, as_list, draft_of
+from aletheia.memory.listing import Stats, listing, stats
 from aletheia.memory.recall import Recall, recall_from
 from aletheia.memory.session import Session
 from aletheia.memory.stores import Stores
-from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT
+from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, Memory, Saved, Verdict
 from aletheia.repo import paths
+from aletheia.store.absence import no_store, refuse_left_out
+from aletheia.store.writer import create_store
 from aletheia.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,21 +33,12 @@ if TYPE_CHECKING:
     from aletheia.instructions.importing import Import
     from aletheia.instructions.judging.answers import Answer
     from aletheia.instructions.judging.queue import Queue
-    from aletheia.memory.draft import Draft
-    from aletheia.memory.listing import Stats
     from aletheia.memory.overview import Overview
     from aletheia.memory.repair import Repair
     from aletheia.memory.review import Concern
-    from aletheia.model import Memory, Saved, Verdict
 
 
 Folder = str | os.PathLike[str]
-
-
-def _no_store(folder: str) -> NoStore:
-    from aletheia.store.absence import no_store
-
-    return no_store(folder)
 
 
 class Project:
@@ -57,7 +52,7 @@ class Project:
         """Open the nearest project with a store, from `start`, else ALETHEIA_DIR, else here."""
         folder = paths.start_folder(start)
         if (root := paths.find_root(folder)) is None:
-            raise _no_store(folder)
+            raise no_store(folder)
         return cls(root)
 
     @classmethod
@@ -74,8 +69,6 @@ class Project:
     @classmethod
     def init(cls, folder: Folder | None = None) -> Project:
         """Create the store in `folder`. Safe to repeat."""
-        from aletheia.store.writer import create_store
-
         project = cls(paths.start_folder(folder))
         create_store(project.root)
         return project
@@ -103,36 +96,13 @@ class Project:
         personal: bool = False,
     ) -> Saved:
         """Save one claim. Raises Conflict if it repeats or contradicts an active memory."""
-        from aletheia.memory.draft import Draft
-
-        draft = Draft(
-            claim,
-            anchors=anchors,
-            pin=pin,
-            body=body,
-            tags=tags,
-            ttl=ttl,
-            confidence=confidence,
-            supersedes=supersedes,
-            source=source,
-            local=local,
-            force=force,
-            cite=cite,
-            kind=kind,
-            scope=scope,
-            keep_body=keep_body,
-            shared=shared,
-            when=when,
-            personal=personal,
-        )
-        [outcome] = self.remember_all([draft])
+        [outcome] = self.remember_all([draft_of(locals())])
         if isinstance(outcome, AletheiaError):
             raise outcome
         return outcome
 
     def remember_all(self, drafts: Iterable[Draft]) -> Iterator[Saved | AletheiaError]:
         """Save each draft on its own as it is drawn, yielding what was saved or why not."""
-        from aletheia.memory.draft import as_list
         from aletheia.memory.remember import MemorySaver
 
         saver_for = cache(MemorySaver)
@@ -308,7 +278,6 @@ class Project:
     ) -> list[Saved]:
         """Say that memories are still true. If one cannot be, this raises and changes nothing."""
         from aletheia.memory.confirm import confirm
-        from aletheia.memory.draft import as_list
 
         with self._stores() as stores:
             return confirm(stores.grouped(as_list(ids)), as_list(cite), force=force, when=when)
@@ -330,8 +299,6 @@ class Project:
 
     def stats(self) -> Stats:
         """Count memories by verdict, anchor kind, tag, source and file."""
-        from aletheia.memory.listing import stats
-
         with self._workspace() as workspace:
             return stats(workspace)
 
@@ -360,10 +327,8 @@ class Project:
 
     def _workspace(self) -> Workspace:
         if not os.path.isdir(os.path.join(self.root, paths.MEMORIES)):
-            from aletheia.store.absence import refuse_left_out
-
             if not paths.has_store(self.root):
-                raise _no_store(self._start)
+                raise no_store(self._start)
             refuse_left_out(self.root)  # its cache may have stayed behind
         return Workspace(self.root)
 
@@ -377,8 +342,6 @@ class Project:
         path: str | None = None,
     ) -> list[Verdict]:
         """Check the memories of one state, kind, tag or place, by id, the personal last."""
-        from aletheia.memory.listing import listing
-
         with self._stores() as stores:
             listings = [listing(workspace, state, kind, tag, path) for workspace in stores.all()]
         return [verdict for verdicts in listings for verdict in verdicts]

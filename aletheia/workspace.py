@@ -15,7 +15,7 @@ from aletheia.store.carry_over import carry_over_state
 from aletheia.store.dependents import Dependents, DependentsTable
 from aletheia.store.personal import PersonalStore
 from aletheia.store.reader import Parsed, Store
-from aletheia.store.search import Search
+from aletheia.store.search.index import MemoryIndex
 
 
 class _State:
@@ -83,7 +83,7 @@ class Workspace:
         self.checker = Checker(self.view)
         self.symbols = self.checker.symbols
         self.store = (PersonalStore if personal else Store)(self.view, self.tree, state.memories)
-        self.search = Search(self.store)
+        self.search = MemoryIndex(self.store)
         self.dependents = Dependents(self.store, state.dependents)
 
     def current_store(self) -> Store:

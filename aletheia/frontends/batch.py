@@ -67,9 +67,8 @@ def run_batch(project: Project, items: Iterable[object], defaults: Draft) -> Ite
         elif key:
             yield from (_attempt(_settle, project, item) for item in run)
         else:
-            yield from _in_order(
-                project.remember_all, [_attempt(_draft, item, defaults) for item in run]
-            )
+            drafts = [_attempt(_draft, item, defaults) for item in run]
+            yield from _in_order(project.remember_all, drafts)
 
 
 def _leading_key(item: object) -> str:
@@ -119,4 +118,4 @@ def _settle(project: Project, item: dict[str, Any]) -> Confirmed | Memory:
         return project.forget(checked_keys(item, ["forget"])["forget"])
     given = checked_keys(item, ["confirm", "cite", "when", "force"])
     [saved] = project.confirm(given.pop("confirm"), **given)
-    return Confirmed(saved.verdict, saved.notes, saved.unexpected)
+    return Confirmed(**vars(saved))

@@ -14,8 +14,3 @@ def prompt_text(name: str, subject: str = "") -> str:
     """Return a job, which is kept to `subject` if that names some files or a topic."""
     text = (_FOLDER / f"{name}.md").read_text(encoding="utf-8")
     return f"{text}\nIf files or a topic follow, keep to them: {subject}\n" if subject else text
-
-
-def plugin_command(name: str) -> str:
-    """Return what plugin/commands/NAME.md must hold."""
-    return f"---\ndescription: {PURPOSES[name]}\n---\n\n{prompt_text(name, '$ARGUMENTS')}"

@@ -3,13 +3,14 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.memory import verdict_text
+from aletheia.memory.verdict_text import Paint
 from aletheia.model import ABSENT, MOVED, STALE, UNVERIFIABLE, VERIFIED, Memory, Saved, Verdict
 from aletheia.repo.git.log import Commit
 from aletheia.store import memory_file, yaml_header
@@ -18,8 +19,6 @@ from aletheia.text.display import error_line, one_line, plural, shorten
 _SHOWN_APART = ("id", "claim", "anchors", "exact_names", "claim_seal", "doubts", "baseline")
 
 _LONGEST_ECHO = 100
-
-Paint = Callable[[str], str]
 
 
 class Confirmed(Saved):

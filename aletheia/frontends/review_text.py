@@ -24,7 +24,7 @@ def concern_json(concern: Concern) -> dict[str, Any]:
     return keys | {"commit": render.commit_json(concern.commit)}
 
 
-def concern_text(concern: Concern, paint: render.Paint = str) -> str:
+def concern_text(concern: Concern, paint: verdict_text.Paint = str) -> str:
     """Return the memory, why it is in the queue, and its code then and now."""
     remarks = [_REMARKS[problem] for problem in concern.problems if problem in _REMARKS]
     lines = [verdict_text.line(concern.verdict, paint, brief=True)]
@@ -37,7 +37,7 @@ def concern_text(concern: Concern, paint: render.Paint = str) -> str:
 
 
 def queue_text(
-    concerns: Sequence[Concern], paint: render.Paint = str, most: int | None = None
+    concerns: Sequence[Concern], paint: verdict_text.Paint = str, most: int | None = None
 ) -> str:
     """Return the first `most` concerns, each with its command, and a count of them all."""
     entries = [f"{concern_text(each, paint)}\n  {_advice(each)}" for each in concerns[:most]]

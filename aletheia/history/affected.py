@@ -83,9 +83,7 @@ def report(workspace: Workspace, change: Change, *, spare_old_debt: bool = True)
     edits = memory_edits(change, workspace.store)
     active = {edit.memory.file: edit for edit in edits if edit.leaves_it_active}
     affected = impacts(change, change.affected(workspace), spare_old_debt=spare_old_debt)
-    listed = []
-    for impact in affected:
-        listed.append(replace(impact, edit=active.get(impact.verdict.memory.file)))
+    listed = [replace(each, edit=active.get(each.verdict.memory.file)) for each in affected]
     judged = {impact.verdict.memory.file for impact in affected}
     after, before = Checker(change.after), Checker(change.before)
     for edit in edits:

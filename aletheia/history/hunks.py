@@ -26,8 +26,9 @@ class FileVersion(NamedTuple):
     focus: Sequence[Pointer]
 
     @classmethod
-    def of(cls, view: View, path: str, focus: Sequence[Pointer]) -> FileVersion:
-        """Return the file as it stands in `view`."""
+    def of(cls, view: View, path: str, pointers: Sequence[Pointer]) -> FileVersion:
+        """Return the file as it stands in `view`, with those of the pointers that are in it."""
+        focus = [pointer for pointer in pointers if pointer.path == path]
         try:
             if is_binary(view.source(path)):
                 return cls(path, None, focus)

@@ -22,7 +22,7 @@ CONFIRMED = "confirmed"
 ACTIONS = (DELETED, ARCHIVED, SUPERSEDED, UNTRACKED, REWORDED, EDITED, RESTORED, ADDED, CONFIRMED)
 
 _BOOKKEEPING = {"file", "superseded_by"}
-_SET_BY_CONFIRMING = {"anchors", "updated", "expires", "claim_seal", "doubts", "exact_names"}
+SET_BY_CONFIRMING = {"anchors", "updated", "expires", "claim_seal", "doubts", "exact_names"}
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _edit(memory: Memory, earlier: Memory | None) -> MemoryEdit | None:
     if not edit.fields:
         return None
     keeps_its_evidence = len(memory.anchors) >= len(earlier.anchors)
-    if keeps_its_evidence and _SET_BY_CONFIRMING.issuperset(edit.fields):
+    if keeps_its_evidence and SET_BY_CONFIRMING.issuperset(edit.fields):
         return replace(edit, action=CONFIRMED)
     return edit
 

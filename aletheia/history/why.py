@@ -137,9 +137,8 @@ def _never_here(history: GitHistory, verdict: Verdict) -> Explanation:
         summary = f"its evidence lives on another branch: {listed(list(branches), most=3)}"
         return Explanation(verdict, Cause.BRANCH, summary, branches=branches)
     if history.head is None:
-        return Explanation(
-            verdict, Cause.NO_HISTORY, "this branch has no commit yet that could tell"
-        )
+        summary = "this branch has no commit yet that could tell"
+        return Explanation(verdict, Cause.NO_HISTORY, summary)
     if history.is_shallow:
         summary = "history is too shallow to tell when it broke; run `git fetch --unshallow`"
         return Explanation(verdict, Cause.SHALLOW, summary)
@@ -178,14 +177,9 @@ def _hunks(memory: Memory, before: Checker, after: Checker, strict: bool) -> str
             new += [*now.pointers, *anchor.suspects(after.symbols)]
     hunks: list[str] = []
     for path in dict.fromkeys(pointer.path for pointer in old + new):
-        if shown := focused_diff(_side(before, path, old), _side(after, path, new)):
+        sides = FileVersion.of(before.view, path, old), FileVersion.of(after.view, path, new)
+        if shown := focused_diff(*sides):
             hunks.append(shown)
         if len(hunks) == _MOST_FILES:
             break
     return "\n".join(hunks)
-
-
-def _side(checker: Checker, path: str, pointers: list[Pointer]) -> FileVersion:
-    return FileVersion.of(
-        checker.view, path, [pointer for pointer in pointers if pointer.path == path]
-    )

@@ -15,8 +15,8 @@ from aletheia.model import RULE, Memory
 from aletheia.repo import globs
 from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.repo.tree import FOLDER
-from aletheia.store.search import key
 from aletheia.store.search.index import Scored
+from aletheia.store.search.keys import key
 from aletheia.store.semantic import meaning
 from aletheia.workspace import Workspace
 
@@ -103,7 +103,7 @@ class Candidates:
         return meaning.matches(words, self._likeness)
 
 
-def keys_of_file(symbols: Symbols, path: str) -> set[str]:
+def _keys_of_file(symbols: Symbols, path: str) -> set[str]:
     """Return the keys of the memories anchored in a file, and of some that may have moved there."""
     return {key("path", path), *(key("name", each.name) for each in _outline(symbols, path))}
 
@@ -119,7 +119,7 @@ def _files_within(workspace: Workspace, path: str, lines: range | None) -> set[s
     """Return the files of the memories that are anchored in this file or folder, or rule it."""
     is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
     if is_file:
-        memories = workspace.search.with_keys(keys_of_file(workspace.symbols, path))
+        memories = workspace.search.with_keys(_keys_of_file(workspace.symbols, path))
     else:
         memories = workspace.store.active()
     is_many = not is_file and (workspace.tree.kind(path) == FOLDER or globs.has_wildcard(path))

@@ -14,6 +14,7 @@ from aletheia.anchors.seal import Sealed
 from aletheia.clock import parse_duration, timestamp
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.history.contested import contested
+from aletheia.history.memory_edits import SET_BY_CONFIRMING
 from aletheia.memory import sharing
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.draft import checked_cues
@@ -21,24 +22,14 @@ from aletheia.memory.renewal import Confirmer
 from aletheia.model import Memory, Note, Saved
 from aletheia.store import memory_file, reader
 from aletheia.store.personal import writer_for
-from aletheia.store.yaml_header import MalformedMemory
+from aletheia.store.yaml_header import HeaderChanges, MalformedMemory
 from aletheia.workspace import Workspace
 
-HeaderChanges = dict[str, str | Sequence[str]]  # header fields; an empty value removes its key
 _CONFLICT = re.compile(
     rb"^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?",
     re.DOTALL | re.MULTILINE,
 )
-_EVIDENCE = (
-    "anchors",
-    "baseline",
-    "claim_seal",
-    "doubts",
-    "exact_names",
-    "expires",
-    "overruled",
-    "updated",
-)
+_EVIDENCE = SET_BY_CONFIRMING | {"baseline", "overruled"}
 
 
 @dataclass(frozen=True)
@@ -106,9 +97,8 @@ def _plans(
             if cues and tuple(cues) != side.when:
                 plan.changes["when"] = cues
             if content:
-                plan.notes.append(
-                    Note(f"its merge conflict is settled; now `git add {memory.file}`")
-                )
+                note = Note(f"its merge conflict is settled; now `git add {memory.file}`")
+                plan.notes.append(note)
             plans[memory.id] = replace(plan, memory=memory, content=content)
         except AletheiaError as error:
             outcome = "nothing was changed" if len(memories) > 1 else "it is unchanged"
@@ -135,7 +125,7 @@ def _require_confirmable(workspace: Workspace, memory: Memory) -> None:
 
 
 def _plan(memory: Memory, sealed: Sealed, baseline: tuple[str, ...], life: float | None) -> Plan:
-    changes = confirmation(memory, sealed, life)
+    changes = _confirmation(memory, sealed, life)
     if baseline != memory.baseline:
         changes["baseline"] = baseline
     notes = list(sealed.notes)
@@ -154,9 +144,8 @@ def carry_out(workspace: Workspace, plans: list[Plan]) -> list[str]:
             if store.load(plan.memory.file) != plan.memory:
                 raise AletheiaError(f"another process has just changed {plan.memory.id}; try again")
             if plan.changes or plan.content:
-                writer.updated(
-                    plan.memory, plan.changes, plan.content
-                )  # fail before anything is written
+                # Fail before anything is written.
+                writer.updated(plan.memory, plan.changes, plan.content)
         for plan in plans:
             memory = writer.restore(plan.memory) if plan.memory.archived else plan.memory
             if plan.changes or plan.content:
@@ -175,7 +164,7 @@ def anchor_changes(memory: Memory, sealed: Sealed) -> HeaderChanges:
     return changes
 
 
-def confirmation(memory: Memory, sealed: Sealed, life: float | None = None) -> HeaderChanges:
+def _confirmation(memory: Memory, sealed: Sealed, life: float | None = None) -> HeaderChanges:
     """Return the header fields that say that the claim holds on these anchors; maybe none."""
     changes = anchor_changes(memory, sealed) | _renewal(memory, sealed, life)
     if is_reworded(memory) or ("anchors" in changes and not memory.claim_seal):

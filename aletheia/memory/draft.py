@@ -1,6 +1,6 @@
 """A memory that somebody asks to save, before any of it is trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -38,6 +38,12 @@ class Draft:
     shared: bool = False
     when: Sequence[str] = ()
     personal: bool = False
+
+
+def draft_of(arguments: Mapping[str, Any]) -> Draft:
+    """Return the draft that a call's arguments describe, passing over None and other names."""
+    given = [field.name for field in fields(Draft) if arguments.get(field.name) is not None]
+    return Draft(**{name: arguments[name] for name in given})
 
 
 def checked(draft: Draft) -> Draft:

@@ -47,9 +47,8 @@ def recall_from(sessions: dict[Workspace, Session], question: Question) -> Recal
     verdicts = _in_turns([_checked(each, found[each], sessions[each]) for each in found])
     answer = _chosen(verdicts, question, list(sessions.values()))
     dealt_with = len(answer.hits) + len(answer.hidden_stale) + answer.already_sent + answer.needless
-    answer = replace(
-        answer, omitted=max(0, sum(each.count for each in found.values()) - dealt_with)
-    )
+    omitted = sum(each.count for each in found.values()) - dealt_with
+    answer = replace(answer, omitted=max(0, omitted))
     if question.closest and not any(each.matches for each in found.values()) and not answer.hits:
         closest = _in_turns([_checked(each, found[each].closest(), None) for each in found])
         answer = _with_closest(answer, closest, question)

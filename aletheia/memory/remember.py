@@ -34,6 +34,7 @@ from aletheia.model import (
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.personal import writer_for
+from aletheia.store.yaml_header import HeaderChanges
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
 from aletheia.workspace import Workspace
@@ -164,7 +165,7 @@ class MemorySaver:
     def _write(self, memory: Memory, replaced: list[Memory]) -> None:
         header = header_of(memory)
         # It names no successor and no time, so that two branches that do this agree.
-        retirement = {"status": SUPERSEDED}
+        retirement: HeaderChanges = {"status": SUPERSEDED}
         rewritten = [old for old in replaced if self._writer.may_change(old.file)]
         for old in rewritten:
             self._writer.updated(old, retirement)  # fail before anything is written

@@ -23,10 +23,6 @@ from aletheia.model import CODE, FACT, STALE, AnchorState, Memory, Note
 from aletheia.workspace import Workspace
 
 
-def overruled(objection: str) -> Note:
-    return Note(f"forced, although {objection}")
-
-
 class Confirmer:
     """Retakes any number of memories, and shares what it reads of history between them."""
 
@@ -67,9 +63,7 @@ class Confirmer:
 
     def follow(self, memory: Memory, moves: Relocation) -> Sealed:
         """Return the anchors at their new places, for a claim that nobody has vouched for."""
-        evidence = Evidence(
-            self._workspace.symbols, replace(memory, exact_names=True), moves.anchors
-        )
+        evidence = self._on_anchors(memory, moves.anchors)
         # Resealing would accept any content for a `body` or `file` anchor, so they are tried first.
         if failure := first_failure(evidence):
             raise AletheiaError(failure.reason)
@@ -78,6 +72,10 @@ class Confirmer:
             self._read_claim(memory, sealed, [], force=False)
         self._refuse_leaks(memory, sealed, force=False)
         return sealed
+
+    def _on_anchors(self, memory: Memory, anchors: list[Anchor]) -> Evidence:
+        """Return its evidence with anchors from today's code, whose names are never abbreviated."""
+        return Evidence(self._workspace.symbols, replace(memory, exact_names=True), anchors)
 
     def _resealed(self, evidence: Evidence, *, confirm: bool) -> Sealed:
         """Do as `Sealer.reseal`, but leave a rule's `absent` anchors to its baseline."""
@@ -125,12 +123,9 @@ class Confirmer:
             return evidence
         for old, new in (*moves.files.items(), *moves.places.items()):
             if old != new:
-                notes.append(
-                    Note(
-                        f"followed {old!s} to {new!s}; supersede the claim if it names the old one"
-                    )
-                )
-        return Evidence(self._workspace.symbols, replace(memory, exact_names=True), moves.anchors)
+                advice = "supersede the claim if it names the old one"
+                notes.append(Note(f"followed {old!s} to {new!s}; {advice}"))
+        return self._on_anchors(memory, moves.anchors)
 
     @cached_property
     def successors(self) -> Successors:
@@ -164,14 +159,12 @@ class Confirmer:
 
     def _read_claim(self, memory: Memory, sealed: Sealed, notes: list[Note], force: bool) -> Sealed:
         """Return the anchors with the claim's pins. Raises if the code contradicts the claim."""
-        renewed = Evidence(
-            self._workspace.symbols, replace(memory, exact_names=True), sealed.anchors
-        )
+        renewed = self._on_anchors(memory, sealed.anchors)
         pinned = self._sealer.reseal(renewed, pin=True)
         objections = [doubt for doubt in pinned.doubts if doubt not in memory.overruled]
         if objections and not force:
             raise AletheiaError(f"{'; '.join(objections)}. {_remedy(memory)}")
-        notes += map(overruled, objections)
+        notes += [Note(f"forced, although {objection}") for objection in objections]
         return pinned
 
 

@@ -70,9 +70,9 @@ class _Repairer:
         names = {old.name: new.name for old, new in moves.places.items() if old.name != new.name}
         changes = "; ".join(f"{old} → {new}" for old, new in (names | paths).items())
         repair = Repair(verdict, f"found again: {changes}", sealed.texts, "\n".join(moves.diffs))
-        if names_the_old(memory.claim, paths, names):
+        if _names_the_old(memory.claim, paths, names):
             advice = "the claim names what has changed, so check this wording and run it"
-            command = superseding_command(workspace.checker, memory, sealed, paths, names)
+            command = _superseding_command(workspace.checker, memory, sealed, paths, names)
             return replace(repair, summary=f"{repair.summary}; {advice}", command=command)
         if self._apply:
             self._write(memory, sealed, is_edited=moves.is_edited)
@@ -102,7 +102,7 @@ def _nothing_to_find(verdict: Verdict) -> str | None:
     return "it holds, so there is nothing to repair"
 
 
-def names_the_old(claim: str, paths: dict[str, str], names: dict[str, str]) -> bool:
+def _names_the_old(claim: str, paths: dict[str, str], names: dict[str, str]) -> bool:
     """Tell whether the claim has a path, or a part of a name, that these renames do away with."""
     for old, new in names.items():
         lost_parts = set(old.split(".")) - set(new.split("."))
@@ -111,7 +111,7 @@ def names_the_old(claim: str, paths: dict[str, str], names: dict[str, str]) -> b
     return any(names_old_place(claim, old, new) for old, new in paths.items())
 
 
-def superseding_command(
+def _superseding_command(
     checker: Checker, memory: Memory, sealed: Sealed, paths: dict[str, str], names: dict[str, str]
 ) -> str:
     """Return the whole command that saves the memory again, in new words and on these anchors."""
@@ -133,10 +133,8 @@ def _evidence_options(evidence: Evidence, old_paths: dict[str, str]) -> list[str
         elif anchor.is_self_locating or (is_only_a_path and anchor.path in old_paths):
             continue  # saving derives it from the new claim, if that still calls for it
         else:
-            words += [
-                "--anchor",
-                str(replace(anchor, seal="") if anchor.locates_others else anchor),
-            ]
+            typed = replace(anchor, seal="") if anchor.locates_others else anchor
+            words += ["--anchor", str(typed)]
     if any(anchor.is_pin and anchor.is_self_locating for anchor in evidence.anchors):
         words.append("--pin")
     return words

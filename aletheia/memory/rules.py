@@ -12,17 +12,11 @@ from aletheia.model import EVERYWHERE, FACT, RULE, Memory, Note, Violation
 from aletheia.repo import globs
 from aletheia.repo.paths import folders_above
 from aletheia.repo.view import View
-from aletheia.store.search import key
+from aletheia.store.search.keys import key
 from aletheia.text.display import listed, plural
 from aletheia.workspace import Workspace
 
 _MOST_EXCUSED = 5_000
-
-
-def _excusing(violations: tuple[Violation, ...]) -> Note:
-    count = plural(len(violations), "violation")
-    places = listed([str(violation) for violation in violations])
-    return Note(f"its baseline excuses {count} ({places}); only a new one fails")
 
 
 def checked_scopes(
@@ -81,7 +75,8 @@ def take_baseline(view: View, bans: Sequence[Anchor], notes: list[Note]) -> tupl
             f"{_MOST_EXCUSED:,}; narrow the glob or the pattern"
         )
     if excused:
-        notes.append(_excusing(tuple(excused)))
+        count, places = plural(len(excused), "violation"), listed(list(map(str, excused)))
+        notes.append(Note(f"its baseline excuses {count} ({places}); only a new one fails"))
     return baseline.entries(excused)
 
 
@@ -95,8 +90,9 @@ def rules_for_file(workspace: Workspace, path: str) -> list[Memory]:
     that does. The file need not exist yet, and no anchor is checked."""
     folders = ["", *folders_above(path), path]
     candidates = workspace.search.with_keys(key("under", folder) for folder in folders)
-    every_glob = sorted({glob for memory in candidates for glob in globs_of(memory)})
-    fitting = set(globs_fitting(every_glob, path))
+    every_glob = {glob for memory in candidates for glob in globs_of(memory)}
+    whole = f"{path}/**"
+    fitting = {glob for glob in every_glob if glob.lstrip("/") == whole or _fits_any(glob, [path])}
     return [memory for memory in candidates if not fitting.isdisjoint(globs_of(memory))]
 
 
@@ -113,12 +109,6 @@ def rules_for_folder(workspace: Workspace, folder: str) -> list[Memory]:
 
 def globs_of(memory: Memory) -> list[str]:
     return reach_of(memory.scopes, [] if memory.kind == FACT else anchors_of(memory))
-
-
-def globs_fitting(every_glob: list[str], path: str) -> list[str]:
-    """Return the globs that fit the path, or all that is in it."""
-    whole = f"{path}/**"
-    return [glob for glob in every_glob if glob.lstrip("/") == whole or _fits_any(glob, [path])]
 
 
 def _fits_any(glob: str, paths: list[str]) -> bool:

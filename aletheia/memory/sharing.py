@@ -27,7 +27,7 @@ def is_local(
         return True
     if draft.local:
         cause, remedy = "", "drop --local"
-    elif path := private_source(view, anchors):
+    elif path := _private_source(view, anchors):
         cause, remedy = _is_private(path), "cite a file that git shares"
         if draft.shared:
             raise AletheiaError(f"it cannot be shared, because {cause}; {remedy}")
@@ -43,7 +43,7 @@ def is_local(
         )
     if cause:
         notes.append(
-            Note(f"it is local and stays out of git, because {f'{cause}; to share it, {remedy}'}")
+            Note(f"it is local and stays out of git, because {cause}; to share it, {remedy}")
         )
     return True
 
@@ -57,7 +57,7 @@ def refuse_project_code(anchors: Sequence[str], cite: Sequence[str], pin: bool) 
         )
 
 
-def private_source(view: View, anchors: Sequence[Anchor]) -> str:
+def _private_source(view: View, anchors: Sequence[Anchor]) -> str:
     """Return a private file of which these anchors keep more than the name, if there is one."""
     keeping = [each for each in anchors if not (each.is_glob or isinstance(each, Exists))]
     return min(view.private_paths(path for each in keeping for path in each.paths), default="")
@@ -65,7 +65,7 @@ def private_source(view: View, anchors: Sequence[Anchor]) -> str:
 
 def refuse_private_source(view: View, anchors: Sequence[Anchor]) -> None:
     """Raise unless these anchors may be written to a shared memory."""
-    if path := private_source(view, anchors):
+    if path := _private_source(view, anchors):
         raise AletheiaError(
             f"the memory is shared, but {_is_private(path)}; cite a file that git shares, or "
             "forget the memory and save it again, which makes it local"

@@ -1,7 +1,7 @@
 """Reading, writing and editing a memory file: a YAML header between `---` lines, then a body."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from aletheia.anchors.anchor import MAX_ANCHORS
@@ -11,7 +11,7 @@ from aletheia.errors import AletheiaError
 from aletheia.model import ACTIVE, FACT, MEMORY_KINDS, SUPERSEDED, Memory
 from aletheia.repo.paths import normalise
 from aletheia.store import yaml_header
-from aletheia.store.yaml_header import Bare, MalformedMemory
+from aletheia.store.yaml_header import Bare, HeaderChanges, MalformedMemory
 from aletheia.text.decoding import WrongEncoding, decode_memory, is_utf16
 
 MAX_CLAIM_CHARACTERS = 2_000
@@ -151,7 +151,7 @@ def render(header: Mapping[str, object], body: str) -> str:
     return "".join(lines)
 
 
-def edit(raw: bytes, changes: Mapping[str, str | Sequence[str]]) -> bytes | None:
+def edit(raw: bytes, changes: HeaderChanges) -> bytes | None:
     """Return the file with these fields set, keeping unknown keys, comments and the body.
 
     The result is read back, and is None if anything else in it would change its meaning.

@@ -1,7 +1,7 @@
 """Changing the store. Every write is atomic, and made while holding `lock`."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from aletheia.repo.state import can_write_in, clone_folder
 from aletheia.store import memory_file
 from aletheia.store.absence import refuse_left_out
 from aletheia.store.retirement import file_before_archiving
-from aletheia.store.yaml_header import MalformedMemory
+from aletheia.store.yaml_header import HeaderChanges, MalformedMemory
 
 FORGOTTEN = "forgotten"  # the key that records a second decision to archive a memory
 _IGNORED = ("cache/", "local/", ".*.tmp")
@@ -89,12 +89,7 @@ class Writer:
     def create(self, file: str, header: Mapping[str, object], body: str) -> None:
         self._write(file, memory_file.render(header, body).encode())
 
-    def update(
-        self,
-        memory: Memory,
-        changes: Mapping[str, str | Sequence[str]],
-        content: bytes | None = None,
-    ) -> None:
+    def update(self, memory: Memory, changes: HeaderChanges, content: bytes | None = None) -> None:
         """Set header fields, keeping unknown keys, comments, line ends and the body.
 
         They are set in `content`, if that is to stand in for the file's own.
@@ -102,10 +97,7 @@ class Writer:
         self._write(memory.file, self.updated(memory, changes, content))
 
     def updated(
-        self,
-        memory: Memory,
-        changes: Mapping[str, str | Sequence[str]],
-        content: bytes | None = None,
+        self, memory: Memory, changes: HeaderChanges, content: bytes | None = None
     ) -> bytes:
         """Return what `update` would write, or raise if that cannot be done safely."""
         if memory.error and not content:

@@ -7,7 +7,7 @@ An edit replaces only the text of the values that change, so comments and layout
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import yaml
@@ -22,6 +22,7 @@ _OWN_LINE = re.compile(rf"(?:([a-z_]{{1,40}}):|  -)(?: ({_STRING}|true|[0-9](?:\
 _DEEPEST = 20
 _MOST_VALUES = 20_000  # aliases can make a short header stand for billions
 
+HeaderChanges = dict[str, str | Sequence[str]]  # by field; an empty value removes its key
 _Splice = tuple[int, int, str]  # replace from this offset to that one with the text
 
 
@@ -164,7 +165,7 @@ class _NodeValues:
         return fields
 
 
-def update(header: str, changes: Mapping[str, str | Sequence[str]]) -> str:
+def update(header: str, changes: HeaderChanges) -> str:
     """Return a valid `header` with these fields set, or removed if empty, and all else kept."""
     root = _compose(header)
     assert root is not None

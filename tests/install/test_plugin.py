@@ -8,7 +8,7 @@ import click
 
 from aletheia import __version__
 from aletheia.frontends.cli import aletheia as cli
-from aletheia.frontends.prompts import PURPOSES, plugin_command
+from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.install.parts import HOOKS, SERVERS
 
 TOP = Path(__file__).parents[2]
@@ -28,7 +28,10 @@ def test_it_has_the_listed_name_and_the_packages_version():
 
 def test_its_commands_are_the_prompts():
     written = {file.stem: file.read_text("utf-8") for file in (PLUGIN / "commands").iterdir()}
-    assert written == {name: plugin_command(name) for name in PURPOSES}
+    assert written == {
+        name: f"---\ndescription: {purpose}\n---\n\n{prompt_text(name, '$ARGUMENTS')}"
+        for name, purpose in PURPOSES.items()
+    }
 
 
 def test_it_teaches_commands_and_flags_that_exist():

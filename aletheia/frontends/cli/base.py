@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from aletheia.repo.paths import start_folder
-from aletheia.store import personal
 from aletheia.text.display import one_line, redacted_data
 
 _COLOURS = {
@@ -72,6 +71,12 @@ def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None
     return decorate
 
 
+def count_option(name: str, least: int, default: int, help: str) -> Callable[[Any], Any]:
+    """Return an option that takes a whole number, and shows its default."""
+    numbers = click.IntRange(least)
+    return click.option(name, type=numbers, default=default, show_default=True, help=help)
+
+
 def is_folder_named() -> bool:
     """Tell whether the user chose the folder to start from, by --dir or ALETHEIA_DIR."""
     context = click.get_current_context()
@@ -102,9 +107,9 @@ def echo_json(data: object) -> None:
     click.echo(re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", text))
 
 
-def warn_of_personal_folders() -> None:
-    for trouble in personal.troubles():
-        click.echo(f"note: {one_line(trouble)}", err=True)
+def echo_notes(notes: list[str]) -> None:
+    for note in notes:
+        click.echo(f"note: {one_line(note)}", err=True)
 
 
 def progress_line() -> Callable[[int, int], None] | None:

@@ -11,6 +11,7 @@ from aletheia.frontends.cli.base import (
     command,
     echo,
     echo_json,
+    echo_notes,
     format_option,
     json_option,
     paint,
@@ -64,7 +65,7 @@ def audit(
     project = Project.around(start)
     if queue:
         waiting = project.queue(files, start=start, limit=limit, code=code)
-        _echo_notes(waiting.notes)
+        echo_notes(waiting.notes)
         if as_json:
             echo_json([entry_json(entry) for entry in waiting.entries])
         else:
@@ -77,16 +78,11 @@ def audit(
         for group in outcome.groups():
             _echo_group(group)
         echo(_summary(outcome, offers_fix=not fix))
-    _echo_notes(outcome.notes)
+    echo_notes(outcome.notes)
     remaining = [report for report in outcome.reports if not report.fixed]
     if style == "github":
         _tell_github(remaining, _summary(outcome, offers_fix=not fix), project.root, strict)
     return int(any(report.fails(strict) for report in remaining))
-
-
-def _echo_notes(notes: list[str]) -> None:
-    for note in notes:
-        click.echo(f"note: {one_line(note)}", err=True)
 
 
 def _echo_group(reports: list[StaleReference]) -> None:
@@ -154,8 +150,7 @@ def import_files(start: str, files: tuple[str, ...], apply: bool, as_json: bool)
     """Turn a memory bank, or the notes that you name, into memories."""
     project = Project.open(start) if apply else Project.around(start)
     outcome = project.import_files(files, start=start, apply=apply)
-    for note in outcome.notes:
-        click.echo(f"note: {one_line(note)}", err=True)
+    echo_notes(outcome.notes)
     if as_json:
         echo_json([_as_json(statement) for statement in outcome.statements])
         return

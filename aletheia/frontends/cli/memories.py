@@ -8,18 +8,20 @@ from aletheia.codemap import MAP_BUDGET
 from aletheia.frontends import render
 from aletheia.frontends.cli.base import (
     command,
+    count_option,
     echo,
     echo_json,
+    echo_notes,
     json_option,
     paint,
     progress_line,
-    warn_of_personal_folders,
 )
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.recall import CLOSEST_HEADING, Recall
 from aletheia.memory.verdict_text import line
 from aletheia.model import Verdict
 from aletheia.project import Project
+from aletheia.store import personal
 from aletheia.text.display import one_line
 
 _MOST_NAMED = 10
@@ -27,20 +29,8 @@ _MOST_NAMED = 10
 
 @command(example='aletheia recall "how are uploads retried"\naletheia recall --path app/ --stale')
 @click.argument("query", nargs=-1)
-@click.option(
-    "--budget",
-    type=click.IntRange(0),
-    default=DEFAULT_BUDGET,
-    show_default=True,
-    help="The most tokens to print.",
-)
-@click.option(
-    "--limit",
-    type=click.IntRange(1),
-    default=DEFAULT_LIMIT,
-    show_default=True,
-    help="The most memories to print.",
-)
+@count_option("--budget", 0, DEFAULT_BUDGET, "The most tokens to print.")
+@count_option("--limit", 1, DEFAULT_LIMIT, "The most memories to print.")
 @click.option("--full", is_flag=True, help="Add the bodies.")
 @click.option("--stale", is_flag=True, help="Show what no longer holds too.")
 @click.option("--tag", metavar="TAG", help="Only memories with this tag.")
@@ -50,7 +40,7 @@ _MOST_NAMED = 10
 def recall(start: str, query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find memories that still hold, with today's lines."""
     answer = Project.around(start).recall(" ".join(query), **options)
-    warn_of_personal_folders()
+    echo_notes(personal.troubles())
     if as_json:
         echo_json(_recall_json(answer, with_bodies=options["full"]))
     elif answer.text:
@@ -116,13 +106,7 @@ def stats(start: str, as_json: bool) -> None:
 
 @command(name="map", example='aletheia map "retrying failed uploads"\naletheia map --budget 300')
 @click.argument("topic", nargs=-1)
-@click.option(
-    "--budget",
-    type=click.IntRange(0),
-    default=MAP_BUDGET,
-    show_default=True,
-    help="The most tokens to print.",
-)
+@count_option("--budget", 0, MAP_BUDGET, "The most tokens to print.")
 @json_option
 def map_command(start: str, topic: tuple[str, ...], budget: int, as_json: bool) -> None:
     """List the files and declarations that matter most to a topic."""

@@ -10,12 +10,13 @@ from aletheia.clock import timestamp
 from aletheia.frontends import render, review_text
 from aletheia.frontends.cli.base import (
     command,
+    count_option,
     echo,
     echo_json,
+    echo_notes,
     json_option,
     paint,
     verbose_option,
-    warn_of_personal_folders,
     when_option,
 )
 from aletheia.frontends.cli.interactive_review import InteractiveReview
@@ -25,6 +26,7 @@ from aletheia.memory.listing import STATES
 from aletheia.memory.repair import Repair
 from aletheia.model import ACTIVE, MEMORY_KINDS
 from aletheia.project import Project
+from aletheia.store import personal
 from aletheia.text.display import defused, one_line, plural
 
 
@@ -58,17 +60,9 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
 @when_option
 @verbose_option
 @json_option
-def confirm(
-    start: str,
-    ids: tuple[str, ...],
-    cite: tuple[str, ...],
-    force: bool,
-    when: tuple[str, ...],
-    verbose: bool,
-    as_json: bool,
-) -> None:
+def confirm(start: str, verbose: bool, as_json: bool, **options: Any) -> None:
     """Say that memories are still true, and renew their evidence."""
-    confirmed = Project.around(start).confirm(ids, cite=cite, force=force, when=when)
+    confirmed = Project.around(start).confirm(**options)
     if as_json:
         echo_json([render.saved_json(saved) for saved in confirmed])
     else:
@@ -90,7 +84,7 @@ def confirm(
 def list_memories(start: str, as_json: bool, **filters: Any) -> None:
     """List the memories, each with its verdict."""
     verdicts = Project.around(start).list(**filters)
-    warn_of_personal_folders()
+    echo_notes(personal.troubles())
     if as_json:
         echo_json([render.listed_json(verdict) for verdict in verdicts])
     else:
@@ -149,13 +143,7 @@ def _repair_lines(proposal: Repair) -> list[str]:
 
 
 @command(example="aletheia lethe\naletheia lethe --days 90 --apply")
-@click.option(
-    "--days",
-    type=click.IntRange(min=0),
-    default=30,
-    show_default=True,
-    help="How long a memory may stay stale.",
-)
+@count_option("--days", 0, 30, "How long a memory may stay stale.")
 @click.option("--apply", is_flag=True, help="Move them to the archive.")
 @json_option
 def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
@@ -180,8 +168,6 @@ def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
 
 
 def _fate_json(fate: Fate) -> dict[str, object]:
-    return render.verdict_json(fate.verdict) | {
-        "reason": fate.reason,
-        "since": None if fate.since is None else timestamp(fate.since),
-        "archived": fate.archived,
-    }
+    since = None if fate.since is None else timestamp(fate.since)
+    keys = {"reason": fate.reason, "since": since, "archived": fate.archived}
+    return render.verdict_json(fate.verdict) | keys

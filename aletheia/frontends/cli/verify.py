@@ -1,10 +1,8 @@
 """The `verify` command, for all memories, for one, or for those that a change affects."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -32,38 +30,6 @@ from aletheia.store.absence import StoreLeftOut, refuse_left_out
 from aletheia.text.display import one_line
 
 _Row = tuple[str, str, str, str]
-
-
-@dataclass(frozen=True)
-class _Result:
-    """One memory's part in the outcome of the command."""
-
-    verdict: Verdict
-    fails: bool
-    touched: bool | None = None  # these are known only for a change
-    broke: bool = False
-    edit: MemoryEdit | None = None
-
-    @classmethod
-    def of_verdict(cls, verdict: Verdict, strict: bool) -> _Result:
-        is_wrong = verdict.stale or bool(verdict.violations)
-        return cls(verdict, is_wrong or (strict and bool(verdict.doubts)))
-
-    @classmethod
-    def of_impact(cls, impact: Impact, strict: bool) -> _Result:
-        fails = impact.fails or (strict and impact.raised_doubt)
-        return cls(impact.verdict, fails, impact.touched, impact.broke, impact.edit)
-
-
-def _judged_among(results: Sequence[_Result]) -> list[_Result]:
-    """Leave out what the change itself retires, which is listed and not judged."""
-    return [result for result in results if not result.edit or result.edit.leaves_it_active]
-
-
-def _edits_among(results: Sequence[_Result]) -> list[tuple[MemoryEdit, bool]]:
-    """Return each edit of a memory with whether the change broke that too, the gravest first."""
-    edits = [(result.edit, result.broke) for result in results if result.edit]
-    return sorted(edits, key=lambda each: (not each[1], ACTIONS.index(each[0].action)))
 
 
 @command(
@@ -117,16 +83,16 @@ def verify(
         return 0
     saved = project.reseal(memory_id, pin=pin, ttl=ttl) if memory_id and reseal else None
     if is_change:
-        impacts = _impacts(project, since, diff)
-        results = [_Result.of_impact(impact, strict) for impact in impacts]
-    elif saved:
-        results = [_Result.of_verdict(saved.verdict, strict)]
+        results = _impacts(project, since, diff)
+    elif memory_id is None:
+        results = [_as_impact(verdict) for verdict in project.verify()]
     else:
-        verdicts = project.verify() if memory_id is None else [project.get(memory_id)]
-        results = [_Result.of_verdict(verdict, strict) for verdict in verdicts]
+        results = [_as_impact(saved.verdict if saved else project.get(memory_id))]
+    if strict:
+        results = [replace(each, fails=each.fails or each.raised_doubt) for each in results]
     summary = _summary(results, is_change)
     if as_json:
-        echo_json([_json(result) for result in results])
+        echo_json([_json(result, is_change) for result in results])
     elif saved:
         echo(render.confirmed_text(saved, paint, verb="resealed"))
     else:
@@ -135,6 +101,12 @@ def verify(
     if style == "github":
         _tell_github(results, summary, project.root)
     return int(any(result.fails for result in results))
+
+
+def _as_impact(verdict: Verdict) -> Impact:
+    """Return what the code as it stands does to a memory, so that all of its faults count."""
+    fails, is_doubted = verdict.stale or bool(verdict.violations), bool(verdict.doubts)
+    return Impact(verdict, None, touched=False, fails=fails, raised_doubt=is_doubted, broke=False)
 
 
 def _impacts(project: Project, since: str | None, diff: str | None) -> list[Impact]:
@@ -146,7 +118,18 @@ def _impacts(project: Project, since: str | None, diff: str | None) -> list[Impa
     return project.verify_staged()
 
 
-def _summary(results: Sequence[_Result], is_change: bool) -> str:
+def _judged_among(results: Sequence[Impact]) -> list[Impact]:
+    """Leave out what the change itself retires, which is listed and not judged."""
+    return [result for result in results if not result.edit or result.edit.leaves_it_active]
+
+
+def _edits_among(results: Sequence[Impact]) -> list[tuple[MemoryEdit, bool]]:
+    """Return each edit of a memory with whether the change broke that too, the gravest first."""
+    edits = [(result.edit, result.broke) for result in results if result.edit]
+    return sorted(edits, key=lambda each: (not each[1], ACTIONS.index(each[0].action)))
+
+
+def _summary(results: Sequence[Impact], is_change: bool) -> str:
     summary = render.tally([result.verdict for result in _judged_among(results)])
     if is_change:
         summary = f"this change affects {summary}"
@@ -155,15 +138,21 @@ def _summary(results: Sequence[_Result], is_change: bool) -> str:
     return summary
 
 
-def _json(result: _Result) -> dict[str, object]:
+def _json(result: Impact, is_change: bool) -> dict[str, object]:
     keys = render.verdict_json(result.verdict)
-    if result.touched is None:
+    if not is_change:
         return keys
-    keys |= {"touched": result.touched, "broke": result.broke}
-    return keys | _edit_json(result.edit)
+    edit = result.edit
+    return keys | {
+        "touched": result.touched,
+        "broke": result.broke,
+        "change": edit and edit.action,
+        "old_claim": edit and edit.old_claim,
+        "untracked_file": (edit and edit.untracked_file) or None,
+    }
 
 
-def _print(results: Sequence[_Result], summary: str) -> None:
+def _print(results: Sequence[Impact], summary: str) -> None:
     """Print the failures last, where a long list leaves them in sight."""
     ordered = sorted(
         results, key=lambda result: (result.fails, result.verdict.stale, result.verdict.doubts)
@@ -174,7 +163,7 @@ def _print(results: Sequence[_Result], summary: str) -> None:
     echo(*verdict_text.next_steps(broken, [result.verdict for result in ordered]))
 
 
-def _remark(result: _Result) -> str:
+def _remark(result: Impact) -> str:
     if result.verdict.memory.archived:
         return "archived"
     if result.verdict.stale:
@@ -215,17 +204,7 @@ def _tally_of_edits(edits: Sequence[MemoryEdit]) -> str:
     return ", ".join(f"{counts[action]} {action}" for action in actions)
 
 
-def _edit_json(edit: MemoryEdit | None) -> dict[str, object]:
-    if edit is None:
-        return {"change": None, "old_claim": None, "untracked_file": None}
-    return {
-        "change": edit.action,
-        "old_claim": edit.old_claim,
-        "untracked_file": edit.untracked_file or None,
-    }
-
-
-def _tell_github(results: Sequence[_Result], summary: str, root: str) -> None:
+def _tell_github(results: Sequence[Impact], summary: str, root: str) -> None:
     """Print the annotations, and write a table of failures, then edited memories, then the rest."""
     results = [result for result in results if not result.verdict.memory.local]
     annotations, judged = Annotations(root), _judged_among(results)
@@ -235,7 +214,7 @@ def _tell_github(results: Sequence[_Result], summary: str, root: str) -> None:
     write_summary(summary, ("Memory", "State", "Claim", "Detail"), rows)
 
 
-def _annotate_verdicts(judged: list[_Result], annotations: Annotations, root: str) -> list[_Row]:
+def _annotate_verdicts(judged: list[Impact], annotations: Annotations, root: str) -> list[_Row]:
     rows = []
     for result in sorted(judged, key=lambda each: (not each.fails, not each.verdict.stale)):
         if (marking := _level_and_state(result)) is None:
@@ -249,7 +228,7 @@ def _annotate_verdicts(judged: list[_Result], annotations: Annotations, root: st
     return rows
 
 
-def _level_and_state(result: _Result) -> tuple[str, str] | None:
+def _level_and_state(result: Impact) -> tuple[str, str] | None:
     """Return how to mark a memory, or None if there is nothing to say of it."""
     verdict = result.verdict
     level = "error" if result.fails else "warning"
@@ -264,7 +243,7 @@ def _level_and_state(result: _Result) -> tuple[str, str] | None:
     return ("notice", "edited") if result.touched else None
 
 
-def _annotate_edits(results: Sequence[_Result], annotations: Annotations) -> list[_Row]:
+def _annotate_edits(results: Sequence[Impact], annotations: Annotations) -> list[_Row]:
     rows = []
     for edit, broke in _edits_among(results):
         memory, detail = edit.memory, _edit_detail(edit, broke)

@@ -16,7 +16,7 @@ from aletheia.frontends.batch import run_batch
 from aletheia.frontends.queue_text import queue_text
 from aletheia.memory import verdict_text
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
-from aletheia.memory.draft import Draft
+from aletheia.memory.draft import Draft, draft_of
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, MOVED, Saved, Verdict
 from aletheia.project import Project
 from aletheia.store.personal import troubles
@@ -137,25 +137,8 @@ class Tools:
             return self._settle(confirm or [], forget or [], cite or [], when or [], force)
         if not is_saving:
             raise AletheiaError("give a claim, a list of them as memories, confirm or forget")
-        defaults = Draft(
-            claim="",
-            cite=cite or (),
-            anchors=anchors or (),
-            pin=pin,
-            kind=kind,
-            scope=scope or (),
-            body=body,
-            tags=tags or (),
-            ttl=ttl,
-            confidence=confidence,
-            supersedes=supersedes or (),
-            source=source or os.environ.get("ALETHEIA_SOURCE") or "mcp",
-            local=local,
-            shared=shared,
-            personal=personal,
-            when=when or (),
-            force=force,
-        )
+        source = source or os.environ.get("ALETHEIA_SOURCE") or "mcp"
+        defaults = draft_of(locals() | {"claim": ""})
         items = list(memories or [])
         if claim is not None:
             items.insert(0, {"claim": claim})

@@ -44,9 +44,8 @@ def last_break(history: GitHistory, memory: Memory) -> Break | None:
         return None
     if history.holds(history.head, memory):
         return Break(history.head, None)
-    return _BreakSearch(history, memory, history.line(history.head)).run() or _on_merged_branch(
-        history, memory
-    )
+    on_this_branch = _BreakSearch(history, memory, history.line(history.head)).run()
+    return on_this_branch or _on_merged_branch(history, memory)
 
 
 def inside_merges(history: GitHistory, memory: Memory, latest: Break) -> Break:
@@ -67,7 +66,7 @@ def inside_merges(history: GitHistory, memory: Memory, latest: Break) -> Break:
 
 def holds_in_place(history: GitHistory, commit: str, memory: Memory) -> bool:
     """Tell whether the memory holds there with nothing moved, which takes no search."""
-    return InPlaceCheck(memory, {}, strict=history.strict).obstacle(history.view(commit)) is None
+    return _InPlaceCheck(memory, {}, strict=history.strict).obstacle(history.view(commit)) is None
 
 
 class _BreakSearch:
@@ -117,7 +116,7 @@ class _BreakSearch:
         return index > 0 and self._history.holds(self._line.commits[index].id, self._memory)
 
     def _newest_holding(self, places: dict[str, str], depth: int | None) -> int | None:
-        check = InPlaceCheck(self._memory, places, strict=self._history.strict)
+        check = _InPlaceCheck(self._memory, places, strict=self._history.strict)
         line, index = self._line, 0
         while paths := check.obstacle(self._history.view(line.commits[index].id)):
             change = line.next_touching(paths, index, depth)
@@ -136,11 +135,8 @@ class _BreakSearch:
 
     def _other_homes(self, anchor: Anchor, good: int | None) -> list[str]:
         """Return the files that gained the name after `good`, and have it or lost it lately."""
-        history, commits, today = (
-            self._history,
-            self._line.commits,
-            self._history.workspace.checker.symbols,
-        )
+        history, commits = self._history, self._line.commits
+        today = history.workspace.checker.symbols
         if declared_in(today, anchor.path, anchor.name):
             return []
         homes = namesakes(today, anchor.path, anchor.name)
@@ -190,7 +186,7 @@ def _on_merged_branch(history: GitHistory, memory: Memory) -> Break | None:
     return Break(last, chain[bad], None if landed is chain[bad] else landed)
 
 
-class InPlaceCheck:
+class _InPlaceCheck:
     """A memory with no move to search for, and the declarations in `homes` in those files."""
 
     def __init__(self, memory: Memory, homes: dict[str, str], *, strict: bool) -> None:

@@ -9,7 +9,7 @@ from aletheia.errors import Unreadable
 from aletheia.hooks.agent.conversation import Conversation, StoreContext
 from aletheia.hooks.clients.client import Read
 from aletheia.repo.paths import folders_above
-from aletheia.store.search import key
+from aletheia.store.search.keys import key
 
 MOST_FILES = 8
 _LONGEST_PROMPT = 10_000

@@ -1,6 +1,1 @@
-"""Finding memories. What reads and ranks a query is imported only once there is one."""
-
-from aletheia.store.search.index import Search
-from aletheia.store.search.keys import key
-
-__all__ = ["Search", "key"]
+"""Finding memories by their words, and by keys such as a tag or a path."""

@@ -26,7 +26,7 @@ _NO_LIMIT = -1
 Scored = tuple[str, float]  # a file, and a score that compares only within one ranking
 
 
-class Search:
+class MemoryIndex:
     """The index of a store's active memories, brought up to date before it is read."""
 
     def __init__(self, store: Store) -> None:

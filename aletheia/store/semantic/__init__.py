@@ -1,1 +1,1 @@
-"""Finding memories by meaning, for those who ask for it. None of this loads for the others."""
+"""Finding memories by meaning, for those who ask for it. The model loads for nobody else."""

@@ -24,7 +24,7 @@ from aletheia.store.semantic.wording import as_prose
 # subject, and a name that no memory has suggests that the question is one of those.
 _ENOUGH, _AT_SIZE, _PER_LOG_OF_SIZE = 0.41, 100, 0.14
 _LEAST_ENOUGH, _MOST_ENOUGH = 0.37, 0.53
-_FOR_A_STRANGER = 0.2
+_FOR_AN_UNKNOWN_NAME = 0.2
 _WITH_CUES = 0.16  # they are worded as prompts are, so they resemble any prompt more
 
 _CONFIRMS_WORDS = 0.32  # below it, words met by chance
@@ -133,7 +133,7 @@ def closest(field: set[str], by_words: list[Scored], likeness: dict[str, float])
 def _enough(size: int, has_unknown_identifier: bool) -> float:
     enough = _ENOUGH + _PER_LOG_OF_SIZE * log(size / _AT_SIZE)
     enough = min(max(enough, _LEAST_ENOUGH), _MOST_ENOUGH)
-    return enough + _FOR_A_STRANGER if has_unknown_identifier else enough
+    return enough + _FOR_AN_UNKNOWN_NAME if has_unknown_identifier else enough
 
 
 def _best_first(scores: dict[str, float]) -> list[Scored]:

@@ -8,7 +8,6 @@ import json
 import os
 from binascii import crc32
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import numpy
@@ -25,15 +24,6 @@ from aletheia.store.semantic.wording import wordings_of
 _CHECKSUM_SIZE = 4
 
 
-@dataclass(frozen=True)
-class _Saved:
-    """The file's content."""
-
-    # By memory file, its version and the key of its wordings, which is empty if it has none.
-    files: dict[str, list[int | str]]
-    by_key: dict[str, Vector]
-
-
 class Vectors:
     """The vectors that one model gives to one store."""
 
@@ -41,7 +31,10 @@ class Vectors:
         self._path = f"{user_folder(root)}/vectors" if store.is_personal else vectors_file(root)
         self._store = store
         self._model_name = model_name
-        self._saved = self._read()
+        # By memory file, its version and the key of its wordings, which is empty if it has none.
+        self._files: dict[str, list[int | str]] = {}
+        self._by_key: dict[str, Vector] = {}
+        self._read()
 
     def catch_up(
         self,
@@ -52,7 +45,7 @@ class Vectors:
         """Embed what is new or changed until the deadline. The next call goes on from there."""
         versions = self._store.versions()
         waiting = self.waiting()
-        files = {file: known for file, known in self._saved.files.items() if file in versions}
+        files = {file: known for file, known in self._files.items() if file in versions}
         for file in waiting:
             files.pop(file, None)
         try:
@@ -63,13 +56,13 @@ class Vectors:
                 if progress:
                     progress(done, len(waiting))
         finally:
-            if files != self._saved.files:
-                self._saved = replace(self._saved, files=files)
+            if files != self._files:
+                self._files = files
                 self._write()
 
     def waiting(self) -> list[str]:
         """Return the memory files that may have changed since they were embedded."""
-        known = self._saved.files
+        known = self._files
         return [
             file
             for file, version in self._store.versions().items()
@@ -78,10 +71,10 @@ class Vectors:
 
     def likeness_to(self, query: Vector) -> dict[str, float]:
         """Return the cosine with the query for each memory file that has a vector."""
-        keys = {file: str(key) for file, (_, key) in self._saved.files.items() if key}
+        keys = {file: str(key) for file, (_, key) in self._files.items() if key}
         if not keys:
             return {}
-        matrix = numpy.array([self._saved.by_key[key] for key in keys.values()])
+        matrix = numpy.array([self._by_key[key] for key in keys.values()])
         return dict(zip(keys, (matrix @ query).tolist(), strict=True))
 
     def _embedded(self, file: str, encoder: Encoder) -> str:
@@ -90,27 +83,26 @@ class Vectors:
         if not wordings:
             return ""
         key = sha256(json.dumps(wordings).encode()).hexdigest()[:16]
-        if key not in self._saved.by_key:
-            self._saved.by_key[key] = encoder.vector(*wordings)
+        if key not in self._by_key:
+            self._by_key[key] = encoder.vector(*wordings)
         return key
 
-    def _read(self) -> _Saved:
+    def _read(self) -> None:
         data = read_disposable(self._path)
         checksum, content = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
         if checksum != _checksum(content):
-            return _Saved({}, {})
+            return
         header, _, matrix = content.partition(b"\n")
         try:
             model_name, files, keys = json.loads(header)
             rows = numpy.frombuffer(matrix, numpy.float32).reshape(len(keys), -1) if keys else ()
         except ValueError:
-            return _Saved({}, {})
-        if model_name != self._model_name:
-            return _Saved({}, {})
-        return _Saved(files, dict(zip(keys, rows, strict=True)))
+            return
+        if model_name == self._model_name:
+            self._files, self._by_key = files, dict(zip(keys, rows, strict=True))
 
     def _write(self) -> None:
-        files, by_key = self._saved.files, self._saved.by_key
+        files, by_key = self._files, self._by_key
         keys = list(by_key)
         # While some files wait, a vector that nothing uses may be the one that they need.
         if len(files) == len(self._store.versions()):
