@@ -90,7 +90,7 @@ def line(
 def _abridged(verdict: Verdict) -> list[str]:
     """Return the changed lines; of many, those that share most words with the claim."""
     lines = verdict.changed_lines
-    if len(lines) <= _MOST_CHANGED_LINES + 1:
+    if sum(line.startswith(("-", "+")) for line in lines) <= _MOST_CHANGED_LINES:
         return lines
     said = set(terms(verdict.memory.claim))
 

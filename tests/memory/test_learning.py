@@ -78,3 +78,10 @@ def test_forget_takes_several_ids_or_a_tag(app):
     app.aletheia("forget", *ids[2:])
     assert app.project.list() == []
     app.aletheia("forget", code=2)
+
+
+def test_a_prompt_that_has_a_whole_cue_finds_its_memory_in_a_new_store(app):
+    wanted = app.remember("Uploads are retried", cite=["app/upload.py:12"], when=["rate limiting"])
+    app.remember("Sums wrap", cite=SUM, when=["bad digest"])
+    prompt = "A site keeps rate-limiting our crawler and some pages never arrive. Where do I look?"
+    assert [hit.id for hit in app.project.recall(prompt).hits] == [wanted]

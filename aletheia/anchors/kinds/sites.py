@@ -76,9 +76,9 @@ class Sites(Absent):
         if not (added or lost):
             return CheckResult(pointers)
         lines = []
-        for place in added:
+        for place in {str(each): each for each in added}.values():  # a line may match twice
             lines += [f"@@ {place}", f"+ {_without_private(evidence.symbols, [place])[0].code}"]
-        for place in lost:
+        for place in {(each.path, each.code): each for each in lost}.values():
             lines += [f"@@ {place.path}", f"- {place.code}"]
         doubt = places_changed(self.pattern, tuple(map(str, added)), tuple(map(str, lost)))
         return CheckResult(pointers, (doubt,), tuple(lines))

@@ -7,7 +7,7 @@ from aletheia.anchors.anchor import Anchor, reach_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.model import EVERYWHERE, FACT, Memory
 from aletheia.repo import globs
-from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, key, phrase
+from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, SHORT_CUE, key, phrase
 from aletheia.store.search.query import dotted_terms, spelling_keys, translations
 from aletheia.text import cjk
 from aletheia.text.terms import terms
@@ -87,5 +87,6 @@ def _keys(memory: Memory, anchors: list[Anchor]) -> list[str]:
     reach = reach_of(memory.scopes, [] if memory.kind == FACT else anchors)
     keys += [key("under", globs.fixed_folder(glob)) for glob in reach]
     keys += [key("everywhere")] if EVERYWHERE in memory.scopes else []
+    keys += [key("cue", " ".join(cue)) for cue in map(terms, memory.when) if len(cue) in SHORT_CUE]
     keys += [key("cues")] if memory.when else []
     return keys

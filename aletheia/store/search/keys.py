@@ -5,6 +5,7 @@ from binascii import crc32
 ASIDE = "·"  # starts the term of a word that is only in a memory's body or paths
 IN_CODE = "¶"  # starts the term of a word that is only in the code that a memory keeps
 REPEATED = "²"  # starts the term of a word that a memory has more than once
+SHORT_CUE = (2, 3)  # the terms of a cue that a prompt may well have whole
 
 
 def key(kind: str, text: str = "") -> str:

@@ -5,10 +5,10 @@ shown, a memory must cover enough of a passage, or share with it more than chanc
 """
 
 from collections.abc import Callable
-from itertools import pairwise
-from math import log
+from itertools import pairwise, product
+from math import log, sqrt
 
-from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, key, phrase
+from aletheia.store.search.keys import ASIDE, IN_CODE, REPEATED, SHORT_CUE, key, phrase
 from aletheia.store.search.query import Clue, Query, QueryPart
 from aletheia.store.search.vocabulary import CHAT, GENERAL, related
 
@@ -36,6 +36,7 @@ _MOST_WITH_A_TELLING_NAME = 12
 _COVERED_WITH_CUES, _BEYOND_CHANCE_WITH_CUES = 0.6, 3
 _LEAST_IN_LONG_TEXT_WITH_CUES, _SHARE_OF_BEST_WITH_CUES = 1.5, 0.65
 _FULL_STORE = 200
+_USUAL_FULLNESS = 0.7  # of the 40 memories for which the thresholds with cues were chosen
 _RELATED = 0.5  # what a loosely related word counts for among the closest
 
 
@@ -220,9 +221,11 @@ class Scorer:
         return needed
 
     def _needed_with_cues(self, asked: float) -> float:
-        needed = min(_COVERED_WITH_CUES * asked, _BEYOND_CHANCE_WITH_CUES)
+        # In a new store, few memories are there to meet a word by chance.
+        chance = sqrt(min(1, self._fullness / _USUAL_FULLNESS))
+        needed = min(_COVERED_WITH_CUES * asked, _BEYOND_CHANCE_WITH_CUES * chance)
         is_long = len(self._query.passages) > 1
-        return max(needed, _LEAST_IN_LONG_TEXT_WITH_CUES) if is_long else needed
+        return max(needed, _LEAST_IN_LONG_TEXT_WITH_CUES * chance) if is_long else needed
 
     def _without_cued(self, groups: Groups, below: float) -> Groups:
         """Return the groups without the memories that have cues and score below a limit."""
@@ -231,8 +234,13 @@ class Scorer:
         return [(score, ids) for score, ids in kept if ids]
 
     def _named_in(self, passage: QueryPart, among: set[str] | None) -> set[str]:
-        """Return the memories that have a name from the passage which few others have."""
+        """Return the memories that have a rare name from the passage, or a whole cue in it."""
         named: set[str] = set()
+        said = [clue.term for clue in passage.clues if not clue.is_echo]
+        for start, length in product(range(len(said)), SHORT_CUE):
+            ids = self._ids_with(key("cue", " ".join(said[start : start + length])))
+            if len(ids) <= _MOST_WITH_A_TELLING_NAME:
+                named |= ids
         for clue in passage.clues:
             if not clue.is_name:
                 continue
