@@ -184,24 +184,32 @@ class Bindings:
         return [each for each in in_scope if each.kind not in (KEY, DECORATOR)]
 
     def _writers(self, name: str) -> set[int]:
+        """Return the chunks that declare a name, or by their text alone may write to it."""
         if name not in self._writing:
-            self._writing[name] = writers = set(self._declaring.get(name, ()))
             root, word = name.partition(".")[0], re.escape(leaf_of(name).encode())
-            for match in re.finditer(rb"%b(?<!\w%b)(?!\w)" % (word, word), self._source):
-                index = self._index(match.start())
-                if index not in writers and self._may_write(index, root, *match.span()):
-                    writers.add(index)
+            matches = re.finditer(rb"%b(?<!\w%b)(?!\w)" % (word, word), self._source)
+            indexes = {
+                self._index(each.start()) for each in matches if self._may_write(*each.span())
+            }
+            writers = {index for index in indexes if self._may_name(index, root)}
+            self._writing[name] = writers.union(self._declaring.get(name, ()))
         return self._writing[name]
 
-    def _may_write(self, index: int, root: str, start: int, end: int) -> bool:
-        """Tell by the text alone whether a word that ends a name may be written to here."""
-        declared, source = self._chunks[index].scope, self._source
-        is_member = root == SELF or any(name.startswith(f"{root}.") for name, *_ in declared)
-        return (is_member or self._has(index, root.encode())) and bool(
-            all(kind != "function" for _, kind, *_ in declared)
-            or _AFTER_WRITTEN.match(source, end, end + _NEAR)
-            or _BEFORE_WRITTEN.search(source, max(0, start - _NEAR), start)
+    def _may_write(self, start: int, end: int) -> bool:
+        return bool(
+            self._index(start) not in self._with_functions
+            or _AFTER_WRITTEN.match(self._source, end, end + _NEAR)
+            or _BEFORE_WRITTEN.search(self._source, max(0, start - _TELLING), start)
         )
+
+    def _may_name(self, index: int, root: str) -> bool:
+        is_member = any(name.startswith(f"{root}.") for name, *_ in self._chunks[index].scope)
+        return root == SELF or is_member or self._has(index, root.encode())
+
+    @cached_property
+    def _with_functions(self) -> set[int]:
+        chunks = enumerate(self._chunks)
+        return {index for index, each in chunks if any(row[1] == "function" for row in each.scope)}
 
     @cached_property
     def _declaring(self) -> dict[str, list[int]]:

@@ -170,6 +170,8 @@ PLAIN = {
         py("def g(«a¦b: int»)«¦ -> int»:\n«¦    'Doubles.'\n»    return «a¦b» * 2\n§g(1)"),
         py("def g():\n" + "    h()\n" * 12 + "    return «1¦2»\n§g()"),
         py("§def f(a: «Optional[List[int]]¦list[int] | None», b«¦: int»):\n    g(a)"),
+        py("def f(a«¦=1»):\n    §g(a)"),
+        py("def g(a):\n«¦    log.debug('g', a)\n»    return a * 2\n§g(1)"),
         py("from b import N\n§get(N)", b="from a import N«¦, M»"),
         py("from c import N\n§get(N)", c="N = «3¦5»") | {".gitignore": "c.py"},
     ],
@@ -182,6 +184,10 @@ PLAIN = {
         go("func («s¦x» *S) g() int {\n\treturn «s¦x».n\n}\n\nfunc (s *S) F() {\n\t§s.g()\n}"),
         {"a.rs": "«¦pub »const N: u32 = «1 << 10¦1024»;\n«¦#[inline]\n»fn f() {\n    §g(N);\n}"},
         java("«private¦public» int g() { return 1; }\n«¦@Override\n»void f() {\n  §g();\n}"),
+        java(
+            "«¦@CheckReturnValue »int g() { return 1; }\n«¦@CheckReturnValue »§void f() { g(); }",
+            "«¦import a.CheckReturnValue;»\n",
+        ),
         java("void f() {\n  §List.of(1);\n}", "import java.util.«*¦List»;\n"),
         csharp("void F() {\n  §«List<int>¦var» a = G();\n}", "using A;\n«¦using B;\n»"),
         {"a.rb": "N = «1000¦1_000»\ndef f\n  «a¦b» = 1\n  §g(N, «a¦b»)\nend\n"},
@@ -319,7 +325,9 @@ def test_a_changed_quote_shows_only_the_dependencies_that_it_still_has(repo):
 def test_a_dependency_that_cannot_be_parsed_is_a_doubt(repo):
     memory_id = saved(repo, LIMIT)
     repo.write("conf.py", "LIMIT = 5\n" + "#" * 2_200_000)
-    assert "conf.py was not parsed" in repo.project.get(memory_id).doubts[0]
+    verdict = repo.project.get(memory_id)
+    assert "conf.py was not parsed" in verdict.doubts[0]
+    assert verdict.changed_lines == ["@@ conf.py", "  LIMIT = 5"]
 
 
 def test_an_older_anchor_is_not_doubted_for_what_it_lacks(repo):

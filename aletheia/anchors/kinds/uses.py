@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -22,6 +22,7 @@ from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.model import NO_BASIS, Memory
+from aletheia.text.credentials import REDACTED
 
 # Raise it when more is found than before: what an older anchor lacks is then not taken for new.
 VERSION = 1
@@ -71,10 +72,24 @@ class Uses(Anchor):
             comparisons = [self._comparison(evidence, each) for each in self._quotes(evidence)]
             differences = [each for one in comparisons if one for each in one.differences()]
         except Unreadable as error:
-            return CheckResult([], (f"what the quoted code uses is unknown: {error}",))
+            doubt = f"what the quoted code uses is unknown: {error}"
+            return CheckResult([], (doubt,), tuple(self._unexamined_lines(evidence.symbols)))
         hunks = dict.fromkeys(tuple(lines) for _, lines in differences)
         doubts = tuple(reason for reason, _ in differences)
         return CheckResult([], doubts, tuple(line for hunk in hunks for line in hunk))
+
+    def _unexamined_lines(self, symbols: Symbols) -> Iterator[str]:
+        """Yield the stored lines that a file's text has lost, or else the first as it was."""
+        for each in self.dependencies:
+            if not (each.path and each.text):
+                continue
+            try:
+                text = symbols.view.source(each.path).decode(errors="replace")
+                lost = [line for line in each.text if not _may_have(text, line)]
+            except AletheiaError:
+                lost = []
+            yield f"@@ {each.path}"
+            yield from [f"- {line}" for line in lost] or [f"  {each.text[0]}"]
 
     def changed_conditions(self, evidence: Evidence, quote: Quoted) -> list[str]:
         """Return the conditions and loops around an intact quote, as they were and as they are."""
@@ -155,6 +170,10 @@ def uses_of(symbols: Symbols, quote: Quoted, claim: str) -> Uses:
     return replace(blank, version=version, dependencies=tuple(stored[:_MOST_DEPENDENCIES]))
 
 
+def _may_have(text: str, stored_line: str) -> bool:
+    return stored_line.strip().rstrip("…") in text or REDACTED in stored_line
+
+
 def _with_todays_locals(
     symbols: Symbols, quote: Quoted, status: QuoteStatus, stored: Sequence[Dependency]
 ) -> Sequence[Dependency]:
@@ -164,7 +183,7 @@ def _with_todays_locals(
     lines = status.stretch
 
     def locals_today() -> list[str]:
-        statements = Statements(symbols, lines.path)
+        statements = Statements.of(symbols, lines.path)
         copies = statements.copies_of(quote)
         runs = (run for run in copies if statements.all[run.start].start == lines.start)
         return next((statements.locals(run) for run in runs), [])

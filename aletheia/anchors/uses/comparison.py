@@ -13,7 +13,7 @@ from aletheia.anchors.reasons import private_change
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
 from aletheia.anchors.uses.finding import code_at, numbered_code
-from aletheia.code.bindings import Bindings
+from aletheia.code.bindings import PARAMETER, Bindings
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing
@@ -80,10 +80,18 @@ class Comparison:
         if key[0] == kinds.IMPORT:
             return self._is_swapped(key[1], old, new)
         if not old:
-            return self.counts_additions and key[0] not in _COMPARED_IF_STORED
+            is_compared = self.counts_additions and key[0] not in _COMPARED_IF_STORED
+            return is_compared and not all(map(self._is_default, new))
         if key[0] == kinds.TYPE:  # annotations come and go freely
             return len(old) == len(new) and any(self._unmatched(old, new))
         return any(self._unmatched(old, new))
+
+    def _is_default(self, new: Dependency) -> bool:
+        """Tell whether it is a parameter's default. A first one changes no call that worked."""
+        if new.kind != kinds.LOCAL or new.name not in self.quote.locals:
+            return False
+        parameters = self.symbols.bindings(self.lines.path).near(new.at, PARAMETER)
+        return any(each.start_byte == new.at for each in parameters)
 
     def _is_swapped(self, name: str, old: list[Dependency], new: list[Dependency]) -> bool:
         """Tell whether an imported name means something else, and has not merely moved."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -61,7 +62,7 @@ def _found(
     claim: str,
     wanted: Collection[str] | None,
 ) -> list[Dependency]:
-    statements = Statements(symbols, quote.path)
+    statements = Statements.of(symbols, quote.path)
     run = [at for at, each in enumerate(statements.all) if quote.start <= each.start <= quote.end]
     if not run:
         return []
@@ -105,9 +106,12 @@ def worth_storing(
     claim_words = set(words_of(claim))
     quoted = " ".join(code_of(symbols, quote.path, quote.start, quote.end))
     stored = []
+    sizes: Counter[str] = Counter()  # of a callee with its overloads, any of which may be meant
     for each in found:
         code = [] if each.name in left_out else code_at(symbols, quote.path, each)
-        if len(code) > _most_lines(each, claim_words):
+        sizes[each.name] += len(code) if each.kind == kinds.FUNCTION else 0
+        size = sizes[each.name] if each.kind == kinds.FUNCTION else len(code)
+        if size > _most_lines(each, claim_words):
             left_out.add(each.name)
         is_idle = each.kind == kinds.WILDCARDS and not _may_matter(code, f"{claim} {quoted}")
         stored.append(each.stored([] if is_idle or each.kind == kinds.SHADOWED else code))

@@ -32,7 +32,6 @@ from aletheia.code.parsing.bindings.names import Chain, NameReader
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.term import Term
 from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
-from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
 
 _VALUED = ("function", "closure", "assignment", "pair", "parameter", "decorator", "call")
@@ -41,18 +40,22 @@ _TELLING_MODIFIERS = ("async", "suspend", "synchronized")
 _DECLARERS = ("const", "let", "val", "var")
 _AROUND_TYPES = (":", "->", "?")
 _SIGNATURES = ("function", "closure", "parameter")
+# A line that only traces what happens. Warnings and errors are behaviour that a claim may state.
+_LOGGING = re.compile(
+    rb"(?i)(?:(?:\w+\.)?_?(?:s?log|logger|logging|console|tracing)(?:\.|::)(?:log)?"
+    rb"(?:debug|trace|info\w*)[fw!]?|console\.log|debug!|trace!|info!)\("
+)
 _TYPE_FIELDS = ("type", "return_type", "returns", "result")
 _BASE_HOLDERS = ("bases", "arguments")
 
 
 class AnonymousLowering(Lowering):
-    """Spells every local alike, leaves out types and visibility, and marks each block."""
+    """Spells every local alike, marks each block, and leaves out types, visibility and hints."""
 
-    def __init__(
-        self, syntax: Syntax, source: bytes, comment_starts: set[int], local_names: dict[int, str]
-    ) -> None:
-        super().__init__(syntax.facts, source, comment_starts)
-        self._locals = local_names
+    def __init__(self, names: NameReader, source: bytes, comment_starts: set[int]) -> None:
+        super().__init__(names.syntax.facts, source, comment_starts)
+        self._locals = names.spelled
+        self._hints = names.hints
 
     def _leaf(self, node: Node, role: str) -> Term:
         if node.start_byte in self._locals and role in ("name", "hole"):
@@ -64,10 +67,21 @@ class AnonymousLowering(Lowering):
         return Term("spliced", "") if is_idle or term.text in _DECLARERS else term
 
     def _build(self, finished: OpenNode) -> Term:
+        if self._hints.has(finished.node):
+            return Term("spliced", "")
+        if finished.role == "block":
+            finished.children = [each for each in finished.children if self._is_kept(each)]
         term = super()._build(finished)
         if finished.role == "block" and len(term.parts) > 1:
             return Term("block", f"{{{term.text}}}", term.parts)
         return term
+
+    def _is_kept(self, statement: Term) -> bool:
+        if not _LOGGING.match(self._source, max(0, statement.start)):
+            return True
+        for at in range(statement.start, statement.end):
+            self._locals.pop(at, None)
+        return False
 
 
 class DefinitionReader:
@@ -219,7 +233,7 @@ class DefinitionReader:
         terms = self._outermost(span)
         spellings = [spelling for term in terms if (spelling := _spelling(term))]
         chains = self._chains(start, end)
-        used = [self._names.locals[each.at] for each in chains if each.at in self._names.locals]
+        used = [self._names.spelled[each.at] for each in chains if each.at in self._names.spelled]
         distinct = list(dict.fromkeys(used))
         digest = digest_of(*spellings, *map(distinct.index, used)) if spellings else ""
         lines = (self._line_at(start), self._line_at(max(start, end - 1)))
@@ -287,8 +301,7 @@ class DefinitionReader:
         node = self._root.descendant_for_byte_range(decorator.start, decorator.end)
         while node and self._roles.get(node.type) != "decorator":
             node = node.parent
-        hint = self._syntax.statements.hints.get(node.type) if node else None
-        if node is None or (hint and re.match(hint, node.text or b"")):
+        if node is None:
             return None
         while node.parent and self._roles.get(node.parent.type) == "spliced":
             node = node.parent

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from aletheia.code.bindings import SELF, scope_of
 from aletheia.code.chunks import Span
 from aletheia.code.parsing.nodes import COMMENTS, is_outside, operands, text
-from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks
+from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
 from aletheia.code.parsing.syntax import Syntax
 
 _DOTS = frozenset({".", "?.", "&.", "::", "->", "?->"})
@@ -51,11 +51,14 @@ class Chain(NamedTuple):
 
 
 class NameReader:
-    def __init__(self, syntax: Syntax, marker: Marker, root: Node, within: Span) -> None:
+    def __init__(
+        self, syntax: Syntax, marker: Marker, hints: Starts, root: Node, within: Span
+    ) -> None:
         self.syntax = syntax
         self.root = root
         self._roles = syntax.facts.roles
         self._marker = marker
+        self.hints = hints
         self._tokens: list[Token] = []
         self._globals: set[tuple[str, Span | None]] = set()
         self._receivers: set[tuple[str, int]] = set()  # Go's names for `self`, with their scopes
@@ -68,6 +71,7 @@ class NameReader:
             for chain in self.chains
             if chain.token.context.usage != "words" and self.scope_of(chain.token.text, chain.at)
         }
+        self.spelled = dict(self.locals)  # those that count in a digest
 
     def scope_of(self, name: str, at: int) -> int:
         return scope_of(self.scopes, name, at)
@@ -76,7 +80,8 @@ class NameReader:
         pending = [(root, UNMARKED, Context(None, root.byte_range))]
         while pending:
             node, marks, context = pending.pop()
-            if node.type in COMMENTS or ("imports" in marks and self.syntax.names.imports):
+            is_import = "imports" in marks and self.syntax.names.imports
+            if node.type in COMMENTS or is_import or self.hints.has(node):
                 continue
             if marks:
                 usage = next((mark for mark in _USAGES if mark in marks), context.usage)

@@ -18,7 +18,7 @@ from aletheia.code.parsing.bindings.names import NameReader
 from aletheia.code.parsing.facts.lowering import HOLD_DECLARATIONS
 from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.nodes import COMMENTS, nodes_at
-from aletheia.code.parsing.statements.marks import Marker
+from aletheia.code.parsing.statements.marks import Marker, Starts
 from aletheia.code.parsing.syntax import Syntax
 
 _IMPORTING = rb"import\b|export\b|require\b|use\b|using\b|package\b|namespace\b"
@@ -40,6 +40,7 @@ class BindingReader:
         self._outline = outline
         self._comment_starts = {start for start, _ in comments}
         self._marker = Marker(syntax.statements)
+        self._hints = Starts(syntax.statements.hints, source)
         self._line_at = LineIndex(source).line_at
         self._fields = {each.name for each in outline if each.kind in ("field", "value")}
         self._starts = [each.start_byte for each in outline if each.kind in ("function", "type")]
@@ -56,8 +57,8 @@ class BindingReader:
 
     def read(self, start: int, end: int) -> dict[str, Any]:
         """Return the table of one chunk."""
-        names = NameReader(self._syntax, self._marker, self._root, (start, end))
-        lowering = AnonymousLowering(self._syntax, self._source, self._comment_starts, names.locals)
+        names = NameReader(self._syntax, self._marker, self._hints, self._root, (start, end))
+        lowering = AnonymousLowering(names, self._source, self._comment_starts)
         lowered = lowering.lower(self._root, within=(start, end))
         outline = [
             each for each in self._outline if each.start_byte < end and start < each.end_byte
