@@ -16,7 +16,7 @@ def main() -> None:
     at = _command_position(arguments)
     command, others = "".join(arguments[at : at + 1]), arguments[:at] + arguments[at + 1 :]
     if command in hook_client.HOOK_SECONDS and "--help" not in others:
-        hook_client.Hook(command, others).run()
+        hook_client.HookCall(command, others).run()
     if command in _READING_COMMANDS and not any(word.startswith(_LOCAL_OPTIONS) for word in others):
         hook_client.try_resident_process(command, arguments)
     from aletheia.frontends import cli

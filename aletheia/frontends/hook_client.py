@@ -25,7 +25,7 @@ _SECONDS_FOR_A_COMMAND = 20
 _LARGEST_EVENT = 16 << 20
 
 
-class Hook:
+class HookCall:
     """One run of a hook, which always ends on time and with status 0."""
 
     def __init__(self, command: str, arguments: list[str]) -> None:

@@ -118,7 +118,7 @@ def _personal(root: Path) -> Iterator[Diagnosis]:
             verdicts = workspace.checker.verdicts(workspace.store.active())
     for number, folder in enumerate(personal.folders()):
         own = [verdict for verdict in verdicts if folder_of(verdict.memory.file) == folder]
-        if trouble := personal.trouble_with(folder):
+        if trouble := personal.problem_with(folder):
             yield Diagnosis("fault", "personal", trouble)
         elif not os.path.isdir(folder):
             yield Diagnosis("ok", "personal", f"none; `remember --personal` will create {folder}")
@@ -164,7 +164,7 @@ def _model(root: Path) -> Iterator[Diagnosis]:
     folder = chosen_folder(str(root))
     if folder is None:
         yield Diagnosis("ok", "recall", "by words; `aletheia init --semantic` adds meaning")
-    elif trouble := semantic.trouble_with(folder):
+    elif trouble := semantic.problem_with(folder):
         cause, remedy = trouble
         yield Diagnosis("fault", "recall", f"by words alone, as {cause}", remedy)
     else:

@@ -68,7 +68,7 @@ def turn_off(root: Path) -> str | None:
     return folder
 
 
-def trouble_with(folder: str) -> tuple[str, str] | None:
+def problem_with(folder: str) -> tuple[str, str] | None:
     """Return why the chosen model does not run and the remedy, or None if it does."""
     again = "run `aletheia init --semantic`"
     if not _has_extra():

@@ -1,4 +1,8 @@
-"""Whether a claim repeats an active memory, or gives another value for the same fact."""
+"""Whether a claim repeats an active memory, or gives another value for the same fact.
+
+Memories are indexed by their words and declarations, so that a new claim is compared with only the
+few nearest. "It retries 3 times" clashes with "It retries 5 times" if both are about the same code.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +48,7 @@ def clashes(checker: Checker, settled: Sequence[Memory], added: Sequence[Memory]
     if not added:
         return []
     added_files = {memory.file for memory in added}
-    rivals = Rivals(checker, [memory for memory in settled if memory.file not in added_files])
+    rivals = ClashFinder(checker, [memory for memory in settled if memory.file not in added_files])
     pairs = []
     for memory in sorted(added, key=lambda each: (each.created or 0, each.id)):
         if memory.error or memory.statement_of:
@@ -63,7 +67,7 @@ def _are_kept_together(one: Memory, other: Memory) -> bool:
     return IMPORTED in one.tags and IMPORTED in other.tags and one.source == other.source
 
 
-class _Rival:
+class _IndexedClaim:
     """An active memory, with the keys under which a claim that clashes with it would find it."""
 
     def __init__(self, memory: Memory, cache: Cache) -> None:
@@ -82,17 +86,17 @@ class _Rival:
     def gist(self) -> Gist:
         return gist_of(self.memory.claim)
 
-    def nearness_to(self, other: _Rival) -> tuple[float, bool, bool]:
+    def nearness_to(self, other: _IndexedClaim) -> tuple[float, bool, bool]:
         """Return a cheap rank for how likely the two are to clash: by words, then by place."""
         shared = len(self.words & other.words)
         share = shared / (len(self.words) + len(other.words) - shared or 1)
         same_declaration = not self.declarations.isdisjoint(other.declarations)
         return share, same_declaration, not self.paths.isdisjoint(other.paths)
 
-    def shares_predecessor_with(self, other: _Rival) -> bool:
+    def shares_predecessor_with(self, other: _IndexedClaim) -> bool:
         return not set(self.memory.supersedes).isdisjoint(other.memory.supersedes)
 
-    def relation_to(self, other: _Rival) -> str:
+    def relation_to(self, other: _IndexedClaim) -> str:
         """Return how the two claims clash if they are about the same code; empty if they do not."""
         least = _LEAST_SHARED * max(len(self.words), len(other.words))
         if self.text != other.text and len(self.words & other.words) < least:
@@ -101,12 +105,12 @@ class _Rival:
         return self._cache.fact(key, lambda: relation(self.gist, other.gist) or "")
 
 
-class Rivals:
+class ClashFinder:
     """The active memories, arranged for finding those that a claim might clash with."""
 
     def __init__(self, checker: Checker, memories: list[Memory]) -> None:
         self._checker = checker
-        self._by_key: dict[object, list[_Rival]] = {}
+        self._by_key: dict[object, list[_IndexedClaim]] = {}
         self._retired: set[str] = set()
         self._verdicts: dict[str, Verdict] = {}
         for memory in memories:
@@ -114,7 +118,7 @@ class Rivals:
 
     def add(self, memory: Memory) -> None:
         if not memory.error and not memory.statement_of:
-            rival = _Rival(memory, self._checker.view.cache)
+            rival = _IndexedClaim(memory, self._checker.view.cache)
             for key in [*rival.keys, *rival.words]:
                 self._by_key.setdefault(key, []).append(rival)
 
@@ -123,7 +127,7 @@ class Rivals:
 
     def clashes_with(self, memory: Memory) -> Iterator[Clash]:
         """Yield the memories that `memory` clashes with and does not supersede."""
-        new = _Rival(memory, self._checker.view.cache)
+        new = _IndexedClaim(memory, self._checker.view.cache)
         for old in self._worth_comparing(new):
             how = new.relation_to(old)
             if how and self._is_about_same_code(new, old):
@@ -131,12 +135,12 @@ class Rivals:
             elif new.shares_predecessor_with(old):
                 yield Clash(memory, old.memory, _SUCCEEDS_TOO)
 
-    def _worth_comparing(self, new: _Rival) -> list[_Rival]:
+    def _worth_comparing(self, new: _IndexedClaim) -> list[_IndexedClaim]:
         known_words = [word for word in new.words if word in self._by_key]
         known_words.sort(key=lambda word: (len(self._by_key[word]), word))
         # Whatever resembles the claim closely enough shares one of its rarest words.
         rarest = known_words[: len(known_words) // 2 + 1]
-        rivals: list[_Rival] = []
+        rivals: list[_IndexedClaim] = []
         for key in [*new.keys, *rarest]:
             rivals += self._by_key.get(key, [])[-_MOST_RIVALS_A_KEY:]
         rivals = [
@@ -147,7 +151,7 @@ class Rivals:
         nearest = set(sorted(rivals, key=new.nearness_to, reverse=True)[:_MOST_COMPARED])
         return [old for old in rivals if old in nearest or new.shares_predecessor_with(old)]
 
-    def _is_about_same_code(self, new: _Rival, old: _Rival) -> bool:
+    def _is_about_same_code(self, new: _IndexedClaim, old: _IndexedClaim) -> bool:
         is_repeat = new.text == old.text
         if new.declarations and old.declarations:
             if new.declarations & old.declarations:

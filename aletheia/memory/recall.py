@@ -95,7 +95,7 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, sessions: list[Sess
     brief: set[str] = set()
     already_sent = needless = too_long = 0
     out_of_time = False
-    room = _Room(question)
+    room = _Budget(question)
     try:
         for verdict in verdicts:
             is_loaded = verdict.statement and verdict.statement.path in question.loaded
@@ -144,7 +144,7 @@ def _lacks_evidence(verdict: Verdict) -> bool:
     return verdict.basis == NO_BASIS and verdict.memory.kind == FACT
 
 
-class _Room:
+class _Budget:
     """What is left of a question's budget."""
 
     def __init__(self, question: Question) -> None:
@@ -172,7 +172,7 @@ def _with_text(answer: Recall, question: Question) -> Recall:
             lines.insert(0, CLOSEST_HEADING)
         for closing in (_closing(answer, _MOST_IDS_NAMED), _closing(answer, 0)):
             text = "\n".join([*lines, f"({closing})"] if closing else lines)
-            if _Room(question).take(text):
+            if _Budget(question).take(text):
                 return replace(answer, text=text, closing=closing)
         if answer.closest:
             answer = replace(answer, closest=answer.closest[:-1])

@@ -14,7 +14,7 @@ from aletheia.clock import parse_duration
 from aletheia.codemap.mapper import code_map
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.memory import rules, sharing
-from aletheia.memory.conflicts import Rivals
+from aletheia.memory.conflicts import ClashFinder
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import (
@@ -55,7 +55,7 @@ class MemorySaver:
         self._workspace = workspace
         self._sealer = Sealer(workspace.symbols, workspace.root)
         self._writer = writer_for(workspace.root, workspace.store)
-        self._rivals: Rivals | None = None
+        self._finder: ClashFinder | None = None
         self._revision = b""
 
     def save(self, draft: Draft) -> Saved:
@@ -108,7 +108,7 @@ class MemorySaver:
                 when=tuple(draft.when) or _cues_of(replaced),
             )
             if self._writer.revision() != self._revision:
-                self._rivals = None
+                self._finder = None
             if not draft.force:
                 self._refuse_conflict(memory)
             self._write(memory, replaced)
@@ -151,10 +151,12 @@ class MemorySaver:
         return list(by_id.values())
 
     def _refuse_conflict(self, memory: Memory) -> None:
-        if self._rivals is None:
+        if self._finder is None:
             self._revision = self._writer.revision()
-            self._rivals = Rivals(self._workspace.checker, self._workspace.current_store().active())
-        if clash := next(self._rivals.clashes_with(memory), None):
+            self._finder = ClashFinder(
+                self._workspace.checker, self._workspace.current_store().active()
+            )
+        if clash := next(self._finder.clashes_with(memory), None):
             old, how = clash.other, clash.how
             raise Conflict(
                 f'this {how} {old.id} ("{shorten(old.claim, 200)}"); '
@@ -174,10 +176,10 @@ class MemorySaver:
         for old in rewritten:
             self._writer.update(old, retirement)
         self._revision = self._writer.revision()
-        if self._rivals:
-            self._rivals.add(memory)
+        if self._finder:
+            self._finder.add(memory)
             for old in replaced:
-                self._rivals.retire(old.id)
+                self._finder.retire(old.id)
 
 
 def _cues_of(replaced: list[Memory]) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ def carry_over_state(root: str) -> None:
     with suppress(AletheiaError, OSError):
         old, new = Path(root, LOCAL), Path(folder)
         if not (new / _IDENTITY).exists():
-            _settle_in(root, new)
+            _set_up_state(root, new)
         names = [name for name in _FILES if (old / name).is_file()]
         names += [name for name in _FOLDERS if (old / name).is_dir() and not (new / name).exists()]
         for name in names:
@@ -70,7 +70,7 @@ def _is_ours(root: str, path: str) -> bool:
     return Path(root, path).resolve() == Path(root, path) and not _tracked(root, path)
 
 
-def _settle_in(root: str, folder: Path) -> None:
+def _set_up_state(root: str, folder: Path) -> None:
     """Drop the cache in the store, and take over what the project had under an earlier name."""
     if os.path.isdir(os.path.join(root, CACHE)) and _is_ours(root, CACHE):
         shutil.rmtree(os.path.join(root, CACHE), ignore_errors=True)

@@ -39,7 +39,7 @@ def _spelled(folder: str) -> str:
     return f"{real}/." if real.endswith("/archive") else real  # or its files would seem archived
 
 
-def trouble_with(folder: str) -> str:
+def problem_with(folder: str) -> str:
     """Say why a folder cannot be read, and what to do. The first need not exist yet."""
     if not os.path.isabs(folder):  # it would be another folder in every project
         cause = f"is a relative path; give a whole one in {VARIABLE}"
@@ -56,8 +56,8 @@ def trouble_with(folder: str) -> str:
     return f"the personal folder {folder} {cause}"
 
 
-def troubles() -> list[str]:
-    return list(filter(None, map(trouble_with, folders())))
+def folder_problems() -> list[str]:
+    return list(filter(None, map(problem_with, folders())))
 
 
 def exist() -> bool:
@@ -69,7 +69,7 @@ def _versions(subfolder: str) -> dict[str, int]:
     """Look at the files afresh. No watch is kept, since each request may name other folders."""
     versions: dict[str, int] = {}
     for folder in filter(os.path.isabs, folders()):
-        with suppress(OSError):  # `troubles` names it
+        with suppress(OSError):  # `folder_problems` names it
             versions |= Disk("").markdown_in(folder + subfolder)
     return versions
 
@@ -105,8 +105,8 @@ class PersonalWriter(Writer):
     @contextmanager
     def lock(self, *, wait: bool = True) -> Iterator[None]:
         folder = self.local_folder
-        if trouble := trouble_with(folder):
-            raise AletheiaError(trouble)
+        if problem := problem_with(folder):
+            raise AletheiaError(problem)
         with suppress(OSError):
             os.makedirs(folder, 0o700, exist_ok=True)
         if not (os.access(folder, os.W_OK) and can_write_in(self._state)):
@@ -129,7 +129,7 @@ class PersonalWriter(Writer):
     def may_change(self, file: str) -> bool:
         return folder_of(file).removesuffix("/archive") == self.local_folder
 
-    def _announce(self, file: str) -> None:
+    def _prepare_write(self, file: str) -> None:
         if not self.may_change(file):
             raise AletheiaError(
                 f"{file} is in a personal folder that is only read; "

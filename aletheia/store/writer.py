@@ -135,8 +135,8 @@ class Writer:
         return restored
 
     def _move(self, memory: Memory, target: str) -> None:
-        self._announce(memory.file)
-        self._announce(target)
+        self._prepare_write(memory.file)
+        self._prepare_write(target)
         # If a branch empties a folder, git takes it for renamed, and moves what others add to it.
         keeper = self._path(f"{folder_of(memory.file)}/.gitkeep")
         if not (memory.local or memory.personal or os.path.lexists(keeper)):
@@ -157,11 +157,11 @@ class Writer:
             memory_file.read(data)
         except MalformedMemory as error:
             raise AletheiaError(f"the memory was not written, as {error}") from None
-        self._announce(file)
+        self._prepare_write(file)
         place = Memory("", file)
         write_atomically(self._path(file), data, private=place.local or place.personal)
 
-    def _announce(self, file: str) -> None:
+    def _prepare_write(self, file: str) -> None:
         is_the_clones = self._clone_folder != LOCAL and is_inside(file, self._clone_folder)
         folder = os.path.realpath(os.path.dirname(self._path(file)))
         if not is_the_clones and not folder.startswith(os.path.join(self._root, "")):

@@ -8,7 +8,7 @@ from aletheia.anchors.check import Checker
 from aletheia.errors import Conflict
 from aletheia.memory import conflicts
 from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, gist_of, relation
-from aletheia.memory.conflicts import Rivals
+from aletheia.memory.conflicts import ClashFinder
 from aletheia.model import Memory
 from aletheia.repo.cache import Cache
 from aletheia.repo.view import View
@@ -135,7 +135,7 @@ def pairs(table):
 
 
 def clash(old, new):
-    rivals = Rivals(NO_CODE, [Memory("aaa", "aaa.md", old)])
+    rivals = ClashFinder(NO_CODE, [Memory("aaa", "aaa.md", old)])
     return next((each.how for each in rivals.clashes_with(Memory("bbb", "bbb.md", new))), None)
 
 
@@ -184,7 +184,7 @@ def test_a_claim_conflicts_with_one_whose_code_has_moved(app):
 
 def test_distinct_facts_about_a_real_project_never_clash_even_without_their_anchors():
     data = Path(__file__).parents[2] / "bench/data/flask_memories.tsv"
-    rivals = Rivals(NO_CODE, [])
+    rivals = ClashFinder(NO_CODE, [])
     for row in data.read_text(encoding="utf-8").splitlines()[2:]:
         name, _, claim = row.split("\t")
         memory = Memory(name, name, claim)
@@ -194,7 +194,9 @@ def test_distinct_facts_about_a_real_project_never_clash_even_without_their_anch
 
 def test_a_claim_is_compared_with_a_bounded_number_and_still_finds_the_oldest(monkeypatch):
     claims = [f"The handler of route_{number} waits 30 seconds" for number in range(1_000)]
-    rivals = Rivals(NO_CODE, [Memory(str(at), str(at), claim) for at, claim in enumerate(claims)])
+    rivals = ClashFinder(
+        NO_CODE, [Memory(str(at), str(at), claim) for at, claim in enumerate(claims)]
+    )
     compared = []
     monkeypatch.setattr(conflicts, "relation", lambda *two: compared.append(two) or relation(*two))
     assert not any(rivals.clashes_with(Memory("new", "new", claims[0].replace("_0", "_x"))))

@@ -241,7 +241,7 @@ def test_a_damaged_model_is_reported_and_words_serve(meaningful):
     folder = chosen_folder(str(meaningful.root))
     Path(folder, "model.ort").write_bytes(b"half")
     assert ids(meaningful.project, "cents") == ["money"]
-    assert "does not load" in semantic.trouble_with(folder)[0]
+    assert "does not load" in semantic.problem_with(folder)[0]
 
 
 @model

@@ -44,10 +44,10 @@ def examine_values(findings: Findings) -> None:
         is_foreign = any(start < word.end and word.start < end for start, end in foreign)
         is_a_value = word.is_value or word.kind in (NAME, FILE)
         if is_a_value and not (word.negated or word.supposed or is_foreign):
-            _StatedValue(findings, at).examine()
+            _ClaimedValue(findings, at).examine()
 
 
-class _StatedValue:
+class _ClaimedValue:
     def __init__(self, findings: Findings, at: int) -> None:
         self._findings = findings
         self._words = words = findings.words

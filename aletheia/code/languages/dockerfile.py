@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from aletheia.code.parsing.entries import (
-    Entry,
+    DataEntry,
     Line,
     ParsedEntries,
     comments_in,
@@ -19,22 +19,22 @@ _ASSIGNMENT = r"""([\w.-]+)=("[^"]*"|'[^']*'|\S*)"""
 
 def read(source: bytes) -> ParsedEntries:
     comments = comments_in(source, rb"(?m:^[ \t]*#[^\n]*)", quoted=rb"(?!)")
-    entries: list[Entry] = []
+    entries: list[DataEntry] = []
     stage: int | None = None  # the position of the entry for the stage that is open
     for line in _instructions(lines_in(source, comments)):
         instruction, _, rest = " ".join(line.text.split()).partition(" ")
         instruction = instruction.upper()
         if instruction == "FROM":
             image, *naming = [word for word in rest.split() if not word.startswith("--")] or [""]
-            entries.append(Entry("FROM", line.start, line.end, image))
+            entries.append(DataEntry("FROM", line.start, line.end, image))
             stage = len(entries) if len(naming) == 2 else None
-            entries += [Entry(name, line.start, line.end, image) for name in naming[1:2]]
+            entries += [DataEntry(name, line.start, line.end, image) for name in naming[1:2]]
         elif instruction in ("ARG", "ENV"):
             entries += [
-                Entry(name, line.start, line.end, value) for name, value in _variables(rest)
+                DataEntry(name, line.start, line.end, value) for name, value in _variables(rest)
             ]
         elif instruction in _SETTINGS:
-            entries.append(Entry(instruction, line.start, line.end, rest))
+            entries.append(DataEntry(instruction, line.start, line.end, rest))
         if stage is not None:
             entries[stage] = entries[stage]._replace(end=line.end)
     return ParsedEntries(source, entries, comments)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, lines_in, unquoted
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
 
 
 def read(source: bytes) -> ParsedEntries:
@@ -12,5 +12,5 @@ def read(source: bytes) -> ParsedEntries:
     entries = []
     for line in lines_in(source, comments):
         if variable := re.fullmatch(r"(?:export\s+)?([A-Za-z_][\w.]*)\s*=(.*)", line.text):
-            entries.append(Entry(variable[1], line.start, line.end, unquoted(variable[2])))
+            entries.append(DataEntry(variable[1], line.start, line.end, unquoted(variable[2])))
     return ParsedEntries(source, entries, comments)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, lines_in, unquoted
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
 
 _SETTINGS = ("module", "go", "toolchain")
 
@@ -19,8 +19,10 @@ def read(source: bytes) -> ParsedEntries:
         else:
             directive, *words = f"{group} {line.text}".split()
             if directive in _SETTINGS:
-                entries.append(Entry(directive, line.start, line.end, unquoted(" ".join(words))))
+                entries.append(
+                    DataEntry(directive, line.start, line.end, unquoted(" ".join(words)))
+                )
             elif words:
                 name = f"{directive}.{unquoted(words[0])}"
-                entries.append(Entry(name, line.start, line.end, " ".join(words[1:])))
+                entries.append(DataEntry(name, line.start, line.end, " ".join(words[1:])))
     return ParsedEntries(source, entries, comments)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, lines_in, unquoted
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
 
 _VARIABLE = r"(?:export\s+|alias\s+|set\s+)?([A-Za-z_][\w-]*)\s*:=(.*)"
 _RECIPE = r"""@?([A-Za-z_][\w-]*)(?:"[^"]*"|'[^']*'|[^:])*:(?!=).*"""
@@ -12,7 +12,7 @@ _RECIPE = r"""@?([A-Za-z_][\w-]*)(?:"[^"]*"|'[^']*'|[^:])*:(?!=).*"""
 
 def read(source: bytes) -> ParsedEntries:
     comments = comments_in(source, rb"(?<!\S)#(?!!)[^\n]*")
-    entries: list[Entry] = []
+    entries: list[DataEntry] = []
     attributes_start: int | None = None
     for line in lines_in(source, comments):
         is_indented = line.start > 0 and source[line.start - 1 : line.start] != b"\n"
@@ -23,7 +23,7 @@ def read(source: bytes) -> ParsedEntries:
         elif line.text.startswith("["):
             attributes_start = start
         elif variable := re.fullmatch(_VARIABLE, line.text):
-            entries.append(Entry(variable[1], start, line.end, unquoted(variable[2])))
+            entries.append(DataEntry(variable[1], start, line.end, unquoted(variable[2])))
         elif recipe := re.fullmatch(_RECIPE, line.text):
-            entries.append(Entry(recipe[1], start, line.end))
+            entries.append(DataEntry(recipe[1], start, line.end))
     return ParsedEntries(source, entries, comments)

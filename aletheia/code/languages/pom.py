@@ -6,7 +6,7 @@ import contextlib
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in
 
 _NAMING_TAGS = ("artifactId", "id")
 _NAMED_BY_TAG = ("project", "parent")
@@ -33,7 +33,9 @@ def read(source: bytes) -> ParsedEntries:
         prefix, element = pending.pop()
         name = prefix + element.name
         if element.end:
-            entries.append(Entry(name, element.start, element.end, " ".join(element.text.split())))
+            entries.append(
+                DataEntry(name, element.start, element.end, " ".join(element.text.split()))
+            )
         pending += [(f"{name}.", child) for child in element.children]
     return ParsedEntries(source, entries, comments_in(source, rb"(?s:<!--.*?-->)", quoted=rb"(?!)"))
 

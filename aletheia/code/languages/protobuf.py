@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries
 from aletheia.code.parsing.nodes import child_of, comment_nodes, parse, text
 
 _KINDS = {
@@ -24,7 +24,7 @@ def read(source: bytes) -> ParsedEntries:
         prefix, node = pending.pop()
         if node.is_named and node.type in _KINDS and (own := text(child_of(node, *_NAMES))):
             number = text(child_of(node, "field_number", "int_lit"))
-            entries.append(Entry(prefix + own, *node.byte_range, number, _KINDS[node.type]))
+            entries.append(DataEntry(prefix + own, *node.byte_range, number, _KINDS[node.type]))
             pending += [(f"{prefix}{own}.", child) for child in node.children]
         elif node.type in _LOOKED_THROUGH:
             pending += [(prefix, child) for child in node.children]

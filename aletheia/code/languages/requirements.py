@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, lines_in
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in
 
 _REQUIREMENT = (
     r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([<>=!~][^;]*?)|@.*?)?\s*(?:;.*| --.*)?"
@@ -17,5 +17,5 @@ def read(source: bytes) -> ParsedEntries:
     for line in lines_in(source, comments):
         if requirement := re.fullmatch(_REQUIREMENT, line.text):
             versions = (requirement[2] or "").replace(" ", "")
-            entries.append(Entry(requirement[1], line.start, line.end, versions))
+            entries.append(DataEntry(requirement[1], line.start, line.end, versions))
     return ParsedEntries(source, entries, comments)

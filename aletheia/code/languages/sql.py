@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from aletheia.code.chunks import Span
-from aletheia.code.parsing.entries import Entry, ParsedEntries, comments_in, unquoted
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, unquoted
 from aletheia.code.parsing.preprocessor import hide
 
 _TEXT = rb"(?s:'[^']*'|(?P<fence>\$\w*\$).*?(?P=fence))"
@@ -43,7 +43,7 @@ def read(source: bytes) -> ParsedEntries:
             what, name = created[1].lower(), _plain(created[2])
             end = _end_of(masked, start, limit, is_routine=what in _ROUTINES)
             entries.append(
-                Entry(name, start, end, kind="function" if what in _ROUTINES else "type")
+                DataEntry(name, start, end, kind="function" if what in _ROUTINES else "type")
             )
             if what == b"table" and created[3]:
                 entries += _columns(code, name, _items(masked, created.end(), end))
@@ -80,14 +80,14 @@ def _items(masked: bytes, start: int, end: int) -> list[Span]:
     return items
 
 
-def _columns(code: bytes, table: str, items: list[Span]) -> Iterator[Entry]:
+def _columns(code: bytes, table: str, items: list[Span]) -> Iterator[DataEntry]:
     for start, end in items:
         name = re.compile(_NAME).match(code, start, end)
         if name and not re.compile(_CONSTRAINT).match(code, start, end):
             definition = " ".join(code[name.end() : end].decode(errors="replace").split())
             given = re.search(_DEFAULT, definition)
             default = unquoted(given[1]) if given else ""
-            yield Entry(f"{table}.{_plain(name[0])}", start, end, definition, "field", default)
+            yield DataEntry(f"{table}.{_plain(name[0])}", start, end, definition, "field", default)
 
 
 def _plain(name: bytes) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.entries import Entry, ParsedEntries, unquoted
+from aletheia.code.parsing.entries import DataEntry, ParsedEntries, unquoted
 from aletheia.code.parsing.nodes import children_of, comment_nodes, operands, parse, text
 
 _LOOKED_THROUGH = ("body", "expression", "collection_value", "object", "ERROR")
@@ -19,13 +19,13 @@ def read(source: bytes) -> ParsedEntries:
         if node.type == "block":
             labels = children_of(node, "identifier", "string_lit")
             name = prefix + ".".join(unquoted(text(label)) for label in labels)
-            entries.append(Entry(name, *node.byte_range, kind="type"))
+            entries.append(DataEntry(name, *node.byte_range, kind="type"))
             pending += [(f"{name}.", body) for body in children_of(node, "body")]
         elif node.type in ("attribute", "object_elem"):
             key, value = operands(node)[0], operands(node)[-1]
             name = prefix + unquoted(text(key))
             spelled = "" if text(value).startswith("{") else " ".join(text(value).split())
-            entries.append(Entry(name, *node.byte_range, unquoted(spelled)))
+            entries.append(DataEntry(name, *node.byte_range, unquoted(spelled)))
             pending.append((f"{name}.", value))
         elif node.type in _LOOKED_THROUGH:
             pending += [(prefix, child) for child in node.children]

@@ -24,7 +24,7 @@ _LOGICAL_LINE = rb"\S(?:\\[ \t]*\n\s*|[^\n])*"
 _TOKEN = rb"""(?:"[^"\n]*"|'[^'\n]*'|\w+|[^\s\\,;])"""
 
 
-class Entry(NamedTuple):
+class DataEntry(NamedTuple):
     """One named thing, and the bytes that declare it."""
 
     name: str
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 
 class ParsedEntries:
-    def __init__(self, source: bytes, entries: list[Entry], comments: list[Span]) -> None:
+    def __init__(self, source: bytes, entries: list[DataEntry], comments: list[Span]) -> None:
         self._source = source
         self._comments = sorted(comments)
         self._code = hide(source, comments)
@@ -79,7 +79,7 @@ class ParsedEntries:
                 settings.append(Fact("default", declared.name, default, "", "", 0, *place))
         return settings
 
-    def _declaration(self, entry: Entry) -> Declaration:
+    def _declaration(self, entry: DataEntry) -> Declaration:
         lines = self._rows.line_at(entry.start), self._rows.line_at(entry.end - 1)
         name = entry.name.replace("::", ".")
         return Declaration(name, entry.kind, *lines, entry.start, entry.end)

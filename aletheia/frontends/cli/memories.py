@@ -40,7 +40,7 @@ _MOST_NAMED = 10
 def recall(start: str, query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find memories that still hold, with today's lines."""
     answer = Project.around(start).recall(" ".join(query), **options)
-    echo_notes(personal.troubles())
+    echo_notes(personal.folder_problems())
     if as_json:
         echo_json(_recall_json(answer, with_bodies=options["full"]))
     elif answer.text:

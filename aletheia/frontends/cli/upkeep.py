@@ -84,7 +84,7 @@ def confirm(start: str, verbose: bool, as_json: bool, **options: Any) -> None:
 def list_memories(start: str, as_json: bool, **filters: Any) -> None:
     """List the memories, each with its verdict."""
     verdicts = Project.around(start).list(**filters)
-    echo_notes(personal.troubles())
+    echo_notes(personal.folder_problems())
     if as_json:
         echo_json([render.listed_json(verdict) for verdict in verdicts])
     else:

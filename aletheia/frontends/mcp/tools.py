@@ -19,7 +19,7 @@ from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.draft import Draft, draft_of
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, MOVED, Saved, Verdict
 from aletheia.project import Project
-from aletheia.store.personal import troubles
+from aletheia.store.personal import folder_problems
 from aletheia.text.display import count_tokens, one_line
 
 _CITE = "The fewest lines that prove it"
@@ -95,7 +95,7 @@ class Tools:
             text = no_store_text(error)
         else:
             silence = f"({answer.closing})" if answer.closing else "No memory matches."
-            text = "\n".join([answer.text or silence, *(one_line(each) for each in troubles())])
+            text = "\n".join([answer.text or silence, *[one_line(it) for it in folder_problems()]])
         return f"{text}\n\n{map_text}".rstrip()
 
     def remember(

@@ -29,7 +29,7 @@ from aletheia.repo.view import View
 
 # How far back to look for a declaration that was deleted, put back elsewhere and deleted again.
 _RECENT_COMMITS = 100
-_MOST_HOMES = 3  # whose whole history is read, for a declaration that was never at its own
+_MOST_OTHER_FILES = 3  # whose whole history is read, for a declaration that was never at its own
 
 
 class Break(NamedTuple):
@@ -100,7 +100,7 @@ class _BreakSearch:
             return _bisect(newest or 0, good - 1, self._holds)
         depth = self._depth if good is None else good - 1
         for anchor in self._sealed:
-            for path in self._other_homes(anchor, good):
+            for path in self._other_files(anchor, good):
                 places = {other.name: path for other in self._sealed if other.path == anchor.path}
                 for tried in (places, {anchor.name: path}):
                     if (newest := self._newest_holding(tried, depth)) is None:
@@ -133,7 +133,7 @@ class _BreakSearch:
                 homes[anchor.name] = state.pointers[0].path
         return homes
 
-    def _other_homes(self, anchor: Anchor, good: int | None) -> list[str]:
+    def _other_files(self, anchor: Anchor, good: int | None) -> list[str]:
         """Return the files that gained the name after `good`, and have it or lost it lately."""
         history, commits = self._history, self._line.commits
         today = history.workspace.checker.symbols
@@ -148,7 +148,7 @@ class _BreakSearch:
             homes += [path for path in had if path not in kept]
         homes = [path for path in dict.fromkeys(homes) if path != anchor.path]
         if good is None:
-            return homes if len(homes) <= _MOST_HOMES else []
+            return homes if len(homes) <= _MOST_OTHER_FILES else []
         then = history.search(commits[good].id).symbols
         return [path for path in homes if not declared_in(then, path, anchor.name)]
 

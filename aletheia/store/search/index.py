@@ -19,8 +19,8 @@ T = TypeVar("T")
 
 # `index_entry` fills these. Each is best at its highest.
 _SORT_COLUMNS = ("weight", "anchored", "confidence", "date")
-_BY_STANDING = "anchored DESC, confidence DESC, date DESC, path"
-_BY_WEIGHT = f"weight DESC, {_BY_STANDING}"
+_BY_TRUST = "anchored DESC, confidence DESC, date DESC, path"
+_BY_WEIGHT = f"weight DESC, {_BY_TRUST}"
 _USUAL_WEIGHT = 1.8e6  # of a claim of the usual length and confidence
 _NO_LIMIT = -1
 Scored = tuple[str, float]  # a file, and a score that compares only within one ranking
@@ -63,7 +63,7 @@ class MemoryIndex:
                 return self._ranked(groups, count), sum(len(ids) for _, ids in groups)
             if among is None:
                 among = self._ids_with(key("readable"))
-            return [(file, 1) for file, _ in self._rows(among, _BY_STANDING, count)], len(among)
+            return [(file, 1) for file, _ in self._rows(among, _BY_TRUST, count)], len(among)
 
         return self._reading(look_up)
 

@@ -31,7 +31,7 @@ _BEYOND_CHANCE = 1.5
 _PER_WORD, _PER_PASSAGE = 0.1, 0.25  # what a longer text adds to that
 _LEAST_IN_LONG_TEXT = 1.15
 _SHARE_OF_BEST = 0.55
-_MOST_WITH_A_TELLING_NAME = 12
+_MOST_WITH_A_RARE_NAME = 12
 # Cues give a memory more words to meet by chance, and more of a task that it does concern.
 _COVERED_WITH_CUES, _BEYOND_CHANCE_WITH_CUES = 0.6, 3
 _LEAST_IN_LONG_TEXT_WITH_CUES, _SHARE_OF_BEST_WITH_CUES = 1.5, 0.65
@@ -239,13 +239,13 @@ class Scorer:
         said = [clue.term for clue in passage.clues if not clue.is_echo]
         for start, length in product(range(len(said)), SHORT_CUE):
             ids = self._ids_with(key("cue", " ".join(said[start : start + length])))
-            if len(ids) <= _MOST_WITH_A_TELLING_NAME:
+            if len(ids) <= _MOST_WITH_A_RARE_NAME:
                 named |= ids
         for clue in passage.clues:
             if not clue.is_name:
                 continue
             ids = self._ids_with(clue.term) or self._with_aside(clue)
-            if len(ids) <= _MOST_WITH_A_TELLING_NAME:
+            if len(ids) <= _MOST_WITH_A_RARE_NAME:
                 named |= ids
         return named if among is None else named & among
 
