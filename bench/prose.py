@@ -1,6 +1,6 @@
 """What becomes of claims in free prose, carried across years of real history.
 
-    python bench/prose.py CLONES [--sets hono hugo] [--rule cite+pin] [--chart docs/claims.svg]
+    python bench/prose.py CLONES [--sets hono hugo] [--rule cite+pin]
 
 CLONES is a folder with a clone of each repository, named as its set in bench/data/prose/ is;
 the README there says how the claims were written and labelled. Each claim is saved at its old
@@ -13,7 +13,6 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from claimkit import chart
 from claimkit.scratch import check_out, scratch_project
 
 from aletheia import AletheiaError, Draft
@@ -21,13 +20,7 @@ from aletheia import AletheiaError, Draft
 DATA = Path(__file__).parent / "data/prose"
 TUNING = ("hono", "hugo", "scrapy", "ripgrep", "gson")
 HELD_OUT = ("rack",)
-RULES = {
-    "symbol": "A symbol alone",
-    "body": "The body's hash",
-    "symbol+pin": "--pin with a symbol",
-    "cite": "--cite alone",
-    "cite+pin": "--cite with --pin",
-}
+RULES = ("symbol", "body", "symbol+pin", "cite", "cite+pin")
 PLAIN, DOUBTED, HIDDEN = "plain", "doubted", "hidden"
 
 
@@ -107,26 +100,12 @@ def report(title, counts, rules):
         print(f"  {rule:<11}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
 
 
-def draw(counts, rules, repositories):
-    rows = [
-        (RULES[rule], share(counts, rule, "false", PLAIN), share(counts, rule, "true", HIDDEN))
-        for rule in rules
-    ]
-    size = counts[rules[0], "false"] + counts[rules[0], "true"]
-    caption = (
-        f"{size} model-written, model-labelled claims, carried across two to four years of "
-        f"{repositories} repositories."
-    )
-    return chart.draw(rows, caption)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clones", type=Path)
     parser.add_argument("--sets", nargs="+", default=TUNING, help=f"held out: {HELD_OUT}")
     parser.add_argument("--rule", nargs="+", choices=RULES, default=list(RULES))
     parser.add_argument("--show", nargs="+", default=[], help="such as false:plain true:hidden")
-    parser.add_argument("--chart", type=Path, help="write the chart to this SVG file")
     options = parser.parse_args()
     total = Counter()
     for name in options.sets:
@@ -134,8 +113,6 @@ def main():
         report(name, counts, options.rule)
         total += counts
     report("Together", total, options.rule)
-    if options.chart:
-        options.chart.write_text(draw(total, options.rule, len(options.sets)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ _MOST_FILES = 4
 
 
 class Cause(StrEnum):
-    """What `why` found; docs/repair.md explains each."""
+    """What `why` found; docs/upkeep.md explains each."""
 
     COMMIT = "commit"
     UNCOMMITTED = "uncommitted"
