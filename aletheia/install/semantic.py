@@ -36,7 +36,10 @@ _SHA256 = {
 _POOLING = "1_Pooling/config.json"
 _GRAPHS_IN_A_FOLDER = (_PUBLISHED_GRAPH, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
-_INSTALL_EXTRA = 'install it with `pip install ".[semantic]"` in a clone of Aletheia'
+_INSTALL_EXTRA = (
+    'in a clone of Aletheia, run `uv tool install --force ".[semantic]"`, '
+    'or `pip install ".[semantic]"` if you installed it with pip'
+)
 _WORDS_SERVE = "recall by words works as before"
 
 
