@@ -9,9 +9,9 @@ _LOOKS_LIKE_A_FILE = r"/|\.\w+$|^[A-Z][a-z]+file$|^[A-Z]{6,}$"
 
 def mentions(claim: str, place: str) -> bool:
     """Return whether `place` stands in the claim as a whole, not as part of a longer name."""
+    text = claim.replace("\\", "/")
     ending = "" if place.endswith("/") else r"(?![\w-])"
-    whole = rf"(?a)(?<![\w-]){re.escape(place)}{ending}"
-    return bool(re.search(whole, claim.replace("\\", "/")))
+    return place in text and bool(re.search(rf"(?a)(?<![\w-]){re.escape(place)}{ending}", text))
 
 
 def names_old_place(claim: str, old: str, new: str) -> bool:
