@@ -9,7 +9,7 @@ from typing import Protocol
 import pygit2
 from pygit2.enums import DiffOption
 
-from aletheia.repo.git.command import Git
+from aletheia.repo.git.command import Git, hang_up
 from aletheia.repo.git.diff import FileChange, TreeEntry, raw_diff
 
 
@@ -140,7 +140,7 @@ class CommandBackend:
 
     def _stop(self) -> None:
         if self._cat_file is not None:
-            self._cat_file.communicate()
+            hang_up(self._cat_file)
             self._cat_file = None
 
     def __del__(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TypeVar
 
 from aletheia.errors import GitError
@@ -137,6 +138,15 @@ def _cause(stderr: bytes) -> str:
         if line.startswith("fatal: "):
             return line.removeprefix("fatal: ")
     return lines[0] if lines else "no reason given"
+
+
+def hang_up(process: subprocess.Popen[bytes]) -> None:
+    """End what `converse` started. The garbage collector may have closed its pipes already."""
+    for pipe in (process.stdin, process.stdout):
+        assert pipe
+        with suppress(BrokenPipeError):
+            pipe.close()
+    process.wait()
 
 
 def _launching(step: Callable[[], T]) -> T:

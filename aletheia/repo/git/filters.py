@@ -14,7 +14,7 @@ from functools import cached_property
 
 from aletheia.errors import GitError, Withheld
 from aletheia.repo.atomic import read_disposable
-from aletheia.repo.git.command import Git
+from aletheia.repo.git.command import Git, hang_up
 from aletheia.repo.tree import MAX_FILE_BYTES, require_size
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
@@ -126,7 +126,7 @@ class Filters:
 
     def _stop(self) -> None:
         if self._check_attr is not None:
-            self._check_attr.communicate()
+            hang_up(self._check_attr)
             self._check_attr = None
 
     def __del__(self) -> None:
