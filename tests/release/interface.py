@@ -6,6 +6,7 @@ At a release, `python -m tests.release.interface > fixtures/interface-N.txt` fre
 import asyncio
 import inspect
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from aletheia.frontends.mcp import build_server
 from tests.conftest import UPLOAD, Repo
 
 TOP = Path(__file__).parents[2]
+# Programs make these themselves, so the order of their fields matters. The others they only read.
+MADE_BY_PROGRAMS = ("Answer", "Draft", "Pointer")
 
 
 def command_line():
@@ -63,7 +66,9 @@ def python_api():
             if base.__name__ in aletheia.__all__:
                 yield f"python {name} is a {base.__name__}"
         for position, field in enumerate(vars(public).get("__annotations__", ())):
-            yield f"python {name}.{field} is field {position}"
+            yield f"python {name}.{field} is readable"
+            if name in MADE_BY_PROGRAMS:
+                yield f"python {name}.{field} is field {position}"
         for member_name, member in vars(public).items():
             if member_name.startswith("_"):
                 continue
@@ -126,6 +131,7 @@ def outcomes(repo):
     yield from run("audit", "audit", "--json")
     yield from run("lethe", "lethe", "--days", "0", "--json")
     yield from run("forget", "forget", memory_id)
+    yield from run("remember", "remember", "Deploys are on Tuesdays", "--json")  # it has a note
     yield from run("stats", "stats", "--json")
     for name in ("doctor", "uninstall", "version"):
         yield from run(name, name)
@@ -139,6 +145,13 @@ def _keys(path, data):
         for item in data:
             yield from _keys(f"{path}[]", item)
     yield path if data is None else f"{path} as {type(data).__name__}"
+
+
+def promised(line):
+    """Return what a frozen line promises. Some give the position of a field that is only read."""
+    if (field := re.match(r"python (\w+)\.\w+ is (?=field)", line)) is None:
+        return line
+    return line if field[1] in MADE_BY_PROGRAMS else f"{field[0]}readable"
 
 
 def describe(folder):
