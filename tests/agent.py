@@ -2,17 +2,12 @@
 
 import json
 import os
-import sys
+import time
 from math import inf
 
 from aletheia.hooks.answer import answer
 from aletheia.hooks.request import Request
-
-# The command, with more time than a busy machine needs.
-PATIENT = """
-from aletheia.__main__ import hook_client, main
-hook_client.HOOK_SECONDS = dict.fromkeys(hook_client.HOOK_SECONDS, (100, 100))
-"""
+from tests.conftest import SCRIPTS
 
 
 class Agent:
@@ -22,6 +17,7 @@ class Agent:
     """
 
     runs_the_command = False
+    seconds_ahead = 0  # of the clock, for an event that comes later
 
     def __init__(self, repo, session="one", folder=".", **common):
         self.repo = repo
@@ -38,12 +34,13 @@ class Agent:
         """Returns the hook's output as data, which is empty if it printed nothing."""
         stdin = self.event(name, **fields)
         if self.runs_the_command:
-            command = (sys.executable, "-P", "-c", PATIENT + "main()", "hook", *arguments)
+            command = (os.path.join(SCRIPTS, "aletheia"), "hook", *arguments)
             done = self.repo.run(*command, stdin=stdin, env=env, cwd=self.folder)
             self.last_output, errors = done.stdout, done.stderr
         else:
             place = str(self.repo.root.parent), os.environ | (env or {})
-            reply = answer(Request("hook", arguments, stdin.encode(), *place, seconds=seconds))
+            started = time.time() + self.seconds_ahead
+            reply = answer(Request("hook", arguments, stdin.encode(), *place, started, seconds))
             self.last_output, errors = reply.stdout.decode(), reply.stderr
         assert not errors
         logs = [log.read_text() for log in self.repo.root.glob("**/hook.log")]

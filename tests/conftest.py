@@ -1,23 +1,32 @@
-"""Scratch repositories under a scratch HOME, driven by real git and the installed command."""
+"""Scratch repositories under a scratch HOME, driven by real git and the command."""
 
 import compileall
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 import textwrap
+import threading
 import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import aletheia
 from aletheia import Project
+from aletheia.code import pool
+from aletheia.frontends import cli
+from aletheia.hooks.answer import answer
+from aletheia.hooks.request import Request
 from aletheia.repo import disk
 
 SCRIPTS = sysconfig.get_path("scripts")
+COVERAGE_SWITCH = "COVERAGE_PROCESS_CONFIG"
+PATIENCE = str(Path(__file__).parent / "patience")
 UPLOAD = '''\
 import time
 
@@ -57,7 +66,29 @@ def pytest_sessionstart():
         compileall.compile_dir(Path(aletheia.__file__).parent, quiet=2)
 
 
+def in_this_process(arguments, stdin, folder, environment):
+    """Does what the installed command would, without the time that Python takes to load it."""
+    request = Request(arguments[0], arguments[1:], stdin, str(folder), environment)
+    if request.command in ("hook", "git-hook") and "--help" not in arguments:
+        reply = answer(request)
+        return subprocess.CompletedProcess(arguments, reply.status, reply.stdout, reply.stderr)
+    with request.surroundings(), CliRunner().isolation(stdin) as (stdout, stderr, _both):
+        status = cli.main(arguments)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
+def in_a_new_process(command, stdin, folder, environment):
+    environment.pop(COVERAGE_SWITCH, None)  # measuring would more than double the time it takes
+    return subprocess.run(
+        command, cwd=folder, input=stdin, capture_output=True, env=environment, timeout=200
+    )
+
+
 class Repo:
+    starts_processes = False
+
     def __init__(self, root):
         self.root = Path(root).resolve()
 
@@ -84,15 +115,13 @@ class Repo:
     def move(self, old, new):
         os.renames(self.root / old, self.root / new)
 
-    def run(self, *command, stdin="", code=0, cwd=None, env=None):
+    def run(self, *command, stdin="", code=0, cwd=None, env=None, runner=in_a_new_process):
         """`code` is the exit status to insist on, or None for any."""
-        done = subprocess.run(
+        done = runner(
             [str(part) for part in command],
-            cwd=cwd or self.root,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            env={**os.environ, **(env or {})},
-            timeout=200,
+            stdin.encode() if isinstance(stdin, str) else stdin,
+            cwd or self.root,
+            {**os.environ, **(env or {})},
         )
         done.stdout, done.stderr = (
             text.decode(errors="replace").replace("\r\n", "\n")
@@ -113,7 +142,11 @@ class Repo:
         return self.git("status", "--porcelain", "-uall").stdout
 
     def aletheia(self, *arguments, **options):
-        return self.run(os.path.join(SCRIPTS, "aletheia"), *arguments, **options)
+        # Threads share one environment, and the model's hub reads it only when it is imported.
+        is_in_thread = threading.current_thread() is not threading.main_thread()
+        if self.starts_processes or is_in_thread or "--semantic" in arguments:
+            return self.run(os.path.join(SCRIPTS, "aletheia"), *arguments, **options)
+        return self.run(*arguments, runner=in_this_process, **options)
 
     def json(self, *arguments, code=None, **options):
         return json.loads(self.aletheia(*arguments, "--json", code=code, **options).stdout)
@@ -138,24 +171,45 @@ def a_minute_ahead():
     return time.time_ns() + 60 * 10**9
 
 
-@pytest.fixture(autouse=True)
-def scratch_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
+def move_home(home, monkeypatch):
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
-    for name in list(os.environ):
-        if name.startswith(("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_")):
-            monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))  # for platformdirs
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("ALETHEIA_DEBUG", "1")
-    monkeypatch.setenv("ALETHEIA_BACKGROUND", "0")  # on a busy machine, any hook may be late
-    monkeypatch.setenv("PATH", SCRIPTS + os.pathsep + os.environ["PATH"])
     return home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_environment(tmp_path_factory):
+    """It is set for the whole run, so that fixtures which outlive a test have it too."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_")):
+                patch.delenv(name)
+        move_home(tmp_path_factory.mktemp("home"), patch)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("ALETHEIA_DEBUG", "1")
+        patch.setenv("ALETHEIA_BACKGROUND", "0")
+        patch.setenv("PATH", SCRIPTS, prepend=os.pathsep)
+        patch.setenv("PYTHONPATH", PATIENCE, prepend=os.pathsep)
+        yield
+    pool.stop_workers()  # the parsers write their coverage as they end
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    home = tmp_path.with_name(f"{tmp_path.name}-home")
+    home.mkdir()
+    return move_home(home, monkeypatch)
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """`Repo.aletheia` starts the installed command, as a user does."""
+    monkeypatch.setattr(Repo, "starts_processes", True)
 
 
 @pytest.fixture
@@ -166,25 +220,37 @@ def settled(monkeypatch):
 
 @pytest.fixture
 def unmeasured(monkeypatch):
-    """Commands run without coverage, which imports much and writes a file as they exit."""
-    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+    """No process that the test starts is measured for coverage, however it is started."""
+    monkeypatch.delenv(COVERAGE_SWITCH, raising=False)
+    yield
+    pool.stop_workers()  # later tests must not get a parser that is not measured
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, scratch_environment):
+    """A folder of repositories to copy, which is quicker than running git."""
+    folder = tmp_path_factory.mktemp("prepared")
+    Repo(folder).git("init", "-q", "repo")
+    for sample in folder.glob("repo/.git/hooks/*.sample"):
+        sample.unlink()
+    app = Repo(shutil.copytree(folder / "repo", folder / "app"))
+    Project.init(app.root)
+    app.write("app/upload.py", UPLOAD)
+    app.commit("start")
+    return folder
 
 
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, prepared):
     """An empty git repository with no store."""
-    made = Repo(tmp_path / "repo")
-    made.root.mkdir()
-    made.git("init", "-q")
-    return made
+    return Repo(shutil.copytree(prepared / "repo", tmp_path / "repo"))
 
 
 @pytest.fixture
-def app(repo):
+def app(repo, prepared):
     """A repository with a store and app/upload.py, committed."""
-    Project.init(repo.root)
-    repo.write("app/upload.py", UPLOAD)
-    repo.commit("start")
+    shutil.copytree(prepared / "app", repo.root, dirs_exist_ok=True, copy_function=shutil.copy)
+    repo.git("update-index", "-q", "--refresh")  # the copies have other times
     return repo
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from aletheia.hooks.agent import transcript
 from aletheia.memory.tasks import load_task_maps
-from tests.agent import PATIENT, Agent
+from tests.agent import Agent
 from tests.conftest import SCRIPTS, posix_only
 
 MIXED = Path(__file__).parents[2] / "fixtures/transcripts/mixed.jsonl"
@@ -43,7 +43,7 @@ def tries(app):
     ],
     ids=range(9),
 )
-def test_bad_input_gives_exit_0_and_no_output(app, tries, arguments, stdin):
+def test_bad_input_gives_exit_0_and_no_output(app, tries, installed, arguments, stdin):
     done = app.aletheia(*arguments, stdin=stdin)
     assert done.stdout + done.stderr == ""
 
@@ -53,7 +53,8 @@ def test_failures_are_logged_for_doctor(app):
     assert "--nonsense" in app.aletheia("doctor", code=None).stdout
 
 
-def test_input_that_never_ends_does_not_hold_up_the_prompt(app):
+def test_input_that_never_ends_does_not_hold_up_the_prompt(app, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")  # for the real deadline
     command = [Path(SCRIPTS, "aletheia"), "hook"]
     with subprocess.Popen(command, cwd=app.root, stdin=subprocess.PIPE) as process:
         assert process.wait(timeout=60) == 0
@@ -165,7 +166,7 @@ def test_the_hook_outlives_its_own_folder(app, agent, tries, tmp_path):
         "sh",
         sys.executable,
         "-Pc",
-        PATIENT + "main()",
+        "from aletheia.__main__ import main; main()",
     )
     event = agent.event("UserPromptSubmit", prompt="uploads")
     assert tries in app.run(*command, "hook", stdin=event, cwd=tmp_path / "gone").stdout
@@ -231,7 +232,7 @@ def test_task_maps_hide_secrets_merge_and_follow_the_files(app, agent):
     assert app.json("verify", code=0) == []
 
 
-def test_a_warm_hook_loads_nothing_heavy(app, tries, unmeasured):
+def test_a_warm_hook_loads_nothing_heavy(app, tries):
     app.remember("Uploads never print", "absent:app/*.py::print")
     app.write(".aletheia/memories/by-hand.md", "---\nclaim: Uploads are fun\n---\n")
     time.sleep(2.1)  # a file is read afresh until its time has settled

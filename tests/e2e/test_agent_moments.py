@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-import time
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -110,7 +110,7 @@ def test_a_command_is_not_blamed_for_a_change_from_before_it_began(app, agent, t
     background = {"command": "make", "run_in_background": True}
     waiting.send("PostToolUse", tool_name="Bash", tool_input=background)
     app.edit("app/upload.py", "range(5)", "range(3)")
-    time.sleep(2.1)
+    agent.seconds_ahead = waiting.seconds_ahead = 3
     assert agent.shell("true", duration_ms=5) == agent.stop() == ""
     assert tries in waiting.shell("ls", duration_ms=5)
     assert tries in agent.shell("true", duration_ms=60_000)
@@ -129,14 +129,27 @@ def test_the_watch_outlasts_the_cache_and_is_private(app, agent, tries):
     assert {path.parent.stat().st_mode & 0o777 for path in copies} == {0o700}
 
 
+# The hook's time runs out just when git, which never answers, is started.
+STALLED_GIT = """#!/bin/sh
+echo > "$0.started"
+while kill -0 $PPID; do sleep 0.05; done
+"""
+ENDED_BY_GIT = """
+import os, types
+from aletheia.__main__ import hook_client, main
+wait = lambda _seconds: open(os.environ["STARTED"]).read()
+hook_client.time = types.SimpleNamespace(time=hook_client.time.time, sleep=wait)
+main()
+"""
+
+
 def test_what_a_late_hook_sent_is_retracted(app, agent, tries, tmp_path):
-    (tmp_path / "slow").mkdir()
-    (tmp_path / "slow/git").write_text("#!/bin/sh\nexec sleep 2.5\n")
-    (tmp_path / "slow/git").chmod(0o755)
+    Repo(tmp_path).write("slow/git", STALLED_GIT).chmod(0o755)
+    os.mkfifo(started := tmp_path / "slow/git.started")
     app.project.recall("uploads")
-    slow = {"PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}
+    slow = {"PATH": f"{tmp_path}/slow:{os.environ['PATH']}", "STARTED": str(started)}
     event = agent.event("UserPromptSubmit", prompt="uploads")
-    late = app.aletheia("hook", stdin=event, env=slow).stdout
+    late = app.run(sys.executable, "-c", ENDED_BY_GIT, "hook", stdin=event, env=slow).stdout
     assert f"{tries} [ok]" in late
     assert "out of time" in late
     next(app.root.rglob("hook.log")).unlink()

@@ -20,7 +20,7 @@ from aletheia.workspace import Workspace
 from tests.conftest import Repo, posix_only
 
 # Measuring each of the many forks would take most of the time.
-pytestmark = [posix_only, pytest.mark.usefixtures("unmeasured")]
+pytestmark = [posix_only, pytest.mark.no_cover, pytest.mark.usefixtures("unmeasured")]
 KILLED, CRASHED, UNHARMED = 9, 70, 71
 
 

@@ -1,9 +1,9 @@
 """With the real pre-commit."""
 
 import json
+import os
 import shutil
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -31,7 +31,7 @@ def memory(app, scratch_home, monkeypatch):
 
 def test_the_published_hooks_install_block_and_report(app, memory, tmp_path, monkeypatch):
     # pip builds and installs the real wheel, but offline, borrowing the dependencies from here.
-    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(yaml.__file__).parents[1]), prepend=os.pathsep)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_NO_BUILD_ISOLATION", "0")  # to pip, this means no isolation
     # A repository of the files as they are now, committed or not.

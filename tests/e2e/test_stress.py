@@ -81,7 +81,7 @@ def test_a_file_that_defeats_the_parser_is_named_and_the_process_lives(app, path
 
 
 @posix_only
-def test_kill_9_leaves_every_memory_whole(app):
+def test_kill_9_leaves_every_memory_whole(app, unmeasured):
     shared = app.remember("Sums are short", "symbol:checksum")
     chance = random.Random(3)
     for worker in range(8):
@@ -95,7 +95,7 @@ def test_kill_9_leaves_every_memory_whole(app):
 
 
 @posix_only
-def test_a_full_disk_changes_nothing(app, unmeasured):
+def test_a_full_disk_changes_nothing(app):
     memory = app.remember("Sums are short", "symbol:checksum", body="long " * 1_000)
     app.commit()
     # A limit on file size fails a write halfway, as a full disk does.

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from aletheia.install.parts import HOOKS
-from tests.conftest import SCRIPTS, posix_only
+from tests.conftest import PATIENCE, SCRIPTS, posix_only
 
 pytestmark = posix_only
 
@@ -46,7 +46,7 @@ def run(app, tmp_path):
         done = subprocess.run(
             [shutil.which(program), *arguments],
             cwd=app.root,
-            env={"PATH": path, "HOME": str(tmp_path), **quiet},
+            env={"PATH": path, "HOME": str(tmp_path), "PYTHONPATH": PATIENCE, **quiet},
             input=stdin,
             capture_output=True,
             text=True,

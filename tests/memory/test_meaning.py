@@ -301,7 +301,7 @@ def test_a_late_model_is_left_behind_and_doctor_says_so(meaningful, monkeypatch)
 
 
 @model
-def test_a_prompt_loads_the_model_and_a_tool_event_does_not(meaningful, unmeasured):
+def test_a_prompt_loads_the_model_and_a_tool_event_does_not(meaningful, installed):
     def imports(**event):
         stdin = json.dumps({"session_id": "one", "cwd": str(meaningful.root), **event})
         environment = {"PYTHONPROFILEIMPORTTIME": "1"}

@@ -18,14 +18,15 @@ import aletheia
 from aletheia.hooks.answer import answer
 from aletheia.hooks.request import Request
 from aletheia.server import connection, control
-from tests.agent import PATIENT, Agent
+from tests.agent import Agent
 from tests.conftest import UPLOAD, Repo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it runs only on Linux")
 
 # It says whether it did the work itself.
-LAUNCH = f"""{PATIENT}
+LAUNCH = """
 import os, sys
+from aletheia.__main__ import hook_client, main
 hook_client._SECONDS_TO_BEGIN = float(os.environ.get("PATIENCE", 100))
 def note(event, details):
     if event == "import" and details[0] == "aletheia.errors":
@@ -112,7 +113,7 @@ def test_the_answers_are_the_same_whatever_befalls_it(served, tmp_path, monkeypa
     served.git("tag", "start")
     alone = Repo(shutil.copytree(served.root, tmp_path / "alone"))
     package = shutil.copytree(Path(aletheia.__file__).parent, tmp_path / "installed/aletheia")
-    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    monkeypatch.setenv("PYTHONPATH", str(package.parent), prepend=os.pathsep)
     mishaps = {
         8: lambda pid: os.kill(pid, signal.SIGKILL) or has_ended(pid),
         14: lambda pid: control.stop(str(served.root)),
@@ -202,7 +203,7 @@ def test_it_ends_when_it_is_long_idle_or_its_work_tree_goes(
         f"loop.LOOK_AROUND_SECONDS, loop.IDLE_SECONDS = 0.05, {1000 if is_removed else 1}\n"
         "resident.main(*sys.argv[1:])\n"
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     control.start(str(served.root), "hasty", [])
     pid = control.find(str(served.root))
     if is_removed:
