@@ -22,7 +22,7 @@ _NOT_KEPT = f"{ELISION} the quote is too long to keep, and no commit has its mid
 
 def compared(evidence: Evidence, quote: Quoted, near: LineRange) -> tuple[LineRange, list[str]]:
     """Return just what stands in the quote's place, given roughly where, and the changed lines."""
-    symbols, then = evidence.symbols, _whole_text(evidence, quote)
+    symbols, then = evidence.symbols, _whole_text(evidence, quote, near.path)
 
     def compare() -> list[Any]:
         lines = near if ELISION in then else _in_place_of(symbols, quote, then, near)
@@ -107,9 +107,9 @@ def _stop_position(
     return possible[:2][-1] if lost and possible else run.stop
 
 
-def _whole_text(evidence: Evidence, quote: Quoted) -> list[str]:
+def _whole_text(evidence: Evidence, quote: Quoted, path: str) -> list[str]:
     """Return the quoted lines, from git's history if the memory keeps only a part of them."""
-    kept = quote.code.split("\n")
+    kept = likeness.quoted_lines(evidence.symbols, path, quote)
     if not any(line.endswith(ELISION) for line in kept):
         return kept
     cache, key = evidence.view.cache, f"whole text:{quote}"

@@ -86,9 +86,18 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def _legible_code(symbols: Symbols, path: str) -> bytes:
+    return symbols.view.legible(path, symbols.code(path))
+
+
+def quoted_lines(symbols: Symbols, path: str, quote: Quoted) -> list[str]:
+    """Return the quote's lines, read as the file's are: an older quote has legacy text garbled."""
+    return symbols.view.legible(path, quote.code.encode()).decode().split("\n")
+
+
 def code_of(symbols: Symbols, path: str, start: int, end: int) -> list[str]:
     """Return these lines as a quote keeps them: no comments, credentials, blanks or margin."""
-    lines = _lines_of(symbols.code(path))[start - 1 : end]
+    lines = _lines_of(_legible_code(symbols, path))[start - 1 : end]
     kept = [shorten(line.rstrip(), _LONGEST_LINE) for line in lines if line.strip()]
     return textwrap.dedent("\n".join(kept)).split("\n") if kept else []
 
@@ -97,10 +106,10 @@ def closest(
     symbols: Symbols, path: str, quote: Quoted, left_out: list[LineRange], *, at_home: bool
 ) -> list[tuple[LineRange, float]]:
     """Return the best lines in the quote's own declaration, or else in a few others, best first."""
-    text = _text_of(symbols.code(path))
+    text = _text_of(_legible_code(symbols, path))
     outline = symbols.outline(path) if language_of(path) else []
     skipped = {line for lines in left_out for line in range(lines.start, lines.end + 1)}
-    then = quote.code.split("\n")
+    then = quoted_lines(symbols, path, quote)
     best: dict[str, tuple[LineRange, float]] = {}
     for name, first, last in _regions(text, outline, quote, skipped, at_home=at_home):
         numbers = (number for number in range(first, last + 1) if number not in skipped)
@@ -175,7 +184,7 @@ def _name_around(outline: list[Declaration], start: int, end: int) -> str:
 
 def counterpart(symbols: Symbols, window: LineRange, bounds: range, then: list[str]) -> Counterpart:
     """Pair the quote's lines, in order, with those in and around a window, but within bounds."""
-    lines = _lines_of(symbols.code(window.path))
+    lines = _lines_of(_legible_code(symbols, window.path))
     near = range(max(bounds.start, window.start - _REACH), min(bounds.stop, window.end + _REACH))
     numbers = [number for number in near if lines[number - 1].strip()]
     inside = [window.start <= number <= window.end for number in numbers]

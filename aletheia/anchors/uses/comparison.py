@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from aletheia.anchors import diff
-from aletheia.anchors.quote.likeness import code_of
+from aletheia.anchors.quote.likeness import code_of, quoted_lines
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.anchors.reasons import private_change
 from aletheia.anchors.uses import dependency as kinds
@@ -183,7 +183,7 @@ class Comparison:
 
     def _type_difference(self, key: Key) -> Difference | None:
         """Compare the quote's own lines, which have its types although its seal does not."""
-        then = self.quote.code.split("\n")
+        then = quoted_lines(self.symbols, self.lines.path, self.quote)
         now = code_of(self.symbols, self.lines.path, self.lines.start, self.lines.end)
         if ELISION in then:
             then, now = then[: then.index(ELISION)], now[: then.index(ELISION)]
