@@ -56,9 +56,10 @@ class Quoted(Anchor):
         settings = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
         counts = {key: settings.get(key, "0") for key in _COUNTS}
         is_counted = all(count.isdecimal() and len(count) < 9 for count in counts.values())
-        if not (path and code and len(seal) == SEAL_DIGITS and is_counted and int(counts["size"])):
-            raise AletheiaError(f"anchor {'quote:' + heading!r} is incomplete; it is {cls.form}")
         lists = {key: tuple(settings[key].split(",")) for key in _LISTS if key in settings}
+        is_whole = is_counted and int(counts["size"]) and len(lists.get("between", ())) in (0, 2)
+        if not (path and code and len(seal) == SEAL_DIGITS and is_whole):
+            raise AletheiaError(f"anchor {'quote:' + heading!r} is incomplete; it is {cls.form}")
         numbers = {key: int(count) for key, count in counts.items()}
         fields: dict[str, Any] = {key: settings.get(key, "") for key in _MARKS} | lists | numbers
         return cls(cls.parse_path(path, root), name, seal=seal, code=code, **fields)
