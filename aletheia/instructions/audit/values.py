@@ -29,12 +29,13 @@ _CONSTANT = r"(?P<name>[A-Z][A-Z\d]*_[A-Z\d_]+)"
 _NUMBER = r"`?-?\d[\d,_.]*(?<![,.])`?(?: ?[A-Za-z]+)?"
 _VALUE = rf"(?P<value>{_NUMBER}|`[^`]+`|\"[^\"]+\"|[Tt]rue|[Ff]alse)"
 _ENDS = r"(?=[*`]*\s*(?:$|[,.;)|(—–]|-\s|by default))"
+_IN_A_FILE = r"(?= in (?:\[|\S+\.[a-z]))"
 _DEFAULT = r"\b[Dd]efault(?:s to|s|(?: value)? is| of)?[*:= ]+"
 _FORMS = (
     re.compile(rf"`{_NAME}`[^`]{{0,120}}?{_DEFAULT}{_VALUE}{_ENDS}"),
     re.compile(rf"^[*\s]*{_NAME}[*:\s][^`]{{0,120}}?{_DEFAULT}{_VALUE}{_ENDS}"),
     re.compile(rf"`{_NAME}` is {_VALUE} by default"),
-    re.compile(rf"`{_CONSTANT}`\**(?: is(?: set to)?| =) {_VALUE}{_ENDS}"),
+    re.compile(rf"`{_CONSTANT}`\**(?: is(?: set to)?| =) {_VALUE}(?:{_ENDS}|{_IN_A_FILE})"),
     re.compile(rf"`{_CONSTANT}`\**(?:: | \()(?P<value>{_NUMBER}){_ENDS}"),
     re.compile(rf"`{_CONSTANT} = (?P<value>[^`]+)`"),
 )
