@@ -179,7 +179,8 @@ def test_a_context_setting_that_the_user_wrote_outlives_uninstall(app):
 )
 def test_a_claude_md_that_imports_agents_md_gets_no_block(app, text):
     app.write("CLAUDE.md", text.encode())
-    assert "CLAUDE.md" not in app.aletheia("init", "--agents").stdout
+    steps, _advice = app.aletheia("init", "--agents").stdout.split("Next steps:")
+    assert "CLAUDE.md" not in steps
     assert app.read("CLAUDE.md") == text
     assert app.read("AGENTS.md").count("aletheia:begin") == 1
 

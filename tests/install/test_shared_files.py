@@ -22,7 +22,7 @@ def test_files_and_folders_that_held_only_our_part_go_again(tmp_path):
     assert all(install(tmp_path, part) for part in parts)
     assert not any(install(tmp_path, part) for part in PARTS)
     assert all(uninstall(tmp_path, part) for part in parts)
-    assert [path.name for path in tmp_path.iterdir()] == [".aletheia"]
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(
