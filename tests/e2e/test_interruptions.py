@@ -119,7 +119,7 @@ WRITERS = {
     "report": command("report", "--output", "report.html"),
     "hooks": command("init", "--hooks", "claude", "--hooks", "codex", "--agents"),
     "audit": command("audit", "--fix"),
-    "import": command("import", "--apply"),
+    "import": command("import", "CLAUDE.md", "--apply"),
 }
 
 
