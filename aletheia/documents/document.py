@@ -1,7 +1,5 @@
 """An instruction file, cut into passages that each make a statement."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Reading the text of an instruction file: its front matter, and its passages."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -13,18 +11,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from aletheia.documents.document import (
-    CODE,
-    HEADING,
-    HTML,
-    ITEM,
-    PARAGRAPH,
-    ROW,
-    Document,
-    Excerpt,
-    Passage,
-    blanked,
-)
+from aletheia.documents import document
+from aletheia.documents.document import Document, Excerpt, Passage
 from aletheia.repo.globs import split_list
 
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
@@ -100,7 +88,7 @@ class _Cutter:
             line = definition["map"][0] + 1
             text = self._lines[line - 1]
             link = Excerpt(definition["href"], line, 0, len(text))
-            passages.append(Passage(HTML, line, text, links=(link,)))
+            passages.append(Passage(document.HTML, line, text, links=(link,)))
         return sorted(passages, key=lambda passage: passage.line)
 
     def _children(
@@ -143,7 +131,7 @@ class _Cutter:
 
     def _heading(self, node: SyntaxTreeNode, is_ignored: bool) -> Iterator[Passage]:
         level = int(node.tag[1])
-        heading = _with_inline_parts(HEADING, _line_of(node), node.children[0].content)
+        heading = _with_inline_parts(document.HEADING, _line_of(node), node.children[0].content)
         if level <= self._ignored_level:
             self._ignored_level = level if is_ignored or heading.is_ignored else _NO_SECTION
         self._headings = [above for above in self._headings if above[0] < level]
@@ -157,19 +145,21 @@ class _Cutter:
         if node.type == "paragraph":
             is_item = node.parent is not None and node.parent.type == "list_item"
             return _with_inline_parts(
-                ITEM if is_item else PARAGRAPH, line, node.children[0].content
+                document.ITEM if is_item else document.PARAGRAPH, line, node.children[0].content
             )
         if node.type == "html_block":
-            return _with_inline_parts(HTML, line, node.content.rstrip("\n"))
+            return _with_inline_parts(document.HTML, line, node.content.rstrip("\n"))
         if node.type == "code_block":
-            return Passage(CODE, line, node.content.rstrip("\n"))
+            return Passage(document.CODE, line, node.content.rstrip("\n"))
         if node.type == "fence":
             language = re.split(r"[\s{,]", node.info.strip().lower())[0]
-            return Passage(CODE, line + 1, node.content.rstrip("\n"), language=language)
+            return Passage(document.CODE, line + 1, node.content.rstrip("\n"), language=language)
         if node.type == "thead":
-            return Passage(ROW, line, "")  # its titles go with each row
+            return Passage(document.ROW, line, "")  # its titles go with each row
         if node.type == "tr":
-            row = _with_inline_parts(ROW, line, self._lines[line - 1].lstrip("> \t").rstrip())
+            row = _with_inline_parts(
+                document.ROW, line, self._lines[line - 1].lstrip("> \t").rstrip()
+            )
             return replace(row, cells=_cells(node))
         return None
 
@@ -193,8 +183,8 @@ def _with_inline_parts(kind: str, line: int, source: str) -> Passage:
         if match[1]:
             at_line = line + source.count("\n", 0, match.start())
             spans.append(Excerpt(" ".join(match[2].split()), at_line, *match.span()))
-        elif match[0].endswith("-->") or kind == HTML:
-            text = blanked(text, *match.span())
+        elif match[0].endswith("-->") or kind == document.HTML:
+            text = document.blanked(text, *match.span())
             is_ignored = is_ignored or bool(_IGNORE.match(match[0]))
     passage = Passage(kind, line, text, spans=tuple(spans), is_ignored=is_ignored)
     return replace(passage, links=tuple(_links_in(passage))) if "](" in text else passage
@@ -208,11 +198,11 @@ def _links_in(passage: Passage) -> Iterator[Excerpt]:
         spellings = f"{re.escape(target)}|{re.escape(unquote(target))}"
         if target and (match := re.search(rf"(?<=\]\()\s*<?({spellings})", prose)):
             yield Excerpt(target, passage.line_at(match.start(1)), *match.span(1))
-            prose = blanked(prose, *match.span())
+            prose = document.blanked(prose, *match.span())
 
 
 def _imports_in(passage: Passage) -> Iterator[Excerpt]:
-    if passage.kind == CODE or passage.is_ignored or "@" not in passage.text:
+    if passage.kind == document.CODE or passage.is_ignored or "@" not in passage.text:
         return
     for match in _IMPORT.finditer(passage.prose):
         yield Excerpt(match[1].replace("\\ ", " "), passage.line_at(match.start()), *match.span())

@@ -5,8 +5,6 @@ paragraph or gets another heading. With "5" for "3" it is a new statement. Only 
 has the same words under different headings or items do those count as well.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 import unicodedata
@@ -25,7 +23,7 @@ _CHECKBOX = re.compile(r"\s*\[[ xX]\]\s")
 _MARKERS = re.compile(r"(?:>\s+)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
 _FENCED = re.compile(r"(?s)\s*(`{3,}|~{3,})[^\n]*\n(.*)\n\s*\1\s*")
 _LABEL = re.compile(r"[^\w`]*(?:[A-Za-z]+ ){0,2}[A-Za-z]+[*_]*:[*_]*")
-_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
+ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
 # A heading can be false if it has code, or a number that is not its own, as that of "Step 2" is.
 _CHECKABLE = re.compile(r"`|\w/|\b\d")
 _NUMBERING = re.compile(r"^\W*(?:[A-Za-z]+ )?\d[\d.]*(?:[.:)]| [-–—])|^\d[\d.]* (?=[A-Z])")
@@ -87,7 +85,7 @@ def _is_a_statement(document: Document, passage: Passage) -> bool:
     text = _text_of(passage)
     if passage.kind == HEADING:
         return bool(_CHECKABLE.search(_NUMBERING.sub("", text)))
-    says_nothing = _LABEL.fullmatch(text) or _ONLY_IMPORTS.fullmatch(text)
+    says_nothing = _LABEL.fullmatch(text) or ONLY_IMPORTS.fullmatch(text)
     has_words = bool(re.search(r"\w", text))
     return passage.kind in (PARAGRAPH, ITEM, ROW, CODE) and has_words and not says_nothing
 

@@ -12,17 +12,10 @@ from pathlib import Path
 from typing import Literal
 
 from aletheia.errors import AletheiaError
-from aletheia.install import json_text, semantic
+from aletheia.install import json_text, parts, semantic
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.installer import ANY_MEMORY, ignore_rule, path_remedy, shown
-from aletheia.install.parts import (
-    HOOKS,
-    PARTS,
-    TRUST,
-    TRUST_FOLDER,
-    gemini_lacks_notes,
-    is_installed,
-)
+from aletheia.install.parts import HOOKS, PARTS, gemini_lacks_notes, is_installed
 from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.model import ABSENT, STALE
 from aletheia.project import Project
@@ -177,13 +170,10 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
         return
     hooks = GitHooks(root)
     python = hooks.python
-    present = any(
-        hook.has_block or hook.is_added_by_hand or hook.is_half_moved for hook in hooks.hooks
-    )
-    if not python and (hooks.shared or not present):
-        yield Diagnosis(
-            "note", "git hooks", "not installed", "`aletheia init --git-hooks` adds them"
-        )
+    ours = (hook.has_block or hook.is_added_by_hand or hook.is_half_moved for hook in hooks.hooks)
+    if not python and (hooks.shared or not any(ours)):
+        remedy = "`aletheia init --git-hooks` adds them"
+        yield Diagnosis("note", "git hooks", "not installed", remedy)
         return
     faults = list(_hook_faults(hooks, root))
     if python and not os.access(python, os.X_OK):
@@ -263,11 +253,9 @@ def _clients(root: Path) -> Iterator[Diagnosis]:
             if json_text.value_at(settings, route) is off:
                 detail = f"{part.path} turns hooks off with {'.'.join(route)}"
                 yield Diagnosis("fault", part.title, detail, "remove that key")
-    if is_installed(root, HOOKS["codex"]):
-        yield Diagnosis("note", "agent hook", "Codex skips hooks that you have not trusted", TRUST)
-    if is_installed(root, HOOKS["copilot"]):
-        detail = "Copilot CLI skips hooks in a folder that you have not trusted"
-        yield Diagnosis("note", "agent hook", detail, TRUST_FOLDER)
+    for name, (detail, remedy) in parts.NEEDS_TRUST.items():
+        if is_installed(root, HOOKS[name]):
+            yield Diagnosis("note", "agent hook", detail, remedy)
     if gemini_lacks_notes(root):
         remedy = "run `aletheia init --agents`"
         yield Diagnosis("note", "agent notes", "Gemini CLI does not read AGENTS.md", remedy)

@@ -2,17 +2,36 @@
 
 import hashlib
 import os
+import re
 import sys
+from os.path import expanduser, expandvars
 from pathlib import Path
 
+import yaml
+
 from aletheia.errors import AletheiaError
-from aletheia.install.hook_file import HookFile
-from aletheia.install.hook_scripts import HEAD, HOOKS, PYTHON_KEY, remove
-from aletheia.install.lefthook import Lefthook
-from aletheia.install.shared_files import read_head
+from aletheia.install import hook_file
+from aletheia.install.hook_file import (
+    BEGIN,
+    END,
+    HEAD,
+    HOOKS,
+    PYTHON_KEY,
+    HookFile,
+    read_script,
+    remove_block,
+    write_script,
+)
+from aletheia.install.paragraphs import line_end
+from aletheia.install.shared_files import LARGEST_FILE, read_head
 from aletheia.repo.git.command import Git
 
 _USER_MARK = ".aletheia-user-"
+_RC = '"$0.aletheia"'
+_SOURCE_LINE = f"[ ! -f {_RC} ] || . {_RC}"
+_RC_SETTING = re.compile(r"""^(?:rc|\s*"rc")\s*[:=]\s*["']?([^"'\r\n]*)""", re.MULTILINE)
+_PREFIXES = ("", ".", ".config/")
+_FORMATS = ("yml", "yaml", "toml", "json", "jsonc")
 
 
 class GitHooks:
@@ -55,7 +74,7 @@ class GitHooks:
 
     @property
     def lfs_remedy(self) -> str:
-        is_only_ours = all(remove(hook.script) == HEAD for hook in self.hooks)
+        is_only_ours = all(remove_block(hook.script) == HEAD for hook in self.hooks)
         pre_push = read_head(self.folder / "pre-push").splitlines()[1:]
         # Forcing would overwrite the user's own lines.
         if not is_only_ours or not all(b"lfs" in line for line in pre_push):
@@ -106,3 +125,87 @@ class GitHooks:
 
     def _path(self, *question: str) -> Path:
         return Path(self.git.root, self.git.text("rev-parse", *question)).resolve()
+
+
+class Lefthook:
+    """A work tree's lefthook configuration, which it may well not have.
+
+    Lefthook rewrites its scripts whenever it syncs, and each first sources the file that its `rc`
+    setting names. So the local configuration names a file beside the script, which has the block.
+    """
+
+    def __init__(self, top: Path, git_folder: Path, hooks_folder: Path) -> None:
+        self._top = top
+        self._exclude = git_folder / "info/exclude"
+        self._folder = hooks_folder
+        self._configs = self._found("lefthook-local") + self._found("lefthook")
+        # Older versions want the two names to start alike.
+        dot = "." if self._configs and self._configs[0].name.startswith(".") else ""
+        self._local = [*self._found("lefthook-local"), top / f"{dot}lefthook-local.yml"][0]
+
+    @property
+    def remedy(self) -> str:
+        """Return what the user must do where the setting is not ours to make, else nothing."""
+        texts = [hook_file.remove_block(read_script(config)) for config in self._configs]
+        if rc := next(filter(None, map(_RC_SETTING.search, texts)), None):
+            if _RC in rc.string or _RC in read_script(
+                self._top / expanduser(expandvars(rc[1].strip()))
+            ):
+                return ""
+            return f"add the line `{_SOURCE_LINE}` to its rc file"
+        if self._configs and self._with_setting() is None:
+            return f"set `rc` to '{_RC}' in {self._local.name}"
+        return ""
+
+    def runs(self, hook: HookFile) -> bool:
+        """Tell whether the hook's script is lefthook's, and sources our block."""
+        sources_a_file = "call_lefthook" in hook.script and " ] && . " in hook.script
+        return sources_a_file and not self.remedy and self._beside(hook.name, "aletheia").has_block
+
+    def install(self, opt_in: bool) -> bool:
+        if not self._configs:
+            return False
+        changed = [self._beside(name, "aletheia").install(opt_in) for name in HOOKS]
+        has_rc = any(_RC_SETTING.search(read_script(config)) for config in self._configs)
+        if has_rc or (text := self._with_setting()) is None:
+            return any(changed)
+        if not self._local.exists():
+            rule = f"{BEGIN}\n/{self._local.name}\n{END}\n"
+            write_script(self._exclude, hook_file.add_block(read_script(self._exclude), rule))
+        write_script(self._local, text)
+        return True
+
+    def uninstall(self) -> bool:
+        for file in (self._local, self._exclude):
+            if (rest := hook_file.remove_block(read_script(file))) == read_script(
+                file
+            ) or file.is_symlink():
+                continue
+            if rest:
+                write_script(file, rest)
+            else:
+                file.unlink()
+        # Lefthook renames a script that is in its way to `.old`.
+        files = [self._beside(name, suffix) for name in HOOKS for suffix in ("aletheia", "old")]
+        removed = [file.uninstall() for file in files]
+        return any(removed)
+
+    def _with_setting(self) -> str | None:
+        """Return the local configuration with the setting added, if it can be appended."""
+        old = read_script(self._local)
+        is_plain = not self._local.is_symlink() and len(read_head(self._local)) < LARGEST_FILE
+        if not is_plain or self._local.suffix not in (".yml", ".yaml"):
+            return None
+        gap = "\n" if old and not old.endswith("\n") else ""
+        new = old + f"{gap}{BEGIN}\nrc: '{_RC}'\n{END}\n".replace("\n", line_end(old))
+        try:
+            return new if isinstance(yaml.safe_load(new), dict) else None
+        except yaml.YAMLError:
+            return None
+
+    def _beside(self, name: str, suffix: str) -> HookFile:
+        return HookFile(name, self._folder / f"{name}.{suffix}", husky=True)
+
+    def _found(self, stem: str) -> list[Path]:
+        names = [f"{prefix}{stem}.{suffix}" for suffix in _FORMATS for prefix in _PREFIXES]
+        return [self._top / name for name in names if (self._top / name).is_file()]

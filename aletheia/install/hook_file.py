@@ -1,17 +1,123 @@
-"""One git hook's file: how to share it with the script that is already there."""
+"""One git hook: a shim of `githooks/` as a marked block in whatever script is already there.
+
+No text here names a path of this machine, so a hook may be tracked and shared. The shims find
+the interpreter in the repository's git configuration.
+"""
 
 import os
+import re
+import shlex
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.install import hook_scripts
-from aletheia.install.hook_scripts import HEAD, HOOKS
 from aletheia.install.shared_files import LARGEST_FILE, remove_if_empty
 from aletheia.repo.atomic import remove_drafts, write_atomically
 
+HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
+PYTHON_KEY = "aletheia.python"
+HEAD = "#!/bin/sh\n# Created by aletheia init.\n"
+BEGIN = "# aletheia:begin (aletheia uninstall removes this block)"
+END = "# aletheia:end"
+
+_BLOCK = re.compile(r"^# aletheia:begin\b.*?^# aletheia:end\r?(\n|\Z)", re.MULTILINE | re.DOTALL)
+_FIRST_LINES = re.compile(rf"{re.escape(HEAD)}|#!.*\n|")
+_SHELL = re.compile(r"#!.*[/ ](ba|da|a|k|mk|z)?sh(\.exe)?(\s.*)?\n")
+# A script in another language may start as a shell script, only to hand itself to its interpreter.
+_POLYGLOT = re.compile(r"""(.*\n){0,4}.*\bexec\b.*\s"?\$0"?\s""")
 # This stands for the text of a hook that is too large to be a script.
 _A_PROGRAM = "\0"
+
+
+def shim(name: str) -> str:
+    package = Path(__file__).parent.parent
+    # A wheel has the folder inside the package, a source checkout beside it.
+    folder = package / "githooks"
+    if not folder.is_dir():
+        folder = package.parent / "githooks"
+    return (folder / name).read_text(encoding="utf-8")
+
+
+def block(name: str, opt_in: bool) -> str:
+    """Return a shim, wrapped so that the script around it keeps its variables, input and status.
+
+    With `opt_in` it runs only in repositories where `init` has recorded an interpreter.
+    """
+    condition = '[ ! -L "$0" ] && [ "${ALETHEIA_HOOKED-}" != "$PWD" ]'
+    if opt_in:
+        condition += f" && git config {PYTHON_KEY} >/dev/null"
+    run = "(\n" + shim(name).partition("\n")[2] + ") || true\n"
+    if name == "post-rewrite":
+        run = (
+            "aletheia_input=$(cat)\n"
+            f"printf '%s\\n' \"$aletheia_input\" | {run}"
+            '[ -z "$aletheia_input" ] || exec <<EOF\n$aletheia_input\nEOF\n'
+        )
+    return (
+        f"{BEGIN}\n"
+        "# Once only, even if this script restarts itself or another hook links to it.\n"
+        f"if {condition}; then\n"
+        'export ALETHEIA_HOOKED="$PWD"\n'
+        f"{run}fi\n{END}\n"
+    )
+
+
+def forwarder(folder: str, aside: str, name: str, husky: bool) -> str:
+    """Return lines that run a hook which was moved from `folder` to its sibling `aside`."""
+    # Husky hands its scripts to the shell, executable or not.
+    test, run = ("-f", "exec sh -e") if husky else ("-x", "exec")
+    return f"""\
+# The hook that was here keeps its name, and links give it its neighbours.
+here=$(dirname "$0")
+aside="$here"/../{shlex.quote(aside)}
+for entry in "$here"/* "$here"/.[!.]*; do
+    link="$aside/${{entry##*/}}"
+    [ ! -e "$entry" ] || [ -e "$link" ] || ln -s ../{shlex.quote(folder)}/"${{entry##*/}}" "$link"
+done 2>/dev/null
+[ ! {test} "$aside/{name}" ] || [ "$aside/{name}" -ef "$0" ] || {run} "$aside/{name}" "$@"
+"""
+
+
+def add_block(script: str, new_block: str) -> str:
+    """Put the block first, where no `exec` or `exit` can skip it, or update it where it stands."""
+    if old := _BLOCK.search(script):
+        start, end = old.span()
+        new_block += _added_lines(old)
+    else:
+        first_lines = _FIRST_LINES.match(script)
+        start = end = first_lines.end() if first_lines else 0
+    return script[:start] + new_block + script[end:]
+
+
+def remove_block(script: str) -> str:
+    return _BLOCK.sub(_added_lines, script)
+
+
+def _added_lines(old: re.Match[str]) -> str:
+    """Return the lines that the user put into a block that is otherwise whole."""
+    for name, opt_in in product(HOOKS, (False, True)):
+        ours = block(name, opt_in).splitlines()
+        added = ""
+        for line in old[0].splitlines(keepends=True):
+            if ours and line.strip() == ours[0].strip():
+                del ours[0]
+            else:
+                added += line
+        if not ours:
+            return added
+    return ""
+
+
+def calls_aletheia(script: str, name: str) -> bool:
+    call = rf"""^[^#\n]*\baletheia["']? git-hook +["']?({name}|\$)"""
+    return re.search(call, script, re.MULTILINE) is not None
+
+
+def is_shell(script: str) -> bool:
+    if "\0" in script or _POLYGLOT.match(script):
+        return False
+    return not script.startswith("#!") or _SHELL.match(script) is not None
 
 
 @dataclass(frozen=True)
@@ -27,13 +133,13 @@ class HookFile:
         # Husky and pre-commit overwrite their own scripts, and each calls one that is the user's.
         if folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").is_file()):
             return cls(name, folder.parent / name, husky=True)
-        if hook_scripts.is_from_pre_commit(_read(folder / name)):
+        if "File generated by pre-commit" in read_script(folder / name):
             return cls(name, folder / f"{name}.legacy", husky=False)
         return cls(name, folder / name, husky=False)
 
     @property
     def script(self) -> str:
-        return _read(self.path)
+        return read_script(self.path)
 
     @property
     def runnable(self) -> bool:
@@ -41,18 +147,18 @@ class HookFile:
 
     @property
     def has_block(self) -> bool:
-        return not self.path.is_symlink() and hook_scripts.remove(self.script) != self.script
+        return not self.path.is_symlink() and remove_block(self.script) != self.script
 
     @property
     def is_added_by_hand(self) -> bool:
-        return hook_scripts.calls_aletheia(hook_scripts.remove(self.script), self.name)
+        return calls_aletheia(remove_block(self.script), self.name)
 
     @property
     def must_move(self) -> bool:
         """Tell whether another script is in the way, and cannot take a block."""
         if not os.path.lexists(self.path) or self.has_block or self.is_added_by_hand:
             return False
-        editable = self.husky or (self.runnable and hook_scripts.is_shell(self.script))
+        editable = self.husky or (self.runnable and is_shell(self.script))
         return self.path.is_symlink() or self.script == _A_PROGRAM or not editable
 
     @property
@@ -92,10 +198,10 @@ class HookFile:
         if self.must_move:
             self._move_aside()
             host = HEAD + self._forwarder()
-        new = hook_scripts.add(host, hook_scripts.block(self.name, opt_in))
+        new = add_block(host, block(self.name, opt_in))
         if new == old and self.runnable:
             return False
-        _write(self.path, new)
+        write_script(self.path, new)
         if host == HEAD or not self.runnable:
             self.path.chmod(self.path.stat().st_mode | 0o111)
         return True
@@ -105,13 +211,13 @@ class HookFile:
         self._recover()
         if not self.has_block:
             return was_half_moved
-        rest = hook_scripts.remove(self.script)
+        rest = remove_block(self.script)
         if rest == HEAD + self._forwarder():
             self._move_back()
         elif rest == HEAD:
             self.path.unlink()
         else:
-            _write(self.path, rest)
+            write_script(self.path, rest)
         return True
 
     def _recover(self) -> None:
@@ -127,12 +233,12 @@ class HookFile:
 
     def _forwarder(self) -> str:
         folder, aside = self.path.parent.name, self.aside.parent.name
-        return hook_scripts.forwarder(folder, aside, self.name, self.husky)
+        return forwarder(folder, aside, self.name, self.husky)
 
     def _move_aside(self) -> None:
         # In a tracked folder, the links that the forwarder makes must not show up as changes.
         ignore = self.aside.with_name(".gitignore")
-        _write(ignore, (_read(ignore) or "*\n!.gitignore\n") + f"!{self.name}\n")
+        write_script(ignore, (read_script(ignore) or "*\n!.gitignore\n") + f"!{self.name}\n")
         self.path.replace(self.aside)
 
     def _move_back(self) -> None:
@@ -149,7 +255,7 @@ class HookFile:
             remove_if_empty(folder)
 
 
-def _read(path: Path) -> str:
+def read_script(path: Path) -> str:
     if not path.is_file():
         return ""
     if path.stat().st_size > LARGEST_FILE:
@@ -157,5 +263,5 @@ def _read(path: Path) -> str:
     return path.read_bytes().decode("utf-8", "surrogateescape")
 
 
-def _write(path: Path, script: str) -> None:
+def write_script(path: Path, script: str) -> None:
     write_atomically(str(path.resolve()), script.encode("utf-8", "surrogateescape"))

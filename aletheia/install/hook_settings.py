@@ -1,12 +1,16 @@
-"""The entries in a client's JSON settings that call `aletheia hook`."""
+"""The entries in a client's JSON settings that call `aletheia hook`, and opencode's plugin."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from aletheia.errors import AletheiaError
 from aletheia.hooks.clients.client import STOP, Client, Hook
 from aletheia.install import json_text
+from aletheia.install.paragraphs import line_end
 
 # Any way of calling the hook spares an event a second entry, such as `uv run aletheia hook`.
 _CALLS_HOOK = re.compile(r"""\baletheia(\.exe)?["']? +hook\b""")
@@ -20,6 +24,10 @@ _OUTDATED_MATCHERS = (
     "read_file|replace|write_file|run_shell_command|invoke_agent",
 )
 _OPPOSITES = {"--capture": "--no-capture", "--no-capture": "--capture"}
+_MARK = "// Written by `aletheia init`"
+_FLAGS_LINE = re.compile(r"^const FLAGS = (\[[^\]]*\]);?", re.MULTILINE)
+_STATEMENT = re.compile(r"^(?=(import|const|let|function|async|export) )", re.MULTILINE)
+_QUOTED = re.compile(r"""["']([^"']*)["']""")
 
 
 @dataclass(frozen=True)
@@ -79,9 +87,8 @@ class HookSettings:
             return json_text.replace(text, (*call.entry_route, "matcher"), hook.matcher)
         # The user's own handlers share the group, and must not gain tools.
         entry = self.client.config_entry(hook, command)
-        return json_text.append(
-            json_text.delete(text, call.route), ("hooks", hook.event, -1), entry
-        )
+        text = json_text.delete(text, call.route)
+        return json_text.append(text, ("hooks", hook.event, -1), entry)
 
     def _own_calls(self, text: str, hook: Hook) -> list[_Handler]:
         """Return the calls by our own command, with any flags, guarded or not, the last first."""
@@ -119,3 +126,26 @@ def _member(owner: Any, key: str, kind: type) -> Any:
     """Return a member of the expected kind, or an empty one: other entries may have any shape."""
     value = owner.get(key) if isinstance(owner, dict) else None
     return value if isinstance(value, kind) else kind()
+
+
+@dataclass(frozen=True)
+class OpencodePlugin:
+    """The file that opencode loads in place of hooks. It is ours whole, bar its line of flags."""
+
+    added_flags: Sequence[str] = ()
+
+    def add(self, text: str) -> str:
+        if text.strip() and not text.startswith(_MARK):
+            if "aletheia" in text:
+                return text  # written by hand
+            raise AletheiaError("it holds another plugin; give that another name")
+        line = _FLAGS_LINE.search(text)
+        flags = with_flags(_QUOTED.findall(line[1]) if line else [], self.added_flags)
+        source = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
+        source = _FLAGS_LINE.sub(lambda _: f"const FLAGS = {json.dumps(flags)};", source)
+        # No one layout suits every project's Prettier, which has no comment for a whole file.
+        source = _STATEMENT.sub("// prettier-ignore\n", source)
+        return source.replace("\n", line_end(text))
+
+    def remove(self, text: str) -> str:
+        return "" if text.startswith(_MARK) else text

@@ -33,7 +33,9 @@ class JsonClient:
     waits_by: str = ""  # the key that has the client wait for the tools before its first request
 
     def entry(self, text: str) -> Any:
-        return _entry(json_text.parse(text, self.allows_comments), self.servers_key)
+        return json_text.value_at(
+            json_text.parse(text, self.allows_comments), (self.servers_key, NAME)
+        )
 
     def add(self, text: str) -> str:
         if self.schema and not text.strip():
@@ -60,7 +62,7 @@ class TomlClient:
     servers_key: str = "mcp_servers"
 
     def entry(self, text: str) -> Any:
-        return _entry(_parse_toml(text), self.servers_key)
+        return json_text.value_at(_parse_toml(text), (self.servers_key, NAME))
 
     def add(self, text: str) -> str:
         entry = self.entry(text)
@@ -103,11 +105,6 @@ CLIENTS: dict[str, JsonClient | TomlClient] = {
         schema="https://opencode.ai/config.json",
     ),
 }
-
-
-def _entry(document: dict[str, Any], servers_key: str) -> Any:
-    servers = document.get(servers_key)
-    return servers.get(NAME) if isinstance(servers, dict) else None
 
 
 def _is_ours(entry: Any) -> bool:

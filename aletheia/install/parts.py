@@ -7,15 +7,23 @@ from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.hooks.clients import NAMES, client_named
-from aletheia.install import agent_notes, allow_rules, gemini_context
+from aletheia.install import agent_notes, client_settings
 from aletheia.install.agent_notes import imports_agents_md
-from aletheia.install.hook_settings import HookSettings
+from aletheia.install.hook_settings import HookSettings, OpencodePlugin
 from aletheia.install.mcp_clients import CLIENTS
-from aletheia.install.opencode_plugin import OpencodePlugin
 from aletheia.install.shared_files import Part, SharedFile
 
-TRUST = "start codex here, trust the project, and accept each hook under /hooks"
-TRUST_FOLDER = "start copilot here and trust the folder, or give `copilot -p` --trust-folder"
+# The clients that skip hooks until the user has done something, and what that is.
+NEEDS_TRUST = {
+    "codex": (
+        "Codex skips hooks that you have not trusted",
+        "start codex here, trust the project, and accept each hook under /hooks",
+    ),
+    "copilot": (
+        "Copilot CLI skips hooks in a folder that you have not trusted",
+        "start copilot here and trust the folder, or give `copilot -p` --trust-folder",
+    ),
+}
 
 
 def hooks_part(name: str, stop_flags: Sequence[str] = ()) -> Part:
@@ -48,12 +56,16 @@ GEMINI_CONTEXT = Part(
     HOOKS["gemini"].path,
     "setting that reads AGENTS.md",
     "--agents",
-    gemini_context.add,
-    gemini_context.remove,
+    client_settings.add_gemini_context,
+    client_settings.remove_gemini_context,
     mentions_aletheia=False,
 )
 ALLOW_RULES = Part(
-    HOOKS["claude"].path, "allow rules", "--allow-reads", allow_rules.add, allow_rules.remove
+    HOOKS["claude"].path,
+    "allow rules",
+    "--allow-reads",
+    client_settings.add_allow_rules,
+    client_settings.remove_allow_rules,
 )
 PARTS = [
     AGENTS_IMPORT,
@@ -94,37 +106,22 @@ def gemini_lacks_notes(root: Path) -> bool:
 def advice_on(root: Path, written: Sequence[Part]) -> Iterator[str]:
     """Yield what only the user may do about the parts that were just written."""
     flags = {part.flag for part in written}
-    if HOOKS["codex"].flag in flags:
-        yield f"Codex skips hooks that you have not trusted, without a word: {TRUST}"
-    if HOOKS["copilot"].flag in flags:
-        yield f"Copilot CLI skips hooks in a folder that you have not trusted: {TRUST_FOLDER}"
+    for name, (detail, remedy) in NEEDS_TRUST.items():
+        if HOOKS[name].flag in flags:
+            yield f"{detail}: {remedy}"
     is_for_claude = HOOKS["claude"].flag in flags or SERVERS["claude"].flag in flags
     if is_for_claude and not is_installed(root, ALLOW_RULES):
         yield "Claude Code may ask before each recall; `aletheia init --allow-reads` allows them"
 
 
-@dataclass(frozen=True)
-class _Signs:
-    """What shows that a client is in use. Nothing is opened or run to find out."""
-
-    in_project: tuple[str, ...]
-    in_home: str
-    commands: tuple[str, ...]
-
-
+# What shows that a client is in use, beside its command. Nothing is opened or run to find out.
 _SIGNS = {
-    "claude": _Signs((".claude", "CLAUDE.md"), ".claude", ("claude",)),
-    "codex": _Signs((".codex",), ".codex", ("codex",)),
-    "gemini": _Signs((".gemini", "GEMINI.md"), ".gemini", ("gemini",)),
-    "opencode": _Signs(
-        (".opencode", "opencode.json", "opencode.jsonc"), ".config/opencode", ("opencode",)
-    ),
-    "cursor": _Signs((".cursor", ".cursorrules"), ".cursor", ("cursor", "cursor-agent")),
-    "copilot": _Signs(
-        (".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
-        ".copilot",
-        ("copilot",),
-    ),
+    "claude": "~/.claude .claude CLAUDE.md",
+    "codex": "~/.codex .codex",
+    "gemini": "~/.gemini .gemini GEMINI.md",
+    "opencode": "~/.config/opencode .opencode opencode.json opencode.jsonc",
+    "cursor": "~/.cursor .cursor .cursorrules",
+    "copilot": "~/.copilot .github/copilot-instructions.md .github/instructions .github/hooks",
 }
 
 
@@ -149,8 +146,9 @@ def clients_present(root: Path) -> list[str]:
     """Return the clients that the project or the user already has."""
     present = []
     for name, signs in _SIGNS.items():
-        places = [Path.home() / signs.in_home, *(root / path for path in signs.in_project)]
-        if any(place.exists() for place in places) or any(map(shutil.which, signs.commands)):
+        places = [root / Path(sign).expanduser() for sign in signs.split()]
+        commands = ("cursor", "cursor-agent") if name == "cursor" else (name,)
+        if any(place.exists() for place in places) or any(map(shutil.which, commands)):
             present.append(name)
     return present
 

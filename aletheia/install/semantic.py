@@ -47,9 +47,7 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     """Prepare the model, from `source` or else Hugging Face, and embed the store's memories."""
     if not _has_extra():
         raise AletheiaError(f"--semantic needs the semantic extra; {_INSTALL_EXTRA}")
-    folder = (
-        _prepared(*_files_in(source), _pools_by_cls(source)) if source else _prepared_download()
-    )
+    folder = _prepared(*_files_in(source), _pools_by_cls(source)) if source else _downloaded()
     choice = Path(state_file(str(root), CHOSEN_MODEL))
     make_ignored_folder(str(choice.parent))
     write_atomically(str(choice), f"{folder.name}\n".encode(), private=True)
@@ -115,7 +113,7 @@ def _pools_by_cls(source: Path) -> bool:
     return mode in ("cls", "cls_token")
 
 
-def _prepared_download() -> Path:
+def _downloaded() -> Path:
     """Use Hugging Face's copy on this machine, and download only if there is no sound one."""
     with suppress(AletheiaError):
         return _prepared(*_published_files(download=False))

@@ -1,7 +1,5 @@
 """Finding and opening instruction files, and the files that they import."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
@@ -70,7 +68,7 @@ def is_foreign(path: str) -> bool:
 def is_ignored(workspace: Workspace, path: str) -> bool:
     """Return whether git's ignore rules fit the path, which need not exist."""
     try:
-        return bool(workspace.git.run("check-ignore", "--no-index", "--", "./" + path, ok=(0, 1)))
+        return bool(workspace.git.ignored([path], tracked_too=True))
     except AletheiaError:
         return False
 
@@ -159,7 +157,8 @@ class _Reader:
                 between = importers[importers.index(real) + 1 :]
                 through = f" through {', '.join(between)}" if between else ""
                 self.notes.append(f"{real} imports itself{through}; it was read once")
-            if real in self.documents or not self._is_file(real):
+            is_file = os.path.isabs(real) or self._workspace.tree.kind(real) == FILE
+            if real in self.documents or not is_file:
                 return self.documents.get(real)
             document = self.documents[real] = parse(real, self._text(real))
         except Missing:
@@ -172,9 +171,6 @@ class _Reader:
                 if target := self._imported_file(real, imported.text):
                     self.read(target, (*importers, real))
         return document
-
-    def _is_file(self, path: str) -> bool:
-        return os.path.isabs(path) or self._workspace.tree.kind(path) == FILE
 
     def _text(self, path: str) -> str:
         if os.path.isabs(path):
@@ -226,15 +222,12 @@ def _files_at(location: str) -> list[str]:
         return [location]
     files = []
     for folder, subfolders, names in os.walk(location):
-        subfolders[:] = [name for name in subfolders if not _is_skipped_folder(name)]
+        own = [name for name in subfolders if name not in (".git", ".aletheia")]
+        subfolders[:] = [name for name in own if not is_foreign(f"{name}/")]
         for name in names:
             if name.endswith(_MARKDOWN) or is_instruction_file(name):
                 files.append(os.path.join(folder, name))
     return sorted(files)
-
-
-def _is_skipped_folder(name: str) -> bool:
-    return name in (".git", ".aletheia") or is_foreign(f"{name}/")
 
 
 def locate(workspace: Workspace, name: str, start: str | None) -> str:

@@ -11,7 +11,7 @@ import yaml
 
 from aletheia.errors import AletheiaError
 from aletheia.install.git_hooks import GitHooks
-from aletheia.install.hook_scripts import HOOKS, PYTHON_KEY
+from aletheia.install.hook_file import HOOKS, PYTHON_KEY
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks and mode bits")
 

@@ -20,7 +20,7 @@ from aletheia.frontends.cli.base import (
 from aletheia.frontends.queue_text import entry_json, queue_text
 from aletheia.instructions.audit import Audit, StaleReference
 from aletheia.instructions.audit.reports import DOUBT, REFUTED
-from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
+from aletheia.instructions.importing import KNOWN, NEW, REFUSED, Import, ImportedStatement
 from aletheia.memory import verdict_text
 from aletheia.model import FACT, Pointer, Verdict
 from aletheia.project import Project

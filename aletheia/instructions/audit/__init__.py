@@ -1,40 +1,28 @@
 """Checking instruction files against the repository as it is today.
 
-A document is cut into `sentences`, and those into `references`: words that may name a path or a
+A document is cut into sentences, and those into `references`: words that may name a path or a
 declaration. Each check holds one sort of them against the `worktree_index`. Take "Jobs are in
 `app/jobs.py`", where there is no such file. If git once had it, that is reported with the commit
 that removed it. If not, it is reported only from a *firm* sentence: a plain statement about this
 project, and no example, plan or piece of advice. In doubt, a check says nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from aletheia.documents.document import Document
-from aletheia.instructions.audit.commands import commands_in, stale_commands
-from aletheia.instructions.audit.counts import stale_counts, stale_lengths
-from aletheia.instructions.audit.dependencies import stale_dependencies
+from aletheia.instructions.audit import commands, dependencies, lost_names, names, paths, values
 from aletheia.instructions.audit.fixing import apply_fixes
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.lost_declarations import LostDeclarations
-from aletheia.instructions.audit.lost_strings import lost_strings, unused_strings
-from aletheia.instructions.audit.missing_names import MissingNames, missing_parameters
-from aletheia.instructions.audit.paths import (
-    LostPaths,
-    missing_paths,
-    unmatched_globs,
-    unmatched_scopes,
+from aletheia.instructions.audit.references import Reference, Sentence, references_in, sentences_of
+from aletheia.instructions.audit.reports import (
+    NAME,
+    Audit,
+    Reports,
+    StaleReference,
+    report_of,
+    without_repeats,
 )
-from aletheia.instructions.audit.programs import stale_arguments
-from aletheia.instructions.audit.references import Reference, references_in
-from aletheia.instructions.audit.reports import Audit, StaleReference, without_repeats
-from aletheia.instructions.audit.sentences import Sentence, sentences_of
-from aletheia.instructions.audit.values import stale_amounts, stale_values
-from aletheia.instructions.audit.variables import missing_variables, variables_among
-from aletheia.instructions.audit.versions import stale_release, stale_versions
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_names import is_still_used, own_names
 from aletheia.instructions.audit.written_paths import DocumentRelevance, without_copied_skills
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
@@ -62,30 +50,30 @@ def audit(
 
 def _reports(
     documents: list[Document], sentences: list[Sentence], today: WorkTreeIndex, history: LossHistory
-) -> Iterator[StaleReference]:
+) -> Reports:
     """Yield what each check finds; first what history explains, as a later repeat is dropped."""
     references = without_copied_skills(references_in(sentences), today)
     relevance = DocumentRelevance(references, today)
-    lost_paths = LostPaths(history, today).among(references)
+    lost_paths = paths.LostPaths(history, today).among(references)
     yield from lost_paths.values()
     others = [reference for reference in references if reference not in lost_paths]
-    yield from stale_dependencies(sentences, today, history)
+    yield from dependencies.stale_dependencies(sentences, today, history)
     yield from _stale_names(others, today, history, relevance)
-    yield from missing_paths(others, today, relevance)
-    commands = list(commands_in(sentences, today))
-    yield from stale_arguments(commands, today)
-    yield from stale_commands(commands, today, history)
-    yield from stale_lengths(others, today)
+    yield from paths.missing_paths(others, today, relevance)
+    shown = list(commands.commands_in(sentences, today))
+    yield from commands.stale_arguments(shown, today)
+    yield from commands.stale_commands(shown, today, history)
+    yield from values.stale_lengths(others, today)
     for document in documents:
-        yield from unmatched_scopes(document, today)
+        yield from paths.unmatched_scopes(document, today)
     for sentence in sentences:
-        yield from unmatched_globs(sentence, today, relevance)
-        yield from stale_versions(sentence, today)
-        yield from stale_release(sentence, today, history)
-        yield from stale_values(sentence, today)
-        yield from stale_amounts(sentence, today)
-        yield from missing_parameters(sentence, today)
-        yield from stale_counts(sentence, today)
+        yield from paths.unmatched_globs(sentence, today, relevance)
+        yield from dependencies.stale_versions(sentence, today)
+        yield from dependencies.stale_release(sentence, today, history)
+        yield from values.stale_values(sentence, today)
+        yield from values.stale_amounts(sentence, today)
+        yield from names.missing_parameters(sentence, today)
+        yield from values.stale_counts(sentence, today)
 
 
 def _stale_names(
@@ -93,20 +81,23 @@ def _stale_names(
     today: WorkTreeIndex,
     history: LossHistory,
     relevance: DocumentRelevance,
-) -> Iterator[StaleReference]:
-    names = own_names(today, references)
-    lacking = {name for name in set(names.values()) if not is_still_used(today, name)}
-    unused = {reference: name for reference, name in names.items() if name in lacking}
-    variables = variables_among(references, today)
-    strings = unused_strings(references, today)
+) -> Reports:
+    written = names.own_names(today, references)
+    lacking = {name for name in set(written.values()) if not names.is_still_used(today, name)}
+    unused = {reference: name for reference, name in written.items() if name in lacking}
+    variables = lost_names.variables_among(references, today)
+    strings = lost_names.unused_strings(references, today)
     words = {variable.text for variable in variables} | set(strings.values())
-    declarations = LostDeclarations(history, lacking, words)
+    declarations = lost_names.LostDeclarations(history, lacking, words)
     lost = declarations.among(unused)
     yield from lost.values()
-    yield from missing_variables(variables, declarations.once_used, today)
-    yield from lost_strings(strings, declarations)
+    yield from lost_names.missing_variables(variables, declarations.once_used, today)
+    for reference, string in strings.items():
+        if declarations.was_quoted(string):
+            yield report_of(reference, NAME, string, "is no longer in the code")
     unexplained = [reference for reference in unused if reference not in lost]
-    yield from MissingNames(names, today, relevance).among(unexplained, declarations.once_used)
+    missing = names.MissingNames(written, today, relevance)
+    yield from missing.among(unexplained, declarations.once_used)
 
 
 def _gaps_in(history: LossHistory) -> Iterator[str]:

@@ -1,43 +1,29 @@
-"""The commands that a document shows, and those whose task, file or test is not there."""
-
-from __future__ import annotations
+"""The commands that a document shows, and the tasks, files, tests and flags that they lack."""
 
 import posixpath
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from functools import cached_property
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from aletheia.code.words import words_in
 from aletheia.documents.document import CODE
+from aletheia.instructions.audit import written_paths
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.paths import report_missing
-from aletheia.instructions.audit.references import FENCE, Reference
-from aletheia.instructions.audit.reports import COMMAND, TEST, StaleReference
-from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_paths import (
-    bases_of,
-    ending_of,
-    has_usual_ending,
-    places_from,
-)
+from aletheia.instructions.audit.references import FENCE, Reference, Sentence
+from aletheia.instructions.audit.reports import COMMAND, TEST, Reports, StaleReference
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
+from aletheia.instructions.manifests import entries
 from aletheia.instructions.manifests.catalogue import plain_name, serves
-from aletheia.instructions.manifests.entries import (
-    ANY_TASK,
-    EXTRA,
-    JUST,
-    MAKE,
-    NPM,
-    POE,
-    PYTHON,
-    ManifestEntry,
-)
-from aletheia.instructions.manifests.shell import ShellCall, calls_in
-from aletheia.instructions.manifests.tasks import TaskCall, tasks_of
+from aletheia.instructions.manifests.entries import ANY_TASK, JUST, MAKE, NPM, ManifestEntry
+from aletheia.instructions.manifests.tasks import ShellCall, TaskCall, calls_in, tasks_of
+from aletheia.instructions.phrases import WORDS, is_placeholder
 from aletheia.repo.paths import base_name, folder_of
 
 _LEAVE_THE_PROJECT = frozenset(("clone", "create", "init", "new", "mkdir", "ssh"))
-_NOUNS = {NPM: "script", MAKE: "target", JUST: "recipe", POE: "task", PYTHON: "entry point"}
 _INPUT_OPTIONS = ("-f", "--file", "-r", "--requirement", "-c", "--config", "--manifest-path")
 _RUN_A_FILE = frozenset(
     ("python", "python3", "node", "bash", "sh", "source", "tsx", "ts-node", "ruby", "pytest")
@@ -49,6 +35,23 @@ _BUILT = re.compile(r"(?:\./)?(?:bin|target/(?:debug|release))/([a-z]+(?:-[a-z]+
 _LITERAL_PATH = r"[\w.][\w./-]*"
 _STAND_INS = ("script", "file", "app")  # as in `python script.py`
 _MOST_WORDS_UNMARKED = 4
+UNKNOWN_GROUP = ""
+
+_LAUNCHERS = re.compile(r"(?:(?:uv|poetry|pdm|pipenv|go) run|pnpm exec|npx|uvx|bunx) ")
+_PARSERS = "argparse click typer cobra urfave kong pflag clap commander yargs argv Args Subcommand"
+_DECORATED = re.compile(
+    r"""@(\w+)\.(?:command|group)\((?:\s*(?:name=)?["']([\w-]+)|(?s:.*?)\bdef (\w+))"""
+)
+_REGISTERED = re.compile(
+    r"""(?:\.command\(|Command\(|add_parser\(|\bUse:|\b[Nn]ame ?[=:]|\bcase)\s*["'`]([a-z][\w-]*)"""
+)
+_VARIANT = re.compile(r"(?m)^ {4}([A-Z]\w+)(?: \{|\(|,)")
+_SUBCOMMAND = re.compile(r"[a-z]+(?:-[a-z]+)*")
+_FLAG = re.compile(r"(--?(?:no-)?([a-z]{2,}(?:-[a-z]+)*))(?:=.*)?")
+_BUILT_IN = ("help", "version", "completion", "install-completion", "show-completion")
+_MOST_JOINED = 4  # flags of one letter, as in `-xvzf`
+_DEEPEST = 2  # words after these are more often values
+_LEAST_REAL = 2  # subcommands that must be shown in a place, before another there counts as one
 
 
 class DocumentedCommand(NamedTuple):
@@ -58,6 +61,9 @@ class DocumentedCommand(NamedTuple):
     line: int
     call: ShellCall
     folders: tuple[str, ...]  # to which earlier lines of its block may have gone
+
+    def report(self, written: str, reason: str, cause: str, kind: str = COMMAND) -> StaleReference:
+        return StaleReference(self.sentence.file, self.line, written, reason, kind, cause)
 
 
 def commands_in(sentences: list[Sentence], today: WorkTreeIndex) -> Iterator[DocumentedCommand]:
@@ -87,13 +93,13 @@ def _destinations(
     if call.program != "cd" or len(call.words) < 2:
         return [] if _LEAVE_THE_PROJECT.isdisjoint(call.words[:2]) else None
     target = posixpath.join(call.folder, call.words[1])
-    places = places_from([*folders, *bases_of(sentence)], [target])
+    places = written_paths.places_from([*folders, *written_paths.bases_of(sentence)], [target])
     return [place for place in places if today.has(place)] or None
 
 
 def stale_commands(
     commands: list[DocumentedCommand], today: WorkTreeIndex, history: LossHistory
-) -> Iterator[StaleReference]:
+) -> Reports:
     """Yield a report for each task, input file or test that a command needs in vain."""
     made = {
         (command.sentence.file, name) for command in commands for name in _made_by(command.call)
@@ -114,7 +120,7 @@ def stale_commands(
 def _is_meant_to_be_run(sentence: Sentence) -> bool:
     """Return whether a command is this project's. A comment on it only says what it does."""
     if sentence.is_code:
-        return sentence.is_set_in_this_project and not has_phrase(sentence.prose, "qualifies")
+        return sentence.is_unqualified
     return sentence.is_firm or (
         sentence.is_set_in_this_project and sentence.text.lstrip("*").startswith("`")
     )
@@ -122,18 +128,25 @@ def _is_meant_to_be_run(sentence: Sentence) -> bool:
 
 def _missing_task(
     command: DocumentedCommand, task: TaskCall, today: WorkTreeIndex, history: LossHistory
-) -> Iterator[StaleReference]:
+) -> Reports:
     catalogue, sentence = today.catalogue, command.sentence
     if task.folder:
-        places = places_from([*command.folders, *bases_of(sentence)], [task.folder])
+        places = written_paths.places_from(
+            [*command.folders, *written_paths.bases_of(sentence)], [task.folder]
+        )
         places = list(dict.fromkeys(filter(today.has, places)))
         if not places:
             return
         task = task._replace(folder=places[0] if len(places) == 1 else "")
     if _may_be_prose(command, task) or catalogue.is_implied(task):
         return
+    cause = f"{task.tool} {entries.TASK_NOUNS[task.tool]} {task.name}"
     if serving := catalogue.serving(task):
-        yield from _broken_script(command, task, serving, today)
+        if task.tool == NPM and _is_meant_to_be_run(sentence):
+            lacking = [_file_lacked_by(script, today) for script in serving]
+            if all(lacking):
+                reason = f"runs {lacking[0]}, which does not exist"
+                yield command.report(task.written, reason, cause)
         return
     if task.may_be_program and _is_a_program(task, today):
         return
@@ -156,24 +169,8 @@ def _missing_task(
         return
     else:
         others = " or the others" if len(manifests) > 1 else ""
-        reason = f"names no {_NOUNS[task.tool]} of {manifests[0]}{others}"
-    yield _report_on(command, task, reason)
-
-
-def _report_on(command: DocumentedCommand, task: TaskCall, reason: str) -> StaleReference:
-    file, cause = command.sentence.file, f"{task.tool} {_NOUNS[task.tool]} {task.name}"
-    return StaleReference(file, command.line, task.written, reason, COMMAND, cause)
-
-
-def _broken_script(
-    command: DocumentedCommand, task: TaskCall, serving: list[ManifestEntry], today: WorkTreeIndex
-) -> Iterator[StaleReference]:
-    """Yield a report if a script is still declared, but the file that it runs is not there."""
-    if task.tool != NPM or not _is_meant_to_be_run(command.sentence):
-        return
-    lacking = [_file_lacked_by(entry, today) for entry in serving]
-    if all(lacking):
-        yield _report_on(command, task, f"runs {lacking[0]}, which does not exist")
+        reason = f"names no {entries.TASK_NOUNS[task.tool]} of {manifests[0]}{others}"
+    yield command.report(task.written, reason, cause)
 
 
 def _file_lacked_by(script: ManifestEntry, today: WorkTreeIndex) -> str | None:
@@ -226,7 +223,7 @@ def _inputs_of(call: ShellCall) -> Iterator[str]:
         path = word.partition("::")[0]
         is_run = previous in _RUN_A_FILE or (previous == "run" and call.program in _RUNNERS)
         if previous in _INPUT_OPTIONS or is_run:
-            if has_usual_ending(path) or base_name(path).startswith("Dockerfile"):
+            if written_paths.has_usual_ending(path) or base_name(path).startswith("Dockerfile"):
                 yield path
         elif call.program == "go" and word.startswith("./") and previous != "-o":
             yield word.removesuffix("...")
@@ -240,47 +237,43 @@ def _made_by(call: ShellCall) -> Iterator[str]:
             yield base_name(word)
 
 
-def _missing_input(
-    command: DocumentedCommand, written: str, today: WorkTreeIndex
-) -> Iterator[StaleReference]:
+def _missing_input(command: DocumentedCommand, written: str, today: WorkTreeIndex) -> Reports:
     if not re.fullmatch(_LITERAL_PATH, written) or is_placeholder(written):
         return
     if written.startswith("..") or base_name(written).partition(".")[0] in _STAND_INS:
         return
     sentence = command.sentence
-    bases = [*reversed(command.folders), *bases_of(sentence)]
-    places = places_from(bases, [posixpath.join(command.call.folder, written)])
+    bases = [*reversed(command.folders), *written_paths.bases_of(sentence)]
+    places = written_paths.places_from(bases, [posixpath.join(command.call.folder, written)])
     if not places or any(map(today.has, places)):
         return
     knows_its_folder = bool(command.folders or command.call.folder)
-    if not knows_its_folder and today.has_ending(ending_of(written)):
+    if not knows_its_folder and today.has_ending(written_paths.ending_of(written)):
         return
     if not today.may_be_made(places[0], written):
         yield report_missing(Reference(sentence, command.line, written, FENCE), places[0], today)
 
 
-def _missing_go_test(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_go_test(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     match = re.match(r"go test .*-run[ =]\^?(Test\w+)\$?(?: |/|$)", " ".join(command.call.words))
     if not match or is_placeholder(match[1]):
         return
     tests = [file for file in today.files if file.endswith("_test.go")]
     if tests and not any(match[1].encode() in today.source(file) for file in tests):
-        file, name = command.sentence.file, match[1]
-        yield StaleReference(file, command.line, name, "fits no test", TEST, name)
+        yield command.report(match[1], "fits no test", match[1], TEST)
 
 
-def _missing_extras(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_extras(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     match = _EXTRAS.search(" ".join(command.call.words))
     if not match or not today.has_ending("pyproject.toml") or today.has_ending("setup.py"):
         return
-    extras = [plain_name(entry.name) for entry in today.catalogue.entries if entry.kind == EXTRA]
+    extras = [plain_name(entry.name) for entry in today.catalogue.of_kind(entries.EXTRA)]
     for name in (match[1] or match[2]).split(","):
         if ANY_TASK not in extras and plain_name(name) not in extras and not is_placeholder(name):
-            file, reason = command.sentence.file, "is no extra of pyproject.toml"
-            yield StaleReference(file, command.line, name, reason, COMMAND, f"extra {name}")
+            yield command.report(name, "is no extra of pyproject.toml", f"extra {name}")
 
 
-def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     """Yield a report if a build's output is run, and no build knows its name."""
     path = command.call.program
     match = _BUILT.fullmatch(path)
@@ -288,5 +281,129 @@ def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Iterato
         return
     name = match[1]
     if not any(name in file for file in today.files) and not today.uses(name):
-        reason = "is built by nothing here"
-        yield StaleReference(command.sentence.file, command.line, path, reason, COMMAND, path)
+        yield command.report(path, "is built by nothing here", path)
+
+
+class Programs:
+    """Reads the files that parse a command line, on first use."""
+
+    def __init__(self, today: WorkTreeIndex) -> None:
+        self._today = today
+
+    def words_of(self, call: ShellCall) -> list[str]:
+        """Return a call from the program's name on, or nothing if that is not the project's."""
+        words = list(call.words)
+        if launcher := _LAUNCHERS.match(" ".join(words)):
+            words = words[len(launcher[0].split()) :]
+        if not words or base_name(words[0]) not in self._names or not self._parsing_files:
+            return []
+        return [base_name(words[0]), *words[1:]]
+
+    def groups_with(self, subcommand: str) -> set[str]:
+        """Return the objects on which a subcommand is registered; none if it is not seen to be."""
+        return self._subcommands.get(subcommand, set())
+
+    def may_know(self, word: str) -> bool:
+        """Return whether a string or a file has this name, or a parser may derive it from one."""
+        if any(each.encode() in self._parsing_words for each in spellings(word)):
+            return True
+        if any(base_name(path).partition(".")[0] == word for path in self._today.files):
+            return True
+        escaped = re.escape(word.encode())
+        string = re.compile(rb"""(?:["'`]-?|--)%s(?![\w-])""" % escaped)
+        paths = [path for path in self._today.mentioning(word) if not is_sample(path)]
+        return any(string.search(self._today.source(path)) for path in paths)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        today = self._today
+        names = set()
+        for entry in today.catalogue.entries:
+            is_compiled = entry.kind == entries.PACKAGE and entry.tool in (
+                entries.GO,
+                entries.CARGO,
+            )
+            if (entry.kind == entries.PROGRAM or is_compiled) and not is_sample(entry.file):
+                names.add(base_name(entry.name))
+        mains = [path for path in today.files if path.endswith("/main.go") and not is_sample(path)]
+        return names | {base_name(folder_of(path)) for path in mains}
+
+    @cached_property
+    def _parsing_files(self) -> set[str]:
+        return {path for word in _PARSERS.split() for path in self._today.own_code_with(word)}
+
+    @cached_property
+    def _parsing_words(self) -> set[bytes]:
+        return words_in(b"\n".join(map(self._today.source, self._parsing_files)))
+
+    @cached_property
+    def _subcommands(self) -> dict[str, set[str]]:
+        groups = defaultdict(set)
+        for path in self._parsing_files:
+            source = self._today.source(path).decode(errors="replace")
+            for group, name, function in _DECORATED.findall(source):
+                derived = re.sub(r"_(?:command|cmd|group)$", "", function).replace("_", "-")
+                groups[name or derived].add(group)
+            names = _REGISTERED.findall(_DECORATED.sub("", source))
+            if path.endswith(".rs"):
+                variants = _VARIANT.findall(source)
+                names += [re.sub(r"\B(?=[A-Z])", "-", variant).lower() for variant in variants]
+            for name in names:
+                groups[name].add(UNKNOWN_GROUP)
+        return groups
+
+
+def stale_arguments(commands: list[DocumentedCommand], today: WorkTreeIndex) -> Reports:
+    """Yield a report for each call of an own program that has a word which it would refuse."""
+    programs = Programs(today)
+    meant = [command for command in commands if command.sentence.is_unqualified]
+    calls = [(command, words) for command in meant if (words := programs.words_of(command.call))]
+    shown_after: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for _, words in calls:
+        for parents, word in _subcommands_in(words):
+            shown_after[parents].add(word)
+    for command, words in calls:
+        for parents, word in _subcommands_in(words):
+            if _is_no_subcommand(word, shown_after[parents] - {word}, programs):
+                reason = f"is no subcommand of {' '.join(parents)}"
+                yield command.report(word, reason, f"{words[0]} {word}")
+                break
+        else:
+            for flag in _unknown_flags(words, programs):
+                yield command.report(flag, f"is no option of {words[0]}", f"{words[0]} {flag}")
+
+
+def _subcommands_in(words: list[str]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yield each word that may be a subcommand, after the words before it."""
+    for depth, word in enumerate(takewhile(_SUBCOMMAND.fullmatch, words[1 : _DEEPEST + 1]), 1):
+        yield tuple(words[:depth]), word
+        if word in WORDS["run others"]:
+            return
+
+
+def _is_no_subcommand(word: str, siblings: set[str], programs: Programs) -> bool:
+    """Return whether the word stands where real subcommands do, and is not one of them."""
+    real = list(filter(None, map(programs.groups_with, siblings)))
+    if word in _BUILT_IN or is_placeholder(word) or len(real) < max(_LEAST_REAL, len(siblings) / 2):
+        return False
+    its_groups = programs.groups_with(word)
+    if not its_groups:
+        return not programs.may_know(word)
+    if UNKNOWN_GROUP in its_groups:
+        return False
+    # It exists, but may belong to another group than most of those around it.
+    members = Counter(group for groups in real for group in groups - {UNKNOWN_GROUP})
+    beside_it = max(members[group] for group in its_groups)
+    return max(members.values(), default=0) >= max(_LEAST_REAL + 1, 2 * beside_it)
+
+
+def _unknown_flags(words: list[str], programs: Programs) -> Iterator[str]:
+    for word in words[1:]:
+        if word == "--" or word in WORDS["run others"]:
+            return
+        flag = _FLAG.fullmatch(word)
+        if not flag or flag[2] in _BUILT_IN or is_placeholder(flag[2]):
+            continue
+        may_be_several_letters = not word.startswith("--") and len(flag[2]) <= _MOST_JOINED
+        if not may_be_several_letters and not any(map(programs.may_know, (flag[2], flag[1][2:]))):
+            yield flag[1]

@@ -1,6 +1,4 @@
-"""Packages that a document lists as the project's, and that it neither declares nor uses."""
-
-from __future__ import annotations
+"""Stated packages and versions that the manifests rule out."""
 
 import re
 from collections.abc import Iterator
@@ -8,15 +6,20 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
 from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import ITEM, ROW
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.reports import DEPENDENCY, StaleReference
-from aletheia.instructions.audit.sentences import Sentence, has_phrase, is_placeholder
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex, line_around
+from aletheia.instructions.audit.references import Sentence
+from aletheia.instructions.audit.reports import DEPENDENCY, VERSION, Reports, StaleReference
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, line_around
 from aletheia.instructions.audit.written_paths import has_usual_ending
 from aletheia.instructions.manifests import entries
 from aletheia.instructions.manifests.catalogue import plain_name
+from aletheia.instructions.manifests.entries import PINNED, RELEASE, REQUIRED, ManifestEntry
+from aletheia.instructions.phrases import has_phrase, is_placeholder
 from aletheia.repo.paths import base_name
 from aletheia.repo.roles import is_generated
 
@@ -26,6 +29,20 @@ _IN_BACKTICKS = re.compile(rf"`({_PACKAGE})(?:[>=~^@][\d=.]+)?`")
 _CAPITALISED = re.compile(r"(?<![\w`./-])([A-Z][A-Za-z]{2,}(?:\.js)?)(?![\w`/-]|\.\w)")
 _IMPORTS = re.compile(rb"(?:import|from|require|use|extern)\b")
 _LEAST_DECLARED = 2  # of a list's names, before the others count as missing
+_STATED = re.compile(
+    r"""(?<![\w./@-]) (?P<name>@?[A-Za-z][\w./-]*?) [*`]*
+        (?P<gap> [ ]version[*:]*[ ] | [*:]*[ ]\(? | [ ]*\|[ ]* | (?=[>=@^~]) ) [*`]*
+        (?P<operator>>=|≥|==|@|\^|~=?)?[ ]? v?
+        (?P<number>\d{1,4}(?:\.\d{1,4}){0,2}) (?:\.[x*])?
+        (?P<plus>\+|[*`]*[ ](?:or|and)[ ](?:later|higher|newer|above|up))?
+        (?![\w%/–-]|\.\w)""",
+    re.VERBOSE,
+)
+_OWN = re.compile(
+    r"(?i)^\W*((?:current|latest|project|package) )?(?:version|release|status)(?: is)?[*:|` ]+"
+    r"(v?(\d+\.\d+\.\d+))(?![\w+-]|\.\w)"
+)
+_CLAUSE = re.compile(r"(\^|~=?|[<>!=]=?=?)? *v?(\d+(?:\.\d+)*)(?:\.[x*])*(?:[-+][\w.+-]+)?")
 
 
 class _Mention(NamedTuple):
@@ -37,7 +54,7 @@ class _Mention(NamedTuple):
 
 def stale_dependencies(
     sentences: list[Sentence], today: WorkTreeIndex, history: LossHistory
-) -> Iterator[StaleReference]:
+) -> Reports:
     """Yield a report for each package that was dropped, or is missing from a list of real ones."""
     catalogue = today.catalogue
     loss_of = cache(partial(_loss, history=history))
@@ -60,42 +77,36 @@ def stale_dependencies(
                 continue
             if _is_in_use(mention, today):
                 continue
-            cause = f"package {plain_name(name)}"
-            yield StaleReference(
-                mention.sentence.file, mention.line, name, reason, DEPENDENCY, cause
-            )
+            file, cause = mention.sentence.file, f"package {plain_name(name)}"
+            yield StaleReference(file, mention.line, name, reason, DEPENDENCY, cause)
 
 
 def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
-    if not sentence.is_set_in_this_project or has_phrase(sentence.prose, "qualifies"):
+    if not sentence.is_unqualified:
         return
     text = sentence.text
     is_in_a_stack = any(has_phrase(above, "heads a stack") for above in sentence.context[-3:])
-    speaks_of_use = has_phrase(sentence.prose, "uses") or has_phrase(
-        sentence.prose, "heads a stack"
-    )
-    matches: dict[int, tuple[re.Match[str], bool]] = {}
+    speaks_of_use = any(has_phrase(sentence.prose, each) for each in ("uses", "heads a stack"))
+    matches: dict[int, tuple[str, bool]] = {}  # by offset: the name, and whether it is listed
     if sentence.is_code:
         if sentence.passage.language in ("bash", "sh") and sentence.prose:
             comment = _CAPITALISED.finditer(text, text.rfind(sentence.prose))
-            matches |= {each.start(1): (each, False) for each in comment}
+            matches |= {each.start(1): (each[1], False) for each in comment}
     else:
         if is_in_a_stack or speaks_of_use:
-            matches |= {each.start(1): (each, False) for each in _CAPITALISED.finditer(text)}
-            matches |= {
-                each.start(1): (each, is_in_a_stack) for each in _IN_BACKTICKS.finditer(text)
-            }
+            for form, is_listed in ((_CAPITALISED, False), (_IN_BACKTICKS, is_in_a_stack)):
+                matches |= {each.start(1): (each[1], is_listed) for each in form.finditer(text)}
         opens_an_item = sentence.start == 0 and sentence.passage.kind in (ITEM, ROW)
         if is_in_a_stack and opens_an_item and (opening := _OPENS_AN_ITEM.match(text)):
-            matches[opening.start(1)] = (opening, opening[1].islower())
-    for start, (match, is_listed) in matches.items():
-        yield _Mention(sentence, sentence.line_at(start), match[1], is_listed)
+            matches[opening.start(1)] = (opening[1], opening[1].islower())
+    for start, (name, is_listed) in matches.items():
+        yield _Mention(sentence, sentence.line_at(start), name, is_listed)
 
 
-def _loss(name: str, history: LossHistory) -> tuple[entries.ManifestEntry, str] | None:
+def _loss(name: str, history: LossHistory) -> tuple[ManifestEntry, str] | None:
     sought = plain_name(name)
 
-    def was_it(entry: entries.ManifestEntry) -> bool:
+    def was_it(entry: ManifestEntry) -> bool:
         spellings = (plain_name(entry.name), plain_name(base_name(entry.name)))
         return entry.kind == entries.DEPENDENCY and sought in spellings
 
@@ -111,11 +122,11 @@ def _is_sure(mention: _Mention, is_a_real_list: bool, today: WorkTreeIndex) -> b
         return False
     if "." in name.rpartition("/")[2]:
         return False
-    called_so = (
-        rf"(?i)depends on `{re.escape(name)}`|`{re.escape(name)}` (?:library|crate|dependency)"
-    )
-    if re.search(called_so, mention.sentence.text):
-        return any(entry.kind == entries.DEPENDENCY for entry in today.catalogue.entries)
+    span = re.escape(f"`{name}`")
+    if re.search(
+        rf"(?i)depends on {span}|{span} (?:library|crate|dependency)", mention.sentence.text
+    ):
+        return bool(today.catalogue.of_kind(entries.DEPENDENCY))
     return mention.is_listed and is_a_real_list
 
 
@@ -127,9 +138,8 @@ def _is_in_use(mention: _Mention, today: WorkTreeIndex) -> bool:
         for path in today.mentioning(spelling):
             if is_generated(path) or base_name(path) == "go.sum":
                 continue
-            is_plain_use = (
-                not mention.is_listed or not has_code_ending(path) or path.endswith(".sh")
-            )
+            has_imports = has_code_ending(path) and not path.endswith(".sh")
+            is_plain_use = not (mention.is_listed and has_imports)
             if is_plain_use and spelling.isalnum():
                 return True
             source, word = today.source(path), spelling.encode()
@@ -146,3 +156,137 @@ def _imports(source: bytes, package: bytes) -> bool:
         if is_quoted or b"::" in line or _IMPORTS.match(line.lstrip()):
             return True
     return False
+
+
+def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Reports:
+    """Yield a report for each version in a sentence that no manifest admits."""
+    for match in () if sentence.is_code else _STATED.finditer(sentence.text):
+        if not sentence.is_set_in_this_project or has_phrase(sentence.prose, "dates"):
+            return
+        is_floor = bool(match["plus"]) or match["operator"] in (">=", "≥")
+        declared = _declaring(match, is_floor, today)
+        if not declared or not _is_a_version(match, sentence, declared[0]):
+            continue
+        stated = release_of(match["number"])
+        ranges = [each for entry in declared for each in ranges_of(entry)]
+        if any(each.admits(stated) or (is_floor and each.lowest <= stated) for each in ranges):
+            continue
+        entry = declared[0]
+        written = " ".join(re.sub(r"[*`|(:]", " ", match[0]).split())
+        reason = f"is not what {entry.file} has: {entry.name} {entry.value}"
+        line, cause = sentence.line_at(match.start()), f"version of {entry.name}"
+        yield StaleReference(sentence.file, line, written, reason, VERSION, cause)
+
+
+def stale_release(sentence: Sentence, today: WorkTreeIndex, history: LossHistory) -> Reports:
+    """Yield a report if the version given as the project's own is one that it has left behind."""
+    match = _OWN.match(sentence.text)
+    if not match or sentence.is_code or not sentence.is_set_in_this_project:
+        return
+    is_called_current, written, number = match.groups()
+    releases = today.catalogue.of_kind(RELEASE)
+    may_be_the_documents = number.endswith(".0.0") and not is_called_current
+    if may_be_the_documents or any(entry.value == number for entry in releases):
+        return
+    former = history.last_entry(number, lambda old: (old.kind, old.value) == (RELEASE, number))
+    for entry in releases:
+        if former and entry.file == former[0].file:
+            reason, cause = f"is not the version in {entry.file}: {entry.value}", "own version"
+            yield StaleReference(sentence.file, sentence.line, written, reason, VERSION, cause)
+
+
+def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[ManifestEntry]:
+    """Return the entries that a stated version can be held against."""
+    name = plain_name(match["name"])
+    name = entries.USUAL_NAMES.get(name, name)
+    tools = today.catalogue.of_kind(REQUIRED, PINNED)
+    if tools := [each for each in tools if each.name == name and not is_sample(each.file)]:
+        # That developers use a newer version does not rule out an older one.
+        return [each for each in tools if each.kind == REQUIRED or not is_floor]
+    if match["plus"] or name in ("node", "go", "python", "rust", "bun"):
+        return []  # "React 18+" stays true with 19, and @types/node is not Node
+    packages = today.catalogue.packages_called(match["name"])
+    if any(package.kind != entries.DEPENDENCY for package in packages):
+        return []
+    return [package for package in packages if name in _exact_names(package)]
+
+
+def _exact_names(package: ManifestEntry) -> set[str]:
+    return {plain_name(package.name), plain_name(package.name).removesuffix("css")}
+
+
+def _is_a_version(match: re.Match[str], sentence: Sentence, entry: ManifestEntry) -> bool:
+    """Return whether the number is a version of the package, and no count or a protocol's."""
+    is_marked = bool(match["operator"]) or "v" + match["number"] in match[0]
+    if is_marked or (entry.kind != entries.DEPENDENCY and "." in match["number"]):
+        return True
+    around = (sentence.prose, *sentence.context)
+    is_in_a_stack = any(has_phrase(text, "heads versions") for text in around)
+    return is_in_a_stack and (match["name"][0].isupper() or "." in match["number"])
+
+
+class Range(NamedTuple):
+    """The versions that a manifest admits."""
+
+    lowest: tuple[int, ...]
+    limits: SpecifierSet
+
+    def admits(self, stated: tuple[int, ...]) -> bool:
+        """Return whether some admitted version starts so: ^18.2 admits 18 and 18.3, not 18.1."""
+        shared = min(len(stated), len(self.lowest))
+        if shared and stated[:shared] == self.lowest[:shared]:
+            return True
+        return stated > self.lowest and self.limits.contains(_dotted(stated))
+
+
+def release_of(text: str) -> tuple[int, ...]:
+    """Return the numbers of a version, or none if it is not one."""
+    try:
+        return Version(text).release
+    except InvalidVersion:
+        return ()
+
+
+def ranges_of(entry: ManifestEntry) -> list[Range]:
+    """Return the alternatives in an entry's version. One that cannot be read admits anything."""
+    bare = "^" if (entry.tool, entry.kind) == (entries.CARGO, entries.DEPENDENCY) else "=="
+    text = entry.value
+    if entry.tool in (entries.NPM, entries.CARGO):  # for which `<=20` takes in every 20.x
+        text = re.sub(r"<= *v?((?:\d+\.)?)(\d+)(?!\d|\.\d)", _below_the_next, text)
+    return [_range(alternative, bare) for alternative in text.split("||")]
+
+
+def _below_the_next(limit: re.Match[str]) -> str:
+    return f"<{limit[1]}{int(limit[2]) + 1}"
+
+
+def _range(text: str, meaning_of_bare: str) -> Range:
+    anything = Range((), SpecifierSet())
+    if _CLAUSE.sub("", text).strip(", "):
+        return anything
+    lowest: tuple[int, ...] = ()
+    limits = []
+    for written, number in _CLAUSE.findall(text):
+        operator, release = written or meaning_of_bare, release_of(number)
+        if operator.startswith(("<", "!")):
+            limits.append(operator + number)
+        elif release:
+            lowest = release
+            if not operator.startswith(">"):
+                limits.append(f"=={_dotted(_fixed_part(operator, release))}.*")
+    try:
+        return Range(lowest, SpecifierSet(",".join(limits)))
+    except InvalidSpecifier:
+        return anything
+
+
+def _fixed_part(operator: str, release: tuple[int, ...]) -> tuple[int, ...]:
+    if operator == "^":
+        return release[:1] if release[0] else release[:2]
+    if operator == "~=":
+        return release[:-1]
+    return release[:2] if operator == "~" else release
+
+
+def _dotted(release: tuple[int, ...]) -> str:
+    return ".".join(map(str, release))

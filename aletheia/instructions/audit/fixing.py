@@ -6,21 +6,19 @@ reason: git shows that the words were written while the name was good, or they h
 forms that only point. Any sign of doubt then overrules that reason.
 """
 
-from __future__ import annotations
-
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from aletheia.documents.document import CODE, Document
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.references import Reference
+from aletheia.instructions.audit.references import Reference, Sentence
 from aletheia.instructions.audit.reports import StaleReference
-from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase
+from aletheia.instructions.phrases import WORDS, has_phrase
 from aletheia.repo.atomic import remove_drafts, write_atomically
 from aletheia.repo.git.log import Commit
 from aletheia.text.decoding import decode, decode_losslessly
@@ -92,9 +90,8 @@ def _only_points(sentence: Sentence) -> bool:
     passage = sentence.passage
     if sentence.is_code or passage.lead_ins:
         return False
-    unknown = (
-        set(re.findall(r"[\w-]+", " ".join(passage.headings).lower())) - WORDS["plain headings"]
-    )
+    words = re.findall(r"[\w-]+", " ".join(passage.headings).lower())
+    unknown = set(words) - WORDS["plain headings"]
     # One word of the document's title may be the project's name.
     title = re.match(r"# (.*)", sentence.document.text.lower())
     if len(unknown) > 1 or any(not title or word not in title[1] for word in unknown):
@@ -107,18 +104,12 @@ def apply_fixes(
     root: str, documents: list[Document], reports: list[StaleReference]
 ) -> tuple[list[StaleReference], list[str]]:
     """Rewrite what has a fix. Return the reports, marked, and a note for each file left alone."""
-    by_file = defaultdict(list)
-    for report in reports:
-        if report.fix:
-            by_file[report.file].append(report)
     fixed: set[StaleReference] = set()
     notes = []
     for document in documents:
-        if document.path in by_file:
+        if fixable := [each for each in reports if each.fix and each.file == document.path]:
             try:
-                fixed |= _rewrite(
-                    os.path.join(root, document.path), document, by_file[document.path]
-                )
+                fixed |= _rewrite(root, document, fixable)
             except (AletheiaError, OSError, UnicodeError) as error:
                 notes.append(f"{document.path} was not fixed: {error}")
     return [replace(report, fixed=report in fixed) for report in reports], notes
@@ -132,10 +123,10 @@ class OpenFile:
 
 
 @contextmanager
-def editing(location: str, document: Document) -> Iterator[OpenFile]:
+def editing(root: str, document: Document) -> Iterator[OpenFile]:
     """Give the document's text to be changed, and then write it back in its own encoding."""
-    with open(location, "rb") as file:
-        content = file.read()
+    location = os.path.join(root, document.path)
+    content = Path(location).read_bytes()
     if decode(content).replace("\r", "\n") != document.text:
         raise AletheiaError("it changed during the audit; run this again")
     bom, text, encoding = decode_losslessly(content)
@@ -146,11 +137,9 @@ def editing(location: str, document: Document) -> Iterator[OpenFile]:
         remove_drafts(location)
 
 
-def _rewrite(
-    location: str, document: Document, reports: list[StaleReference]
-) -> set[StaleReference]:
+def _rewrite(root: str, document: Document, reports: list[StaleReference]) -> set[StaleReference]:
     fixed: set[StaleReference] = set()
-    with editing(location, document) as draft:
+    with editing(root, document) as draft:
         lines = _LINE.findall(draft.text)
         for number in {report.line for report in reports}:
             on_line = [report for report in reports if report.line == number]

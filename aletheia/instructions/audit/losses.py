@@ -1,7 +1,5 @@
 """What is asked of history, and said, about anything that is lost."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -11,9 +9,7 @@ from aletheia.documents.markdown import parse
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
-from aletheia.instructions.audit.references import Reference
-from aletheia.instructions.audit.reports import StaleReference
-from aletheia.instructions.audit.sentences import Sentence, sentences_of
+from aletheia.instructions.audit.references import Reference, Sentence, sentences_of
 from aletheia.instructions.manifests.entries import ManifestEntry, entries_in, is_manifest
 from aletheia.repo.git.diff import FileChange, uncommitted_changes
 from aletheia.repo.git.log import Commit, read_log
@@ -93,11 +89,8 @@ class LossHistory(GitHistory):
         git, head = self.git, self.head
         if head is None:
             return []
-        changes: list[tuple[Commit | None, FileChange]] = []
-        changes += [(None, change) for change in uncommitted_changes(git)]
-        for commit in read_log(git, head):
-            changes += [(commit, change) for change in commit.changes]
-        return changes
+        committed = [(commit, each) for commit in read_log(git, head) for each in commit.changes]
+        return [*((None, change) for change in uncommitted_changes(git)), *committed]
 
     @cached_property
     def _old_manifests(self) -> list[tuple[Commit | None, FileChange, bytes]]:
@@ -121,11 +114,3 @@ def describe_fate(commit: Commit | None, successor: str | None) -> str:
     if successor:
         return f"changed in {when} and is now {successor}"
     return f"was removed in {when}"
-
-
-def report_of(
-    reference: Reference, kind: str, target: str, fate: str, fix: str | None = None
-) -> StaleReference:
-    """Return the report that a reference means `target`: a path, or `path::name`."""
-    reason = fate if target in reference.text else f"({target}) {fate}"
-    return StaleReference(reference.file, reference.line, reference.text, reason, kind, target, fix)

@@ -1,21 +1,24 @@
 """Paths and globs that fit nothing today: those that history had, and those surely meant to."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from aletheia.code.languages import has_code_ending
-from aletheia.documents.document import Document, Passage
+from aletheia.documents.document import Document, Excerpt, Passage
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.git_history import NotFetched
 from aletheia.instructions.audit.fixing import safe_fix
-from aletheia.instructions.audit.losses import LossHistory, describe_fate, report_of
-from aletheia.instructions.audit.references import FENCE, LINK, PROSE, WHOLE_SPAN, Reference
-from aletheia.instructions.audit.reports import GLOB, PATH, StaleReference
-from aletheia.instructions.audit.sentences import WORDS, Sentence, has_phrase, is_placeholder
+from aletheia.instructions.audit.losses import LossHistory, describe_fate
+from aletheia.instructions.audit.references import (
+    FENCE,
+    LINK,
+    PROSE,
+    WHOLE_SPAN,
+    Reference,
+    Sentence,
+)
+from aletheia.instructions.audit.reports import GLOB, PATH, Reports, StaleReference, report_of
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, endings
 from aletheia.instructions.audit.written_paths import (
     DocumentRelevance,
@@ -27,6 +30,7 @@ from aletheia.instructions.audit.written_paths import (
     written_path,
 )
 from aletheia.instructions.finding import is_foreign
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.globs import choices, fixed_folder, select
 from aletheia.repo.paths import base_name, folder_of, folders_above, in_a_store, is_inside
 from aletheia.repo.roles import has_generated_notice, is_example, is_test
@@ -152,9 +156,7 @@ class LostPaths:
             return True
         blob = self._removed[path]
         spelled = path + "/" if blob == _A_FOLDER else path
-        if is_foreign(spelled):
-            return True
-        if self._today.is_ignored(spelled):
+        if is_foreign(spelled) or self._today.is_ignored(spelled):
             return True
         try:
             return blob != _A_FOLDER and has_generated_notice(self._history.objects.read(blob))
@@ -174,7 +176,7 @@ def _is_sample_data(path: str) -> bool:
 
 def missing_paths(
     references: list[Reference], today: WorkTreeIndex, relevance: DocumentRelevance
-) -> Iterator[StaleReference]:
+) -> Reports:
     """Yield a report for each path that is not there, whether or not history had it."""
     drawings: dict[Passage, list[Reference]] = defaultdict(list)
     for reference in references:
@@ -255,9 +257,7 @@ def _is_the_projects(
     return has_several_words and is_its_kind and not today.mentioning(stem)
 
 
-def _missing_from_drawing(
-    entries: list[Reference], today: WorkTreeIndex
-) -> Iterator[StaleReference]:
+def _missing_from_drawing(entries: list[Reference], today: WorkTreeIndex) -> Reports:
     """Yield the missing entries of a drawn tree, if most of the others are where it puts them."""
     places = {entry: possible_places(entry, entry.text) for entry in entries}
     present = [entry for entry in entries if any(map(today.has, places[entry]))]
@@ -281,23 +281,20 @@ def _missing_from_drawing(
                 break
 
 
-def unmatched_scopes(document: Document, today: WorkTreeIndex) -> Iterator[StaleReference]:
+def unmatched_scopes(document: Document, today: WorkTreeIndex) -> Reports:
     """Yield the globs of a rule that can never apply, or that lead into a folder that is gone."""
     globs = [glob for glob in document.globs if _PLAIN_GLOB.fullmatch(glob.text)]
     unmatched = [glob for glob in globs if not _fits_anything(glob.text, today)]
     for glob in unmatched:
         folder = fixed_folder("/" + glob.text.removeprefix("./").rpartition("/")[0])
         has_lost_its_folder = bool(folder) and not today.has_ending(folder)
-        is_useless = len(unmatched) == len(document.globs) or has_lost_its_folder
-        if is_useless and not today.is_ignored(glob.text.replace("*", "x")):
-            yield StaleReference(
-                document.path, glob.line, glob.text, "fits no file", GLOB, glob.text
-            )
+        if len(unmatched) == len(document.globs) or has_lost_its_folder:
+            yield from _report_on_glob(document.path, glob, today)
 
 
 def unmatched_globs(
     sentence: Sentence, today: WorkTreeIndex, relevance: DocumentRelevance
-) -> Iterator[StaleReference]:
+) -> Reports:
     """Yield the globs in a sentence that start in a folder of the project and fit nothing."""
     for span in sentence.spans:
         match = _GLOB_IN_A_FOLDER.fullmatch(span.text)
@@ -306,11 +303,13 @@ def unmatched_globs(
         names_files = re.search(r"\.[\w{]", span.text.rpartition("/")[2]) is not None
         if not names_files or _fits_anything(span.text, today):
             continue
-        is_the_projects = today.has_ending(match[1]) and relevance.holds_for(sentence)
-        if is_the_projects and not today.is_ignored(span.text.replace("*", "x")):
-            yield StaleReference(
-                sentence.file, span.line, span.text, "fits no file", GLOB, span.text
-            )
+        if today.has_ending(match[1]) and relevance.holds_for(sentence):
+            yield from _report_on_glob(sentence.file, span, today)
+
+
+def _report_on_glob(file: str, glob: Excerpt, today: WorkTreeIndex) -> Reports:
+    if not today.is_ignored(glob.text.replace("*", "x")):
+        yield StaleReference(file, glob.line, glob.text, "fits no file", GLOB, glob.text)
 
 
 def _fits_anything(glob: str, today: WorkTreeIndex) -> bool:

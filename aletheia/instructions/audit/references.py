@@ -1,16 +1,21 @@
-"""Everything in a document that might name a path or a declaration, with its line."""
-
-from __future__ import annotations
+"""The sentences of a document, how firm each is, and the words that may name something in it."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from aletheia.documents.document import CODE, HEADING, ITEM, ROW, Excerpt
-from aletheia.instructions.audit.sentences import Sentence, has_phrase
+from aletheia.documents.document import CODE, HEADING, ITEM, ROW, Document, Excerpt, Passage
+from aletheia.instructions.finding import home_of
+from aletheia.instructions.phrases import has_phrase
 
+_PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(?:commands|agents|skills)/|rules/workflows/")
+_DIARY = re.compile(r"(?i)(?:^|/)memory-bank/(?:.*/)?(?:progress|decisionLog|archive/.*)\.md$")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-|←|--\s|—)(.*)")
+_PURPOSE = re.compile(r" to avoid(?= \w)")  # which, unlike "what to avoid", heads no bad example
 SPAN, FENCE, LINK, PROSE = "span", "fence", "link", "prose"
 WHOLE_SPAN = "whole span"  # a path with brackets or spaces, such as app/[id]/page.tsx
 
@@ -26,6 +31,118 @@ _END_OF_A_SUBJECT = r"(?:\([^()]*\))?[*`]*\s*(?:$|[:|(—–→]|- )"
 _REACH_OF_A_NO = 4  # in words
 _SHORTEST = 3
 _LONGEST = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """A sentence, a table's row or a line of code, in its document."""
+
+    document: Document
+    passage: Passage
+    line: int
+    start: int  # in the passage's text
+    end: int
+
+    @property
+    def file(self) -> str:
+        return self.document.path
+
+    @property
+    def home(self) -> str:
+        return home_of(self.file)
+
+    @property
+    def is_code(self) -> bool:
+        return self.passage.kind == CODE
+
+    @property
+    def is_in_a_procedure(self) -> bool:
+        """Whether it is in a skill or the like, which is often copied from project to project."""
+        return bool(_PROCEDURE.search(self.file))
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @property
+    def spans(self) -> list[Excerpt]:
+        return [span for span in self.passage.spans if self.start <= span.start < self.end]
+
+    @cached_property
+    def prose(self) -> str:
+        """Its words without inline code; of a line of code, its comment."""
+        if not self.is_code:
+            return self.passage.prose[self.start : self.end]
+        comment = _COMMENT.search(self.text)
+        return comment[1] if comment else ""
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """What stands above it: headings, lead-ins, and the titles of its table."""
+        passage = self.passage
+        return (*passage.headings, *passage.lead_ins, *(title for title, _ in passage.cells))
+
+    def line_at(self, offset: int) -> int:
+        return self.passage.line_at(self.start + offset)
+
+    @cached_property
+    def is_skipped(self) -> bool:
+        """Whether it is marked to be ignored, says that something is gone, or records past work."""
+        passage = self.passage
+        if passage.is_ignored or _DIARY.search(self.file) or has_phrase(self.prose, "gone"):
+            return True
+        first_word = re.match(r"[\W\d]*(\w+)\b(?![*_]*:)", self.text)
+        if first_word and not self.is_code and has_phrase(first_word[1], "opens a record"):
+            return True
+        if any(has_phrase(lead_in, "gone") for lead_in in passage.lead_ins[-1:]):
+            return True
+        return any(map(_heads_a_record, passage.headings[1:]))
+
+    @cached_property
+    def wording(self) -> str:
+        """Its passage and what stands above that. In code, its line and the last comment line."""
+        said = self.passage.text
+        if self.is_code:
+            comments = re.findall(r"(?m)^\s*(?:#|//).*", said[: self.start])
+            said = " ".join([*comments[-1:], self.text])
+        return " ".join(" ".join([*self.context, said]).split())
+
+    @cached_property
+    def is_set_in_this_project(self) -> bool:
+        """Whether nothing above it makes it part of an example, a plan or a general procedure."""
+        if self.is_skipped or self.is_in_a_procedure:
+            return False
+        context = (_PURPOSE.sub("", above) for above in self.context)
+        return not any(has_phrase(above, "heads an illustration") for above in context)
+
+    @property
+    def is_unqualified(self) -> bool:
+        """Whether it is set in this project, and has no "if", "for example" or the like."""
+        return self.is_set_in_this_project and not has_phrase(self.prose, "qualifies")
+
+    @cached_property
+    def is_firm(self) -> bool:
+        """Whether it says how this project is. Only then is a lack reported with no history."""
+        if not self.is_set_in_this_project:
+            return False
+        if self.passage.kind == HEADING and has_phrase(self.prose, "heads an illustration"):
+            return False
+        return not has_phrase(self.prose, "illustrates")
+
+
+def sentences_of(document: Document) -> Iterator[Sentence]:
+    """Yield the sentences, but for the notes that `init` wrote, whose examples are made up."""
+    for passage in document.passages:
+        if passage.line not in document.agent_notes:
+            yield from sentences_in(document, passage)
+
+
+def sentences_in(document: Document, passage: Passage) -> list[Sentence]:
+    return [Sentence(document, passage, *each[1:]) for each in passage.sentences()]
+
+
+def _heads_a_record(heading: str) -> bool:
+    return has_phrase(heading, "heads a record") or bool(re.match(r"\W*20\d\d-\d\d-", heading))
 
 
 class Reference(NamedTuple):

@@ -1,9 +1,9 @@
 """What an audit gives back."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+
+from aletheia.instructions.audit.references import Reference
 
 PATH, NAME, COMMAND, VALUE, VERSION = "path", "name", "command", "value", "version"
 DEPENDENCY, VARIABLE, TEST, GLOB = "dependency", "variable", "test", "glob"
@@ -27,6 +27,9 @@ class StaleReference:
         return strict or self.kind != DOUBT
 
 
+Reports = Iterator[StaleReference]
+
+
 @dataclass(frozen=True)
 class Audit:
     """What an audit found, and in how many files it looked."""
@@ -41,6 +44,14 @@ class Audit:
         for report in self.reports:
             by_cause.setdefault(report.cause, []).append(report)
         return list(by_cause.values())
+
+
+def report_of(
+    reference: Reference, kind: str, target: str, fate: str, fix: str | None = None
+) -> StaleReference:
+    """Return the report that a reference means `target`: a path, a name or `path::name`."""
+    reason = fate if target in reference.text else f"({target}) {fate}"
+    return StaleReference(reference.file, reference.line, reference.text, reason, kind, target, fix)
 
 
 def without_repeats(reports: Iterable[StaleReference]) -> list[StaleReference]:

@@ -1,10 +1,8 @@
 """What the work tree has today: its paths, and the words of its code and configuration."""
 
-from __future__ import annotations
-
 import os
 import re
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import has_code_ending, is_code
@@ -12,9 +10,9 @@ from aletheia.code.symbols import MAX_PARSED_BYTES
 from aletheia.code.words import words_of
 from aletheia.errors import Missing, Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode, declarations_in
-from aletheia.instructions.audit.sentences import WORDS
 from aletheia.instructions.finding import is_foreign, is_ignored, is_instruction_file
 from aletheia.instructions.manifests.catalogue import Catalogue
+from aletheia.instructions.phrases import WORDS
 from aletheia.repo.paths import base_name, folders_above
 from aletheia.repo.roles import is_example, is_generated, is_test
 from aletheia.text.decoding import is_binary, to_source
@@ -41,10 +39,9 @@ class WorkTreeIndex:
         self.documents = documents
         self.catalogue = Catalogue(workspace.tree)
         self._tree = workspace.tree
-        self._workspace = workspace
-        self._sources: dict[str, bytes] = {}
-        self._mentioning: dict[str, list[str]] = {}
-        self._ignored: dict[str, bool] = {}
+        self.is_ignored = cache(partial(is_ignored, workspace))
+        self.mentioning = cache(self._mentioning)
+        self.source = cache(lambda path: to_source(self._content(path)))
 
     @cached_property
     def files(self) -> list[str]:
@@ -63,14 +60,10 @@ class WorkTreeIndex:
         """Return whether the path of any file or folder ends in these whole parts."""
         return ending in self._endings
 
-    def mentioning(self, text: str) -> list[str]:
+    def _mentioning(self, text: str) -> list[str]:
         """Return the files, documentation apart, that have every word of `text`."""
-        if not words_of(text):
-            return []
-        if text not in self._mentioning:
-            among = self._is_code_or_configuration
-            self._mentioning[text] = self.symbols.mentions.in_text(text, among)
-        return self._mentioning[text]
+        among = self._is_code_or_configuration
+        return self.symbols.mentions.in_text(text, among) if words_of(text) else []
 
     def uses(self, text: str, among: list[str] | None = None) -> bool:
         """Return whether code or configuration has this very text, outside comments."""
@@ -104,11 +97,7 @@ class WorkTreeIndex:
         start = re.escape(path.removeprefix("./").encode(errors="replace"))
         end = b"" if path.endswith("/") else rb"\b"
         quoted = re.compile(rb"""["'](?:\./)?""" + start + end)
-        for file in self.mentioning(path):
-            is_own_code = has_code_ending(file) and not is_sample(file)
-            if is_own_code and quoted.search(self.source(file)):
-                return True
-        return False
+        return any(quoted.search(self.source(file)) for file in self.own_code_with(path))
 
     def own_code_with(self, text: str) -> list[str]:
         """Return the source files, tests and examples apart, that have every word of `text`."""
@@ -135,20 +124,13 @@ class WorkTreeIndex:
             squeezed = rb"%s(?<!\w%s)(?!\w)" % (squeezed, squeezed)
         return re.search(squeezed, self._squeezed_code) is not None
 
-    def is_ignored(self, path: str) -> bool:
-        if path not in self._ignored:
-            self._ignored[path] = is_ignored(self._workspace, path)
-        return self._ignored[path]
-
     def may_be_made(self, path: str, written: str) -> bool:
         """Return whether a missing path may be one that a build, the code or a developer makes."""
         spelled = path + "/" if written.endswith("/") else path
         name = spelled.rpartition("/")[2]
-        if self.is_made_by_a_build(spelled):
+        if self.is_made_by_a_build(spelled) or name.startswith(".env"):
             return True
         if any(self.has(f"{path}.{ending}") for ending in ("example", "sample", "template", "in")):
-            return True
-        if name.startswith(".env"):
             return True
         if has_code_ending(name) and self.has_ending(name):
             return self.uses(written.removeprefix("./"))  # the bare name means its namesake
@@ -164,13 +146,8 @@ class WorkTreeIndex:
             or self.is_ignored(path)
         )
 
-    def source(self, path: str) -> bytes:
-        """Return a file's text, which is empty if it is unreadable, binary or very large."""
-        if path not in self._sources:
-            self._sources[path] = to_source(self._content(path))
-        return self._sources[path]
-
     def _content(self, path: str) -> bytes:
+        """Return a file's bytes, or none if it is unreadable, binary or very large."""
         try:
             content = self._tree.read(path)
         except Unreadable:

@@ -1,7 +1,5 @@
 """Which references are meant as paths, and where each would be."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter
@@ -9,16 +7,17 @@ from collections.abc import Iterable
 
 from aletheia.code.languages import has_code_ending
 from aletheia.errors import AletheiaError
-from aletheia.instructions.audit.references import LINK, PROSE, SPAN, WHOLE_SPAN, Reference
-from aletheia.instructions.audit.sentences import (
-    WORDS,
+from aletheia.instructions.audit.references import (
+    LINK,
+    PROSE,
+    SPAN,
+    WHOLE_SPAN,
+    Reference,
     Sentence,
-    has_phrase,
-    is_placeholder,
-    is_surely_made_up,
 )
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.finding import is_instruction_file
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder, is_surely_made_up
 from aletheia.repo.paths import normalise
 
 _FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")

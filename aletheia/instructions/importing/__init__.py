@@ -1,15 +1,16 @@
 """Turning notes that were written for agents into memories.
 
-`sources` picks the files, `statements` cuts them up, and `intent` gives kinds and scopes.
+`sources` picks the files and their scopes, and `statements` cuts them up and gives kinds.
 No anchor is guessed: a fact is unchecked, and expires, until somebody cites the code for it.
 """
 
-from __future__ import annotations
-
+import hashlib
 import os
 import re
 import time
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from aletheia.anchors.check import UNANCHORED_LIFE
@@ -17,28 +18,63 @@ from aletheia.documents.document import Document
 from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit import StaleReference, audit
-from aletheia.instructions.importing import intent
-from aletheia.instructions.importing.known import Known, id_of
-from aletheia.instructions.importing.outcome import KNOWN, NEW, REFUSED, Import, ImportedStatement
 from aletheia.instructions.importing.sources import (
     always_loaded,
     documents_to_import,
     is_personal,
+    scopes_of,
     source_of,
 )
-from aletheia.instructions.importing.statements import WrittenStatement, statements_of
+from aletheia.instructions.importing.statements import (
+    WrittenStatement,
+    likely_kind,
+    stated_kind,
+    statements_of,
+)
 from aletheia.memory.draft import Draft, checked
-from aletheia.model import FACT, IMPORTED, Memory
+from aletheia.model import FACT, IMPORTED, Memory, Verdict
 from aletheia.repo.paths import LOCAL, MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.writer import Writer
 from aletheia.text import credentials
 from aletheia.workspace import Workspace
 
-__all__ = ["Import", "import_files"]
-
 _CONFLICT = re.compile(r"(?ms)^<{7}(?: |$).*?(?:^>{7}[^\n]*|\Z)|^>{7} [^\n]*")
 _UNMERGED = "it is a merge conflict; resolve that, and import the file again"
+NEW, KNOWN, REFUSED = "new", "known", "refused"
+_ID_DIGITS = 10  # more than a random id has, since two that collide cannot be drawn again
+_WITHDRAWN = "the file that it was imported from no longer says this"
+
+
+@dataclass(frozen=True)
+class ImportedStatement:
+    """A statement of an instruction file, and what became of it."""
+
+    file: str
+    line: int
+    action: str  # new, known or refused
+    id: str = ""  # of its memory; a refused statement has none
+    verdict: Verdict | None = None  # of a new one
+    reason: str = ""  # why it was refused
+
+    @property
+    def needs_citing(self) -> bool:
+        """Whether it is a new fact that has no evidence yet."""
+        return self.verdict is not None and self.verdict.memory.kind == FACT
+
+
+@dataclass(frozen=True)
+class Import:
+    """What was saved or, in a preview, would be."""
+
+    statements: list[ImportedStatement]
+    files: int
+    applied: bool
+    notes: list[str] = field(default_factory=list)  # what could not be read
+    outdated: list[Memory] = field(default_factory=list)  # imported earlier, and no longer said
+
+    def with_action(self, action: str) -> list[ImportedStatement]:
+        return [statement for statement in self.statements if statement.action == action]
 
 
 def import_files(workspace: Workspace, files: Sequence[str], start: str, *, apply: bool) -> Import:
@@ -56,7 +92,7 @@ class _Importer:
         self._workspace = workspace
         self._documents = documents
         self._writer = Writer(workspace.root) if apply else None
-        self.known = Known(workspace, self._writer)
+        self.known = _Known(workspace, self._writer)
         self._always_loaded = always_loaded(documents)
         paths = [document.path for document in documents]
         self._reports = audit(workspace, paths).reports if paths else []
@@ -72,8 +108,8 @@ class _Importer:
                 line = document.text.count("\n", 0, conflict.start()) + 1
                 outcomes.append(ImportedStatement(document.path, line, REFUSED, reason=_UNMERGED))
             for statement in statements_of(_without_conflicts(document)):
-                memory_id = id_of(statement, is_local)
-                if seen.isdisjoint([memory_id, id_of(statement, is_local=False)]):
+                memory_id = _id_of(statement, is_local)
+                if seen.isdisjoint([memory_id, _id_of(statement, is_local=False)]):
                     seen.add(memory_id)
                     outcomes.append(self._import(statement, memory_id, is_local))
         return outcomes
@@ -98,7 +134,7 @@ class _Importer:
         document = statement.document
         reports = [report for report in self._reports if _bears_on(report, statement)]
         doubts = [credentials.redact_eagerly(f"{each.reference} {each.reason}") for each in reports]
-        kind = intent.stated_kind(statement) or (FACT if doubts else intent.likely_kind(statement))
+        kind = stated_kind(statement) or (FACT if doubts else likely_kind(statement))
         local_folder = self._writer.local_folder if self._writer and is_local else LOCAL
         date = _start_of_month() if kind == FACT else None
         return Memory(
@@ -112,7 +148,7 @@ class _Importer:
             expires=date + UNANCHORED_LIFE if date else None,
             doubts=tuple(dict.fromkeys(doubts)),
             kind=kind,
-            scopes=intent.scopes_of(document, kind, document.path in self._always_loaded),
+            scopes=scopes_of(document, kind, document.path in self._always_loaded),
         )
 
 
@@ -149,3 +185,72 @@ def _refusal(statement: WrittenStatement) -> str:
     except AletheiaError as error:
         return str(error)
     return ""
+
+
+def _id_of(statement: WrittenStatement, is_local: bool) -> str:
+    """Return an id that depends on the statement alone, so that every clone gives the same."""
+    scopes = sorted(scopes_of(statement.document, FACT))
+    key = "\n".join([_comparable(statement.claim), *scopes, "local" if is_local else "shared"])
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:_ID_DIGITS]
+
+
+def _comparable(claim: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", claim).split()).rstrip(".")
+
+
+class _Known:
+    """The store's memories, the superseded and the archived ones too. Only a writer changes any."""
+
+    def __init__(self, workspace: Workspace, writer: Writer | None) -> None:
+        self._writer = writer
+        self._store = workspace.store
+        memories = self._store.as_written()
+        self._ids = {each for memory in memories for each in (memory.id, *memory.supersedes)}
+        marked = [memory for memory in memories if _WITHDRAWN in memory.doubts]
+        # One that was only doubted, and is now in the archive, was forgotten on purpose.
+        self._withdrawn = {m.id: m for m in marked if IMPORTED in m.tags or not m.archived}
+        by_hand = [memory for memory in memories if IMPORTED not in memory.tags]
+        self._by_claim = {
+            (_comparable(memory.claim), memory.local): memory.id for memory in by_hand
+        }
+
+    def id_for(self, statement: WrittenStatement, is_local: bool) -> str | None:
+        """Return the id of the memory that stands for the statement. A local one is no team's."""
+        for local in {False, is_local}:
+            if (memory_id := _id_of(statement, local)) in self._ids:
+                return memory_id
+            for claim in (statement.claim, statement.text):
+                if same := self._by_claim.get((_comparable(claim), local)):
+                    return same
+        return None
+
+    def withdraw(self, sources: set[str], said: set[str]) -> list[Memory]:
+        """Archive and return the memories from these sources that are not among those `said` now.
+
+        One that has been cited is put in doubt instead, and from then on stands by itself.
+        """
+        imported = [memory for memory in self._store.active() if IMPORTED in memory.tags]
+        outdated = [each for each in imported if each.source in sources and each.id not in said]
+        if self._writer:
+            with self._writer.lock():
+                for memory in outdated:
+                    self._writer.update(memory, {"doubts": [*memory.doubts, _WITHDRAWN]})
+                    if memory.anchors and memory.kind == FACT:
+                        self._writer.update(memory, {"tags": _without(memory.tags, IMPORTED)})
+                    else:
+                        self._writer.archive(memory)
+        return outdated
+
+    def reinstate(self, memory_id: str) -> None:
+        """Undo `withdraw` for a statement that is back in its file."""
+        if self._writer and (memory := self._withdrawn.pop(memory_id, None)):
+            with self._writer.lock():
+                if memory.archived:
+                    memory = self._writer.restore(memory)
+                tags = [IMPORTED, *_without(memory.tags, IMPORTED)]
+                doubts = _without(memory.doubts, _WITHDRAWN)
+                self._writer.update(memory, {"tags": tags, "doubts": doubts})
+
+
+def _without(entries: tuple[str, ...], unwanted: str) -> list[str]:
+    return [entry for entry in entries if entry != unwanted]

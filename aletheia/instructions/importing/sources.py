@@ -1,6 +1,4 @@
-"""Which documents are imported, and whose they are."""
-
-from __future__ import annotations
+"""Which documents are imported, whose they are, and which files they are for."""
 
 import os
 import posixpath
@@ -8,14 +6,10 @@ import re
 from collections.abc import Sequence
 
 from aletheia.documents.document import Document
-from aletheia.instructions.finding import (
-    ON_REQUEST,
-    home_of,
-    is_ignored,
-    is_instruction_file,
-    locate,
-    read_documents,
-)
+from aletheia.errors import AletheiaError
+from aletheia.instructions import finding
+from aletheia.model import EVERYWHERE, FACT, RULE
+from aletheia.repo.globs import choices, plain
 from aletheia.text.display import listed
 from aletheia.workspace import Workspace
 
@@ -33,12 +27,12 @@ def documents_to_import(
     workspace: Workspace, given: Sequence[str], start: str
 ) -> tuple[list[Document], list[str]]:
     """Return the documents that were `given`, or else the notes that no client loads."""
-    documents, notes = read_documents(workspace, given, start)
+    documents, notes = finding.read_documents(workspace, given, start)
     if not given:
         return _unloaded_notes(documents, notes)
     if indexed := [path for each in documents for path in _listed_in(each, workspace.root)]:
-        documents, notes = read_documents(workspace, [*given, *indexed], start)
-    named = [locate(workspace, name, start) for name in given]
+        documents, notes = finding.read_documents(workspace, [*given, *indexed], start)
+    named = [finding.locate(workspace, name, start) for name in given]
     unasked = [each.path for each in documents if _is_unasked(each.path, named)]
     if unasked:
         notes.append(f"left out {listed(unasked, 5)}; name a README, skill or command to import it")
@@ -48,7 +42,7 @@ def documents_to_import(
 def _unloaded_notes(
     documents: list[Document], notes: list[str]
 ) -> tuple[list[Document], list[str]]:
-    own = [each for each in documents if is_instruction_file(each.path)]
+    own = [each for each in documents if finding.is_instruction_file(each.path)]
     loaded = _with_imports([each.path for each in own if not _NOTES.search(each.path)], documents)
     taken = [each for each in own if each.path not in loaded and not _README.search(each.path)]
     if loaded:
@@ -72,7 +66,7 @@ def _with_imports(paths: list[str], documents: list[Document]) -> list[str]:
     reached = list(paths)
     for path in reached:
         for imported in by_path[path].imports:
-            for folder in (posixpath.dirname(path), home_of(path)):
+            for folder in (posixpath.dirname(path), finding.home_of(path)):
                 target = posixpath.normpath(posixpath.join(folder, imported.text))
                 if target in by_path and target not in reached:
                     reached.append(target)
@@ -88,9 +82,11 @@ def _is_always_loaded(document: Document) -> bool:
     path, settings = document.path, document.front_matter
     if when := settings.get("trigger") or settings.get("inclusion"):  # Windsurf's key, and Kiro's
         return when in ("always_on", "always")
-    if document.globs or any(kind.search(path) for kind in (_NOTES, _PROCEDURE, ON_REQUEST)):
+    if document.globs or any(
+        kind.search(path) for kind in (_NOTES, _PROCEDURE, finding.ON_REQUEST)
+    ):
         return False
-    return is_instruction_file(path)
+    return finding.is_instruction_file(path)
 
 
 def _listed_in(document: Document, root: str) -> list[str]:
@@ -106,7 +102,7 @@ def _listed_in(document: Document, root: str) -> list[str]:
 def is_personal(workspace: Workspace, document: Document) -> bool:
     """Return whether the team does not share the file, and so must not get its memories."""
     path = document.path
-    return os.path.isabs(path) or path.endswith(".local.md") or is_ignored(workspace, path)
+    return os.path.isabs(path) or path.endswith(".local.md") or finding.is_ignored(workspace, path)
 
 
 def source_of(document: Document) -> str:
@@ -116,3 +112,34 @@ def source_of(document: Document) -> str:
     if path.startswith(home):
         path = f"~/{path.removeprefix(home)}"
     return path if len(path) <= _LONGEST_SOURCE else f"…{path[1 - _LONGEST_SOURCE :]}"
+
+
+def scopes_of(document: Document, kind: str, is_always_loaded: bool = False) -> tuple[str, ...]:
+    """Return the globs of the files for which a statement of this document is delivered."""
+    home = finding.home_of(document.path)
+    all_of_home = f"{home}/**" if home else EVERYWHERE
+    if document.always_applies:
+        return (all_of_home,)
+    globs = [choice for glob in document.globs for choice in _choices(glob.text)]
+    scopes = [_from_root(glob, home) or all_of_home for glob in globs if not glob.startswith("!")]
+    if not scopes and ((home and kind != FACT) or (is_always_loaded and kind == RULE)):
+        return (all_of_home,)
+    return tuple(dict.fromkeys(scopes))
+
+
+def _from_root(glob: str, home: str) -> str:
+    """Return the glob as .gitignore at the root would spell it, or nothing if it fits all."""
+    glob = plain(glob).removeprefix("./")
+    if not glob.strip("*/."):
+        return ""
+    if not home or glob.startswith(f"{home}/"):
+        return glob
+    return f"{home}/{glob.lstrip('/')}" if "/" in glob.rstrip("/") else f"{home}/**/{glob}"
+
+
+def _choices(glob: str) -> list[str]:
+    """Return the glob's choices, since each may start in another folder."""
+    try:
+        return choices(glob)
+    except AletheiaError:
+        return [re.sub(r"\{.*\}", "*", glob)]

@@ -1,6 +1,4 @@
-"""Cutting a document into statements, each of which makes sense without the others."""
-
-from __future__ import annotations
+"""Cutting a document into statements, each of which makes sense alone, and telling their kinds."""
 
 import posixpath
 import re
@@ -9,33 +7,39 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from aletheia.documents.document import CODE, HEADING, HTML, ITEM, ROW, Document, Excerpt, Passage
-from aletheia.instructions.audit.references import references_in
-from aletheia.instructions.audit.sentences import Sentence
+from aletheia.documents.statements import ONLY_IMPORTS
+from aletheia.instructions.audit.references import Sentence, references_in, sentences_in
 from aletheia.instructions.finding import home_of
-from aletheia.instructions.importing.wording import (
-    WORDS,
-    as_code,
-    first_word,
-    has_phrase,
-    label_of,
-    parts_of,
-    plain,
-)
-from aletheia.instructions.manifests.shell import calls_in
+from aletheia.instructions.manifests.tasks import calls_in
+from aletheia.instructions.phrases import phrase_pattern
+from aletheia.model import DECISION, FACT, RULE
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
+from aletheia.text.wordlists import word_sets
 
 _INDEX_ENTRY = re.compile(r"[\W\d]*\[[^\]]*\]\((?:[^):]*\.md|(?=#))(?:#[^)]*)?\)\**(?:$| [-–—]|:)")
 _BLANK_TO_FILL = re.compile(r"\[[^\]]*\]|(?i:tbd|todo|n/a|none)\W*")
-_PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(command|agent|skill)s/(.+?)(?:/SKILL)?\.md$")
+_NAMED_PROCEDURE = re.compile(
+    r"(?:^|/)\.(?:claude|agents)/(command|agent|skill)s/(.+?)(?:/SKILL)?\.md$"
+)
 _NAMES_THE_FILE = re.compile(r"(?i)\W*(?:[\w.-]+\.mdc?|claude|agents?|gemini|memory)\W*")
-_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
 _MOST_HEADINGS = 2
 _LONGEST_CONTEXT = 120  # characters of each part
 _LONGEST_ITEM = 400  # above this, an item is cut into sentences as a paragraph is
 _LEAST_TERMS = 2
 _TRAILING_COMMENT = re.compile(r"\s+#+\s+(?=[^\"']*(?:(?:\"[^\"]*\"|'[^']*')[^\"']*)*$|[^\"]*$)")
 _REMARK = re.compile(r"\S*\s+(?:#+|//|<-+|←|-+|—|–)?\s*(\S.*)")
+_FILE_OF_RULES = re.compile(r"(?:^|/)(?:\.\w*rules(?:/|$)|\.\w+/(?:rules|instructions)/)|\.mdc$")
+WORDS = word_sets("importing")
+
+_CODE = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+_LINK = re.compile(r"(!?)\[([^\[\]]*)\]\(\s*<?([^()\s>]*)>?(?: \"[^\"]*\")?\)")
+_EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3})(?=[^\s*/.])(.{1,400}?)(?<=[^\s*])\1(?![*/A-Za-z])")
+_TAG = re.compile(r"(?i)</?(?:a|b|br|details|div|em|h\d|i|img|p|strong|sub|summary)\b[^<>]*>")
+_COMPONENT = re.compile(r"^<([A-Z]\w+)>(.*)</\1>$")  # of MDX, such as <Note>
+_CHECKBOX = re.compile(r"^\[[ xX]\] |^\[![A-Z]+\] ")
+_AFTER_A_LABEL = re.compile(r"(?<!:)[:：](?: |$)| [-–—→]+ |：")
+_LONGEST_LABEL = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +109,7 @@ def _is_navigation(passage: Passage) -> bool:
         if any(len(title.split()) <= 4 and has_phrase(title, "heads contents") for title in titles):
             return True
     is_an_entry = passage.kind == ITEM and _INDEX_ENTRY.match(passage.text)
-    return bool(is_an_entry or _ONLY_IMPORTS.fullmatch(passage.text.strip()))
+    return bool(is_an_entry or ONLY_IMPORTS.fullmatch(passage.text.strip()))
 
 
 def _context(document: Document, passage: Passage) -> tuple[str, ...]:
@@ -125,7 +129,7 @@ def _setting(document: Document) -> list[str]:
     setting = []
     if home := home_of(document.path):
         setting.append(f"{home}/")
-    if procedure := _PROCEDURE.search(document.path):
+    if procedure := _NAMED_PROCEDURE.search(document.path):
         setting.append(f"{procedure[1]} {posixpath.basename(procedure[2])}")
     return setting
 
@@ -293,13 +297,121 @@ def _entries(
     document: Document, block: Passage, context: tuple[str, ...]
 ) -> Iterator[WrittenStatement]:
     """Yield each entry that has a remark, under its whole path."""
-    lines = [Sentence(document, block, *line[1:]) for line in block.sentences()]
+    lines = sentences_in(document, block)
     entries = {entry.line: entry for entry in references_in(lines) if entry.is_drawn}
     for entry in entries.values():
         remark = _REMARK.match(entry.after)
         if remark and re.search(r"\w", remark[1]):
             name = entry.text + entry.after.partition(" ")[0]
             path = as_code(posixpath.join(entry.folder, name))
-            yield WrittenStatement(
-                entry.sentence, f"{path} - {' '.join(remark[1].split())}", context
-            )
+            text = f"{path} - {' '.join(remark[1].split())}"
+            yield WrittenStatement(entry.sentence, text, context)
+
+
+def stated_kind(statement: WrittenStatement) -> str | None:
+    """Return the kind that its words or its file's type make plain, if they do."""
+    if statement.origin.passage.kind == CODE and not statement.body:
+        return FACT
+    text = statement.text
+    if has_phrase(text, "decides"):
+        return DECISION
+    if _type_of(statement.document) == "feedback" or has_phrase(text, "demands"):
+        return RULE
+    clauses = [clause for part in parts_of(text) for clause in re.split(r"[.;,!] ", part)]
+    if any(map(_is_a_demand, clauses)):
+        return RULE
+    if any(_is_a_demand(part) or has_phrase(part, "demands") for part in statement.context[-1:]):
+        return RULE
+    if any(has_phrase(part, "heads decisions") for part in statement.context):
+        return DECISION
+    return None
+
+
+def _is_a_demand(clause: str) -> bool:
+    # "Never retries" tells what code does, and "never retry" what people are to do.
+    describes = re.match(r"(?i)\W*(?:always|never) [a-z]+[^su\W]s\b", clause)
+    return opens_with(clause, "opens a demand") and not describes
+
+
+def likely_kind(statement: WrittenStatement) -> str:
+    """Return the kind of a statement that does not say what it is."""
+    document = statement.document
+    if document.globs or _FILE_OF_RULES.search(document.path):
+        return RULE
+    if statement.origin.passage.kind == ROW:
+        return FACT
+    *labels, last_part = parts_of(statement.text) or [""]
+    if labels and [span[0] for span in _CODE.finditer(last_part)] == [last_part]:
+        return FACT  # "Run one test: `pytest -k name`"
+    if re.match(r"(?i)\W*(?:run .*`|use `[^`]+` to )", last_part):
+        return FACT
+    passage = statement.origin.passage
+    if any(has_phrase(part, "heads rules") for part in (*passage.headings[-1:], *passage.lead_ins)):
+        return RULE
+    is_a_sentence = len(last_part.split()) > 2 and not statement.text.startswith("`")
+    is_an_order = is_a_sentence and first_word(last_part) in WORDS["orders"]
+    return RULE if is_an_order else FACT
+
+
+def _type_of(document: Document) -> str:
+    """Return the `type` of one of Claude Code's memories, which may stand under `metadata`."""
+    settings = document.front_matter
+    metadata = settings.get("metadata")
+    nested = metadata.get("type") if isinstance(metadata, dict) else None
+    return str(settings.get("type") or nested or "").lower()
+
+
+def plain(markdown: str) -> str:
+    """Return the text on one line, with its inline code but no emphasis, tags or link syntax."""
+    text = _COMPONENT.sub(r"\2", " ".join(markdown.replace("\0", "").split()))
+    spans = iter([match[0] for match in _CODE.finditer(text)])
+    text = _CHECKBOX.sub("", _TAG.sub(" ", _CODE.sub("\0", text)))
+    text = _EMPHASIS.sub(r"\2", _LINK.sub(_link_in_words, text)).replace("\\_", "_")
+    return re.sub("\0", lambda _: next(spans), " ".join(text.split()))
+
+
+def _link_in_words(link: re.Match[str]) -> str:
+    is_image, words, target = link[1], link[2], link[3].removeprefix("mdc:")
+    if is_image:
+        return "\0" * link[0].count("\0")
+    if not target or target.startswith("#") or target.removeprefix("./") == words:
+        return words
+    return f"{words} ({target})"
+
+
+def as_code(text: str) -> str:
+    return f"`` {text} ``" if "`" in text else f"`{text}`"
+
+
+def parts_of(text: str) -> list[str]:
+    """Return the text cut after each label: `Linting: ruff - quick` has three parts."""
+    masked = _CODE.sub(lambda span: "x" * len(span[0]), text)
+    parts, start = [], 0
+    for mark in _AFTER_A_LABEL.finditer(masked):
+        parts.append(text[start : mark.start()])
+        start = mark.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
+def label_of(text: str) -> str:
+    """Return what a lead-in is about: its opening label if it has a short one, else all of it."""
+    parts = parts_of(text)
+    return parts[0] if parts and len(parts[0]) <= _LONGEST_LABEL else text.rstrip(":： ")
+
+
+def has_phrase(text: str, heading: str) -> bool:
+    """Return whether the prose has one of the phrases under a heading of the word list."""
+    return bool(phrase_pattern("importing", heading).search(_prose(text)))
+
+
+def opens_with(text: str, heading: str) -> bool:
+    return bool(phrase_pattern("importing", heading).match(re.sub(r"^\W+", "", _prose(text))))
+
+
+def first_word(text: str) -> str:
+    match = re.match(r"[^\w`]*([^\W\d]+)(?![\w/-]|\.\w)", text)
+    return match[1].lower() if match else ""
+
+
+def _prose(text: str) -> str:
+    return _CODE.sub("code", text).lower().replace("’", "'")

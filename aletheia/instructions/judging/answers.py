@@ -4,8 +4,6 @@ A memory's id is its statement's, and its file has no date or author. So two bra
 same answer write the same file, and a second answer takes the place of the first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

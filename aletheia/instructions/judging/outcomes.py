@@ -1,8 +1,5 @@
 """What `audit` says of the judged statements, and writing the corrections of the false ones."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -83,7 +80,7 @@ def _correct(workspace: Workspace, document: Document) -> list[StaleReference]:
     if not mendable:
         return []
     writer = Writer(workspace.root)
-    with writer.lock(), editing(os.path.join(workspace.root, document.path), document) as draft:
+    with writer.lock(), editing(workspace.root, document) as draft:
         for statement, verdict in reversed(mendable):  # so that the lines above keep their numbers
             draft.text = rewritten(draft.text, statement, tidied(statement, verdict.memory.body))
         after = parse(document.path, draft.text.replace("\r\n", "\n"))

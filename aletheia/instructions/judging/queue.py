@@ -1,7 +1,5 @@
 """The statements that nobody has judged yet, each with places to start looking."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,17 +12,12 @@ from aletheia.code.languages import is_code
 from aletheia.documents.document import CODE, HEADING
 from aletheia.documents.statements import Statement, statements_in
 from aletheia.errors import Unreadable
-from aletheia.instructions.audit.references import LINK, PROSE, Reference, references_in
-from aletheia.instructions.audit.sentences import Sentence, is_placeholder
+from aletheia.instructions.audit import references, written_paths
+from aletheia.instructions.audit.names import name_of
+from aletheia.instructions.audit.references import Reference
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
-from aletheia.instructions.audit.written_names import name_of
-from aletheia.instructions.audit.written_paths import (
-    ending_of,
-    has_usual_ending,
-    possible_places,
-    written_path,
-)
 from aletheia.instructions.finding import judgements, read_documents
+from aletheia.instructions.phrases import is_placeholder
 from aletheia.memory.review import quoted_lines
 from aletheia.model import Verdict
 from aletheia.repo.paths import has_store
@@ -93,8 +86,8 @@ def _entry(statement: Statement, today: WorkTreeIndex, earlier: dict[str, Verdic
     passage = statement.passage
     titles = " | ".join(title for title, _ in passage.cells)
     context = [shorten(each, _LONGEST_CONTEXT) for each in (*passage.lead_ins, titles) if each]
-    sentences = [Sentence(statement.document, passage, *each[1:]) for each in passage.sentences()]
-    leads = [lead for each in references_in(sentences) for lead in _leads(each, today)]
+    sentences = references.sentences_in(statement.document, passage)
+    leads = [lead for each in references.references_in(sentences) for lead in _leads(each, today)]
     leads.sort(key=lambda lead: lead in statement.text)
     candidates = list(dict.fromkeys([*_old_evidence(statement, earlier), *leads]))
     return Entry(
@@ -124,17 +117,19 @@ def evidence_of(verdict: Verdict) -> list[str]:
 
 def _leads(reference: Reference, today: WorkTreeIndex) -> list[str]:
     """Return where a path or a name is. Only what is surely one is said to be nowhere."""
-    is_marked = reference.style != PROSE and not is_placeholder(reference.text)
-    if written := written_path(reference):
-        places = possible_places(reference, written)
+    is_marked = reference.style != references.PROSE and not is_placeholder(reference.text)
+    if written := written_paths.written_path(reference):
+        places = written_paths.possible_places(reference, written)
         if present := [place for place in places if today.has(place)]:
             return present[:1]
-        ending = ending_of(written)
+        ending = written_paths.ending_of(written)
         if files := [path for path in today.files if path.endswith(ending)]:
             namesakes = [path for path in files if path.endswith(f"/{ending}") and path[0] != "."]
             return namesakes if len(namesakes) <= _MOST_HOMES else []
-        is_whole = reference.fills_its_span or reference.is_drawn or reference.style == LINK
-        is_a_path = has_usual_ending(written) or written.endswith("/")
+        is_whole = (
+            reference.fills_its_span or reference.is_drawn or reference.style == references.LINK
+        )
+        is_a_path = written_paths.has_usual_ending(written) or written.endswith("/")
         if is_marked and is_whole and is_a_path and places and not today.has_ending(ending):
             return [] if today.may_be_made(places[0], written) else [f"not found: {ending}"]
     name = name_of(reference)

@@ -1,25 +1,13 @@
 """All that the manifests of one tree declare."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from aletheia.errors import Missing, Unreadable
-from aletheia.instructions.manifests.entries import (
-    DEPENDENCY,
-    GO,
-    MAKE,
-    NPM,
-    PACKAGE,
-    TASK,
-    ManifestEntry,
-    entries_in,
-    is_manifest,
-    unknown_entries,
-)
+from aletheia.instructions.manifests import entries
+from aletheia.instructions.manifests.entries import DEPENDENCY, PACKAGE, TASK, ManifestEntry
 from aletheia.instructions.manifests.tasks import TaskCall
 from aletheia.repo.paths import folder_of
 from aletheia.repo.tree import Tree
@@ -37,29 +25,31 @@ class Catalogue:
 
     @cached_property
     def entries(self) -> list[ManifestEntry]:
-        manifests = filter(is_manifest, self._tree.files())
+        manifests = filter(entries.is_manifest, self._tree.files())
         paths = [path for path in manifests if not self._tree.is_vendored(path)]
-        entries = []
+        declared = []
         for path in sorted(paths, key=lambda path: path.count("/")):
             try:
-                entries += entries_in(path, decode(self._tree.read(path)))
+                declared += entries.entries_in(path, decode(self._tree.read(path)))
             except Missing:
                 continue
             except Unreadable:
-                entries += unknown_entries(path)
-        return entries
+                declared += entries.unknown_entries(path)
+        return declared
+
+    def of_kind(self, *kinds: str) -> list[ManifestEntry]:
+        return [entry for entry in self.entries if entry.kind in kinds]
 
     def serving(self, task: TaskCall) -> list[ManifestEntry]:
         """Return the entries that may be what a call runs, in its own folder if it names one."""
-        entries = [entry for entry in self._tasks if serves(entry, task)]
-        folders = self._folders_for(task)
-        return [entry for entry in entries if not folders or folder_of(entry.file) in folders]
+        manifests = set(self.manifests_for(task))
+        return [entry for entry in self.entries if serves(entry, task) and entry.file in manifests]
 
     def is_implied(self, task: TaskCall) -> bool:
         """Return whether the runner makes up the task from a file, as `hello` from hello.c."""
-        if task.tool == MAKE:
+        if task.tool == entries.MAKE:
             names = [task.name + ending for ending in _WORDS["sources of make"]]
-        elif (task.tool, task.name) == (NPM, "start"):
+        elif (task.tool, task.name) == (entries.NPM, "start"):
             names = ["server.js"]
         else:
             return False
@@ -92,25 +82,20 @@ class Catalogue:
     def _folders_for(self, task: TaskCall) -> set[str]:
         """Return the folder of the package that the call names, if it has a manifest of its own."""
         if task.workspace:
-            packages = [each for each in self.entries if each.kind == PACKAGE]
+            packages = self.of_kind(PACKAGE)
             return {folder_of(each.file) for each in packages if each.name == task.workspace}
         # Other tools also look in the folders above, or in included files.
-        if task.folder and task.stays_in_folder:
+        if task.folder and task.runner in ("npm", "pnpm"):
             files = (entry.file for entry in self.entries if entry.tool == task.tool)
             return {task.folder} & set(map(folder_of, files))
         return set()
 
     @cached_property
-    def _tasks(self) -> list[ManifestEntry]:
-        return [entry for entry in self.entries if entry.kind == TASK]
-
-    @cached_property
     def _by_spelling(self) -> dict[str, list[ManifestEntry]]:
         packages: dict[str, list[ManifestEntry]] = {}
-        for entry in self.entries:
-            if entry.kind in (DEPENDENCY, PACKAGE):
-                for spelling in spellings_of(entry):
-                    packages.setdefault(spelling, []).append(entry)
+        for entry in self.of_kind(DEPENDENCY, PACKAGE):
+            for spelling in spellings_of(entry):
+                packages.setdefault(spelling, []).append(entry)
         return packages
 
 
@@ -126,10 +111,8 @@ def plain_name(name: str) -> str:
 
 def spellings_of(package: ManifestEntry) -> set[str]:
     """Return the plain names by which prose may know a package, its full name among them."""
-    name = re.sub(r"/v\d+$", "", package.name) if package.tool == GO else package.name
+    name = re.sub(r"/v\d+$", "", package.name) if package.tool == entries.GO else package.name
     parts = name.removeprefix("@").split("/")
     names = {package.name, name, "/".join(parts[-2:]), *parts[-2:]}
-    names.update(
-        re.findall(r"^(?:python-|go-|py)?(.+?)(?:-?(?:js|cli|go|py|rs|binary))?$", parts[-1])
-    )
-    return set(map(plain_name, names))
+    stems = re.findall(r"^(?:python-|go-|py)?(.+?)(?:-?(?:js|cli|go|py|rs|binary))?$", parts[-1])
+    return set(map(plain_name, [*names, *stems]))

@@ -1,7 +1,5 @@
 """The tasks, dependencies and versions that one manifest declares."""
 
-from __future__ import annotations
-
 import json
 import re
 import tomllib
@@ -22,6 +20,7 @@ REQUIRED = "required"  # the versions of a language or tool that the project can
 PINNED = "pinned"  # the version of one that its developers use
 
 NPM, MAKE, JUST, POE, PYTHON, GO, CARGO = "npm", "make", "just", "poe", "python", "go", "cargo"
+TASK_NOUNS = {NPM: "script", MAKE: "target", JUST: "recipe", POE: "task", PYTHON: "entry point"}
 ANY_TASK = "*"
 
 _PINNING_FILES = {
@@ -39,7 +38,7 @@ _UNREAD = {
     **dict.fromkeys(("poe_tasks.yaml", "poe_tasks.json"), POE),
     **dict.fromkeys(("package.yaml", "package.json5"), NPM),
 }
-_USUAL_NAMES = {"nodejs": "node", "golang": "go"}
+USUAL_NAMES = {"nodejs": "node", "golang": "go", "rustc": "rust", "msrv": "rust"}
 _MAKE_RULE = re.compile(r"(?m)^(?!\t)((?:\$\([^)\n]*\)|[^\n:=#])+?)&?::?(?![:=])")
 _MAKE_VARIABLE = re.compile(
     r"(?m)^[ \t]*(?:export +|override +)*(\w+)[ \t]*([:?+!]*)=[ \t]*([^#\n]*)"
@@ -119,39 +118,40 @@ def _items(data: Any, key: str) -> list[tuple[str, Any]]:
     return list(table.items()) if isinstance(table, dict) else []
 
 
-def _table(kind: str, tool: str, data: Any, key: str) -> Iterator[ManifestEntry]:
-    for name, value in _items(data, key):
-        text = value.get("version") if isinstance(value, dict) else value
-        yield ManifestEntry(
-            kind, tool, name, text if isinstance(text, str) else "", f"{key}.{name}"
-        )
+def _tables(kind: str, tool: str, data: Any, *keys: str) -> Iterator[ManifestEntry]:
+    """Yield an entry for each member of the tables under these keys."""
+    for key in keys:
+        for name, value in _items(data, key):
+            text = value.get("version") if isinstance(value, dict) else value
+            text = text if isinstance(text, str) else ""
+            yield ManifestEntry(kind, tool, name, text, f"{key}.{name}")
 
 
-def _version(kind: str, tool: str, name: str, data: Any, key: str) -> Iterator[ManifestEntry]:
-    if isinstance(value := _at(data, key), str):
-        yield ManifestEntry(kind, tool, name, value, key)
+def _version(kind: str, tool: str, name: str, data: Any, *keys: str) -> Iterator[ManifestEntry]:
+    for key in keys:
+        if isinstance(value := _at(data, key), str):
+            yield ManifestEntry(kind, tool, name, value, key)
 
 
-def _own_name(tool: str, data: Any, key: str) -> Iterator[ManifestEntry]:
-    if isinstance(name := _at(data, key), str):
-        yield ManifestEntry(PACKAGE, tool, name, key=key)
+def _identity(tool: str, data: Any, *prefixes: str) -> Iterator[ManifestEntry]:
+    """Yield the package's own name and version, which may stand under any of these prefixes."""
+    for prefix in prefixes:
+        if isinstance(name := _at(data, f"{prefix}name"), str):
+            yield ManifestEntry(PACKAGE, tool, name, key=f"{prefix}name")
+        yield from _version(RELEASE, tool, "version", data, f"{prefix}version")
 
 
 def _package_json(text: str) -> Iterator[ManifestEntry]:
     data = json.loads(text)
-    yield from _own_name(NPM, data, "name")
-    yield from _version(RELEASE, NPM, "version", data, "version")
-    yield from _table(TASK, NPM, data, "scripts")
-    yield from _table(TASK, NPM, data, "bin")
-    yield from _table(PROGRAM, NPM, data, "bin")
+    yield from _identity(NPM, data, "")
+    yield from _tables(TASK, NPM, data, "scripts", "bin")
+    yield from _tables(PROGRAM, NPM, data, "bin")
     if isinstance(_at(data, "bin"), str):
         yield ManifestEntry(PROGRAM, NPM, base_name(str(_at(data, "name"))))
-    yield from _table(REQUIRED, NPM, data, "engines")
-    yield from _table(PINNED, NPM, data, "volta")
-    for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies"):
-        yield from _table(DEPENDENCY, NPM, data, key)
-    for key in ("overrides", "resolutions", "pnpm.overrides"):
-        yield from _table(DEPENDENCY, NPM, data, key)
+    yield from _tables(REQUIRED, NPM, data, "engines")
+    yield from _tables(PINNED, NPM, data, "volta")
+    keys = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+    yield from _tables(DEPENDENCY, NPM, data, *keys, "overrides", "resolutions", "pnpm.overrides")
     if isinstance(manager := _at(data, "packageManager"), str):
         name, _, version = manager.partition("+")[0].partition("@")
         yield ManifestEntry(PINNED, NPM, name, version, "packageManager")
@@ -159,16 +159,12 @@ def _package_json(text: str) -> Iterator[ManifestEntry]:
 
 def _pyproject(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
-    yield from _own_name(PYTHON, data, "project.name")
-    yield from _own_name(PYTHON, data, "tool.poetry.name")
-    for key in ("project.version", "tool.poetry.version"):
-        yield from _version(RELEASE, PYTHON, "version", data, key)
+    yield from _identity(PYTHON, data, "project.", "tool.poetry.")
     yield from _version(REQUIRED, PYTHON, "python", data, "project.requires-python")
-    for key in ("project.scripts", "project.gui-scripts", "tool.poetry.scripts"):
-        yield from _table(TASK, PYTHON, data, key)
-        yield from _table(PROGRAM, PYTHON, data, key)
-    for key in ("project.optional-dependencies", "tool.poetry.extras"):
-        yield from _table(EXTRA, PYTHON, data, key)
+    scripts = ("project.scripts", "project.gui-scripts", "tool.poetry.scripts")
+    yield from _tables(TASK, PYTHON, data, *scripts)
+    yield from _tables(PROGRAM, PYTHON, data, *scripts)
+    yield from _tables(EXTRA, PYTHON, data, "project.optional-dependencies", "tool.poetry.extras")
     if "optional-dependencies" in str(_at(data, "project.dynamic")):
         yield ManifestEntry(EXTRA, PYTHON, ANY_TASK)
     yield from _poe_table(data, "tool.poe.")
@@ -182,7 +178,7 @@ def _pyproject(text: str) -> Iterator[ManifestEntry]:
             yield from _requirement(str(line))
     groups = [f"group.{group}.dependencies" for group, _ in _items(data, "tool.poetry.group")]
     for key in ("dependencies", "dev-dependencies", *groups):
-        for entry in _table(DEPENDENCY, PYTHON, data, f"tool.poetry.{key}"):
+        for entry in _tables(DEPENDENCY, PYTHON, data, f"tool.poetry.{key}"):
             yield entry._replace(kind=REQUIRED) if entry.name == "python" else entry
 
 
@@ -201,16 +197,14 @@ def _requirement(line: str) -> Iterator[ManifestEntry]:
 
 def _cargo(text: str) -> Iterator[ManifestEntry]:
     data = tomllib.loads(text)
-    yield from _own_name(CARGO, data, "package.name")
-    for key in ("package.version", "workspace.package.version"):
-        yield from _version(RELEASE, CARGO, "version", data, key)
-    for key in ("package.rust-version", "workspace.package.rust-version"):
-        for entry in _version(REQUIRED, CARGO, "rust", data, key):
-            yield entry._replace(value=f">={entry.value}")
-    for key in ("dependencies", "dev-dependencies", "build-dependencies", "workspace.dependencies"):
-        yield from _table(DEPENDENCY, CARGO, data, key)
+    yield from _identity(CARGO, data, "package.", "workspace.package.")
+    floors = ("package.rust-version", "workspace.package.rust-version")
+    for entry in _version(REQUIRED, CARGO, "rust", data, *floors):
+        yield entry._replace(value=f">={entry.value}")
+    keys = ("dependencies", "dev-dependencies", "build-dependencies", "workspace.dependencies")
+    yield from _tables(DEPENDENCY, CARGO, data, *keys)
     for _, tables in _items(data, "target"):
-        yield from _table(DEPENDENCY, CARGO, tables, "dependencies")
+        yield from _tables(DEPENDENCY, CARGO, tables, "dependencies")
 
 
 def _go_mod(text: str) -> Iterator[ManifestEntry]:
@@ -226,7 +220,7 @@ def _go_mod(text: str) -> Iterator[ManifestEntry]:
 
 def _tool_versions(text: str) -> Iterator[ManifestEntry]:
     for name, versions in re.findall(r"(?m)^([\w-]+)[ \t]+([^#\n]+)", text):
-        yield _pinned(_USUAL_NAMES.get(name, name), versions)
+        yield _pinned(USUAL_NAMES.get(name, name), versions)
 
 
 def _pinned(name: str, versions: str) -> ManifestEntry:
@@ -234,7 +228,7 @@ def _pinned(name: str, versions: str) -> ManifestEntry:
 
 
 def _mise(text: str) -> Iterator[ManifestEntry]:
-    return _table(PINNED, "", tomllib.loads(text), "tools")
+    return _tables(PINNED, "", tomllib.loads(text), "tools")
 
 
 def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
@@ -253,9 +247,8 @@ def _makefile(text: str) -> Iterator[ManifestEntry]:
             if target == ".DEFAULT":
                 yield ManifestEntry(TASK, MAKE, ANY_TASK)
             elif not target.startswith("."):
-                yield ManifestEntry(
-                    TASK, MAKE, target, key=target if target in targets.split() else ""
-                )
+                key = target if target in targets.split() else ""
+                yield ManifestEntry(TASK, MAKE, target, key=key)
     if _MAKE_TAKES_ANY.search(text):
         yield ManifestEntry(TASK, MAKE, ANY_TASK)
 
@@ -273,7 +266,7 @@ def _poe_tasks(text: str) -> Iterator[ManifestEntry]:
 
 
 def _poe_table(data: Any, prefix: str) -> Iterator[ManifestEntry]:
-    yield from _table(TASK, POE, data, f"{prefix}tasks")
+    yield from _tables(TASK, POE, data, f"{prefix}tasks")
     if any(_at(data, prefix + key) for key in ("include", "include_script", "groups")):
         yield ManifestEntry(TASK, POE, ANY_TASK)
 

@@ -1,15 +1,17 @@
-"""Which script, target, recipe or entry point a call runs."""
-
-from __future__ import annotations
+"""The calls of a command line, and the script, target, recipe or entry point that each runs."""
 
 import posixpath
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from aletheia.instructions.manifests.entries import JUST, MAKE, NPM, POE, PYTHON
-from aletheia.instructions.manifests.shell import ShellCall
+from aletheia.text.shell import has_open_quote, simple_commands
 from aletheia.text.wordlists import word_sets
 
+_BEFORE_THE_PROGRAM = re.compile(r"\w+=|(?:sudo|time|env|exec|corepack|cross-env|\$)\Z")
+_PLACEHOLDER = re.compile(r"<([\w][^<>]*)>")
+_LONGEST = 2000
 _WORDS = word_sets("manifests")
 _TOOLS = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), NPM),
@@ -25,6 +27,35 @@ _UNCLEAR = {NPM: ("--if-present",), MAKE: ("-f", "--file", "--makefile")}
 _TASK_NAME = re.compile(r"[A-Za-z_][\w:-]*(?<![:_-])")
 
 
+class ShellCall(NamedTuple):
+    """One program with its arguments."""
+
+    words: tuple[str, ...]
+    folder: str = ""  # where a `cd` earlier on its line went
+    targets: tuple[str, ...] = ()  # the files that it is redirected to
+
+    @property
+    def program(self) -> str:
+        return self.words[0]
+
+
+def calls_in(line: str) -> list[ShellCall]:
+    """Return the calls of a line, each `cd` among them. A line that is no shell's has none."""
+    # A document's `<name>` is no redirection.
+    code = _PLACEHOLDER.sub("{}", re.split(r"(?:^|\s)//\s", line[:_LONGEST])[0])
+    code = code.replace("\\", "/")
+    if has_open_quote(code):
+        return []
+    calls = []
+    folder = ""
+    for command in simple_commands(code):
+        if words := tuple(dropwhile(_BEFORE_THE_PROGRAM.match, command.words)):
+            calls.append(ShellCall(words, folder, tuple(command.targets)))
+            if words[0] == "cd" and len(words) > 1:
+                folder = posixpath.normpath(posixpath.join(folder, words[1]))
+    return calls
+
+
 class TaskCall(NamedTuple):
     """What a call asks a manifest for."""
 
@@ -35,11 +66,6 @@ class TaskCall(NamedTuple):
     folder: str = ""  # that the call or its line goes to
     workspace: str = ""  # the package that it names
     may_be_program: bool = False  # the runner also starts a dependency's program by this name
-
-    @property
-    def stays_in_folder(self) -> bool:
-        """Whether only the manifest in the call's folder can serve it."""
-        return self.runner in ("npm", "pnpm")
 
 
 def task_of(call: ShellCall) -> TaskCall | None:

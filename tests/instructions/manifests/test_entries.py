@@ -1,10 +1,9 @@
 import pytest
 
+from aletheia.instructions.audit.dependencies import ranges_of, release_of
 from aletheia.instructions.manifests.catalogue import Catalogue
 from aletheia.instructions.manifests.entries import entries_in
-from aletheia.instructions.manifests.shell import calls_in
-from aletheia.instructions.manifests.tasks import task_of
-from aletheia.instructions.manifests.versions import ranges_of, release_of
+from aletheia.instructions.manifests.tasks import calls_in, task_of
 from aletheia.workspace import Workspace
 
 TASKS = {

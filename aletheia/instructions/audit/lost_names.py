@@ -1,10 +1,9 @@
-"""References to declarations that are gone, found in the old versions of files."""
-
-from __future__ import annotations
+"""Declarations, strings and environment variables that are gone, found in old versions of files."""
 
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from aletheia.anchors import patterns
@@ -13,14 +12,21 @@ from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.history.tracing.successors import Succession, Successors
+from aletheia.history.tracing.successors import Successors
 from aletheia.instructions.audit.fixing import safe_fix
-from aletheia.instructions.audit.losses import LossHistory, describe_fate, report_of
-from aletheia.instructions.audit.references import Reference
-from aletheia.instructions.audit.reports import NAME, StaleReference
-from aletheia.instructions.audit.worktree_index import is_comment, is_sample, line_around
-from aletheia.instructions.audit.written_names import WrittenName
+from aletheia.instructions.audit.losses import LossHistory, describe_fate
+from aletheia.instructions.audit.names import WrittenName
+from aletheia.instructions.audit.references import FENCE, SPAN, Reference
+from aletheia.instructions.audit.reports import NAME, VARIABLE, Reports, StaleReference, report_of
+from aletheia.instructions.audit.worktree_index import (
+    WorkTreeIndex,
+    is_comment,
+    is_sample,
+    line_around,
+    spellings,
+)
 from aletheia.instructions.finding import is_foreign
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.git.diff import FILE_MODE, FileChange, TreeEntry
 from aletheia.repo.git.trees import EarlierTree
 from aletheia.repo.roles import has_generated_notice
@@ -31,6 +37,15 @@ _DECLARING = (
     r"(?:\b(?:def|class|func|fn|fun|function|type|struct|interface|enum|trait|const|let|var|val"
     r"|public|private|protected|static|define)\b[^=\n]*[^.\w\n]|^\s*\"?){}\b"
 )
+# A bare `a-b` is left out: it may be a program that has moved to another repository.
+_FLAG_OR_EVENT = re.compile(r"(?:--|(?=.*:))([a-z]{2,}(?:[-:][a-z]{2,})+)")
+_ROUTE = re.compile(r"/(?:[\w:-]+/)*([a-z][a-z_-]{3,})")
+_DATA_FILE = re.compile(r"(?:~|\$\w+)/.*/(\w[\w-]*\.[a-z]{2,7})")
+_KEY = re.compile(r"([a-z]+(?:[_-][a-z]+|[A-Z][a-z]+)+)")
+_SETTINGS = ("toml", "yaml", "yml", "json", "jsonc", "ini")
+_METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)[ `|]+$")
+_VARIABLE = re.compile(r"[A-Z][A-Z\d]+(?:_[A-Z\d]+)+")
+_ASSIGNED = re.compile(r"\s*(?:export +)?")
 
 
 class _OldVersion(NamedTuple):
@@ -52,8 +67,7 @@ class LostDeclarations:
     def __init__(self, history: LossHistory, names: set[WrittenName], words: set[str]) -> None:
         """Look through old versions for `names`, and for other `words` that code may have had."""
         self._history = history
-        self._successors = Successors(history, history.renames)
-        self._successions: dict[Symbol, Succession] = {}
+        self._succession = cache(Successors(history, history.renames).follow)
         self._versions = self._versions_with({name.leaf for name in names} | words)
 
     @property
@@ -71,10 +85,7 @@ class LostDeclarations:
 
     def among(self, names: dict[Reference, WrittenName]) -> dict[Reference, StaleReference]:
         """Return the report on each reference whose name history declared."""
-        distinct = dict.fromkeys(names.values())
-        symbols = {
-            name: self._last_declaration(name, self._versions[name.leaf]) for name in distinct
-        }
+        symbols = {name: self._last_declaration(name) for name in dict.fromkeys(names.values())}
         reports = {}
         for reference, name in names.items():
             symbol = symbols[name]
@@ -96,9 +107,8 @@ class LostDeclarations:
             text = self._history.old_content(change)
             lines: dict[str, list[bytes]] = {}
             for match in any_word.finditer(text):
-                lines.setdefault(match.group().decode(), []).append(
-                    line_around(text, match.start())
-                )
+                line = line_around(text, match.start())
+                lines.setdefault(match.group().decode(), []).append(line)
             if lines and not has_generated_notice(text):
                 for word, its_lines in lines.items():
                     is_declared = any(_seems_to_declare(line, word) for line in its_lines)
@@ -107,10 +117,10 @@ class LostDeclarations:
                     versions[word].append(_OldVersion(change, is_declared, bool(code), is_quoted))
         return versions
 
-    def _last_declaration(self, name: WrittenName, versions: list[_OldVersion]) -> Symbol | None:
+    def _last_declaration(self, name: WrittenName) -> Symbol | None:
         """Return the most recent declaration that the name can have meant."""
         tried: set[tuple[str, bool]] = set()
-        for version in sorted(versions, key=lambda version: not version.seems_declared):
+        for version in sorted(self._versions[name.leaf], key=lambda each: not each.seems_declared):
             attempt = (version.path, version.seems_declared)
             if attempt in tried or not name.may_be_in(version.path):
                 continue
@@ -157,11 +167,6 @@ class LostDeclarations:
             fix = safe_fix(reference, fix, self._history, succession.commit)
         return report_of(reference, NAME, target, describe_fate(succession.commit, successor), fix)
 
-    def _succession(self, symbol: Symbol) -> Succession:
-        if symbol not in self._successions:
-            self._successions[symbol] = self._successors.follow(symbol)
-        return self._successions[symbol]
-
 
 def _respelled(reference: Reference, name: WrittenName, old: Symbol, new: Symbol) -> str | None:
     """Return the reference with the new name, if nothing else in it has become wrong."""
@@ -199,3 +204,108 @@ def _thinned_out(changes: list[FileChange], paths: set[str]) -> Iterator[FileCha
             blobs_read.add(change.old)
             stretches_read.add(stretch)
             yield change
+
+
+def unused_strings(references: list[Reference], today: WorkTreeIndex) -> dict[Reference, str]:
+    """Return the string that each reference stands for, where no code or path has it today."""
+    strings = {}
+    for reference in references:
+        string = _string_in(reference)
+        if not string or is_placeholder(string) or not reference.is_firm:
+            continue
+        if not _is_there(string, today):
+            strings[reference] = string
+    return strings
+
+
+def _string_in(reference: Reference) -> str | None:
+    if reference.style in (SPAN, FENCE) and _METHOD.search(reference.before):
+        match = _ROUTE.fullmatch(reference.text)
+    elif _is_a_key(reference):
+        match = _KEY.fullmatch(reference.text)
+    elif reference.fills_its_span:
+        match = _FLAG_OR_EVENT.fullmatch(reference.text) or _DATA_FILE.fullmatch(reference.text)
+    else:
+        match = _DATA_FILE.fullmatch(reference.text)
+    return match[1] if match else None
+
+
+def _is_a_key(reference: Reference) -> bool:
+    """Return whether a block of settings gives it a plain value."""
+    if reference.sentence.passage.language not in _SETTINGS or reference.before.strip(' "'):
+        return False
+    return bool(re.match(r'"? *[=:] *[^\s{]', reference.after))
+
+
+def _is_there(string: str, today: WorkTreeIndex) -> bool:
+    if today.uses(string) or any(string in path for path in today.files):
+        return True
+    if "." in string:
+        return False
+    return any(map(today.uses, spellings(string.removeprefix("no-").replace(":", "-"))))
+
+
+def variables_among(references: list[Reference], today: WorkTreeIndex) -> list[Reference]:
+    """Return the references that are meant as environment variables, and that nothing reads."""
+    variables = []
+    for reference in references:
+        if not _VARIABLE.fullmatch(reference.text) or is_placeholder(reference.text):
+            continue
+        sentence = reference.sentence
+        is_its_own = re.search(rf"\$\{{?{reference.text}\b", sentence.document.text)
+        if is_its_own or not sentence.is_set_in_this_project or reference.ends_in_a_wildcard:
+            continue
+        if _is_meant_as_one(reference) and not _may_be_read(reference.text, today):
+            variables.append(reference)
+    return variables
+
+
+def _is_meant_as_one(reference: Reference) -> bool:
+    sentence = reference.sentence
+    around = (sentence.prose, *sentence.context[-2:])
+    speaks_of_them = any(has_phrase(text, "environment") for text in around)
+    if not sentence.is_code:
+        return speaks_of_them and not reference.is_rejected
+    if not reference.after.startswith("=") or not _ASSIGNED.fullmatch(reference.before):
+        return False
+    return speaks_of_them or sentence.passage.language in ("bash", "sh", "env", "dotenv")
+
+
+def missing_variables(
+    variables: list[Reference], once_used: set[str], today: WorkTreeIndex
+) -> Reports:
+    """Yield those that the code once read, or that start as the project's own variables do."""
+    for reference in variables:
+        prefix = reference.text.partition("_")[0]
+        if prefix in WORDS["prefixes of others"] or today.catalogue.depends_on(prefix):
+            continue
+        if reference.text in once_used or _is_the_projects_prefix(prefix, today):
+            yield report_of(reference, VARIABLE, reference.text, "is read nowhere in the code")
+
+
+def _is_the_projects_prefix(prefix: str, today: WorkTreeIndex) -> bool:
+    """Return whether the project reads other variables that start so."""
+    start = prefix.encode() + b"_"
+    after_a_read = rb"(?:(?<=env\.%s)|(?<=(?i:env|get|var)\([\"']%s)|(?<=environ\[[\"']%s))"
+    return today.has_pattern(start + after_a_read % (start, start, start))
+
+
+def _may_be_read(variable: str, today: WorkTreeIndex) -> bool:
+    """Return whether code has the name, or the parts from which a settings library builds it."""
+    if today.uses(variable) or today.has_in_any_spelling(variable, as_part=True):
+        return True
+    parts = variable.encode().split(b"_")
+    for cut in range(1, len(parts)):
+        start, rest = b"_".join(parts[:cut]), b"_".join(parts[cut:])
+        is_a_prefix = rb"""%s(?<=["'`]%s)(?:_+["'`]|_*[{%%]|_*\$\{)""" % (start, start)
+        is_a_suffix = rb"""_%s(?<=[}"']_%s)["'`]""" % (rest, rest)
+        if today.has_pattern(is_a_prefix) or today.has_pattern(is_a_suffix):
+            return True
+        # A library that is told the prefix adds the underscore itself.
+        if today.has_pattern(rb"""%s(?<=["']%s)["']""" % (start, start)) and _sets_a_prefix(today):
+            return True
+    return False
+
+
+def _sets_a_prefix(today: WorkTreeIndex) -> bool:
+    return any(map(today.own_code_with, WORDS["setters of a prefix"]))

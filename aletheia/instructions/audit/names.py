@@ -1,21 +1,32 @@
-"""Which references are meant as names of declarations, and whether the code still uses them."""
-
-from __future__ import annotations
+"""Which references are names of declarations, and which of those the work tree surely lacks."""
 
 import posixpath
 import re
 import sys
+from collections import defaultdict
 from typing import NamedTuple
 
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
 from aletheia.code.names import dotted, names_in
+from aletheia.code.words import words_in
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode
-from aletheia.instructions.audit.references import FENCE, LINK, PROSE, WHOLE_SPAN, Reference
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample
-from aletheia.instructions.audit.written_paths import has_usual_ending
-from aletheia.text.wordlists import word_sets
+from aletheia.instructions.audit.references import (
+    FENCE,
+    LINK,
+    PROSE,
+    SPAN,
+    WHOLE_SPAN,
+    Reference,
+    Sentence,
+)
+from aletheia.instructions.audit.reports import NAME, TEST, Reports, StaleReference, report_of
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
+from aletheia.instructions.audit.written_paths import DocumentRelevance, has_usual_ending
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
+from aletheia.repo.roles import is_test
+from aletheia.text.terms import identifier_parts
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 _IN_FILE = re.compile(r"(.+?\.\w+)(?:::|[:#])([A-Za-z_].*)")
@@ -24,13 +35,19 @@ _KINDS = "function|method|class|struct|interface|trait|enum|helper|decorator|con
 _KIND_BEFORE = re.compile(rf"(?i)\b(?:{_KINDS})s?\W{{1,4}}$")
 _KIND_AFTER = re.compile(rf"\W{{1,4}}(?:{_KINDS})\b")
 _DECLARED_HERE = re.compile(r"\b(?:def|class|func|fn|function|const|let|var|type|interface) +$")
-_PRODUCTS = word_sets("audit")["products"]
 _MOST_FILES = 30
 _IMPORTS = (
     re.compile(r"""\bimport (?P<names>[\w\s{},*]{1,500}) from ["'](?P<module>[^"'\n]+)"""),
     re.compile(r"\bfrom (?P<module>[\w.]+) import (?P<names>\([\w\s,]+|[\w, ]+)"),
 )
 _INHERITS = re.compile(rb"\w(?:\[.*\])?\(\s*(?!object\b|\))|\b(?:extends|implements)\b|\s[:<]\s")
+_DECLARES = (
+    rb"\b(?:def|class|func|fn|fun|function|type|struct|interface|enum|trait|export const) +"
+    rb"(?:\([^()]*\) *)?%s\b"
+)
+_HAS_A_BASE = rb"\bclass +%s\b *(?:\(\w|extends|<.*> *extends|:[ \t]*(?:[A-Z]|public))"
+_SIGNATURE = re.compile(r"(\w+)\((\w+(?:[=:][^,()]+)?(?:, \w+(?:[=:][^,()]+)?)+)\)")
+_TAKES_ANY = re.compile(rb"[(,]\s*\*\*?\w")
 
 
 class WrittenName(NamedTuple):
@@ -90,9 +107,8 @@ class WrittenName(NamedTuple):
 
 def name_of(reference: Reference) -> WrittenName | None:
     """Return the name that a reference is meant as, if its form or surroundings show one."""
-    if reference.style in (LINK, WHOLE_SPAN) or reference.after.startswith(("{", "=")):
-        return None
-    if reference.ends_in_a_wildcard:
+    is_unfinished = reference.after.startswith(("{", "=")) or reference.ends_in_a_wildcard
+    if reference.style in (LINK, WHOLE_SPAN) or is_unfinished:
         return None
     file, text = _split_off_file(reference.text)
     is_a_file = has_usual_ending(text) and not _is_called(reference)
@@ -110,17 +126,11 @@ def name_of(reference: Reference) -> WrittenName | None:
         return name
     if reference.style == FENCE:
         return name if _is_used_by_example(reference, leaf) else None
-    return _in_prose_or_a_span(reference, name)
-
-
-def _in_prose_or_a_span(reference: Reference, name: WrittenName) -> WrittenName | None:
-    if _is_distinctive(name.leaf) or reference.after.startswith("()"):
+    if _is_distinctive(leaf) or reference.after.startswith("()"):
         return name
     if reference.style == PROSE:
         return None
-    if _is_called(reference):
-        return name
-    return _by_surroundings(reference, name)
+    return name if _is_called(reference) else _by_surroundings(reference, name)
 
 
 def _split_off_file(text: str) -> tuple[str, str]:
@@ -147,7 +157,7 @@ def _by_surroundings(reference: Reference, name: WrittenName) -> WrittenName | N
     if name.qualifiers or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after):
         return name
     if name.leaf.istitle():
-        return None if name.leaf in _PRODUCTS else name._replace(is_plain=True)
+        return None if name.leaf in WORDS["products"] else name._replace(is_plain=True)
     for file in re.findall(r"[\w./-]+\.\w+", f"{after} {before}"):
         if is_code(file):
             return name._replace(file=file, is_plain=True)
@@ -164,7 +174,7 @@ def _has_several_words(leaf: str) -> bool:
 
 def _is_distinctive(leaf: str) -> bool:
     """Return whether a word's form alone shows that it is a name in code."""
-    return _has_several_words(leaf) and leaf not in _PRODUCTS
+    return _has_several_words(leaf) and leaf not in WORDS["products"]
 
 
 def _is_an_alias(path: str, declaration: Declaration, code: bytes) -> bool:
@@ -283,3 +293,158 @@ def _types_declaring(today: WorkTreeIndex, leaf: str, paths: list[str]) -> set[b
             if leaf_of(name) == leaf and owner_of(name):
                 owners.add(leaf_of(owner_of(name)).encode())
     return owners
+
+
+class MissingNames:
+    """Judges the names that nothing uses today, and that history does not explain."""
+
+    def __init__(
+        self,
+        names: dict[Reference, WrittenName],
+        today: WorkTreeIndex,
+        relevance: DocumentRelevance,
+    ) -> None:
+        self._names = names
+        self._today = today
+        self._relevance = relevance
+        self._by_section: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._subjects: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._by_sentence: dict[Sentence, set[str]] = defaultdict(set)
+        for reference, name in names.items():
+            if reference.style != FENCE:
+                self._by_section[reference.section].add(name.leaf)
+                self._by_sentence[reference.sentence].add(name.leaf)
+            if reference.opens_an_item:
+                self._subjects[reference.section].add(name.leaf)
+
+    def among(self, unused: list[Reference], once_used: set[str]) -> Reports:
+        """Yield the reports on `unused`. The project's code once had the words `once_used`."""
+        for reference in unused:
+            name, sentence = self._names[reference], reference.sentence
+            if is_placeholder(name.leaf) or not sentence.is_set_in_this_project:
+                continue
+            if name.file and not name.is_plain:
+                may_be_inherited = name.qualifiers and self._today.uses(name.leaf)
+                if "::" in reference.text and not may_be_inherited:
+                    kind = TEST if is_test(name.file) else NAME
+                    yield report_of(reference, kind, reference.text, f"is not in {name.file}")
+            elif self._is_missing(reference, name, name.leaf in once_used):
+                yield report_of(reference, NAME, name.leaf, "is nowhere in the code")
+
+    def _is_missing(self, reference: Reference, name: WrittenName, was_used: bool) -> bool:
+        if not self._relevance.holds_for(reference.sentence) or name.is_plain:
+            return False
+        if name.qualifiers:
+            return self._is_missing_member(reference, name, was_used)
+        leaf = name.leaf
+        is_in_backticks = reference.style == SPAN and reference.before.endswith("`")
+        # In prose, a word with capitals inside is as likely a product's name.
+        is_marked = is_in_backticks or reference.opens_an_item or not leaf[0].isupper()
+        if reference.style == FENCE or not is_marked or len(identifier_parts(leaf)) < 2:
+            return False
+        is_unqualified = reference.sentence.is_unqualified
+        if was_used and is_unqualified:
+            return not any(map(self._today.uses, spellings(leaf)))
+        is_firm = reference.is_firm or (reference.opens_an_item and is_unqualified)
+        if not is_firm or leaf.isupper() or self._today.has_in_any_spelling(leaf):
+            return False
+        if self._is_listed_with_real_names(reference, leaf):
+            return True
+        if not reference.fills_its_span:
+            return False
+        return self._has_declared_sibling(reference, leaf) or self._is_among_real_names(reference)
+
+    def _is_missing_member(self, reference: Reference, name: WrittenName, was_used: bool) -> bool:
+        """Return whether the name's owner is the project's, so that its members must be here."""
+        owner, leaf = name.qualifiers[-1], name.leaf
+        is_a_label = re.search(r"\w:\w", reference.text)  # such as the script `build:ui`
+        if not reference.is_firm or reference.style == PROSE or is_a_label:
+            return False
+        is_in_go_package = leaf[0].isupper() and self._is_go_package(owner)
+        if len(identifier_parts(leaf)) < 2:
+            return is_in_go_package and was_used and reference.fills_its_span
+        if self._today.has_in_any_spelling(leaf):
+            return False
+        if is_in_go_package or (was_used and len(identifier_parts(owner)) > 1):
+            return True
+        if name.is_member_of_a_type:
+            return self._is_declared(owner) and not self._has(_HAS_A_BASE, owner)
+        return reference.after.startswith("(") and self._is_own_module(owner)
+
+    def _is_listed_with_real_names(self, reference: Reference, leaf: str) -> bool:
+        """Return whether it is one of a list of names, of which the others are the project's."""
+        if reference.opens_an_item:
+            others = self._subjects[reference.section] - {leaf}
+            least = 1 if "_" in leaf else 2  # which no product's name has
+        elif re.search(r",[` ]*$", reference.before) or re.match(r"[`()]*,", reference.after):
+            others, least = self._by_sentence[reference.sentence] - {leaf}, 2
+        else:
+            return False
+        is_own = self._is_declared if leaf[0].isupper() else self._is_declared_or_a_key
+        own = sum(map(is_own, others))
+        return own >= max(least, len(others) / 2)
+
+    def _is_among_real_names(self, reference: Reference) -> bool:
+        """Return whether most names of its section are the project's own, and it is not advice."""
+        if has_phrase(reference.sentence.prose, "advises"):
+            return False
+        leaves = self._by_section[reference.section]
+        missing = sum(not self._today.mentioning(leaf) for leaf in leaves)
+        return missing <= len(leaves) / 3 and sum(map(self._is_declared, leaves)) >= 2
+
+    def _is_own_module(self, qualifier: str) -> bool:
+        """Return whether the word is a module in a language in which all its names are written."""
+        return any(self._today.has_ending(qualifier + ending) for ending in (".rs", ".py"))
+
+    def _has_declared_sibling(self, reference: Reference, leaf: str) -> bool:
+        """Return whether its section has names of the same family that the project declares."""
+        family, others = identifier_parts(leaf)[-1], self._by_section[reference.section]
+        siblings = [other for other in others if other.endswith(family)]
+        return sum(map(self._is_declared, siblings)) >= 2
+
+    def _is_go_package(self, qualifier: str) -> bool:
+        if not self._today.has_ending(qualifier) or qualifier in WORDS["packages of go"]:
+            return False
+        return self._has(rb"(?m)^package %s$", qualifier)
+
+    def _is_declared(self, leaf: str) -> bool:
+        return self._has(_DECLARES, leaf)
+
+    def _is_declared_or_a_key(self, leaf: str) -> bool:
+        """Return True also for a whole string or a word of SQL, as tools and columns are."""
+        is_in_a_schema = any(path.endswith(".sql") for path in self._today.mentioning(leaf))
+        return is_in_a_schema or self._is_declared(leaf) or self._has(rb"""["']%s["']""", leaf)
+
+    def _has(self, form: bytes, word: str) -> bool:
+        pattern = re.compile(form % word.encode())
+        paths = list(filter(is_code, self._today.mentioning(word)))
+        paths.sort(key=lambda path: word.lower() not in path.lower())
+        return any(pattern.search(self._today.source(path)) for path in paths[:_MOST_FILES])
+
+
+def missing_parameters(sentence: Sentence, today: WorkTreeIndex) -> Reports:
+    """Yield the parameters in a sentence's opening signature that its Python function lacks.
+
+    In other languages a caller never writes a parameter's name, so a document may choose its own.
+    """
+    if not sentence.spans or not sentence.text.lstrip("|* ").startswith("`"):
+        return
+    span = sentence.spans[0]
+    signature = _SIGNATURE.fullmatch(span.text)
+    if not signature or not sentence.is_set_in_this_project:
+        return
+    function, parameters = signature[1], re.findall(r"(?:^|, )(\w+)", signature[2])
+    if not any(path.endswith(".py") for path in today.mentioning(function)):
+        return
+    declared = today.declarations_named(function)
+    if not declared or any(b"def " not in each.text.partition(b":\n")[0] for each in declared):
+        return
+    code = b"\n".join(each.text for each in declared)
+    words = words_in(code)
+    if _TAKES_ANY.search(code) or parameters[0].encode() not in words:
+        return
+    for parameter in parameters:
+        if "_" in parameter and parameter.encode() not in words and not is_placeholder(parameter):
+            reason = f"is no parameter of {function} in {declared[0].path}"
+            cause = f"{function}({parameter})"
+            yield StaleReference(sentence.file, span.line, parameter, reason, NAME, cause)
