@@ -9,14 +9,15 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from aletheia.code.languages import code_files, language_of
 from aletheia.code.sources import Sources
 from aletheia.repo.paths import base_name, folder_of
 
-Candidates = Iterator[tuple[list[str], list[str]]]
+Candidates = Iterator[tuple[Iterable[str], list[str]]]
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _JSON_EXTRAS = re.compile(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/')
@@ -186,7 +187,7 @@ def _go(sources: Sources, path: str, module: str, names: list[str]) -> Candidate
             folder = _joined(folder_of(manifest), "." + module.removeprefix(declared[1]))
             if files := _go_files(sources, folder, with_tests=False):
                 name = "".join(names[:1])
-                yield [each for each in files if sources.has(each, name, _GO_DECLARES)], names
+                yield filter(partial(sources.has, name=name, before=_GO_DECLARES), files), names
 
 
 def _go_files(sources: Sources, folder: str, *, with_tests: bool) -> list[str]:

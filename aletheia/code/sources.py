@@ -43,8 +43,12 @@ class Sources:
 
     def has(self, path: str, name: str, before: str) -> bool:
         """Tell whether a file has a name after a pattern, which spares parsing most files."""
-        text = self.text(path)
-        return name in text and bool(re.search(rf"(?m){before}{re.escape(name)}\b", text))
+        text, end = self.text(path), 0
+        while name and (at := text.find(name, end)) >= 0:
+            start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
+            if re.search(rf"{before}{re.escape(name)}\b", text[start:end]):
+                return True
+        return False
 
     def exists(self, path: str) -> bool:
         return bool(self.ask(EXISTS, path))
@@ -86,7 +90,7 @@ class Sources:
             paths = [path for path in tree.files() if path.endswith(subject)]
             paths = [path for path in paths if path == subject or path.endswith(f"/{subject}")]
         else:
-            paths = [path for path in tree.files() if path.startswith(subject)]
-            paths = [path for path in paths if folder_of(path) == subject]
+            start, end = (bisect_left(tree.files(), subject + last) for last in ("", "\U0010ffff"))
+            paths = [path for path in tree.files()[start:end] if folder_of(path) == subject]
         # Git lists a deleted file until the deletion is staged.
         return [path for path in paths if tree.version(path) is not None]

@@ -101,6 +101,16 @@ class Symbols:
             return []
         return self._rows(path, "facts", Fact.from_row)[0]
 
+    def facts_outside_chunks(self, path: str) -> tuple[list[Fact], list[Chunk]]:
+        """Return some of the facts, and the chunks of functions that have the rest."""
+        items = self._cached(path, "facts", worker.first_pass, "facts")
+        facts = [Fact.from_row(item) for item in items if not isinstance(item, dict)]
+        return facts, [Chunk(*item["chunk"]) for item in items if isinstance(item, dict)]
+
+    def facts_in(self, path: str, chunks: list[Chunk]) -> list[Fact]:
+        items = [{"chunk": chunk} for chunk in chunks]
+        return self._joined(path, "facts", items, Fact.from_row)[0]
+
     def bindings(self, path: str) -> Bindings:
         """Return what a file of code defines, refers to and imports."""
         return self.built(Symbols._bindings, path)

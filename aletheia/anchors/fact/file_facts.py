@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
 
 from aletheia.anchors.quote.runs import Statements
+from aletheia.code.chunks import Chunk, Span
 from aletheia.code.declaration import Declaration, innermost, leaf_of
 from aletheia.code.facts import Fact, kind_of, quote, setter_of
 from aletheia.code.languages import is_code, language_of
@@ -23,6 +26,7 @@ _COMMENT_OPENERS = (b"#", b";", b"//", b"<!--", b"-- ")
 _OF_THE_HEADING = ("is", "decorated")
 _BINDING = ("sets", "lists", "updates")
 _LONGEST_CHAIN = 4  # of names that stand for one another
+_start_byte = attrgetter("start_byte")
 _LONGEST_LINE = 2000
 _LONGEST_SHOWN = 100
 _NEVER = re.compile(
@@ -34,20 +38,67 @@ _OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 
 
 class FileFacts:
+    """The facts of one file. Those of a function are read when a question first needs them."""
+
     def __init__(self, symbols: Symbols, path: str) -> None:
         self.path = path
         self.has_grammar = language_of(path) is not None
         self.outline = symbols.outline(path)
         self.code = symbols.code(path)
-        facts = symbols.facts(path) if self.has_grammar else _lines_as_facts(self.code)
-        self.all = sorted(facts, key=lambda fact: fact.start_byte)
-        self._starts = [fact.start_byte for fact in self.all]
+        self._symbols = symbols
+        self._facts: list[Fact] = []
         self._bindings: dict[str, list[Fact]] = {}
-        for fact in self.all:
-            if fact.verb in _BINDING:
-                self._bindings.setdefault(leaf_of(fact.name), []).append(fact)
-            elif _is_parameter(fact):
-                self._bindings.setdefault(fact.value, []).append(fact)
+        self._words_read: set[str] = set()
+        self._unread: list[Chunk] = []
+        if self.has_grammar:
+            facts, self._unread = symbols.facts_outside_chunks(path)
+        self._add(facts if self.has_grammar else _lines_as_facts(self.code))
+
+    def _add(self, facts: list[Fact]) -> None:
+        self._facts = sorted(self._facts + facts, key=_start_byte)
+        for fact in facts:
+            if fact.verb in _BINDING or _is_parameter(fact):
+                name = leaf_of(fact.name) if fact.verb in _BINDING else fact.value
+                insort(self._bindings.setdefault(name, []), fact, key=_start_byte)
+
+    def _read(self, spans: Iterable[Span]) -> None:
+        wanted: set[int] = set()
+        for start, end in spans:
+            first = bisect_right(self._unread, start, key=lambda chunk: chunk.end_byte)
+            wanted.update(range(first, bisect_left(self._unread, end, key=_start_byte)))
+        if wanted:
+            self._add(self._symbols.facts_in(self.path, [self._unread[i] for i in sorted(wanted)]))
+            self._unread = [each for i, each in enumerate(self._unread) if i not in wanted]
+
+    def _bindings_for(self, name: str, use: Fact) -> list[Fact]:
+        """Return the facts that bind a name's last part: at least all that can matter to `use`."""
+        word = leaf_of(name)
+        self._read([(use.start_byte, use.end_byte)])
+        own = (each for each in self._bindings.get(name, ()) if each.scope == use.scope)
+        is_in_function = use.scope[0] > 0 and not use.scope[2]
+        is_local = is_in_function and any(each.name in (name, "parameters") for each in own)
+        if word not in self._words_read and not is_local:
+            self._read(match.span() for match in re.finditer(re.escape(word.encode()), self.code))
+            self._words_read.add(word)
+        return self._bindings.get(word, [])
+
+    def between(self, start: int, end: int) -> list[Fact]:
+        """Return the facts that start in these bytes, in source order."""
+        self._read([(start, end)])
+        first, last = (bisect_left(self._facts, at, key=_start_byte) for at in (start, end))
+        return self._facts[first:last]
+
+    def at_lines(self, first: int, last: int) -> list[Fact]:
+        starts = self._line_starts
+        return self.between(starts[min(first, len(starts)) - 1], starts[min(last, len(starts) - 1)])
+
+    def up_to(self, fact: Fact) -> list[Fact]:
+        """Return facts that start no later than this one, with all those around it."""
+        return self._facts[: bisect_right(self._facts, fact.start_byte, key=_start_byte)]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.code.split(b"\n"))]
 
     @cached_property
     def lines(self) -> list[str]:
@@ -60,18 +111,17 @@ class FileFacts:
     def inside(self, name: str) -> list[Fact]:
         """Return the facts of a declaration, or with no name those of the whole file."""
         if not name:
-            return self.all
+            return self.between(0, len(self.code) + 1)
         facts = []
         for declaration in self.declared(name):
-            first = bisect_left(self._starts, declaration.start_byte)
-            last = bisect_right(self._starts, declaration.end_byte - 1)
-            facts += self.all[first:last]
-            facts += self._shared_with(declaration, first)
+            facts += self.between(declaration.start_byte, declaration.end_byte)
+            facts += self._shared_with(declaration)
         return facts
 
-    def _shared_with(self, declaration: Declaration, first: int) -> list[Fact]:
+    def _shared_with(self, declaration: Declaration) -> list[Fact]:
         """Return the assignment that starts before the declaration does, as in `a, b = 1, 2`."""
-        earlier = self.all[max(first - 20, 0) : first]
+        first = bisect_left(self._facts, declaration.start_byte, key=_start_byte)
+        earlier = self._facts[max(first - 20, 0) : first]
         return [
             fact
             for fact in earlier
@@ -108,7 +158,7 @@ class FileFacts:
 
     def setter(self, name: str, use: Fact) -> Fact | None:
         """Return the fact in this file that gives a name its one value, as seen from `use`."""
-        return setter_of(name, use, self._bindings.get(leaf_of(name), []))
+        return setter_of(name, use, self._bindings_for(name, use))
 
     def setters(self, use: Fact) -> list[Fact]:
         """Return the facts that give the names in a value their values."""
@@ -123,8 +173,8 @@ class FileFacts:
         """Tell whether a name, or what it is a field of, is a variable that `use` can see."""
         head = name.partition(".")[0]
         if head == "self":
-            return leaf_of(name) in self._bindings
-        bindings = self._bindings.get(head, [])
+            return bool(self._bindings_for(name, use))
+        bindings = self._bindings_for(head, use)
         return any(
             fact.scope[0] <= use.start_byte < fact.scope[1] and "." not in fact.name
             for fact in bindings

@@ -44,7 +44,7 @@ class Area:
 
     @cached_property
     def sites(self) -> list[Site]:
-        facts = [fact for fact in self.file.all if self.start <= fact.start <= self.end]
+        facts = self.file.at_lines(self.start, self.end)
         return [Site(self, fact) for fact in facts[:_MOST_FACTS]]
 
     @cached_property
@@ -118,7 +118,7 @@ class Site:
 
     def arguments(self) -> list[str]:
         """Return all the arguments of the call that it is passed to."""
-        for call in reversed(self.area.file.all):
+        for call in reversed(self.area.file.up_to(self.fact)):
             is_around = call.start_byte <= self.fact.start_byte < call.end_byte
             if is_around and (call.verb, call.name) == ("calls", self.fact.target):
                 return members_of(call.value)

@@ -45,6 +45,7 @@ _LOGGING = re.compile(
     rb"(?i)(?:(?:\w+\.)?_?(?:s?log|logger|logging|console|tracing)(?:\.|::)(?:log)?"
     rb"(?:debug|trace|info\w*)[fw!]?|console\.log|debug!|trace!|info!)\("
 )
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 _TYPE_FIELDS = ("type", "return_type", "returns", "result")
 _BASE_HOLDERS = ("bases", "arguments")
 
@@ -269,8 +270,8 @@ class DefinitionReader:
         return self._names.chains[bisect_left(starts, start) : bisect_left(starts, end)]
 
     def _name_in(self, span: Span, name: str) -> Node | None:
-        word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
-        for match in word.finditer(self._source, *span):
+        word = (_WORD.findall(name.encode()) or [b""])[-1]
+        for match in (each for each in _WORD.finditer(self._source, *span) if each[0] == word):
             node = self._root.descendant_for_byte_range(*match.span())
             if node and self._roles.get(node.type) == "name" and not self._is_type(node):
                 return node
