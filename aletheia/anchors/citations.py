@@ -113,7 +113,7 @@ def _mention(symbols: Symbols, word: Word, paths: list[str]) -> Mention | None:
     whole = ".".join(word.parts)
     for spelling in dict.fromkeys([whole, word.parts[-1]]):
         for path in paths:
-            if names.meanings(names.names_in(symbols, path), spelling):
+            if names.meanings(symbols.names(path), spelling):
                 return Mention(path, spelling)
     homes = {
         path

@@ -93,7 +93,7 @@ def _full_name(evidence: Evidence, anchor: Anchor) -> str | None:
     """
     if evidence.memory.exact_names or len(anchor.seal) == SEAL_DIGITS:
         return None
-    meanings = names.meanings(names.names_in(evidence.symbols, anchor.path), anchor.name)
+    meanings = names.meanings(evidence.symbols.names(anchor.path), anchor.name)
     # The Go program let a short name stand for any declaration that has it.
     return meanings[0] if len(meanings) == 1 or (meanings and anchor.seal) else None
 

@@ -28,15 +28,11 @@ def meanings(names: list[str], typed: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name.endswith(endings)]
 
 
-def names_in(symbols: Symbols, path: str) -> list[str]:
-    return symbols.names(path)
-
-
 def resolve(symbols: Symbols, path: str, typed: str) -> str:
     """Return the full name of the one declaration in `path` that `typed` means."""
     if symbols.declared(path, typed):
         return typed
-    names = names_in(symbols, path)
+    names = symbols.names(path)
     found = meanings(names, typed)
     if len(found) == 1:
         return found[0]
@@ -55,7 +51,7 @@ def in_project(symbols: Symbols, typed: str) -> list[tuple[str, str]]:
     found = []
     for path in symbols.files_mentioning(dotted(typed)):
         try:
-            found += [(path, name) for name in meanings(names_in(symbols, path), typed)]
+            found += [(path, name) for name in meanings(symbols.names(path), typed)]
         except AletheiaError:
             symbols.view.deadline.check()
     exact = [(path, name) for path, name in found if name in (typed, dotted(typed))]

@@ -27,8 +27,12 @@ _SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts"
 
 @lru_cache(maxsize=4)  # following a name goes back and forth between a few files
 def read(language: str, source: bytes) -> ParsedFile:
-    parsed: ParsedFile = import_module(f"aletheia.code.languages.{language}").read(source)
-    return parsed
+    from aletheia.code.parsing.parsed_code import ParsedCode
+
+    module = import_module(f"aletheia.code.languages.{language}")
+    if hasattr(module, "read"):
+        return cast(ParsedFile, module.read(source))
+    return ParsedCode(module.SYNTAX, source)
 
 
 @cache

@@ -188,3 +188,20 @@ def test_a_name_is_resolved(repo, files, expected):
         assert (f"{meant.path}:{meant.definitions[0].start}", meant.rest) == (expected, ())
     else:
         assert meant.status == expected
+
+
+def test_cached_bindings_move_with_their_function(repo):
+    Project.init(repo.root)
+    code = (
+        "class A:\n    def f(self, n):\n        self.size = n\n\n    def g(self):\n        pass\n"
+    )
+    for heading in ("", "import os\n\n\n"):
+        repo.write("a.py", heading + code)
+        at = (heading + code).index("self.size")
+        with Workspace(str(repo.root)) as workspace:
+            file = workspace.symbols.bindings("a.py")
+            [size], [parameter] = (
+                file.defining("A.size"),
+                file.defining("n", file.scope_of("n", at)),
+            )
+        assert (size.start_byte, parameter.start) == (at, heading.count("\n") + 2)

@@ -47,7 +47,7 @@ class Mention(Anchor):
     def sealed(self, symbols: Symbols) -> Self:
         if self.declaration:
             return self
-        meant = names.meanings(names.names_in(symbols, self.path), self.name)
+        meant = names.meanings(symbols.names(self.path), self.name)
         lines = symbols.view.lines(self.path)
         for each in symbols.declared(self.path, meant[0] if meant else self.name):
             for line in lines[each.start - 1 : each.end]:
@@ -86,7 +86,7 @@ class Mention(Anchor):
     def _is_in(self, symbols: Symbols, path: str) -> bool:
         try:
             return bool(symbols.declared(path, self.name)) or bool(
-                names.meanings(names.names_in(symbols, path), self.name)
+                names.meanings(symbols.names(path), self.name)
             )
         except (Missing, BeyondLimits):
             return False

@@ -25,7 +25,7 @@ class Within(Anchor):
         return CheckResult([match])
 
     def as_meant(self, symbols: Symbols) -> Self:
-        anchor = self._with_whole_name(names.names_in(symbols, self.path))
+        anchor = self._with_whole_name(symbols.names(self.path))
         matches.refuse_misspelt(symbols.view, [self.path], anchor.pattern)
         return anchor
 

@@ -1,8 +1,8 @@
 """The languages: which one a path is written in, and the protocol that each one's module follows.
 
-A language is a row of the table here and a module of the same name, whose `read(source)` returns a
-`ParsedFile`. The modules load tree-sitter, so only a worker process imports them. What the main
-process must know of a language is in its row.
+A language is a row of the table here and a module of the same name, which has either the `SYNTAX`
+of a grammar or a `read(source)` that returns a `ParsedFile`. The modules load tree-sitter, so only
+a worker process imports them. What the main process must know of a language is in its row.
 """
 
 from __future__ import annotations

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, raw, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FUNCTION,
     Declared,
@@ -43,7 +42,7 @@ def _string(node: Node) -> Sequence[Part]:
     content = raw(node)
     if not re.search(rb"[$`\\!]", content):
         return [b'"' + content[1:-1]]
-    return literals.template("command_substitution", "arithmetic_expansion")(node)
+    return tokens.template("command_substitution", "arithmetic_expansion")(node)
 
 
 def _substitution(_node: Node, children: list[Node]) -> Sequence[Part]:
@@ -78,7 +77,7 @@ def _heredoc(_node: Node, children: list[Node]) -> Sequence[Part]:
 
 def _expanded_string(node: Node) -> Sequence[Part]:
     holes = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
-    return literals.template(*holes)(node) if child_of(node, *holes) else _string(node)
+    return tokens.template(*holes)(node) if child_of(node, *holes) else _string(node)
 
 
 _STATEMENTS = StatementSyntax(
@@ -101,7 +100,7 @@ _STATEMENTS = StatementSyntax(
     exit_calls={"command": rb"(?:return|exit|break|continue)(?![\w./-])|exec +[^\s\d<>&{]"},
     literals={
         "string": _expanded_string,
-        "expansion": literals.template(
+        "expansion": tokens.template(
             "variable_name", "command_substitution", "simple_expansion", "expansion"
         ),
     },
@@ -144,13 +143,9 @@ SYNTAX = Syntax(
     },
     literals={
         **dict.fromkeys(types("string raw_string"), _string),
-        "expansion": literals.template("command_substitution"),
+        "expansion": tokens.template("command_substitution"),
     },
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(has_block_scopes=False),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -9,6 +9,7 @@ from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.languages import tsx, typescript
+from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide
 from aletheia.code.statement import line_rows
 
@@ -26,7 +27,7 @@ class ParsedComponent:
         self._source = source
         self._scripts: list[Span] = []
         self._comments: list[Span] = []
-        read_scripts = typescript.read
+        syntax = typescript.SYNTAX
         for part in re.finditer(_PART, source):
             if part["comment"]:
                 self._comments.append(part.span())
@@ -35,9 +36,9 @@ class ParsedComponent:
             elif not re.search(_HOLDS_DATA, part["attributes"]):
                 self._scripts.append(part.span("script"))
                 if re.search(_HAS_MARKUP, part["attributes"]):
-                    read_scripts = tsx.read
+                    syntax = tsx.SYNTAX
         edges = [0, *(edge for script in self._scripts for edge in script), len(source)]
-        self._code = read_scripts(hide(source, zip(edges[::2], edges[1::2], strict=True)))
+        self._code = ParsedCode(syntax, hide(source, zip(edges[::2], edges[1::2], strict=True)))
 
     def outline(self) -> list[Declaration]:
         return self._code.outline()

@@ -11,7 +11,6 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from aletheia.code.languages import header
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import ANNOUNCES, Declared
 
 
@@ -22,7 +21,3 @@ def _declaration(node: Node) -> Iterator[Declared]:
 
 
 SYNTAX = replace(header.SYNTAX, rules={**header.SYNTAX.rules, "declaration": _declaration})
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

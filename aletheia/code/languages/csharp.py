@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -19,7 +19,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
 from aletheia.code.parsing.syntax import (
     FIELD,
@@ -194,11 +193,11 @@ SYNTAX = Syntax(
                 """string_literal verbatim_string_literal character_literal
                 interpolation_format_clause"""
             ),
-            literals.exact,
+            tokens.exact,
         ),
-        "raw_string_literal": literals.text_block(literals.exact),
-        "interpolated_string_expression": literals.text_block(literals.template("interpolation")),
-        **dict.fromkeys(types("integer_literal real_literal"), literals.number),
+        "raw_string_literal": tokens.text_block(tokens.exact),
+        "interpolated_string_expression": tokens.text_block(tokens.template("interpolation")),
+        **dict.fromkeys(types("integer_literal real_literal"), tokens.number),
     },
     mask=hide_directives,
     statements=_STATEMENTS,
@@ -212,7 +211,3 @@ SYNTAX = Syntax(
         has_implicit_self=True,
     ),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -20,7 +20,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FUNCTION,
     Declared,
@@ -219,15 +218,11 @@ SYNTAX = Syntax(
         ),
     },
     literals={
-        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), literals.exact),
-        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), literals.number),
+        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), tokens.exact),
+        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), tokens.number),
     },
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(imports={"import_declaration": _imports}),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.c_macros import hide_macros
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
@@ -19,7 +19,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import defined_macros, lexed_comments
 from aletheia.code.parsing.syntax import (
     ANNOUNCES,
@@ -270,8 +269,8 @@ SYNTAX = Syntax(
         "concatenated_string": _adjacent_strings,
     },
     literals={
-        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), literals.exact),
-        "number_literal": literals.number,
+        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), tokens.exact),
+        "number_literal": tokens.number,
     },
     comments=lexed_comments,
     layout="braces",
@@ -281,7 +280,3 @@ SYNTAX = Syntax(
     facts=_FACTS,
     names=NameSyntax(has_implicit_self=True),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FUNCTION,
     TYPE,
@@ -170,10 +169,10 @@ SYNTAX = Syntax(
         "enum_body": tokens.without(","),
     },
     literals={
-        "string_literal": literals.text_block(literals.exact),
+        "string_literal": tokens.text_block(tokens.exact),
         **dict.fromkeys(
             types("decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
-            literals.number,
+            tokens.number,
         ),
     },
     statements=_STATEMENTS,
@@ -183,7 +182,3 @@ SYNTAX = Syntax(
         has_implicit_self=True,
     ),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -19,7 +19,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FUNCTION,
     TYPE,
@@ -78,7 +77,7 @@ def _keyed(node: Node, children: list[Node]) -> Sequence[Part]:
     key = key or node.child_by_field_name("property")
     if key is None or key.type not in ("string", "property_identifier", "number"):
         return children
-    name = literals.quoted(key)[0] if key.type == "string" else b'"' + raw(key)
+    name = tokens.quoted(key)[0] if key.type == "string" else b'"' + raw(key)
     return [name if child == key else child for child in children]
 
 
@@ -114,7 +113,7 @@ def _markup(node: Node) -> Sequence[Part]:
     children = [child for child in operands(node) if not _is_text(child)]
     parts: list[Part] = []
     run = b""
-    for piece in literals.pieces(node, children):
+    for piece in tokens.pieces(node, children):
         if isinstance(piece, bytes):
             lines = re.split(rb"[ \t]*\n[ \t\n]*", piece)
             run += b" ".join(line for line in lines if line)
@@ -147,7 +146,7 @@ def _tagged_call(_node: Node, children: list[Node]) -> Sequence[Part]:
     if template.type != "template_string" or not re.match(_EMBEDDING_TAG, raw(children[0])):
         return children
     parts: list[Part] = [*children[:-1]]
-    for piece in literals.pieces(template, children_of(template, "template_substitution")):
+    for piece in tokens.pieces(template, children_of(template, "template_substitution")):
         parts += (
             re.findall(rb"[\w.-]+|[^\s;]", piece.replace(b"'", b'"'))
             if isinstance(piece, bytes)
@@ -163,7 +162,7 @@ def _regex(node: Node) -> Sequence[Part]:
 
 def _number(node: Node) -> Sequence[Part]:
     """There is one type of number, so `1.0` is `1`."""
-    return [re.sub(rb"\.(?!\d)", b"", literals.plain_number(raw(node)))]
+    return [re.sub(rb"\.(?!\d)", b"", tokens.plain_number(raw(node)))]
 
 
 _REWRITES: dict[str, Rewrite] = {
@@ -188,9 +187,9 @@ _REWRITES: dict[str, Rewrite] = {
     ),
 }
 _LITERALS: dict[str, Literal] = {
-    "string": literals.quoted,
-    "template_string": literals.template("template_substitution"),
-    "template_literal_type": literals.template("template_type"),
+    "string": tokens.quoted,
+    "template_string": tokens.template("template_substitution"),
+    "template_literal_type": tokens.template("template_type"),
     "regex": _regex,
     "number": _number,
     "jsx_element": _markup,
@@ -503,7 +502,3 @@ SYNTAX = Syntax(
         }
     ),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -6,10 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import field_text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import Declared, StatementSyntax, Syntax, types
 
 _COMMENT = rb"//[^\n]*+|/\*(?s:.*?)\*/"
@@ -38,12 +37,8 @@ SYNTAX = Syntax(
     grammar="json",
     rules={"pair": _pair},
     containers=types("object array"),
-    literals={"string": literals.exact},
+    literals={"string": tokens.exact},
     mask=_hide_trailing_commas,
     statements=_STATEMENTS,
     facts=_FACTS,
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
 from aletheia.code.parsing.syntax import (
     Declared,
@@ -153,7 +152,7 @@ _STATEMENTS = StatementSyntax(
     failing_calls={"call_expression": rb"(?:require|check)NotNull\s*\("},
     rewrites={"property_declaration": _keeping_lone_type},
     literals={
-        "string_literal": literals.template("interpolated_expression", "interpolated_identifier")
+        "string_literal": tokens.template("interpolated_expression", "interpolated_identifier")
     },
 )
 
@@ -206,9 +205,9 @@ SYNTAX = Syntax(
         **dict.fromkeys(types("enum_class_body lambda_literal when_entry"), tokens.without(",")),
     },
     literals={
-        "string_literal": literals.template("interpolated_expression"),
-        "character_literal": literals.exact,
-        **dict.fromkeys(types("hex_literal real_literal"), literals.number),
+        "string_literal": tokens.template("interpolated_expression"),
+        "character_literal": tokens.exact,
+        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
     },
     mask=_mask,
     statements=_STATEMENTS,
@@ -218,7 +217,3 @@ SYNTAX = Syntax(
         has_implicit_self=True,
     ),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
 
 _IMPORT = rb"""require\s*\(?\s*["'][^"']*["']\s*\)?[\w.]*"""
@@ -67,7 +66,7 @@ def _return(node: Node) -> Iterator[Declared]:
 
 
 def _string(node: Node) -> Sequence[Part]:
-    return literals.exact(node) if raw(node).startswith(b"[") else literals.quoted(node)
+    return tokens.exact(node) if raw(node).startswith(b"[") else tokens.quoted(node)
 
 
 def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -136,12 +135,8 @@ SYNTAX = Syntax(
         "block": tokens.block,
         "table_constructor": tokens.without(","),
     },
-    literals={"string": _string, "number": literals.number},
+    literals={"string": _string, "number": tokens.number},
     optional=types("; empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -13,9 +13,9 @@ from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.languages import bash
-from aletheia.code.parsing.facts import expressions, literals
+from aletheia.code.parsing.facts import builders, terms
 from aletheia.code.parsing.facts.reading import facts_of
-from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.syntax import Located
 from aletheia.code.statement import line_rows
@@ -162,13 +162,13 @@ def _heading(name: str, line: str) -> Term:
     if variable := _ASSIGNMENT.fullmatch(line):
         return Term("assignment", "", [left, _value(variable[2])], "+=" if variable[1] else "=")
     needs = [_value(word) for word in line.partition(":")[2].lstrip(":").split()]
-    return Term("assignment", "", [left, expressions.collection(needs)], "=")
+    return Term("assignment", "", [left, builders.collection(needs)], "=")
 
 
 def _value(text: str) -> Term:
     if reference := re.fullmatch(r"\$[({](\w+)[)}]", text):
         return Term("name", reference[1], label=reference[1])
-    return literals.word(text)
+    return terms.word(text)
 
 
 def _commands(line: str) -> Iterator[Term]:
@@ -180,10 +180,10 @@ def _commands(line: str) -> Iterator[Term]:
         word = "" if word in _SEPARATORS else word.removesuffix(";")
         is_preamble = not commands[-1] and ("=" in word or word in _KEYWORDS)
         if word and not is_preamble:
-            term = literals.string(word, (), "'") if word[0] in "'\"" else _value(word)
+            term = terms.string(word, (), "'") if word[0] in "'\"" else _value(word)
             term.field = "argument"
             commands[-1].append(term)
         if ends_command:
             commands.append([])
     for words in commands:
-        yield expressions.command(words)
+        yield builders.command(words)

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FIELD,
     FUNCTION,
@@ -59,7 +58,7 @@ def _single_quoted(node: Node) -> Sequence[Part]:
 def _double_quoted(node: Node) -> Sequence[Part]:
     holes = [each for each in operands(node) if each.type not in _TEXT]
     if holes:
-        return literals.interpolated(node, holes)
+        return tokens.interpolated(node, holes)
     # An escape that means nothing keeps its backslash, and a lone `$` is only text.
     content = raw(node).partition(b'"')[2][:-1]
     return [b'"' + re.sub(rb'(?s)\\[nrtvef\\$"0-7xu]|[\\$]', _escaped, content)]
@@ -178,10 +177,10 @@ SYNTAX = Syntax(
     literals={
         "string": _single_quoted,
         "encapsed_string": _double_quoted,
-        "shell_command_expression": literals.exact,
-        **dict.fromkeys(types("heredoc nowdoc"), literals.heredoc(literals.exact)),
+        "shell_command_expression": tokens.exact,
+        **dict.fromkeys(types("heredoc nowdoc"), tokens.heredoc(tokens.exact)),
         **dict.fromkeys(types("boolean null"), lambda node: [raw(node).lower()]),
-        **dict.fromkeys(types("integer float"), literals.number),
+        **dict.fromkeys(types("integer float"), tokens.number),
     },
     preamble=rb"<\?php[^\n]*\n",
     optional=types("; empty_statement"),
@@ -189,7 +188,3 @@ SYNTAX = Syntax(
     facts=_FACTS,
     names=NameSyntax(has_block_scopes=False),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.chunks import Span
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -22,7 +22,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FUNCTION,
     TYPE,
@@ -78,7 +77,7 @@ def _string(node: Node) -> Sequence[Part]:
 def _content(content: bytes, prefix: bytes) -> bytes:
     if b"f" in prefix or b"t" in prefix:
         content = re.sub(rb"([{}])\1", rb"\1", content)
-    return content.replace(b"\\", b"\\\\") if b"r" in prefix else literals.plain_escapes(content)
+    return content.replace(b"\\", b"\\\\") if b"r" in prefix else tokens.plain_escapes(content)
 
 
 def _interpolation(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -156,9 +155,9 @@ _REWRITES: dict[str, Rewrite] = {
 }
 _LITERALS: dict[str, Literal] = {
     **dict.fromkeys(_STRINGS, _string),
-    "format_specifier": literals.template("format_expression"),
-    "integer": literals.number,
-    "float": literals.number,
+    "format_specifier": tokens.template("format_expression"),
+    "integer": tokens.number,
+    "float": tokens.number,
 }
 
 
@@ -296,7 +295,3 @@ SYNTAX = Syntax(
         has_block_scopes=False,
     ),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

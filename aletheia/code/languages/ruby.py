@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -19,7 +19,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     Declared,
     NameSyntax,
@@ -111,8 +110,8 @@ def _string(node: Node) -> Sequence[Part]:
         value = re.sub(rb"\\([\\'])", rb"\1", content[1:-1])
         return [b'"' + re.sub(rb"(\\|#(?=[{$@]))", rb"\\\1", value)]
     if not content.startswith(b'"'):
-        return literals.template("interpolation")(node)
-    return literals.interpolated(node, children_of(node, "interpolation"))
+        return tokens.template("interpolation")(node)
+    return tokens.interpolated(node, children_of(node, "interpolation"))
 
 
 def _parentheses(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -234,16 +233,12 @@ SYNTAX = Syntax(
         "string": _string,
         **dict.fromkeys(
             types("regex subshell delimited_symbol bare_string bare_symbol"),
-            literals.template("interpolation"),
+            tokens.template("interpolation"),
         ),
-        "heredoc_body": literals.heredoc(literals.template("interpolation", "heredoc_end")),
-        **dict.fromkeys(types("integer float"), literals.number),
+        "heredoc_body": tokens.heredoc(tokens.template("interpolation", "heredoc_end")),
+        **dict.fromkeys(types("integer float"), tokens.number),
     },
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(has_block_scopes=False, closures_share_locals=True, has_implicit_self=True),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

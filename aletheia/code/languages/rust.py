@@ -9,7 +9,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -21,7 +21,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     FIELD,
     FUNCTION,
@@ -133,7 +132,7 @@ def _macro_tokens(node: Node, children: list[Node]) -> Sequence[Part]:
 
 def _format_string(node: Node) -> Sequence[Part]:
     """In a macro, `"{name}"` uses a variable."""
-    [content] = literals.continued(node)
+    [content] = tokens.continued(node)
     if not isinstance(content, bytes) or not node.parent or node.parent.type != "token_tree":
         return [content]
     pieces = re.split(rb"(?<=\{)(?<!\{\{)([a-z_]\w*)(?=[:}])", content)
@@ -272,16 +271,12 @@ SYNTAX = Syntax(
         **dict.fromkeys(types("token_repetition token_repetition_pattern"), tokens.every_child),
     },
     literals={
-        "string_literal": literals.continued,
-        "raw_string_literal": literals.exact,
-        **dict.fromkeys(types("integer_literal float_literal"), literals.number),
+        "string_literal": tokens.continued,
+        "raw_string_literal": tokens.exact,
+        **dict.fromkeys(types("integer_literal float_literal"), tokens.number),
     },
     optional=types("empty_statement"),
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(imports={"use_declaration": _imports}),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
@@ -17,7 +17,6 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import (
     Declared,
     NameSyntax,
@@ -193,15 +192,11 @@ SYNTAX = Syntax(
         "indented_block": tokens.indented,
     },
     literals={
-        "string": literals.exact,
-        "interpolated_string": literals.template("interpolation"),
-        **dict.fromkeys(types("integer_literal floating_point_literal"), literals.number),
+        "string": tokens.exact,
+        "interpolated_string": tokens.template("interpolation"),
+        **dict.fromkeys(types("integer_literal floating_point_literal"), tokens.number),
     },
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(has_implicit_self=True),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

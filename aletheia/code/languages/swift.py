@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.languages import kotlin
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, inside, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.preprocessor import hide_directives
 from aletheia.code.parsing.syntax import (
     TYPE,
@@ -136,19 +135,13 @@ SYNTAX = Syntax(
     },
     rewrites={"tuple_expression": tokens.unwrap_unless_operand, "statements": tokens.block},
     literals={
-        "line_string_literal": literals.template("interpolated_expression"),
-        "multi_line_string_literal": literals.text_block(
-            literals.template("interpolated_expression")
-        ),
-        "raw_string_literal": literals.text_block(literals.exact),
-        **dict.fromkeys(types("hex_literal real_literal"), literals.number),
+        "line_string_literal": tokens.template("interpolated_expression"),
+        "multi_line_string_literal": tokens.text_block(tokens.template("interpolated_expression")),
+        "raw_string_literal": tokens.text_block(tokens.exact),
+        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
     },
     mask=hide_directives,
     statements=_STATEMENTS,
     facts=_FACTS,
     names=NameSyntax(has_implicit_self=True),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, descend, raw, text
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
 
 
@@ -25,7 +24,7 @@ def _string(node: Node) -> Sequence[Part]:
     quotes = 3 if content[:3] in (b'"""', b"'''") else 1
     value = content[quotes:-quotes]
     is_literal = content.startswith(b"'")
-    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else literals.plain_escapes(value))]
+    return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else tokens.plain_escapes(value))]
 
 
 _STATEMENTS = StatementSyntax(
@@ -59,7 +58,3 @@ SYNTAX = Syntax(
     statements=_STATEMENTS,
     facts=_FACTS,
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

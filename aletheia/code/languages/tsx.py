@@ -3,10 +3,5 @@
 from dataclasses import replace
 
 from aletheia.code.languages import typescript
-from aletheia.code.parsing.parsed_code import ParsedCode
 
 SYNTAX = replace(typescript.SYNTAX, grammar="tsx")
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -19,7 +19,6 @@ from aletheia.code.parsing.nodes import (
     operands,
     text,
 )
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import FUNCTION, TYPE, Declared, StatementSyntax, namespace, types
 
 _GENERIC_SIGNATURE = rb"\n[ \t]+<(?:\n|(?:const )?[A-Z]\w*(?: extends |,| =|>\())"
@@ -129,7 +128,3 @@ SYNTAX = replace(
     mask=_end_signatures,
     statements=javascript.SYNTAX.statements.extended(_STATEMENTS),
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

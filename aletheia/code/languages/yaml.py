@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import literals, tokens
+from aletheia.code.parsing import tokens
 from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, field_text, operands, raw
-from aletheia.code.parsing.parsed_code import ParsedCode
 from aletheia.code.parsing.syntax import Declared, Part, Rewrite, StatementSyntax, Syntax, types
 
 
@@ -35,7 +34,7 @@ def _single_quoted(node: Node) -> Sequence[Part]:
 
 
 def _double_quoted(node: Node) -> Sequence[Part]:
-    return [b'"' + _folded(literals.plain_escapes(raw(node)[1:-1]))]
+    return [b'"' + _folded(tokens.plain_escapes(raw(node)[1:-1]))]
 
 
 def _block_scalar(node: Node) -> Sequence[Part]:
@@ -91,14 +90,10 @@ SYNTAX = Syntax(
         "plain_scalar": _plain,
         "single_quote_scalar": _single_quoted,
         "double_quote_scalar": _double_quoted,
-        "block_scalar": literals.heredoc(_block_scalar),
+        "block_scalar": tokens.heredoc(_block_scalar),
     },
     # Marked, so that a mapping of one pair is not that pair.
     rewrites={"block_mapping": tokens.block},
     statements=_STATEMENTS,
     facts=_FACTS,
 )
-
-
-def read(source: bytes) -> ParsedCode:
-    return ParsedCode(SYNTAX, source)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact, quote
-from aletheia.code.parsing.facts import literals
+from aletheia.code.parsing.facts import terms
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.preprocessor import hide
@@ -70,12 +70,12 @@ class ParsedEntries:
             declared = self._declaration(entry)
             place = (declared.start, declared.end, entry.start, entry.end)
             # With a dot it is more often a version than a number, and 1.20 is not 1.2.
-            value = quote(entry.value) if "." in entry.value else literals.word(entry.value).text
+            value = quote(entry.value) if "." in entry.value else terms.word(entry.value).text
             settings.append(Fact("sets", declared.name, value, "", "", 0, *place))
             if "." in entry.value:  # so that "Go 1.24" is found in 1.24.3
                 settings.append(Fact("says", "", value, "", "", 0, *place))
             if entry.default:
-                default = literals.word(entry.default).text
+                default = terms.word(entry.default).text
                 settings.append(Fact("default", declared.name, default, "", "", 0, *place))
         return settings
 

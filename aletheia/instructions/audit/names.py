@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
-from aletheia.code.names import dotted, names_in
+from aletheia.code.names import dotted
 from aletheia.code.words import words_in
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode
@@ -289,7 +289,7 @@ def _types_declaring(today: WorkTreeIndex, leaf: str, paths: list[str]) -> set[b
     today.symbols.prepare(paths)
     owners = set()
     for path in paths:
-        for name in names_in(today.symbols, path):
+        for name in today.symbols.names(path):
             if leaf_of(name) == leaf and owner_of(name):
                 owners.add(leaf_of(owner_of(name)).encode())
     return owners

@@ -30,7 +30,7 @@ from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.parsing.bindings.names import Chain, NameReader
 from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
-from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
 from aletheia.code.parsing.tokens import loose_tokens
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from aletheia.code.chunks import Chunker
 from aletheia.code.facts import quote
 from aletheia.code.parsing.dialect import FALL_BACK, LOOK_UP, Dialect
-from aletheia.code.parsing.facts.expressions import MIRRORED, collection, several
-from aletheia.code.parsing.facts.term import LITERALS, Term, Unread, digest, name_of, operands
+from aletheia.code.parsing.facts.builders import MIRRORED, collection, several
+from aletheia.code.parsing.facts.terms import LITERALS, Term, Unread, digest, name_of, operands
 
 _MAX_SAID = 2000
 _MAX_PATH = 200

@@ -11,53 +11,53 @@ from tree_sitter import Node
 
 from aletheia.code.chunks import Span
 from aletheia.code.parsing.dialect import MODIFIERS, Dialect
-from aletheia.code.parsing.facts import expressions, literals, statements
-from aletheia.code.parsing.facts.term import Term, Unread
+from aletheia.code.parsing.facts import builders, terms
+from aletheia.code.parsing.facts.terms import Term, Unread
 from aletheia.code.parsing.nodes import is_outside
 
-_BUILDERS: dict[str, statements.Builder] = {
-    "alternatives": expressions.alternatives,
-    "argument": expressions.argument,
-    "arguments": expressions.arguments,
-    "assignment": statements.assignment,
-    "binary": expressions.binary,
-    "call": expressions.call,
-    "case": statements.case,
-    "command": expressions.command,
-    "composite": expressions.composite,
-    "condition": statements.condition,
-    "decorator": statements.decorator,
-    "embedding": statements.embedding,
-    "expansion": expressions.expansion,
-    "first": expressions.first,
-    "hole": expressions.wrapper,
-    "implementation": statements.implementation,
-    "index": expressions.index,
-    "jump": statements.jump,
-    "last": expressions.last,
-    "list": expressions.collection,
-    "mapping": expressions.mapping,
-    "member": expressions.member,
-    "new": expressions.call,
-    "pair": expressions.pair,
-    "parameter": statements.parameter,
-    "parameters": statements.parameters,
-    "several": expressions.several,
-    "typespec": statements.definition("type"),
-    "step": expressions.step,
-    "strings": expressions.strings,
-    "table": expressions.table,
-    "tokens": expressions.tokens,
-    "typed": expressions.last,
-    "typename": expressions.typename,
-    "unary": expressions.unary,
-    "variant": statements.variant,
-    "wrapper": expressions.wrapper,
+_BUILDERS: dict[str, builders.Builder] = {
+    "alternatives": builders.alternatives,
+    "argument": builders.argument,
+    "arguments": builders.arguments,
+    "assignment": builders.assignment,
+    "binary": builders.binary,
+    "call": builders.call,
+    "case": builders.case,
+    "command": builders.command,
+    "composite": builders.composite,
+    "condition": builders.condition,
+    "decorator": builders.decorator,
+    "embedding": builders.embedding,
+    "expansion": builders.expansion,
+    "first": builders.first,
+    "hole": builders.wrapper,
+    "implementation": builders.implementation,
+    "index": builders.index,
+    "jump": builders.jump,
+    "last": builders.last,
+    "list": builders.collection,
+    "mapping": builders.mapping,
+    "member": builders.member,
+    "new": builders.call,
+    "pair": builders.pair,
+    "parameter": builders.parameter,
+    "parameters": builders.parameters,
+    "several": builders.several,
+    "typespec": builders.definition("type"),
+    "step": builders.step,
+    "strings": builders.strings,
+    "table": builders.table,
+    "tokens": builders.tokens,
+    "typed": builders.last,
+    "typename": builders.typename,
+    "unary": builders.unary,
+    "variant": builders.variant,
+    "wrapper": builders.wrapper,
     "spliced": lambda children: Term("spliced", "", children),
 }
-_BUILDERS |= {kind: statements.definition(kind) for kind in ("function", "closure", "type")}
+_BUILDERS |= {kind: builders.definition(kind) for kind in ("function", "closure", "type")}
 _PLAIN = ["bases", "block", "catch", "code", "members", "raises", "returns", "statement", "switch"]
-_BUILDERS |= {kind: statements.plain(kind) for kind in _PLAIN}
+_BUILDERS |= {kind: builders.plain(kind) for kind in _PLAIN}
 
 _LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
 HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
@@ -132,15 +132,15 @@ class Lowering:
         if role == "name":
             return _name(text)
         if role == "number":
-            return literals.number(text, zero_means_octal=self._dialect.zero_means_octal)
+            return terms.number(text, zero_means_octal=self._dialect.zero_means_octal)
         if role == "constant":
-            return literals.constant(text) or _name(text)
+            return terms.constant(text) or _name(text)
         if role == "word":
-            return literals.word(text.strip())
+            return terms.word(text.strip())
         if role == "string":
-            return literals.string(text, (), self._dialect.raw_quotes)
+            return terms.string(text, (), self._dialect.raw_quotes)
         if role == "lines":
-            return literals.from_content(textwrap.dedent(text.partition("\n")[2]).rstrip())
+            return terms.from_content(textwrap.dedent(text.partition("\n")[2]).rstrip())
         if role == "verbatim":
             return Term("template", text, label=text)
         if role == "hole":
@@ -162,7 +162,7 @@ class Lowering:
         spelling = "\0".join(pieces)
         if self._dialect.hole_marks:
             spelling = re.sub(self._dialect.hole_marks, "\0", spelling)
-        return literals.string(spelling, finished.children, self._dialect.raw_quotes)
+        return terms.string(spelling, finished.children, self._dialect.raw_quotes)
 
 
 def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:

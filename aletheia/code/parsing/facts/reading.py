@@ -12,7 +12,7 @@ from aletheia.code.facts import Fact
 from aletheia.code.parsing.dialect import Dialect
 from aletheia.code.parsing.facts.collector import FactCollector, Noted
 from aletheia.code.parsing.facts.lowering import Lowering
-from aletheia.code.parsing.facts.term import Term
+from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.nodes import parse
 from aletheia.code.parsing.syntax import Syntax

@@ -12,8 +12,7 @@ from aletheia.code.parsing.declarations import DeclarationReader
 from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
 from aletheia.code.parsing.recovery import broken_lines
-from aletheia.code.parsing.statements.cutter import StatementCutter
-from aletheia.code.parsing.statements.drafts import StatementDraft
+from aletheia.code.parsing.statements.cutter import StatementCutter, StatementDraft
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
 from aletheia.code.statement import CONDITION, IMPORT, PLAIN

@@ -1,4 +1,7 @@
-"""The one spelling of each number and string. A change here changes what stored facts mean."""
+"""A piece of code in a shape that is the same in every language, and has one spelling.
+
+So `0x10` and `4 * 4` are both the number `16`. A change here changes what stored facts mean.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,14 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from hashlib import blake2b
 
 from aletheia.code.facts import quote
-from aletheia.code.parsing.facts.term import Term
 
+MAX_SPELLING = 240
+_KEPT_OF_LONG = 48
+
+LITERALS = frozenset({"number", "string", "constant"})
 _LARGEST = 1 << 256
 _NUMBER = re.compile(
     r"([-+]?)(?:(0x[0-9a-f]{1,64}|0b[01]{1,256}|0o[0-7]{1,64})"
@@ -25,6 +32,55 @@ _OTHER_QUOTES = (
 _ESCAPE = re.compile(r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,5}\}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{mark: mark for mark in "\\'\"`$/"}}
 _CONSTANTS = {"true": "true", "false": "false"}
+
+
+class Term:
+    __slots__ = ("end", "field", "kind", "label", "number", "parts", "start", "text")
+
+    def __init__(self, kind: str, text: str, parts: Sequence[Term] = (), label: str = "") -> None:
+        self.kind = kind
+        self.text = text if len(text) <= MAX_SPELLING else digest(text)  # the canonical spelling
+        self.parts = parts
+        self.label = label  # a callee, key, operator, declared name or string's content
+        self.number: Fraction | None = None
+        self.field = ""  # what the grammar calls it in its parent
+        self.start = self.end = -1
+
+    def over(self, first: Term, last: Term) -> Term:
+        self.start, self.end = first.start, last.end
+        return self
+
+
+class Unread(Term):
+    """An outermost function, which is only lowered when its facts are wanted."""
+
+    __slots__ = ("lower", "size")
+
+    def __init__(self, kind: str, size: int, lower: Callable[[], Term]) -> None:
+        super().__init__(kind, "")
+        self.size = size  # in nodes
+        self.lower = lower
+
+
+def digest(text: str) -> str:
+    fingerprint = blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+    return f"{text[:_KEPT_OF_LONG]}…#{fingerprint}"
+
+
+def operands(terms: Sequence[Term]) -> list[Term]:
+    """Return the terms that are neither punctuation, keywords nor modifiers."""
+    return [term for term in terms if term.kind not in ("token", "modifier", "decorator")]
+
+
+def joined(terms: Sequence[Term]) -> str:
+    return ", ".join([term.text for term in terms])
+
+
+def name_of(term: Term) -> str:
+    """Return the dotted name by which a term is known, or nothing."""
+    return term.label if term.kind in ("name", "member", "call", "index") else ""
+
+
 _CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
 _ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
     "+": operator.add,
