@@ -1,6 +1,7 @@
 """Scratch repositories under a scratch HOME, driven by real git and the command."""
 
 import compileall
+import gc
 import json
 import os
 import shutil
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 import aletheia
 from aletheia import Project
@@ -61,9 +62,17 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart():
+    gc.set_threshold(100_000)  # as the command does
     # Where Python is told to write no bytecode, each command would compile the package anew.
     if "PYTEST_XDIST_WORKER" not in os.environ:
         compileall.compile_dir(Path(aletheia.__file__).parent, quiet=2)
+
+
+def pytest_collection_modifyitems(items):
+    # Measuring slows a test by half, and those that draw their input run the same lines many times.
+    for item in items:
+        if is_hypothesis_test(item.function) or {"seed", "chance"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.no_cover)
 
 
 def in_this_process(arguments, stdin, folder, environment):

@@ -37,7 +37,7 @@ def test_the_published_hooks_install_block_and_report(app, memory, tmp_path, mon
     # A repository of the files as they are now, committed or not.
     source = tmp_path / "source"
     for folder in ("aletheia", "githooks"):
-        shutil.copytree(SOURCE / folder, source / folder)
+        shutil.copytree(SOURCE / folder, source / folder, ignore=shutil.ignore_patterns("*.pyc"))
     for file in ("pyproject.toml", "README.md", ".gitignore", ".pre-commit-hooks.yaml"):
         shutil.copy(SOURCE / file, source)
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "release"]):

@@ -3,10 +3,12 @@
 import random
 import re
 
+import pytest
 from tree_sitter_language_pack import get_parser
 
 from aletheia.code.worker import read
 
+pytestmark = pytest.mark.no_cover
 LINE_COMMENTS = dict.fromkeys(["python", "ruby", "bash", "yaml", "toml", "make"], b"#")
 LINE_COMMENTS["lua"] = b"--"
 VERBATIM = r"string|heredoc|scalar$|char|rune|regex|jsx_element|raw_text|define_directive|key$"
