@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -232,11 +231,20 @@ def test_task_maps_hide_secrets_merge_and_follow_the_files(app, agent):
     assert app.json("verify", code=0) == []
 
 
+# A file is read afresh until its time has settled.
+A_MINUTE_LATER = """
+import time
+from aletheia.__main__ import main
+from aletheia.repo import disk
+disk.clock = lambda: time.time_ns() + 60 * 10**9
+main()
+"""
+
+
 def test_a_warm_hook_loads_nothing_heavy(app, tries):
     app.remember("Uploads never print", "absent:app/*.py::print")
     app.write(".aletheia/memories/by-hand.md", "---\nclaim: Uploads are fun\n---\n")
-    time.sleep(2.1)  # a file is read afresh until its time has settled
-    command = (sys.executable, "-X", "importtime", "-m", "aletheia", "hook", "--map-budget=0")
+    command = (sys.executable, "-X", "importtime", "-c", A_MINUTE_LATER, "hook", "--map-budget=0")
     for session in ("cold", "warm"):
         agent = Agent(app, session)
         done = app.run(*command, stdin=agent.event("UserPromptSubmit", prompt="uploads"))

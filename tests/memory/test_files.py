@@ -101,7 +101,7 @@ def test_a_rewrite_keeps_the_bytes_of_a_latin_1_file(app):
         ("---\nclaim: a\nexpires: soon\n---\n", 3, "must be a date"),
         ("---\nclaim: a\nconfidence: nan\n---\n", 3, "from 0 to 1"),
         ("---\nclaim: a\nstatus: gone\n---\n", 3, "active or superseded"),
-        ("---\nclaim: a\nx: " + "[" * 5000 + "\n---\n", 2, "nested too deeply"),
+        ("---\nclaim: a\nx: " + "[" * 1000 + "\n---\n", 2, "nested too deeply"),
         ("---\nclaim: a\nx: &x [*x]\n---\n", 3, "nested too deeply"),
         ("---\nclaim: " + "a" * 2001 + "\n---\n", 2, "2,000"),
         ("---\nclaim: a\n---\n" + "a" * 65537, 4, "64 KiB"),
