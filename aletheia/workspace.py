@@ -9,9 +9,8 @@ from aletheia.repo.disk import Disk
 from aletheia.repo.git.listing import Lister
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import has_store
-from aletheia.repo.state import cache_folder, personal_cache_folder
+from aletheia.repo.state import cache_folder, is_state_in_place, personal_cache_folder
 from aletheia.repo.view import View
-from aletheia.store.carry_over import carry_over_state
 from aletheia.store.dependents import Dependents, DependentsTable
 from aletheia.store.personal import PersonalStore
 from aletheia.store.reader import Parsed, Store
@@ -73,7 +72,10 @@ class Workspace:
         """With `personal`, its store is the user's own in place of the project's."""
         self.root = root
         self._key = (root, personal)
-        carry_over_state(root)
+        if not is_state_in_place(root):
+            from aletheia.store.carry_over import carry_over_state  # it loads the writer
+
+            carry_over_state(root)
         self._state = state = _state_of(root, personal)
         self._is_open = True
         self.cache = state.cache

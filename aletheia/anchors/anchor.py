@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from aletheia.anchors.pattern_words import in_words
 from aletheia.code.symbols import Symbols
@@ -69,8 +69,7 @@ class Place:
         return f"{self.name} in {self.path}" if self.name else self.path
 
 
-@dataclass(frozen=True)
-class CheckResult:
+class CheckResult(NamedTuple):
     """The outcome of an anchor that holds."""
 
     pointers: list[Pointer]

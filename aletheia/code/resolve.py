@@ -60,8 +60,8 @@ _UNKNOWN = Resolution(UNKNOWN)
 class Resolver:
     """Raises Unreadable only for a file that is out of reach for now, rather than guess."""
 
-    def __init__(self, symbols: Symbols) -> None:
-        self.sources = Sources(symbols)
+    def __init__(self, symbols: Symbols, sources: Sources | None = None) -> None:
+        self.sources = sources or Sources(symbols)
         self._open: list[tuple[object, ...]] = []  # what is being looked for, to end circles
 
     def resolve(self, path: str, name: str, at: int = -1) -> Resolution:

@@ -87,10 +87,13 @@ class Sources:
             start = bisect_left(tree.files(), subject)
             paths = [path for path in tree.files()[start : start + 1] if path == subject]
         elif kind == NAMED:
-            paths = [path for path in tree.files() if path.endswith(subject)]
-            paths = [path for path in paths if path == subject or path.endswith(f"/{subject}")]
+            paths = tree.derived(f"named:{subject}", lambda: _named(tree.files(), subject))
         else:
             start, end = (bisect_left(tree.files(), subject + last) for last in ("", "\U0010ffff"))
             paths = [path for path in tree.files()[start:end] if folder_of(path) == subject]
         # Git lists a deleted file until the deletion is staged.
         return [path for path in paths if tree.version(path) is not None]
+
+
+def _named(paths: list[str], name: str) -> list[str]:
+    return [path for path in paths if name in path and f"/{path}".endswith(f"/{name}")]

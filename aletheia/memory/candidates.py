@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.code.declaration import Declaration, owner_of
@@ -26,8 +26,7 @@ _FIRST_BATCH = 40
 _MOST_TRIED_AS_CLOSEST = 12
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     query: str = ""
     budget: int = DEFAULT_BUDGET
     limit: int = DEFAULT_LIMIT
@@ -39,7 +38,7 @@ class Question:
     max_characters: int = sys.maxsize  # of the text inside a JSON string, in UTF-16 units
     by_meaning: bool = False  # with the model, if this developer has one
     closest: bool = False  # if nothing matches well
-    loaded: Container[str] = ()  # the documents that the asker has read already
+    has_read: Callable[[str], bool] | None = None  # tells which documents the asker knows
 
 
 class Candidates:

@@ -21,7 +21,7 @@ from aletheia.memory.draft import checked_cues
 from aletheia.memory.renewal import Confirmer
 from aletheia.model import Memory, Note, Saved
 from aletheia.store import memory_file, reader
-from aletheia.store.personal import writer_for
+from aletheia.store.personal_writer import writer_for
 from aletheia.store.yaml_header import HeaderChanges, MalformedMemory
 from aletheia.workspace import Workspace
 

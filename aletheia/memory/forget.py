@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aletheia.history.contested import keep_archived
 from aletheia.model import Memory
-from aletheia.store.personal import writer_for
+from aletheia.store.personal_writer import writer_for
 from aletheia.store.reader import Store
 from aletheia.store.writer import Writer
 from aletheia.workspace import Workspace

@@ -5,8 +5,6 @@ of any conversation. "Fine, go ahead with the plan" has none, and "Fix the login
 """
 
 from aletheia.code.symbols import Symbols
-from aletheia.codemap.index import SourceIndex
-from aletheia.codemap.topic import read_intent
 from aletheia.store.search.vocabulary import CHAT, SPECIFIC, weight
 from aletheia.text.function_words import function_words_in
 from aletheia.text.terms import listed_stems, split_words, terms
@@ -27,6 +25,10 @@ def is_task(prompt: str) -> bool:
 
 def is_about_code(symbols: Symbols, prompt: str) -> bool:
     """Tell whether a prompt asks about the whole project, or has subjects that its code has."""
+    # The map is loaded only until a conversation has had it.
+    from aletheia.codemap.index import SourceIndex
+    from aletheia.codemap.topic import read_intent
+
     intent = read_intent(prompt)
     if len(prompt) > _MOST_CHARACTERS or intent.about_building or not intent.is_specific:
         return True

@@ -98,7 +98,8 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, sessions: list[Sess
     room = _Budget(question)
     try:
         for verdict in verdicts:
-            is_loaded = verdict.statement and verdict.statement.path in question.loaded
+            statement, has_read = verdict.statement, question.has_read
+            is_loaded = statement and has_read and has_read(statement.path)
             if verdict.is_dormant or (is_loaded and _only_repeats(verdict)):
                 needless += 1
             elif verdict.stale and not question.stale and not is_loaded:
@@ -134,7 +135,7 @@ def _only_repeats(verdict: Verdict) -> bool:
 
 def _with_closest(answer: Recall, verdicts: Iterable[Verdict], question: Question) -> Recall:
     """Add the closest. No session counts them as sent, so a real match still brings them."""
-    closest = _chosen(verdicts, replace(question, limit=min(question.limit, _MOST_CLOSEST)), [])
+    closest = _chosen(verdicts, question._replace(limit=min(question.limit, _MOST_CLOSEST)), [])
     hidden = answer.hidden_stale + closest.hidden_stale
     return replace(answer, closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from aletheia.anchors import baseline, user_input
+from aletheia.anchors import baseline
 from aletheia.anchors.anchor import Anchor, reach_of
 from aletheia.anchors.kinds import anchors_of
 from aletheia.anchors.kinds.absent import Absent
@@ -40,6 +40,8 @@ def checked_scopes(
 
 def split_bans(symbols: Symbols, root: str, specs: Sequence[str]) -> tuple[list[Anchor], list[str]]:
     """Return a rule's `absent` anchors, which need not hold yet, and its other specs."""
+    from aletheia.anchors import user_input  # only saving needs it
+
     bans: list[Anchor] = []
     others = []
     for spec in specs:

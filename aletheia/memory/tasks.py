@@ -1,7 +1,7 @@
 """Task maps: what earlier tasks changed, kept on this machine and found again by a like prompt."""
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from aletheia.anchors.places import namesakes
 from aletheia.code.declaration import Declaration, file_line, owner_of
@@ -12,7 +12,6 @@ from aletheia.repo.atomic import read_disposable, write_atomically
 from aletheia.repo.git.diff import renamed_files
 from aletheia.repo.state import TASK_MAPS, state_file
 from aletheia.repo.tree import FILE
-from aletheia.store.writer import Writer
 from aletheia.text import credentials
 from aletheia.text.display import shorten
 from aletheia.text.terms import listed_stems, terms
@@ -29,8 +28,7 @@ _SAME_TASK = 0.7  # the share of both prompts
 _COMMON_TERMS = listed_stems("chores") | listed_stems("parts of any task")
 
 
-@dataclass(frozen=True)
-class TaskMap:
+class TaskMap(NamedTuple):
     """One earlier task, and the places that it changed."""
 
     prompt: str
@@ -74,6 +72,8 @@ def task_maps_like(root: str, prompt: str) -> list[TaskMap]:
 
 def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str]]) -> None:
     """Add a task map, merged with any earlier one for the same task."""
+    from aletheia.store.writer import Writer  # a prompt only reads
+
     files = {path: names for path, names in changed.items() if _is_file(workspace, path)}
     if not files:
         return
@@ -88,7 +88,7 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
                 files[path] = files.get(path, []) + names
         head = workspace.git.commit("HEAD") if workspace.git.in_repository else None
         new_task = TaskMap(prompt, sorted(prompt_terms), _trimmed(files), head or "")
-        rows = [vars(task) for task in [new_task, *other_tasks][:_MOST_TASKS]]
+        rows = [task._asdict() for task in [new_task, *other_tasks][:_MOST_TASKS]]
         text = json.dumps(rows, ensure_ascii=False).encode("utf-8", "replace")
         write_atomically(state_file(workspace.root, TASK_MAPS), text, durable=False, private=True)
 

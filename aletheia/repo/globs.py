@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 
-import bracex
 import re2
 
 from aletheia.errors import AletheiaError
 from aletheia.repo.paths import is_inside
+from aletheia.repo.tree import blob_id
 from aletheia.repo.view import View
 
 _MOST_CHOICES = 256
@@ -43,7 +43,12 @@ def files_fitting(view: View, glob: str) -> list[str]:
 
     def listed() -> list[str]:
         top = fixed_folder(glob)
-        return select(glob, tree.files_from(top) if top else tree.files())
+        paths = tree.files_from(top) if top else tree.files()
+        digest = blob_id("\0".join(paths).encode("utf-8", "surrogatepass"))
+        known_digest, fitting = view.cache.get(f"glob:{glob}") or (None, [])
+        if digest != known_digest:
+            view.cache.put(f"glob:{glob}", (digest, fitting := select(glob, paths)))
+        return fitting
 
     if glob not in view.files_by_glob:
         view.files_by_glob[glob] = list(tree.versions(tree.derived(f"glob:{glob}", listed)))
@@ -93,6 +98,8 @@ def choices(glob: str) -> list[str]:
     """Return `*.ts` and `*.tsx` for `*.{ts,tsx}`. Raises if there are too many."""
     if "{" not in glob:
         return [glob]
+    import bracex  # slow to load
+
     # A shell would take `{ts, tsx}` and `.{ts}` literally, which nobody who writes them means.
     tidy = re.sub(r"\.\{(\w+)\}", r".\1", ",".join(part.strip() for part in glob.split(",")))
     try:

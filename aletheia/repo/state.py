@@ -12,8 +12,8 @@ import os
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
@@ -26,11 +26,12 @@ TASK_MAPS = "task-maps.json"
 SESSIONS = "sessions"
 HOOK_LOG = "hook.log"
 BEFORE_INIT = "before-init"
+FILES, FOLDERS = (SERVED, CHOSEN_MODEL, TASK_MAPS, HOOK_LOG), (SESSIONS, BEFORE_INIT)
+IDENTITY = "store-inode"  # which a store keeps when a folder above it is renamed
 _KEPT_FOR = 30 * DAY
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(NamedTuple):
     """A git work tree or a jj workspace, with its own directory and that of its repository."""
 
     top: str
@@ -87,6 +88,14 @@ def state_in_git(root: str) -> str | None:
     """Return the state's folder in git's directory, whether it exists or not."""
     checkout = find_checkout(root)
     return checkout.folder(checkout.own, root, "state") if checkout else None
+
+
+def is_state_in_place(root: str) -> bool:
+    """Tell whether there is surely nothing to bring to git's directory."""
+    if (folder := state_in_git(root)) is None:
+        return True
+    is_left = any(os.path.exists(os.path.join(root, LOCAL, name)) for name in FILES + FOLDERS)
+    return os.path.exists(os.path.join(folder, IDENTITY)) and not is_left
 
 
 def clone_folder(root: str) -> str:

@@ -19,10 +19,6 @@ from aletheia.store import memory_file
 from aletheia.store.writer import Writer
 from aletheia.store.yaml_header import MalformedMemory
 
-_FILES = (state.SERVED, state.CHOSEN_MODEL, state.TASK_MAPS, state.HOOK_LOG)
-_FOLDERS = (state.SESSIONS, state.BEFORE_INIT)
-_IDENTITY = "store-inode"  # which a store keeps when a folder above it is renamed
-
 
 def carry_over_state(root: str) -> None:
     """Bring the state to this work tree's folder in git's directory, from wherever it was."""
@@ -31,10 +27,12 @@ def carry_over_state(root: str) -> None:
         return
     with suppress(AletheiaError, OSError):
         old, new = Path(root, LOCAL), Path(folder)
-        if not (new / _IDENTITY).exists():
+        if not (new / state.IDENTITY).exists():
             _set_up_state(root, new)
-        names = [name for name in _FILES if (old / name).is_file()]
-        names += [name for name in _FOLDERS if (old / name).is_dir() and not (new / name).exists()]
+        names = [name for name in state.FILES if (old / name).is_file()]
+        names += [
+            name for name in state.FOLDERS if (old / name).is_dir() and not (new / name).exists()
+        ]
         for name in names:
             if _is_ours(root, f"{LOCAL}/{name}"):
                 _move_state(old / name, new / name)
@@ -76,7 +74,7 @@ def _set_up_state(root: str, folder: Path) -> None:
         shutil.rmtree(os.path.join(root, CACHE), ignore_errors=True)
     identity = str(os.stat(os.path.join(root, STORE)).st_ino).encode()
     if earlier_root := _earlier_root(root, identity):
-        for name in (*_FILES, *_FOLDERS):
+        for name in (*state.FILES, *state.FOLDERS):
             if (source := Path(state.state_file(earlier_root, name))).exists():
                 _move_state(source, folder / name)
         # Copied, since other work trees and branches may still have the earlier name.
@@ -84,14 +82,14 @@ def _set_up_state(root: str, folder: Path) -> None:
         clone = Path(root, state.clone_folder(root))
         if os.path.isdir(memories) and not any(clone.glob("**/*.md")):
             shutil.copytree(memories, clone, dirs_exist_ok=True)
-    write_atomically(str(folder / _IDENTITY), identity, durable=False, private=True)
+    write_atomically(str(folder / state.IDENTITY), identity, durable=False, private=True)
 
 
 def _earlier_root(root: str, identity: bytes) -> str | None:
     checkout = state.find_checkout(root)
     assert checkout is not None
     projects = Path(checkout.own, "aletheia")
-    for file in projects.glob(f"**/state/{_IDENTITY}"):
+    for file in projects.glob(f"**/state/{state.IDENTITY}"):
         earlier = Path(checkout.top, file.parent.parent.relative_to(projects))
         if read_disposable(str(file)) == identity and not (earlier / STORE).exists():
             return str(earlier)

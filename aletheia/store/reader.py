@@ -13,9 +13,7 @@ from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, base_na
 from aletheia.repo.state import clone_folder
 from aletheia.repo.tree import digest_of
 from aletheia.repo.view import View
-from aletheia.store import memory_file, retirement
-from aletheia.store.carry_over import carry_over
-from aletheia.store.yaml_header import MalformedMemory
+from aletheia.store import retirement
 from aletheia.text.decoding import decode, with_ascii_intact
 
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{2,31}")
@@ -86,6 +84,10 @@ def from_fields(file: str, fields: dict[str, Any]) -> Memory:
 
 
 def _parse(view: View, file: str) -> dict[str, Any]:
+    # YAML is slow to load, and is needed only where the cache has no answer.
+    from aletheia.store import memory_file
+    from aletheia.store.yaml_header import MalformedMemory
+
     try:
         return memory_file.read(view.tree.read(file))
     except MalformedMemory as error:
@@ -240,6 +242,8 @@ class Store:
         if own == shared:
             return self._files_in(own)
         if left := self._files_in(own):
+            from aletheia.store.carry_over import carry_over  # it loads the writer
+
             carry_over(self._tree.root, list(left))
             left = self._files_in(own)
         # An earlier release left links to the clone's memories, which a sandbox cannot clear away.

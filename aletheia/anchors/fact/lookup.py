@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.anchors.anchor import Place
 from aletheia.anchors.fact.file_facts import facts_of
@@ -16,8 +15,7 @@ from aletheia.errors import BeyondLimits, Missing
 from aletheia.model import Pointer
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     value: str
     shown: str  # its line of code
     at: Pointer

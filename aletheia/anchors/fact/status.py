@@ -9,7 +9,8 @@ plainly has another value, such as `range(3)`.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from aletheia.anchors import diff, places
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Place
@@ -41,8 +42,7 @@ class StoredFact(Anchor):
         ]
 
 
-@dataclass(frozen=True)
-class FactStatus:
+class FactStatus(NamedTuple):
     place: Place | None  # the declaration that shows it, if any does
     pointers: list[Pointer]
     doubts: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class _FactSearch:
                 doubted = self._doubted(
                     f"`{self._fact.spelling}` is in code that never runs, at {at}", cause
                 )
-                return replace(doubted, place=place, pointers=[at])
+                return doubted._replace(place=place, pointers=[at])
         for place, match in seen.items():
             if status := self._through_constants(place, match):
                 return status
@@ -163,7 +163,7 @@ class _FactSearch:
                 doubt = (
                     f"`{self._fact.spelling}` is now out of sight, in the helper {helper.worded()}"
                 )
-                return replace(self._doubted(doubt, Pointer(helper.path, *lines[0])), place=helper)
+                return self._doubted(doubt, Pointer(helper.path, *lines[0]))._replace(place=helper)
         is_in_its_place = self._is_quoted(home.path, line) and not match.traces
         is_replaced = (match.is_contradicted or is_in_its_place) and is_another_value(
             value, Fact.parse(self._fact.spelling).value

@@ -7,7 +7,6 @@ from typing import Self
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.kinds.uses import Uses
-from aletheia.anchors.quote import taking
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.search import is_at_home, status_of
 from aletheia.anchors.quote.status import LOST_CONDITION, QuoteStatus
@@ -97,6 +96,8 @@ class Quote(Quoted):
 
 def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str) -> list[Quote]:
     """Return the quotes, in source order, that keep these spans of lines for a claim."""
+    from aletheia.anchors.quote import taking  # only saving needs the reader of prose
+
     return taking.take_all(symbols, spans, claim, Quote(path))
 
 

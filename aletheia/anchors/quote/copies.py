@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.anchors.quote import likeness
 from aletheia.anchors.quote.guards import conditions_around, exits_before
@@ -15,8 +14,7 @@ from aletheia.code.symbols import Symbols
 from aletheia.model import Pointer
 
 
-@dataclass(frozen=True)
-class GuardAt:
+class GuardAt(NamedTuple):
     """Something that decides whether code runs."""
 
     at: Pointer
@@ -25,14 +23,12 @@ class GuardAt:
     still_used: list[str]  # the names that the quote's guards had, if its function has them today
 
 
-@dataclass(frozen=True)
-class Guards:
+class Guards(NamedTuple):
     conditions: list[GuardAt]
     exits: list[GuardAt]
 
 
-@dataclass(frozen=True)
-class Copy:
+class Copy(NamedTuple):
     """An intact copy of a quote."""
 
     stretch: LineRange
@@ -45,8 +41,7 @@ class Copy:
     redeclarations: list[int]  # the lines further down that declare its declaration's name
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """A statement of the quote's own declaration that uses another."""
 
     at: Pointer
@@ -55,16 +50,14 @@ class Call:
     still_used: list[str]
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(NamedTuple):
     """What now stands between the statements that were a quote's neighbours."""
 
     is_closed: bool = False
     filling: LineRange | None = None  # the one statement in the place of a quote of one
 
 
-@dataclass(frozen=True)
-class Resemblance:
+class Resemblance(NamedTuple):
     stretch: LineRange
     score: float  # from 0 to 1
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from aletheia.anchors.anchor import Broken, Evidence, Place
 from aletheia.anchors.quote import moves
 from aletheia.anchors.quote.copies import (
@@ -118,7 +116,7 @@ class QuoteSearch:
         if self._gap.filling and self._gap.filling.place == self._home and not more:
             more = [may_be_another(self._home, status.stretch.place)]
         shown = status.changed_lines or (new_place(self._evidence, status) if more else ())
-        return replace(status, doubts=(*status.doubts, *more), changed_lines=shown)
+        return status._replace(doubts=(*status.doubts, *more), changed_lines=shown)
 
     def _successor(self, alike: list[Resemblance]) -> LineRange:
         """Return what the quote has most likely become. Raises Broken if nothing is like it."""

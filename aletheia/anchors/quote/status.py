@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from aletheia.anchors.anchor import Evidence, Place
-from aletheia.anchors.quote.changes import compared
 from aletheia.anchors.quote.copies import Call, Copy, GuardAt
 from aletheia.anchors.quote.quoted import LineRange, Quoted
 from aletheia.model import Pointer
@@ -16,8 +15,7 @@ _LONGEST_SHOWN = 160
 LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
-@dataclass(frozen=True)
-class QuoteStatus:
+class QuoteStatus(NamedTuple):
     stretch: LineRange
     is_intact: bool
     doubts: tuple[str, ...] = ()
@@ -40,9 +38,11 @@ def least_doubted(statuses: list[QuoteStatus]) -> QuoteStatus:
 
 def changed(evidence: Evidence, quote: Quoted, stretch: LineRange, doubt: str) -> QuoteStatus:
     """Return the standing of a quote that has become these lines."""
+    from aletheia.anchors.quote.changes import compared  # an intact quote needs no history
+
     stretch, lines = compared(evidence, quote, stretch)
     status = QuoteStatus(stretch, False, (doubt,))
-    return replace(status, changed_lines=tuple(lines) or new_place(evidence, status))
+    return status._replace(changed_lines=tuple(lines) or new_place(evidence, status))
 
 
 def new_place(evidence: Evidence, status: QuoteStatus) -> tuple[str, ...]:
@@ -83,7 +83,7 @@ def judged(evidence: Evidence, quote: Quoted, copy: Copy, call: Call | None = No
         )
     if len(conditions) < len(quote.under):
         lost = doubted(LOST_CONDITION)
-        return replace(lost, changed_lines=new_place(evidence, lost))
+        return lost._replace(changed_lines=new_place(evidence, lost))
     if call and not _passes_the_same(quote, copy, call):
         return doubted(
             f"the quoted code is now in {copy.stretch.place.worded()}, which may get other values",

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from aletheia.anchors import diff
 from aletheia.anchors.quote.likeness import code_of, quoted_lines
@@ -45,8 +46,7 @@ def dependency_changed(kind: str, name: str, at: Pointer) -> str:
 Difference = tuple[str, list[str]]  # with the changed lines
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     symbols: Symbols
     quote: Quoted
     lines: LineRange  # where the quote stands

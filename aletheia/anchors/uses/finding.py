@@ -14,14 +14,10 @@ from aletheia.anchors.quote.quoted import LineRange
 from aletheia.anchors.quote.runs import Statements
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
-from aletheia.anchors.uses.names import NameDependencies
-from aletheia.anchors.uses.settings import of_settings
-from aletheia.anchors.uses.surroundings import Surroundings
 from aletheia.code.bindings import digest_of
 from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import is_code
-from aletheia.code.resolve import Resolver
-from aletheia.code.sources import CONTENT
+from aletheia.code.sources import CONTENT, Sources
 from aletheia.code.symbols import Symbols
 from aletheia.text.display import lines_of, shorten
 
@@ -40,16 +36,15 @@ def dependencies_of(
 
     Given `wanted` words, only the names that have one are followed into other files.
     """
-    resolver = Resolver(symbols)
     asked = digest_of(claim, wanted is None or sorted(wanted))
     key = symbols.view.key(quote.path, f"uses:{quote.path}:{quote.start}:{quote.end}:{asked}")
     answers, rows = symbols.view.cache.get(key) or (None, [])
-    if answers is None or not resolver.sources.still_answers(answers):
-        resolver = Resolver(symbols)
-        found = _found(symbols, resolver, quote, claim, wanted)
+    if answers is None or not Sources(symbols).still_answers(answers):
+        sources = Sources(symbols)
+        found = _found(symbols, sources, quote, claim, wanted)
         distinct = {(each.kind, each.name, each.path, each.at, each.digest): each for each in found}
         rows = [vars(replace(each, lines=list(each.lines))) for each in distinct.values()]
-        answers = list(resolver.sources.answers.items())
+        answers = list(sources.answers.items())
         symbols.view.cache.put(key, (answers, rows))
     read = [question[1] for question, _ in answers if question[0] == CONTENT]
     return [Dependency(**row) for row in rows], [path for path in read if path.endswith(".json")]
@@ -57,11 +52,17 @@ def dependencies_of(
 
 def _found(
     symbols: Symbols,
-    resolver: Resolver,
+    sources: Sources,
     quote: LineRange,
     claim: str,
     wanted: Collection[str] | None,
 ) -> list[Dependency]:
+    # These are slow to load, and are needed only where the cache has no answer.
+    from aletheia.anchors.uses.names import NameDependencies
+    from aletheia.anchors.uses.settings import of_settings
+    from aletheia.anchors.uses.surroundings import Surroundings
+    from aletheia.code.resolve import Resolver
+
     statements = Statements.of(symbols, quote.path)
     run = [at for at, each in enumerate(statements.all) if quote.start <= each.start <= quote.end]
     if not run:
@@ -69,6 +70,7 @@ def _found(
     around = Surroundings(statements, run[0])
     if not is_code(quote.path):
         return [*of_settings(symbols, statements, quote), *around.conditions()]
+    resolver = Resolver(symbols, sources)
     names = NameDependencies(resolver, symbols.bindings(quote.path), quote, around)
     quoted = [statements.all[position] for position in run]
     words = {word.lower() for each in quoted for word in each.words} | set(words_of(claim.lower()))

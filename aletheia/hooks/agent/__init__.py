@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from contextlib import ExitStack
-from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from aletheia.errors import AletheiaError, OutOfTime
-from aletheia.hooks.agent import changes, prompt, start, stop, subagent, tool
+from aletheia.hooks.agent import changes
 from aletheia.hooks.agent.conversation import Conversation, Options
 from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients import client_named, sender_of
@@ -32,14 +32,15 @@ from aletheia.text.decoding import decode_event
 _LARGEST_EVENT = 16 << 20
 _NUMBERS = {"--budget": "budget", "--map-budget": "map_budget", "--limit": "limit"}
 _FLAGS = ("--dry-run", "--capture", "--no-capture", "--no-stop-request")
-_HANDLERS = {
-    START: start.answer,
-    COMPACTION: start.answer,
-    PROMPT: prompt.answer,
-    TOOL: tool.answer,
-    DELEGATION: subagent.answer,
-    SUBAGENT: subagent.answer,
-    STOP: stop.answer,
+# The module that answers at each moment. Only that one is loaded.
+_MODULES = {
+    START: "start",
+    COMPACTION: "start",
+    PROMPT: "prompt",
+    TOOL: "tool",
+    DELEGATION: "subagent",
+    SUBAGENT: "subagent",
+    STOP: "stop",
 }
 _LATE = (
     "Aletheia ran out of time and left out what was not ready. It goes on at the next event; "
@@ -94,7 +95,7 @@ class _Run:
         folder = paths.start_folder(given_folder)
         self._root = paths.find_root(folder)
         client_name = take_option(words, "--client")
-        options = replace(self._options(words), only_folder=folder if given_folder else "")
+        options = self._options(words)._replace(only_folder=folder if given_folder else "")
         fields: dict[str, object]
         if self._is_dry:
             fields = {"hook_event_name": "UserPromptSubmit", "prompt": " ".join(words)}
@@ -109,7 +110,7 @@ class _Run:
             return
         self._event = client.read(fields)
         if not os.path.isdir(self._event.folder):
-            self._event = replace(self._event, folder=folder)
+            self._event = self._event._replace(folder=folder)
         self._message = Message(client, self._event)
         conversation = self._conversation = Conversation(
             client, self._event, self._message, options, self._request, self._checkpoint
@@ -127,7 +128,7 @@ class _Run:
                 conversation.end()
             elif not conversation.is_duplicate(raw):
                 changes.judge_postponed(conversation)
-                _HANDLERS[self._event.moment](conversation)
+                import_module(f"{__name__}.{_MODULES[self._event.moment]}").answer(conversation)
 
     def _options(self, words: list[str]) -> Options:
         """Take the options out of `words`, which only a dry run's prompt may outlast."""

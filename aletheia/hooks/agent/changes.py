@@ -9,10 +9,10 @@ from __future__ import annotations
 import json
 import time
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aletheia.errors import GitError, OutOfTime, Unreadable
-from aletheia.hooks.agent import breakage, shell
+from aletheia.hooks.agent import breakage
 from aletheia.hooks.agent.breakage import ChangeSet
 from aletheia.hooks.agent.conversation import EDITED, UNSEEN, Conversation, StoreContext
 from aletheia.hooks.agent.watch import (
@@ -28,6 +28,9 @@ from aletheia.memory.rules import rules_for_file
 from aletheia.memory.tasks import names_containing
 from aletheia.repo.git.objects import Objects
 from aletheia.text.decoding import decode
+
+if TYPE_CHECKING:
+    from aletheia.hooks.agent import shell
 
 _MOST_FILES_OF_A_TASK = 12  # more at once come from a checkout or a formatter
 _SECONDS_TO_START = 2  # at most, from a command's end to its hook's start
@@ -63,12 +66,12 @@ def after_command(
 
     If it `is_unseen`, no tool is known to have run, so a change is told but blamed on nobody.
     """
-    command = command or shell.read("", conversation.event.folder)
+    folders, named = (command.folders, command.paths) if command else ([], [])
     roots = [store.root for store in conversation.stores_visited()]
     if not conversation.options.only_folder:
         for store in conversation.stores_here()[:1]:
             roots += nested_roots(store.workspace)
-        for folder in command.folders:
+        for folder in folders:
             roots += conversation.roots_over(folder)
     journal, seconds = conversation.journal, conversation.event.command_seconds
     began = journal.excused_until if is_unseen else None
@@ -85,7 +88,7 @@ def after_command(
             continue
         watch = _watch(store)
         is_timed = bool(began) and not is_unseen
-        if changes := watch.changes_by_command(command.paths, began, is_timed=is_timed):
+        if changes := watch.changes_by_command(named, began, is_timed=is_timed):
             conversation.visit(root)
             if len(changes) <= _MOST_FILES_OF_A_TASK and not is_unseen:
                 for path, old in changes.items():

@@ -9,16 +9,15 @@ from __future__ import annotations
 
 import os
 from binascii import crc32
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from aletheia.anchors.check import Checker
 from aletheia.errors import AletheiaError, OutOfTime, Unreadable
 from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients.client import STOP, Client, Event
 from aletheia.hooks.request import Request
-from aletheia.instructions.finding import LoadedFiles
 from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
 from aletheia.memory.recall import Recall, recall
@@ -55,8 +54,7 @@ _MOST_RETRACTIONS = 30
 _ROOM_FOR_A_NOTICE = 200
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     """What the hook's command line asks for."""
 
     budget: int = 800
@@ -293,7 +291,6 @@ class StoreContext:
         room = self.message.room - len(self.placed(_HEADING)) - keep_free - _ROOM_FOR_A_NOTICE
         if min(tokens, count, room) <= 0:
             return Recall(closing="there is no room")
-        loaded = LoadedFiles(self.workspace, self.conversation.client.name)
         question = Question(
             query,
             tokens,
@@ -302,7 +299,7 @@ class StoreContext:
             lines=lines,
             max_characters=room,
             by_meaning=is_task,
-            loaded=loaded,
+            has_read=lambda document: document in self._loaded_files,
         )
         answer = recall(self.workspace, question, self.listener.copy())
         entries = [line(hit, brief=hit.id in answer.brief) for hit in answer.hits]
@@ -385,6 +382,12 @@ class StoreContext:
             if agent in ("", noted["by"]) and self.listener.get(TOLD + file) != noted["at"]:
                 files.append(file)
         return files
+
+    @cached_property
+    def _loaded_files(self) -> Container[str]:
+        from aletheia.instructions.finding import LoadedFiles  # only for a statement's evidence
+
+        return LoadedFiles(self.workspace, self.conversation.client.name)
 
     def _checked(self, checker: Checker, memories: list[Memory]) -> Iterator[Verdict]:
         """Yield the verdicts for which there is time. The reply says so if any is left out."""

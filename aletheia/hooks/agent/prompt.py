@@ -7,8 +7,6 @@ import time
 from aletheia.codemap import MAP_BUDGET
 from aletheia.hooks.agent import breakage, reads
 from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreContext
-from aletheia.hooks.agent.start import restore
-from aletheia.hooks.agent.task_maps import save_recorded_task
 from aletheia.hooks.agent.watch import start_watching
 from aletheia.memory.prompts import is_about_code, is_task
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
@@ -58,6 +56,8 @@ def _answer_prompt(conversation: Conversation, prompt: str) -> None:
 def catch_up(conversation: Conversation) -> None:
     """Add what has become of the memories that the agent believes, or has broken."""
     if conversation.journal.was_compacted or conversation.journal.has_history:
+        from aletheia.hooks.agent.start import restore  # it loads the reader of transcripts
+
         restore(conversation)
     breakage.report_all(conversation)
     for store in conversation.stores_visited() + conversation.personal:
@@ -69,6 +69,8 @@ def _begin_task(conversation: Conversation) -> None:
     conversation.agent = ""
     for store in conversation.stores_visited():
         if store.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
+            from aletheia.hooks.agent.task_maps import save_recorded_task
+
             save_recorded_task(store)
     prompt = conversation.event.prompt
     if is_task(prompt) or not prompt.strip():  # an image alone is a task with no words

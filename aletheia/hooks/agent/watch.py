@@ -13,8 +13,7 @@ import os
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError, GitError, Unreadable
@@ -42,8 +41,7 @@ _LONGEST_TASK_NS = DAY * 10**9
 _KEPT_FOR = 3 * DAY
 
 
-@dataclass(frozen=True)
-class OldContent:
+class OldContent(NamedTuple):
     """What a file held before it was changed."""
 
     content: bytes | None = None  # None if it did not exist

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+from importlib import import_module
 
 from aletheia.errors import AletheiaError
 from aletheia.hooks.clients.client import Client, Fields
@@ -14,9 +14,7 @@ NAMES = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
 def client_named(name: str) -> Client:
     if name not in NAMES:
         raise AletheiaError(f"{name!r} is not a known client; choose from {', '.join(NAMES)}")
-    module = f"{__name__}.{name}"
-    __import__(module)  # importlib would be one more module to load
-    client: Client = sys.modules[module].CLIENT
+    client: Client = import_module(f"{__name__}.{name}").CLIENT
     return client
 
 

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.text.display import json_length
 
@@ -48,8 +47,7 @@ _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCH_MARKS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(NamedTuple):
     """One of a client's events that we listen to."""
 
     event: str  # the client's name for it
@@ -58,24 +56,21 @@ class Hook:
     is_heard: bool = True  # whether the client passes our reply on to the model
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """One file that a tool changed."""
 
     path: str  # as the client gave it
     replacements: tuple[tuple[str, str], ...] = ()  # old and new text; none if it is not known
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(NamedTuple):
     """One file that the agent was shown."""
 
     path: str
     cuts: tuple[slice, ...] = ()  # taken in turn from its lines, as by `head -9 | tail -3`
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     """What happened, in the same terms for every client."""
 
     name: str = ""  # the client's name for it
@@ -169,7 +164,7 @@ class Client:
             is_unique=bool(text_in(fields, "timestamp", "tool_use_id")),
         )
         if hook.moment in (TOOL, DELEGATION):
-            return replace(event, call=text_in(fields, "tool_use_id"), **self._tool_use(fields))
+            return event._replace(call=text_in(fields, "tool_use_id"), **self._tool_use(fields))
         return event
 
     def failure(self, fields: Fields) -> str:

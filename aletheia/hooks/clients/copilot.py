@@ -7,7 +7,6 @@ a place of its own.
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from aletheia.hooks.clients.claude import TOOLS
 from aletheia.hooks.clients.client import (
@@ -77,11 +76,11 @@ class Copilot(Client):
     def read(self, fields: Fields) -> Event:
         # In the CLI a subagent has a session of its own, but belongs to its parent's conversation.
         session = text_in(fields, "parent_agent_id", "session_id", "sessionId")
-        event = replace(super().read(fields), session=session)
+        event = super().read(fields)._replace(session=session)
         if event.action == DELEGATES:  # it has ended, so its task is for no subagent to come
-            return replace(event, prompt="")
+            return event._replace(prompt="")
         # The CLI's SubagentStart has neither a name nor the task, which follows as a prompt.
-        return replace(event, moment=SUBAGENT) if event.moment == PROMPT and event.agent else event
+        return event._replace(moment=SUBAGENT) if event.moment == PROMPT and event.agent else event
 
     def failure(self, fields: Fields) -> str:
         if self.tools.get(text_in(fields, "tool_name")) == RUNS:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 
 from aletheia.hooks.clients.client import (
     COMPACTION,
@@ -63,11 +62,10 @@ class Cursor(Client):
         first_root = str(roots[0]) if isinstance(roots, list) and roots else ""
         is_complete = fields.get("status") == "completed"
         if event.moment == SUBAGENT:
-            event = replace(
-                event, agent=text_in(fields, "subagent_id"), prompt=text_in(fields, "task")
+            event = event._replace(
+                agent=text_in(fields, "subagent_id"), prompt=text_in(fields, "task")
             )
-        return replace(
-            event,
+        return event._replace(
             session=text_in(fields, "parent_conversation_id", "conversation_id", "session_id"),
             folder=event.folder or first_root,
             may_prolong=is_complete and not fields.get("loop_count"),

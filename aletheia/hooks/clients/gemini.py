@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from aletheia.hooks.clients.client import (
     DELEGATES,
     DELEGATION,
@@ -60,11 +58,11 @@ class Gemini(Client):
     def read(self, fields: Fields) -> Event:
         event = super().read(fields)
         if event.prompt.startswith(_CONTEXT_BEGINS):  # what hooks said at the session's start
-            return replace(event, prompt=event.prompt.partition(_CONTEXT_ENDS)[2].lstrip())
+            return event._replace(prompt=event.prompt.partition(_CONTEXT_ENDS)[2].lstrip())
         if not event.edits:
             return event
         shown = _response(fields).get("returnDisplay")
-        return replace(event, original_file=text_in(shown, "originalContent"))
+        return event._replace(original_file=text_in(shown, "originalContent"))
 
     def failure(self, fields: Fields) -> str:
         response = _response(fields)

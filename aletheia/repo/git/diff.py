@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from aletheia.errors import GitError
@@ -54,8 +53,7 @@ def uncommitted_changes(git: Git) -> list[FileChange]:
     return raw_diff(git, "diff-index", "--relative", "HEAD", "--")
 
 
-@dataclass(frozen=True)
-class TreeEntry:
+class TreeEntry(NamedTuple):
     """What git records for one name in a folder."""
 
     mode: int

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aletheia.errors import Unreadable
 from aletheia.repo.cache import Cache
@@ -15,9 +15,11 @@ from aletheia.repo.git.filters import require_clear
 from aletheia.repo.git.listing import Lister, Listing
 from aletheia.repo.git.privacy import private_paths
 from aletheia.repo.git.submodules import submodule_paths
-from aletheia.repo.git.vendoring import Vendoring
 from aletheia.repo.paths import folder_of, folders_above, in_a_store, is_linked_work_tree
 from aletheia.repo.tree import FILE, FOLDER, Tree, blob_id, require_size
+
+if TYPE_CHECKING:
+    from aletheia.repo.git.vendoring import Vendoring
 
 _FIRST_READ = 1 << 16
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -135,6 +137,8 @@ class WorkTree(Tree):
 
     @cached_property
     def _vendoring(self) -> Vendoring:
+        from aletheia.repo.git.vendoring import Vendoring  # only a search needs it
+
         return self.derived("vendoring", lambda: Vendoring(self, self.git, self._listing.tracked))
 
     def _kept_with_listing(self) -> dict[str, Any]:

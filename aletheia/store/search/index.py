@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from aletheia.model import ACTIVE, UNPROVABLE, Memory
 from aletheia.repo.fulltext import Described, FullText
 from aletheia.store.reader import Store
-from aletheia.store.search.entry import index_entry
 from aletheia.store.search.keys import key
 from aletheia.store.search.query import read_query
 from aletheia.store.search.relevance import Groups, Scorer
@@ -164,14 +162,15 @@ class MemoryIndex:
             self._synced_with = self._cache.db
 
     def _describe(self, files: list[str]) -> Iterator[Described]:
+        from aletheia.store.search.entry import index_entry  # only for a new memory
+
         for file in files:
             memory = self._store.load(file)
             is_served = memory.status == ACTIVE and memory.judged != UNPROVABLE
             yield file, index_entry(memory) if is_served else None
 
 
-@dataclass(frozen=True)
-class WordMatches:
+class WordMatches(NamedTuple):
     """All that a query's words say about a store, for a model to add to."""
 
     field: set[str]  # every memory that may answer

@@ -3,8 +3,8 @@
 A chunk is the text between two spaces. A clue is one term to look up, with how much it says.
 """
 
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from aletheia.store.search import vocabulary
 from aletheia.store.search.keys import key
@@ -35,8 +35,7 @@ _ENGLISH = dict(entry.split(":") for entry in wordlists.word_sets("glossary")["c
 _WORD_LENGTHS = (3, 2)  # the longer wins where two words start alike
 
 
-@dataclass(frozen=True)
-class Clue:
+class Clue(NamedTuple):
     """One thing that a query mentions."""
 
     term: str
@@ -57,16 +56,14 @@ class Clue:
         return not self.is_word and not self.if_absent
 
 
-@dataclass(frozen=True)
-class QueryPart:
+class QueryPart(NamedTuple):
     """A sentence, or a stretch of a long one, which a memory may answer by itself."""
 
     clues: list[Clue]
     is_question: bool = False
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     """All that is looked up for one text."""
 
     passages: list[QueryPart]
@@ -245,7 +242,7 @@ def _with_stand_ins(clues: list[Clue], words: list[str]) -> list[Clue]:
         if clue.term.isascii() and clue.is_word:
             stand_ins += [(term, _OTHER_FORM) for term in vocabulary.derivations(clue.term)]
             stand_ins += [(term, _SYNONYM) for term in vocabulary.synonyms(clue.term)]
-        enriched.append(replace(clue, stand_ins=(*clue.stand_ins, *stand_ins)))
+        enriched.append(clue._replace(stand_ins=(*clue.stand_ins, *stand_ins)))
     return enriched
 
 
@@ -306,7 +303,7 @@ def _as_name(word: str, clue: Clue, in_short_query: bool) -> list[Clue]:
     is_name = not in_short_query and clue.weight == vocabulary.SPECIFIC
     declared = ((key("name", word), _DECLARED),)
     as_spelt = Clue(key("word", word), 1, declared, is_name, is_word=False, if_absent=0)
-    return [replace(clue, if_absent=_ABSENT_NAME), as_spelt]
+    return [clue._replace(if_absent=_ABSENT_NAME), as_spelt]
 
 
 def translations(text: str) -> list[tuple[int, int, list[str]]]:
