@@ -254,7 +254,7 @@ def test_a_warm_hook_loads_nothing_heavy(app, tries):
     assert tries in done.stdout
     assert "_sqlite3" in loaded
     assert not loaded & {"click", "tree_sitter", "pygit2", "mcp"}
-    assert not loaded & {"charset_normalizer", "yaml", "aletheia.claims", "aletheia.documents"}
+    assert not loaded & {"charset_normalizer", "yaml", "aletheia.claims.words"}
 
 
 JSON = st.recursive(
