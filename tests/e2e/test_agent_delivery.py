@@ -124,6 +124,15 @@ def test_capture_is_asked_for_once_after_a_dozen_files(app, agent):
     assert agent.stop() == ""
 
 
+def test_capture_can_be_turned_off_for_a_hook_with_no_flags(app, agent, monkeypatch):
+    read_files(app, agent, range(12))
+    with monkeypatch.context() as patch:
+        patch.setenv("ALETHEIA_CAPTURE", "0")
+        assert agent.stop() == ""
+    agent.ask("go ahead", arguments=["--no-capture"])
+    assert agent.stop() == ""
+
+
 def test_capture_is_asked_for_after_a_failure_that_was_overcome(agent):
     for command in ("grep -q absent app/upload.py", "grep -c . app/upload.py", "rmdir x", "true"):
         agent.shell(command)

@@ -106,3 +106,24 @@ def test_after_an_edit_only_that_file_is_searched_for_what_is_banned(app, settle
 def test_patterns_that_are_tried_together_are_told_apart():
     many = [f"word{number}!" for number in range(500)] + ["(?i)loud", r"\Qa|b", "quiet", "(broken"]
     assert patterns.occurring(many, b"word7! LOUD QUIET b") == ["word7!", "(?i)loud", "(broken"]
+
+
+def test_a_search_with_no_time_to_index_every_memory_finds_the_likeliest(app):
+    class Ticking(Deadline):
+        ticks = 300  # of which 201 go on comparing the files with the index
+
+        @property
+        def remaining(self):
+            self.ticks -= 1
+            return self.ticks
+
+    claims = {f"{number:06}": f"Widget {number} is blue" for number in range(200)}
+    for name, claim in (claims | {"ffffff": "Uploads have retries"}).items():
+        app.write(f".aletheia/memories/{name}.md", f"---\nclaim: {claim}\n---\n")
+    with Workspace(str(app.root), Ticking()) as workspace:
+        assert not workspace.search.refresh_in_haste("upload retry")
+        [(file, _)], _ = workspace.search.best("upload retry", 5)
+    assert file.endswith("ffffff.md")
+    with Workspace(str(app.root)) as workspace:
+        assert workspace.search.refresh_in_haste("widget")
+        assert workspace.search.best("blue widget", 5)[1] == 200

@@ -124,6 +124,9 @@ class _Run:
         self._checkpoint()
         cleanup.callback(conversation.journal.unlock)
         with conversation:
+            # This also silences the plugin's hook, which takes no flags.
+            if not options.captures and self._event.moment != STOP:
+                conversation.journal.is_capture_done = True
             if self._event.moment == END:
                 conversation.end()
             elif not conversation.is_duplicate(raw):
@@ -145,6 +148,7 @@ class _Run:
         flags = self._arguments
         asks = "--no-stop-request" not in flags
         captures = (asks or "--capture" in flags) and "--no-capture" not in flags
+        captures &= os.environ.get("ALETHEIA_CAPTURE") != "0"
         return Options(captures=captures, asks_at_stop=asks, **numbers)
 
     def _log(self, error: Exception) -> None:

@@ -40,6 +40,7 @@ def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     catch_up(conversation)
     keep_free = _ROOM_FOR_MAP if is_first else 0
     for store in stores:
+        store.message.is_late |= not store.workspace.search.refresh_in_haste(prompt)
         store.add_standing_rules()
         _add_matches(store, prompt, keep_free)
     for store in conversation.personal:

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from math import inf, log
 from typing import NamedTuple, TypeVar
 
+from aletheia.errors import OutOfTime, Unreadable
 from aletheia.model import ACTIVE, UNPROVABLE, Memory
 from aletheia.repo.fulltext import Described, FullText
+from aletheia.repo.tree import Tree
 from aletheia.store.reader import Store
 from aletheia.store.search.keys import key
 from aletheia.store.search.query import read_query
 from aletheia.store.search.relevance import Groups, Scorer
+from aletheia.text.decoding import with_ascii_intact
+from aletheia.text.terms import terms
 
 T = TypeVar("T")
 
@@ -21,6 +27,8 @@ _BY_TRUST = "anchored DESC, confidence DESC, date DESC, path"
 _BY_WEIGHT = f"weight DESC, {_BY_TRUST}"
 _USUAL_WEIGHT = 1.8e6  # of a claim of the usual length and confidence
 _NO_LIMIT = -1
+_FEW_MEMORIES = 50
+_MOST_TERMS = 20
 Scored = tuple[str, float]  # a file, and a score that compares only within one ranking
 
 
@@ -33,10 +41,26 @@ class MemoryIndex:
         self._index = FullText(store.view, "memories", _SORT_COLUMNS)
         self._synced_with: object = None
         self._ids_by_term: dict[str, set[str]] = {}
+        self._urgent_topic: str | None = None
 
     def refresh(self) -> None:
         """Bring the index up to date now, so that a later search need not."""
         self._cache.retrying(self._sync)
+
+    def refresh_in_haste(self, topic: str) -> bool:
+        """Do as `refresh` for half of the time that is left, and tell whether that was enough.
+
+        If not, as in a fresh clone, searches go by the memories that seemed nearest to the topic.
+        """
+        self._urgent_topic = topic
+        try:
+            self.refresh()
+        except OutOfTime:
+            self._synced_with = self._cache.db
+            return False
+        finally:
+            self._urgent_topic = None
+        return True
 
     def with_keys(self, keys: Iterable[str]) -> list[Memory]:
         """Return the active memories that have any of these keys, in the order of their files."""
@@ -164,10 +188,32 @@ class MemoryIndex:
     def _describe(self, files: list[str]) -> Iterator[Described]:
         from aletheia.store.search.entry import index_entry  # only for a new memory
 
+        view, kept_free = self._store.view, -inf
+        if self._urgent_topic is not None and len(files) > _FEW_MEMORIES:
+            files = _likeliest_first(view.tree, files, self._urgent_topic)
+            kept_free = view.deadline.remaining / 2
         for file in files:
+            if view.deadline.remaining < kept_free:
+                raise OutOfTime("there was no time to index every memory")
             memory = self._store.load(file)
             is_served = memory.status == ACTIVE and memory.judged != UNPROVABLE
             yield file, index_entry(memory) if is_served else None
+
+
+def _likeliest_first(tree: Tree, files: list[str], topic: str) -> list[str]:
+    """Put rules first, then the files whose raw text has most of the topic's rarer words."""
+    texts = dict.fromkeys(files, b"")
+    for file in files:
+        with suppress(Unreadable):
+            texts[file] = with_ascii_intact(tree.read(file)).lower()
+    scores = {file: inf if b"\nscope" in text else 0 for file, text in texts.items()}
+    for term in list(dict.fromkeys(terms(topic)))[:_MOST_TERMS]:
+        # A stem may end in a letter that its word lacks, as `retri` does.
+        root = term.removesuffix("i").encode("utf-8", "replace")
+        having = [file for file, text in texts.items() if root in text]
+        for file in having:
+            scores[file] += log(len(files) / len(having))
+    return sorted(files, key=scores.__getitem__, reverse=True)
 
 
 class WordMatches(NamedTuple):
