@@ -7,7 +7,7 @@ Only a worker may import a language's module, which loads tree-sitter.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from operator import itemgetter
 from typing import Any, cast
@@ -23,10 +23,21 @@ _ROWS: dict[str, Callable[..., list[Row]]] = {
     "facts": lambda parsed, *chunker: [fact.as_row() for fact in parsed.facts(*chunker)],
 }
 _SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts": itemgetter(8, 9)}
+_MOST_BYTES_KEPT = 1_000_000  # of source, whose trees take some thirty times as much
+
+_kept: dict[tuple[str, bytes], ParsedFile] = {}  # oldest first
 
 
-@lru_cache(maxsize=4)  # following a name goes back and forth between a few files
 def read(language: str, source: bytes) -> ParsedFile:
+    """Return the parsed file. The latest are kept, as questions go back and forth between files."""
+    parsed = _kept.pop((language, source), None) or _parsed(language, source)
+    while _kept and len(source) + sum(len(each) for _, each in _kept) > _MOST_BYTES_KEPT:
+        del _kept[next(iter(_kept))]
+    _kept[language, source] = parsed
+    return parsed
+
+
+def _parsed(language: str, source: bytes) -> ParsedFile:
     from aletheia.code.parsing.parsed_code import ParsedCode
 
     module = import_module(f"aletheia.code.languages.{language}")
