@@ -452,4 +452,6 @@ def test_cues_find_a_memory_and_are_not_served(empty):
     assert [hit.id for hit in answer.hits] == ["cued"]
     assert "spinner" not in answer.text
     assert ids(empty, "uploads") == ids(empty, "photo") == ["cued"]
+    for number in range(38):  # in a store of the usual size, two words may meet by chance
+        put(empty, f"other-{number}", f"Ledger {number} is closed monthly")
     assert ids(empty, "Give the spinner a rounder shape on the network settings page") == []
