@@ -16,6 +16,7 @@ from pathlib import Path
 from claimkit.scratch import check_out, scratch_project
 
 from aletheia import AletheiaError, Draft, Project
+from aletheia.memory.verdict_text import line
 
 DATA = Path(__file__).parent / "data/memories"
 TUNING = ("hono", "hugo", "scrapy", "edits")
@@ -48,10 +49,10 @@ def texts_of(project, verdict):
 
 def has_true_diff(verdict, then, now):
     """Tell whether it has a diff whose removed lines were there, and whose added lines are."""
-    signed = [line for line in verdict.changed_lines if line.startswith(("-", "+"))]
-    for line in signed:
-        text = "".join(line[1:].split()).strip("…")
-        if "[redacted]" not in text and text not in (then if line[0] == "-" else now):
+    signed = [text for text in verdict.changed_lines if text.startswith(("-", "+"))]
+    for each in signed:
+        text = "".join(each[1:].split()).strip("…")
+        if "[redacted]" not in text and text not in (then if each[0] == "-" else now):
             return False
     return bool(signed)
 
@@ -97,7 +98,7 @@ def across_edit(case, pin):
 
 def outcomes_of(name, options):
     file = DATA / ("held-out" if options.held_out else "") / f"{name}.jsonl"
-    cases = [json.loads(line) for line in file.read_bytes().splitlines()]
+    cases = [json.loads(text) for text in file.read_bytes().splitlines()]
     if name != "edits":
         return across_history(options.clones / name, cases, not options.no_pin)
     return (outcome for case in cases for outcome in across_edit(case, not options.no_pin))
@@ -105,8 +106,8 @@ def outcomes_of(name, options):
 
 def show(title, case, verdict):
     print(f"{title} {case['claim']} {case['lines']}\n  why: {case.get('why') or case['kind']}")
-    for line in [*verdict.reasons, *verdict.doubts, *verdict.changed_lines] if verdict else []:
-        print(f"    {line}")
+    for text in [*verdict.reasons, *verdict.doubts, *verdict.changed_lines] if verdict else []:
+        print(f"    {text}")
 
 
 def main():
@@ -116,8 +117,10 @@ def main():
     parser.add_argument("--sets", nargs="+")
     parser.add_argument("--no-pin", action="store_true", help="save with --cite alone")
     parser.add_argument("--show", nargs="+", default=[], help="such as false:plain doubt:undiffed")
+    parser.add_argument("--doubts", type=Path, help="write each doubt as served, with its label")
     options = parser.parse_args()
     counts = Counter()
+    doubts = []
     for name in options.sets or (HELD_OUT if options.held_out else TUNING):
         for case, first, last, is_diff_true in outcomes_of(name, options):
             groups = [(case["later"], fate(last), last)]
@@ -125,10 +128,13 @@ def main():
                 groups.append(("saved", "plain" if fate(first) == "plain" else "doubted", first))
             if fate(last) == "doubted":
                 groups.append(("doubt", "diffed" if is_diff_true else "undiffed", last))
+                doubts.append({"set": name, "served": line(last), "later": case["later"]})
             for group, outcome, verdict in groups:
                 counts.update([group, (group, outcome)])
                 if f"{group}:{outcome}" in options.show:
                     show(f"{name} {group}:{outcome}", case, verdict)
+    if options.doubts:
+        options.doubts.write_text("".join(json.dumps(each) + "\n" for each in doubts))
     for title, group, outcome in ROWS:
         if total := counts[group]:
             count = counts[group, outcome]

@@ -1,7 +1,7 @@
 """A store as each version of the format wrote it. Never edit a fixture: make the code fit it.
 
-Their sources have since moved from old/ to src/, so each of those memories is served only if
-today's fingerprint equals the stored one.
+The sources of the first two have since moved from old/ to src/, so each of those memories is served
+only if today's fingerprint equals the stored one.
 """
 
 import shutil
@@ -13,6 +13,7 @@ from aletheia.anchors.kinds import KINDS, parse
 from aletheia.code.languages import LANGUAGES, language_of
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
+WITH_FUNCTIONS = [each for each in LANGUAGES if each.is_code and each.name != "header"]
 
 
 def first_row(verdict):
@@ -25,10 +26,14 @@ def second_row(verdict):
 
 
 @pytest.mark.parametrize(
-    ("store", "row_of", "kinds", "sealed_by"),
-    [("store-1", first_row, KINDS[:7], "body"), ("store-2", second_row, KINDS[7:10], "quote")],
+    ("store", "row_of", "kinds", "sealed_by", "languages"),
+    [
+        ("store-1", first_row, KINDS[:7], "body", LANGUAGES),
+        ("store-2", second_row, KINDS[7:10], "quote", LANGUAGES),
+        ("store-3", second_row, KINDS[10:], "uses", WITH_FUNCTIONS),
+    ],
 )
-def test_it_opens_with_the_same_verdicts(repo, store, row_of, kinds, sealed_by):
+def test_it_opens_with_the_same_verdicts(repo, store, row_of, kinds, sealed_by, languages):
     shutil.copytree(FIXTURES / store, repo.root, dirs_exist_ok=True)
     expected = [line.split() for line in repo.read("verdicts.txt").splitlines()]
     verdicts = [repo.project.get(row[0]) for row in expected]
@@ -38,4 +43,4 @@ def test_it_opens_with_the_same_verdicts(repo, store, row_of, kinds, sealed_by):
 
     anchors = [parse(text) for verdict in verdicts for text in verdict.memory.anchors]
     assert {anchor.kind for anchor in anchors} >= set(kinds)
-    assert {language_of(it.path) for it in anchors if it.kind == sealed_by} >= set(LANGUAGES)
+    assert {language_of(it.path) for it in anchors if it.kind == sealed_by} >= set(languages)
