@@ -48,9 +48,11 @@ class ParserTooSlow(ParseFailure):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, *, is_lasting: bool = False) -> None:
         self.parent = os.getpid()
-        self._requests, self._answers, self._wait = _fork() if may_fork() else _spawn()
+        # A fork starts sooner, but in time comes to hold a copy of all its parent's memory.
+        start = _fork if may_fork() and not is_lasting else _spawn
+        self._requests, self._answers, self._wait = start()
 
     def ask(self, task: Task, language: str, source: bytes, deadline: Deadline, *more: Any) -> Any:
         seconds = max(0.001, min(deadline.remaining_for_a_step, _LONGEST_WAIT_SECONDS))
@@ -156,11 +158,18 @@ def _take() -> _Worker:
 
 
 @atexit.register
-def stop_workers(keep: int = 0) -> None:
+def stop_workers() -> None:
     """End the idle workers, of which each holds on to memory."""
-    while len(_idle) > keep:
+    while _idle:
         if (worker := _idle.pop()).parent == os.getpid():
             worker.stop()
+
+
+def keep_one_worker() -> None:
+    """Replace the idle workers with a small one, for a process that goes on for long."""
+    stop_workers()
+    with contextlib.suppress(OSError):
+        _idle.append(_Worker(is_lasting=True))
 
 
 def _explain(status: int) -> ParseFailure:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS facts (key BLOB UNIQUE, value BLOB, checksum INT)"
 _MOST_BYTES = 512 << 20  # of the file
 _MOST_UNSAVED = 2_000
-_MOST_DECODED_BYTES = 6 << 20  # as JSON; they take about ten times that
+_MOST_DECODED_BYTES = 3 << 20  # as JSON; they take about ten times that
 _BYTES_AN_ENTRY = 40
 _decode_json = json.JSONDecoder().raw_decode
 

@@ -9,7 +9,7 @@ from socket import socket
 
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
-from aletheia.code.pool import stop_workers
+from aletheia.code.pool import keep_one_worker
 from aletheia.codemap import mapper
 from aletheia.errors import AletheiaError, OutOfTime
 from aletheia.repo.hook_log import log_failure
@@ -26,6 +26,7 @@ def _check_memories(workspace: Workspace) -> None:
     memories = sorted(workspace.store.active(), key=lambda memory: memory.anchors)  # so, by file
     for start in range(0, len(memories), _MEMORIES_A_CHECKER):
         checker = Checker(workspace.view)  # each holds on to what it has parsed
+        gc.collect(1)  # the one before, or the process would keep the size of them all
         for memory in memories[start : start + _MEMORIES_A_CHECKER]:
             workspace.view.deadline.check()
             checker.verdict(memory)
@@ -85,4 +86,4 @@ class IdleWork:
         self._done[root] += 1
         gc.collect(1)
         if self._done[root] == len(_STEPS):
-            stop_workers(keep=1)
+            keep_one_worker()

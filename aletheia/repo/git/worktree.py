@@ -45,6 +45,7 @@ class WorkTree(Tree):
         self._outside: set[str] = set()
         self._last_hashed = ("", b"")
         self._is_private: dict[str, bool] = {}
+        self.may_be_shown: set[str] = set()  # `private_paths` asks git about these in one go
 
     def admit_outside(self, versions: dict[str, int]) -> dict[str, int]:
         """Let these files be read by their absolute paths, and return them."""
@@ -90,6 +91,7 @@ class WorkTree(Tree):
         """
         asked = set(paths)
         if unknown := asked - self._is_private.keys():
+            unknown |= self.may_be_shown - self._is_private.keys()
             private = private_paths(self.root, list(unknown))
             self._is_private |= {path: path in private for path in unknown}
         return {path for path in asked if self._is_private[path]}
