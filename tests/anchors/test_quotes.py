@@ -432,7 +432,8 @@ def test_text_in_a_string_or_comment_never_vouches_for_quoted_code(app):
 def test_any_line_of_any_language_is_quoted_and_follows_its_file(app, sample):
     path = f"old/{sample.name}"
     count = app.write(path, sample.read_bytes()).read_bytes().count(b"\n")
-    drafts = [Draft("A fact", cite=[f"{path}:{n}"], force=True) for n in range(1, count, 3)]
+    first = 4 if app.read(path).startswith("#!") else 1  # a shebang is matched, not quoted
+    drafts = [Draft("A fact", cite=[f"{path}:{n}"], force=True) for n in range(first, count, 3)]
     outcomes = list(app.project.remember_all(drafts))
     refusals = [str(outcome) for outcome in outcomes if isinstance(outcome, AletheiaError)]
     assert all("cite the code that proves" in refusal for refusal in refusals)
