@@ -87,13 +87,10 @@ class Sources:
             start = bisect_left(tree.files(), subject)
             paths = [path for path in tree.files()[start : start + 1] if path == subject]
         elif kind == NAMED:
-            paths = tree.derived(f"named:{subject}", lambda: _named(tree.files(), subject))
+            paths = tree.files_by_name().get(subject.rpartition("/")[2], [])
+            paths = [path for path in paths if f"/{path}".endswith(f"/{subject}")]
         else:
             start, end = (bisect_left(tree.files(), subject + last) for last in ("", "\U0010ffff"))
             paths = [path for path in tree.files()[start:end] if folder_of(path) == subject]
         # Git lists a deleted file until the deletion is staged.
         return [path for path in paths if tree.version(path) is not None]
-
-
-def _named(paths: list[str], name: str) -> list[str]:
-    return [path for path in paths if name in path and f"/{path}".endswith(f"/{name}")]

@@ -12,6 +12,7 @@ from aletheia.codemap.index import IndexedFiles
 from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.topic import Topic, normalised
 from aletheia.repo.paths import base_name
+from aletheia.repo.tree import by_name
 
 _MOST_TERMS = 20
 _FOCUSED = 0.5  # more than one commit of four files
@@ -28,9 +29,7 @@ class TopicMatches:
     def __init__(self, topic: Topic, files: IndexedFiles, commits: RecentCommits) -> None:
         self.topic = topic
         self.files = files
-        self._paths_by_name: dict[str, list[str]] = defaultdict(list)
-        for path in files.roles:
-            self._paths_by_name[base_name(path)].append(path)
+        self._paths_by_name = by_name(files.roles)
         self.named_files = topic.named_files(self._paths_by_name)
         self._commits = CommitSignals(commits, topic.terms, files.roles, self._paths_by_name)
         self.term_weights = self._heaviest_terms()

@@ -6,7 +6,7 @@ import hashlib
 import os
 from binascii import crc32
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from aletheia.errors import BeyondLimits, Missing, Unreadable
@@ -43,6 +43,10 @@ class Tree:
         """Return those of `files` that are at this path or under it, and maybe a few beside it."""
         paths = self.files()
         return paths[bisect_left(paths, top) : bisect_left(paths, top + "0")]  # "0" follows "/"
+
+    def files_by_name(self) -> dict[str, list[str]]:
+        """Return `files` by the last part of their paths."""
+        return self.derived("by name", lambda: by_name(self.files()))
 
     def derived(self, name: str, compute: Callable[[], T]) -> T:
         """Return `compute()`, which is done once for as long as the same files are listed.
@@ -171,6 +175,13 @@ class Tree:
 
     def _read(self, path: str) -> bytes:
         raise NotImplementedError
+
+
+def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        grouped.setdefault(path.rpartition("/")[2], []).append(path)
+    return grouped
 
 
 def _leaves_project(path: str) -> Unreadable:

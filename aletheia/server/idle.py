@@ -26,10 +26,11 @@ def _check_memories(workspace: Workspace) -> None:
     memories = sorted(workspace.store.active(), key=lambda memory: memory.anchors)  # so, by file
     for start in range(0, len(memories), _MEMORIES_A_CHECKER):
         checker = Checker(workspace.view)  # each holds on to what it has parsed
-        gc.collect(1)  # the one before, or the process would keep the size of them all
         for memory in memories[start : start + _MEMORIES_A_CHECKER]:
             workspace.view.deadline.check()
             checker.verdict(memory)
+        del checker
+        gc.collect(1)  # now, since the process keeps the size of its peak
 
 
 # In the order in which a conversation needs them. Each keeps what it has done if it is broken off.

@@ -57,9 +57,9 @@ def _paths_of(conversation: Conversation, words: set[str]) -> dict[str, str]:
             if "/" in name and os.path.isdir(os.path.dirname(path)):
                 paths[word] = path
     for store in conversation.stores_here()[:1] if sought else []:
-        leaves = set(map(os.path.basename, sought.values()))
-        files = [file for file in store.workspace.tree.files() if file.rpartition("/")[2] in leaves]
+        by_name = store.workspace.tree.files_by_name()
         for word, name in sought.items():
+            files = by_name.get(os.path.basename(name), [])
             if len(fitting := [file for file in files if f"/{file}".endswith(f"/{name}")]) == 1:
                 paths[word] = os.path.join(store.root, fitting[0])
     return paths
