@@ -22,6 +22,7 @@ Q = TypeVar("Q", bound=Quoted)
 _SHORT_STATEMENT = 12  # in lines; of a longer one, only the cited parts are quoted
 _SHORT_SIGNATURE = 4
 _MOST_WATCHED_LINES = 30
+_LONGEST_SIMPLE_CLAIM = 25  # words
 _MOST_PIECES = 6
 _MOST_LINES = 120
 _MOST_CHARACTERS = 6_000
@@ -117,8 +118,11 @@ def _completed(statements: Statements, run: range) -> range:
 def _watched(statements: Statements, run: range, claim: str) -> range:
     """For a claim that denies or lists, take in the innermost function or list if it is short.
 
-    A line that is added there can make such a claim false while every cited line stays.
+    A line that is added there can make such a claim false while every cited line stays. In a long
+    claim, a "never" or an "only" is mostly an aside.
     """
+    if len(claim.split()) > _LONGEST_SIMPLE_CLAIM:
+        return run
     is_denial, is_listing = extent.is_about_absence(claim), extent.is_about_a_whole_list(claim)
     if not (is_denial or is_listing):
         return run
