@@ -22,6 +22,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -53,7 +54,10 @@ def seconds_used_by(pid):
     """Returns its processor time, with that of its workers and of the commands that it has run."""
     if pid is None:
         return 0
-    own = sum(int((each / "schedstat").read_text().split()[0]) for each in family_of(pid))
+    own = 0
+    for each in family_of(pid):
+        with suppress(OSError):  # a worker may just have ended
+            own += int((each / "schedstat").read_text().split()[0])
     ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
     return own / 1e9 + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 

@@ -85,6 +85,6 @@ class IdleWork:
             if has_store(root):
                 log_failure(root, "indexing", error)
         self._done[root] += 1
-        gc.collect(1)
+        gc.collect()  # in full, since a long step's objects have aged
         if self._done[root] == len(_STEPS):
             keep_one_worker()
