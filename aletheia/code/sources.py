@@ -87,7 +87,9 @@ class Sources:
             start = bisect_left(tree.files(), subject)
             paths = [path for path in tree.files()[start : start + 1] if path == subject]
         elif kind == NAMED:
-            paths = tree.files_by_name().get(subject.rpartition("/")[2], [])
+            paths = tree.derived(
+                f"with {subject}", lambda: [path for path in tree.files() if subject in path]
+            )
             paths = [path for path in paths if f"/{path}".endswith(f"/{subject}")]
         else:
             start, end = (bisect_left(tree.files(), subject + last) for last in ("", "\U0010ffff"))
