@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from coverage import Coverage
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 import aletheia
@@ -26,7 +27,6 @@ from aletheia.hooks.request import Request
 from aletheia.repo import disk
 
 SCRIPTS = sysconfig.get_path("scripts")
-COVERAGE_SWITCH = "COVERAGE_PROCESS_CONFIG"
 PATIENCE = str(Path(__file__).parent / "patience")
 UPLOAD = '''\
 import time
@@ -61,7 +61,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def save_coverage_and_exit(status, leave=os._exit):
+    """This is for forked parsers. Coverage's own patch also saves the parent's data, slowly."""
+    try:
+        if measuring := Coverage.current():
+            measuring.save()
+    finally:
+        leave(status)
+
+
 def pytest_sessionstart():
+    os._exit = save_coverage_and_exit
     gc.set_threshold(100_000)  # as the command does
     # Where Python is told to write no bytecode, each command would compile the package anew.
     if "PYTEST_XDIST_WORKER" not in os.environ:
@@ -89,7 +99,6 @@ def in_this_process(arguments, stdin, folder, environment):
 
 
 def in_a_new_process(command, stdin, folder, environment):
-    environment.pop(COVERAGE_SWITCH, None)  # measuring would more than double the time it takes
     return subprocess.run(
         command, cwd=folder, input=stdin, capture_output=True, env=environment, timeout=200
     )
@@ -192,13 +201,14 @@ def move_home(home, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def scratch_environment(tmp_path_factory):
+def scratch_environment(tmp_path_factory, pytestconfig):
     """It is set for the whole run, so that fixtures which outlive a test have it too."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_")):
                 patch.delenv(name)
         move_home(tmp_path_factory.mktemp("home"), patch)
+        patch.setenv("COVERAGE_FILE", str(pytestconfig.rootpath / ".coverage"))  # for forks
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("ALETHEIA_DEBUG", "1")
         patch.setenv("ALETHEIA_BACKGROUND", "0")
@@ -227,12 +237,12 @@ def settled(monkeypatch):
     monkeypatch.setattr(disk, "clock", a_minute_ahead)
 
 
-@pytest.fixture
-def unmeasured(monkeypatch):
-    """No process that the test starts is measured for coverage, however it is started."""
-    monkeypatch.delenv(COVERAGE_SWITCH, raising=False)
+@pytest.fixture(autouse=True)
+def measured_parsers(request):
+    """Later tests must not get a parser that was forked while coverage was off."""
     yield
-    pool.stop_workers()  # later tests must not get a parser that is not measured
+    if request.node.get_closest_marker("no_cover"):
+        pool.stop_workers()
 
 
 @pytest.fixture(scope="session")

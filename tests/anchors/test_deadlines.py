@@ -6,6 +6,8 @@ import shutil
 import signal
 from pathlib import Path
 
+import pytest
+
 from aletheia import Project
 from aletheia.anchors.check import Checker
 from aletheia.clock import Deadline
@@ -41,6 +43,7 @@ def verdicts(root, memories, cache, deadline=None):
     return Checker(View(WorkTree(str(root), cache), cache, deadline)).verdicts(memories)
 
 
+@pytest.mark.no_cover  # each of its many parsers would start measuring anew
 def test_a_cache_that_met_many_deadlines_agrees_with_an_empty_one(repo, settled):
     shutil.copytree(STORE, repo.root, dirs_exist_ok=True)
     with Workspace(str(repo.root)) as workspace:
@@ -56,6 +59,7 @@ def test_a_cache_that_met_many_deadlines_agrees_with_an_empty_one(repo, settled)
     assert verdicts(repo.root, memories, cache) == expected
 
 
+@pytest.mark.no_cover
 def test_a_parser_that_is_stopped_at_the_deadline_is_not_blamed(app):
     entries = "".join(
         f'"package-{number}": {{"version": "1.{number}"}},\n' for number in range(3000)

@@ -20,14 +20,8 @@ from aletheia.workspace import Workspace
 from tests.conftest import Repo, posix_only
 
 # Measuring each of the many forks would take most of the time.
-pytestmark = [posix_only, pytest.mark.no_cover, pytest.mark.usefixtures("unmeasured")]
+pytestmark = [posix_only, pytest.mark.no_cover]
 KILLED, CRASHED, UNHARMED = 9, 70, 71
-
-
-def exit_at_once(status):
-    import posix
-
-    posix._exit(status)  # coverage wraps os._exit, to write a file first
 
 
 def start(repo, work, fault=None):
@@ -44,7 +38,7 @@ def start(repo, work, fault=None):
         except BaseException:
             traceback.print_exc()
         finally:
-            exit_at_once(status)
+            os._exit(status)
     return lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
@@ -69,7 +63,7 @@ class Kill(Fault):
         return event == "os.rename"
 
     def strike(self):
-        exit_at_once(KILLED)
+        os._exit(KILLED)
 
 
 class FullDisk(Fault):
@@ -163,8 +157,7 @@ def strikes(repo, work):
 
 
 def users_files(repo):
-    not_theirs = (":!.aletheia", ":!.coverage.*")  # a measured parser leaves the latter
-    listed = repo.git("ls-files", "-co", "--exclude-standard", "--", *not_theirs).stdout.split()
+    listed = repo.git("ls-files", "-co", "--exclude-standard", "--", ":!.aletheia").stdout.split()
     files = {path: repo.read(path) for path in listed}
     # A report says when it was made, so all that can be compared is that it is whole.
     if files["report.html"].rstrip().endswith("</html>"):

@@ -81,7 +81,7 @@ def test_a_file_that_defeats_the_parser_is_named_and_the_process_lives(app, path
 
 
 @posix_only
-def test_kill_9_leaves_every_memory_whole(app, unmeasured):
+def test_kill_9_leaves_every_memory_whole(app):
     shared = app.remember("Sums are short", "symbol:checksum")
     chance = random.Random(3)
     for worker in range(8):

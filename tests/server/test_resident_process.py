@@ -68,7 +68,7 @@ def has_ended(pid):
 
 
 @pytest.fixture
-def served(app, monkeypatch, unmeasured):
+def served(app, monkeypatch):
     monkeypatch.delenv("ALETHEIA_BACKGROUND")
     monkeypatch.delenv("CI", raising=False)
     app.tries = app.remember("Uploads are retried 5 times", r"contains:app/upload.py::range\(5\)")
