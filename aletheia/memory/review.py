@@ -129,7 +129,8 @@ def _of_verdict(verdict: Verdict, include_all: bool) -> set[Problem]:
     }
     if include_all and not verdict.stale:
         applies[Problem.EDITED] = verdict.edited and not verdict.doubts
-        applies[Problem.WEAK] = verdict.basis != CODE and verdict.memory.kind == FACT
+        is_claim = verdict.memory.kind == FACT and not verdict.statement
+        applies[Problem.WEAK] = is_claim and verdict.basis != CODE
         needs_none = verdict.statement or EVERYWHERE in verdict.memory.scopes
         applies[Problem.NO_CUES] = not (verdict.memory.when or needs_none)
     return {problem for problem in applies if applies[problem]}
@@ -239,8 +240,10 @@ class Inquiry:
         supersede = superseding_advice(memory)
         if memory.error and (merged := resolve_conflict(self._workspace, memory)):
             memory = merged[0]
-        if memory.error or problem in PAIRED or problem == Problem.SCOPE:
+        if memory.error or problem in PAIRED:
             return forget
+        if problem == Problem.SCOPE:
+            return superseding_advice(replace(memory, scopes=("GLOB",)))
         if problem == Problem.BROKEN:
             return f"{confirm} --force"
         if problem == Problem.NO_CUES:

@@ -76,6 +76,7 @@ def test_a_scope_that_lost_its_files_and_an_unreadable_file_are_in_the_queue(app
     app.move("app/upload.py", "net/upload.py")
     app.write(".aletheia/memories/torn.md", "---\nclaim: x\n")
     assert queue(app) == {rule: ("scope",), "torn": ("stale",)}
+    assert f"--supersedes {rule} --kind rule --scope GLOB" in app.project.review()[-1].command
 
 
 def test_a_long_queue_is_whole_though_history_is_cut_short(app, monkeypatch):
