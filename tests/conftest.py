@@ -85,6 +85,18 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.no_cover)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Under xdist, pytest-cov starts measuring twice, and `no_cover` pauses only one of the two."""
+    if not (pyfuncitem.get_closest_marker("no_cover") and (measuring := Coverage.current())):
+        return (yield)
+    measuring.stop()
+    try:
+        return (yield)
+    finally:
+        measuring.start()
+
+
 def in_this_process(arguments, stdin, folder, environment):
     """Does what the installed command would, without the time that Python takes to load it."""
     request = Request(arguments[0], arguments[1:], stdin, str(folder), environment)
@@ -208,7 +220,8 @@ def scratch_environment(tmp_path_factory, pytestconfig):
             if name.startswith(("GIT_", "ALETHEIA_", "GITHUB_", "PRE_COMMIT", "CLAUDE_", "XDG_")):
                 patch.delenv(name)
         move_home(tmp_path_factory.mktemp("home"), patch)
-        patch.setenv("COVERAGE_FILE", str(pytestconfig.rootpath / ".coverage"))  # for forks
+        if measuring := Coverage.current():  # or a fork would write it where it was started
+            measuring.set_option("run:data_file", str(pytestconfig.rootpath / ".coverage"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("ALETHEIA_DEBUG", "1")
         patch.setenv("ALETHEIA_BACKGROUND", "0")
