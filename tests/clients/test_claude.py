@@ -30,8 +30,8 @@ def test_the_plugin_sends_everything_once_alone_or_beside_settings(tmp_path, fla
     steps = {
         "read": shop.driver.read("app/billing.py"),
         "edit": shop.driver.shell(shell_edit("cache")),
-        "failure": shop.driver.shell("rmdir scratch"),
-        "success": shop.driver.shell("mkdir scratch && rmdir scratch"),
+        "failure": shop.driver.shell("sh check.sh"),
+        "success": shop.driver.shell("echo : > check.sh && sh check.sh"),
         "stop": DONE,
         "stop again": DONE,
     }
