@@ -231,6 +231,8 @@ def test_the_users_own_allow_rule_outlives_uninstall_in_any_clone(app):
 
 
 def test_inits_at_once_lose_nothing(app):
+    # The hooks record their interpreter, which pytest may know by another name.
+    app.starts_processes = True
     flags = ["--claude-hooks", "--allow-reads", "--hooks=gemini", "--mcp=gemini"]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda flag: app.aletheia("init", "--git-hooks", flag), flags))
