@@ -177,6 +177,11 @@ class Verdict:
         return self.freshness == STALE
 
     @property
+    def has_problem(self) -> bool:
+        """Tell whether it is stale, in doubt, or a rule that the code breaks."""
+        return bool(self.stale or self.doubts or self.violations)
+
+    @property
     def edited(self) -> bool:
         """Tell whether code that it has sealed has changed since it was confirmed."""
         return any(state.edited for state in self.anchors)

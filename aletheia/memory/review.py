@@ -170,7 +170,7 @@ class Inquiry:
             contents=_contents(self._workspace, verdict),
             command=self._command(concern),
         )
-        if not (is_in_trouble(verdict) or Problem.EDITED in concern.problems):
+        if not (verdict.has_problem or Problem.EDITED in concern.problems):
             return concern
         why = self.explanation(verdict)
         if why is None:
@@ -186,7 +186,7 @@ class Inquiry:
         """Return the change that broke, doubted or only edited it; None if time is up."""
         if not self._has_time:
             return None
-        if is_in_trouble(verdict):
+        if verdict.has_problem:
             return self._explainer.explain(verdict)
         # A `body` anchor with the same seal stops holding at just the edit that is wanted.
         sealed = [anchor for anchor in anchors_of(verdict.memory) if anchor.is_followed]
@@ -255,10 +255,6 @@ class Inquiry:
         if self._retaken(memory):
             return confirm
         return forget if memory.archived else supersede
-
-
-def is_in_trouble(verdict: Verdict) -> bool:
-    return bool(verdict.stale or verdict.doubts or verdict.violations)
 
 
 def quoted_lines(verdict: Verdict) -> list[Pointer]:

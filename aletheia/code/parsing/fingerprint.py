@@ -14,14 +14,13 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.nodes import COMMENTS
+from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
 from aletheia.code.parsing.syntax import Located, Part, Syntax
 from aletheia.code.parsing.tokens import loose_tokens
 
 # Neither byte occurs in UTF-8, so no token can pass for a separator or a digest.
 _SEPARATOR = b"\xfe"
 _NESTED = b"\xff"
-_CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _FINISHED_TOKENS = Syntax(grammar="", rules={})  # for a file that is read without a tree
 
 
@@ -114,7 +113,7 @@ class _TokenHasher:
             child_type = child.type
             if child_type in COMMENTS:
                 continue
-            if previous == "," and child_type in _CLOSERS:
+            if previous == "," and child_type in CLOSERS:
                 children.pop()
             children.append(child)
             previous = child_type

@@ -21,6 +21,8 @@ COMMENTS = frozenset(
         "documentation_comment",
     }
 )
+# A comma before one of these is a trailing comma.
+CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _OPENER = rb"//|/\*|#|--|=begin|<!--"
 
 

@@ -47,7 +47,7 @@ def record(store: StoreContext, changes: ChangeSet) -> Iterator[Verdict]:
 
     def judge(memory: Memory) -> Verdict:
         now = workspace.checker.verdict(memory)
-        if not _has_problem(now):
+        if not now.has_problem:
             store.shared.set(BROKEN + memory.file, None)
         elif unknown and _may_rest_on(store, now, unknown):
             _record_news(store, changes, now, None)
@@ -188,10 +188,6 @@ def _own_violations(store: StoreContext, verdict: Verdict) -> list[Violation]:
     noted = store.shared.get(BROKEN + verdict.memory.file)
     places = noted["violations"] if noted else []
     return [each for each in verdict.violations if [each.path, each.code] in places]
-
-
-def _has_problem(verdict: Verdict) -> bool:
-    return bool(verdict.stale or verdict.doubts or verdict.violations)
 
 
 def _severity(verdict: Verdict) -> int:

@@ -12,7 +12,7 @@ from aletheia.errors import AletheiaError, GitError
 from aletheia.history.why import Explanation
 from aletheia.memory.overview.authorship import Authorship
 from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader
-from aletheia.memory.review import Inquiry, is_in_trouble
+from aletheia.memory.review import Inquiry
 from aletheia.memory.rules import globs_of
 from aletheia.memory.session import served_counts
 from aletheia.model import EXISTENCE, MOVED, Pointer, Verdict
@@ -61,7 +61,7 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     every = workspace.checker.verdicts([each for each in active if with_local or not each.local])
     verdicts = [verdict for verdict in every if not verdict.is_dormant]
     # History may take longer than there is time for, so the worst go first.
-    verdicts.sort(key=is_in_trouble, reverse=True)
+    verdicts.sort(key=lambda verdict: verdict.has_problem, reverse=True)
     authorship = Authorship(workspace.git)
     excerpts = ExcerptReader(workspace.view)
     inquiry = Inquiry(workspace, _SECONDS_OF_HISTORY)
@@ -97,13 +97,13 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
 
 
 def _is_unsettled(verdict: Verdict) -> bool:
-    return (is_in_trouble(verdict) or verdict.freshness == MOVED) and not verdict.memory.error
+    return (verdict.has_problem or verdict.freshness == MOVED) and not verdict.memory.error
 
 
 def _change_of(workspace: Workspace, inquiry: Inquiry, verdict: Verdict) -> Explanation | None:
     """Return who changed its code and how, but no lines of a private file for a shared memory."""
     is_unchecked_edit = verdict.edited and verdict.basis == EXISTENCE
-    if not (is_in_trouble(verdict) or is_unchecked_edit):
+    if not (verdict.has_problem or is_unchecked_edit):
         return None
     change = inquiry.explanation(verdict)
     paths = [path for each in anchors_of(verdict.memory) if not each.is_glob for path in each.paths]

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.nodes import COMMENTS
+from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
 from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
 from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
 
-_CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _STRETCH = re.compile(rb"(?s)\S.*?(?:;(?=[ \t]*\n)|\Z)")
 _STANDS_ALONE = frozenset({"statements", "items", "clauses", "alternatives"})
 _HOLDS_STATEMENTS = frozenset({"blocks", "lists"})
@@ -103,7 +102,7 @@ class PartReader:
                 continue
             if self._hints.has(child):
                 continue
-            if previous == "," and child_type in _CLOSERS:
+            if previous == "," and child_type in CLOSERS:
                 children.pop()
             children.append(child)
             previous = child_type
