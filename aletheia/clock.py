@@ -1,7 +1,5 @@
 """Timestamps, durations and deadlines."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator

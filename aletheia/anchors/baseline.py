@@ -5,8 +5,6 @@ digest of the offending code's words, then a short one of the words before it. N
 number or any layout in it, so code can shift and be reformatted.
 """
 
-from __future__ import annotations
-
 import re
 from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Sequence

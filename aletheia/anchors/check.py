@@ -1,7 +1,5 @@
 """The only source of verdicts: a memory, checked against one tree."""
 
-from __future__ import annotations
-
 import time
 from binascii import crc32
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Lines that somebody cites, as `PATH:LINE` or `PATH:START-END`, checked and made into anchors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

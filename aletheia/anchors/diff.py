@@ -7,8 +7,6 @@ changed. A line that has left its block does count, and is shown with its indent
     + db.commit()
 """
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Callable, Sequence

@@ -3,8 +3,6 @@
 The modules that run patterns are imported only when the cache has no answer.
 """
 
-from __future__ import annotations
-
 from aletheia.anchors import pattern_words, patterns
 from aletheia.anchors.anchor import Broken, Place
 from aletheia.code.languages import language_of

@@ -1,7 +1,5 @@
 """The files that a claim names in its own words."""
 
-from __future__ import annotations
-
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.patterns import escape
 from aletheia.claims.paths import mentions, path_like_words

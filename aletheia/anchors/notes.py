@@ -1,7 +1,5 @@
 """What the author of a memory is told about its anchors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

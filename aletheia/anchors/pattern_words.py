@@ -3,8 +3,6 @@
 It knows the fragments of which the first release built its pins, since those are still stored.
 """
 
-from __future__ import annotations
-
 import re
 
 from aletheia.anchors import patterns

@@ -1,7 +1,5 @@
 """Anchor patterns: RE2, multi-line, and forgiving about how wide a gap is."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Where an anchored declaration stands today: in its file, or moved unchanged to another."""
 
-from __future__ import annotations
-
 from aletheia.anchors import reasons
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place

@@ -1,7 +1,5 @@
 """The reasons that several kinds of anchor share, and those that concern a whole memory."""
 
-from __future__ import annotations
-
 
 def private_change(path: str) -> str:
     return f"its evidence in {path} has changed, and git keeps that file private"

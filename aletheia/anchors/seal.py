@@ -1,7 +1,5 @@
 """Making anchors fit to store: checked, sealed, and completed with those that they imply."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

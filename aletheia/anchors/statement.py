@@ -1,7 +1,5 @@
 """What it adds to a verdict that the memory is the evidence for a statement in a document."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from aletheia.errors import Missing, Unreadable

@@ -1,7 +1,5 @@
 """Anchors as people type them: short forms, short names, absolute paths."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from difflib import get_close_matches

@@ -7,8 +7,6 @@ seems to be written to. Each is cached by its text, so an edit to one function c
 Digests are stored in `uses` anchors, so the digest of any given code must never change.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Finding declarations in a language with no grammar here: a declaring keyword, then a name."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.code.declaration import Declaration

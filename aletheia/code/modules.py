@@ -4,8 +4,6 @@ Each function here takes the importing file, the module as it is written and the
 it. It yields the files of each module that this may be, with the names to look for in them.
 """
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

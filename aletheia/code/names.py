@@ -1,7 +1,5 @@
 """Finding the declaration that a name means, as somebody typed it."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 
 from aletheia.code.declaration import leaf_of

@@ -1,7 +1,5 @@
 """The code in a Jupyter notebook, read where it stands so that its lines are those of the file."""
 
-from __future__ import annotations
-
 import re
 
 _STRING = rb'"(?:[^"\\\n]|\\.)*+"'

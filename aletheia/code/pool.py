@@ -3,8 +3,6 @@
 Both ends of the pipe are here. A message is its length in four bytes, then that many bytes.
 """
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import faulthandler

@@ -4,8 +4,6 @@ Files that git ignores are not there, so that every clone resolves a name alike.
 out from these answers can be kept for as long as the same questions get the same answers.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable

@@ -4,8 +4,6 @@ The cache has one full-text table for all trees, in which a file's words are fil
 version. So an entry is never out of date, and a search reads only the files that have none yet.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 from aletheia.code.languages import code_files, is_code

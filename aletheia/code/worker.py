@@ -4,8 +4,6 @@ Each takes a language's name and the source, and returns JSON data. `Symbols` ca
 Only a worker may import a language's module, which loads tree-sitter.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module

@@ -1,7 +1,5 @@
 """The files that say how a project is built."""
 
-from __future__ import annotations
-
 from itertools import islice
 
 from aletheia.codemap.sources import is_hidden

@@ -3,8 +3,6 @@
 Throughout, a commit of n files counts 1/√n for each of them, and its age is counted in commits.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace

@@ -4,8 +4,6 @@ FTS5 gives only a finished BM25 score, and the ranking needs the counts behind i
 a file is indexed once with its counts attached, as in `retri§12§1§0`, and found by its prefix.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections import Counter

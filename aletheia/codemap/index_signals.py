@@ -1,7 +1,5 @@
 """The signals for each file that the index and the commits give, without opening any file."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection
 from math import log

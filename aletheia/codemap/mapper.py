@@ -1,7 +1,5 @@
 """The code map: the files that matter most to a topic, and their declarations, within a budget."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

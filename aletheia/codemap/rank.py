@@ -5,8 +5,6 @@ path or the subjects of its commits. The best 200 are weighed again by size, rec
 role. The best 10 are then opened, to see whether one line or declaration has the terms together.
 """
 
-from __future__ import annotations
-
 from aletheia.code.symbols import Symbols
 from aletheia.codemap.index_signals import TopicMatches
 from aletheia.codemap.rerank import FileMatches

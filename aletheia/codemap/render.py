@@ -1,7 +1,5 @@
 """Fitting a map into its budget: each file gets a line before any gets a second declaration."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice

@@ -3,8 +3,6 @@
 A declaration is known here by its position in the file's outline.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterator
 

@@ -5,8 +5,6 @@ many languages, except those of NAMED and the three roles: the measure counts no
 as right, and users do. `bench/map_ranking.py` measures the result.
 """
 
-from __future__ import annotations
-
 from math import log
 
 _LONG_TOPIC = 16  # the total weight of terms beyond which sums would drown the other signals

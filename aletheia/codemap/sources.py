@@ -1,7 +1,5 @@
 """Which files the map lists as source, and what part each one plays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """What a topic says: a few words, a commit's subject, a stack trace or a whole prompt."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The resident process's program. The hook's client starts it, with the socket as its input."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os

@@ -5,8 +5,6 @@ changed, come back as the reply's records, for whoever prints the reply to write
 be answered twice, or given up halfway, and nothing is lost or said twice.
 """
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What the git hooks run: re-verify the memories that a git operation affects, and print news."""
 
-from __future__ import annotations
-
 import os
 
 from aletheia.errors import OutOfTime

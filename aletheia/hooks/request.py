@@ -1,7 +1,5 @@
 """What a hook is asked, and what it replies. Both can travel to another process."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The one queue of memories that need somebody's decision."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 import time

@@ -1,7 +1,5 @@
 """Writes that a crash or a full disk cannot leave half done, and a lock between processes."""
 
-from __future__ import annotations
-
 import glob
 import os
 import sys

@@ -1,7 +1,5 @@
 """Facts about file contents, kept in SQLite. Losing any of it costs time and nothing else."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

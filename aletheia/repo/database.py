@@ -1,7 +1,5 @@
 """The cache's SQLite file, which is opened only if this program, here, was the last to write it."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import sys

@@ -1,7 +1,5 @@
 """A full-text index that follows a set of files, reading only those that changed."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence

@@ -4,8 +4,6 @@ Web frameworks name folders `[slug]`, and templates `{{name}}`. So brackets and 
 for themselves, and a path fits a glob if it fits any of its readings.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Where hooks, which may not complain aloud, note their failures for `doctor` to show."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -5,8 +5,6 @@ heard of every finished edit, provided that the file is watched and that its fil
 Each file has a watch of its own: a folder's watch misses a write through a hard link elsewhere.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

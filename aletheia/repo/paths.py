@@ -1,7 +1,5 @@
 """Where the project and its store are, and how paths inside it are spelled."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Forking, which is far quicker than starting Python again."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

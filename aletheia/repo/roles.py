@@ -1,7 +1,5 @@
 """What part a file plays in a repository: a test, an example, generated, or somebody else's."""
 
-from __future__ import annotations
-
 import re
 
 _NEVER_OWN = """

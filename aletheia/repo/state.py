@@ -5,8 +5,6 @@ store's ignored folders serve where there is no git, or while a sandbox guards i
 What concerns personal memories, or a project with no store, is in the user's cache folder.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil

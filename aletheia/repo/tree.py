@@ -1,7 +1,5 @@
 """One interface over the work tree, the index and any commit, so that one checker serves all."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from binascii import crc32

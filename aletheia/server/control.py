@@ -3,8 +3,6 @@
 Its listening socket is the only sign of it. There is no lock or process id to be left behind.
 """
 
-from __future__ import annotations
-
 import os
 import signal
 import socket

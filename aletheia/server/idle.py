@@ -1,7 +1,5 @@
 """What the resident process does between requests, so that the next one finds it done."""
 
-from __future__ import annotations
-
 import gc
 import select
 from collections.abc import Callable

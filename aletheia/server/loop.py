@@ -1,7 +1,5 @@
 """Answering one request after another, for as long as that is of use."""
 
-from __future__ import annotations
-
 import gc
 import os
 import select

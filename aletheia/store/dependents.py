@@ -8,8 +8,6 @@ Take `symbol:app/upload.py::send`. While upload.py declares `send`, only a chang
 reaches the memory. After `send` has moved out, so does a change to any file with the word `send`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The facts of one file, by declaration, with each name followed to its value."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """The constants and the functions that a declaration's names stand for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

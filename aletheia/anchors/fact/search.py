@@ -1,7 +1,5 @@
 """Searching one declaration for one fact."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any

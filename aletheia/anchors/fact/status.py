@@ -6,8 +6,6 @@ it fails otherwise. Beside a quote, which shows the reader what changed, it fail
 plainly has another value, such as `range(3)`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The kinds of anchor, one module each, and reading an anchor of any kind."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache, lru_cache
 

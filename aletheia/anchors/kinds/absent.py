@@ -3,8 +3,6 @@
 In a rule, the matches that its baseline excuses do not count.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Self
 

@@ -1,7 +1,5 @@
 """`body:PATH::NAME` holds while the declaration's fingerprint is unchanged."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Self
 

@@ -1,7 +1,5 @@
 """`contains:PATH::REGEX` holds while the file matches, or a declaration that left it does."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self

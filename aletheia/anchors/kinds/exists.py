@@ -1,7 +1,5 @@
 """`exists:PATH` holds while the file or folder is there."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator

@@ -1,7 +1,5 @@
 """`fact:PATH::NAME::SPELLING` holds while the parser sees that fact in the declaration."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self

@@ -1,7 +1,5 @@
 """`file:PATH` holds while the file's content is unchanged."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import replace
 from typing import Self

@@ -1,7 +1,5 @@
 """`mention:PATH::NAME` notes a declaration that the claim names. Its loss is only a doubt."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Self
 

@@ -1,7 +1,5 @@
 """`quote:` keeps the code that proves a claim. It holds while that code, or its like, is there."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from aletheia.anchors import diff

@@ -4,8 +4,6 @@ As in a rule's baseline, a place is known by the words of its expression and not
 also known by the declaration around it, so that "only `finalize` does this" notices a move.
 """
 
-from __future__ import annotations
-
 from binascii import crc32
 from dataclasses import dataclass, replace
 from typing import Self

@@ -1,7 +1,5 @@
 """`symbol:PATH::NAME` holds while the file declares the name, or it has moved unchanged."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Self
 

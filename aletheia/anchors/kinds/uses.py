@@ -1,7 +1,5 @@
 """`uses:` follows a quote, and keeps what that depends on. A change there is only a doubt."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """`within:PATH::NAME::REGEX` holds while the declaration's code, comments aside, matches."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Self
 

@@ -6,8 +6,6 @@ claim names (subjects, scope). It has `range(5)`, so the fact `calls range with 
 unsure, nothing is pinned and nothing is reported, and a quote watches the code.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """What comes of holding a claim against its code: facts to store, and contradictions."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cached_property

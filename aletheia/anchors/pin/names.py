@@ -1,7 +1,5 @@
 """Holding the names in a claim against its code: what is called, raised, extended or listed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aletheia.anchors.pin.findings import WORDS, Findings, Pin, contradiction

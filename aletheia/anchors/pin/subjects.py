@@ -1,7 +1,5 @@
 """Which declarations a claim with no anchor is about, going by the names in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

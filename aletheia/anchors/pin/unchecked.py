@@ -1,7 +1,5 @@
 """The values that a claim states and that none of its anchors checks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -5,8 +5,6 @@ pinned if it has 30. It contradicts the claim only if the wording is a plain sta
 place plainly has another value, and neither value turns up where it could explain the other.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The lines that a changed quote has become, and how they differ from it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

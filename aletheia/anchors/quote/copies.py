@@ -1,7 +1,5 @@
 """What one file shows of a quote: its intact copies, and the code most like it. All is cached."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 

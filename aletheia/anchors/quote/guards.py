@@ -3,8 +3,6 @@
 Their marks are stored in people's repositories, so they must never change.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -6,8 +6,6 @@ most nearly the quote's. `counterpart` then pairs the quote's lines with those i
 chosen window, so that a diff has no line at either edge that did not change.
 """
 
-from __future__ import annotations
-
 import heapq
 import re
 import sys

@@ -1,7 +1,5 @@
 """Which intact copy at another place is the quote itself, and how sure that is."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from functools import cache

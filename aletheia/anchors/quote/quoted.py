@@ -1,7 +1,5 @@
 """A quote as it is stored: a line that says how to recognise the code, then the code itself."""
 
-from __future__ import annotations
-
 from binascii import crc32
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The search for a quote that is not intact in its own declaration."""
 
-from __future__ import annotations
-
 from aletheia.anchors.anchor import Broken, Evidence, Place
 from aletheia.anchors.quote import moves
 from aletheia.anchors.quote.copies import (

@@ -1,7 +1,5 @@
 """What there is to doubt about an intact copy of a quote: its variables, and what guards it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from aletheia.anchors.anchor import Evidence, Place

@@ -1,7 +1,5 @@
 """Taking quotes: from the lines that somebody cites to whole statements, sealed."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Compares the dependencies that a memory has stored with today's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise

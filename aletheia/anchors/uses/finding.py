@@ -1,7 +1,5 @@
 """The dependencies of some lines as they are today, and which of them are worth storing."""
 
-from __future__ import annotations
-
 import re
 import sys
 import textwrap

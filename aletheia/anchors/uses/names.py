@@ -1,7 +1,5 @@
 """What a quote depends on through the names that it reads, sets and declares."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace

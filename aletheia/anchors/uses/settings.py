@@ -1,7 +1,5 @@
 """What a quote depends on in a file of settings: keys set again, switches and variables."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

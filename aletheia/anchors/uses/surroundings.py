@@ -1,7 +1,5 @@
 """The statements around a quote that bear on how it runs: conditions, handlers and locks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

@@ -5,8 +5,6 @@ of a grammar or a `read(source)` that returns a `ParsedFile`. The modules load t
 a worker process imports them. What the main process must know of a language is in its row.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol

@@ -1,7 +1,5 @@
 """Bash: functions, and variables that are set outside them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

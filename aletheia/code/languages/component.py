@@ -1,7 +1,5 @@
 """Vue, Svelte and Astro files, whose scripts are read as TypeScript with all else blanked out."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

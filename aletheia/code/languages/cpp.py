@@ -3,8 +3,6 @@
 If it did, it would keep an anchor alive after the definition was deleted.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """C#. Properties and events are fields, an indexer is `this`, and `+` is `operator+`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

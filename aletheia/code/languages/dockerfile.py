@@ -1,7 +1,5 @@
 """Dockerfiles: named stages, the variables of ARG and ENV, and instructions such as EXPOSE."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.code.parsing.entries import (

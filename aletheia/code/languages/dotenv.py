@@ -1,7 +1,5 @@
 """Examples of a `.env` file: each variable, with its value."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted

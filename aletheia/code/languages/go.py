@@ -1,7 +1,5 @@
 """Go. A method is named after its receiver, and each spec of a group stands alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """go.mod: `module`, `go` and `toolchain`, and each module as `require.PATH` or `replace.PATH`."""
 
-from __future__ import annotations
-
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
 
 _SETTINGS = ("module", "go", "toolchain")

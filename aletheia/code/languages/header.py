@@ -1,7 +1,5 @@
 """A C or C++ header, where prototypes and `extern` variables are declarations too."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

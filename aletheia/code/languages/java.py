@@ -1,7 +1,5 @@
 """Java. A constructor is named after its class: `Uploader.Uploader`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """JavaScript with JSX: declarations, object literals, CommonJS exports and prototypes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """JSON, with comments and trailing commas. An array adds nothing to the names inside it."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

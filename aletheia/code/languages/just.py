@@ -1,7 +1,5 @@
 """justfiles: recipes with their attributes and bodies, variables and aliases."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted

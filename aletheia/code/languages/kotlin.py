@@ -1,7 +1,5 @@
 """Kotlin. An extension is named after its receiver, and a companion's members after the class."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Lua. `M.f`, `M:f` and a field `f` in the table `M` are all `M.f`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

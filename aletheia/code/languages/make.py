@@ -3,8 +3,6 @@
 The tree-sitter grammar fails on much that real Makefiles hold, and misses comments after values.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """PHP. Properties and variables are named without their `$`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Protocol Buffers: messages, enums and services, and their fields, values and methods."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries

@@ -1,7 +1,5 @@
 """Python. Definitions and assignments count wherever a module or class body runs them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

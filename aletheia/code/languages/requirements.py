@@ -1,7 +1,5 @@
 """pip's requirements files: each package, with the versions that it allows."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in

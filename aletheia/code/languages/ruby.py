@@ -1,7 +1,5 @@
 """Ruby. Modules qualify like classes, and `attr_*` and `alias` declare what they name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

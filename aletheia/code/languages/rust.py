@@ -1,7 +1,5 @@
 """Rust. An `impl` lends its type's name to its items, and a `mod` lends none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Scala 2 and 3. A class and its companion object share a name, like overloads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node

@@ -3,8 +3,6 @@
 It is read by its brackets and semicolons, since no one grammar knows every dialect.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Swift. An extension declares nothing, but lends its type's name to its members."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node

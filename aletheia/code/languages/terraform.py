@@ -1,7 +1,5 @@
 """Terraform: blocks by type and labels, as in `resource.aws_s3_bucket.logs`, and their keys."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, unquoted

@@ -1,7 +1,5 @@
 """TOML. A table is a key too, and the tables of an array share one name."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """TypeScript: JavaScript, and types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

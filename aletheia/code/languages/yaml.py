@@ -1,7 +1,5 @@
 """YAML, in all its documents. A sequence adds nothing to the names inside it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The terms in which a language says how its facts are read: mostly the role of each node type."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -3,8 +3,6 @@
 A format's module finds a file's entries and comments. All else is derived from those here.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

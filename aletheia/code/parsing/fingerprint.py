@@ -6,8 +6,6 @@ vanish; a node with more becomes the digest of its parts, which is how `(a + b) 
 differs from `a + b * c`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Cuts source into nested blocks without a grammar, for where the grammar has lost its way."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator

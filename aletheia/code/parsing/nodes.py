@@ -1,7 +1,5 @@
 """Parsing with a grammar, and small questions about the nodes that it gives."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache

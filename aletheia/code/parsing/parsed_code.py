@@ -1,7 +1,5 @@
 """A source file as its grammar reads it. One syntax tree answers every question."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

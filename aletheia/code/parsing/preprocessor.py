@@ -3,8 +3,6 @@
 Hidden text turns into spaces, so offsets stay; the fingerprint reads it from the true source.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

@@ -5,8 +5,6 @@ each block that the layout shows is parsed alone, between the headings and closi
 around it. A block that still fails is taken apart in the same way.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator

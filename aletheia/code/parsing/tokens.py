@@ -3,8 +3,6 @@
 All of this is frozen: a change here changes seals that people have stored.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 

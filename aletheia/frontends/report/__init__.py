@@ -4,8 +4,6 @@ Text from the project reaches the page only through Jinja's escaping or as JSON,
 shows as text nodes. The page's policy then lets nothing run or load but that script and the styles.
 """
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from importlib import resources

@@ -1,7 +1,5 @@
 """Code as coloured runs of text. It stays data, so that no markup is ever made from it."""
 
-from __future__ import annotations
-
 from functools import cache
 from itertools import groupby
 

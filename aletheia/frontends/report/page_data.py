@@ -1,7 +1,5 @@
 """An overview as the JSON that the page's script draws. Empty values are left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any

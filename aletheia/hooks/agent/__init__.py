@@ -1,7 +1,5 @@
 """`aletheia hook`: one event in, context out. It never fails, blocks or outstays its deadline."""
 
-from __future__ import annotations
-
 import os
 from contextlib import ExitStack
 from importlib import import_module

@@ -4,8 +4,6 @@ The two are apart because the telling may have to wait: for a parent, or a clien
 listening just then.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field

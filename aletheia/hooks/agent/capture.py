@@ -1,7 +1,5 @@
 """The request to save what took work to find, and the signs that something did."""
 
-from __future__ import annotations
-
 import os
 import re
 from binascii import crc32

@@ -1,7 +1,5 @@
 """Before a prompt: retractions, the memories that match, earlier tasks like it, and the map."""
 
-from __future__ import annotations
-
 import time
 
 from aletheia.codemap import MAP_BUDGET

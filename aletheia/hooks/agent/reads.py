@@ -1,7 +1,5 @@
 """What a read brings: the memories about its lines, and the rules of its file and folders."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -4,8 +4,6 @@ Nothing is run and no variable is expanded. An argument counts only if it is a p
 so the only options that need to be known are those that choose lines.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """When a conversation begins or goes on: the standing rules, and whatever it has lost."""
 
-from __future__ import annotations
-
 import os
 import time
 

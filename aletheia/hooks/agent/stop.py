@@ -1,7 +1,5 @@
 """When the agent is about to stop: save its tasks, and ask it once for what it still owes."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

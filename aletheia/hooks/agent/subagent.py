@@ -1,7 +1,5 @@
 """Subagents: each gets what matches its task, which only the call that starts it names."""
 
-from __future__ import annotations
-
 from binascii import crc32
 
 from aletheia.hooks.agent import reads

@@ -1,7 +1,5 @@
 """Saving what each of a conversation's tasks changed."""
 
-from __future__ import annotations
-
 from aletheia.hooks.agent import transcript
 from aletheia.hooks.agent.conversation import EDITED, Conversation, StoreContext
 from aletheia.memory.tasks import (

@@ -1,7 +1,5 @@
 """After a tool: what it read brings memories, and so do its error and what it changed."""
 
-from __future__ import annotations
-
 import os
 
 from aletheia.hooks.agent import breakage, capture, reads, shell

@@ -1,7 +1,5 @@
 """Reading Claude Code's transcript, a format that is unstable and written late."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os

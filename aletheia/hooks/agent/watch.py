@@ -5,8 +5,6 @@ is in a commit, or else is copied. A conversation claims the changes that it ans
 the others are not blamed for them.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """The coding agents that can call the hook: one module each, behind `client.Client`."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from aletheia.errors import AletheiaError

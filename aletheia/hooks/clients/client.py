@@ -3,8 +3,6 @@
 The defaults are those of Claude Code's protocol, which the other clients vary.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple

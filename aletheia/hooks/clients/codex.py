@@ -1,7 +1,5 @@
 """Codex. It reads files through the shell, and skips a hook until the user has trusted it."""
 
-from __future__ import annotations
-
 import re
 
 from aletheia.hooks.clients.client import (

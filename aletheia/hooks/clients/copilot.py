@@ -4,8 +4,6 @@ Both send Claude Code's shape to hooks that are set under its names, but each lo
 a place of its own.
 """
 
-from __future__ import annotations
-
 import re
 
 from aletheia.hooks.clients.claude import TOOLS

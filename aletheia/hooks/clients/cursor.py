@@ -1,7 +1,5 @@
 """Cursor, by its documentation and the source of its SDK."""
 
-from __future__ import annotations
-
 import json
 
 from aletheia.hooks.clients.client import (

@@ -1,7 +1,5 @@
 """Gemini CLI. It gives no sign of a compaction, and does not mark the events of a subagent."""
 
-from __future__ import annotations
-
 from aletheia.hooks.clients.client import (
     DELEGATES,
     DELEGATION,

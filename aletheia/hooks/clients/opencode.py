@@ -1,7 +1,5 @@
 """opencode. It has plugins in place of hooks: ours sends events in Claude Code's shape."""
 
-from __future__ import annotations
-
 from aletheia.hooks.clients.claude import TOOLS
 from aletheia.hooks.clients.client import (
     DELEGATES,

@@ -1,7 +1,5 @@
 """The whole store at once, for whoever leads the team: what `report` draws."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Which commit added each memory, from one pass over git's log."""
 
-from __future__ import annotations
-
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.log import Commit, read_log

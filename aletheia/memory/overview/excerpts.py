@@ -1,7 +1,5 @@
 """The code behind each anchor: as it was kept, and as it stands."""
 
-from __future__ import annotations
-
 import textwrap
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """The two ways to read git's objects: pygit2, and the `git` command where pygit2 cannot."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from typing import Protocol

@@ -1,7 +1,5 @@
 """The `git` command, run so that it reads no input, reaches no network and starts nothing else."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Callable, Iterable

@@ -3,8 +3,6 @@
 Anchors are about the form in the work tree. Nothing is fetched to get it.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Commits, and the files of the project that each one changed."""
 
-from __future__ import annotations
-
 import os
 from bisect import bisect_left
 from collections.abc import Iterable

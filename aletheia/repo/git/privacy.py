@@ -1,7 +1,5 @@
 """Which files a teammate would not get from git in the clear."""
 
-from __future__ import annotations
-
 import os
 
 from aletheia.errors import GitError

@@ -1,7 +1,5 @@
 """Submodules, and the work trees and stores around one."""
 
-from __future__ import annotations
-
 import os
 
 from aletheia.errors import GitError

@@ -1,7 +1,5 @@
 """Trees that git holds: a commit, the index, and any tree as it was before a change."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any

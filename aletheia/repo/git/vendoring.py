@@ -4,8 +4,6 @@ A name such as `vendor` or `dist` only raises the question, since people use tho
 code too. What lies in the folder or beside it settles it, and .gitattributes has the last word.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from bisect import bisect_left

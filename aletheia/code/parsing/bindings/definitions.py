@@ -4,8 +4,6 @@ The digests come from the terms that facts are read from, in which `30 * 60` is 
 is the same. For `const ttl = base * 2`, with both names local, the digest is that of `= 2 * %`.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator

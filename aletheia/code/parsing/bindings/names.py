@@ -4,8 +4,6 @@ Chains are read from the tokens and not from the nodes, since every language wri
 every grammar nests them differently. That also reads the arguments of Rust's macros.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

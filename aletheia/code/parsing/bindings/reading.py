@@ -1,7 +1,5 @@
 """Cuts a file into chunks of whole lines between its declarations, and reads their bindings."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from hashlib import blake2b

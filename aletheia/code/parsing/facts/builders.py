@@ -1,7 +1,5 @@
 """Builds the term for an expression, statement or declaration from the terms of its children."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise

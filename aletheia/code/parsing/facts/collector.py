@@ -1,7 +1,5 @@
 """Walks terms from the top and notes the facts that each one yields."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Turns a syntax tree into terms, from the leaves up and without recursion."""
 
-from __future__ import annotations
-
 import dataclasses
 import re
 import textwrap

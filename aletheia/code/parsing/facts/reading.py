@@ -1,7 +1,5 @@
 """The facts of a whole source."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Applies the selectors of a `StatementSyntax`, which gives each node a set of marks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple

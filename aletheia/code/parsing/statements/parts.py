@@ -1,7 +1,5 @@
 """Reads one node: which of its children count, and which of them are statements of their own."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

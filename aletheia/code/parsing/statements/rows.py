@@ -1,7 +1,5 @@
 """Turns a source into the rows of its statements."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 
