@@ -5,18 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, raw, text
-from aletheia.code.parsing.syntax import (
-    FUNCTION,
-    Declared,
-    NameSyntax,
-    Part,
-    StatementSyntax,
-    Syntax,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles
 
 
 def _variables(node: Node) -> Iterator[Declared]:
@@ -53,10 +44,6 @@ def _command(_node: Node, children: list[Node]) -> Sequence[Part]:
     return [b"$", *children]
 
 
-def _case_item(node: Node, children: list[Node]) -> Sequence[Part]:
-    return tokens.without("(", ";;")(node, children)
-
-
 def _counting_loop(node: Node, children: list[Node]) -> Sequence[Part]:
     """The semicolons of the header count, and the one before `do` does not."""
     return [*tokens.loop_header(node, children[:-2]), *children[-2:]]
@@ -79,14 +66,12 @@ def _expanded_string(node: Node) -> Sequence[Part]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="compound_statement do_group",
+    blocks="do_group",
     statements="""if_statement+then elif_clause+then else_clause>_ case_item case_item+)
         subshell>_""",
     lists="array",
-    alternatives="elif_clause else_clause",
-    functions="function_definition",
-    conditions="if_statement case_item",
-    loops="while_statement for_statement c_style_for_statement",
+    conditions="case_item",
+    loops="c_style_for_statement",
     switches="case_statement",
     compounds="subshell",
     wrappers="redirected_statement",
@@ -104,46 +89,43 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        name="variable_name special_variable_name",
-        token="test_operator",
-        word="word extglob_pattern number",
-        string="raw_string ansi_c_string concatenation heredoc_body",
-        expansion="simple_expansion expansion",
-        wrapper="command_name",
-        command="command",
-        assignment="variable_assignment",
-        switch="case_statement",
-        case="case_item",
-    ),
-    unquotes_variable=True,
-    raw_quotes="'",
+_ROLES = roles(
+    name="variable_name special_variable_name",
+    token="test_operator",
+    word="word extglob_pattern number",
+    string="raw_string ansi_c_string concatenation heredoc_body",
+    expansion="simple_expansion expansion",
+    wrapper="command_name",
+    command="command",
+    assignment="variable_assignment",
+    switch="case_statement",
+    case="case_item",
 )
 
 SYNTAX = Syntax(
     grammar="bash",
     rules={
-        "function_definition": FUNCTION,
-        **dict.fromkeys(types("variable_assignment declaration_command"), _variables),
+        "function_definition": rules.FUNCTION,
+        "variable_assignment declaration_command": _variables,
     },
-    containers=types(
-        """if_statement elif_clause else_clause case_statement case_item compound_statement list
-        variable_assignments redirected_statement subshell for_statement while_statement do_group"""
-    ),
+    containers="""if_statement elif_clause else_clause case_statement case_item compound_statement
+        list variable_assignments redirected_statement subshell for_statement while_statement
+        do_group""",
     rewrites={
         "function_definition": _function,
         "command": _command,
         "command_substitution": _substitution,
-        "case_item": _case_item,
+        "case_item": tokens.without("(", ";;"),
         "c_style_for_statement": _counting_loop,
         "heredoc_redirect": _heredoc,
     },
     literals={
-        **dict.fromkeys(types("string raw_string"), _string),
+        "string raw_string": _string,
         "expansion": tokens.template("command_substitution"),
     },
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_block_scopes=False),
+    roles=_ROLES,
+    unquotes_variable=True,
+    raw_quotes="'",
+    has_block_scopes=False,
 )

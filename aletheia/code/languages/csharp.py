@@ -1,49 +1,20 @@
 """C#. Properties and events are fields, an indexer is `this`, and `+` is `operator+`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    field_text,
-    inside,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, text
 from aletheia.code.parsing.preprocessor import hide_directives
-from aletheia.code.parsing.syntax import (
-    FIELD,
-    FUNCTION,
-    TYPE,
-    Declared,
-    NameSyntax,
-    Part,
-    PlainName,
-    StatementSyntax,
-    Syntax,
-    always,
-    namespace,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, StatementSyntax, Syntax, roles
 
 
 def _fields(node: Node) -> Iterator[Declared]:
     for declarator in children_of(child_of(node, "variable_declaration"), "variable_declarator"):
         yield Declared(field_text(declarator, "name"), "field", node)
-
-
-def _record(node: Node) -> Iterator[Declared]:
-    name = field_text(node, "name")
-    yield Declared(name, "type", node, inside(node.child_by_field_name("body")))
-    for parameter in children_of(child_of(node, "parameter_list"), "parameter"):
-        yield Declared(f"{name}.{field_text(parameter, 'name')}", "field", parameter)
 
 
 def _operator(node: Node) -> list[Declared]:
@@ -53,14 +24,6 @@ def _operator(node: Node) -> list[Declared]:
 
 def _destructor(node: Node) -> list[Declared]:
     return [Declared("~" + field_text(node, "name"), "function", node)]
-
-
-def _member_initializer(node: Node, children: list[Node]) -> Sequence[Part]:
-    """In `new A { size = size }` the first is a field."""
-    is_member = node.parent is not None and node.parent.type == "initializer_expression"
-    if is_member and children[0].type == "identifier":
-        return [PlainName(raw(children[0])), *children[1:]]
-    return children
 
 
 def _usings(node: Node) -> Iterator[ImportedName]:
@@ -75,30 +38,23 @@ def _own_namespace(node: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="block declaration_list switch_body accessor_list extension_body global_statement",
+    blocks="block accessor_list extension_body global_statement",
     statements="""if_statement.consequence if_statement.alternative for_statement.body
         foreach_statement.body while_statement+) do_statement.body using_statement+)
         lock_statement+) switch_section+:
         file_scoped_namespace_declaration+; switch_expression_arm""",
     lists="initializer_expression collection_expression enum_member_declaration_list",
-    clauses="catch_clause finally_clause",
     alternatives="if_statement>else",
     ifs="if_statement",
-    functions="""method_declaration constructor_declaration destructor_declaration
-        operator_declaration conversion_operator_declaration indexer_declaration
-        accessor_declaration local_function_statement lambda_expression
+    functions="""destructor_declaration operator_declaration conversion_operator_declaration
+        indexer_declaration accessor_declaration local_function_statement
         anonymous_method_expression""",
-    types="""class_declaration struct_declaration interface_declaration enum_declaration
-        record_declaration delegate_declaration""",
-    conditions="if_statement switch_section switch_expression_arm",
-    loops="while_statement do_statement for_statement foreach_statement",
-    switches="switch_statement switch_expression",
+    types="struct_declaration delegate_declaration",
+    conditions="switch_section switch_expression_arm",
+    loops="do_statement",
     handlers="catch_clause",
-    compounds="using_statement lock_statement try_statement finally_clause namespace_declaration",
-    exits="""return_statement throw_statement throw_expression break_statement
-        continue_statement goto_statement""",
+    compounds="using_statement lock_statement namespace_declaration",
     imports="using_directive",
-    wrappers="expression_statement labeled_statement",
     variables="identifier implicit_parameter",
     words="""member_access_expression.name member_binding_expression.name argument.name
         method_declaration.name constructor_declaration.name local_function_statement.name
@@ -120,92 +76,72 @@ _STATEMENTS = StatementSyntax(
     rewrites={
         "lambda_expression": tokens.unchanged,
         "parameter_list": tokens.unwrap,
-        "assignment_expression": _member_initializer,
+        "assignment_expression": tokens.naming_within("initializer_expression"),
     },
     has_directives=True,
 )
 
-_FACTS = Dialect(
-    roles(
-        ignored="interpolation_brace",
-        string="verbatim_string_literal interpolated_string_expression",
-        member="qualified_name member_binding_expression",
-        typename="generic_name catch_declaration",
-        call="invocation_expression",
-        arguments="attribute_argument_list",
-        argument="attribute_argument",
-        assignment="property_declaration",
-        step="postfix_unary_expression",
-        list="initializer_expression collection_expression",
-        last="array_creation_expression implicit_array_creation_expression",
-        wrapper="collection_element expression_element constant_pattern",
-        returns="arrow_expression_clause",
-        function="local_function_statement",
-        members="enum_member_declaration_list",
-        variant="enum_member_declaration",
-        bases="base_list",
-        case="switch_section switch_expression_arm",
-        alternatives="or_pattern",
-        decorator="attribute",
-        spliced="attribute_list",
-    ),
-    zero_means_octal=False,
+_ROLES = roles(
+    ignored="interpolation_brace",
+    string="verbatim_string_literal interpolated_string_expression",
+    member="qualified_name member_binding_expression",
+    typename="generic_name catch_declaration",
+    call="invocation_expression",
+    arguments="attribute_argument_list",
+    argument="attribute_argument",
+    assignment="property_declaration",
+    step="postfix_unary_expression",
+    list="initializer_expression collection_expression",
+    last="array_creation_expression implicit_array_creation_expression",
+    wrapper="collection_element expression_element constant_pattern",
+    returns="arrow_expression_clause",
+    function="local_function_statement",
+    members="enum_member_declaration_list",
+    variant="enum_member_declaration",
+    bases="base_list",
+    case="switch_section switch_expression_arm",
+    alternatives="or_pattern",
+    decorator="attribute",
+    spliced="attribute_list",
 )
 
 SYNTAX = Syntax(
     grammar="csharp",
     rules={
-        **dict.fromkeys(
-            types(
-                """class_declaration struct_declaration interface_declaration enum_declaration
-                delegate_declaration"""
-            ),
-            TYPE,
-        ),
-        **dict.fromkeys(
-            types("method_declaration constructor_declaration local_function_statement"), FUNCTION
-        ),
-        **dict.fromkeys(
-            types("property_declaration event_declaration enum_member_declaration"), FIELD
-        ),
-        **dict.fromkeys(types("field_declaration event_field_declaration"), _fields),
-        **dict.fromkeys(types("operator_declaration conversion_operator_declaration"), _operator),
-        "record_declaration": _record,
+        """class_declaration struct_declaration interface_declaration enum_declaration
+        delegate_declaration""": rules.TYPE,
+        "method_declaration constructor_declaration local_function_statement": rules.FUNCTION,
+        "property_declaration event_declaration enum_member_declaration": rules.FIELD,
+        "field_declaration event_field_declaration": _fields,
+        "operator_declaration conversion_operator_declaration": _operator,
+        "record_declaration": rules.record,
         "destructor_declaration": _destructor,
-        "indexer_declaration": always("this", "function"),
-        "namespace_declaration": namespace,
-        "extension_declaration": namespace,
+        "indexer_declaration": rules.always("this", "function"),
+        "namespace_declaration extension_declaration": rules.namespace,
     },
-    containers=types("global_statement file_scoped_namespace_declaration"),
+    containers="global_statement file_scoped_namespace_declaration",
     rewrites={
         "parenthesized_expression": tokens.unwrap,
         "binary_expression": tokens.joined_strings,
         "for_statement": tokens.loop_header,
         "lambda_expression": tokens.lambda_of_one,
         # In `Dictionary<,>` and `int[,]` the commas count the dimensions.
-        **dict.fromkeys(types("type_argument_list array_rank_specifier"), tokens.every_child),
+        "type_argument_list array_rank_specifier": tokens.every_child,
     },
     literals={
-        **dict.fromkeys(
-            types(
-                """string_literal verbatim_string_literal character_literal
-                interpolation_format_clause"""
-            ),
-            tokens.exact,
-        ),
+        """string_literal verbatim_string_literal character_literal
+        interpolation_format_clause""": tokens.exact,
         "raw_string_literal": tokens.text_block(tokens.exact),
         "interpolated_string_expression": tokens.text_block(tokens.template("interpolation")),
-        **dict.fromkeys(types("integer_literal real_literal"), tokens.number),
+        "integer_literal real_literal": tokens.number,
     },
     mask=hide_directives,
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(
-        imports={
-            "using_directive": _usings,
-            "namespace_declaration": _own_namespace,
-            "file_scoped_namespace_declaration": _own_namespace,
-        },
-        has_implicit_self=True,
-    ),
+    roles=_ROLES,
+    zero_means_octal=False,
+    imports={
+        "using_directive": _usings,
+        "namespace_declaration file_scoped_namespace_declaration": _own_namespace,
+    },
+    has_implicit_self=True,
 )

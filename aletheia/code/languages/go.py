@@ -6,28 +6,17 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import (
     child_of,
     children_of,
     descend,
     field_text,
-    inside,
     operands,
     raw,
     text,
 )
-from aletheia.code.parsing.syntax import (
-    FUNCTION,
-    Declared,
-    NameSyntax,
-    Part,
-    PlainName,
-    StatementSyntax,
-    Syntax,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _AROUND_A_TYPE = types("pointer_type parenthesized_type generic_type qualified_type")
 _AROUND_MEMBERS = types("pointer_type slice_type array_type")
@@ -43,7 +32,7 @@ def _members(node: Node) -> list[Node]:
     body = descend(written, _AROUND_MEMBERS)[-1] if written else None
     if body and body.type == "interface_type":
         return body.children
-    return inside(child_of(body, "field_declaration_list"))
+    return children_of(child_of(body, "field_declaration_list"))
 
 
 def _method(node: Node) -> Iterator[Declared]:
@@ -113,7 +102,7 @@ def _without_result_types(node: Node, children: list[Node]) -> Sequence[Part]:
 
 def _empty_interface(node: Node, children: list[Node]) -> Sequence[Part]:
     """`interface{}` is `any`."""
-    return children if operands(node) else [PlainName(b"any")]
+    return children if operands(node) else [tokens.PlainName(b"any")]
 
 
 def _string(node: Node) -> Sequence[Part]:
@@ -132,23 +121,20 @@ def _imports(declaration: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="block statement_list field_declaration_list",
+    blocks="block statement_list",
     statements="""expression_case type_case communication_case default_case
         if_statement.alternative interface_type>_ type_declaration+(""",
     lists="literal_value",
     items="import_spec_list>_ var_spec_list>_ const_declaration+(",
     alternatives="if_statement>else",
     ifs="if_statement",
-    functions="function_declaration method_declaration func_literal method_elem",
-    types="type_spec type_alias struct_type",
-    conditions="if_statement expression_case type_case communication_case default_case",
-    loops="for_statement",
+    functions="func_literal method_elem",
+    types="type_spec struct_type",
+    conditions="expression_case type_case communication_case default_case",
     switches="expression_switch_statement type_switch_statement select_statement",
-    exits="return_statement break_statement continue_statement goto_statement",
     imports="package_clause import_declaration import_spec",
-    wrappers="expression_statement labeled_statement type_declaration",
-    words="""field_identifier type_identifier package_identifier label_name
-        function_declaration.name keyed_element.key""",
+    wrappers="type_declaration",
+    words="package_identifier label_name function_declaration.name keyed_element.key",
     scopes="function_type",
     bindings="""parameter_declaration.name variadic_parameter_declaration.name var_spec.name
         const_spec.name short_var_declaration.left range_clause<:= receive_statement<:=
@@ -161,66 +147,57 @@ _STATEMENTS = StatementSyntax(
     definitions="function_type",
     declarers="var_spec>= short_var_declaration>:=",
     flat="parameter_declaration var_spec short_var_declaration.left",
-    literals=dict.fromkeys(types("interpreted_string_literal raw_string_literal"), _string),
+    literals={"interpreted_string_literal raw_string_literal": _string},
     exit_calls={"call_expression": rb"(?:panic|os\.Exit|log\.(?:Fatal|Panic)\w*)\s*\("},
     rewrites={
         "interface_type": _empty_interface,
-        **dict.fromkeys(
-            types("function_declaration method_declaration method_elem func_literal"),
-            _without_result_types,
-        ),
+        "function_declaration method_declaration method_elem func_literal": _without_result_types,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        number="int_literal",
-        string="interpreted_string_literal rune_literal",
-        member="selector_expression qualified_type",
-        wrapper="literal_element",
-        composite="composite_literal",
-        list="literal_value",
-        pair="keyed_element",
-        assignment="const_spec var_spec short_var_declaration",
-        step="inc_statement dec_statement",
-        spliced="statement_list",
-        closure="func_literal",
-        parameter="variadic_parameter_declaration",
-        typespec="type_spec",
-        embedding="field_declaration",
-        bases="type_elem",
-        switch="expression_switch_statement type_switch_statement",
-        case="expression_case type_case",
-    ),
-    raisers=types("panic"),
-    raw_quotes="`",
+_ROLES = roles(
+    number="int_literal",
+    string="interpreted_string_literal rune_literal",
+    member="selector_expression qualified_type",
+    wrapper="literal_element",
+    composite="composite_literal",
+    list="literal_value",
+    pair="keyed_element",
+    assignment="const_spec var_spec short_var_declaration",
+    step="inc_statement dec_statement",
+    spliced="statement_list",
+    closure="func_literal",
+    parameter="variadic_parameter_declaration",
+    typespec="type_spec",
+    embedding="field_declaration",
+    bases="type_elem",
+    switch="expression_switch_statement type_switch_statement",
+    case="expression_case type_case",
 )
 
 SYNTAX = Syntax(
     grammar="go",
     rules={
-        "function_declaration": FUNCTION,
+        "function_declaration method_elem": rules.FUNCTION,
         "method_declaration": _method,
-        "method_elem": FUNCTION,
         "field_declaration": _field,
-        **dict.fromkeys(types("type_declaration const_declaration var_declaration"), _specs),
+        "type_declaration const_declaration var_declaration": _specs,
     },
     rewrites={
-        "parenthesized_expression": tokens.unwrap,
-        "parenthesized_type": tokens.unwrap,
+        "parenthesized_expression parenthesized_type": tokens.unwrap,
         "for_clause": tokens.loop_header,
         "statement_list": tokens.block,
-        **dict.fromkeys(
-            types("function_declaration method_declaration method_elem func_literal function_type"),
-            _signature,
-        ),
+        """function_declaration method_declaration method_elem func_literal
+        function_type""": _signature,
     },
     literals={
-        **dict.fromkeys(types("interpreted_string_literal raw_string_literal"), tokens.exact),
-        **dict.fromkeys(types("int_literal float_literal imaginary_literal"), tokens.number),
+        "interpreted_string_literal raw_string_literal": tokens.exact,
+        "int_literal float_literal imaginary_literal": tokens.number,
     },
-    optional=types("; empty_statement"),
+    optional="; empty_statement",
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(imports={"import_declaration": _imports}),
+    roles=_ROLES,
+    raisers=["panic"],
+    raw_quotes="`",
+    imports={"import_declaration": _imports},
 )

@@ -5,30 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import tokens
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.c_macros import hide_macros
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    field_text,
-    inside,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.preprocessor import defined_macros, lexed_comments
 from aletheia.code.parsing.syntax import (
     ANNOUNCES,
     FULFILS,
-    TYPE,
-    VALUE,
     Declared,
-    NameSyntax,
     Part,
     StatementSyntax,
     Syntax,
-    namespace,
+    roles,
     types,
 )
 
@@ -115,7 +103,7 @@ def _declaration(node: Node) -> Iterator[Declared]:
     written = node.child_by_field_name("type")
     tagged = written if written and written.type in _TAGGED else None
     tag = _spelled(tagged.child_by_field_name("name")) if tagged else ""
-    members = inside(tagged.child_by_field_name("body")) if tagged else []
+    members = children_of(tagged.child_by_field_name("body")) if tagged else []
     names = [_declared(each) for each in node.children_by_field_name("declarator")]
     is_typedef = node.type == "type_definition"
     if tagged and (tag or not names) and not (is_typedef and (tag, False) in names):
@@ -183,27 +171,19 @@ def _without_local_const(node: Node, children: list[Node]) -> Sequence[Part]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="compound_statement declaration_list field_declaration_list",
     statements="""if_statement.consequence else_clause+else for_statement.body
         for_range_loop.body while_statement.body do_statement.body case_statement+:""",
     lists="initializer_list enumerator_list",
-    clauses="catch_clause",
-    alternatives="else_clause",
     ifs="if_statement",
-    functions="function_definition lambda_expression",
-    types="""class_specifier struct_specifier union_specifier enum_specifier type_definition
-        alias_declaration""",
-    conditions="if_statement case_statement",
-    loops="while_statement do_statement for_statement for_range_loop",
-    switches="switch_statement",
+    types="class_specifier struct_specifier union_specifier enum_specifier alias_declaration",
+    conditions="case_statement",
+    loops="do_statement for_range_loop",
     handlers="catch_clause",
-    compounds="try_statement namespace_definition linkage_specification",
-    exits="""return_statement co_return_statement throw_statement break_statement
-        continue_statement goto_statement""",
+    compounds="namespace_definition linkage_specification",
+    exits="co_return_statement",
     imports="using_declaration",
-    wrappers="expression_statement labeled_statement template_declaration attributed_statement",
-    words="""field_identifier type_identifier namespace_identifier statement_identifier
-        qualified_identifier.name function_declarator>identifier""",
+    wrappers="template_declaration attributed_statement",
+    words="namespace_identifier qualified_identifier.name function_declarator>identifier",
     scopes="declaration>function_declarator field_declaration>function_declarator",
     bindings="""parameter_declaration.declarator optional_parameter_declaration.declarator
         declaration.declarator for_range_loop.declarator""",
@@ -215,7 +195,7 @@ _STATEMENTS = StatementSyntax(
         parameter_declaration>type_qualifier optional_parameter_declaration.type
         optional_parameter_declaration>type_qualifier declaration.type?= for_range_loop.type
         for_range_loop>type_qualifier""",
-    definitions="type_definition alias_declaration",
+    definitions="alias_declaration",
     indirections="""function_definition>pointer_declarator
         function_definition>reference_declarator parameter_declaration>pointer_declarator
         parameter_declaration>reference_declarator init_declarator>pointer_declarator
@@ -225,49 +205,46 @@ _STATEMENTS = StatementSyntax(
     has_directives=True,
 )
 
-_FACTS = Dialect(
-    roles(
-        member="qualified_identifier",
-        first="""pointer_declarator reference_declarator array_declarator template_type
+_ROLES = roles(
+    member="qualified_identifier",
+    first="""pointer_declarator reference_declarator array_declarator template_type
         template_function template_method field_designator""",
-        wrapper="condition_clause",
-        assignment="init_declarator field_declaration",
-        list="initializer_list",
-        pair="initializer_pair",
-        call="field_initializer",
-        spliced="function_declarator",
-        parameter="optional_parameter_declaration",
-        type="class_specifier struct_specifier enum_specifier",
-        members="enumerator_list",
-        variant="enumerator",
-        bases="base_class_clause",
-        case="case_statement",
-        modifier="storage_class_specifier type_qualifier access_specifier",
-    )
+    wrapper="condition_clause",
+    assignment="init_declarator field_declaration",
+    list="initializer_list",
+    pair="initializer_pair",
+    call="field_initializer",
+    spliced="function_declarator",
+    parameter="optional_parameter_declaration",
+    type="class_specifier struct_specifier enum_specifier",
+    members="enumerator_list",
+    variant="enumerator",
+    bases="base_class_clause",
+    case="case_statement",
+    modifier="storage_class_specifier type_qualifier access_specifier",
 )
 
 SYNTAX = Syntax(
     grammar="cpp",
     rules={
         "function_definition": _function,
-        **dict.fromkeys(types("declaration field_declaration type_definition"), _declaration),
-        **dict.fromkeys(_TAGGED, _tagged),
-        **dict.fromkeys(types("alias_declaration concept_definition"), TYPE),
-        "enumerator": VALUE,
+        "declaration field_declaration type_definition": _declaration,
+        " ".join(_TAGGED): _tagged,
+        "alias_declaration concept_definition": rules.TYPE,
+        "enumerator": rules.VALUE,
         "friend_declaration": _friend,
-        "namespace_definition": namespace,
+        "namespace_definition": rules.namespace,
     },
-    containers=types("template_declaration linkage_specification declaration_list"),
-    prefixes=types("template template_parameter_list requires_clause"),
+    containers="template_declaration linkage_specification declaration_list",
+    prefixes="template template_parameter_list requires_clause",
     rewrites={
-        "parenthesized_expression": tokens.unwrap,
-        "condition_clause": tokens.unwrap,
+        "parenthesized_expression condition_clause": tokens.unwrap,
         "subscript_expression": _subscript,
         "for_statement": tokens.loop_header,
         "concatenated_string": _adjacent_strings,
     },
     literals={
-        **dict.fromkeys(types("string_literal raw_string_literal char_literal"), tokens.exact),
+        "string_literal raw_string_literal char_literal": tokens.exact,
         "number_literal": tokens.number,
     },
     comments=lexed_comments,
@@ -275,6 +252,6 @@ SYNTAX = Syntax(
     mask=hide_macros,
     masked_declarations=defined_macros,
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_implicit_self=True),
+    roles=_ROLES,
+    has_implicit_self=True,
 )

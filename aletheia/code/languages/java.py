@@ -5,33 +5,15 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, field_text, inside, text
-from aletheia.code.parsing.syntax import (
-    FUNCTION,
-    TYPE,
-    Declared,
-    NameSyntax,
-    Part,
-    StatementSyntax,
-    Syntax,
-    named,
-    types,
-)
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, text
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 
 def _fields(node: Node) -> Iterator[Declared]:
     for declarator in node.children_by_field_name("declarator"):
         anonymous_class = child_of(declarator.child_by_field_name("value"), "class_body")
-        yield Declared(field_text(declarator, "name"), "field", node, inside(anonymous_class))
-
-
-def _record(node: Node) -> Iterator[Declared]:
-    name = field_text(node, "name")
-    yield Declared(name, "type", node, inside(node.child_by_field_name("body")))
-    for component in children_of(node.child_by_field_name("parameters"), "formal_parameter"):
-        yield Declared(f"{name}.{field_text(component, 'name')}", "field", component)
+        yield Declared(field_text(declarator, "name"), "field", node, children_of(anonymous_class))
 
 
 def _modifiers(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -64,31 +46,25 @@ def _imports(node: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="""block constructor_body class_body interface_body annotation_type_body
-        enum_body_declarations switch_block module_body""",
+    blocks="""block constructor_body interface_body annotation_type_body enum_body_declarations
+        module_body""",
     statements="""if_statement.consequence if_statement.alternative for_statement.body
         enhanced_for_statement.body while_statement.body do_statement.body
         switch_block_statement_group+: switch_rule+->""",
     lists="array_initializer element_value_array_initializer enum_body",
-    clauses="catch_clause finally_clause",
     alternatives="if_statement>else",
     ifs="if_statement",
-    functions="""method_declaration constructor_declaration compact_constructor_declaration
-        lambda_expression static_initializer class_body>block""",
-    types="""class_declaration interface_declaration enum_declaration record_declaration
-        annotation_type_declaration class_body""",
-    conditions="if_statement switch_block_statement_group switch_rule",
-    loops="while_statement do_statement for_statement enhanced_for_statement",
-    switches="switch_expression",
+    functions="compact_constructor_declaration static_initializer class_body>block",
+    types="annotation_type_declaration class_body",
+    conditions="switch_block_statement_group switch_rule",
+    loops="do_statement enhanced_for_statement",
     handlers="catch_clause",
-    compounds="synchronized_statement try_statement try_with_resources_statement finally_clause",
-    exits="""return_statement throw_statement break_statement continue_statement yield_statement
-        assert_statement""",
+    compounds="synchronized_statement try_with_resources_statement",
+    exits="yield_statement",
     imports="import_declaration package_declaration",
-    wrappers="expression_statement labeled_statement",
-    words="""type_identifier field_access.field method_invocation.name method_reference+::
-        method_declaration.name constructor_declaration.name element_value_pair.key
-        annotation.name marker_annotation.name""",
+    words="""field_access.field method_invocation.name method_reference+:: method_declaration.name
+        constructor_declaration.name element_value_pair.key annotation.name
+        marker_annotation.name""",
     bindings="""formal_parameter.name variable_declarator.name catch_formal_parameter.name
         resource.name enhanced_for_statement.name lambda_expression.parameters
         instanceof_expression.name type_pattern>identifier record_pattern_component>identifier""",
@@ -98,7 +74,7 @@ _STATEMENTS = StatementSyntax(
         enhanced_for_statement.type""",
     definitions="record_declaration.parameters",
     declarers="local_variable_declaration.type",
-    hints=dict.fromkeys(types("annotation marker_annotation"), _HINT),
+    hints={"annotation marker_annotation": _HINT},
     exit_calls={
         "method_invocation": rb"(?:System\.exit|(?:\w+\.)?check(?:Argument|State))\s*\(",
     },
@@ -107,57 +83,44 @@ _STATEMENTS = StatementSyntax(
         "modifiers": _modifiers,
         "object_creation_expression": _creation,
         "lambda_expression": tokens.unchanged,
-        **dict.fromkeys(types("inferred_parameters formal_parameters"), tokens.unwrap),
+        "inferred_parameters formal_parameters": tokens.unwrap,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        number="""decimal_integer_literal hex_integer_literal octal_integer_literal
+_ROLES = roles(
+    number="""decimal_integer_literal hex_integer_literal octal_integer_literal
         binary_integer_literal decimal_floating_point_literal""",
-        member="field_access method_reference",
-        index="array_access",
-        call="method_invocation explicit_constructor_invocation",
-        arguments="annotation_argument_list",
-        pair="element_value_pair",
-        list="array_initializer element_value_array_initializer",
-        last="array_creation_expression spread_parameter",
-        block="constructor_body",
-        parameter="formal_parameter",
-        parameters="inferred_parameters",
-        variant="enum_constant",
-        bases="superclass super_interfaces extends_interfaces",
-        alternatives="type_list catch_type",
-        first="catch_formal_parameter",
-        ignored="throws",
-        case="switch_label",
-        decorator="marker_annotation",
-    )
+    member="field_access method_reference",
+    index="array_access",
+    call="method_invocation explicit_constructor_invocation",
+    arguments="annotation_argument_list",
+    pair="element_value_pair",
+    list="array_initializer element_value_array_initializer",
+    last="array_creation_expression spread_parameter",
+    block="constructor_body",
+    parameter="formal_parameter",
+    parameters="inferred_parameters",
+    variant="enum_constant",
+    bases="superclass super_interfaces extends_interfaces",
+    alternatives="type_list catch_type",
+    first="catch_formal_parameter",
+    ignored="throws",
+    case="switch_label",
+    decorator="marker_annotation",
 )
 
 SYNTAX = Syntax(
     grammar="java",
     rules={
-        **dict.fromkeys(
-            types(
-                """class_declaration interface_declaration enum_declaration
-                annotation_type_declaration"""
-            ),
-            TYPE,
-        ),
-        **dict.fromkeys(
-            types(
-                """method_declaration constructor_declaration compact_constructor_declaration
-                annotation_type_element_declaration"""
-            ),
-            FUNCTION,
-        ),
-        "record_declaration": _record,
-        "field_declaration": _fields,
-        "constant_declaration": _fields,
-        "enum_constant": named("field", "body"),
+        """class_declaration interface_declaration enum_declaration
+        annotation_type_declaration""": rules.TYPE,
+        """method_declaration constructor_declaration compact_constructor_declaration
+        annotation_type_element_declaration""": rules.FUNCTION,
+        "record_declaration": rules.record,
+        "field_declaration constant_declaration": _fields,
+        "enum_constant": rules.named("field", "body"),
     },
-    containers=types("enum_body_declarations"),
+    containers="enum_body_declarations",
     rewrites={
         "parenthesized_expression": tokens.unwrap,
         "binary_expression": tokens.joined_strings,
@@ -168,15 +131,10 @@ SYNTAX = Syntax(
     },
     literals={
         "string_literal": tokens.text_block(tokens.exact),
-        **dict.fromkeys(
-            types("decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
-            tokens.number,
-        ),
+        "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": tokens.number,
     },
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(
-        imports=dict.fromkeys(types("import_declaration package_declaration"), _imports),
-        has_implicit_self=True,
-    ),
+    roles=_ROLES,
+    imports={"import_declaration package_declaration": _imports},
+    has_implicit_self=True,
 )

@@ -6,31 +6,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    field_text,
-    inside,
-    operands,
-    raw,
-    text,
-)
-from aletheia.code.parsing.syntax import (
-    FUNCTION,
-    TYPE,
-    Declared,
-    Literal,
-    NameSyntax,
-    Part,
-    PlainName,
-    Rewrite,
-    StatementSyntax,
-    Syntax,
-    Variable,
-    types,
-)
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _EMBEDDING_TAG = rb"(?:css|keyframes|createGlobalStyle|html|gql|graphql)$|styled\b"
 _LOGICAL = ("&&", "||", "??")
@@ -163,37 +141,6 @@ def _number(node: Node) -> Sequence[Part]:
     return [re.sub(rb"\.(?!\d)", b"", tokens.plain_number(raw(node)))]
 
 
-_REWRITES: dict[str, Rewrite] = {
-    "parenthesized_expression": _parenthesized,
-    "parenthesized_type": tokens.unwrap,
-    "for_statement": tokens.loop_header,
-    "arrow_function": tokens.lambda_of_one,
-    "new_expression": tokens.without_empty_arguments,
-    "binary_expression": _binary,
-    "call_expression": _tagged_call,
-    "object": tokens.block,  # `() => ({a})` is not `() => {a}`
-    "jsx_attribute": _attribute,
-    **dict.fromkeys(types("array array_pattern"), _array),
-    **dict.fromkeys(types("union_type intersection_type"), _alternatives),
-    **dict.fromkeys(types("object_type interface_body"), tokens.without(",")),
-    **dict.fromkeys(
-        types(
-            """pair pair_pattern method_definition field_definition public_field_definition
-            property_signature method_signature enum_assignment"""
-        ),
-        _keyed,
-    ),
-}
-_LITERALS: dict[str, Literal] = {
-    "string": tokens.quoted,
-    "template_string": tokens.template("template_substitution"),
-    "template_literal_type": tokens.template("template_type"),
-    "regex": _regex,
-    "number": _number,
-    "jsx_element": _markup,
-}
-
-
 def _name_of(path: str) -> str:
     return re.sub(r"^(?:module\.)?exports(?:\.|$)|\.prototype\b", "", path)
 
@@ -217,10 +164,10 @@ def _holding(name: str, value: Node | None, node: Node) -> Declared:
     if value.type in _FUNCTIONS:
         return Declared(name, "function", node)
     if value.type == "class":
-        return Declared(name, "type", node, inside(value.child_by_field_name("body")))
+        return Declared(name, "type", node, children_of(value.child_by_field_name("body")))
     # Calls such as Object.freeze({...}) hand their argument's members on.
     objects = children_of(value.child_by_field_name("arguments"), "object")
-    members = inside(value if value.type == "object" else next(reversed(objects), None))
+    members = children_of(value if value.type == "object" else next(reversed(objects), None))
     return Declared(name, "value", node, members)
 
 
@@ -308,14 +255,14 @@ def _call(node: Node) -> Iterator[Declared]:
             yield Declared(f"{owner}.{text(second)[1:-1]}".lstrip("."), "value", node)
     for argument in arguments:
         if argument.type == "function_expression":
-            yield from FUNCTION(argument)
+            yield from rules.FUNCTION(argument)
     if callee and field_text(callee, "property") in ("call", "apply"):
         callee = _bare(callee.child_by_field_name("object"))
     if callee and callee.type in _FUNCTIONS and not child_of(callee, "async"):
         # A UMD wrapper is handed the module as an argument.
         factories = [each for each in map(_bare, arguments) if each and each.type in _FUNCTIONS]
         body = (factories or [callee])[-1].child_by_field_name("body")
-        yield Declared("", "", node, inside(body))
+        yield Declared("", "", node, children_of(body))
 
 
 def _export(node: Node) -> list[Declared]:
@@ -329,12 +276,12 @@ def _export(node: Node) -> list[Declared]:
 
 def _shorthand(node: Node) -> Sequence[Part]:
     """`{a}` is `{a: a}`."""
-    return [PlainName(raw(node)), b":", Variable(raw(node))]
+    return [tokens.PlainName(raw(node)), b":", tokens.Variable(raw(node))]
 
 
 def _private_name(node: Node) -> Sequence[Part]:
     """`this.#x` is `this.x`."""
-    return [PlainName(raw(node)[1:])]
+    return [tokens.PlainName(raw(node)[1:])]
 
 
 def _arrow(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -394,29 +341,23 @@ def _requires(node: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="statement_block class_body switch_body",
+    blocks="statement_block",
     statements="""if_statement.consequence else_clause>_ for_statement.body
         for_in_statement.body while_statement.body do_statement.body with_statement.body
         switch_case.body switch_default.body""",
     lists="object array",
-    clauses="catch_clause finally_clause",
-    alternatives="else_clause",
     ifs="if_statement",
     prefixes="class_body>decorator",
-    functions="""function_declaration generator_function_declaration function_expression
-        generator_function arrow_function method_definition class_static_block""",
-    types="class_declaration class",
-    conditions="if_statement switch_case switch_default",
-    loops="while_statement do_statement for_statement for_in_statement",
-    switches="switch_statement",
+    functions="""generator_function_declaration function_expression generator_function
+        method_definition class_static_block""",
+    types="class",
+    conditions="switch_case switch_default",
+    loops="do_statement for_in_statement",
     handlers="catch_clause",
-    compounds="with_statement try_statement finally_clause",
-    exits="return_statement throw_statement break_statement continue_statement",
-    imports="import_statement",
-    wrappers="expression_statement export_statement labeled_statement",
-    words="""property_identifier statement_identifier type_identifier function_declaration.name
-        generator_function_declaration.name function_expression.name class_declaration.name
-        jsx_opening_element.name jsx_closing_element.name jsx_self_closing_element.name""",
+    wrappers="export_statement",
+    words="""property_identifier function_declaration.name generator_function_declaration.name
+        function_expression.name class_declaration.name jsx_opening_element.name
+        jsx_closing_element.name jsx_self_closing_element.name""",
     keys="pair.key pair_pattern.key method_definition.name field_definition.property",
     bindings="""formal_parameters arrow_function.parameter variable_declarator.name
         catch_clause.parameter for_in_statement.left?kind""",
@@ -429,74 +370,83 @@ _STATEMENTS = StatementSyntax(
     exit_calls={"call_expression": rb"(?:(?:process|Deno)\.exit|assert(?:\.\w+)?|invariant)\s*\("},
     rewrites={
         "arrow_function": _arrow,
-        **dict.fromkeys(
-            types("pair pair_pattern method_definition field_definition"), tokens.unchanged
-        ),
+        "pair pair_pattern method_definition field_definition": tokens.unchanged,
     },
     literals={
         "private_property_identifier": _private_name,
-        **dict.fromkeys(
-            types("shorthand_property_identifier shorthand_property_identifier_pattern"), _shorthand
-        ),
+        "shorthand_property_identifier shorthand_property_identifier_pattern": _shorthand,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        name="""private_property_identifier shorthand_property_identifier undefined
+_ROLES = roles(
+    name="""private_property_identifier shorthand_property_identifier undefined
         shorthand_property_identifier_pattern""",
-        string="template_string",
-        verbatim="regex",
-        word="jsx_text",
-        member="member_expression nested_type_identifier",
-        first="as_expression satisfies_expression non_null_expression type_assertion rest_pattern",
-        wrapper="jsx_expression literal_type",
-        pair="jsx_attribute enum_assignment",
-        assignment="field_definition public_field_definition type_alias_declaration",
-        list="object",
-        alternatives="union_type",
-        function="method_definition generator_function_declaration method_signature",
-        closure="function_expression generator_function",
-        parameter="""required_parameter optional_parameter assignment_pattern
-        object_assignment_pattern""",
-        type="class abstract_class_declaration",
-        bases="class_heritage extends_clause implements_clause extends_type_clause",
-        case="switch_case",
-        code="catch_clause",
-    ),
-    fallbacks=types("?? ||"),
+    string="template_string",
+    verbatim="regex",
+    word="jsx_text",
+    member="member_expression nested_type_identifier",
+    first="as_expression satisfies_expression non_null_expression type_assertion rest_pattern",
+    wrapper="jsx_expression literal_type",
+    pair="jsx_attribute enum_assignment",
+    assignment="field_definition public_field_definition type_alias_declaration",
+    list="object",
+    alternatives="union_type",
+    function="method_definition generator_function_declaration method_signature",
+    closure="function_expression generator_function",
+    parameter="required_parameter optional_parameter assignment_pattern object_assignment_pattern",
+    type="class abstract_class_declaration",
+    bases="class_heritage extends_clause implements_clause extends_type_clause",
+    case="switch_case",
+    code="catch_clause",
 )
 
 SYNTAX = Syntax(
     grammar="javascript",
     rules={
-        "function_declaration": FUNCTION,
-        "generator_function_declaration": FUNCTION,
-        "class_declaration": TYPE,
+        "function_declaration generator_function_declaration": rules.FUNCTION,
+        "class_declaration": rules.TYPE,
         "method_definition": method,
         "field_definition": member,
         "pair": _pair,
-        "lexical_declaration": _variables,
-        "variable_declaration": _variables,
+        "lexical_declaration variable_declaration": _variables,
         "assignment_expression": _assignment,
         "call_expression": _call,
         "export_statement": _export,
     },
-    containers=types(
-        """expression_statement parenthesized_expression unary_expression statement_block
-        if_statement else_clause try_statement catch_clause finally_clause"""
-    ),
-    prefixes=types("decorator export default"),
-    rewrites=_REWRITES,
-    literals=_LITERALS,
-    optional=types("; empty_statement"),
+    containers="""expression_statement parenthesized_expression unary_expression statement_block
+        if_statement else_clause try_statement catch_clause finally_clause""",
+    prefixes="decorator export default",
+    rewrites={
+        "parenthesized_expression": _parenthesized,
+        "parenthesized_type": tokens.unwrap,
+        "for_statement": tokens.loop_header,
+        "arrow_function": tokens.lambda_of_one,
+        "new_expression": tokens.without_empty_arguments,
+        "binary_expression": _binary,
+        "call_expression": _tagged_call,
+        "object": tokens.block,  # `() => ({a})` is not `() => {a}`
+        "jsx_attribute": _attribute,
+        "array array_pattern": _array,
+        "union_type intersection_type": _alternatives,
+        "object_type interface_body": tokens.without(","),
+        """pair pair_pattern method_definition field_definition public_field_definition
+        property_signature method_signature enum_assignment""": _keyed,
+    },
+    literals={
+        "string": tokens.quoted,
+        "template_string": tokens.template("template_substitution"),
+        "template_literal_type": tokens.template("template_type"),
+        "regex": _regex,
+        "number": _number,
+        "jsx_element": _markup,
+    },
+    optional="; empty_statement",
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(
-        imports={
-            "import_statement": _imports,
-            "export_statement": _exports,
-            "variable_declarator": _requires,
-        }
-    ),
+    roles=_ROLES,
+    fallbacks=["??", "||"],
+    imports={
+        "import_statement": _imports,
+        "export_statement": _exports,
+        "variable_declarator": _requires,
+    },
 )

@@ -5,9 +5,8 @@ import re
 from tree_sitter import Node
 
 from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import field_text
-from aletheia.code.parsing.syntax import Declared, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, StatementSyntax, Syntax, roles
 
 _COMMENT = rb"//[^\n]*+|/\*(?s:.*?)\*/"
 
@@ -24,19 +23,12 @@ def _hide_trailing_commas(source: bytes) -> bytes:
     return re.sub(pattern, lambda match: match[1] or b" ", source)
 
 
-_STATEMENTS = StatementSyntax(
-    lists="object array",
-    keys="pair.key",
-)
-
-_FACTS = Dialect(roles(list="object"))
-
 SYNTAX = Syntax(
     grammar="json",
     rules={"pair": _pair},
-    containers=types("object array"),
+    containers="object array",
     literals={"string": tokens.exact},
     mask=_hide_trailing_commas,
-    statements=_STATEMENTS,
-    facts=_FACTS,
+    statements=StatementSyntax(lists="object array", keys="pair.key"),
+    roles=roles(list="object"),
 )

@@ -6,19 +6,10 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, descend, inside, operands, text
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, descend, operands, text
 from aletheia.code.parsing.preprocessor import COMMENT, STRING, hide
-from aletheia.code.parsing.syntax import (
-    Declared,
-    NameSyntax,
-    Part,
-    StatementSyntax,
-    Syntax,
-    always,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _AROUND_A_TYPE = types("receiver_type nullable_type user_type parenthesized_type")
 _AROUND_AN_OBJECT = types(
@@ -49,8 +40,8 @@ def _name(node: Node | None) -> str:
 
 
 def _members(node: Node) -> list[Node]:
-    parameters = inside(child_of(node, "primary_constructor"))
-    return parameters + inside(child_of(node, "class_body", "enum_class_body"))
+    parameters = children_of(child_of(node, "primary_constructor"))
+    return parameters + children_of(child_of(node, "class_body", "enum_class_body"))
 
 
 def _extending(node: Node, name: str) -> str:
@@ -115,26 +106,23 @@ def _imports(node: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="statements control_structure_body class_body import_list",
+    blocks="control_structure_body import_list",
     statements="when_entry enum_class_body>_",
     lists="collection_literal",
     items="enum_entry",
-    clauses="catch_block finally_block",
+    clauses="finally_block",
     alternatives="if_expression>else",
-    ifs="if_expression",
     suffixes="getter setter",
-    functions="""function_declaration secondary_constructor anonymous_initializer
-        anonymous_function lambda_literal getter setter""",
-    types="class_declaration object_declaration companion_object object_literal type_alias",
-    conditions="if_expression when_entry",
-    loops="while_statement do_while_statement for_statement",
+    functions="secondary_constructor anonymous_initializer getter setter",
+    types="object_declaration companion_object object_literal",
+    conditions="when_entry",
+    loops="do_while_statement",
     switches="when_expression",
-    handlers="catch_block",
     compounds="try_expression finally_block",
     exits="jump_expression",
     imports="import_header package_header",
     variables="simple_identifier interpolated_identifier",
-    words="""type_identifier navigation_suffix>simple_identifier value_argument<=
+    words="""navigation_suffix>simple_identifier value_argument<=
         function_declaration>simple_identifier callable_reference>simple_identifier""",
     bindings="""parameter>simple_identifier parameter_with_optional_type>simple_identifier
         variable_declaration>simple_identifier catch_block>simple_identifier""",
@@ -165,53 +153,48 @@ SWIFT_LIKE_ROLES = roles(
     bases="delegation_specifier inheritance_specifier",
     step="postfix_expression",
 )
-_FACTS = Dialect(
-    roles(
-        SWIFT_LIKE_ROLES,
-        ignored="nullable_type function_type binding_pattern_kind",
-        number="long_literal unsigned_literal",
-        hole="interpolated_identifier",
-        first="variable_declaration",
-        wrapper="when_condition annotated_lambda",
-        new="constructor_invocation",
-        block="control_structure_body",
-        parameters="function_value_parameters primary_constructor",
-        function="secondary_constructor",
-        closure="anonymous_function",
-        switch="when_expression",
-        case="when_entry",
-    ),
-    hole_marks=r"\$\{\x00\}|\$\x00",
+_ROLES = SWIFT_LIKE_ROLES | roles(
+    ignored="nullable_type function_type binding_pattern_kind",
+    number="long_literal unsigned_literal",
+    hole="interpolated_identifier",
+    first="variable_declaration",
+    wrapper="when_condition annotated_lambda",
+    new="constructor_invocation",
+    block="control_structure_body",
+    parameters="function_value_parameters primary_constructor",
+    function="secondary_constructor",
+    closure="anonymous_function",
+    switch="when_expression",
+    case="when_entry",
 )
 
 SYNTAX = Syntax(
     grammar="kotlin",
     rules={
-        **dict.fromkeys(types("class_declaration object_declaration type_alias"), _type),
+        "class_declaration object_declaration type_alias": _type,
         "companion_object": _companion,
         "function_declaration": _function,
-        "secondary_constructor": always("constructor", "function"),
+        "secondary_constructor": rules.always("constructor", "function"),
         "property_declaration": _property,
         "class_parameter": _parameter,
         "enum_entry": _entry,
     },
-    containers=types("prefix_expression"),
-    prefixes=types("annotation"),
+    containers="prefix_expression",
+    prefixes="annotation",
     rewrites={
         "parenthesized_expression": tokens.unwrap_unless_operand,
         "statements": tokens.block,
-        **dict.fromkeys(types("enum_class_body lambda_literal when_entry"), tokens.without(",")),
+        "enum_class_body lambda_literal when_entry": tokens.without(","),
     },
     literals={
         "string_literal": tokens.template("interpolated_expression"),
         "character_literal": tokens.exact,
-        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
+        "hex_literal real_literal": tokens.number,
     },
     mask=_mask,
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(
-        imports=dict.fromkeys(types("import_header package_header"), _imports),
-        has_implicit_self=True,
-    ),
+    roles=_ROLES,
+    hole_marks=r"\$\{\x00\}|\$\x00",
+    imports={"import_header package_header": _imports},
+    has_implicit_self=True,
 )

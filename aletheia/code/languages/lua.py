@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles
 
 _IMPORT = rb"""require\s*\(?\s*["'][^"']*["']\s*\)?[\w.]*"""
 
@@ -67,11 +66,6 @@ def _string(node: Node) -> Sequence[Part]:
     return tokens.exact(node) if raw(node).startswith(b"[") else tokens.quoted(node)
 
 
-def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
-    """`f "x"` is `f("x")`."""
-    return [b"(", *tokens.unwrap(node, children)]
-
-
 def _parentheses(node: Node, children: list[Node]) -> Sequence[Part]:
     """Around a call or `...` they keep only the first value."""
     truncates = children_of(node, "function_call", "vararg_expression")
@@ -83,11 +77,8 @@ _STATEMENTS = StatementSyntax(
     blocks="block",
     lists="table_constructor",
     alternatives="elseif_statement else_statement",
-    functions="function_declaration function_definition",
-    conditions="if_statement",
-    loops="while_statement repeat_statement for_statement",
+    loops="repeat_statement",
     compounds="do_statement",
-    exits="return_statement break_statement goto_statement",
     words="""dot_index_expression.field method_index_expression.method function_declaration.name
         field.name""",
     bindings="""parameters variable_declaration for_numeric_clause.name
@@ -99,19 +90,14 @@ _STATEMENTS = StatementSyntax(
     failing_calls={"function_call": rb"assert\s*\("},
 )
 
-_FACTS = Dialect(
-    roles(
-        member="dot_index_expression method_index_expression",
-        index="bracket_index_expression",
-        call="function_call",
-        list="table_constructor",
-        several="variable_list",
-        argument="field",
-        closure="function_definition",
-    ),
-    fallbacks=types("or"),
-    raisers=types("error"),
-    zero_means_octal=False,
+_ROLES = roles(
+    member="dot_index_expression method_index_expression",
+    index="bracket_index_expression",
+    call="function_call",
+    list="table_constructor",
+    several="variable_list",
+    argument="field",
+    closure="function_definition",
 )
 
 SYNTAX = Syntax(
@@ -123,18 +109,20 @@ SYNTAX = Syntax(
         "function_call": _metatable,
         "return_statement": _return,
     },
-    containers=types(
-        "variable_declaration block if_statement elseif_statement else_statement do_statement"
-    ),
-    prefixes=types("local"),
+    containers="""variable_declaration block if_statement elseif_statement else_statement
+        do_statement""",
+    prefixes="local",
     rewrites={
         "parenthesized_expression": _parentheses,
-        "arguments": _arguments,
+        "arguments": tokens.call_arguments,
         "block": tokens.block,
         "table_constructor": tokens.without(","),
     },
     literals={"string": _string, "number": tokens.number},
-    optional=types("; empty_statement"),
+    optional="; empty_statement",
     statements=_STATEMENTS,
-    facts=_FACTS,
+    roles=_ROLES,
+    fallbacks=["or"],
+    raisers=["error"],
+    zero_means_octal=False,
 )

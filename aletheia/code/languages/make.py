@@ -51,7 +51,7 @@ class ParsedMakefile:
         return line_rows(self._source, is_makefile=True)
 
     def facts(self) -> list[Fact]:
-        return facts_of(list(_terms(self._located)), bash.SYNTAX.facts, self._source)
+        return facts_of(list(_terms(self._located)), bash.SYNTAX, self._source)
 
 
 def read(source: bytes) -> ParsedMakefile:

@@ -5,25 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
-from aletheia.code.parsing.syntax import (
-    FIELD,
-    FUNCTION,
-    TYPE,
-    Declared,
-    NameSyntax,
-    Part,
-    StatementSyntax,
-    Syntax,
-    namespace,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 
 def _method(node: Node) -> Iterator[Declared]:
-    yield from FUNCTION(node)
+    yield from rules.FUNCTION(node)
     for promoted in children_of(
         node.child_by_field_name("parameters"), "property_promotion_parameter"
     ):
@@ -77,30 +65,22 @@ _TEXT = types("string_content escape_sequence")
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="""compound_statement colon_block declaration_list enum_declaration_list switch_block
-        match_block""",
+    blocks="colon_block enum_declaration_list",
     statements="""if_statement.body else_if_clause.body else_clause.body while_statement.body
         do_statement.body for_statement+) foreach_statement+) case_statement+:
         default_statement>_""",
     lists="array_creation_expression",
     items="enum_case",
-    clauses="catch_clause finally_clause",
-    alternatives="else_if_clause else_clause",
+    alternatives="else_if_clause",
     ifs="if_statement",
-    functions="function_definition method_declaration anonymous_function arrow_function",
-    types="""class_declaration interface_declaration trait_declaration enum_declaration
-        anonymous_class""",
-    conditions="""if_statement case_statement default_statement match_conditional_expression
+    types="trait_declaration anonymous_class",
+    conditions="""case_statement default_statement match_conditional_expression
         match_default_expression""",
-    loops="while_statement do_statement for_statement foreach_statement",
-    switches="switch_statement match_expression",
+    loops="do_statement",
     handlers="catch_clause",
-    compounds="try_statement finally_clause",
-    exits="""return_statement break_statement continue_statement goto_statement exit_statement
-        throw_expression""",
+    exits="exit_statement",
     imports="""namespace_use_declaration require_expression require_once_expression
         include_expression include_once_expression""",
-    wrappers="expression_statement",
     variables="variable_name",
     words="name scoped_property_access_expression.name property_promotion_parameter.name",
     bindings="""simple_parameter.name variadic_parameter.name assignment_expression.left
@@ -116,73 +96,63 @@ _STATEMENTS = StatementSyntax(
     exit_calls={"function_call_expression": rb"(?:die|exit|assert|abort(?:_if|_unless)?)\s*\("},
 )
 
-_FACTS = Dialect(
-    roles(
-        ignored="namespace_use_declaration text",
-        name="name variable_name qualified_name relative_scope",
-        string="encapsed_string heredoc nowdoc",
-        member="""class_constant_access_expression scoped_property_access_expression
+_ROLES = roles(
+    ignored="namespace_use_declaration text",
+    name="name variable_name qualified_name relative_scope",
+    string="encapsed_string heredoc nowdoc",
+    member="""class_constant_access_expression scoped_property_access_expression
         nullsafe_member_access_expression""",
-        call="""function_call_expression member_call_expression scoped_call_expression
+    call="""function_call_expression member_call_expression scoped_call_expression
         nullsafe_member_call_expression""",
-        argument="array_element_initializer",
-        assignment="const_element property_element",
-        unary="unary_op_expression",
-        list="array_creation_expression",
-        closure="anonymous_function",
-        parameter="simple_parameter property_promotion_parameter variadic_parameter",
-        members="enum_declaration_list",
-        variant="enum_case",
-        bases="base_clause class_interface_clause use_declaration",
-        typename="named_type",
-        alternatives="type_list match_condition_list",
-        case="case_statement match_conditional_expression",
-        decorator="attribute",
-        modifier="static_modifier final_modifier abstract_modifier readonly_modifier",
-        spliced="attribute_list attribute_group",
-    ),
-    raw_quotes="'",
+    argument="array_element_initializer",
+    assignment="const_element property_element",
+    unary="unary_op_expression",
+    list="array_creation_expression",
+    closure="anonymous_function",
+    parameter="simple_parameter property_promotion_parameter variadic_parameter",
+    members="enum_declaration_list",
+    variant="enum_case",
+    bases="base_clause class_interface_clause use_declaration",
+    typename="named_type",
+    alternatives="type_list match_condition_list",
+    case="case_statement match_conditional_expression",
+    decorator="attribute",
+    modifier="static_modifier final_modifier abstract_modifier readonly_modifier",
+    spliced="attribute_list attribute_group",
 )
 
 SYNTAX = Syntax(
     grammar="php",
     rules={
-        **dict.fromkeys(
-            types("class_declaration interface_declaration trait_declaration enum_declaration"),
-            TYPE,
-        ),
-        "function_definition": FUNCTION,
+        "class_declaration interface_declaration trait_declaration enum_declaration": rules.TYPE,
+        "function_definition": rules.FUNCTION,
         "method_declaration": _method,
-        "const_declaration": _elements,
-        "property_declaration": _elements,
-        "enum_case": FIELD,
+        "const_declaration property_declaration": _elements,
+        "enum_case": rules.FIELD,
         "assignment_expression": _assignment,
         "function_call_expression": _define,
-        "namespace_definition": namespace,
+        "namespace_definition": rules.namespace,
     },
-    containers=types(
-        """expression_statement binary_expression compound_statement colon_block if_statement
-        else_clause else_if_clause try_statement declare_statement"""
-    ),
+    containers="""expression_statement binary_expression compound_statement colon_block if_statement
+        else_clause else_if_clause try_statement declare_statement""",
     rewrites={
         "parenthesized_expression": tokens.unwrap,
         "for_statement": tokens.loop_header,
         "array_creation_expression": _array,
-        **dict.fromkeys(
-            types("object_creation_expression anonymous_class"), tokens.without_empty_arguments
-        ),
+        "object_creation_expression anonymous_class": tokens.without_empty_arguments,
     },
     literals={
         "string": _single_quoted,
         "encapsed_string": _double_quoted,
         "shell_command_expression": tokens.exact,
-        **dict.fromkeys(types("heredoc nowdoc"), tokens.heredoc(tokens.exact)),
-        **dict.fromkeys(types("boolean null"), lambda node: [raw(node).lower()]),
-        **dict.fromkeys(types("integer float"), tokens.number),
+        "heredoc nowdoc": tokens.heredoc(tokens.exact),
+        "boolean null": lambda node: [raw(node).lower()],
+        "integer float": tokens.number,
     },
     preamble=rb"<\?php[^\n]*\n",
-    optional=types("; empty_statement"),
+    optional="; empty_statement",
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_block_scopes=False),
+    roles=_ROLES,
+    raw_quotes="'",
+    has_block_scopes=False,
 )

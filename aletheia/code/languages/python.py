@@ -7,8 +7,7 @@ from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.chunks import Span
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import (
     child_of,
     children_of,
@@ -20,18 +19,7 @@ from aletheia.code.parsing.nodes import (
     raw,
     text,
 )
-from aletheia.code.parsing.syntax import (
-    FUNCTION,
-    TYPE,
-    Declared,
-    Literal,
-    NameSyntax,
-    Part,
-    Rewrite,
-    StatementSyntax,
-    Syntax,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _STRINGS = types("string concatenated_string")
 _TARGETS = types("pattern_list tuple_pattern list_pattern list_splat_pattern")
@@ -45,8 +33,12 @@ def _is_docstring(statement: Node) -> bool:
     )
 
 
+def _without_docstrings(_node: Node, children: list[Node]) -> list[Node]:
+    return [child for child in children if not _is_docstring(child)]
+
+
 def _block(node: Node, children: list[Node]) -> Sequence[Part]:
-    return tokens.block(node, [child for child in children if not _is_docstring(child)])
+    return tokens.block(node, _without_docstrings(node, children))
 
 
 def _strings_of(node: Node) -> list[Node]:
@@ -135,30 +127,6 @@ def _union(node: Node, children: list[Node]) -> Sequence[Part]:
     return parts
 
 
-_REWRITES: dict[str, Rewrite] = {
-    "generic_type": _generic_type,
-    **dict.fromkeys(types("union_type binary_operator"), _union),
-    "block": _block,
-    "class_definition": tokens.without_empty_arguments,
-    "interpolation": _interpolation,
-    "argument_list": _arguments,
-    "with_clause": _with_items,
-    "delete_statement": _keyword_and_tuple,
-    "subscript": _keyword_and_tuple,
-    "parenthesized_expression": tokens.unwrap,
-    "import_from_statement": tokens.without("(", ")", ","),
-    **dict.fromkeys(
-        types("tuple tuple_expression expression_list pattern_list tuple_pattern"), _tuple
-    ),
-}
-_LITERALS: dict[str, Literal] = {
-    **dict.fromkeys(_STRINGS, _string),
-    "format_specifier": tokens.template("format_expression"),
-    "integer": tokens.number,
-    "float": tokens.number,
-}
-
-
 def _assignment(statement: Node) -> Iterator[Declared]:
     node: Node | None = statement
     while node and node.type == "assignment":  # a = b = 1
@@ -185,14 +153,6 @@ def _comments(root: Node, source: bytes) -> Iterator[Span]:
             yield node.byte_range
 
 
-def _without_docstrings(_node: Node, children: list[Node]) -> Sequence[Part]:
-    return [child for child in children if not _is_docstring(child)]
-
-
-def _without_none(_node: Node, children: list[Node]) -> Sequence[Part]:
-    return [child for child in children if child.type != "none"]
-
-
 def _imports(node: Node) -> Iterator[ImportedName]:
     module = field_text(node, "module_name")
     if child_of(node, "wildcard_import"):
@@ -209,17 +169,12 @@ def _imports(node: Node) -> Iterator[ImportedName]:
 _STATEMENTS = StatementSyntax(
     blocks="block",
     lists="list set dictionary tuple tuple_expression expression_list",
-    clauses="except_clause finally_clause",
-    alternatives="elif_clause else_clause",
-    functions="function_definition lambda",
-    types="class_definition type_alias_statement",
-    conditions="if_statement case_clause",
-    loops="while_statement for_statement",
+    clauses="except_clause",
+    types="type_alias_statement",
     switches="match_statement",
     handlers="except_clause",
-    compounds="with_statement try_statement finally_clause",
-    exits="return_statement raise_statement break_statement continue_statement assert_statement",
-    imports="import_statement import_from_statement future_import_statement",
+    exits="raise_statement",
+    imports="import_from_statement future_import_statement",
     wrappers="decorated_definition",
     words="""attribute.attribute keyword_argument.name function_definition.name
         class_definition.name keyword_pattern<= dotted_name+. import_statement>_
@@ -242,54 +197,64 @@ _STATEMENTS = StatementSyntax(
     hints={"decorator": rb"@(?:typing\.)?(?:override|final)\b"},
     exit_calls={"call": rb"(?:sys\.exit|os\._exit|os\.abort|exit|quit)\s*\("},
     rewrites={
-        **dict.fromkeys(types("module block"), _without_docstrings),
-        "return_statement": _without_none,
+        "module block": _without_docstrings,
+        "return_statement": tokens.without("none"),
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        member="attribute dotted_name",
-        index="subscript",
-        pair="keyword_argument",
-        assignment="augmented_assignment named_expression",
-        binary="binary_operator boolean_operator comparison_operator",
-        unary="unary_operator not_operator",
-        list="list set dictionary pattern_list",
-        parameter="default_parameter typed_parameter typed_default_parameter",
-        first="as_pattern list_splat_pattern dictionary_splat_pattern",
-        wrapper="case_pattern",
-        raises="raise_statement",
-        catch="except_clause",
-        switch="match_statement",
-        case="case_clause",
-        alternatives="union_pattern",
-    ),
-    fallbacks=types("or"),
+_ROLES = roles(
+    member="attribute dotted_name",
+    index="subscript",
+    pair="keyword_argument",
+    assignment="augmented_assignment named_expression",
+    binary="binary_operator boolean_operator comparison_operator",
+    unary="unary_operator not_operator",
+    list="list set dictionary pattern_list",
+    parameter="default_parameter typed_parameter typed_default_parameter",
+    first="as_pattern list_splat_pattern dictionary_splat_pattern",
+    wrapper="case_pattern",
+    raises="raise_statement",
+    catch="except_clause",
+    switch="match_statement",
+    case="case_clause",
+    alternatives="union_pattern",
 )
 
 SYNTAX = Syntax(
     grammar="python",
     rules={
-        "function_definition": FUNCTION,
-        "class_definition": TYPE,
+        "function_definition": rules.FUNCTION,
+        "class_definition": rules.TYPE,
         "assignment": _assignment,
         "type_alias_statement": _type_alias,
     },
-    containers=types(
-        """block decorated_definition if_statement elif_clause else_clause
-        try_statement except_clause finally_clause with_statement
-        for_statement while_statement match_statement case_clause"""
-    ),
-    prefixes=types("decorator"),
-    rewrites=_REWRITES,
-    literals=_LITERALS,
-    optional=types("; line_continuation"),
+    containers="""block decorated_definition if_statement elif_clause else_clause try_statement
+        except_clause finally_clause with_statement for_statement while_statement match_statement
+        case_clause""",
+    prefixes="decorator",
+    rewrites={
+        "generic_type": _generic_type,
+        "union_type binary_operator": _union,
+        "block": _block,
+        "class_definition": tokens.without_empty_arguments,
+        "interpolation": _interpolation,
+        "argument_list": _arguments,
+        "with_clause": _with_items,
+        "delete_statement subscript": _keyword_and_tuple,
+        "parenthesized_expression": tokens.unwrap,
+        "import_from_statement": tokens.without("(", ")", ","),
+        "tuple tuple_expression expression_list pattern_list tuple_pattern": _tuple,
+    },
+    literals={
+        "string concatenated_string": _string,
+        "format_specifier": tokens.template("format_expression"),
+        "integer float": tokens.number,
+    },
+    optional="; line_continuation",
     comments=_comments,
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(
-        imports=dict.fromkeys(types("import_statement import_from_statement"), _imports),
-        has_block_scopes=False,
-    ),
+    roles=_ROLES,
+    fallbacks=["or"],
+    imports={"import_statement import_from_statement": _imports},
+    has_block_scopes=False,
 )

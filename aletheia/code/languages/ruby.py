@@ -6,27 +6,16 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import (
     child_of,
     children_of,
     descend,
     field_text,
-    inside,
     operands,
     raw,
     text,
 )
-from aletheia.code.parsing.syntax import (
-    Declared,
-    NameSyntax,
-    Part,
-    PlainName,
-    StatementSyntax,
-    Syntax,
-    Variable,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _ATTRIBUTES = r"[cm]?attr(_reader|_writer|_accessor)?|class_attribute"
 _DEFINERS = types("define_method define_singleton_method alias_method scope")
@@ -41,7 +30,7 @@ def _dotted(name: str) -> str:
 
 def _type(node: Node) -> list[Declared]:
     name = _dotted(field_text(node, "name"))
-    return [Declared(name, "type", node, inside(node.child_by_field_name("body")))]
+    return [Declared(name, "type", node, children_of(node.child_by_field_name("body")))]
 
 
 def _method(node: Node) -> list[Declared]:
@@ -121,17 +110,12 @@ def _block_parameters(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*tokens.one_tuple(node, children), b";" if child_of(node, ";") else b""]
 
 
-def _arguments(node: Node, children: list[Node]) -> Sequence[Part]:
-    """`f x` is `f(x)`."""
-    return [b"(", *tokens.unwrap(node, children)]
-
-
 def _pair(_node: Node, children: list[Node]) -> Sequence[Part]:
     """`a:` is `a: a`, and `:a => 1` is `a: 1`."""
     key = children[0]
     if key.type == "simple_symbol":
-        return [PlainName(raw(key)[1:]), b":", *children[2:]]
-    return [*children, Variable(raw(key))] if len(children) == 2 else children
+        return [tokens.PlainName(raw(key)[1:]), b":", *children[2:]]
+    return [*children, tokens.Variable(raw(key))] if len(children) == 2 else children
 
 
 _STATEMENTS = StatementSyntax(
@@ -142,7 +126,7 @@ _STATEMENTS = StatementSyntax(
     clauses="rescue ensure",
     alternatives="elsif else",
     suffixes="heredoc_body",
-    functions="method singleton_method lambda block do_block",
+    functions="method singleton_method block do_block",
     types="class module singleton_class",
     conditions="if unless if_modifier unless_modifier when in_clause",
     loops="while until while_modifier until_modifier for",
@@ -163,80 +147,76 @@ _STATEMENTS = StatementSyntax(
     exit_calls={"call": rb"(?:raise|fail|throw|exit!?|abort)[ (]", "identifier": rb"raise\b"},
     rewrites={
         "call": tokens.without_empty_arguments,
-        "argument_list": _arguments,
+        "argument_list": tokens.call_arguments,
         "pair": _pair,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        name="constant instance_variable class_variable global_variable",
-        string="""simple_symbol hash_key_symbol delimited_symbol bare_string bare_symbol
-        heredoc_body""",
-        strings="chained_string",
-        ignored="heredoc_beginning",
-        first="exception_variable",
-        verbatim="regex",
-        member="scope_resolution",
-        index="element_reference",
-        wrapper="parenthesized_statements pattern",
-        assignment="operator_assignment",
-        binary="binary",
-        unary="unary",
-        list="hash string_array symbol_array left_assignment_list right_assignment_list",
-        block="body_statement block_body then else",
-        function="method singleton_method",
-        closure="block do_block",
-        parameters="method_parameters block_parameters",
-        parameter="""optional_parameter keyword_parameter block_parameter splat_parameter
+_ROLES = roles(
+    name="constant instance_variable class_variable global_variable",
+    string="simple_symbol hash_key_symbol delimited_symbol bare_string bare_symbol heredoc_body",
+    strings="chained_string",
+    ignored="heredoc_beginning",
+    first="exception_variable",
+    verbatim="regex",
+    member="scope_resolution",
+    index="element_reference",
+    wrapper="parenthesized_statements pattern",
+    assignment="operator_assignment",
+    binary="binary",
+    unary="unary",
+    list="hash string_array symbol_array left_assignment_list right_assignment_list",
+    block="body_statement block_body then else",
+    function="method singleton_method",
+    closure="block do_block",
+    parameters="method_parameters block_parameters",
+    parameter="""optional_parameter keyword_parameter block_parameter splat_parameter
         hash_splat_parameter""",
-        type="class module",
-        bases="superclass",
-        returns="return",
-        catch="rescue",
-        alternatives="exceptions",
-        condition="if unless if_modifier unless_modifier",
-        switch="case",
-        case="when",
-    ),
-    fallbacks=types("||"),
-    raisers=types("raise fail"),
-    includers=types("include extend prepend"),
-    raw_quotes="'",
-    returns_last=True,
-    calls_bare=True,
+    type="class module",
+    bases="superclass",
+    returns="return",
+    catch="rescue",
+    alternatives="exceptions",
+    condition="if unless if_modifier unless_modifier",
+    switch="case",
+    case="when",
 )
 
 SYNTAX = Syntax(
     grammar="ruby",
     rules={
-        **dict.fromkeys(types("class module"), _type),
-        **dict.fromkeys(types("method singleton_method alias"), _method),
-        **dict.fromkeys(types("assignment operator_assignment"), _assignment),
+        "class module": _type,
+        "method singleton_method alias": _method,
+        "assignment operator_assignment": _assignment,
         "call": _call,
     },
-    containers=types(
-        """body_statement singleton_class if unless elsif else then case when begin rescue ensure
-        if_modifier unless_modifier do_block block block_body"""
-    ),
+    containers="""body_statement singleton_class if unless elsif else then case when begin rescue
+        ensure if_modifier unless_modifier do_block block block_body""",
     rewrites={
         "parenthesized_statements": _parentheses,
         "method_parameters": tokens.unwrap,
         "block_parameters": _block_parameters,
         "left_assignment_list": tokens.one_tuple,
         "then": lambda node, children: tokens.block(node, operands(node)),
-        **dict.fromkeys(types("body_statement block_body"), tokens.block),
+        "body_statement block_body": tokens.block,
     },
     literals={
         "string": _string,
-        **dict.fromkeys(
-            types("regex subshell delimited_symbol bare_string bare_symbol"),
-            tokens.template("interpolation"),
+        "regex subshell delimited_symbol bare_string bare_symbol": tokens.template(
+            "interpolation",
         ),
         "heredoc_body": tokens.heredoc(tokens.template("interpolation", "heredoc_end")),
-        **dict.fromkeys(types("integer float"), tokens.number),
+        "integer float": tokens.number,
     },
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_block_scopes=False, closures_share_locals=True, has_implicit_self=True),
+    roles=_ROLES,
+    fallbacks=["||"],
+    raisers=["raise", "fail"],
+    includers=["include", "extend", "prepend"],
+    raw_quotes="'",
+    returns_last=True,
+    calls_bare=True,
+    has_block_scopes=False,
+    closures_share_locals=True,
+    has_implicit_self=True,
 )

@@ -7,33 +7,17 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
+from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import (
     child_of,
     children_of,
     code_children,
     field_text,
-    inside,
     operands,
     raw,
     text,
 )
-from aletheia.code.parsing.syntax import (
-    FIELD,
-    FUNCTION,
-    TYPE,
-    Declared,
-    NameSyntax,
-    Part,
-    PlainName,
-    StatementSyntax,
-    Syntax,
-    Variable,
-    named,
-    namespace,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _JUMPS = types("return_expression break_expression continue_expression")
 
@@ -47,7 +31,7 @@ def _impl(node: Node) -> list[Declared]:
     ):
         owner = inner
     name = "".join(text(owner).split()).replace("::", ".")
-    return [Declared(name, "", node, inside(node.child_by_field_name("body")))]
+    return [Declared(name, "", node, children_of(node.child_by_field_name("body")))]
 
 
 def _constant(node: Node) -> list[Declared]:
@@ -111,7 +95,7 @@ def _macro_arguments(node: Node, children: list[Node]) -> Sequence[Part]:
 def _shorthand(node: Node) -> Sequence[Part]:
     """`S { a }` is `S { a: a }`."""
     *attributes, name = code_children(node) or [node]
-    return [*attributes, PlainName(raw(name)), b":", Variable(raw(name))]
+    return [*attributes, tokens.PlainName(raw(name)), b":", tokens.Variable(raw(name))]
 
 
 def _macro_tokens(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -123,7 +107,7 @@ def _macro_tokens(node: Node, children: list[Node]) -> Sequence[Part]:
         if left.type == "identifier" and right.type in ("::", "!", ":"):
             words.add(left)
     return [
-        PlainName(raw(part)) if isinstance(part, Node) and part in words else part
+        tokens.PlainName(raw(part)) if isinstance(part, Node) and part in words else part
         for part in _macro_arguments(node, children)
     ]
 
@@ -134,7 +118,7 @@ def _format_string(node: Node) -> Sequence[Part]:
     if not isinstance(content, bytes) or not node.parent or node.parent.type != "token_tree":
         return [content]
     pieces = re.split(rb"(?<=\{)(?<!\{\{)([a-z_]\w*)(?=[:}])", content)
-    return [Variable(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+    return [tokens.Variable(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
 def _imports(node: Node) -> Iterator[ImportedName]:
@@ -156,25 +140,21 @@ def _imports(node: Node) -> Iterator[ImportedName]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="block declaration_list field_declaration_list match_block",
+    blocks="block",
     statements="else_clause>_ match_arm.value closure_expression.body macro_rule",
     lists="field_initializer_list enum_variant_list",
     items="array_expression>_",
-    alternatives="else_clause",
-    ifs="if_expression",
     prefixes="attribute_item",
     functions="""function_item function_signature_item closure_expression async_block
         macro_definition""",
     types="struct_item enum_item union_item trait_item impl_item type_item",
-    conditions="if_expression match_arm let_declaration.alternative",
-    loops="while_expression for_expression loop_expression",
-    switches="match_expression",
+    conditions="match_arm let_declaration.alternative",
+    loops="loop_expression",
     compounds="unsafe_block mod_item",
-    exits="return_expression break_expression continue_expression",
+    exits="break_expression continue_expression",
     imports="use_declaration extern_crate_declaration",
-    wrappers="expression_statement",
-    words="""field_identifier type_identifier function_item.name function_signature_item.name
-        scoped_identifier>_ scoped_type_identifier>_ macro_invocation.macro lifetime>_ label>_""",
+    words="""function_item.name function_signature_item.name scoped_identifier>_
+        scoped_type_identifier>_ macro_invocation.macro lifetime>_ label>_""",
     bindings="""parameter.pattern closure_parameters let_declaration.pattern
         let_condition.pattern for_expression.pattern match_pattern""",
     patterns="""closure_parameters match_pattern tuple_pattern tuple_struct_pattern
@@ -199,82 +179,73 @@ _STATEMENTS = StatementSyntax(
     },
     rewrites={
         "token_tree": _macro_tokens,
-        **dict.fromkeys(types("match_arm closure_expression"), tokens.unchanged),
+        "match_arm closure_expression": tokens.unchanged,
     },
     literals={
         "string_literal": _format_string,
-        **dict.fromkeys(
-            types("shorthand_field_initializer shorthand_field_identifier"), _shorthand
-        ),
+        "shorthand_field_initializer shorthand_field_identifier": _shorthand,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        ignored="lifetime mutable_specifier self_parameter macro_definition",
-        first="generic_function type_cast_expression reference_expression match_pattern",
-        call="macro_invocation attribute",
-        tokens="token_tree",
-        composite="struct_expression",
-        list="array_expression field_initializer_list",
-        pair="field_initializer",
-        wrapper="shorthand_field_initializer",
-        assignment="let_declaration const_item static_item compound_assignment_expr",
-        function="function_item function_signature_item",
-        closure="closure_expression",
-        parameters="closure_parameters",
-        spliced="function_modifiers",
-        type="struct_item enum_item trait_item",
-        implementation="impl_item",
-        members="enum_variant_list",
-        variant="enum_variant",
-        bases="trait_bounds",
-        case="match_arm",
-        alternatives="or_pattern",
-        decorator="attribute_item",
-    ),
-    raisers=types("Err"),
-    returns_last=True,
-    zero_means_octal=False,
+_ROLES = roles(
+    ignored="lifetime mutable_specifier self_parameter macro_definition",
+    first="generic_function type_cast_expression reference_expression match_pattern",
+    call="macro_invocation attribute",
+    tokens="token_tree",
+    composite="struct_expression",
+    list="array_expression field_initializer_list",
+    pair="field_initializer",
+    wrapper="shorthand_field_initializer",
+    assignment="let_declaration const_item static_item compound_assignment_expr",
+    function="function_item function_signature_item",
+    closure="closure_expression",
+    parameters="closure_parameters",
+    spliced="function_modifiers",
+    type="struct_item enum_item trait_item",
+    implementation="impl_item",
+    members="enum_variant_list",
+    variant="enum_variant",
+    bases="trait_bounds",
+    case="match_arm",
+    alternatives="or_pattern",
+    decorator="attribute_item",
 )
 
 SYNTAX = Syntax(
     grammar="rust",
     rules={
-        **dict.fromkeys(types("function_item function_signature_item macro_definition"), FUNCTION),
-        **dict.fromkeys(
-            types("struct_item enum_item union_item trait_item type_item associated_type"), TYPE
-        ),
-        "const_item": _constant,
-        "static_item": _constant,
-        "field_declaration": FIELD,
-        "enum_variant": named("field", "body"),
+        "function_item function_signature_item macro_definition": rules.FUNCTION,
+        "struct_item enum_item union_item trait_item type_item associated_type": rules.TYPE,
+        "const_item static_item": _constant,
+        "field_declaration": rules.FIELD,
+        "enum_variant": rules.named("field", "body"),
         "impl_item": _impl,
-        "mod_item": namespace,
-        "foreign_mod_item": namespace,
+        "mod_item foreign_mod_item": rules.namespace,
         "macro_invocation": _macro_call,
     },
-    containers=types("expression_statement"),
-    prefixes=types("attribute_item"),
-    embedded=types("token_tree"),
+    containers="expression_statement",
+    prefixes="attribute_item",
+    embedded="token_tree",
     rewrites={
         "parenthesized_expression": tokens.unwrap,
         "expression_statement": _statement,
-        "match_arm": _arm,
-        "closure_expression": _arm,
+        "match_arm closure_expression": _arm,
         "or_pattern": _alternatives,
         "tuple_pattern": _pattern,
         "tuple_type": tokens.one_tuple,
         "token_tree": _macro_arguments,
-        **dict.fromkeys(types("token_repetition token_repetition_pattern"), tokens.every_child),
+        "token_repetition token_repetition_pattern": tokens.every_child,
     },
     literals={
         "string_literal": tokens.continued,
         "raw_string_literal": tokens.exact,
-        **dict.fromkeys(types("integer_literal float_literal"), tokens.number),
+        "integer_literal float_literal": tokens.number,
     },
-    optional=types("empty_statement"),
+    optional="empty_statement",
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(imports={"use_declaration": _imports}),
+    roles=_ROLES,
+    raisers=["Err"],
+    returns_last=True,
+    zero_means_octal=False,
+    imports={"use_declaration": _imports},
 )

@@ -4,28 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    descend,
-    field_text,
-    operands,
-    raw,
-    text,
-)
-from aletheia.code.parsing.syntax import (
-    Declared,
-    NameSyntax,
-    Part,
-    PlainName,
-    Rule,
-    StatementSyntax,
-    Syntax,
-    namespace,
-    types,
-)
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, operands, text
+from aletheia.code.parsing.syntax import Declared, Part, Rule, StatementSyntax, Syntax, roles, types
 
 _BODIES = types("template_body with_template_body enum_body")
 _AROUND_A_BODY = types("instance_expression indented_block call_expression arguments")
@@ -87,12 +68,6 @@ def _interpolation(_node: Node, children: list[Node]) -> Sequence[Part]:
     return operands(value) if value.type == "block" else [value]
 
 
-def _named_argument(node: Node, children: list[Node]) -> Sequence[Part]:
-    if node.parent and node.parent.type == "arguments" and children[0].type == "identifier":
-        return [PlainName(raw(children[0])), *children[1:]]
-    return children
-
-
 def _without_indentation(_node: Node, children: list[Node]) -> Sequence[Part]:
     """A value is the same on a line of its own."""
     value = children[-1]
@@ -107,23 +82,16 @@ _STATEMENTS = StatementSyntax(
     statements="""if_expression.consequence if_expression.alternative for_expression.body
         while_expression.body try_expression.body finally_clause>_ case_clause.body
         function_definition.body lambda_expression+=>""",
-    clauses="catch_clause finally_clause",
     alternatives="if_expression>else",
-    ifs="if_expression",
-    functions="function_definition function_declaration lambda_expression",
-    types="""class_definition object_definition trait_definition enum_definition type_definition
-        template_body""",
-    conditions="if_expression case_clause",
-    loops="while_expression do_while_expression for_expression",
-    switches="match_expression",
-    compounds="try_expression catch_clause finally_clause",
-    exits="return_expression throw_expression",
+    types="object_definition trait_definition enum_definition template_body",
+    loops="do_while_expression",
+    compounds="try_expression catch_clause",
     exit_calls={
         "call_expression": rb"(?:(?:sys|System)\.exit|sys\.error|require|assert|break)\s*\("
     },
     imports="import_declaration",
-    words="""type_identifier field_expression.field infix_expression.operator
-        function_definition.name function_declaration.name""",
+    words="""field_expression.field infix_expression.operator function_definition.name
+        function_declaration.name""",
     bindings="""parameter.name binding.name lambda_expression.parameters val_definition.pattern
         var_definition.pattern case_clause.pattern enumerator<<- enumerator<=""",
     patterns="""identifiers tuple_pattern case_class_pattern typed_pattern capture_pattern
@@ -133,57 +101,49 @@ _STATEMENTS = StatementSyntax(
         val_definition.type val_definition>: var_definition.type var_definition>:
         function_definition.return_type function_definition>: function_declaration.return_type
         function_declaration>:""",
-    definitions="type_definition",
     declarers="val_definition>val var_definition>var",
     capitals_bind=False,
     rewrites={
         "interpolation": _interpolation,
-        "assignment_expression": _named_argument,
-        **dict.fromkeys(types("val_definition var_definition"), _without_indentation),
+        "assignment_expression": tokens.naming_within("arguments"),
+        "val_definition var_definition": _without_indentation,
     },
 )
 
-_FACTS = Dialect(
-    roles(
-        token="operator_identifier",
-        number="floating_point_literal",
-        string="interpolated_string",
-        last="interpolated_string_expression",
-        first="generic_function",
-        member="stable_identifier stable_type_identifier",
-        new="instance_expression",
-        assignment="val_definition var_definition",
-        binary="infix_expression",
-        block="indented_block",
-        parameters="class_parameters",
-        type="object_definition trait_definition enum_definition",
-        spliced="enum_case_definitions",
-        variant="simple_enum_case full_enum_case",
-        bases="extends_clause",
-        case="case_clause",
-        alternatives="alternative_pattern",
-        typed="typed_pattern",
-    ),
-    returns_last=True,
+_ROLES = roles(
+    token="operator_identifier",
+    number="floating_point_literal",
+    string="interpolated_string",
+    last="interpolated_string_expression",
+    first="generic_function",
+    member="stable_identifier stable_type_identifier",
+    new="instance_expression",
+    assignment="val_definition var_definition",
+    binary="infix_expression",
+    block="indented_block",
+    parameters="class_parameters",
+    type="object_definition trait_definition enum_definition",
+    spliced="enum_case_definitions",
+    variant="simple_enum_case full_enum_case",
+    bases="extends_clause",
+    case="case_clause",
+    alternatives="alternative_pattern",
+    typed="typed_pattern",
 )
 
 SYNTAX = Syntax(
     grammar="scala",
     rules={
         "class_definition": _class,
-        **dict.fromkeys(
-            types("object_definition trait_definition enum_definition type_definition"),
-            _named("type"),
+        "object_definition trait_definition enum_definition type_definition": _named(
+            "type",
         ),
-        **dict.fromkeys(types("function_definition function_declaration"), _named("function")),
-        **dict.fromkeys(
-            types("val_definition var_definition val_declaration var_declaration"), _values
-        ),
+        "function_definition function_declaration": _named("function"),
+        "val_definition var_definition val_declaration var_declaration": _values,
         "given_definition": _named("value"),
         "enum_case_definitions": _cases,
         "extension_definition": _extension,
-        "package_clause": namespace,
-        "package_object": namespace,
+        "package_clause package_object": rules.namespace,
     },
     rewrites={
         "parenthesized_expression": tokens.unwrap_unless_operand,
@@ -192,9 +152,10 @@ SYNTAX = Syntax(
     literals={
         "string": tokens.exact,
         "interpolated_string": tokens.template("interpolation"),
-        **dict.fromkeys(types("integer_literal floating_point_literal"), tokens.number),
+        "integer_literal floating_point_literal": tokens.number,
     },
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_implicit_self=True),
+    roles=_ROLES,
+    returns_last=True,
+    has_implicit_self=True,
 )

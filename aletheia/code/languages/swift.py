@@ -5,24 +5,14 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.languages import kotlin
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
-from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, inside, text
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, text
 from aletheia.code.parsing.preprocessor import hide_directives
-from aletheia.code.parsing.syntax import (
-    TYPE,
-    Declared,
-    NameSyntax,
-    Part,
-    StatementSyntax,
-    Syntax,
-    always,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 
 def _type(node: Node) -> list[Declared]:
-    members = inside(node.child_by_field_name("body"))
+    members = children_of(node.child_by_field_name("body"))
     if field_text(node, "declaration_kind") != "extension":
         return [Declared(field_text(node, "name").strip("`"), "type", node, members)]
     extended = node.child_by_field_name("name")
@@ -59,28 +49,24 @@ def _without_result(node: Node, children: list[Node]) -> Sequence[Part]:
 
 
 _STATEMENTS = StatementSyntax(
-    blocks="statements class_body enum_class_body protocol_body",
+    blocks="enum_class_body protocol_body",
     statements="switch_entry computed_getter computed_setter willset_clause didset_clause",
     lists="array_literal",
     items="enum_entry dictionary_literal.key dictionary_literal.value",
     prefixes="dictionary_literal.key",
     ignored="dictionary_literal>:",
-    clauses="catch_block",
     alternatives="if_statement>else",
     ifs="if_statement",
-    functions="""function_declaration protocol_function_declaration init_declaration
-        deinit_declaration subscript_declaration lambda_literal computed_property willset_clause
-        didset_clause""",
-    types="class_declaration protocol_declaration typealias_declaration",
-    conditions="if_statement guard_statement switch_entry",
-    loops="while_statement repeat_while_statement for_statement",
-    switches="switch_statement",
-    handlers="catch_block",
+    functions="""protocol_function_declaration init_declaration deinit_declaration
+        subscript_declaration computed_property willset_clause didset_clause""",
+    types="protocol_declaration typealias_declaration",
+    conditions="guard_statement switch_entry",
+    loops="repeat_while_statement",
     compounds="do_statement",
     exits="control_transfer_statement",
     imports="import_declaration",
     variables="simple_identifier",
-    words="""type_identifier navigation_suffix>simple_identifier value_argument_label>_
+    words="""navigation_suffix>simple_identifier value_argument_label>_
         function_declaration>simple_identifier parameter.external_name prefix_expression+.""",
     bindings="""parameter>simple_identifier lambda_parameter>simple_identifier
         pattern.bound_identifier if_statement.bound_identifier guard_statement.bound_identifier
@@ -92,54 +78,45 @@ _STATEMENTS = StatementSyntax(
     declarers="property_declaration>value_binding_pattern",
     exit_calls={"call_expression": rb"(?:fatalError|precondition(?:Failure)?|assert|exit)\s*\("},
     failing_calls={"try_expression": rb"try(?!\?)"},
-    rewrites=dict.fromkeys(
-        types("function_declaration protocol_function_declaration"), _without_result
-    ),
+    rewrites={"function_declaration protocol_function_declaration": _without_result},
     has_directives=True,
 )
 
-_FACTS = Dialect(
-    roles(
-        kotlin.SWIFT_LIKE_ROLES,
-        ignored="value_binding_pattern optional_type array_type dictionary_type function_type",
-        token="throw_keyword catch_keyword",
-        string="line_string_literal multi_line_string_literal",
-        wrapper="value_argument_label switch_pattern",
-        typename="pattern",
-        mapping="dictionary_literal",
-        function="init_declaration protocol_function_declaration",
-        case="switch_entry",
-        decorator="attribute",
-        modifier="throws",
-    ),
-    zero_means_octal=False,
+_ROLES = kotlin.SWIFT_LIKE_ROLES | roles(
+    ignored="value_binding_pattern optional_type array_type dictionary_type function_type",
+    token="throw_keyword catch_keyword",
+    string="line_string_literal multi_line_string_literal",
+    wrapper="value_argument_label switch_pattern",
+    typename="pattern",
+    mapping="dictionary_literal",
+    function="init_declaration protocol_function_declaration",
+    case="switch_entry",
+    decorator="attribute",
+    modifier="throws",
 )
 
 SYNTAX = Syntax(
     grammar="swift",
     rules={
         "class_declaration": _type,
-        **dict.fromkeys(
-            types("protocol_declaration typealias_declaration associatedtype_declaration"), TYPE
-        ),
-        **dict.fromkeys(
-            types("function_declaration protocol_function_declaration macro_declaration"), _function
-        ),
-        **dict.fromkeys(types("property_declaration protocol_property_declaration"), _variables),
+        "protocol_declaration typealias_declaration associatedtype_declaration": rules.TYPE,
+        "function_declaration protocol_function_declaration macro_declaration": _function,
+        "property_declaration protocol_property_declaration": _variables,
         "enum_entry": _cases,
-        "init_declaration": always("init", "function"),
-        "deinit_declaration": always("deinit", "function"),
-        "subscript_declaration": always("subscript", "function"),
+        "init_declaration": rules.always("init", "function"),
+        "deinit_declaration": rules.always("deinit", "function"),
+        "subscript_declaration": rules.always("subscript", "function"),
     },
     rewrites={"tuple_expression": tokens.unwrap_unless_operand, "statements": tokens.block},
     literals={
         "line_string_literal": tokens.template("interpolated_expression"),
         "multi_line_string_literal": tokens.text_block(tokens.template("interpolated_expression")),
         "raw_string_literal": tokens.text_block(tokens.exact),
-        **dict.fromkeys(types("hex_literal real_literal"), tokens.number),
+        "hex_literal real_literal": tokens.number,
     },
     mask=hide_directives,
     statements=_STATEMENTS,
-    facts=_FACTS,
-    names=NameSyntax(has_implicit_self=True),
+    roles=_ROLES,
+    zero_means_octal=False,
+    has_implicit_self=True,
 )

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, descend, raw, text
-from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 
 def _key(node: Node) -> list[Declared]:
@@ -31,28 +30,25 @@ _STATEMENTS = StatementSyntax(
     keys="bare_key quoted_key",
 )
 
-_FACTS = Dialect(
-    roles(
-        name="bare_key",
-        string="quoted_key",
-        word="local_date local_time local_date_time offset_date_time",
-        member="dotted_key",
-        list="inline_table",
-        table="table table_array_element",
-    ),
-    raw_quotes="'",
+_ROLES = roles(
+    name="bare_key",
+    string="quoted_key",
+    word="local_date local_time local_date_time offset_date_time",
+    member="dotted_key",
+    list="inline_table",
+    table="table table_array_element",
 )
 
 SYNTAX = Syntax(
     grammar="toml",
-    rules=dict.fromkeys(types("pair table table_array_element"), _key),
-    containers=types("inline_table array"),
+    rules={"pair table table_array_element": _key},
+    containers="inline_table array",
     literals={
-        "string": _string,
-        "quoted_key": _string,
+        "string quoted_key": _string,
         "bare_key": lambda node: [b'"' + raw(node)],
     },
     layout="",
     statements=_STATEMENTS,
-    facts=_FACTS,
+    roles=_ROLES,
+    raw_quotes="'",
 )

@@ -7,17 +7,9 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from aletheia.code.languages import javascript
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    descend,
-    field_text,
-    inside,
-    operands,
-    text,
-)
-from aletheia.code.parsing.syntax import FUNCTION, TYPE, Declared, StatementSyntax, namespace, types
+from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, operands, text
+from aletheia.code.parsing.syntax import Declared, StatementSyntax, types
 
 _GENERIC_SIGNATURE = rb"\n[ \t]+<(?:\n|(?:const )?[A-Z]\w*(?: extends |,| =|>\())"
 _LOOK_BACK = 4096  # bytes, enough for a long comment
@@ -41,7 +33,7 @@ def _property(node: Node) -> list[Declared]:
 
 def _enum(node: Node) -> Iterator[Declared]:
     name, body = field_text(node, "name"), node.child_by_field_name("body")
-    yield Declared(name, "type", node, inside(body))
+    yield Declared(name, "type", node, children_of(body))
     for plain in children_of(body, "property_identifier", "string"):
         yield Declared(name + "." + text(plain).strip("'\""), "field", plain)
 
@@ -96,10 +88,10 @@ _STATEMENTS = StatementSyntax(
         method_signature.return_type abstract_method_signature.return_type""",
     definitions="type_alias_declaration type_annotation",
     flat="required_parameter optional_parameter",
-    rewrites=dict.fromkeys(
-        types("public_field_definition property_signature method_signature enum_assignment"),
-        tokens.unchanged,
-    ),
+    rewrites={
+        """public_field_definition property_signature method_signature
+        enum_assignment""": tokens.unchanged
+    },
 )
 
 SYNTAX = replace(
@@ -107,22 +99,18 @@ SYNTAX = replace(
     grammar="typescript",
     rules={
         **javascript.SYNTAX.rules,
-        "function_signature": FUNCTION,
-        "abstract_class_declaration": TYPE,
-        "interface_declaration": TYPE,
+        "function_signature": rules.FUNCTION,
+        "abstract_class_declaration interface_declaration": rules.TYPE,
         "type_alias_declaration": _alias,
         "enum_declaration": _enum,
-        "enum_assignment": javascript.member,
-        "public_field_definition": javascript.member,
+        "enum_assignment public_field_definition": javascript.member,
         "property_signature": _property,
         "method_definition": _method,
-        "method_signature": javascript.method,
-        "abstract_method_signature": javascript.method,
-        "internal_module": namespace,
-        "module": namespace,
+        "method_signature abstract_method_signature": javascript.method,
+        "internal_module module": rules.namespace,
     },
-    containers=javascript.SYNTAX.containers | {"ambient_declaration"},
-    prefixes=javascript.SYNTAX.prefixes | {"declare"},
+    containers=f"{javascript.SYNTAX.containers} ambient_declaration",
+    prefixes=f"{javascript.SYNTAX.prefixes} declare",
     mask=_end_signatures,
     statements=javascript.SYNTAX.statements.extended(_STATEMENTS),
 )

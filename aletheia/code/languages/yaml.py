@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from aletheia.code.parsing import tokens
-from aletheia.code.parsing.dialect import Dialect, roles
 from aletheia.code.parsing.nodes import child_of, field_text, operands, raw
-from aletheia.code.parsing.syntax import Declared, Part, Rewrite, StatementSyntax, Syntax, types
+from aletheia.code.parsing.syntax import Declared, Part, Rewrite, StatementSyntax, Syntax, roles
 
 
 def _pair(node: Node) -> list[Declared]:
@@ -58,32 +57,27 @@ _STATEMENTS = StatementSyntax(
     keys="block_mapping_pair.key flow_pair.key",
     ignored="document>--- document>... block_sequence_item>-",
     rewrites={
-        **dict.fromkeys(types("block_mapping flow_mapping"), _collection(b"{")),
-        **dict.fromkeys(types("block_sequence flow_sequence"), _collection(b"[")),
+        "block_mapping flow_mapping": _collection(b"{"),
+        "block_sequence flow_sequence": _collection(b"["),
     },
     literals={"plain_scalar": _unquoted},
 )
 
-_FACTS = Dialect(
-    roles(
-        ignored="anchor tag",
-        word="plain_scalar",
-        string="single_quote_scalar double_quote_scalar",
-        lines="block_scalar",
-        wrapper="block_node flow_node block_sequence_item",
-        pair="block_mapping_pair flow_pair",
-        list="block_mapping flow_mapping block_sequence flow_sequence",
-    ),
-    raw_quotes="'",
+_ROLES = roles(
+    ignored="anchor tag",
+    word="plain_scalar",
+    string="single_quote_scalar double_quote_scalar",
+    lines="block_scalar",
+    wrapper="block_node flow_node block_sequence_item",
+    pair="block_mapping_pair flow_pair",
+    list="block_mapping flow_mapping block_sequence flow_sequence",
 )
 
 SYNTAX = Syntax(
     grammar="yaml",
-    rules=dict.fromkeys(types("block_mapping_pair flow_pair"), _pair),
-    containers=types(
-        """document block_node flow_node block_mapping flow_mapping block_sequence
-        block_sequence_item flow_sequence"""
-    ),
+    rules={"block_mapping_pair flow_pair": _pair},
+    containers="""document block_node flow_node block_mapping flow_mapping block_sequence
+        block_sequence_item flow_sequence""",
     literals={
         "plain_scalar": _plain,
         "single_quote_scalar": _single_quoted,
@@ -93,5 +87,6 @@ SYNTAX = Syntax(
     # Marked, so that a mapping of one pair is not that pair.
     rewrites={"block_mapping": tokens.block},
     statements=_STATEMENTS,
-    facts=_FACTS,
+    roles=_ROLES,
+    raw_quotes="'",
 )

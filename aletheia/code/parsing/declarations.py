@@ -11,7 +11,7 @@ from aletheia.code.chunks import LARGEST_MEMBER, Chunker, Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.nodes import COMMENTS, parse
 from aletheia.code.parsing.preprocessor import hide
-from aletheia.code.parsing.syntax import Declared, Located, Syntax
+from aletheia.code.parsing.syntax import Declared, Located, Syntax, types
 from aletheia.code.parsing.tokens import loose_tokens
 
 _MAX_EMBEDDING = 4  # each level is parsed once more
@@ -24,6 +24,9 @@ class DeclarationReader:
         self.source = source
         self.masked = syntax.mask(source) if syntax.mask else source
         self._syntax = syntax
+        self._containers = types(syntax.containers) | {"ERROR"}
+        self._prefixes = types(syntax.prefixes)
+        self._embedding = types(syntax.embedded)
 
     def followed_by(self, suffix: bytes) -> DeclarationReader:
         longer = DeclarationReader(replace(self._syntax, mask=None), self.source + suffix)
@@ -43,16 +46,15 @@ class DeclarationReader:
 
     def walk(self, root: Node, chunker: Chunker | None = None) -> Iterator[Located]:
         """Yield every declaration under `root`, in no particular order."""
-        syntax = self._syntax
         scopes: list[tuple[str, Sequence[Node], int]] = [("", root.children, 0)]
         while scopes:
             scope, members, embedding = scopes.pop()
             for node, leading in self._candidates(members):
-                if node.type in syntax.embedded:
+                if node.type in self._embedding:
                     if embedding < _MAX_EMBEDDING:
                         scopes.append((scope, self._embedded(node), embedding + 1))
                     continue
-                for declared in syntax.rules[node.type](node):
+                for declared in self._syntax.rules[node.type](node):
                     if chunker and _is_skipped(declared, scope, chunker):
                         continue
                     name = _qualified(scope, declared.name)
@@ -63,20 +65,19 @@ class DeclarationReader:
 
     def _candidates(self, members: Sequence[Node]) -> Iterator[tuple[Node, list[Node]]]:
         """Yield each node that has a rule or embeds code, with the prefixes that lead up to it."""
-        syntax = self._syntax
         pending = list(reversed(members))
         leading: list[Node] = []
         while pending:
             node = pending.pop()
             node_type = node.type
-            if node_type in syntax.prefixes:
+            if node_type in self._prefixes:
                 leading.append(node)
-            elif node_type in syntax.rules and node.is_named:
+            elif node_type in self._syntax.rules and node.is_named:
                 yield node, leading
                 leading = []
-            elif node_type in syntax.containers or node_type == "ERROR":
+            elif node_type in self._containers:
                 pending.extend(reversed(node.children))
-            elif node_type in syntax.embedded:
+            elif node_type in self._embedding:
                 yield node, leading
             elif node_type not in COMMENTS:
                 leading = []

@@ -13,7 +13,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
-from aletheia.code.parsing.syntax import Located, Part, Syntax
+from aletheia.code.parsing.syntax import Located, Part, Syntax, types
 from aletheia.code.parsing.tokens import loose_tokens
 
 # Neither byte occurs in UTF-8, so no token can pass for a separator or a digest.
@@ -48,7 +48,7 @@ class _TokenHasher:
     def __init__(self, syntax: Syntax, source: bytes) -> None:
         self._syntax = syntax
         self._source = source
-        self._ignored = COMMENTS | syntax.optional
+        self._ignored = COMMENTS | types(syntax.optional)
         self._known: dict[Node, bytes] = {}
 
     def read(self, parts: Iterable[Part]) -> bytes:

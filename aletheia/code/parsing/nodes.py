@@ -57,7 +57,9 @@ def operands(node: Node | None) -> list[Node]:
 
 
 def children_of(node: Node | None, *types: str) -> list[Node]:
-    return [child for child in node.children if child.type in types] if node else []
+    """Return the children of these types, or all of them."""
+    children = node.children if node else []
+    return [child for child in children if child.type in types] if types else children
 
 
 def child_of(node: Node | None, *types: str) -> Node | None:
@@ -75,10 +77,6 @@ def ends_in_comment(node: Node) -> bool:
 
 def is_outside(node: Node, span: Span) -> bool:
     return node.end_byte <= span[0] or span[1] <= node.start_byte
-
-
-def inside(node: Node | None) -> list[Node]:
-    return node.children if node else []
 
 
 def descend(node: Node, through: frozenset[str]) -> list[Node]:

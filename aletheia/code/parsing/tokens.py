@@ -20,6 +20,14 @@ _ESCAPE = rb"(?s)\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
 _DECIMAL = rb"([\d_]*)(?:\.([\d_]*))?(?:e\+?(-?)0*([\d_]+))?([a-z]\w*)?"
 
 
+class PlainName(bytes):
+    """A finished token that is an identifier, but never a variable."""
+
+
+class Variable(bytes):
+    """A finished token that names a variable."""
+
+
 def loose_tokens(code: bytes) -> list[bytes]:
     """Splits code that the grammar left whole, such as the body of a C macro."""
     return [token for token in re.findall(_LOOSE_TOKEN, code) if token]
@@ -35,6 +43,22 @@ def without(*dropped: str) -> Rewrite:
 
 
 unwrap = without("(", ")")
+
+
+def call_arguments(node: Node, children: list[Node]) -> Sequence[Part]:
+    """`f x` is `f(x)`."""
+    return [b"(", *unwrap(node, children)]
+
+
+def naming_within(parent_type: str) -> Rewrite:
+    """Read an assignment whose left side is no variable there, as in `new A { size = size }`."""
+
+    def rewrite(node: Node, children: list[Node]) -> Sequence[Part]:
+        if node.parent and node.parent.type == parent_type and children[0].type == "identifier":
+            return [PlainName(raw(children[0])), *children[1:]]
+        return children
+
+    return rewrite
 
 
 def unwrap_unless_operand(node: Node, children: list[Node]) -> Sequence[Part]:

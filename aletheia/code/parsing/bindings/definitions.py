@@ -52,7 +52,7 @@ class AnonymousLowering(Lowering):
     """Spells every local alike, marks each block, and leaves out types, visibility and hints."""
 
     def __init__(self, names: NameReader, source: bytes, comment_starts: set[int]) -> None:
-        super().__init__(names.syntax.facts, source, comment_starts)
+        super().__init__(names.syntax, source, comment_starts)
         self._locals = names.spelled
         self._hints = names.hints
 
@@ -62,7 +62,7 @@ class AnonymousLowering(Lowering):
         term = super()._leaf(node, role)
         is_idle = term.kind == "modifier" and term.text not in _TELLING_MODIFIERS
         if role == "token" and term.text in _AROUND_TYPES and node.parent:
-            is_idle = self._dialect.roles.get(node.parent.type) in _SIGNATURES
+            is_idle = self._syntax.roles.get(node.parent.type) in _SIGNATURES
         return Term("spliced", "") if is_idle or term.text in _DECLARERS else term
 
     def _build(self, finished: OpenNode) -> Term:
@@ -96,7 +96,7 @@ class DefinitionReader:
         fields: set[str],
     ) -> None:
         self._syntax = names.syntax
-        self._roles = names.syntax.facts.roles
+        self._roles = names.syntax.roles
         self._source = source
         self._root = names.root
         self._names = names
@@ -201,7 +201,7 @@ class DefinitionReader:
         owner = "" if scope else self._owner_at(chain.at)
         if root == SELF:
             name = f"{owner or SELF}{dot}{rest}"
-        elif owner and (self._syntax.names.has_implicit_self or not chain.token.context.scope):
+        elif owner and (self._syntax.has_implicit_self or not chain.token.context.scope):
             name = f"{owner}.{name}" if f"{owner}.{root}" in self._fields else name
         if not scope and any(each.name == name and each.holds(chain.at) for each in self._outline):
             return

@@ -54,7 +54,7 @@ class NameReader:
     ) -> None:
         self.syntax = syntax
         self.root = root
-        self._roles = syntax.facts.roles
+        self._roles = syntax.roles
         self._marker = marker
         self.hints = hints
         self._tokens: list[Token] = []
@@ -78,7 +78,7 @@ class NameReader:
         pending = [(root, UNMARKED, Context(None, root.byte_range))]
         while pending:
             node, marks, context = pending.pop()
-            is_import = "imports" in marks and self.syntax.names.imports
+            is_import = "imports" in marks and self.syntax.imports
             if node.type in COMMENTS or is_import or self.hints.has(node):
                 continue
             if marks:
@@ -116,7 +116,7 @@ class NameReader:
             scope = block = node.byte_range
         elif not marks.isdisjoint(_CONDITIONAL):
             block = node.byte_range
-            if scope and self.syntax.names.has_block_scopes:
+            if scope and self.syntax.has_block_scopes:
                 scope = block
         return Context(
             scope, block, outer.usage if "patterns" in marks else "", outer.is_annotation
@@ -136,14 +136,14 @@ class NameReader:
         self._tokens.append(Token(name, node, "keys" not in marks, context))
 
     def _bind(self, name: str, node: Node, scope: Span) -> None:
-        names, spans = self.syntax.names, self.scopes.setdefault(name, [])
+        syntax, spans = self.syntax, self.scopes.setdefault(name, [])
         if (name, scope) in self._globals or any(end == scope[1] for _, end in spans[-1:]):
             return
         parameter = node.parent
         is_assigned = parameter is not None and self._roles.get(parameter.type) == "assignment"
-        if names.closures_share_locals and is_assigned and self.scope_of(name, node.start_byte):
+        if syntax.closures_share_locals and is_assigned and self.scope_of(name, node.start_byte):
             return
-        spans.append((node.start_byte, scope[1]) if names.has_block_scopes else scope)
+        spans.append((node.start_byte, scope[1]) if syntax.has_block_scopes else scope)
         listed = parameter.parent if parameter else None
         if listed and listed.parent and listed.parent.child_by_field_name("receiver") == listed:
             self._receivers.add((name, self.scope_of(name, node.start_byte)))

@@ -49,7 +49,7 @@ class BindingReader:
         return {
             "imports": [each for each in imports if each.name],
             "packages": [each.module for each in imports if not each.name],
-            "has_implicit_self": self._syntax.names.has_implicit_self,
+            "has_implicit_self": self._syntax.has_implicit_self,
             "chunks": list(self._chunks(masked)),
         }
 
@@ -74,7 +74,7 @@ class BindingReader:
         }
 
     def _imports(self) -> Iterator[ImportedName]:
-        readers = self._syntax.names.imports
+        readers = self._syntax.imports
         nodes: dict[Node, None] = {}
         for keyword in nodes_at(self._root, self._source, _IMPORTING) if readers else ():
             node: Node | None = keyword
@@ -127,7 +127,7 @@ class BindingReader:
             node = pending.pop()
             start, end = node.byte_range
             declares = bisect_right(self._starts, start) < bisect_left(self._starts, end)
-            role = self._syntax.facts.roles.get(node.type, "code")
+            role = self._syntax.roles.get(node.type, "code")
             if declares and node.child_count and role in HOLD_DECLARATIONS:
                 pending += node.children[::-1]
             elif node.type not in COMMENTS:

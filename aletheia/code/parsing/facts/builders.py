@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from aletheia.code.facts import quote
-from aletheia.code.parsing.dialect import ADD_NOTHING, MAKE_A_LIST, WRAP_A_VALUE
 from aletheia.code.parsing.facts import terms
 from aletheia.code.parsing.facts.terms import LITERALS, Term, joined, name_of, operands
+from aletheia.code.parsing.syntax import types
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 Builder = Callable[[list[Term]], Term]
@@ -21,6 +21,13 @@ _SAME_SIGN = {"~=": "!=", "-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-g
 _SAME_SIGN |= {"-ge": ">=", "=": "==", "not": "!"}
 _AFTER_CALLEE = ("arguments", "initializer", "value")
 _CLOSINGS = (")", "]", "}")
+# The idioms of standard libraries.
+_ADD_NOTHING = types("to_string to_owned into freeze")  # after a literal
+_WRAP_A_VALUE = types("String.from Object.freeze frozenset Collections.unmodifiableList")
+_MAKE_A_LIST = types(
+    """vec! listOf setOf arrayOf mutableListOf mutableSetOf List.of Set.of Arrays.asList EnumSet.of
+    List Seq Vector"""
+)
 
 
 def code(children: Sequence[Term], kind: str = "code", label: str = "") -> Term:
@@ -183,12 +190,12 @@ def call(children: Sequence[Term]) -> Term:
 
 def _without_call(label: str, head: list[Term], given: Term) -> Term | None:
     """Return what a call amounts to, if it only makes a list or hands on a literal."""
-    if label in MAKE_A_LIST:
+    if label in _MAKE_A_LIST:
         return collection(given.parts)
     inner = None
-    if label in WRAP_A_VALUE and len(given.parts) == 1:
+    if label in _WRAP_A_VALUE and len(given.parts) == 1:
         inner = given.parts[0]
-    elif label.rpartition(".")[2] in ADD_NOTHING and not given.parts:
+    elif label.rpartition(".")[2] in _ADD_NOTHING and not given.parts:
         inner = head[0].parts[0] if head[0].kind == "member" else head[0]
     return inner if inner and inner.kind in ("string", "list", "map") else None
 

@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 from aletheia.code.chunks import Chunker
 from aletheia.code.facts import quote
-from aletheia.code.parsing.dialect import FALL_BACK, LOOK_UP, Dialect
 from aletheia.code.parsing.facts.builders import MIRRORED, collection, several
 from aletheia.code.parsing.facts.terms import LITERALS, Term, Unread, digest, name_of, operands
+from aletheia.code.parsing.syntax import Syntax, types
 
 _MAX_SAID = 2000
 _MAX_PATH = 200
 _COMPARISONS = {*MIRRORED, "in", "not in", "is", "is not", "instanceof", "=~"}
 _VALUES = {*LITERALS, "name", "member", "call", "index", "list", "map", "template"}
 _VALUES |= {"binary", "unary"}
+# The idioms of standard libraries, by the last part of the callee's name.
+_LOOK_UP = types(
+    """get fetch getenv env pop setdefault getattr getOrDefault getOrElse getProperty getint
+    getbool getfloat GetValueOrDefault"""
+)
+_FALL_BACK = types("unwrap_or orElse getOrElse value_or GetValueOrDefault")
 
 _Scope = tuple[int, int, str]
 
@@ -46,12 +52,12 @@ class _Place(NamedTuple):
 
 
 class FactCollector:
-    def __init__(self, dialect: Dialect, source: bytes, chunker: Chunker | None = None) -> None:
+    def __init__(self, syntax: Syntax, source: bytes, chunker: Chunker | None = None) -> None:
         self._source = source
         self._chunker = chunker
         self._skipped: Unread | None = None  # the latest function, if its locals are not known
         self.noted: list[Noted] = []
-        self._dialect = dialect
+        self._syntax = syntax
         self._place = _Place((0, len(source), ""), (0, len(source), ""))
         self._path = self._callee = ""  # what the term at hand is the value or an argument of
         self._pending: list[tuple[Term, _Place, str, str]] = []
@@ -137,7 +143,7 @@ class FactCollector:
 
     def _name(self, term: Term) -> None:
         is_plain = term.text[:1].islower() and "." not in term.text
-        if is_plain and self._dialect.calls_bare and not self._is_local(term.text):
+        if is_plain and self._syntax.calls_bare and not self._is_local(term.text):
             self._note(term, "calls", term.text, "()")
         elif not is_plain or not self._is_local(term.text):
             self._used(term)
@@ -149,7 +155,7 @@ class FactCollector:
             skipped
             and name.rpartition(".")[2].encode() in self._source[skipped.start : skipped.end]
         ):
-            collector = FactCollector(self._dialect, self._source)
+            collector = FactCollector(self._syntax, self._source)
             collector.run(skipped)
             self._locals |= collector._locals
             self._skipped = None
@@ -206,7 +212,7 @@ class FactCollector:
         left, right = term.parts
         if term.label in _COMPARISONS:
             self._note(term, "compares", left.text, right.text, operator=term.label)
-        elif term.label in self._dialect.fallbacks and self._is_fallback(term):
+        elif term.label in self._syntax.fallbacks and self._is_fallback(term):
             self._note_default(term, _key_of(left) or self._path, right)
         elif term.label == "*" and left.kind == "number" and right.kind == "name":
             self._note(term, "uses", value=term.text)  # an amount with its unit
@@ -265,14 +271,14 @@ class FactCollector:
         if not arguments:
             return
         receiver, _, method = term.label.rpartition(".")
-        if term.label in self._dialect.raisers:
+        if term.label in self._syntax.raisers:
             self._note(term, "raises", name_of(arguments[0]) or term.label)
-        elif term.label in self._dialect.includers:
+        elif term.label in self._syntax.includers:
             self._note(term, "extends", name_of(arguments[0]))
-        elif method in FALL_BACK and len(arguments) == 1:
+        elif method in _FALL_BACK and len(arguments) == 1:
             name = receiver or self._path or (_key_of(callee.parts[0]) if callee.parts else "")
             self._note_default(term, name, arguments[0])
-        elif method in LOOK_UP and len(arguments) == 2 + (method == "getattr"):
+        elif method in _LOOK_UP and len(arguments) == 2 + (method == "getattr"):
             key, fallback = arguments[-2:]
             if fallback.kind == "pair" and fallback.label == "default":
                 fallback = fallback.parts[0]
@@ -312,7 +318,7 @@ class FactCollector:
             self._note_value(term, name, right)
         elif name:
             self._note(term, "updates", name, right.text, operator=term.label)
-            if term.label[:-1] in self._dialect.fallbacks:
+            if term.label[:-1] in self._syntax.fallbacks:
                 self._note_default(term, name, right)
         self._declare(left)
         self._enter([right], name)
@@ -474,7 +480,7 @@ class FactCollector:
 
     def _is_result(self, part: Term) -> bool:
         if part.kind == "block":
-            return self._dialect.returns_last or part.text.startswith("= ")
+            return self._syntax.returns_last or part.text.startswith("= ")
         return part.field == "body"
 
     def _parameters(self, term: Term) -> None:

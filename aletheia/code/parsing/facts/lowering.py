@@ -8,10 +8,10 @@ from functools import partial
 from tree_sitter import Node
 
 from aletheia.code.chunks import Span
-from aletheia.code.parsing.dialect import MODIFIERS, Dialect
 from aletheia.code.parsing.facts import builders, terms
 from aletheia.code.parsing.facts.terms import Term, Unread
 from aletheia.code.parsing.nodes import is_outside
+from aletheia.code.parsing.syntax import Syntax, types
 
 _BUILDERS: dict[str, builders.Builder] = {
     "alternatives": builders.alternatives,
@@ -57,6 +57,10 @@ _BUILDERS |= {kind: builders.definition(kind) for kind in ("function", "closure"
 _PLAIN = ["bases", "block", "catch", "code", "members", "raises", "returns", "statement", "switch"]
 _BUILDERS |= {kind: builders.plain(kind) for kind in _PLAIN}
 
+_MODIFIERS = types(
+    """async static public private protected abstract final synchronized volatile transient unsafe
+    readonly override sealed virtual"""
+)
 _LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
 HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
 _HOLES = ("hole", "expansion", "name", "member")
@@ -78,9 +82,9 @@ class OpenNode:
 
 
 class Lowering:
-    def __init__(self, dialect: Dialect, source: bytes, comment_starts: set[int]) -> None:
+    def __init__(self, syntax: Syntax, source: bytes, comment_starts: set[int]) -> None:
         self._comment_starts = comment_starts  # docstrings among them
-        self._dialect = dialect
+        self._syntax = syntax
         self._source = source
 
     def lower(
@@ -90,7 +94,7 @@ class Lowering:
 
         Given some bytes `within` the root, what lies outside them is left out.
         """
-        roles, cursor = self._dialect.roles, root.walk()
+        roles, cursor = self._syntax.roles, root.walk()
         stack = [OpenNode(root, root_role, "", False)]
         has_node = cursor.goto_first_child()
         while True:
@@ -126,17 +130,17 @@ class Lowering:
         if role == "token":
             if text == "nil":
                 return Term("constant", "null")
-            return Term("modifier" if text in MODIFIERS else "token", " ".join(text.split()))
+            return Term("modifier" if text in _MODIFIERS else "token", " ".join(text.split()))
         if role == "name":
             return _name(text)
         if role == "number":
-            return terms.number(text, zero_means_octal=self._dialect.zero_means_octal)
+            return terms.number(text, zero_means_octal=self._syntax.zero_means_octal)
         if role == "constant":
             return terms.constant(text) or _name(text)
         if role == "word":
             return terms.word(text.strip())
         if role == "string":
-            return terms.string(text, (), self._dialect.raw_quotes)
+            return terms.string(text, (), self._syntax.raw_quotes)
         if role == "lines":
             return terms.from_content(textwrap.dedent(text.partition("\n")[2]).rstrip())
         if role == "verbatim":
@@ -155,12 +159,12 @@ class Lowering:
             pieces.append(self._text(position, hole.start))
             position = hole.end
         pieces.append(self._text(position, finished.node.end_byte))
-        if pieces == ['"', '"'] and self._dialect.unquotes_variable:
+        if pieces == ['"', '"'] and self._syntax.unquotes_variable:
             return finished.children[0]
         spelling = "\0".join(pieces)
-        if self._dialect.hole_marks:
-            spelling = re.sub(self._dialect.hole_marks, "\0", spelling)
-        return terms.string(spelling, finished.children, self._dialect.raw_quotes)
+        if self._syntax.hole_marks:
+            spelling = re.sub(self._syntax.hole_marks, "\0", spelling)
+        return terms.string(spelling, finished.children, self._syntax.raw_quotes)
 
 
 def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:

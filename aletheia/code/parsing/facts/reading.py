@@ -7,7 +7,6 @@ from tree_sitter import Node
 
 from aletheia.code.chunks import Chunker, Span
 from aletheia.code.facts import Fact
-from aletheia.code.parsing.dialect import Dialect
 from aletheia.code.parsing.facts.collector import FactCollector, Noted
 from aletheia.code.parsing.facts.lowering import Lowering
 from aletheia.code.parsing.facts.terms import Term
@@ -22,17 +21,15 @@ _BEFORE_MACRO = b"void f(){"
 def read_facts(
     syntax: Syntax, source: bytes, root: Node, comments: list[Span], chunker: Chunker | None
 ) -> list[Fact]:
-    lowered = Lowering(syntax.facts, source, {start for start, _ in comments}).lower(
-        root, is_lazy=True
-    )
-    return facts_of([lowered, *_macros(syntax, source)], syntax.facts, source, chunker)
+    lowered = Lowering(syntax, source, {start for start, _ in comments}).lower(root, is_lazy=True)
+    return facts_of([lowered, *_macros(syntax, source)], syntax, source, chunker)
 
 
 def facts_of(
-    terms: list[Term], dialect: Dialect, source: bytes, chunker: Chunker | None = None
+    terms: list[Term], syntax: Syntax, source: bytes, chunker: Chunker | None = None
 ) -> list[Fact]:
     """Return the facts in source order, the outer before the inner."""
-    return _placed(FactCollector(dialect, source, chunker).run(Term("code", "", terms)), source)
+    return _placed(FactCollector(syntax, source, chunker).run(Term("code", "", terms)), source)
 
 
 def _macros(syntax: Syntax, source: bytes) -> Iterator[Term]:
@@ -47,7 +44,7 @@ def _macros(syntax: Syntax, source: bytes) -> Iterator[Term]:
             opening = b" " * (len(head[0]) + 1)
         body = source[head.end() + 1 : end].replace(b"\\\n", b" \n")
         code = _BEFORE_MACRO + opening + body + b"\n;}"
-        lowered = Lowering(syntax.facts, code, set()).lower(parse(syntax.grammar, code))
+        lowered = Lowering(syntax, code, set()).lower(parse(syntax.grammar, code))
         _move(lowered, start - len(_BEFORE_MACRO), end)
         for function in lowered.parts:
             yield from (part for part in function.parts if part.kind == "block")

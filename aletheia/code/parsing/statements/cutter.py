@@ -17,8 +17,8 @@ from aletheia.code.chunks import LARGEST_MEMBER, Chunker
 from aletheia.code.parsing.nodes import ends_in_comment, operands
 from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts
 from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
-from aletheia.code.parsing.syntax import PlainName, Syntax, Variable
-from aletheia.code.parsing.tokens import plain_escapes
+from aletheia.code.parsing.syntax import Syntax, by_type
+from aletheia.code.parsing.tokens import PlainName, Variable, plain_escapes
 from aletheia.code.statement import (
     BLOCK,
     CONDITION,
@@ -165,7 +165,7 @@ class StatementCutter:
         self.reader = PartReader(syntax, source, root)
         self._source = source
         self._table = table = syntax.statements
-        self._literals = {**syntax.literals, **table.literals}
+        self._literals = {**syntax.literals, **by_type(table.literals)}
         self._exit_calls = Starts(table.exit_calls, source)
         self._failing_calls = Starts(table.failing_calls, source)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.syntax import StatementSyntax
+from aletheia.code.parsing.syntax import SHARED_STATEMENTS, StatementSyntax, by_type
 
 # A node's marks are the names of the table's fields that select it.
 Marks = frozenset[str]
@@ -28,7 +28,7 @@ class Marker:
     def __init__(self, table: StatementSyntax) -> None:
         self.by_type: dict[str, Marks] = {}
         self._by_parent: dict[str, list[_Selector]] = {}
-        for mark, selectors in vars(table).items():
+        for mark, selectors in vars(SHARED_STATEMENTS.extended(table)).items():
             if isinstance(selectors, str):
                 for selector in selectors.split():
                     self._add(selector, frozenset({mark}))
@@ -64,7 +64,7 @@ class Starts:
     """Selects nodes by their type and by how their text starts."""
 
     def __init__(self, patterns: Mapping[str, bytes], source: bytes) -> None:
-        self._patterns = {node_type: re.compile(start) for node_type, start in patterns.items()}
+        self._patterns = by_type({names: re.compile(start) for names, start in patterns.items()})
         self._source = source
 
     def has(self, node: Node) -> bool:

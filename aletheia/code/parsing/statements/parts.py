@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
 from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
-from aletheia.code.parsing.syntax import Syntax
+from aletheia.code.parsing.syntax import Syntax, by_type, types
 from aletheia.code.parsing.tokens import loose_tokens
 
 _STRETCH = re.compile(rb"(?s)\S.*?(?:;(?=[ \t]*\n)|\Z)")
@@ -44,9 +44,9 @@ class PartReader:
         self.marker = Marker(syntax.statements)
         self.comment_starts: dict[int, int] = {}  # of the comments passed, by where they end
         self._source = source
-        self._optional = syntax.optional
+        self._optional = types(syntax.optional)
         self._hints = Starts(syntax.statements.hints, source)
-        self._rewrites = {**syntax.rewrites, **syntax.statements.rewrites}
+        self._rewrites = {**syntax.rewrites, **by_type(syntax.statements.rewrites)}
 
     def has_rewrite(self, node: Node) -> bool:
         return node.type in self._rewrites and node.is_named
@@ -58,7 +58,7 @@ class PartReader:
         rewrite = self._rewrites.get(node.type)
         rewritten = rewrite(node, children) if rewrite else children
         has_statements = not marks.isdisjoint(_HOLDS_STATEMENTS)
-        by_type = self.marker.by_type
+        marks_by_type = self.marker.by_type
         parts: list[Marked] = []
         for part in rewritten:
             if isinstance(part, bytes):
@@ -67,7 +67,7 @@ class PartReader:
             while gaps and gaps[0].start_byte < part.start_byte:
                 parts.append((gaps.pop(0), UNMARKED))
             part_type = part.type
-            part_marks = by_type.get(part_type, UNMARKED) if part.is_named else UNMARKED
+            part_marks = marks_by_type.get(part_type, UNMARKED) if part.is_named else UNMARKED
             if placed and part in placed:
                 part_marks |= placed[part]
             if "ignored" in part_marks or part_type in self._optional:

@@ -1,0 +1,42 @@
+"""The rules for declarations that languages share."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from aletheia.code.parsing.nodes import child_of, children_of, field_text
+from aletheia.code.parsing.syntax import Declared, Rule
+
+
+def named(kind: str, body: str | None = None) -> Rule:
+    """Declares what the node's `name` field says, with members in the field `body`."""
+
+    def rule(node: Node) -> list[Declared]:
+        members = children_of(node.child_by_field_name(body)) if body else ()
+        return [Declared(field_text(node, "name"), kind, node, members)]
+
+    return rule
+
+
+def always(name: str, kind: str) -> Rule:
+    """Return a rule for what has a keyword in place of a name, such as Swift's `init`."""
+    return lambda node: [Declared(name, kind, node)]
+
+
+def namespace(node: Node) -> list[Declared]:
+    """Neither declares a name nor qualifies those inside it."""
+    return [Declared("", "", node, children_of(node.child_by_field_name("body")))]
+
+
+def record(node: Node) -> Iterator[Declared]:
+    """Yield a type whose parameters are its fields."""
+    yield from TYPE(node)
+    owner, listed = field_text(node, "name"), child_of(node, "parameter_list", "formal_parameters")
+    for parameter in children_of(listed, "parameter", "formal_parameter"):
+        yield Declared(f"{owner}.{field_text(parameter, 'name')}", "field", parameter)
+
+
+FUNCTION = named("function")
+TYPE = named("type", "body")
+FIELD = named("field")
+VALUE = named("value")
