@@ -288,7 +288,7 @@ class Project:
 
     def forget_all(self, ids: Sequence[str] = (), *, tag: str | None = None) -> list[Memory]:
         """Archive these memories, and all with this tag. An unknown id changes nothing."""
-        from aletheia.memory.forget import forget_all
+        from aletheia.history.lethe import forget_all
 
         with self._stores() as stores:
             groups = stores.grouped(ids)

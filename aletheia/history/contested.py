@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from aletheia.errors import GitError, Unreadable
 from aletheia.model import ACTIVE, Memory
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import RAW_FORMAT, FileChange, parse_change
+from aletheia.repo.git.diff import FileChange
+from aletheia.repo.git.log import read_log
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.paths import ARCHIVE, MEMORIES
 from aletheia.store import memory_file
@@ -22,7 +23,7 @@ from aletheia.workspace import Workspace
 _MENDED = "it was archived on one branch while another mended it"
 _PUT_BACK = "it was archived, but a merge or a checkout has put a copy back"
 _SUBSTANCE = ("claim", "anchors", "updated", "expires", "claim_seal", "doubts", "baseline")
-_LOG = ("log", *RAW_FORMAT, "--root", "--relative", "--no-notes", "--no-merges", "--full-history")
+_Edits = dict[str, list[tuple[FileChange, int]]]  # by file, each with its author's time
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,6 @@ class Contested:
 
     memory: Memory
     reason: str
-
-
-@dataclass(frozen=True)
-class _FileEdit:
-    change: FileChange
-    written: int  # the author's time, which a rebase keeps
 
 
 def contested(workspace: Workspace) -> list[Contested]:
@@ -73,38 +68,29 @@ def keep_archived(workspace: Workspace, memory: Memory) -> None:
         writer.update(store.load(memory.file), {FORGOTTEN: seal})
 
 
-def _edits(git: Git) -> dict[str, list[_FileEdit]]:
-    """Return what commits other than merges did to each shared memory's file, newest first."""
+def _edits(git: Git) -> _Edits:
+    """Return what commits other than merges did to each shared memory's file."""
     try:
-        fields = iter(git.fields(*_LOG, "--topo-order", "--format=%at", "--", MEMORIES, ARCHIVE))
+        commits = read_log(git, "--no-merges", "--full-history", paths=(MEMORIES, ARCHIVE))
     except GitError:  # no repository, or no commit
         return {}
-    edits: dict[str, list[_FileEdit]] = {}
-    written = 0
-    for field in fields:
-        header = field.strip()
-        if header.startswith(":"):
-            change = parse_change(header, path=next(fields))
-            edits.setdefault(change.path, []).append(_FileEdit(change, written))
-        elif header:
-            written = int(header)
+    edits: _Edits = {}
+    for commit in commits:
+        for change in commit.changes:
+            edits.setdefault(change.path, []).append((change, commit.written))
     return edits
 
 
-def _was_mended(
-    workspace: Workspace, objects: Objects, memory: Memory, edits: dict[str, list[_FileEdit]]
-) -> bool:
+def _was_mended(workspace: Workspace, objects: Objects, memory: Memory, edits: _Edits) -> bool:
     """Tell whether it says something that whoever archived it had not seen."""
-    archivings = [edit for edit in edits.get(memory.file, ()) if not edit.change.old]
+    archivings = [(change, time) for change, time in edits.get(memory.file, ()) if not change.old]
     if not archivings:
         return False
     # A rebase can put the archiving after the mending, but not its author's time.
-    latest = max(edit.written for edit in archivings)
+    latest = max(time for _, time in archivings)
     earlier_edits = edits.get(file_before_archiving(memory.file), ())
-    was_rebased = any(
-        edit.change.old and edit.change.new and edit.written > latest for edit in earlier_edits
-    )
-    seen = [] if was_rebased else [edit.change.new for edit in archivings]
+    was_rebased = any(change.old and change.new and time > latest for change, time in earlier_edits)
+    seen = [] if was_rebased else [change.new for change, _ in archivings]
     try:
         if workspace.tree.content_id(memory.file) in seen:
             return False

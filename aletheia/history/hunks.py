@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -15,34 +16,29 @@ from aletheia.text.display import shorten
 _CONTEXT = 2
 _MOST_LINES = 60
 _LONGEST_LINE = 200
+_EVERY_LINE = range(-1, sys.maxsize - 1)  # and the places before and after them
 _KEPT, _REMOVED, _ADDED = " ", "-", "+"
 
 
 class FileVersion(NamedTuple):
     """A file before or after a change, and the lines of it that matter."""
 
-    path: str
-    lines: list[str] | None  # None if there is no such file, or it is not text
-    focus: Sequence[Pointer]
+    name: str  # as the diff's heading gives it
+    lines: list[str]
+    focus: Container[int]  # counted from 0
 
     @classmethod
-    def of(cls, view: View, path: str, pointers: Sequence[Pointer]) -> FileVersion:
-        """Return the file as it stands in `view`, with those of the pointers that are in it."""
-        focus = [pointer for pointer in pointers if pointer.path == path]
+    def of(cls, view: View, side: str, path: str, pointers: Sequence[Pointer]) -> FileVersion:
+        """Return the file as it stands in `view`, with the lines that the pointers give in it."""
         try:
-            if is_binary(view.source(path)):
-                return cls(path, None, focus)
-            return cls(path, view.lines(path), focus)
+            name = "/dev/null" if is_binary(view.source(path)) else f"{side}/{path}"
+            lines = view.lines(path)
         except Unreadable:
-            return cls(path, None, ())
-
-    def matters(self, index: int) -> bool:
-        """Return whether the line at `index`, counted from 0, is in focus."""
-        for pointer in self.focus:
-            is_whole_file = not pointer.start
-            if is_whole_file or pointer.start <= index + 1 <= pointer.end:
-                return True
-        return False
+            return cls("/dev/null", [], ())
+        here = [pointer for pointer in pointers if pointer.path == path]
+        if any(not pointer.start for pointer in here):
+            return cls(name, lines, _EVERY_LINE)
+        return cls(name, lines, {index for at in here for index in range(at.start - 1, at.end)})
 
 
 class _DiffLine(NamedTuple):
@@ -55,53 +51,46 @@ class _DiffLine(NamedTuple):
 
 def text_diff(old: list[str], new: list[str], old_name: str, new_name: str) -> str:
     """Return a unified diff of two texts, given as lines; it is empty if they are the same."""
-    before = FileVersion(old_name, old, [Pointer(old_name)])
-    after = FileVersion(new_name, new, [Pointer(new_name)])
-    return _unified_diff(before, after, old_name, new_name)
+    before = FileVersion(old_name, old, _EVERY_LINE)
+    return focused_diff(before, FileVersion(new_name, new, _EVERY_LINE))
 
 
 def focused_diff(old: FileVersion, new: FileVersion) -> str:
     """Return a unified diff of just the changes in focus; it is empty if there are none."""
-    return _unified_diff(old, new, _git_name("a", old), _git_name("b", new))
-
-
-def _git_name(prefix: str, version: FileVersion) -> str:
-    return "/dev/null" if version.lines is None else f"{prefix}/{version.path}"
-
-
-def _unified_diff(old: FileVersion, new: FileVersion, old_name: str, new_name: str) -> str:
     printed = []
     for hunk in _hunks(list(_diff_lines(old, new))):
-        printed.append(_hunk_header(hunk))
+        old_range = _line_range(hunk[0].old_before, sum(line.sign != _ADDED for line in hunk))
+        new_range = _line_range(hunk[0].new_before, sum(line.sign != _REMOVED for line in hunk))
+        printed.append(f"@@ -{old_range} +{new_range} @@")
         printed += [line.sign + shorten(line.text, _LONGEST_LINE) for line in hunk]
     if not printed:
         return ""
     if len(printed) > _MOST_LINES:
         printed[_MOST_LINES:] = [f"… and {len(printed) - _MOST_LINES} more lines"]
-    return "\n".join([f"--- {old_name}", f"+++ {new_name}", *printed])
+    return "\n".join([f"--- {old.name}", f"+++ {new.name}", *printed])
 
 
 def _diff_lines(old: FileVersion, new: FileVersion) -> Iterator[_DiffLine]:
-    before, after = old.lines or [], new.lines or []
+    before, after = old.lines, new.lines
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
         if kind == "equal":
             for offset, text in enumerate(before[start:end]):
                 yield _DiffLine(_KEPT, start + offset, new_start + offset, text, matters=False)
             continue
         for index in range(start, end):
-            yield _DiffLine(_REMOVED, index, new_start, before[index], old.matters(index))
+            yield _DiffLine(_REMOVED, index, new_start, before[index], index in old.focus)
         replacing = _offsets_replacing_focus(old, start, end, added=new_end - new_start)
         for offset, index in enumerate(range(new_start, new_end)):
-            matters = offset in replacing or new.matters(index)
+            matters = offset in replacing or index in new.focus
             yield _DiffLine(_ADDED, end, index, after[index], matters)
 
 
 def _offsets_replacing_focus(old: FileVersion, start: int, end: int, added: int) -> range:
     """Return which of the lines that replace `start:end` took the place of lines in focus."""
     if start == end:
-        is_inserted_inside = old.matters(start - 1) and old.matters(end)
+        is_inserted_inside = start - 1 in old.focus and end in old.focus
         return range(added if is_inserted_inside else 0)
-    in_focus = [index - start for index in range(start, end) if old.matters(index)]
+    in_focus = [index - start for index in range(start, end) if index in old.focus]
     if not in_focus:
         return range(0)
     if len(in_focus) == end - start:
@@ -122,14 +111,6 @@ def _hunks(lines: list[_DiffLine]) -> list[list[_DiffLine]]:
             hunks.append([])
         hunks[-1].append(lines[index])
     return hunks
-
-
-def _hunk_header(hunk: list[_DiffLine]) -> str:
-    old_lines = [line for line in hunk if line.sign != _ADDED]
-    new_lines = [line for line in hunk if line.sign != _REMOVED]
-    old_range = _line_range(hunk[0].old_before, len(old_lines))
-    new_range = _line_range(hunk[0].new_before, len(new_lines))
-    return f"@@ -{old_range} +{new_range} @@"
 
 
 def _line_range(lines_before: int, count: int) -> str:

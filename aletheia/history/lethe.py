@@ -1,13 +1,17 @@
-"""Archiving what has been superseded, or stale for long enough."""
+"""Archiving memories: on request, or once they are superseded or stale for long enough."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from aletheia.anchors.check import expiry
 from aletheia.clock import DAY, day_of
 from aletheia.errors import AletheiaError
+from aletheia.history.contested import keep_archived
 from aletheia.history.tracing.find_break import last_break
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.model import ACTIVE, Memory, Verdict
+from aletheia.store.personal_writer import writer_for
+from aletheia.store.reader import Store
 from aletheia.store.writer import Writer
 from aletheia.text.display import plural
 from aletheia.workspace import Workspace
@@ -105,3 +109,27 @@ def _archived(workspace: Workspace, decided: list[Fate]) -> list[Fate]:
                 fate = replace(fate, archived=True)
             done.append(fate)
     return done
+
+
+def forget_all(workspace: Workspace, prefixes: Sequence[str], tag: str | None) -> list[Memory]:
+    """Archive memories, and return each at its new place. One that is there already stays there."""
+    for memory in list(map(workspace.store.find, prefixes)):
+        if memory.archived and not memory.personal:
+            keep_archived(workspace, memory)
+    writer = writer_for(workspace.root, workspace.store)
+    if not prefixes and not _tagged(workspace.store, tag, writer):
+        return []  # with no need for a lock
+    with writer.lock():
+        store = workspace.current_store()
+        memories = [*map(store.find, prefixes), *_tagged(store, tag, writer)]
+        return [
+            memory if memory.archived else replace(memory, file=writer.archive(memory))
+            for memory in dict.fromkeys(memories)
+        ]
+
+
+def _tagged(store: Store, tag: str | None, writer: Writer) -> list[Memory]:
+    if tag is None:
+        return []
+    own = [memory for memory in store.all() if writer.may_change(memory.file)]
+    return [memory for memory in own if tag.strip().casefold() in map(str.casefold, memory.tags)]

@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from unidiff.errors import UnidiffParseError
@@ -42,7 +41,7 @@ def of_diff(workspace: Workspace, diff: bytes) -> Change:
     objects = Objects(workspace.git)
     old: dict[str, TreeEntry | None] = {}
     # Backwards, since a series of patches may change one file several times.
-    for patch in reversed(list(_parse(decode(diff)))):
+    for patch in reversed(_parse(decode(diff))):
         source = _in_project(workspace, patch.old)
         target = _in_project(workspace, patch.new)
         text = ""
@@ -113,20 +112,14 @@ def _nearest_match(lines: list[str], wanted: list[str], stated: int) -> int:
     return stated
 
 
-def _parse(diff: str) -> Iterator[_FilePatch]:
-    preamble, *sections = re.split(r"(?m)^diff --git ", _COLOUR.sub("", diff))
-    if sections:
-        return map(_parse_git_section, sections)
-    return _parse_plain_diff(preamble)
-
-
-def _parse_plain_diff(diff: str) -> Iterator[_FilePatch]:
-    files = _patch_set(diff)
-    if diff.strip() and not any(files):
+def _parse(diff: str) -> list[_FilePatch]:
+    plain_diff, *git_sections = re.split(r"(?m)^diff --git ", _COLOUR.sub("", diff))
+    if git_sections:
+        return list(map(_parse_git_section, git_sections))
+    files = _patch_set(plain_diff)
+    if plain_diff.strip() and not any(files):
         raise AletheiaError(f"the input is not a unified diff: it has no hunk; {_REMEDY}")
-    for file in files:
-        old, new = _unprefixed(file.source_file, file.target_file)
-        yield _FilePatch(old, new, list(file))
+    return [_FilePatch(*_unprefixed(it.source_file, it.target_file), list(it)) for it in files]
 
 
 def _parse_git_section(section: str) -> _FilePatch:

@@ -177,8 +177,8 @@ def _hunks(memory: Memory, before: Checker, after: Checker, strict: bool) -> str
             new += [*now.pointers, *anchor.suspects(after.symbols)]
     hunks: list[str] = []
     for path in dict.fromkeys(pointer.path for pointer in old + new):
-        sides = FileVersion.of(before.view, path, old), FileVersion.of(after.view, path, new)
-        if shown := focused_diff(*sides):
+        earlier = FileVersion.of(before.view, "a", path, old)
+        if shown := focused_diff(earlier, FileVersion.of(after.view, "b", path, new)):
             hunks.append(shown)
         if len(hunks) == _MOST_FILES:
             break

@@ -5,10 +5,9 @@ import os
 from aletheia.errors import OutOfTime
 from aletheia.history import change
 from aletheia.history.affected import Impact, impacts
-from aletheia.history.announced import Announced
 from aletheia.history.change import Change
 from aletheia.history.contested import contested
-from aletheia.history.git_event import HeadMove, head_move, saved_during
+from aletheia.history.git_event import Announced, HeadMove, head_move, saved_during
 from aletheia.hooks.request import HandOver, Reply, Request, take_option
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.verdict_text import line, next_steps

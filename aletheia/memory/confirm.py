@@ -13,8 +13,8 @@ from aletheia.anchors.check import UNANCHORED_LIFE, expiry, is_reworded, seal_of
 from aletheia.anchors.seal import Sealed
 from aletheia.clock import parse_duration, timestamp
 from aletheia.errors import AletheiaError, Unreadable
+from aletheia.history.affected import SET_BY_CONFIRMING
 from aletheia.history.contested import contested
-from aletheia.history.memory_edits import SET_BY_CONFIRMING
 from aletheia.memory import sharing
 from aletheia.memory.conflicts import clashes
 from aletheia.memory.draft import checked_cues

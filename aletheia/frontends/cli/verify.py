@@ -20,8 +20,15 @@ from aletheia.frontends.cli.base import (
     refuse_two_formats,
 )
 from aletheia.frontends.github import Annotations, write_summary
-from aletheia.history.affected import Impact
-from aletheia.history.memory_edits import ACTIONS, ADDED, EDITED, SUPERSEDED, UNTRACKED, MemoryEdit
+from aletheia.history.affected import (
+    ACTIONS,
+    ADDED,
+    EDITED,
+    SUPERSEDED,
+    UNTRACKED,
+    Impact,
+    MemoryEdit,
+)
 from aletheia.history.patch import MAX_DIFF_BYTES
 from aletheia.memory import verdict_text
 from aletheia.model import MOVED, Pointer, Verdict

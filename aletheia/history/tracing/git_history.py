@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
@@ -60,18 +60,12 @@ class GitHistory:
         self.git = workspace.git
         self.head = self.git.commit("HEAD") if self.git.in_repository else None
         self.objects: Objects = _StrictObjects(self.git)
-        self._lines: dict[str, FirstParents] = {}
+        self.line = cache(partial(FirstParents, self.git))  # given the commit at its tip
         self._code: dict[str, list[tuple[str, str]]] = {}
 
     @cached_property
     def is_shallow(self) -> bool:
         return self.git.is_shallow
-
-    def line(self, tip: str) -> FirstParents:
-        """Return the commit `tip` and its first parents."""
-        if tip not in self._lines:
-            self._lines[tip] = FirstParents(self.git, tip)
-        return self._lines[tip]
 
     def tree(self, commit: str) -> CommitTree:
         return CommitTree(self.objects, commit, self.workspace.tree)
@@ -96,11 +90,8 @@ class GitHistory:
         anchors = anchors_of(memory)
         for anchor in anchors:
             resolves_names = self.strict and anchor.is_derived
-            if (
-                resolves_names
-                or anchor.is_glob
-                or (anchor.is_self_locating and not is_code(anchor.path))
-            ):
+            moves_beyond_code = anchor.is_self_locating and not is_code(anchor.path)
+            if resolves_names or moves_beyond_code or anchor.is_glob:
                 return Checker(self.view(commit))
         return self.search(commit, *{text for anchor in anchors for text in anchor.search_texts})
 

@@ -1,6 +1,7 @@
 """One memory's anchors, each at the place where its evidence stands today."""
 
 import posixpath
+from contextlib import suppress
 from dataclasses import replace
 
 from aletheia.anchors.anchor import Anchor, Evidence, Place
@@ -66,7 +67,7 @@ class Relocation:
 
     def is_only_renamed(self, old_name: str, seal: str, place: Place) -> bool:
         code = DeclaredCode(self._workspace.symbols, place.path, place.name)
-        return code.had_fingerprint(old_name, {seal}, self._workspace.git)
+        return code.had_fingerprint(old_name, seal, self._workspace.git)
 
     def respelled(self, text: str, old_name: str, new_name: str) -> str:
         for old, new in changed_parts(old_name, new_name):
@@ -79,17 +80,18 @@ class Relocation:
         except AletheiaError as error:
             gone = error
         symbol = Symbol(anchor.path, anchor.name, seal=anchor.seal)
-        succession = self._successors.follow(symbol, exact_names=evidence.memory.exact_names)
-        candidates = [Place(code.path, code.name) for code in succession.candidates]
+        exact_names = evidence.memory.exact_names
+        old, _commit, candidates = self._successors.follow(symbol, exact_names=exact_names)
         if len(candidates) > 1:
-            options = listed([str(place) for place in candidates])
+            options = listed([str(code) for code in candidates])
             raise AletheiaError(f"{anchor.name} has several candidates: {options}")
         if not candidates:
             raise AletheiaError(f"{gone}, and no declaration has clearly taken its place")
-        if succession.old and (diff := _diff(succession.old, succession.candidates[0])):
+        [new] = candidates
+        if old and (diff := text_diff(old.lines, new.lines, str(old), str(new))):
             self.diffs.append(diff)
-        seal = succession.old.fingerprint if succession.old else anchor.seal
-        [place] = candidates
+        seal = old.fingerprint if old else anchor.seal
+        place = Place(new.path, new.name)
         if is_code(anchor.path) and not self.is_only_renamed(anchor.name, seal or "", place):
             self.is_edited = True
         return place
@@ -103,22 +105,7 @@ class Relocation:
         view, ending = self._workspace.view, posixpath.splitext(path)[1]
         same = []
         for other in view.tree.files():
-            try:
+            with suppress(Unreadable):
                 if other.endswith(ending) and file_seal(view, other).startswith(seal):
                     same.append(other)
-            except Unreadable:
-                continue
         return same[0] if len(same) == 1 else None
-
-
-def _diff(old: DeclaredCode, new: DeclaredCode) -> str:
-    """Return the diff between two declarations, which is empty if their text is the same."""
-    return text_diff(_lines(old), _lines(new), f"{old.path}::{old.name}", f"{new.path}::{new.name}")
-
-
-def _lines(code: DeclaredCode) -> list[str]:
-    in_file = code.symbols.view.lines(code.path)
-    lines = []
-    for declaration in code.declarations:
-        lines += in_file[declaration.start - 1 : declaration.end]
-    return lines

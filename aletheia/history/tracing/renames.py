@@ -3,7 +3,8 @@
 import posixpath
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from aletheia.errors import Unreadable
@@ -32,7 +33,7 @@ class Renames:
         self._history = history
         self._tree = history.workspace.tree
         self._by_commit: dict[str, _NewPaths] = {}
-        self._removals: dict[str, Removal | None] = {}
+        self.removal = cache(self._removal)
 
     def successor(self, path: str) -> str | None:
         """Return what a path that is gone is called today, if it is still there."""
@@ -45,13 +46,8 @@ class Renames:
             return self._committed(commit).get(path)
         return None if self._tree.kind(path) else self.successor(path)
 
-    def removal(self, path: str) -> Removal | None:
+    def _removal(self, path: str) -> Removal | None:
         """Return how a path left the work tree, or None if history never had it."""
-        if path not in self._removals:
-            self._removals[path] = self._follow(path)
-        return self._removals[path]
-
-    def _follow(self, path: str) -> Removal | None:
         if (head := self._history.head) is None:
             return None
         steps: list[Commit | None] = []
@@ -137,12 +133,9 @@ class Renames:
         committed = set(self._history.tree(str(self._history.head)).files())
         new_files = {}
         for path in self._tree.files():
-            if path in committed:
-                continue
-            try:
-                new_files[path] = _lines(self._tree.read(path))
-            except Unreadable:
-                continue
+            if path not in committed:
+                with suppress(Unreadable):
+                    new_files[path] = _lines(self._tree.read(path))
         return new_files
 
 
@@ -164,18 +157,12 @@ def _destination(path: str, new_paths: _NewPaths) -> str | None:
 
 
 def _lines(content: bytes) -> Counter[bytes]:
-    """Count the lines that are not blank, whatever their indentation."""
-    stripped = (line.strip() for line in to_source(content).split(b"\n"))
-    return Counter(line for line in stripped if line)
+    """Return how many bytes each line takes up in all, whatever its indentation."""
+    lines = Counter(line.strip() for line in to_source(content).split(b"\n"))
+    return Counter({line: len(line) * count for line, count in lines.items()})
 
 
 def _similarity(old: Counter[bytes], new: Counter[bytes]) -> float:
     """Return the share of the larger file's bytes that is in lines which both files have."""
-    shared = old & new
-    if not shared:
-        return 0.0
-    return _size(shared) / max(_size(old), _size(new))
-
-
-def _size(lines: Counter[bytes]) -> int:
-    return sum(len(line) * count for line, count in lines.items())
+    shared = (old & new).total()
+    return shared / max(old.total(), new.total()) if shared else 0

@@ -16,7 +16,6 @@ from aletheia.repo.git.trees import EarlierTree
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 # With fewer words than this beside its name, unrelated code is often the same.
 _DISTINCTIVE_WORDS = 7
-_NO_FINGERPRINT = "unparsed"  # not None, which the fingerprints sought may include
 
 
 class DeclaredCode:
@@ -27,6 +26,14 @@ class DeclaredCode:
         self.path = path
         self.name = name
         self.declarations = symbols.declared(path, name)
+
+    def __str__(self) -> str:
+        return f"{self.path}::{self.name}"
+
+    @property
+    def lines(self) -> list[str]:
+        lines = self.symbols.view.lines(self.path)
+        return [line for each in self.declarations for line in lines[each.start - 1 : each.end]]
 
     @property
     def kind(self) -> str:
@@ -67,20 +74,20 @@ class DeclaredCode:
     def neighbours(self) -> tuple[str, str]:
         """Return the last parts of the names declared just before and after it, at its depth."""
         depth = self.name.count(".")
-        names = dict.fromkeys(declaration.name for declaration in self.symbols.outline(self.path))
+        names = dict.fromkeys(self.symbols.names(self.path))
         siblings = ["", *(name for name in names if name.count(".") == depth), ""]
         position = siblings.index(self.name)
         return leaf_of(siblings[position - 1]), leaf_of(siblings[position + 1])
 
-    def had_fingerprint(self, old_name: str, fingerprints: set[str | None], git: Git) -> bool:
-        """Return whether putting the old name back gives one of these fingerprints."""
-        if self.fingerprint in fingerprints:
+    def had_fingerprint(self, old_name: str, fingerprint: str | None, git: Git) -> bool:
+        """Return whether putting the old name back gives this fingerprint."""
+        if self.fingerprint == fingerprint:
             return True
         source = self.symbols.view.source(self.path)
         # The old name may have been in the declaration alone, or also where it uses itself.
         for count in (1, 0):
             text = self._renamed_in(source, old_name, count)
-            if text != source and self._fingerprint_in(text, git) in fingerprints:
+            if fingerprint and text != source and self._fingerprint_in(text, git) == fingerprint:
                 return True
         return False
 
@@ -95,16 +102,14 @@ class DeclaredCode:
             text = text[:start] + code.encode() + text[end:]
         return text
 
-    def _fingerprint_in(self, text: bytes, git: Git) -> str:
+    def _fingerprint_in(self, text: bytes, git: Git) -> str | None:
         """Return the fingerprint of what stands in this code's place, were the file `text`."""
         objects, view = Objects(git), self.symbols.view
         tree = EarlierTree(objects, view.tree, {self.path: objects.entry_for(text)})
         symbols = Symbols(view.of(tree))
         position = self.symbols.outline(self.path).index(self.declarations[0])
-        outline = symbols.outline(self.path)
-        if position >= len(outline):
-            return _NO_FINGERPRINT
-        return symbols.fingerprint(self.path, outline[position].name) or _NO_FINGERPRINT
+        names = symbols.names(self.path)
+        return symbols.fingerprint(self.path, names[position]) if position < len(names) else None
 
 
 def declared_in(symbols: Symbols, path: str, name: str) -> DeclaredCode | None:
@@ -119,10 +124,9 @@ def declared_in(symbols: Symbols, path: str, name: str) -> DeclaredCode | None:
 def declarations_in(symbols: Symbols, path: str) -> list[DeclaredCode]:
     """Return the code of each name in a file; none if the file cannot be read."""
     try:
-        names = dict.fromkeys(declaration.name for declaration in symbols.outline(path))
+        return [DeclaredCode(symbols, path, name) for name in dict.fromkeys(symbols.names(path))]
     except Unreadable:
         return []
-    return [DeclaredCode(symbols, path, name) for name in names]
 
 
 def changed_parts(name: str, other: str) -> list[tuple[str, str]]:

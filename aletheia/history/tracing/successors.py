@@ -135,7 +135,7 @@ class Successors:
             return False
         if code.body_words(old.name) != old.body_words(code.name):
             return False
-        return code.had_fingerprint(old.name, {old.fingerprint}, self.history.git)
+        return code.had_fingerprint(old.name, old.fingerprint, self.history.git)
 
     def _is_new(
         self, code: DeclaredCode, old: DeclaredCode, held: str, commit: Commit | None
@@ -168,7 +168,7 @@ class Successors:
             if code.name == anchor.name:
                 continue
             is_plausible = _has_a_body(code) or _share_a_word(code.name, anchor.name)
-            if is_plausible and code.had_fingerprint(anchor.name, {anchor.seal}, self.history.git):
+            if is_plausible and code.had_fingerprint(anchor.name, anchor.seal, self.history.git):
                 successors.append(code)
         return successors
 

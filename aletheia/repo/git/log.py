@@ -15,7 +15,7 @@ from aletheia.text.display import shorten
 # Every option that a user's configuration could turn is spelled out.
 _LOG = (
     *("log", *RAW_FORMAT, "--root", "--relative", "--no-notes", "--diff-merges=first-parent"),
-    *("--encoding=UTF-8", "--format=%H %ct %P%x00%an%x00%s"),
+    *("--encoding=UTF-8", "--format=%H %ct %at %P%x00%an%x00%s"),
 )
 _FIRST_PAGE = 256
 _SUMMARY_LOG = (
@@ -31,6 +31,7 @@ class Commit(NamedTuple):
     author: str
     subject: str
     changes: list[FileChange]  # against the first parent
+    written: int  # the author's time, which a rebase keeps
 
     def __str__(self) -> str:
         day = day_of(self.time)
@@ -46,9 +47,9 @@ def read_log(git: Git, *selection: str, paths: Iterable[str] = ()) -> list[Commi
         if header.startswith(":"):
             commits[-1].changes.append(parse_change(header, path=next(fields)))
         elif header:
-            commit_id, time, *parents = header.split()
+            commit_id, time, written, *parents = header.split()
             author, subject = next(fields), next(fields)
-            commits.append(Commit(commit_id, int(time), parents, author, subject, []))
+            commits.append(Commit(commit_id, int(time), parents, author, subject, [], int(written)))
     return commits
 
 
