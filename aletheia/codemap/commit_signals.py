@@ -4,12 +4,11 @@ Throughout, a commit of n files counts 1/√n for each of them, and its age is c
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from math import log, sqrt
+from operator import add
 
-from aletheia.codemap import signals
-from aletheia.codemap.signals import Signals, rarity
 from aletheia.codemap.sources import source_files
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
@@ -17,6 +16,8 @@ from aletheia.repo.git.log import CommitSummary, read_position, read_summaries
 from aletheia.repo.paths import base_name
 from aletheia.repo.view import View
 from aletheia.text.terms import terms
+
+Scores = dict[str, float]  # by path
 
 _CACHE_KEY = "map:commits"
 _BETWEEN_PATHS = "//"  # no path has it, and unlike NUL it is quick to read from JSON
@@ -43,41 +44,31 @@ class RecentCommits:
     is_complete: bool
 
 
-def recent_commits(view: View, git: Git) -> RecentCommits:
-    """Return the latest commits, asking git only for those that the cache lacks.
-
-    There are none wherever git cannot tell: no repository, no commit, a clone without its trees.
-    """
-    try:
-        return _brought_up_to_date(view, git)
-    except GitError:
-        return RecentCommits("", 0, [], [], {}, {}, is_complete=True)
+def rarity(count: int, total: int) -> float:
+    """Return BM25's inverse document frequency for `count` of `total`, never below zero."""
+    return log(1 + (max(0, total - count) + 0.5) / (count + 0.5))
 
 
 class CommitSignals:
-    """What the recent commits say of today's files, for the terms of one topic."""
+    """What the recent commits say of today's files."""
 
     def __init__(
-        self,
-        commits: RecentCommits,
-        topic_terms: Iterable[str],
-        paths: Collection[str],
-        paths_by_name: Mapping[str, list[str]],
+        self, commits: RecentCommits, paths: Collection[str], paths_by_name: dict[str, list[str]]
     ) -> None:
         self._commits = commits
         self._file_count = len(paths)
         self._commit_count = len(commits.changes) - commits.changes.count("")
-        self._ages_by_term = {term: commits.ages.get(term, []) for term in topic_terms}
         self._changes_by_age: dict[int, tuple[float, list[str]]] = {}
-        self._moved = _moved_files(commits.churn, paths, paths_by_name)
-        self._churn = dict(commits.churn)
-        for old, new in self._moved.items():
-            sums = zip(self._churn[old], self._churn.get(new, (0, 0, 0)), strict=True)
-            self._churn[new] = [before + after for before, after in sums]
+        self._moved = {}  # the new path of each file that is gone, if just one has its name now
+        self.churn = dict(commits.churn)
+        for old, before in commits.churn.items():
+            if old not in paths and len(namesakes := paths_by_name.get(base_name(old), [])) == 1:
+                self._moved[old] = new = namesakes[0]
+                self.churn[new] = list(map(add, before, self.churn.get(new, (0, 0, 0))))
 
     def times_said(self, term: str) -> int:
         """Return how many subjects have the term."""
-        return len(self._ages_by_term[term])
+        return len(self._commits.ages.get(term, ()))
 
     def freshness(self, term: str) -> float:
         """Return 1 for a term that no subject has, down to nearly 0 for one that all have."""
@@ -85,52 +76,35 @@ class CommitSignals:
 
     def busy_files(self) -> set[str]:
         """Return the files that have changed often of late."""
-        return {path for path, (_ever, _just_now, lately) in self._churn.items() if lately > _BUSY}
+        return {path for path, (_ever, _just_now, lately) in self.churn.items() if lately > _BUSY}
 
-    def changed_with(self, term: str) -> dict[str, float]:
+    def changed_with(self, term: str) -> Scores:
         """Return how often each file changed in the latest commits whose subjects have the term."""
-        times: dict[str, float] = defaultdict(float)
-        for age in self._ages_by_term[term][:_MOST_COMMITS_A_TERM]:
+        times: Scores = defaultdict(float)
+        for age in self._latest_with(term):
             share, paths = self._change(age)
             for path in paths:
                 times[path] += share
         return times
 
-    def of_terms(self, changed_with: Mapping[str, dict[str, float]]) -> Signals:
-        """Return the signals for some terms, given `changed_with` of each."""
-        often: dict[str, float] = defaultdict(float)
-        beyond_chance: dict[str, float] = defaultdict(float)
-        for term, times_by_path in changed_with.items():
+    def often_with(self, changed_with: dict[str, Scores]) -> Scores:
+        """Return how much each file belongs to some terms, given `changed_with` of each."""
+        often: Scores = defaultdict(float)
+        for times_by_path in changed_with.values():
             spread = rarity(len(times_by_path), self._file_count)
-            chance = min(self.times_said(term), _MOST_COMMITS_A_TERM) / max(1, self._commit_count)
             for path, times in times_by_path.items():
-                ever = self._churn[path][0]
+                ever = self.churn[path][0]
                 often[path] += spread * times / (times + 0.6 + 0.06 * ever)
-                beyond_chance[path] += max(0, log((times + 0.5) / (chance * ever + 0.5)))
-        return {
-            signals.OFTEN_WITH_TERMS: often,
-            signals.WITH_TERMS_BEYOND_CHANCE: beyond_chance,
-            signals.IN_SIMILAR_COMMITS: self._in_similar_commits(changed_with),
-        }
+        return often
 
-    def of_churn(self, paths: Iterable[str]) -> Signals:
-        """Return the signals for how recently these files changed."""
-        changed_just_now = {}
-        changed_lately = {}
-        for path in paths:
-            if path in self._churn:
-                _ever, just_now, lately = self._churn[path]
-                changed_just_now[path] = log(1 + 5 * just_now)
-                changed_lately[path] = log(1 + 5 * lately)
-        return {signals.CHANGED_JUST_NOW: changed_just_now, signals.CHANGED_LATELY: changed_lately}
-
-    def _in_similar_commits(self, topic_terms: Iterable[str]) -> dict[str, float]:
+    def in_similar(self, topic_terms: Iterable[str]) -> Scores:
+        """Return each file's votes from the commits whose subjects are like the topic."""
         similarity_by_age: dict[int, float] = defaultdict(float)
         for term in topic_terms:
             weight = rarity(self.times_said(term), self._commit_count)
-            for age in self._ages_by_term[term][:_MOST_COMMITS_A_TERM]:
+            for age in self._latest_with(term):
                 similarity_by_age[age] += weight
-        votes: dict[str, float] = defaultdict(float)
+        votes: Scores = defaultdict(float)
         for age, similarity in similarity_by_age.items():
             share, paths = self._change(age)
             length = self._commits.subjects[age].count(" ") + 2
@@ -138,6 +112,9 @@ class CommitSignals:
             for path in paths:
                 votes[path] += vote
         return {path: sqrt(vote) for path, vote in votes.items()}
+
+    def _latest_with(self, term: str) -> list[int]:
+        return self._commits.ages.get(term, [])[:_MOST_COMMITS_A_TERM]
 
     def _change(self, age: int) -> tuple[float, list[str]]:
         """Return what a commit counts for each of its files, and their paths today."""
@@ -148,17 +125,15 @@ class CommitSignals:
         return self._changes_by_age[age]
 
 
-def _moved_files(
-    old_paths: Iterable[str], paths: Collection[str], paths_by_name: Mapping[str, list[str]]
-) -> dict[str, str]:
-    """Return the new path of each file that is gone, where just one file has its name now."""
-    moved = {}
-    for old in old_paths:
-        if old not in paths:
-            namesakes = paths_by_name.get(base_name(old), [])
-            if len(namesakes) == 1:
-                moved[old] = namesakes[0]
-    return moved
+def recent_commits(view: View, git: Git) -> RecentCommits:
+    """Return the latest commits, asking git only for those that the cache lacks.
+
+    There are none wherever git cannot tell: no repository, no commit, a clone without its trees.
+    """
+    try:
+        return _brought_up_to_date(view, git)
+    except GitError:
+        return RecentCommits("", 0, [], [], {}, {}, is_complete=True)
 
 
 def _brought_up_to_date(view: View, git: Git) -> RecentCommits:

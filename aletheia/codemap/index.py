@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 from aletheia.code import keywords, worker
-from aletheia.code.declaration import Declaration, leaf_of
+from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
 from aletheia.code.notebook import code_cells, is_notebook
 from aletheia.code.pool import ParseFailure, ParserCrash, run_many
@@ -128,29 +128,6 @@ class SourceIndex:
                 yield str(error)
 
 
-def positions_by_term(symbols: Symbols, path: str) -> dict[str, list[int]]:
-    """Return, for each term, where the declarations named with it stand in a file's outline."""
-
-    def compute() -> dict[str, list[int]]:
-        return _positions_by_term(declaration.name for declaration in symbols.outline(path))
-
-    key = _positions_key(symbols.outline_key(path))
-    positions: dict[str, list[int]] = symbols.view.cache.fact(key, compute)
-    return positions
-
-
-def _positions_key(outline_key: str) -> str:
-    return f"{outline_key}:terms of names"
-
-
-def _positions_by_term(names: Iterable[str]) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        for term in dict.fromkeys(terms(leaf_of(name))):
-            positions.setdefault(term, []).append(position)
-    return positions
-
-
 class _Indexer:
     """Reads the files that the index lacks, on all cores."""
 
@@ -217,9 +194,8 @@ class _Indexer:
         """Cache the outline, so that nothing is parsed twice, and return the entry."""
         key = self._under_way.pop(path)
         if not isinstance(result, ParseFailure):
-            outline, positions, entry = result
+            outline, entry = result
             self._view.cache.put(key, outline)
-            self._view.cache.put(_positions_key(key), positions)
             return str(entry)
         if isinstance(result, ParserCrash):
             self._view.cache.put(key, {"failed": str(result)})
@@ -228,15 +204,14 @@ class _Indexer:
         return None
 
 
-def describe_file(language: str, job: bytes) -> tuple[list[Declaration], dict[str, list[int]], str]:
-    """Return a file's outline, the positions in it by term, and its index entry.
+def describe_file(language: str, job: bytes) -> tuple[list[Declaration], str]:
+    """Return a file's outline and its index entry.
 
     This runs in a worker process. `job` is the path, a NUL and the source.
     """
     path, _, source = job.partition(b"\0")
     outline = worker.outline(language, source) if language else keywords.outline(source)
-    names = (row[0] for row in outline)
-    return outline, _positions_by_term(names), _entry(os.fsdecode(path), source)
+    return outline, _entry(os.fsdecode(path), source)
 
 
 def _entry(path: str, source: bytes) -> str:

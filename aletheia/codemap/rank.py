@@ -3,92 +3,222 @@
 For the topic "retry failed uploads", the index gives every file with those terms in its text, its
 path or the subjects of its commits. The best 200 are weighed again by size, recent changes and
 role. The best 10 are then opened, to see whether one line or declaration has the terms together.
+
+A weight is in log odds that a task changes the file. The weights were fitted to real commits in
+many languages, except those of a named file and of the roles: the measure counts no test or
+template as right, and users do. `bench/map_ranking.py` measures the result.
 """
 
-from aletheia.code.symbols import Symbols
-from aletheia.codemap.index_signals import TopicMatches
-from aletheia.codemap.rerank import FileMatches
-from aletheia.codemap.signals import IS_TEST, Signals
-from aletheia.codemap.sources import TEST
-from aletheia.errors import Unreadable
+from collections import defaultdict
+from contextlib import suppress
+from math import log
+from typing import NamedTuple
 
+from aletheia.code.symbols import Symbols
+from aletheia.codemap.commit_signals import CommitSignals, RecentCommits, Scores, rarity
+from aletheia.codemap.index import IndexedFiles
+from aletheia.codemap.rerank import FileMatches
+from aletheia.codemap.sources import ASIDE, MARKUP, TEST
+from aletheia.codemap.topic import Topic, normalised
+from aletheia.errors import Unreadable
+from aletheia.repo.paths import base_name
+from aletheia.repo.tree import by_name
+
+_MOST_TERMS = 20
 _FILES_TO_WEIGH = 200
 _FILES_TO_READ = 10
+_FOCUSED = 0.5  # more than one commit of four files
+_LONG_TOPIC = 16  # the total weight of terms beyond which sums would drown the other signals
 _TEST_MAY_TRAIL_BY = 2  # in log odds, behind the second file
 
-
-def best_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, FileMatches]:
-    """Return up to `count` files that match the topic, best first.
-
-    Each of three rounds adds dearer signals for fewer files.
-    """
-    topic_weight = sum(matches.term_weights.values())
-    scores = dict.fromkeys(matches.related_files(), 0.0)
-    _add_signals(scores, matches.topic_signals(), topic_weight)
-
-    scores = {path: scores[path] for path in _best_first(scores)[:_FILES_TO_WEIGH]}
-    _add_signals(scores, matches.prior_signals(scores), topic_weight)
-    order = _best_first(scores)
-
-    readings = _read(symbols, matches, order[:_FILES_TO_READ])
-    _add_signals(scores, _signals_of(readings), topic_weight)
-    order[:_FILES_TO_READ] = _best_first({path: scores[path] for path in readings})
-    if "test" in matches.topic.terms:
-        _promote_test(order, scores, matches)
-
-    chosen = order[:count]
-    readings |= _read(symbols, matches, [path for path in chosen if path not in readings])
-    return {path: readings[path] for path in chosen if path in readings}
+# The weights of the signals from the index, the commits' subjects and a close reading.
+_TEXT, _NAMED = 2.9, 5.0
+_FILE_NAME, _WHOLE_FILE_NAME = 1.3, 0.85
+_FOLDER, _FOLDER_IN_SCOPE = 0.28, 1.9
+_OFTEN_WITH_TERMS, _IN_SIMILAR_COMMITS = 1.8, 0.36
+_BEST_LINE, _BEST_DECLARATION, _PHRASES = 0.19, 0.17, 1.1
+_DECLARES_IDENTIFIER, _DECLARES_WORD = 0.6, 0.45
 
 
-def central_files(symbols: Symbols, matches: TopicMatches, count: int) -> dict[str, FileMatches]:
-    """Return up to `count` files that matter most to the project as a whole, best first."""
-    scores = dict.fromkeys(matches.files.roles, 0.0)
-    for signal, values in matches.prior_signals(scores).items():
-        _add(scores, values, signal.weight_without_topic)
-    return _read(symbols, matches, _best_first(scores)[:count])
+class _Priors(NamedTuple):
+    """The weights of the signals that make a file likely whatever the topic."""
+
+    size: float
+    main_language: float
+    changed_just_now: float
+    changed_lately: float
+    roles: dict[str, float]
 
 
-def _add_signals(scores: dict[str, float], signals: Signals, topic_weight: float) -> None:
-    for signal, values in signals.items():
-        _add(scores, values, signal.scaled_weight(values, topic_weight))
+_WITH_TOPIC = _Priors(0.1, 0.44, 0.18, 0.13, {TEST: -4.5, ASIDE: -1, MARKUP: -1.5})
+# With no topic, what has always mattered beats what was touched last.
+_WITHOUT_TOPIC = _Priors(0.5, 1, 0, 0.6, {TEST: -9, ASIDE: -5, MARKUP: -3})
 
 
-def _add(scores: dict[str, float], values: dict[str, float], weight: float) -> None:
-    for path, value in values.items():
-        if path in scores:
-            scores[path] += weight * value
+class Ranking:
+    """How the project's files match one topic."""
+
+    def __init__(
+        self, symbols: Symbols, topic: Topic, files: IndexedFiles, commits: RecentCommits
+    ) -> None:
+        self._symbols = symbols
+        self._topic = topic
+        self._files = files
+        paths_by_name = by_name(files.roles)
+        self._named = topic.named_files(paths_by_name)
+        self._commits = CommitSignals(commits, files.roles, paths_by_name)
+        self._weights = self._heaviest_terms()
+        self._changed_with = {term: self._commits.changed_with(term) for term in self._weights}
+        # The factor on each signal that is a sum over the terms.
+        self._dilution = _LONG_TOPIC / max(_LONG_TOPIC, sum(self._weights.values()))
+
+    def best_files(self, count: int) -> dict[str, FileMatches]:
+        """Return up to `count` files that match the topic, best first.
+
+        Each of three rounds adds dearer signals for fewer files.
+        """
+        scores = dict.fromkeys(self._related_files(), 0.0)
+        self._add_topic_signals(scores)
+
+        scores = {path: scores[path] for path in _best_first(scores)[:_FILES_TO_WEIGH]}
+        self._add_priors(scores, _WITH_TOPIC)
+        order = _best_first(scores)
+
+        readings = self._read(order[:_FILES_TO_READ])
+        self._add_readings(scores, readings)
+        order[:_FILES_TO_READ] = _best_first({path: scores[path] for path in readings})
+        if "test" in self._topic.terms:
+            self._promote_test(order, scores)
+
+        chosen = order[:count]
+        readings |= self._read([path for path in chosen if path not in readings])
+        return {path: readings[path] for path in chosen if path in readings}
+
+    def central_files(self, count: int) -> dict[str, FileMatches]:
+        """Return up to `count` files that matter most to the project as a whole, best first."""
+        scores = dict.fromkeys(self._files.roles, 0.0)
+        self._add_priors(scores, _WITHOUT_TOPIC)
+        return self._read(_best_first(scores)[:count])
+
+    def _heaviest_terms(self) -> dict[str, float]:
+        """Return the terms that tell most, which few files and few subjects have, with weights."""
+        weights = {}
+        for term, counts in self._files.counts.items():
+            if counts.text or counts.file_name or counts.folder or self._commits.times_said(term):
+                weights[term] = self._rarity(counts.text) * self._commits.freshness(term)
+        heaviest = sorted(weights, key=weights.__getitem__, reverse=True)
+        return {term: weights[term] for term in heaviest[:_MOST_TERMS]}
+
+    def _rarity(self, counts: dict[str, int]) -> float:
+        return rarity(len(counts), len(self._files.roles))
+
+    def _related_files(self) -> set[str]:
+        """Return the files that have anything to do with the topic.
+
+        A word such as "add", or a broad commit, vouches only for a file that changes often.
+        """
+        busy = self._commits.busy_files()
+        related = set(self._named)
+        for term, times_by_path in self._changed_with.items():
+            counts = self._files.counts[term]
+            related |= busy & (counts.text.keys() | times_by_path.keys())
+            if term in self._topic.subject:
+                related.update(counts.text, counts.file_name, counts.folder)
+                related.update(path for path, times in times_by_path.items() if times > _FOCUSED)
+        return related & self._files.roles.keys()
+
+    def _add_topic_signals(self, scores: Scores) -> None:
+        by_file_name: Scores = defaultdict(float)
+        in_scope: Scores = {}
+        for term in self._weights:
+            counts = self._files.counts[term]
+            weight = self._rarity(counts.file_name)
+            for path in counts.file_name:
+                by_file_name[path] += weight
+            in_folder = dict.fromkeys(counts.folder, 1.0)
+            _add(scores, _FOLDER * self._dilution * self._rarity(counts.folder), in_folder)
+            if term in self._topic.scope:
+                in_scope |= in_folder
+        for path in scores.keys() & by_file_name.keys():
+            if normalised(base_name(path).partition(".")[0]) in self._topic.words:
+                scores[path] += _WHOLE_FILE_NAME
+        _add_relative(scores, _TEXT, self._text_scores())
+        _add_relative(scores, _FILE_NAME, by_file_name)
+        _add(scores, _FOLDER_IN_SCOPE, in_scope)
+        _add(scores, _NAMED, {path: named.certainty for path, named in self._named.items()})
+        _add_relative(scores, _OFTEN_WITH_TERMS, self._commits.often_with(self._changed_with))
+        _add(scores, _IN_SIMILAR_COMMITS * self._dilution, self._commits.in_similar(self._weights))
+
+    def _text_scores(self) -> Scores:
+        """Return the BM25 score of each file's text."""
+        lengths = self._files.lengths
+        average = 1 + sum(lengths.values()) / max(1, len(lengths))
+        scores: Scores = defaultdict(float)
+        for term, weight in self._weights.items():
+            for path, count in self._files.counts[term].text.items():
+                scores[path] += weight * count / (count + 1 + 1.5 * lengths.get(path, 0) / average)
+        return scores
+
+    def _add_priors(self, scores: Scores, weights: _Priors) -> None:
+        endings, lengths = self._files.endings, self._files.lengths
+        bulk_by_ending: dict[str, int] = defaultdict(int)
+        for path, ending in endings.items():
+            bulk_by_ending[ending] += lengths[path]
+        total = 1 + sum(bulk_by_ending.values())
+        for path in scores:
+            _ever, just_now, lately = self._commits.churn.get(path, (0, 0, 0))
+            # A role, such as being a test, does not count against a file that the topic names.
+            unnamed = 1 - self._named[path].certainty if path in self._named else 1
+            scores[path] += (
+                weights.size * log(20 + lengths[path])
+                + weights.main_language * log(0.02 + bulk_by_ending[endings[path]] / total)
+                + weights.changed_just_now * log(1 + 5 * just_now)
+                + weights.changed_lately * log(1 + 5 * lately)
+                + weights.roles.get(self._files.roles[path], 0) * unnamed
+            )
+
+    def _add_readings(self, scores: Scores, readings: dict[str, FileMatches]) -> None:
+        for path, reading in readings.items():
+            scores[path] += (
+                _BEST_LINE * self._dilution * max(reading.line_scores.values(), default=0)
+                + _BEST_DECLARATION * self._dilution * max(reading.name_scores.values(), default=0)
+                + _DECLARES_IDENTIFIER * reading.declares_any(self._topic.identifiers)
+                + _DECLARES_WORD * reading.declares_any(self._topic.words)
+            )
+        _add_relative(scores, _PHRASES, {path: readings[path].phrase_score() for path in readings})
+
+    def _promote_test(self, order: list[str], scores: Scores) -> None:
+        """Move the best test to second place: a task about tests needs the code, and then that."""
+        test = next((path for path in order if self._files.roles[path] == TEST), None)
+        if test is None or test in order[:2]:
+            return
+        score_as_code = scores[test] - _WITH_TOPIC.roles[TEST]
+        if score_as_code > scores[order[1]] - _TEST_MAY_TRAIL_BY:
+            order.remove(test)
+            order.insert(1, test)
+
+    def _read(self, paths: list[str]) -> dict[str, FileMatches]:
+        counts, readings = self._files.counts, {}
+        for path in paths:
+            weights = {
+                term: weight for term, weight in self._weights.items() if path in counts[term].text
+            }
+            lines = sorted(self._named[path].lines) if path in self._named else []
+            with suppress(Unreadable):
+                readings[path] = FileMatches(self._symbols, path, self._topic, weights, lines)
+        return readings
 
 
-def _signals_of(readings: dict[str, FileMatches]) -> Signals:
-    signals: Signals = {}
-    for path, reading in readings.items():
-        for signal, value in reading.signal_values().items():
-            signals.setdefault(signal, {})[path] = value
-    return signals
+def _add(scores: Scores, weight: float, values: Scores) -> None:
+    for path in scores.keys() & values.keys():
+        scores[path] += weight * values[path]
 
 
-def _best_first(scores: dict[str, float]) -> list[str]:
+def _add_relative(scores: Scores, weight: float, values: Scores) -> None:
+    """Add a signal that has no scale of its own, and so is measured against the best file's."""
+    _add(scores, weight / (1 + max(values.values(), default=0)), values)
+
+
+def _best_first(scores: Scores) -> list[str]:
     """Return the paths by falling score, and equals in alphabetical order."""
     return sorted(sorted(scores), key=scores.__getitem__, reverse=True)
-
-
-def _promote_test(order: list[str], scores: dict[str, float], matches: TopicMatches) -> None:
-    """Move the best test to second place: a task about tests needs the code, and then that."""
-    test = next((path for path in order if matches.files.roles[path] == TEST), None)
-    if test is None or test in order[:2]:
-        return
-    score_as_code = scores[test] - IS_TEST.weight
-    if score_as_code > scores[order[1]] - _TEST_MAY_TRAIL_BY:
-        order.remove(test)
-        order.insert(1, test)
-
-
-def _read(symbols: Symbols, matches: TopicMatches, paths: list[str]) -> dict[str, FileMatches]:
-    readings = {}
-    for path in paths:
-        try:
-            readings[path] = FileMatches(symbols, path, matches)
-        except Unreadable:
-            continue
-    return readings

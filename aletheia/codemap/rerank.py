@@ -3,15 +3,12 @@
 A declaration is known here by its position in the file's outline.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.symbols import Symbols
-from aletheia.codemap import signals
-from aletheia.codemap.index import positions_by_term
-from aletheia.codemap.index_signals import TopicMatches
-from aletheia.codemap.topic import normalised
+from aletheia.codemap.topic import Topic, normalised
 from aletheia.text.terms import terms
 
 _MOST_TERMS = 8
@@ -27,34 +24,34 @@ _NAMED_AS_CODE, _NAMED_AS_WORD = 2, 1.3
 class FileMatches:
     """The matches in one file. Making one raises Unreadable if the file cannot be read now."""
 
-    def __init__(self, symbols: Symbols, path: str, matches: TopicMatches) -> None:
-        self._topic = matches.topic
-        named = matches.named_files.get(path)
-        self._lines_named = sorted(named.lines) if named else []
-        self._weights = {
-            term: weight
-            for term, weight in matches.term_weights.items()
-            if path in matches.files.counts[term].text
-        }
-        self._source = symbols.view.source(path).lower() + b"\n" if self._weights else b""
+    def __init__(
+        self, symbols: Symbols, path: str, topic: Topic, weights: dict[str, float], lines: list[int]
+    ) -> None:
+        """`weights` has the terms that are in the file, and `lines` those that the topic names."""
+        self._topic = topic
+        self._weights = weights
+        self._lines_named = lines
+        self._source = symbols.view.source(path).lower() + b"\n" if weights else b""
         self._outline = symbols.outline(path)
-        self._offsets = {term: self._find(term) for term in list(self._weights)[:_MOST_TERMS]}
-        self._line_scores = self._score_lines()
-        self._line_ends = sorted(self._line_scores)
-        self._name_scores = self._score_names(positions_by_term(symbols, path))
+        self._offsets = {term: self._find(term) for term in list(weights)[:_MOST_TERMS]}
+        self.line_scores = self._score_lines()
+        self._line_ends = sorted(self.line_scores)
+        key = f"{symbols.outline_key(path)}:terms of names"
+        self.name_scores = self._score_names(symbols.view.cache.fact(key, self._positions_by_term))
 
-    def signal_values(self) -> dict[signals.Signal, float]:
-        """Return this file's value for each signal that takes a close reading."""
-        names = {
-            normalised(leaf_of(self._outline[position].name)) for position in self._name_scores
-        }
-        return {
-            signals.BEST_LINE: max(self._line_scores.values(), default=0),
-            signals.BEST_DECLARATION: max(self._name_scores.values(), default=0),
-            signals.DECLARES_IDENTIFIER: bool(names & self._topic.identifiers),
-            signals.DECLARES_WORD: bool(names & self._topic.words),
-            signals.PHRASES: sum(self._score_phrase(*pair) for pair in self._topic.pairs),
-        }
+    def declares_any(self, names: set[str]) -> bool:
+        matching = (self._outline[position].name for position in self.name_scores)
+        return any(normalised(leaf_of(name)) in names for name in matching)
+
+    def phrase_score(self) -> float:
+        """Return a score that grows with how often two terms stand together as in the topic."""
+        score = 0.0
+        for first, second in self._topic.pairs:
+            if first in self._offsets and second in self._offsets:
+                reach = len(first) + _LONGEST_GAP
+                count = _count_followed(self._offsets[first], self._offsets[second], reach)
+                score += (self._weights[first] + self._weights[second]) * count / (count + 1)
+        return score
 
     def declarations(self) -> Iterator[Declaration]:
         """Yield one declaration for each name: those that match, then the largest public ones."""
@@ -75,7 +72,7 @@ class FileMatches:
             ]
             if around:
                 yield around[-1]  # the innermost
-        yield from sorted(self._name_scores, key=self._sort_key)
+        yield from sorted(self.name_scores, key=self._sort_key)
         yield from sorted(range(len(self._outline)), key=self._sort_key)
 
     def _sort_key(self, position: int) -> tuple[float, float, int]:
@@ -85,7 +82,7 @@ class FileMatches:
 
         line_weight = _LINE_IN_TYPE if declaration.kind == "type" else _LINE_IN_OTHER
         match = self._best_line_in(declaration) * line_weight
-        if name_score := self._name_scores.get(position, 0):
+        if name_score := self.name_scores.get(position, 0):
             if normalised(own_name) in self._topic.identifiers:
                 name_score *= _NAMED_AS_CODE
             elif normalised(own_name) in self._topic.words:
@@ -100,9 +97,7 @@ class FileMatches:
     def _best_line_in(self, declaration: Declaration) -> float:
         first = bisect_left(self._line_ends, declaration.start_byte)
         last = bisect_left(self._line_ends, self._source.find(b"\n", declaration.end_byte))
-        if last <= first:
-            return 0
-        return max(self._line_scores[end] for end in self._line_ends[first:last])
+        return max((self.line_scores[end] for end in self._line_ends[first:last]), default=0)
 
     def _find(self, term: str) -> list[int]:
         """Return a term's offsets, found by substring: loose, but far quicker than splitting."""
@@ -124,34 +119,28 @@ class FileMatches:
                 scores[line_end] = scores.get(line_end, 0) + self._weights[term]
         return scores
 
+    def _positions_by_term(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, declaration in enumerate(self._outline):
+            for term in dict.fromkeys(terms(leaf_of(declaration.name))):
+                positions.setdefault(term, []).append(position)
+        return positions
+
     def _score_names(self, positions: dict[str, list[int]]) -> dict[int, float]:
         """Return scores by position. A term counts in full in a name, and half in its owner's."""
-        terms_by_position: dict[int, list[str]] = {}
-        for term in self._weights:
-            for position in positions.get(term, ()):
-                terms_by_position.setdefault(position, []).append(term)
-        scores = {}
-        terms_by_owner: dict[str, list[str]] = {}
-        for position, own_terms in terms_by_position.items():
-            owner = owner_of(self._outline[position].name)
-            if owner not in terms_by_owner:
-                terms_by_owner[owner] = sorted(self._weights.keys() & terms(owner))
-            score = sum(self._weights[term] for term in own_terms)
-            for term in terms_by_owner[owner]:
-                if term not in own_terms:
-                    score += self._weights[term] / 2
-            scores[position] = score
+        scores: dict[int, float] = {}
+        named_with = {term: set(positions.get(term, ())) for term in self._weights}
+        for position in sorted(set().union(*named_with.values())):
+            owners_terms = terms(owner_of(self._outline[position].name))
+            scores[position] = 0
+            for term, weight in self._weights.items():
+                if position in named_with[term]:
+                    scores[position] += weight
+                elif term in owners_terms:
+                    scores[position] += weight / 2
         return scores
 
-    def _score_phrase(self, first: str, second: str) -> float:
-        """Return a score that grows with how often `second` comes just after `first`."""
-        if not self._offsets.get(first) or not self._offsets.get(second):
-            return 0
-        second_offsets = [*self._offsets[second], float("inf")]
-        reach = len(first) + _LONGEST_GAP
-        count = 0
-        for offset in self._offsets[first]:
-            following = second_offsets[bisect_left(second_offsets, offset + 1)]
-            if following <= offset + reach:
-                count += 1
-        return (self._weights[first] + self._weights[second]) * count / (count + 1)
+
+def _count_followed(offsets: list[int], others: list[int], reach: int) -> int:
+    """Return how many of the offsets have one of the others at most `reach` bytes after them."""
+    return sum(bisect_right(others, at) < bisect_right(others, at + reach) for at in offsets)
