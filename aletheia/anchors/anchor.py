@@ -20,10 +20,6 @@ class Changes(Protocol):
 
     symbols: Symbols  # after the change
 
-    def touch_path(self, path: str) -> bool: ...
-
-    def touch_glob(self, glob: str) -> bool: ...
-
     def touch_name(self, file_name: str) -> bool: ...
 
     def touch_words(self, text: str) -> bool:
@@ -96,24 +92,18 @@ class Forbidden(Broken):
         self.violations = tuple(violations)
 
 
+@dataclass(eq=False)
 class Evidence:
     """One memory's anchors against one tree. They go together, as some travel with others."""
 
-    def __init__(
-        self,
-        symbols: Symbols,
-        memory: Memory,
-        anchors: Sequence[Anchor],
-        *,
-        may_search: bool = True,
-        seeks_edits: bool = True,
-    ) -> None:
-        self.symbols = symbols
-        self.view = symbols.view
-        self.memory = memory
-        self.anchors = anchors
-        self.may_search = may_search  # in other files, for what finds itself
-        self.seeks_edits = seeks_edits  # that leave an anchor holding
+    symbols: Symbols
+    memory: Memory
+    anchors: Sequence[Anchor]
+    may_search: bool = True  # in other files, for what finds itself
+    seeks_edits: bool = True  # that leave an anchor holding
+
+    def __post_init__(self) -> None:
+        self.view = self.symbols.view
         self._outcomes: dict[object, Any] = {}
 
     def once(self, key: object, work: Callable[[], T]) -> T:
@@ -188,6 +178,10 @@ class Anchor:
         return str(self).partition("\n")[0]
 
     @property
+    def place(self) -> Place:
+        return Place(self.path, self.name)
+
+    @property
     def paths(self) -> tuple[str, ...]:
         """Return the files that it is known to rest on."""
         return (self.path,)
@@ -200,6 +194,11 @@ class Anchor:
     def check(self, evidence: Evidence) -> CheckResult:
         """Return how it holds today. Raises Broken if it does not, or why that is unknown."""
         raise NotImplementedError
+
+    def require_seal(self, memory: Memory) -> None:
+        if not self.seal:
+            remedy = f"aletheia verify {memory.id} --reseal"
+            raise Broken(f"{self.heading} has no seal to compare; `{remedy}` adds it")
 
     def as_meant(self, symbols: Symbols) -> Self:
         """Return an anchor that somebody typed as it is to be stored; raises for a slip."""
@@ -219,7 +218,7 @@ class Anchor:
 
     def holder(self, symbols: Symbols, others: Sequence[Anchor], notes: list[Note]) -> str:
         """Name the declaration that needs a `symbol` anchor for this one to travel, if any."""
-        return self.name
+        return "" if self.is_self_locating else self.name
 
     @property
     def search_texts(self) -> list[str]:
@@ -227,8 +226,8 @@ class Anchor:
         return [self.name] if self.name else []
 
     def is_affected(self, changes: Changes) -> bool:
-        """Tell whether these changes can have altered its outcome. A glob is never asked."""
-        return any(map(changes.touch_path, self.paths))
+        """Tell whether changes outside its `paths` can alter its outcome. No glob is asked."""
+        return False
 
     def suspects(self, symbols: Symbols) -> list[Pointer]:
         """Return the code elsewhere that may have broken it by appearing."""
@@ -260,3 +259,7 @@ def reach_of(scopes: tuple[str, ...], anchors: list[Anchor]) -> list[str]:
         is_spelled_as_glob = anchor.is_glob or anchor.path == "."
         reach.append(anchor.path if is_spelled_as_glob else f"/{anchor.path}")
     return reach
+
+
+def private_change(path: str) -> str:
+    return f"its evidence in {path} has changed, and git keeps that file private"

@@ -8,7 +8,6 @@ number or any layout in it, so code can shift and be reformatted.
 import re
 from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from aletheia.anchors import matches, patterns
 from aletheia.model import Violation
@@ -16,7 +15,8 @@ from aletheia.repo.view import View
 from aletheia.text.credentials import redact
 from aletheia.text.display import lines_of, shorten
 
-Likeness = Callable[[str, str], object]  # what two violations share, given a path and a mark
+Row = tuple[int, str, str]  # a match's line, its mark, and its line's code, fit to be shown
+Unpaired = tuple[list[Violation], list[Violation]]  # what is left of violations and of excuses
 
 _CODE_DIGITS = 6
 _CONTEXT_LETTERS = 24
@@ -27,23 +27,13 @@ _NOT_WORDS = rb"[^\w\x80-\xff]+"
 _STRUCTURE = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//|[#,;\n()\[\]{}]"""
 
 
-class PatternMatch(NamedTuple):
-    line: int
-    offset: int
-    digest: str  # of the words of the expression that it begins
-    code: str  # its line, fit to be shown
-
-    def mark(self, context: bytes) -> str:
-        return f"{self.digest}{crc32(context) & 0xFFFF:04x}"
-
-
 def violations(view: View, paths: list[str], pattern: str) -> list[Violation]:
     """Return every match of the pattern in these files, old or new."""
-    every = []
-    for path in matches.files_matching(view, paths, pattern):
-        for line, mark, code in _in_file(view, path, pattern):
-            every.append(Violation(path, line, line, mark, code))
-    return every
+    return [
+        Violation(path, line, line, mark, code)
+        for path in matches.files_matching(view, paths, pattern)
+        for line, mark, code in _in_file(view, path, pattern)
+    ]
 
 
 def entries(accepted: Iterable[Violation]) -> tuple[str, ...]:
@@ -66,69 +56,67 @@ def beyond(
             if view.tree.version(path) is not None:
                 continue  # another anchor's
             of_lost_files.add(path)
-        excuses += [(path, mark) for mark in marks.split()]
-    for likeness in (unchanged, _in_same_file, moved):
-        present, excuses = unpaired(present, excuses, likeness)
-    renamed = [(path, mark) for path, mark in excuses if path in of_lost_files]
-    return unpaired(present, renamed, _same_code)[0]
+        excuses += [Violation(path, mark=mark) for mark in marks.split()]
+    present, excuses = _unexcused(present, excuses)
+    renamed = [excuse for excuse in excuses if excuse.path in of_lost_files]
+    return unpaired(present, renamed, in_any_file=True, in_any_context=True)[0]
 
 
 def added(now: Sequence[Violation], before: Sequence[Violation]) -> list[Violation]:
     """Return the violations that a change brought, given those on either side of it."""
-    new, old = list(now), [(violation.path, violation.mark) for violation in before]
-    for likeness in (unchanged, _in_same_file, moved):
-        new, old = unpaired(new, old, likeness)
-    return new
+    return _unexcused(now, before)[0]
 
 
-def unchanged(path: str, mark: str) -> object:
-    return path, mark
-
-
-def _in_same_file(path: str, mark: str) -> object:
-    return path, mark[:_CODE_DIGITS]
-
-
-def moved(path: str, mark: str) -> object:
-    return mark
-
-
-def _same_code(path: str, mark: str) -> object:
-    return mark[:_CODE_DIGITS]
+def _unexcused(present: Sequence[Violation], excuses: Sequence[Violation]) -> Unpaired:
+    """Pair the unchanged first, then those that moved in their file, then to another."""
+    present, excuses = unpaired(present, excuses)
+    present, excuses = unpaired(present, excuses, in_any_context=True)
+    return unpaired(present, excuses, in_any_file=True)
 
 
 def unpaired(
-    present: list[Violation], excuses: list[tuple[str, str]], likeness: Likeness
-) -> tuple[list[Violation], list[tuple[str, str]]]:
+    present: Sequence[Violation],
+    excuses: Sequence[Violation],
+    in_any_file: bool = False,
+    in_any_context: bool = False,
+) -> Unpaired:
     """Let each excuse serve one violation that is like it, and return what is left of both."""
-    unused: dict[object, list[tuple[str, str]]] = {}
+
+    def likeness(violation: Violation) -> tuple[str, str]:
+        mark = violation.mark[:_CODE_DIGITS] if in_any_context else violation.mark
+        return "" if in_any_file else violation.path, mark
+
+    unused: dict[object, list[Violation]] = {}
     for excuse in excuses:
-        unused.setdefault(likeness(*excuse), []).append(excuse)
+        unused.setdefault(likeness(excuse), []).append(excuse)
     unexcused = []
     for violation in present:
-        if alike := unused.get(likeness(violation.path, violation.mark)):
+        if alike := unused.get(likeness(violation)):
             alike.pop()
         else:
             unexcused.append(violation)
     return unexcused, [excuse for alike in unused.values() for excuse in alike]
 
 
-def _in_file(view: View, path: str, pattern: str) -> list[tuple[int, str, str]]:
-    """Return the line, mark and code of each match, in a file that is known to match."""
+def _in_file(view: View, path: str, pattern: str) -> list[Row]:
+    """Return the matches in a file that is known to match."""
 
-    def scan() -> list[tuple[int, str, str]]:
+    def scan() -> list[Row]:
         source = view.source(path)
-        rows = []
-        for match in matches_in(view, path, source, pattern):
-            before = re.sub(_NOT_WORDS, b"", source[max(0, match.offset - _REACH) : match.offset])
-            rows.append((match.line, match.mark(before[-_CONTEXT_LETTERS:]), match.code))
+
+        def words_before(at: int) -> bytes:
+            return re.sub(_NOT_WORDS, b"", source[max(0, at - _REACH) : at])[-_CONTEXT_LETTERS:]
+
+        rows = list(matches_in(view, path, source, pattern, words_before))
         # With no row, it matches only when read in another encoding.
-        return rows or [(0, PatternMatch(0, 0, _digest(pattern, b""), "").mark(b""), "")]
+        return rows or [(0, _mark(pattern, b"", b""), "")]
 
     return view.fact(path, f"violations:{pattern}", scan)
 
 
-def matches_in(view: View, path: str, text: bytes, pattern: str) -> Iterator[PatternMatch]:
+def matches_in(
+    view: View, path: str, text: bytes, pattern: str, context_at: Callable[[int], bytes]
+) -> Iterator[Row]:
     """Yield each match in a file's text, which may have had its comments blanked."""
     lines = lines_of(view.legible(path, text))
     line, counted = 1, 0
@@ -136,13 +124,14 @@ def matches_in(view: View, path: str, text: bytes, pattern: str) -> Iterator[Pat
         start = match.end() - len(match.group().lstrip() or match.group())
         line += text.count(b"\n", counted, start)
         counted = start
-        digest = _digest(pattern, text[start : _expression_end(text, start, match.end())])
-        yield PatternMatch(line, start, digest, _shown(lines[line - 1 : line], match.group()))
+        expression = text[start : _expression_end(text, start, match.end())]
+        mark = _mark(pattern, expression, context_at(start))
+        yield line, mark, _shown(lines[line - 1 : line], match.group())
 
 
-def _digest(pattern: str, expression: bytes) -> str:
-    words = re.sub(_NOT_WORDS, b"", expression)
-    return f"{crc32(words, crc32(pattern.encode('utf-8', 'replace'))) & 0xFFFFFF:06x}"
+def _mark(pattern: str, expression: bytes, context: bytes) -> str:
+    digest = crc32(re.sub(_NOT_WORDS, b"", expression), crc32(pattern.encode("utf-8", "replace")))
+    return f"{digest & 0xFFFFFF:06x}{crc32(context) & 0xFFFF:04x}"
 
 
 def _expression_end(source: bytes, start: int, end: int) -> int:

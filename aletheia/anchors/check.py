@@ -5,13 +5,11 @@ from binascii import crc32
 from dataclasses import replace
 from itertools import chain
 
-from aletheia.anchors import reasons
-from aletheia.anchors.anchor import Anchor, Broken, Evidence, Forbidden
+from aletheia.anchors.anchor import Anchor, Broken, Evidence, Forbidden, private_change
 from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
-from aletheia.anchors.statement import with_statement
 from aletheia.clock import DAY, day_of
 from aletheia.code.symbols import Symbols
-from aletheia.errors import AletheiaError, Missing
+from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.model import (
     ABSENT,
     ACTIVE,
@@ -21,13 +19,16 @@ from aletheia.model import (
     MOVED,
     NO_BASIS,
     STALE,
+    UNPROVABLE,
     UNVERIFIABLE,
     VERIFIED,
     AnchorState,
     Memory,
+    Pointer,
     Verdict,
 )
 from aletheia.repo.view import View
+from aletheia.text.decoding import decode
 
 UNANCHORED_LIFE = 90 * DAY
 
@@ -48,7 +49,7 @@ class Checker:
         if memory.personal:
             return self._verdict_on_personal(memory, states)
         verdict = self._verdict_on_claim(memory, states)
-        return with_statement(self.view, verdict) if memory.statement_of else verdict
+        return _with_statement(self.view, verdict) if memory.statement_of else verdict
 
     def _verdict_on_personal(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
         """Its anchors say where it applies, so they make it neither verified nor stale."""
@@ -115,7 +116,7 @@ class Checker:
     def _without_private_text(self, state: AnchorState) -> AnchorState:
         """Leave out what a private file has today, since a shared verdict goes into CI's logs."""
         if private := self.view.private_paths(_shown_files(state)):
-            change = reasons.private_change(min(private))
+            change = private_change(min(private))
             if state.freshness == STALE:
                 return replace(state, reason=change)
             return replace(state, doubts=(change,), changed_lines=())
@@ -230,3 +231,38 @@ def _causes(states: tuple[AnchorState, ...], freshness: str) -> list[str]:
 
 def _distinct(causes: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(causes))
+
+
+def _with_statement(view: View, verdict: Verdict) -> Verdict:
+    """Return the verdict with the statement's line today, and what the evidence means for it."""
+    path = verdict.memory.statement_of
+    try:
+        line = _lines_by_id(view, path).get(verdict.id)
+    except Missing:
+        line = None
+    except Unreadable as error:
+        if verdict.memory.judged != UNPROVABLE:
+            return Verdict(
+                verdict.memory, STALE, (str(error),), verdict.anchors, statement=Pointer(path)
+            )
+        line = 0
+    if line is None:
+        gone = f"its statement is no longer in {path}"
+        return Verdict(verdict.memory, UNVERIFIABLE, (gone,), verdict.anchors)
+    verdict = replace(verdict, statement=Pointer(path, line))
+    warning = f"this puts {verdict.statement} in doubt"
+    if verdict.stale:
+        return replace(verdict, reasons=(warning, *verdict.reasons))
+    return replace(verdict, doubts=(warning, *verdict.doubts)) if verdict.doubts else verdict
+
+
+def _lines_by_id(view: View, path: str) -> dict[str, int]:
+    def read() -> dict[str, int]:
+        # The Markdown parser is slow to load, and the cache mostly spares it.
+        from aletheia.documents.markdown import parse
+        from aletheia.documents.statements import statements_in
+
+        statements = statements_in(parse(path, decode(view.tree.read(path))))
+        return {statement.id: statement.line for statement in reversed(statements)}
+
+    return view.fact(path, f"statements:{path}", read)

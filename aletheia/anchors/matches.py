@@ -1,7 +1,4 @@
-"""Where a pattern matches in a file or a declaration, and why not. The answers are cached.
-
-The modules that run patterns are imported only when the cache has no answer.
-"""
+"""Where a pattern matches in a file or a declaration, and why not. The answers are cached."""
 
 from aletheia.anchors import pattern_words, patterns
 from aletheia.anchors.anchor import Broken, Place

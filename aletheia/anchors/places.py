@@ -1,6 +1,5 @@
 """Where an anchored declaration stands today: in its file, or moved unchanged to another."""
 
-from aletheia.anchors import reasons
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place
 from aletheia.code import names
@@ -31,6 +30,13 @@ def lines_of(symbols: Symbols, place: Place) -> list[Pointer]:
     return [Pointer(place.path, overload.start, overload.end) for overload in overloads]
 
 
+def is_declared(symbols: Symbols, place: Place) -> bool:
+    try:
+        return bool(symbols.declared(place.path, place.name))
+    except Missing:
+        return False
+
+
 def require_grammar(anchor: Anchor) -> None:
     if language_of(anchor.path) is None:
         raise Broken(
@@ -48,12 +54,6 @@ def namesakes(symbols: Symbols, path: str, name: str, *, certain: bool = False) 
     return [other for other in declaring if other != path]
 
 
-def may_move_to(symbols: Symbols, path: str, other: str) -> bool:
-    """Tell whether code can move there: never into a dependency or a build's output."""
-    tree = symbols.view.tree
-    return not tree.is_vendored(other) or tree.is_vendored(path)
-
-
 def copies(symbols: Symbols, paths: list[str], name: str, seal: str) -> list[str]:
     """Return those of `paths` where `name` has this fingerprint."""
     return [path for path in paths if symbols.fingerprint(path, name) == seal]
@@ -61,16 +61,16 @@ def copies(symbols: Symbols, paths: list[str], name: str, seal: str) -> list[str
 
 def _locate(evidence: Evidence, anchor: Anchor) -> Place:
     symbols, path, name = evidence.symbols, anchor.path, anchor.name
-    holders = [other for other in evidence.anchors if other.is_followed and _is_in(anchor, other)]
+    holders = [other for other in evidence.anchors if other.is_followed and is_in(anchor, other)]
     own = next((holder for holder in holders if holder.name == name), None)
     try:
         if symbols.declared(path, name):
             return Place(path, name)
         if full_name := _full_name(evidence, own or anchor):
             return Place(path, full_name)
-        gone = reasons.not_declared(path, name, file_exists=True)
+        gone = f"{name} is no longer declared in {path}"
     except Missing:
-        gone = reasons.not_declared(path, name, file_exists=False)
+        gone = f"{name} is gone: {path} does not exist"
     if own:
         return Place(_follow(evidence, own, gone), name)
     for outer in places_of(evidence, holders):
@@ -79,7 +79,7 @@ def _locate(evidence: Evidence, anchor: Anchor) -> Place:
     raise Broken(gone)
 
 
-def _is_in(anchor: Anchor, outer: Anchor) -> bool:
+def is_in(anchor: Anchor, outer: Anchor) -> bool:
     return anchor.path == outer.path and f"{anchor.name}.".startswith(f"{outer.name}.")
 
 
@@ -102,16 +102,14 @@ def _follow(evidence: Evidence, anchor: Anchor, gone: str) -> str:
         others = namesakes(evidence.symbols, anchor.path, anchor.name, certain=True)
         unchanged = copies(evidence.symbols, others, anchor.name, anchor.seal)
     except Unreadable as error:
-        raise Unreadable(
-            f"{anchor.name} has left {anchor.path}, and the search for it is incomplete: {error}"
-        ) from None
+        fault = f"the search for it is incomplete: {error}"
+        raise Unreadable(f"{anchor.name} has left {anchor.path}, and {fault}") from None
     if len(unchanged) > 1:
         among = " and ".join(unchanged[:2])
         raise Broken(f"{gone}; it has {len(unchanged)} identical copies, among them {among}")
     if others and len(anchor.seal) != SEAL_DIGITS:
-        raise Broken(
-            f"{gone}; there is one in {others[0]}, but a seal of the Go program cannot be compared"
-        )
+        fault = "a seal of the Go program cannot be compared"
+        raise Broken(f"{gone}; there is one in {others[0]}, but {fault}")
     if not unchanged and len(others) == 1:
         raise Broken(f"{gone}; the one in {others[0]} has different code")
     if not unchanged:

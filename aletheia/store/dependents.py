@@ -296,23 +296,14 @@ def _entry(memory: Memory, version: int) -> _Entry:
 
 
 def _is_at_home(symbols: Symbols, memory: Memory) -> bool:
-    anchors = [anchor for anchor in anchors_of(memory) if not anchor.is_glob]
-    elsewhere = _EverythingElse(symbols, {path for anchor in anchors for path in anchor.paths})
-    return not any(anchor.is_affected(elsewhere) for anchor in anchors)
+    return not any(anchor.is_affected(_EverythingElse(symbols)) for anchor in anchors_of(memory))
 
 
 @dataclass
 class _EverythingElse:
-    """A change to all but some paths."""
+    """A change to all but an anchor's own paths."""
 
     symbols: Symbols
-    spared: set[str]
-
-    def touch_path(self, path: str) -> bool:
-        return path not in self.spared
-
-    def touch_glob(self, glob: str) -> bool:
-        return True
 
     def touch_name(self, file_name: str) -> bool:
         return True

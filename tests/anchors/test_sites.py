@@ -41,6 +41,14 @@ def test_a_place_that_goes_to_another_function_is_lost_and_added(app, only):
     assert "is new at app/agent.py:7 and has lost" in app.project.get(only).doubts[0]
 
 
+@pytest.mark.parametrize("lost", ["first", "second"])
+def test_of_two_like_places_the_one_that_went_is_shown(app, lost):
+    app.write("app/ids.py", "def pair():\n    first = new_id()\n    second = new_id()\n")
+    memory_id = app.remember("Only pair makes ids", r"sites:*.py::new_id\(")
+    app.edit("app/ids.py", f"    {lost} = new_id()\n", "")
+    assert app.project.get(memory_id).changed_lines == ["@@ app/ids.py", f"- {lost} = new_id()"]
+
+
 def test_shifting_reformatting_and_renaming_are_no_doubt(app, only):
     app.edit("app/agent.py", "self.n_steps += 1\n\n", "log()\n\n        self.n_steps+=1\n\n")
     app.move("app/agent.py", "core/runner.py")

@@ -28,9 +28,9 @@ def second_row(verdict):
 @pytest.mark.parametrize(
     ("store", "row_of", "kinds", "sealed_by", "languages"),
     [
-        ("store-1", first_row, KINDS[:7], "body", LANGUAGES),
-        ("store-2", second_row, KINDS[7:10], "quote", LANGUAGES),
-        ("store-3", second_row, KINDS[10:], "uses", WITH_FUNCTIONS),
+        ("store-1", first_row, list(KINDS)[:7], "body", LANGUAGES),
+        ("store-2", second_row, list(KINDS)[7:10], "quote", LANGUAGES),
+        ("store-3", second_row, list(KINDS)[10:], "uses", WITH_FUNCTIONS),
     ],
 )
 def test_it_opens_with_the_same_verdicts(repo, store, row_of, kinds, sealed_by, languages):

@@ -1,5 +1,5 @@
-"""Checking a stored fact.
+"""What the code shows of a stored fact.
 
 `file_facts` has what one file does, and `search` what a declaration shows of one fact, in a cached
-row. `lookup` follows a name to its constant or its function, and `status` comes to the verdict.
+row. `lookup` follows a name to its constant or its function.
 """

@@ -1,28 +1,29 @@
 """The kinds of anchor, one module each, and reading an anchor of any kind."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
+from importlib import import_module
 
 from aletheia.anchors.anchor import Anchor, CheckResult, Evidence
 from aletheia.errors import AletheiaError
 from aletheia.model import AnchorState, Memory, Verdict
 
-# Each has a module here with a class `KIND`. It is imported on first use, for the hook's speed.
-KINDS = (
-    "symbol",
-    "contains",
-    "exists",
-    "file",
-    "within",
-    "body",
-    "absent",
-    "quote",
-    "mention",
-    "fact",
-    "sites",
-    "uses",
-    "missing",
-)
+# The class of each kind, in the module of its name. That is imported on first use, for speed.
+KINDS = {
+    "symbol": "Symbol",
+    "contains": "Contains",
+    "exists": "Exists",
+    "file": "File",
+    "within": "Within",
+    "body": "Body",
+    "absent": "Absent",
+    "quote": "Quote",
+    "mention": "Mention",
+    "fact": "FactAnchor",
+    "sites": "Sites",
+    "uses": "Uses",
+    "missing": "NoFile",
+}
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,13 @@ class MalformedAnchor(Anchor):
         raise AletheiaError(self.fault)
 
 
-@cache
-def kind_named(name: str) -> type[Anchor]:
-    kind: type[Anchor] = __import__(f"{__name__}.{name}", fromlist=["KIND"]).KIND
-    return kind
-
-
 def parse(text: str, root: str | None = None) -> Anchor:
     """Read one anchor. Given `root`, an absolute path inside it is accepted too."""
     name, _, rest = text.lstrip().partition(":")
     if name not in KINDS:
         raise AletheiaError(f"anchor {text!r} does not start with a kind: {', '.join(KINDS)}")
-    return kind_named(name).parse(rest, root)
+    kind: type[Anchor] = getattr(import_module(f"{__name__}.{name}"), KINDS[name])
+    return kind.parse(rest, root)
 
 
 def all_anchors(memory: Memory) -> list[Anchor]:

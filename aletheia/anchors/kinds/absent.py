@@ -99,6 +99,3 @@ def _is_withheld(view: View, path: str) -> bool:
     except Withheld:
         return True
     return False
-
-
-KIND = Absent

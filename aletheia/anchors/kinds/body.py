@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from aletheia.anchors import places, reasons
+from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.code.symbols import Symbols
 
@@ -17,8 +17,7 @@ class Body(Anchor):
     def check(self, evidence: Evidence) -> CheckResult:
         place = places.place_of(evidence, self)
         places.require_grammar(self)
-        if not self.seal:
-            raise Broken(reasons.unsealed(str(self), evidence.memory.id))
+        self.require_seal(evidence.memory)
         if evidence.symbols.fingerprint(place.path, place.name) != self.seal:
             raise Broken(f"the code of {place.worded()} has changed")
         return CheckResult(places.lines_of(evidence.symbols, place))
@@ -31,6 +30,3 @@ class Body(Anchor):
         if relocator.is_only_renamed(self.name, self.seal, place):
             return [self.at(place).sealed(relocator.evidence.symbols)]
         return [self.at(place)]
-
-
-KIND = Body

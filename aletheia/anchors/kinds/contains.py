@@ -24,9 +24,8 @@ class Contains(Anchor):
         except Missing:
             at_home = None
         # A match inside an anchored declaration is the one that the memory is about.
-        leaders = [
-            other for other in evidence.anchors if other.locates_others and other.path == self.path
-        ]
+        in_file = [other for other in evidence.anchors if other.path == self.path]
+        leaders = [other for other in in_file if other.locates_others]
         for place in places.places_of(evidence, leaders):
             if place.path == self.path and (at_home is None or _covers(symbols, place, at_home)):
                 continue
@@ -51,31 +50,23 @@ class Contains(Anchor):
         except Unreadable as error:
             notes.append(Note(f"{error!s}, so its evidence cannot follow a move"))
             return ""
-        if not spans:
-            notes.append(
-                Note(
-                    f"`{self.pattern}` matches only comments in {self.path}, "
-                    "and a comment can outlive the code that it describes"
-                )
-            )
         holders = {_name_around(outline, start, end) for start, end in spans}
-        if len(holders) > 1:
-            notes.append(
-                Note(
-                    f"`{self.pattern}` matches in several parts of {self.path}, and any one "
-                    f"keeps it true; within:{self.path}::NAME::REGEX is tighter"
-                )
-            )
+        matching = f"`{self.pattern}` matches"
+        if not spans:
+            risk = "a comment can outlive the code that it describes"
+            notes.append(Note(f"{matching} only comments in {self.path}, and {risk}"))
+        elif len(holders) > 1:
+            risk = f"any one keeps it true; within:{self.path}::NAME::REGEX is tighter"
+            notes.append(Note(f"{matching} in several parts of {self.path}, and {risk}"))
         return holders.pop() if len(holders) == 1 and language.is_code else ""
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
+        symbols = relocator.evidence.symbols
         for old, new in relocator.places.items():
             if old.path != self.path or new == old:
                 continue
             for pattern in (self.pattern, relocator.respelled(self.pattern, old.name, new.name)):
-                if matches.in_declaration(
-                    relocator.evidence.symbols, new, pattern, code_only=False
-                ):
+                if matches.in_declaration(symbols, new, pattern, code_only=False):
                     return [replace(self, path=new.path, pattern=pattern)]
         return super().relocated(relocator)
 
@@ -93,6 +84,3 @@ def _name_around(outline: list[Declaration], start: int, end: int) -> str:
         if holder := innermost(outline, *span):
             return holder.name
     return ""
-
-
-KIND = Contains

@@ -32,6 +32,3 @@ class Exists(Anchor):
             if not names_old_place(relocator.evidence.memory.claim, self.path, home):
                 raise
             return [replace(self, path=home)]
-
-
-KIND = Exists

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import replace
 from typing import Self
 
-from aletheia.anchors import reasons
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence
 from aletheia.code.symbols import Symbols
 from aletheia.model import Pointer
@@ -20,8 +19,7 @@ class File(Anchor):
 
     def check(self, evidence: Evidence) -> CheckResult:
         today = file_seal(evidence.view, self.path)
-        if not self.seal:
-            raise Broken(reasons.unsealed(str(self), evidence.memory.id))
+        self.require_seal(evidence.memory)
         if not today.startswith(self.seal):
             raise Broken(f"{self.path} has changed")
         return CheckResult([Pointer(self.path)])
@@ -38,6 +36,3 @@ def file_seal(view: View, path: str) -> str:
         return hashlib.sha256(data if is_binary(data) else data.replace(b"\r\n", b"\n")).hexdigest()
 
     return view.fact(path, "sha256", digest)
-
-
-KIND = File

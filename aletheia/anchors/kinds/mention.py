@@ -37,10 +37,8 @@ class Mention(Anchor):
     def check(self, evidence: Evidence) -> CheckResult:
         if self._home(evidence):
             return CheckResult([])
-        lines = (f"@@ {self.path}", f"- {self.declaration or self.name}")
-        return CheckResult(
-            [], (f"the claim names {self.name}, which is no longer declared",), lines
-        )
+        doubt = f"the claim names {self.name}, which is no longer declared"
+        return CheckResult([], (doubt,), (f"@@ {self.path}", f"- {self.declaration or self.name}"))
 
     def sealed(self, symbols: Symbols) -> Self:
         if self.declaration:
@@ -57,15 +55,7 @@ class Mention(Anchor):
         home = self._home(evidence)
         return [replace(self, path=home)] if home else []
 
-    def as_meant(self, symbols: Symbols) -> Self:
-        return self
-
-    def holder(self, symbols: Symbols, others: object, notes: object) -> str:
-        return ""
-
     def is_affected(self, changes: Changes) -> bool:
-        if changes.touch_path(self.path):
-            return True
         return changes.touch_words(self.name) and not self._is_in(changes.symbols, self.path)
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
@@ -83,11 +73,6 @@ class Mention(Anchor):
 
     def _is_in(self, symbols: Symbols, path: str) -> bool:
         try:
-            return bool(symbols.declared(path, self.name)) or bool(
-                names.meanings(symbols.names(path), self.name)
-            )
+            return bool(names.meanings(symbols.names(path), self.name))
         except (Missing, BeyondLimits):
             return False
-
-
-KIND = Mention

@@ -30,6 +30,3 @@ class NoFile(Anchor):
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         return [self]
-
-
-KIND = NoFile

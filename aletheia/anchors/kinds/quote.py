@@ -41,9 +41,6 @@ class Quote(Quoted):
         spans = [(stretch.start, stretch.end)]
         return [*quotes_of(evidence.symbols, stretch.path, spans, evidence.memory.claim)]
 
-    def holder(self, symbols: Symbols, others: object, notes: object) -> str:
-        return ""
-
     def carried_places(self, evidence: Evidence) -> list[Place]:
         return [status_of(evidence, self).stretch.place]
 
@@ -52,8 +49,6 @@ class Quote(Quoted):
         return [*self.words, *([leaf_of(self.name)] if self.name else [])]
 
     def is_affected(self, changes: Changes) -> bool:
-        if changes.touch_path(self.path):
-            return True
         may_be_there = changes.touch_name(base_name(self.path)) or any(
             map(changes.touch_words, self.search_texts)
         )
@@ -97,6 +92,3 @@ def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: 
     from aletheia.anchors.quote import taking  # only saving needs the reader of prose
 
     return taking.take_all(symbols, spans, claim, Quote(path))
-
-
-KIND = Quote

@@ -8,7 +8,7 @@ from binascii import crc32
 from dataclasses import dataclass, replace
 from typing import Self
 
-from aletheia.anchors import baseline, matches, reasons
+from aletheia.anchors import baseline, matches
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.anchors.kinds.absent import Absent
 from aletheia.code.declaration import innermost, leaf_of
@@ -20,12 +20,6 @@ from aletheia.repo import globs
 from aletheia.text.display import listed, plural
 
 _MOST_PLACES = 200
-
-
-def places_changed(pattern: str, added: tuple[str, ...], lost: tuple[str, ...]) -> str:
-    news = [f"is new at {listed(list(added))}"] if added else []
-    news += [f"has lost a place in {listed(list(lost))}"] if lost else []
-    return f"`{pattern}` {' and '.join(news)}"
 
 
 @dataclass(frozen=True)
@@ -66,8 +60,7 @@ class Sites(Absent):
         return (self.path, *dict.fromkeys(place.path for place in self.places))
 
     def check(self, evidence: Evidence) -> CheckResult:
-        if not self.seal:
-            raise Broken(reasons.unsealed(self.heading, evidence.memory.id))
+        self.require_seal(evidence.memory)
         today = self._today(evidence.symbols)
         pointers = [Pointer(place.path, place.start, place.end) for place in today]
         added, lost = self._differences(evidence, today)
@@ -78,8 +71,9 @@ class Sites(Absent):
             lines += [f"@@ {place}", f"+ {_without_private(evidence.symbols, [place])[0].code}"]
         for place in {(each.path, each.code): each for each in lost}.values():
             lines += [f"@@ {place.path}", f"- {place.code}"]
-        doubt = places_changed(self.pattern, tuple(map(str, added)), tuple(map(str, lost)))
-        return CheckResult(pointers, (doubt,), tuple(lines))
+        news = [f"is new at {listed(list(map(str, added)))}"] if added else []
+        news += [f"has lost a place in {listed(list(map(str, lost)))}"] if lost else []
+        return CheckResult(pointers, (f"`{self.pattern}` {' and '.join(news)}",), tuple(lines))
 
     def as_meant(self, symbols: Symbols) -> Self:
         return replace(super().as_meant(symbols), seal="", places=())
@@ -117,42 +111,35 @@ class Sites(Absent):
             for line, mark, code in _in_code(symbols, path, self.pattern)
         ]
 
-    def _differences(
-        self, evidence: Evidence, today: list[Violation]
-    ) -> tuple[list[Violation], list[Violation]]:
+    def _differences(self, evidence: Evidence, today: list[Violation]) -> baseline.Unpaired:
         """Return the places that were added, and those that were lost."""
-        kept = {(place.path, place.mark): place for place in self.places}
-        marks = [(place.path, place.mark) for place in self.places]
-        added, left = baseline.unpaired(today, marks, baseline.unchanged)
-        renamed = [each for each in left if evidence.view.tree.kind(each[0]) is None]
+        # Of several with one mark, the last are paired first: those whose line is still there.
+        lines = {place.code for place in today}
+        kept = sorted(self.places, key=lambda place: place.code in lines)
+        added, left = baseline.unpaired(today, kept)
+        renamed = [each for each in left if evidence.view.tree.kind(each.path) is None]
         stayed = [each for each in left if each not in renamed]
-        added, left = baseline.unpaired(added, renamed, baseline.moved)
-        return added, [kept[each] for each in stayed + left]
+        added, left = baseline.unpaired(added, renamed, in_any_file=True)
+        return added, stayed + left
 
 
-def _in_code(symbols: Symbols, path: str, pattern: str) -> list[tuple[int, str, str]]:
-    """Return the line, mark and code of each match outside comments."""
-    language = language_of(path)
+def _in_code(symbols: Symbols, path: str, pattern: str) -> list[baseline.Row]:
+    """Return the matches outside comments."""
+    view, language = symbols.view, language_of(path)
 
-    def scan() -> list[tuple[int, str, str]]:
-        code, outline = symbols.code(path), symbols.outline(path) if language else []
-        rows = []
-        for match in baseline.matches_in(symbols.view, path, code, pattern):
-            holder = innermost(outline, match.offset, match.offset + 1)
-            name = leaf_of(holder.name) if holder else ""
-            rows.append((match.line, match.mark(name.encode("utf-8", "replace")), match.code))
-        return rows
+    def holder_at(at: int) -> bytes:
+        holder = innermost(symbols.outline(path), at, at + 1) if language else None
+        return leaf_of(holder.name).encode("utf-8", "replace") if holder else b""
+
+    def scan() -> list[baseline.Row]:
+        return list(baseline.matches_in(view, path, symbols.code(path), pattern, holder_at))
 
     try:
-        return symbols.view.fact(path, f"sites:{language and language.name}:{pattern}", scan)
+        return view.fact(path, f"sites:{language and language.name}:{pattern}", scan)
     except BeyondLimits:  # it cannot be parsed, so its comments count too
-        found = baseline.matches_in(symbols.view, path, symbols.view.source(path), pattern)
-        return [(match.line, match.mark(b""), match.code) for match in found]
+        return list(baseline.matches_in(view, path, view.source(path), pattern, lambda at: b""))
 
 
 def _without_private(symbols: Symbols, places: list[Violation]) -> list[Violation]:
     private = symbols.view.private_paths(place.path for place in places)
     return [replace(place, code="…") if place.path in private else place for place in places]
-
-
-KIND = Sites

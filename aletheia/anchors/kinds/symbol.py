@@ -57,8 +57,6 @@ class Symbol(Anchor):
         return replace(self, seal=seal or "")
 
     def is_affected(self, changes: Changes) -> bool:
-        if changes.touch_path(self.path):
-            return True
         if not self.is_followed or not changes.touch_words(self.name):
             return False
         try:
@@ -75,6 +73,3 @@ class Symbol(Anchor):
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         return [replace(self.at(relocator.place_today(self)), seal="")]
-
-
-KIND = Symbol

@@ -109,8 +109,6 @@ class Uses(Anchor):
         return [self]
 
     def is_affected(self, changes: Changes) -> bool:
-        if any(map(changes.touch_path, self.paths)):
-            return True
         named = [each for each in self.dependencies if each.kind in (VALUE, FUNCTION, IMPORT)]
         names = {leaf_of(each.name) for each in named}
         names |= {leaf_of(each.target.partition("::")[2]) for each in named if each.target}
@@ -191,6 +189,3 @@ def _with_todays_locals(
     parts = [each.name.partition(".") for each in stored]
     names = [renamed.get(root, root) + dot + rest for root, dot, rest in parts]
     return [replace(each, name=name) for each, name in zip(stored, names, strict=True)]
-
-
-KIND = Uses

@@ -42,6 +42,3 @@ class Within(Anchor):
             if names.meanings(declared, name):
                 return replace(self, name=name, pattern="::".join(parts[count:]))
         return self
-
-
-KIND = Within

@@ -1,13 +1,10 @@
 """The lines that a changed quote has become, and how they differ from it."""
 
-from dataclasses import replace
-from typing import Any
-
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Evidence
 from aletheia.anchors.quote import likeness
 from aletheia.anchors.quote.copies import cached, intact_copies, statements_of
-from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted, mark
+from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.anchors.quote.runs import Statements
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
@@ -22,14 +19,13 @@ def compared(evidence: Evidence, quote: Quoted, near: LineRange) -> tuple[LineRa
     """Return just what stands in the quote's place, given roughly where, and the changed lines."""
     symbols, then = evidence.symbols, _whole_text(evidence, quote, near.path)
 
-    def compare() -> list[Any]:
+    def compare() -> tuple[LineRange, list[str]]:
         lines = near if ELISION in then else _in_place_of(symbols, quote, then, near)
-        now = likeness.code_of(symbols, lines.path, lines.start, lines.end)
-        return [lines.start, lines.end, _difference(then, now)]
+        return lines, _difference(then, likeness.code_of(symbols, lines))
 
     question = f"difference:{near}:{quote.heading}:{then}"
-    start, end, changed_lines = cached(symbols, near.path, question, compare)
-    return replace(near, start=start, end=end), changed_lines
+    lines, changed_lines = cached(symbols, near.path, question, compare)
+    return LineRange(*lines), changed_lines
 
 
 def _difference(then: list[str], now: list[str]) -> list[str]:
@@ -48,18 +44,17 @@ def _in_place_of(symbols: Symbols, quote: Quoted, then: list[str], near: LineRan
     found = likeness.counterpart(symbols, near, bounds, then)
     run = statements.at_lines(found.start, found.end)
     if not run:
-        return replace(near, start=found.start, end=found.end)
+        return near._replace(start=found.start, end=found.end)
     start = _first_position(statements, quote, run, found.lost_above, bounds)
     stop = _stop_position(statements, quote, run, found.lost_below, bounds)
     if statements.seal(range(start, stop)) != quote.seal and not _differs(statements, then, run):
         stop = max(stop, *(statements.whole(position).stop for position in run))
     lines = statements.stretch(range(start, stop))
-    return replace(near, start=lines.start, end=lines.end)
+    return near._replace(start=lines.start, end=lines.end)
 
 
 def _differs(statements: Statements, then: list[str], run: range) -> bool:
-    lines = statements.stretch(run)
-    now = likeness.code_of(statements.symbols, lines.path, lines.start, lines.end)
+    now = likeness.code_of(statements.symbols, statements.stretch(run))
     return list(map(diff.without_layout, then)) != list(map(diff.without_layout, now))
 
 
@@ -71,10 +66,6 @@ def _bounds(symbols: Symbols, near: LineRange) -> range:
     return range(1, symbols.view.source(near.path).removesuffix(b"\n").count(b"\n") + 2)
 
 
-def _mark_at(statements: Statements, position: int) -> str:
-    return mark(statements.all[position].shape if 0 <= position < len(statements.all) else "")
-
-
 def _first_position(
     statements: Statements, quote: Quoted, run: range, lost: int, bounds: range
 ) -> int:
@@ -84,7 +75,7 @@ def _first_position(
     earlier = range(run.start, max(-1, run.start - 2 * lost - 3), -1)
     possible = [position for position in earlier if statements.all[position].start in bounds]
     for position in possible:
-        if _mark_at(statements, position - 1) == quote.between[0]:
+        if statements.mark_at(position - 1) == quote.between[0]:
             return position
     return possible[:2][-1] if possible else run.start  # its neighbour has changed too
 
@@ -100,7 +91,7 @@ def _stop_position(
     later = range(run.stop, min(furthest, len(statements.all)) + 1)
     possible = [stop for stop in later if statements.all[stop - 1].start in bounds]
     for stop in possible:
-        if _mark_at(statements, stop) == quote.between[1]:
+        if statements.mark_at(stop) == quote.between[1]:
             return stop
     return possible[:2][-1] if lost and possible else run.stop
 
@@ -131,7 +122,7 @@ def _from_history(evidence: Evidence, quote: Quoted) -> list[str]:
         earlier = Symbols(view.of(CommitTree(objects, commit, view.tree)))
         try:
             for copy in intact_copies(earlier, quote.path, quote):
-                return likeness.code_of(earlier, quote.path, copy.stretch.start, copy.stretch.end)
+                return likeness.code_of(earlier, copy.stretch)
         except AletheiaError:
             continue
     return []

@@ -4,48 +4,33 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from aletheia.anchors.quote import likeness
-from aletheia.anchors.quote.guards import conditions_around, exits_before
+from aletheia.anchors.quote.guards import Guard, conditions_around, exits_before
+from aletheia.anchors.quote.likeness import Resemblance
 from aletheia.anchors.quote.quoted import LineRange, Quoted, storable
 from aletheia.anchors.quote.runs import Statements, may_have_copy
-from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.model import Pointer
 
 
-class GuardAt(NamedTuple):
-    """Something that decides whether code runs."""
+class Guarded(NamedTuple):
+    """Some code and what decides whether it runs: a copy of a quote, or a call of a helper."""
 
     at: Pointer
-    mark: str
-    locals: list[str]
-    still_used: list[str]  # the names that the quote's guards had, if its function has them today
-
-
-class Guards(NamedTuple):
-    conditions: list[GuardAt]
-    exits: list[GuardAt]
+    conditions: list[Guard]
+    exits: list[Guard]
+    locals: list[str]  # of a copy, today's names for the quote's; of a call, all, with repeats
+    still_used: list[str]  # the names in the quote and its guards that this function has today
 
 
 class Copy(NamedTuple):
     """An intact copy of a quote."""
 
     stretch: LineRange
-    guards: Guards
-    locals: list[str]  # today's names for those of the quote
-    still_used: list[str]  # the quote's names for them that its function has today
+    code: Guarded
     after: str
     lost_names: list[str]  # those of the quote's `named` that it lacks
     parameters: list[str]  # of its function
     redeclarations: list[int]  # the lines further down that declare its declaration's name
-
-
-class Call(NamedTuple):
-    """A statement of the quote's own declaration that uses another."""
-
-    at: Pointer
-    guards: Guards
-    locals: list[str]  # in order, with repeats
-    still_used: list[str]
 
 
 class Gap(NamedTuple):
@@ -55,37 +40,16 @@ class Gap(NamedTuple):
     filling: LineRange | None = None  # the one statement in the place of a quote of one
 
 
-class Resemblance(NamedTuple):
-    stretch: LineRange
-    score: float  # from 0 to 1
-
-
 def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Copy]:
-    def rows() -> list[list[Any]]:
+    def rows() -> list[Sequence[Any]]:
         if path != quote.path and not may_have_copy(symbols, path, quote):
             return []
         statements = statements_of(symbols, path, quote)
-        copies = []
-        for run in statements.copies_of(quote):
-            stretch = statements.stretch(run)
-            copies.append(
-                [
-                    [stretch.name, stretch.start, stretch.end],
-                    _guard_rows(statements, run.start, quote),
-                    list(storable(statements.locals(run))),
-                    _still_used(statements, run.start, quote.locals),
-                    statements.context(run, quote.context),
-                    _lacking(symbols, stretch, quote.named),
-                    statements.parameters(run.start),
-                    statements.redeclarations(stretch),
-                ]
-            )
-        return copies
+        return [_copy_row(statements, run, quote) for run in statements.copies_of(quote)]
 
-    question = f"copies:{quote.heading}"
     return [
-        Copy(LineRange(path, *stretch), _guards(path, guards), *rest)
-        for stretch, guards, *rest in cached(symbols, path, question, rows)
+        Copy(LineRange(*stretch), _guarded(path, code), *rest)
+        for stretch, code, *rest in cached(symbols, path, f"copies:{quote.heading}", rows)
     ]
 
 
@@ -93,91 +57,69 @@ def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
     return Statements.of(symbols, path, by_lines=bool(quote.lines))
 
 
-def _guard_rows(statements: Statements, position: int, quote: Quoted) -> list[Any]:
-    names = {name for stored in quote.under + quote.exits for name in stored.split(":")[1:]}
-    return [
-        conditions_around(statements, position),
-        exits_before(statements, position),
-        _still_used(statements, position, sorted(names)),
-    ]
+def _copy_row(statements: Statements, run: range, quote: Quoted) -> Sequence[Any]:
+    stretch = statements.stretch(run)
+    code = _guarded_row(statements, run.start, quote, storable(statements.locals(run)))
+    lines = likeness.code_of(statements.symbols, stretch) if quote.named else []
+    words = likeness.words_of(" ".join(lines))
+    lost_names = [name for name in quote.named if name not in words]
+    after, parameters = statements.context(run, quote.context), statements.parameters(run.start)
+    return stretch, code, after, lost_names, parameters, statements.redeclarations(stretch)
 
 
-def _guards(path: str, rows: list[Any]) -> Guards:
-    conditions, exits, still_used = rows
-
-    def guard(mark: str, line: int, names: Sequence[str]) -> GuardAt:
-        return GuardAt(Pointer(path, line, line), mark, list(names), still_used)
-
-    return Guards([guard(*row) for row in conditions], [guard(*row) for row in exits])
+def _guarded_row(statements: Statements, at: int, quote: Quoted, names: Sequence[str]) -> list[Any]:
+    of_guards = [name for stored in quote.under + quote.exits for name in stored.split(":")[1:]]
+    still_used = {*quote.locals, *of_guards}.intersection(statements.locals(statements.scope(at)))
+    guards = conditions_around(statements, at), exits_before(statements, at)
+    return [statements.all[at].start, guards, list(names), sorted(still_used)]
 
 
-def _still_used(statements: Statements, position: int, names: Sequence[str]) -> list[str]:
-    in_scope = statements.locals(statements.scope(position))
-    return [name for name in names if name in in_scope]
+def _guarded(path: str, row: Sequence[Any]) -> Guarded:
+    line, guards, names, still_used = row
+    conditions, exits = ([Guard(*guard) for guard in some] for some in guards)
+    return Guarded(Pointer(path, line, line), conditions, exits, names, still_used)
 
 
-def _lacking(symbols: Symbols, stretch: LineRange, names: tuple[str, ...]) -> list[str]:
-    if not names:
-        return []
-    code = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
-    words = likeness.words_of(" ".join(code))
-    return [name for name in names if name not in words]
-
-
-def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Call]:
+def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Guarded]:
     """Return the statements of the quote's own declaration that use a name."""
 
     def rows() -> list[list[Any]]:
         statements = statements_of(symbols, quote.path, quote)
         overloads = symbols.declared(quote.path, quote.name)
         return [
-            [
-                statement.start,
-                _guard_rows(statements, position, quote),
-                list(statement.locals),
-                _still_used(statements, position, quote.locals),
-            ]
+            _guarded_row(statements, position, quote, statement.locals)
             for position, statement in enumerate(statements.all)
             if word in statement.words
             and any(each.start <= statement.start <= each.end for each in overloads)
         ]
 
     calls = cached(symbols, quote.path, f"calls:{word}:{quote.heading}", rows)
-    return [
-        Call(Pointer(quote.path, line, line), _guards(quote.path, guards), *rest)
-        for line, guards, *rest in calls
-    ]
+    return [_guarded(quote.path, row) for row in calls]
 
 
 def gap_left_by(symbols: Symbols, quote: Quoted) -> Gap:
-    def row() -> list[Any]:
+    def find() -> Gap:
         statements = statements_of(symbols, quote.path, quote)
         runs = statements.between(quote.between, quote.size)
         if len(runs) != 1 or len(runs[0]) != 1:
-            return [len(runs) == 1 and not runs[0], None]
-        stretch = statements.stretch(runs[0])
-        return [False, [stretch.name, stretch.start, stretch.end]]
+            return Gap(is_closed=len(runs) == 1 and not runs[0])
+        return Gap(filling=statements.stretch(runs[0]))
 
-    is_closed, filling = cached(symbols, quote.path, f"gap:{quote.heading}", row)
-    return Gap(is_closed, LineRange(quote.path, *filling) if filling else None)
+    is_closed, filling = cached(symbols, quote.path, f"gap:{quote.heading}", find)
+    return Gap(is_closed, LineRange(*filling) if filling else None)
 
 
 def resemblances(symbols: Symbols, path: str, quote: Quoted, *, at_home: bool) -> list[Resemblance]:
     """Return the lines most like the quote, in a declaration of its name or else in the others."""
 
-    def rows() -> list[list[Any]]:
+    def find() -> list[Resemblance]:
         intact = [copy.stretch for copy in intact_copies(symbols, path, quote)]
-        return [
-            [stretch.name, stretch.start, stretch.end, score]
-            for stretch, score in likeness.closest(symbols, path, quote, intact, at_home=at_home)
-        ]
+        return likeness.closest(symbols, path, quote, intact, at_home=at_home)
 
-    closest = cached(symbols, path, f"like:{at_home}:{quote}", rows)
-    return [Resemblance(LineRange(path, *stretch), score) for *stretch, score in closest]
+    closest = cached(symbols, path, f"like:{at_home}:{quote}", find)
+    return [Resemblance(LineRange(*stretch), score) for stretch, score in closest]
 
 
-def cached(
-    symbols: Symbols, path: str, question: str, compute: Callable[[], list[Any]]
-) -> list[Any]:
-    language = language_of(path)
-    return symbols.view.fact(path, f"quote:{language and language.name}:{question}", compute)
+def cached(symbols: Symbols, path: str, question: str, compute: Callable[[], object]) -> Any:
+    """Return what `compute` does. From the cache, each tuple in that comes back as a list."""
+    return symbols.view.fact(path, f"quote:{path}:{question}", compute)

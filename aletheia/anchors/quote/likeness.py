@@ -20,6 +20,7 @@ from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
+from aletheia.model import Pointer
 from aletheia.text.display import lines_of, shorten
 
 _WORD = re.compile(r"\w+")
@@ -39,6 +40,11 @@ class Window(NamedTuple):
     start: int
     end: int
     score: float
+
+
+class Resemblance(NamedTuple):
+    stretch: LineRange
+    score: float  # from 0 to 1
 
 
 class Counterpart(NamedTuple):
@@ -93,31 +99,31 @@ def quoted_lines(symbols: Symbols, path: str, quote: Quoted) -> list[str]:
     return symbols.view.legible(path, quote.code.encode()).decode().split("\n")
 
 
-def code_of(symbols: Symbols, path: str, start: int, end: int) -> list[str]:
+def code_of(symbols: Symbols, at: LineRange | Pointer) -> list[str]:
     """Return these lines as a quote keeps them: no comments, credentials, blanks or margin."""
-    lines = _lines_of(_legible_code(symbols, path))[start - 1 : end]
+    lines = _lines_of(_legible_code(symbols, at.path))[at.start - 1 : at.end]
     kept = [shorten(line.rstrip(), _LONGEST_LINE) for line in lines if line.strip()]
     return textwrap.dedent("\n".join(kept)).split("\n") if kept else []
 
 
 def closest(
     symbols: Symbols, path: str, quote: Quoted, left_out: list[LineRange], *, at_home: bool
-) -> list[tuple[LineRange, float]]:
+) -> list[Resemblance]:
     """Return the best lines in the quote's own declaration, or else in a few others, best first."""
     text = _text_of(_legible_code(symbols, path))
     outline = symbols.outline(path) if language_of(path) else []
     skipped = {line for lines in left_out for line in range(lines.start, lines.end + 1)}
     then = quoted_lines(symbols, path, quote)
-    best: dict[str, tuple[LineRange, float]] = {}
+    best: dict[str, Resemblance] = {}
     for name, first, last in _regions(text, outline, quote, skipped, at_home=at_home):
         numbers = (number for number in range(first, last + 1) if number not in skipped)
         lines = [(number, text.words[number - 1]) for number in numbers if text.words[number - 1]]
         start, end, score = _best_stretch(lines, then)
         if name != quote.name:
             name = _name_around(outline, start, end)
-        if (name == quote.name) == at_home and score > (best[name][1] if name in best else 0):
-            best[name] = LineRange(path, name, start, end), round(score, 3)
-    return sorted(best.values(), key=lambda pair: -pair[1])[:_MOST_CANDIDATES]
+        if (name == quote.name) == at_home and score > (best[name].score if name in best else 0):
+            best[name] = Resemblance(LineRange(path, name, start, end), round(score, 3))
+    return sorted(best.values(), key=lambda each: -each.score)[:_MOST_CANDIDATES]
 
 
 def _regions(

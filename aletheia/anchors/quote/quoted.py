@@ -3,7 +3,7 @@
 from binascii import crc32
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Place
 from aletheia.errors import AletheiaError
@@ -94,8 +94,7 @@ class Quoted(Anchor):
         return " ".join([f"{self.kind}:{place}@{self.seal}", *pairs])
 
 
-@dataclass(frozen=True)
-class LineRange:
+class LineRange(NamedTuple):
     """Some lines of a file, and the declaration around them, which may be none."""
 
     path: str

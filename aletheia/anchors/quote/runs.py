@@ -171,14 +171,12 @@ class Statements:
         """Return the mark of so many statements before the run."""
         return mark(*(each.shape for each in self.all[max(0, run.start - count) : run.start]))
 
-    def neighbours(self, run: range) -> tuple[str, str]:
-        """Return the marks of the statements just before and just after the run."""
-        before = self.all[run.start - 1].shape if run.start else ""
-        after = self.all[run.stop].shape if run.stop < len(self.all) else ""
-        return mark(before), mark(after)
+    def mark_at(self, position: int) -> str:
+        """Return the mark of a statement, or of what lies just beyond either end of the file."""
+        return self._marks[position + 1]
 
     def between(self, neighbours: tuple[str, ...], size: int) -> list[range]:
-        """Return the runs of this size, and the empty ones, that have these neighbours."""
+        """Return the runs of this size, and the empty ones, that have these marks around them."""
         marks = self._marks
         return [
             range(start, stop)
@@ -192,11 +190,8 @@ class Statements:
         """Return the lines that declare its name again further down, and so may replace it."""
         if self.language is None or self.language.has_overloads:
             return []
-        return [
-            each.start
-            for each in self.outline
-            if each.name == stretch.name and each.start > stretch.end
-        ]
+        namesakes = self.symbols.declared(self.path, stretch.name)
+        return [each.start for each in namesakes if each.start > stretch.end]
 
     @cached_property
     def _by_shape(self) -> dict[str, list[int]]:

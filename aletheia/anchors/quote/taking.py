@@ -4,8 +4,7 @@ import re
 from dataclasses import replace
 from typing import TypeVar
 
-from aletheia.anchors.anchor import Place
-from aletheia.anchors.quote import copies, guards, likeness, moves
+from aletheia.anchors.quote import copies, guards, likeness, search
 from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
 from aletheia.anchors.quote.runs import Statements
 from aletheia.claims import extent, reader
@@ -39,9 +38,8 @@ def cited_lines(
     symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
 ) -> list[Pointer]:
     """Return the lines that `take_all` would quote."""
-    return [
-        statements.stretch(run).pointer for statements, run in _cut(symbols, path, spans, claim)
-    ]
+    runs = _cut(symbols, path, spans, claim)
+    return [statements.stretch(run).pointer for statements, run in runs]
 
 
 def _cut(
@@ -65,8 +63,8 @@ def _is_part_of_a_long_statement(statements: Statements, first: int, last: int) 
     statement = statements.all[run.start]
     if not statement.start < first <= last <= statement.head_end:
         return False
-    symbols, path = statements.symbols, statements.path
-    own_lines = likeness.code_of(symbols, path, statement.start, statement.head_end)
+    head = Pointer(statements.path, statement.start, statement.head_end)
+    own_lines = likeness.code_of(statements.symbols, head)
     is_signature = statement.role in (FUNCTION, TYPE)
     return len(own_lines) > (_SHORT_SIGNATURE if is_signature else _SHORT_STATEMENT)
 
@@ -83,8 +81,8 @@ def _runs_for(statements: Statements, spans: list[tuple[int, int]], claim: str) 
 def _take(symbols: Symbols, statements: Statements, run: range, claim: str, blank: Q) -> Q:
     """Fill a blank anchor with this run, and with what tells it from the same code elsewhere."""
     stretch = statements.stretch(run)
-    code = likeness.code_of(symbols, stretch.path, stretch.start, stretch.end)
-    neighbours = statements.neighbours(run)
+    code = likeness.code_of(symbols, stretch)
+    neighbours = statements.mark_at(run.start - 1), statements.mark_at(run.stop)
     quote = replace(
         blank.at(stretch.place),
         seal=statements.seal(run),
@@ -204,10 +202,8 @@ def _unsealed_names(
 
 def _telling_words(statements: Statements, run: range) -> tuple[str, ...]:
     words = {word for position in run for word in statements.all[position].words}
-    longest_first = sorted(
-        filter(_SEARCHABLE.fullmatch, words), key=lambda word: (-len(word), word)
-    )
-    return tuple(longest_first[:_MOST_WORDS])
+    searchable = filter(_SEARCHABLE.fullmatch, words)
+    return tuple(sorted(searchable, key=lambda word: (-len(word), word))[:_MOST_WORDS])
 
 
 def _with_context(statements: Statements, run: range, quote: Q) -> Q:
@@ -217,23 +213,19 @@ def _with_context(statements: Statements, run: range, quote: Q) -> Q:
     others = [other for other in copies if other != run]
     if not others:
         return quote
-    count = 1
-    while any(
-        statements.context(other, count) == statements.context(run, count) for other in others
-    ):
+    count, context = 1, statements.context
+    while any(context(other, count) == context(run, count) for other in others):
         count += count // 4 + 1
         if count > len(statements.all):
             break
-    after = statements.context(run, count)
-    return replace(
-        quote, copy=copies.index(run) + 1, copies=len(copies), context=count, after=after
-    )
+    number, after = copies.index(run) + 1, context(run, count)
+    return replace(quote, copy=number, copies=len(copies), context=count, after=after)
 
 
 def _with_twins(symbols: Symbols, quote: Q) -> Q:
     """Note the other places that have the same code, as deleting it must not look like a move."""
-    paths = moves.files_with_all_words(symbols, quote)
-    if len(paths) > moves.MOST_FILES:
+    paths = set(search.files_with(symbols, quote, " ".join(quote.words))) - {quote.path}
+    if len(paths) > search.MOST_FILES:
         return replace(quote, twins=MANY_TWINS)
     places = set()
     for path in [quote.path, *paths]:
@@ -241,5 +233,5 @@ def _with_twins(symbols: Symbols, quote: Q) -> Q:
             places |= {copy.stretch.place for copy in copies.intact_copies(symbols, path, quote)}
         except Unreadable:
             return replace(quote, twins=MANY_TWINS)
-    twins = sorted(map(quote.twin_mark, places - {Place(quote.path, quote.name)}))
+    twins = sorted(map(quote.twin_mark, places - {quote.place}))
     return replace(quote, twins=tuple(twins) if len(twins) <= _MOST_TWINS else MANY_TWINS)

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from aletheia.anchors import diff
+from aletheia.anchors.anchor import private_change
 from aletheia.anchors.quote.likeness import code_of, quoted_lines
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
-from aletheia.anchors.reasons import private_change
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
 from aletheia.anchors.uses.finding import code_at, numbered_code
@@ -182,7 +182,7 @@ class Comparison(NamedTuple):
     def _type_difference(self, key: Key) -> Difference | None:
         """Compare the quote's own lines, which have its types although its seal does not."""
         then = quoted_lines(self.symbols, self.lines.path, self.quote)
-        now = code_of(self.symbols, self.lines.path, self.lines.start, self.lines.end)
+        now = code_of(self.symbols, self.lines)
         if ELISION in then:
             then, now = then[: then.index(ELISION)], now[: then.index(ELISION)]
         at = Pointer(self.lines.path, self.lines.start)

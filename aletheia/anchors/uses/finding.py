@@ -104,7 +104,7 @@ def worth_storing(
     private = symbols.view.private_paths({each.path for each in found if each.path})
     left_out = {each.name for each in found if each.path in private}
     claim_words = set(words_of(claim))
-    quoted = " ".join(code_of(symbols, quote.path, quote.start, quote.end))
+    quoted = " ".join(code_of(symbols, quote))
     stored = []
     sizes: Counter[str] = Counter()  # of a callee with its overloads, any of which may be meant
     for each in found:

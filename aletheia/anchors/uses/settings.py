@@ -13,6 +13,7 @@ from aletheia.anchors.uses.dependency import OVERRIDE, SWITCH, VALUE, Dependency
 from aletheia.code.bindings import digest_of
 from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
+from aletheia.model import Pointer
 
 _PROSE = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt", ".adoc", ".html")
 _KEY = re.compile(rb"(?:export\s+)?([\w.-]+)\s*(?:=|:(?!//))")
@@ -34,9 +35,6 @@ def of_settings(symbols: Symbols, statements: Statements, quote: LineRange) -> I
     if statements.language is None and quote.path.lower().endswith(_PROSE):
         return
 
-    def code(start: int, end: int) -> list[str]:
-        return code_of(symbols, quote.path, start, end)
-
     def dependency(kind: str, name: str, key: _Key) -> Dependency:
         lines = symbols.code(quote.path).decode(errors="replace").split("\n")
         digest = digest_of(without_layout("".join(lines[key.start - 1 : key.end])))
@@ -52,12 +50,13 @@ def of_settings(symbols: Symbols, statements: Statements, quote: LineRange) -> I
             yield dependency(OVERRIDE, key.name, key)
         elif leaf_of(key.name) in _SWITCHES and key.group in groups:
             yield dependency(SWITCH, leaf_of(key.name), key)
-    quoted = "\n".join(code(quote.start, quote.end))
+    quoted = "\n".join(code_of(symbols, quote))
     for name in dict.fromkeys(_VARIABLE.findall(quoted)):
         named = re.compile(_HOLDERS + re.escape(name))
         anchor = re.compile(rf"&{re.escape(name)}(?!\S)")
         for key in outside:
-            is_aliased = f"*{name}" in quoted and anchor.search("".join(code(key.start, key.start)))
+            heading = Pointer(quote.path, key.start, key.start)
+            is_aliased = f"*{name}" in quoted and anchor.search("".join(code_of(symbols, heading)))
             if is_aliased or named.fullmatch(key.name):
                 yield dependency(VALUE, name, key)
 
