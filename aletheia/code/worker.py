@@ -8,11 +8,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 from operator import itemgetter
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from aletheia.code.chunks import Chunker, Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.languages import ParsedFile, ParsedProgram
+from aletheia.code.languages import ParsedFile
+
+if TYPE_CHECKING:
+    from aletheia.code.parsing.parsed_code import ParsedCode
 
 # The questions that are answered in chunks: how to get the rows, and which bytes a row is about.
 _ROWS: dict[str, Callable[..., list[Row]]] = {
@@ -47,7 +50,7 @@ def _parsed(language: str, source: bytes) -> ParsedFile:
 @cache
 def prepare(language: str) -> None:
     """Do the work that is needed once for a language, so that it can go untimed."""
-    read(language, b"")
+    read(language, b"").outline()
 
 
 def outline(language: str, source: bytes) -> list[Declaration]:
@@ -63,7 +66,7 @@ def comments(language: str, source: bytes) -> list[Span]:
 
 
 def binding_chunks(language: str, source: bytes) -> dict[str, Any]:
-    return cast(ParsedProgram, read(language, source)).binding_chunks()
+    return cast("ParsedCode", read(language, source)).binding_chunks()
 
 
 def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | dict[str, Any]]:
@@ -71,8 +74,8 @@ def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | di
     from aletheia.code.parsing.parsed_code import ParsedCode
 
     parsed = read(language, source)
-    # The recovery from an error looks at the whole file.
-    if not isinstance(parsed, ParsedCode) or parsed.root.has_error:
+    # The recovery from an error looks at the whole file, and so does a component's markup.
+    if type(parsed) is not ParsedCode or parsed.tree.root.has_error:
         return _ROWS[question](parsed)
     chunker = Chunker()
     rows = _ROWS[question](parsed, chunker)
@@ -82,7 +85,7 @@ def first_pass(language: str, source: bytes, question: str) -> Sequence[Row | di
 def second_pass(language: str, source: bytes, question: str, spans: list[Span]) -> list[Any]:
     """Return the rows of the chunks with these spans."""
     if question == "bindings":
-        return cast(ParsedProgram, read(language, source)).bindings(spans)
+        return cast("ParsedCode", read(language, source)).bindings(spans)
     chunker = Chunker(spans)
     rows = _ROWS[question](read(language, source), chunker)
     return chunker.rows_by_chunk(rows, _SPAN_OF[question])

@@ -33,16 +33,6 @@ class ParsedFile(Protocol):
         """Return what the code does, in source order."""
 
 
-class ParsedProgram(ParsedFile, Protocol):
-    """What a language that is code makes of one source."""
-
-    def binding_chunks(self) -> dict[str, Any]:
-        """Return what the source imports, and the chunks in which its bindings are read."""
-
-    def bindings(self, chunks: list[Span]) -> list[dict[str, Any]]:
-        """Return the table of what each of these chunks defines and refers to."""
-
-
 @dataclass(frozen=True)
 class Language:
     name: str  # also the name of its module
@@ -168,22 +158,15 @@ def code_files(paths: Iterable[str], family: str | None = None) -> list[str]:
     return [path for path in likely if (language := language_of(path)) and language.name in names]
 
 
-def _endings_with_a_grammar() -> set[str]:
-    endings = set()
-    for language in LANGUAGES:
-        if language.is_code:
-            patterns = language.patterns.split()
-            endings |= {pattern[1:] for pattern in patterns if pattern.startswith(".")}
-    return endings
-
-
 _WITHOUT_GRAMMAR = """
 adb ads asm astro bat bats cbl cl clj cljc cljs coffee cr cu cuh d dart el elm erl ex exs f f03 f90
 f95 fish fs fsi fsx gd gleam glsl groovy hlsl hrl hs hx ipynb jl lean lisp m metal ml mli mm mojo
 nim nix odin pas pl pm ps1 psm1 purs pyx r raku re res rkt scm sml sol sv svelte tcl tf v vala vb
 vhd vim vue wgsl y zig zsh
 """
-CODE_ENDINGS = frozenset(_WITHOUT_GRAMMAR.split()) | _endings_with_a_grammar()
+_CODE_PATTERNS = " ".join(language.patterns for language in LANGUAGES if language.is_code).split()
+_WITH_GRAMMAR = {pattern[1:] for pattern in _CODE_PATTERNS if pattern.startswith(".")}
+CODE_ENDINGS = frozenset(_WITHOUT_GRAMMAR.split()) | _WITH_GRAMMAR
 
 
 def has_code_ending(path: str) -> bool:

@@ -5,6 +5,7 @@ The tree-sitter grammar fails on much that real Makefiles hold, and misses comme
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from aletheia.code.chunks import Span
@@ -12,10 +13,11 @@ from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact
 from aletheia.code.languages import bash
 from aletheia.code.parsing.facts import builders, terms
-from aletheia.code.parsing.facts.reading import facts_of
+from aletheia.code.parsing.facts.collector import FactCollector
 from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.syntax import Located
+from aletheia.code.parsing.tree import LineIndex
 from aletheia.code.statement import line_rows
 
 _LINE = re.compile(rb"(?:\\\n|[^\n])+")
@@ -36,7 +38,15 @@ _KEYWORDS = ("if", "then", "else", "elif", "fi", "do", "done", "while", "!")
 class ParsedMakefile:
     def __init__(self, source: bytes) -> None:
         self._source = source
-        self._located, self._comments = _entries_and_comments(source)
+        self._lines = lines = LineIndex(source)
+        entries, self._comments = _entries_and_comments(source)
+        self._located = []
+        for entry in entries:
+            place = (lines.at(entry.start), lines.at(entry.end), entry.start, entry.end)
+            for name in entry.names:
+                self._located.append(
+                    Located(Declaration(name.decode(), "key", *place), entry.lines)
+                )
 
     def outline(self) -> list[Declaration]:
         return [item.declaration for item in self._located]
@@ -51,37 +61,39 @@ class ParsedMakefile:
         return line_rows(self._source, is_makefile=True)
 
     def facts(self) -> list[Fact]:
-        return facts_of(list(_terms(self._located)), bash.SYNTAX, self._source)
+        return FactCollector(bash.SYNTAX, self._source, self._lines).run(
+            list(_terms(self._located))
+        )
 
 
-def read(source: bytes) -> ParsedMakefile:
-    return ParsedMakefile(source)
+read = ParsedMakefile
 
 
+@dataclass
 class _MakeEntry:
-    def __init__(self, names: list[bytes], row: int, start: int) -> None:
-        self.names = names
-        self.first_row = self.last_row = row
-        self.start = self.end = start
-        self.lines: list[bytes] = []
+    names: list[bytes]
+    start: int
+    end: int = 0
+    lines: list[bytes] = field(default_factory=list)
 
-    def add(self, code: bytes, row: int, start: int) -> None:
+    def add(self, code: bytes, start: int) -> None:
         code = code.rstrip()
-        self.last_row, self.end = row + code.count(b"\n"), start + len(code)
+        self.end = start + len(code)
         # Spaces matter inside quotes only.
         words = re.findall(rb"""(?:"[^"]*"|'[^']*'|\S)+""", code.replace(b"\\\n", b" "))
         self.lines.append(b" ".join(words))
 
 
-def _entries_and_comments(source: bytes) -> tuple[list[Located], list[Span]]:
+def _entries_and_comments(source: bytes) -> tuple[list[_MakeEntry], list[Span]]:
     entries: list[_MakeEntry] = []
     comments: list[Span] = []
     rule: _MakeEntry | None = None
-    conditionals: list[tuple[bytes, int, int]] = []  # part of a rule only if its recipe goes on
+    conditionals: list[tuple[bytes, int]] = []  # part of a rule only if its recipe goes on
     open_defines = 0
-    for line, row, start in _lines(source):
+    for match in _LINE.finditer(source):
+        line, start = match[0], match.start()
         if open_defines:
-            entries[-1].add(line, row, start)
+            entries[-1].add(line, start)
             if _DEFINE.match(line):
                 open_defines += 1
             elif line.split()[:1] == [b"endef"]:
@@ -98,28 +110,20 @@ def _entries_and_comments(source: bytes) -> tuple[list[Located], list[Span]]:
         if not line.strip():
             continue
         if rule and is_recipe:
-            for each in (*conditionals, (line, row, start)):
+            for each in (*conditionals, (line, start)):
                 rule.add(*each)
             conditionals = []
         elif _CONDITIONAL.match(line):
-            conditionals.append((line, row, start))
+            conditionals.append((line, start))
         else:
             variable = _DEFINE.match(line) or _VARIABLE.match(line)
-            entry = _MakeEntry([variable[1]] if variable else _targets(line), row, start)
-            entry.add(line, row, start)
+            entry = _MakeEntry([variable[1]] if variable else _targets(line), start)
+            entry.add(line, start)
             entries.append(entry)
             open_defines = 1 if _DEFINE.match(line) else 0
             rule = None if variable else entry
             conditionals = []
-    return [_locate(entry, name) for entry in entries for name in entry.names], comments
-
-
-def _lines(source: bytes) -> Iterator[tuple[bytes, int, int]]:
-    row = position = 0
-    for match in _LINE.finditer(source):
-        row += source.count(b"\n", position, match.start())
-        position = match.start()
-        yield match[0], row, position
+    return entries, comments
 
 
 def _targets(line: bytes) -> list[bytes]:
@@ -134,11 +138,6 @@ def _targets(line: bytes) -> list[bytes]:
     return [name for name in names if not _SPECIAL_TARGET.fullmatch(name)]
 
 
-def _locate(entry: _MakeEntry, name: bytes) -> Located:
-    rows = entry.first_row + 1, entry.last_row + 1
-    return Located(Declaration(name.decode(), "key", *rows, entry.start, entry.end), entry.lines)
-
-
 def _terms(located: list[Located]) -> Iterator[Term]:
     """Yield the terms of each variable and rule, all placed at the whole of it."""
     for entry in located:
@@ -147,11 +146,8 @@ def _terms(located: list[Located]) -> Iterator[Term]:
         terms = [_heading(declared.name, lines[0])]
         for line in lines[1:]:
             terms += _commands(line)
-        pending = list(terms)
-        while pending:
-            term = pending.pop()
+        for term in Term("code", "", terms).walk():
             term.start, term.end = declared.start_byte, declared.end_byte
-            pending += term.parts
         yield from terms
 
 

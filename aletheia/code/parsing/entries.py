@@ -11,9 +11,9 @@ from aletheia.code.declaration import Declaration
 from aletheia.code.facts import Fact, quote
 from aletheia.code.parsing.facts import terms
 from aletheia.code.parsing.fingerprint import fingerprints
-from aletheia.code.parsing.layout import LineIndex
 from aletheia.code.parsing.preprocessor import hide
 from aletheia.code.parsing.syntax import Located
+from aletheia.code.parsing.tree import LineIndex
 from aletheia.code.statement import line_rows
 
 _QUOTED = rb""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
@@ -38,7 +38,7 @@ class ParsedEntries:
         self._source = source
         self._comments = sorted(comments)
         self._code = hide(source, comments)
-        self._rows = LineIndex(source)
+        self._lines = LineIndex(source)
         named = [entry for entry in entries if entry.name]
         self._entries = sorted(named, key=lambda entry: (entry.start, -entry.end))
 
@@ -78,7 +78,7 @@ class ParsedEntries:
         return settings
 
     def _declaration(self, entry: DataEntry) -> Declaration:
-        lines = self._rows.line_at(entry.start), self._rows.line_at(entry.end - 1)
+        lines = self._lines.of(entry.start, entry.end)
         name = entry.name.replace("::", ".")
         return Declaration(name, entry.kind, *lines, entry.start, entry.end)
 

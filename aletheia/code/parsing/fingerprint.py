@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
+from aletheia.code.parsing.nodes import COMMENTS, dissect
 from aletheia.code.parsing.syntax import Located, Part, Syntax, types
 from aletheia.code.parsing.tokens import loose_tokens
 
@@ -98,30 +98,12 @@ class _TokenHasher:
                     tokens.append(token)
 
     def _parts_of(self, node: Node) -> Sequence[Part]:
-        source = self._source
-        children: list[Node] = []
-        unclaimed: list[bytes] = []  # text that the grammar has no child node for
-        position, end = node.byte_range
-        previous = ""
-        for child in node.children:
-            start, child_end = child.byte_range
-            if start > position and not source[position:start].isspace():
-                unclaimed += _placed(source[position:start], len(children))
-            position = child_end
-            child_type = child.type
-            if child_type in COMMENTS:
-                continue
-            if previous == "," and child_type in CLOSERS:
-                children.pop()
-            children.append(child)
-            previous = child_type
-        if end > position:
-            unclaimed += _placed(source[position:end], len(children))
-        if previous == ",":
-            children.pop()
+        children, _, gaps = dissect(node, self._source, node.byte_range)
         rewrite = self._syntax.rewrites.get(node.type)
         parts = rewrite(node, children) if rewrite else children
-        return [*parts, *unclaimed] if unclaimed else parts
+        for start, end, index in gaps:
+            parts = [*parts, *_placed(self._source[start:end], index)]
+        return parts
 
 
 def _placed(text: bytes, index: int) -> list[bytes]:

@@ -1,8 +1,8 @@
 """Cuts source into nested blocks without a grammar, for where the grammar has lost its way."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from aletheia.code.chunks import Span
@@ -20,37 +20,24 @@ _IN_HEADING = re.compile(rb"[{:,>]|->|(?:extends|implements|permits|throws|where
 _LABEL = re.compile(rb"(?:(?:public|protected|private)[\w ]*|\w+):;?$")
 
 
+@dataclass(slots=True)
 class CodeLine:
     """A line of code, without the spaces around it."""
 
-    __slots__ = ("code", "end", "level", "start")
-
-    def __init__(self, match: re.Match[bytes]) -> None:
-        self.code = match[1]
-        self.start, self.end = match.span(1)
-        self.level = self.start - match.start()
-
-
-class LineIndex:
-    """Turns offsets into rows and columns."""
-
-    def __init__(self, source: bytes) -> None:
-        self._starts = [0, *(match.end() for match in re.finditer(rb"\n", source))]
-
-    def line_at(self, offset: int) -> int:
-        """Return the number of the line, from 1."""
-        return bisect_right(self._starts, offset)
-
-    def point(self, offset: int) -> tuple[int, int]:
-        row = bisect_right(self._starts, offset) - 1
-        return row, offset - self._starts[row]
+    code: bytes
+    start: int
+    end: int
+    level: int
 
 
 class Indentation:
     """Blocks as their indentation shows them, which an unfinished edit leaves intact."""
 
     def __init__(self, source: bytes) -> None:
-        self.lines = [CodeLine(match) for match in _CODE_LINE.finditer(source)]
+        lines = _CODE_LINE.finditer(source)
+        self.lines = [
+            CodeLine(line[1], *line.span(1), line.start(1) - line.start()) for line in lines
+        ]
 
     def blocks(
         self, lines: list[CodeLine], are_joined: Callable[[list[CodeLine], CodeLine], bool]

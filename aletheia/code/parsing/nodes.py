@@ -1,7 +1,7 @@
 """Parsing with a grammar, and small questions about the nodes that it gives."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from tree_sitter import Node, Parser, Range
@@ -20,7 +20,7 @@ COMMENTS = frozenset(
     }
 )
 # A comma before one of these is a trailing comma.
-CLOSERS = frozenset({")", "]", "}", ">", "|"})
+_CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _OPENER = rb"//|/\*|#|--|=begin|<!--"
 
 
@@ -64,6 +64,36 @@ def children_of(node: Node | None, *types: str) -> list[Node]:
 
 def child_of(node: Node | None, *types: str) -> Node | None:
     return next(iter(children_of(node, *types)), None)
+
+
+def dissect(
+    node: Node, source: bytes, span: Span, is_hint: Callable[[Node], bool] | None = None
+) -> tuple[list[Node], list[Node], list[tuple[int, int, int]]]:
+    """Return the children less comments, hints and trailing commas; the comments; and the gaps.
+
+    A gap is text in the span that has no node: its start, its end and the index of the next child.
+    """
+    children: list[Node] = []
+    comments, gaps = [], []
+    position, end = span
+    previous = ""
+    for child in node.children:
+        start, child_end = child.byte_range
+        if start > position and not source[position:start].isspace():
+            gaps.append((position, start, len(children)))
+        position, child_type = child_end, child.type
+        if child_type in COMMENTS:
+            comments.append(child)
+        elif not (is_hint and is_hint(child)):
+            if previous == "," and child_type in _CLOSERS:
+                children.pop()
+            children.append(child)
+            previous = child_type
+    if end > position:
+        gaps.append((position, end, len(children)))
+    if previous == ",":
+        children.pop()
+    return children, comments, gaps
 
 
 def ends_in_comment(node: Node) -> bool:

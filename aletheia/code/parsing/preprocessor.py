@@ -6,6 +6,7 @@ Hidden text turns into spaces, so offsets stay; the fingerprint reads it from th
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -13,6 +14,7 @@ from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.syntax import Located
 from aletheia.code.parsing.tokens import loose_tokens
+from aletheia.code.parsing.tree import LineIndex
 
 COMMENT = rb"//(?:\\\n|[^\n])*+|/\*(?s:.*?)(?:\*/|\Z)"
 STRING = (
@@ -52,18 +54,16 @@ def hidden_lines(source: bytes) -> list[Span]:
 
 
 def defined_macros(source: bytes) -> Iterator[Located]:
-    row = position = 0
+    lines = LineIndex(source)
     for start, end in _scan(source)[1]:
         code = source[start:end]
         name = re.match(rb"#\s*define(?:\s|\\\n)+(\w+)(\(?)", code)
         if name is None:
             continue
-        row += source.count(b"\n", position, start)
-        position = start
         code = hide(code, _comments(code)).rstrip(b" \t\n\\")
         kind = "function" if name[2] else "value"
-        rows = row + 1, row + 1 + code.count(b"\n")
-        declaration = Declaration(name[1].decode(), kind, *rows, start, start + len(code))
+        end = start + len(code)
+        declaration = Declaration(name[1].decode(), kind, *lines.of(start, end), start, end)
         # `#define F(x)` takes an argument, and `#define F (x)` does not.
         yield Located(declaration, [name[2], *loose_tokens(code)])
 
@@ -79,11 +79,10 @@ def _comments(source: bytes) -> Iterator[Span]:
             yield match.span()
 
 
-class _Branch:
-    def __init__(self, start: int, is_dead: bool = False, is_hidden: bool = False) -> None:
-        self.start = start
-        self.is_dead = is_dead  # under `#if 0`
-        self.is_hidden = is_hidden or is_dead
+class _Branch(NamedTuple):
+    start: int
+    is_dead: bool  # under `#if 0`
+    is_hidden: bool
 
 
 @lru_cache(maxsize=1)
@@ -100,14 +99,14 @@ def _scan(source: bytes) -> tuple[list[Span], list[Span]]:
         hidden.append((start, end))
         if word.startswith(b"if"):
             is_dead = re.match(rb"#\s*if\s+(0|false)\s*($|/[/*])", match["all"]) is not None
-            branches.append(_Branch(end, is_dead))
+            branches.append(_Branch(end, is_dead, is_hidden=is_dead))
         elif branches and (word.startswith(b"el") or word == b"endif"):
             branch = branches.pop()
             if branch.is_hidden:
                 hidden.append((branch.start, start))
             if word != b"endif":
                 clashes = branch.is_hidden or not _is_whole(source[branch.start : start])
-                branches.append(_Branch(end, is_hidden=clashes and not branch.is_dead))
+                branches.append(_Branch(end, False, is_hidden=clashes and not branch.is_dead))
         elif word == b"define" and not any(branch.is_dead for branch in branches):
             definitions.append((start, end))
     return hidden, definitions

@@ -8,16 +8,16 @@ around it. A block that still fails is taken apart in the same way.
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from tree_sitter import Node, Range
 
 from aletheia.code.chunks import Span
-from aletheia.code.parsing.declarations import DeclarationReader
-from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, LineIndex, last_parentheses
-from aletheia.code.parsing.syntax import Located, Syntax
+from aletheia.code.parsing.declarations import declarations
+from aletheia.code.parsing.layout import Braces, CodeLine, Indentation, last_parentheses
+from aletheia.code.parsing.syntax import Located
+from aletheia.code.parsing.tree import LineIndex, SourceTree
 
 _TEXT = re.compile(r"string|comment|heredoc|scalar|text")  # nodes whose lines are not code
 _MAX_DEPTH = 6  # each level is parsed once more
@@ -33,9 +33,9 @@ class _Surroundings(NamedTuple):
 
 
 class _TrialParse:
-    def __init__(self, reader: DeclarationReader, root: Node) -> None:
+    def __init__(self, tree: SourceTree, root: Node) -> None:
         self.root = root
-        self._located = sorted(reader.walk(root), key=Located.order)
+        self._located = sorted(declarations(tree, root), key=Located.order)
 
     def starting_in(self, span: Span) -> list[Located]:
         first, last = (
@@ -45,46 +45,46 @@ class _TrialParse:
         return self._located[first:last]
 
 
-def recover(syntax: Syntax, reader: DeclarationReader, root: Node) -> list[Located]:
+def recover(tree: SourceTree) -> list[Located]:
     """Return the declarations of a source whose tree has errors."""
-    layout, lines, frame = _outermost(syntax, reader)
-    return list(_Recovery(reader, layout).search(lines, _TrialParse(reader, root), frame))
+    recovery = _Recovery(tree, tree.syntax.layout)
+    return list(recovery.search(recovery.lines, _TrialParse(tree, tree.root), recovery.frame))
 
 
-def broken_lines(syntax: Syntax, reader: DeclarationReader, root: Node) -> list[list[Span]]:
+def broken_lines(tree: SourceTree) -> list[list[Span]]:
     """Return guesses at the lines without which the source would parse, the smallest first.
 
     One believes the tree about which lines belong together, and one only the indentation, since
     an unclosed bracket makes a flawless node of the lines after it.
     """
     guesses = []
-    for layout_name, trusts_tree in ((syntax.layout, True), ("indentation", False)):
-        layout, lines, frame = _outermost(replace(syntax, layout=layout_name), reader)
-        broken = _Recovery(reader, layout).broken(lines, root, frame, trusts_tree)
+    for layout, trusts_tree in ((tree.syntax.layout, True), ("indentation", False)):
+        recovery = _Recovery(tree, layout)
+        broken = recovery.broken(recovery.lines, tree.root, recovery.frame, trusts_tree)
         guesses.append([(line.start, line.end) for line in broken])
     return sorted(guesses, key=len)
 
 
-def _outermost(
-    syntax: Syntax, reader: DeclarationReader
-) -> tuple[Indentation, list[CodeLine], _Surroundings]:
-    layout = (Braces if syntax.layout == "braces" else Indentation)(reader.masked)
-    preamble = re.search(syntax.preamble, reader.masked) if syntax.preamble else None
-    lines = [line for line in layout.lines if not preamble or line.start >= preamble.end()]
-    return layout, lines, _Surroundings([preamble.span()] if preamble else [], [], 0)
-
-
 class _Recovery:
-    def __init__(self, reader: DeclarationReader, layout: Indentation) -> None:
-        self._size = len(reader.source)
-        self._reader = reader.followed_by(b"".join(_SUPPLIED_CLOSINGS) * _MAX_DEPTH)
-        self._layout = layout
-        self._point = LineIndex(self._reader.masked).point
+    def __init__(self, tree: SourceTree, layout: str) -> None:
+        self._size = len(tree.source)
+        closings = b"".join(_SUPPLIED_CLOSINGS) * _MAX_DEPTH
+        source = tree.source + closings
+        masked = source if tree.masked is tree.source else tree.masked + closings
+        self._tree = SourceTree(tree.syntax, source, masked)
+        self._point = LineIndex(masked).point
+        self._layout = (Braces if layout == "braces" else Indentation)(tree.masked)
+        preamble = re.search(tree.syntax.preamble, tree.masked) if tree.syntax.preamble else None
+        # The lines of the outermost blocks, and what surrounds them.
+        self.lines = [
+            line for line in self._layout.lines if not preamble or line.start >= preamble.end()
+        ]
+        self.frame = _Surroundings([preamble.span()] if preamble else [], [], 0)
 
     def search(
         self, lines: list[CodeLine], outer: _TrialParse, frame: _Surroundings
     ) -> Iterator[Located]:
-        for block in self._layout.blocks(lines, _joiner(outer.root, lines, self._reader.masked)):
+        for block in self._layout.blocks(lines, _joiner(outer.root, lines, self._tree.masked)):
             if _is_in_place(block, outer.root, lines[0], bool(frame.depth)):
                 located: Iterable[Located] = outer.starting_in(self._span(block))
             else:
@@ -97,11 +97,11 @@ class _Recovery:
         self, lines: list[CodeLine], root: Node, frame: _Surroundings, trusts_tree: bool
     ) -> Iterator[CodeLine]:
         """Yield the lines of the smallest blocks that do not parse alone."""
-        are_joined = _joiner(root, lines, self._reader.masked) if trusts_tree else _never_joined
+        are_joined = _joiner(root, lines, self._tree.masked) if trusts_tree else _never_joined
         for block in self._layout.blocks(lines, are_joined):
             if trusts_tree and _is_in_place(block, root, lines[0], bool(frame.depth)):
                 continue
-            alone = self._tree([*frame.before, self._span(block), *frame.after])
+            alone = self._root([*frame.before, self._span(block), *frame.after])
             if not alone.has_error:
                 continue
             first, last = self._layout.body(block)
@@ -109,7 +109,7 @@ class _Recovery:
                 before = [*frame.before, self._span(block[:first])]
                 closing = [self._span(block[last:])] if block[last:] else []
                 inner = _Surroundings(before, closing + frame.after, frame.depth + 1)
-                if not self._tree(inner.before + inner.after).has_error:
+                if not self._root(inner.before + inner.after).has_error:
                     yield from self.broken(block[first:last], alone, inner, trusts_tree)
                     continue
             yield from block
@@ -142,7 +142,7 @@ class _Recovery:
     def _headings(self, lines: list[CodeLine]) -> Iterator[list[Span]]:
         start, end = self._span(lines)
         yield [(start, end)]
-        if parameters := last_parentheses(self._reader.masked, start, end):
+        if parameters := last_parentheses(self._tree.masked, start, end):
             yield [(start, parameters[0]), (parameters[1], end)]
 
     def _closings(self, lines: list[CodeLine], frame: _Surroundings) -> Iterator[list[Span]]:
@@ -169,39 +169,41 @@ class _Recovery:
 
     def _plausible(self, located: list[Located], block: list[CodeLine]) -> Iterator[Located]:
         """Yield what a failed parse yields, less whatever it may have torn from its place."""
-        outermost = {self._row(line) for line in block if line.level <= block[0].level}
+        outermost = {self._row(line.start) for line in block if line.level <= block[0].level}
         inside_until = 0
         for item in located:
             declaration = item.declaration
-            if declaration.start in outermost or declaration.end_byte <= inside_until:
+            is_outermost = self._row(declaration.start_byte) in outermost
+            if is_outermost or declaration.end_byte <= inside_until:
                 inside_until = max(inside_until, declaration.end_byte)
                 is_last = declaration.end_byte > block[-1].end
                 yield self._fitted(item, block) if is_last else item
 
     def _fills(self, item: Located, block: list[CodeLine]) -> bool:
-        declaration = item.declaration
-        return declaration.start_byte <= block[0].start and declaration.end == self._row(block[-1])
+        start, end = item.declaration.start_byte, item.declaration.end_byte
+        return start <= block[0].start and self._row(end) == self._row(block[-1].start)
 
     def _fitted(self, item: Located, block: list[CodeLine]) -> Located:
         """Return a declaration cut to its block. With no tree, its exact text is sealed."""
-        declaration = item.declaration._replace(end=self._row(block[-1]), end_byte=block[-1].end)
-        content = self._reader.source[declaration.start_byte : declaration.end_byte]
+        end = block[-1].end
+        declaration = item.declaration._replace(end=self._tree.lines.at(end), end_byte=end)
+        content = self._tree.source[declaration.start_byte : end]
         return Located(declaration, [content], item.role)
 
-    def _row(self, line: CodeLine) -> int:
-        return self._point(line.start)[0] + 1
+    def _row(self, offset: int) -> int:
+        return self._point(offset)[0]
 
     def _span(self, lines: list[CodeLine]) -> Span:
-        end = self._reader.masked.index(b"\n", lines[-1].end) + 1
+        end = self._tree.masked.index(b"\n", lines[-1].end) + 1
         return lines[0].start - self._point(lines[0].start)[1], min(end, self._size)
 
     def _parse(self, spans: list[Span]) -> _TrialParse:
-        return _TrialParse(self._reader, self._tree(spans))
+        return _TrialParse(self._tree, self._root(spans))
 
-    def _tree(self, spans: list[Span]) -> Node:
+    def _root(self, spans: list[Span]) -> Node:
         point = self._point
         ranges = [Range(point(start), point(end), start, end) for start, end in spans]
-        return self._reader.parse(ranges)
+        return self._tree.parse(ranges)
 
 
 def _never_joined(_block: list[CodeLine], _line: CodeLine) -> bool:

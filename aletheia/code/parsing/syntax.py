@@ -1,10 +1,9 @@
 """The terms in which a language is described to the language-neutral engine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Self, TypeVar
 
 from tree_sitter import Node
 
@@ -119,7 +118,7 @@ class StatementSyntax:
     literals: Mapping[str, Literal] = field(default_factory=dict)
     has_directives: bool = False  # of a preprocessor, which the mask hides
 
-    def extended(self, more: StatementSyntax) -> StatementSyntax:
+    def extended(self, more: Self) -> Self:
         """Return the table of a dialect, which has the selectors and rewrites of both."""
         changes: dict[str, Any] = {}
         for name, value in vars(more).items():
@@ -271,5 +270,6 @@ def by_type(table: Mapping[str, T]) -> dict[str, T]:
     return {name: value for names, value in table.items() for name in names.split()}
 
 
+@cache
 def types(names: str) -> frozenset[str]:
     return frozenset(names.split())

@@ -6,8 +6,9 @@ is the same. For `const ttl = base * 2`, with both names local, the digest is th
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from tree_sitter import Node
 
@@ -31,10 +32,12 @@ from aletheia.code.parsing.facts.lowering import Lowering, OpenNode
 from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
 from aletheia.code.parsing.tokens import loose_tokens
+from aletheia.code.parsing.tree import SourceTree
 
 _VALUED = ("function", "closure", "assignment", "pair", "parameter", "decorator", "call")
 _BODIES = ("returns", "block")  # of a property
 _TELLING_MODIFIERS = ("async", "suspend", "synchronized")
+_REMOVALS = ("del ", "delete ")
 _DECLARERS = ("const", "let", "val", "var")
 _AROUND_TYPES = (":", "->", "?")
 _SIGNATURES = ("function", "closure", "parameter")
@@ -51,8 +54,8 @@ _BASE_HOLDERS = ("bases", "arguments")
 class AnonymousLowering(Lowering):
     """Spells every local alike, marks each block, and leaves out types, visibility and hints."""
 
-    def __init__(self, names: NameReader, source: bytes, comment_starts: set[int]) -> None:
-        super().__init__(names.syntax, source, comment_starts)
+    def __init__(self, tree: SourceTree, names: NameReader) -> None:
+        super().__init__(tree.syntax, tree.source, tree.comment_starts)
         self._locals = names.spelled
         self._hints = names.hints
 
@@ -87,20 +90,13 @@ class DefinitionReader:
     """Reads one chunk, given the declarations that it has a part of and all the file's fields."""
 
     def __init__(
-        self,
-        names: NameReader,
-        lowered: Term,
-        source: bytes,
-        line_at: Callable[[int], int],
-        outline: list[Declaration],
-        fields: set[str],
+        self, tree: SourceTree, chunk: Span, outline: list[Declaration], fields: set[str]
     ) -> None:
-        self._syntax = names.syntax
-        self._roles = names.syntax.roles
-        self._source = source
-        self._root = names.root
-        self._names = names
-        self._line_at = line_at
+        self._tree = tree
+        self._roles = tree.syntax.roles
+        self._names = names = NameReader(tree, chunk)
+        lowered = AnonymousLowering(tree, names).lower(tree.root, within=chunk)
+        self._chunk = chunk
         self._outline = outline
         self._fields = fields
         self._chain_starts = [chain.at for chain in names.chains]
@@ -108,29 +104,40 @@ class DefinitionReader:
         self._term_starts = [term.start for term, _ in self._terms]
         self._defined: set[int] = set()  # where names stand that get a value and give none
 
-    def references(self) -> Iterator[NameUse]:
+    def table(self) -> dict[str, Any]:
+        declared = [each for each in self._outline if each.start_byte >= self._chunk[0]]
+        definitions = [*map(self._declared, declared), *self._others()]
+        definitions.sort(key=lambda each: (each.start_byte, -each.end_byte))
+        return {
+            "definitions": [list(vars(each).values()) for each in definitions],
+            "references": list(self._references()),
+            "scopes": self._names.scopes,
+        }
+
+    def _references(self) -> Iterator[NameUse]:
         """Yield the names that are read, once all definitions have been."""
         for chain in self._names.chains:
             name = chain.name
             if chain.at in self._defined:  # `a.b = 1` reads `a`, but not the value of a local
                 name = "" if chain.at in self._names.locals else owner_of(name)
             if name not in ("", SELF) and not chain.token.context.is_annotation:
-                yield NameUse(name, chain.at, self._line_at(chain.at), chain.after == "(")
+                yield NameUse(name, chain.at, self._tree.lines.at(chain.at), chain.after == "(")
 
-    def declared(self, declaration: Declaration) -> Definition:
+    def _declared(self, declaration: Declaration) -> Definition:
         span = (declaration.start_byte, declaration.end_byte)
         name = self._name_in(span, leaf_of(declaration.name))
         if name:
             self._defined.add(name.start_byte)
         if declaration.kind == "type":
             return Definition(*declaration, origins=self._bases(name))
-        definition = self._definition(declaration.name, declaration.kind, span)
-        if not definition.digest and self._source.startswith(b"#", span[0]):  # a macro of C
-            code = loose_tokens(self._source[slice(*span)])
+        written = self._type_of(name)
+        definition = self._definition(declaration.name, declaration.kind, span, type=written)
+        if not definition.digest and self._tree.source.startswith(b"#", span[0]):  # a macro of C
+            code = loose_tokens(self._tree.source[slice(*span)])
             definition = replace(definition, digest=digest_of(*code))
         if name and name.parent and name.parent.type == "const_spec":
-            definition = self._counted(definition, name.parent)
-        return replace(definition, type=self._type_of(name))
+            return self._counted(definition, name.parent)
+        return definition
 
     def _counted(self, constant: Definition, spec: Node) -> Definition:
         """Return a constant of Go with the lines above it, if `iota` gives it its value."""
@@ -140,36 +147,36 @@ class DefinitionReader:
         if "iota" not in text(valued):
             return constant
         value = self._definition("", "", valued.byte_range).digest
-        start = self._line_at(specs[0].start_byte)
+        start = self._tree.lines.at(specs[0].start_byte)
         return replace(constant, digest=digest_of(value, len(above)), start=start)
 
-    def others(self) -> Iterator[Definition]:
+    def _others(self) -> Iterator[Definition]:
         """Yield the definitions that are not in the outline."""
         bound = {
             each.at: each for each in self._names.chains if each.token.context.usage == "bindings"
         }
         for term, parent in self._terms:
+            span = (term.start, term.end)
             if term.kind == "pair":
                 yield from self._keys(term, parent)
             elif term.kind == "decorator" and (decorated := self._decorated(term)):
-                decorator = self._definition(term.label, DECORATOR, (term.start, term.end))
-                yield replace(decorator, block=decorated)
+                yield self._definition(term.label, DECORATOR, span, block=decorated)
             for chain, name, kind in self._written(term):
                 bound.pop(chain.at, None)
-                yield from self._write(chain, name, kind, (term.start, term.end))
+                yield from self._write(chain, name, kind, span)
         for chain in bound.values():
             yield from self._write(chain, chain.name, ASSIGNMENT, (chain.at, chain.at + 1))
         for token in self._names.inner_functions:
             self._defined.add(token.node.start_byte)
             node = token.node.parent or token.node
             scope = self._names.scope_of(token.text, token.context.block[0])
-            yield replace(self._definition(token.text, "function", node.byte_range), scope=scope)
+            yield self._definition(token.text, "function", node.byte_range, scope=scope)
 
     def _written(self, term: Term) -> Iterator[tuple[Chain, str, str]]:
         """Yield each name that a term gives a value, with the kind of that definition."""
         if term.kind == "assignment":
             left = term.parts[0]
-            starts = [each.start for each in (left.parts if left.kind == "list" else [left])]
+            starts = [each.start for each in left.items()]
             firsts = [chain for start in starts for chain in self._chains(start, left.end)[:1]]
             for chain in self._chains(left.start, left.end):
                 if chain in firsts or chain.token.context.usage == "bindings":
@@ -187,9 +194,8 @@ class DefinitionReader:
                 if is_whole_callee and owner not in ("", SELF) and UPDATING.fullmatch(method):
                     yield chain, owner, UPDATE
         elif term.kind in ("code", "unary", "binary"):  # `del a[k]`, or Ruby's `a << b`
-            yield from (
-                (each, each.name, UPDATE) for each in self._chains(term.start, term.end)[:1]
-            )
+            for chain in self._chains(term.start, term.end)[:1]:
+                yield chain, chain.name, UPDATE
 
     def _write(self, chain: Chain, name: str, kind: str, span: Span) -> Iterator[Definition]:
         if kind != UPDATE:
@@ -201,17 +207,22 @@ class DefinitionReader:
         owner = "" if scope else self._owner_at(chain.at)
         if root == SELF:
             name = f"{owner or SELF}{dot}{rest}"
-        elif owner and (self._syntax.has_implicit_self or not chain.token.context.scope):
+        elif owner and (self._tree.syntax.has_implicit_self or not chain.token.context.scope):
             name = f"{owner}.{name}" if f"{owner}.{root}" in self._fields else name
         if not scope and any(each.name == name and each.holds(chain.at) for each in self._outline):
             return
-        node = chain.token.node
-        written = self._type_of(node) if chain.token.context.usage == "bindings" else ""
-        definition = self._definition(name, kind, span)
-        definition = replace(
-            definition, is_only_keys=any(map(_is_only_keys, self._outermost(span)))
+        context = chain.token.context
+        written = self._type_of(chain.token.node) if context.usage == "bindings" else ""
+        is_only_keys = any(map(_is_only_keys, self._outermost(span)))
+        yield self._definition(
+            name,
+            kind,
+            span,
+            scope=scope,
+            block=context.block,
+            type=written,
+            is_only_keys=is_only_keys,
         )
-        yield replace(definition, scope=scope, block=chain.token.context.block, type=written)
 
     def _owner_at(self, at: int) -> str:
         return owner_among(each for each in self._outline if each.holds(at))
@@ -219,7 +230,7 @@ class DefinitionReader:
     def _keys(self, pair: Term, literal: Term) -> Iterator[Definition]:
         """Yield a literal's entry, which in a struct's literal also assigns a field."""
         span = (pair.start, pair.end)
-        key = replace(self._definition(pair.label, KEY, span), block=(literal.start, literal.end))
+        key = self._definition(pair.label, KEY, span, block=(literal.start, literal.end))
         yield key
         if literal.kind == "map" and literal.parts[0].kind == "name":
             struct = literal.parts[0].text
@@ -227,7 +238,7 @@ class DefinitionReader:
             if f"{struct}.{pair.label}" in self._fields:
                 yield replace(key, name=f"{struct}.{pair.label}", kind=ASSIGNMENT)
 
-    def _definition(self, name: str, kind: str, span: Span) -> Definition:
+    def _definition(self, name: str, kind: str, span: Span, **more: Any) -> Definition:
         start, end = span
         terms = self._outermost(span)
         spellings = [spelling for term in terms if (spelling := _spelling(term))]
@@ -235,10 +246,10 @@ class DefinitionReader:
         used = [self._names.spelled[each.at] for each in chains if each.at in self._names.spelled]
         distinct = list(dict.fromkeys(used))
         digest = digest_of(*spellings, *map(distinct.index, used)) if spellings else ""
-        lines = (self._line_at(start), self._line_at(max(start, end - 1)))
         origins = self._origins(terms[-1]) if terms else []
         local_names = () if kind == "function" else distinct
-        return Definition(name, kind, *lines, start, end, digest, local_names, origins=origins)
+        place = (*self._tree.lines.of(start, end), start, end)
+        return Definition(name, kind, *place, digest, local_names, origins=origins, **more)
 
     def _outermost(self, span: Span) -> list[Term]:
         terms: list[Term] = []
@@ -248,7 +259,10 @@ class DefinitionReader:
             position += 1
             if term.kind in _BODIES and term.start == span[0]:
                 continue  # it is around the definition, and not in it
-            if not self._source[span[1] : term.end].strip(b"; \t\n") or term.kind == "function":
+            if (
+                not self._tree.source[span[1] : term.end].strip(b"; \t\n")
+                or term.kind == "function"
+            ):
                 terms.append(term)
                 position = max(position, bisect_left(self._term_starts, term.end))
         return terms
@@ -269,8 +283,8 @@ class DefinitionReader:
 
     def _name_in(self, span: Span, name: str) -> Node | None:
         word = (_WORD.findall(name.encode()) or [b""])[-1]
-        for match in (each for each in _WORD.finditer(self._source, *span) if each[0] == word):
-            node = self._root.descendant_for_byte_range(*match.span())
+        for match in (each for each in _WORD.finditer(self._tree.source, *span) if each[0] == word):
+            node = self._tree.root.descendant_for_byte_range(*match.span())
             if node and self._roles.get(node.type) == "name" and not self._is_type(node):
                 return node
         return None
@@ -297,7 +311,7 @@ class DefinitionReader:
 
     def _decorated(self, decorator: Term) -> Span | None:
         """Return the bytes of the declaration that a decorator belongs to."""
-        node = self._root.descendant_for_byte_range(decorator.start, decorator.end)
+        node = self._tree.root.descendant_for_byte_range(decorator.start, decorator.end)
         while node and self._roles.get(node.type) != "decorator":
             node = node.parent
         if node is None:
@@ -316,14 +330,9 @@ class DefinitionReader:
 
 def _valued(root: Term) -> Iterator[tuple[Term, Term]]:
     """Yield each term that can give something its value, with the term around it."""
-    pending = [root]
-    while pending:
-        parent = pending.pop()
-        pending += parent.parts
+    for parent in root.walk():
         for term in parent.parts:
-            is_removal = term.kind in ("code", "unary") and term.text.startswith(
-                ("del ", "delete ")
-            )
+            is_removal = term.kind in ("code", "unary") and term.text.startswith(_REMOVALS)
             is_appending = term.label == "<<" and (parent.kind == "block" or parent is root)
             if term.start >= 0 and (term.kind in _VALUED + _BODIES or is_removal or is_appending):
                 yield term, parent

@@ -12,15 +12,14 @@ from tree_sitter import Node
 from aletheia.code.bindings import SELF, scope_of
 from aletheia.code.chunks import Span
 from aletheia.code.parsing.nodes import COMMENTS, is_outside, operands, text
-from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
-from aletheia.code.parsing.syntax import Syntax
+from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, marker_of, usage_of
+from aletheia.code.parsing.tree import SourceTree
 
 _DOTS = frozenset({".", "?.", "&.", "::", "->", "?->"})
 _SELVES = frozenset({"self", "this", "cls", "Self"})
 _KEYWORD_NAMES = frozenset({"this", "self", "super", "crate", "base"})
 _CONDITIONAL = frozenset({"blocks", "loops", "conditions", "switches", "handlers", "compounds"})
 _FUNCTIONS = frozenset({"functions", "scopes"})
-_USAGES = ("uses", "words", "globals", "bindings")  # the first wins
 
 
 class Context(NamedTuple):
@@ -49,20 +48,17 @@ class Chain(NamedTuple):
 
 
 class NameReader:
-    def __init__(
-        self, syntax: Syntax, marker: Marker, hints: Starts, root: Node, within: Span
-    ) -> None:
-        self.syntax = syntax
-        self.root = root
+    def __init__(self, tree: SourceTree, within: Span) -> None:
+        self._syntax = syntax = tree.syntax
         self._roles = syntax.roles
-        self._marker = marker
-        self.hints = hints
+        self._marker = marker_of(syntax.statements)
+        self.hints = Starts(syntax.statements.hints, tree.source)
         self._tokens: list[Token] = []
         self._globals: set[tuple[str, Span | None]] = set()
         self._receivers: set[tuple[str, int]] = set()  # Go's names for `self`, with their scopes
         self.scopes: dict[str, list[Span]] = {}
         self.inner_functions: list[Token] = []  # their names
-        self._walk(root, within)
+        self._walk(tree.root, within)
         self.chains = list(self._chains())
         self.locals = {
             chain.at: chain.token.text
@@ -78,11 +74,11 @@ class NameReader:
         pending = [(root, UNMARKED, Context(None, root.byte_range))]
         while pending:
             node, marks, context = pending.pop()
-            is_import = "imports" in marks and self.syntax.imports
+            is_import = "imports" in marks and self._syntax.imports
             if node.type in COMMENTS or is_import or self.hints.has(node):
                 continue
             if marks:
-                usage = next((mark for mark in _USAGES if mark in marks), context.usage)
+                usage = usage_of(marks) or context.usage
                 is_annotation = context.is_annotation or "annotations" in marks
                 context = Context(context.scope, context.block, usage, is_annotation)
             role = self._roles.get(node.type) if node.is_named else None
@@ -116,7 +112,7 @@ class NameReader:
             scope = block = node.byte_range
         elif not marks.isdisjoint(_CONDITIONAL):
             block = node.byte_range
-            if scope and self.syntax.has_block_scopes:
+            if scope and self._syntax.has_block_scopes:
                 scope = block
         return Context(
             scope, block, outer.usage if "patterns" in marks else "", outer.is_annotation
@@ -126,7 +122,7 @@ class NameReader:
         name = text(node).lstrip("$") or "$"
         if name.startswith("@"):
             name = f"{SELF}.{name.lstrip('@')}"
-        is_constant = name[:1].isupper() and not self.syntax.statements.capitals_bind
+        is_constant = name[:1].isupper() and not self._syntax.statements.capitals_bind
         if context.usage == "globals":
             self._globals.add((name, context.scope))
         elif context.usage == "bindings" and (is_constant or name in _SELVES):
@@ -136,7 +132,7 @@ class NameReader:
         self._tokens.append(Token(name, node, "keys" not in marks, context))
 
     def _bind(self, name: str, node: Node, scope: Span) -> None:
-        syntax, spans = self.syntax, self.scopes.setdefault(name, [])
+        syntax, spans = self._syntax, self.scopes.setdefault(name, [])
         if (name, scope) in self._globals or any(end == scope[1] for _, end in spans[-1:]):
             return
         parameter = node.parent
@@ -187,9 +183,9 @@ class NameReader:
 
     def _is_key(self, node: Node) -> bool:
         """Tell whether it is the key of a literal's entry, or the name of an argument."""
-        if node.parent and node.parent.type == "literal_element":
-            node = node.parent
         entry = node.parent
+        if entry and entry.type == "literal_element":
+            node, entry = entry, entry.parent
         if entry is None or node.start_byte != entry.start_byte or len(operands(entry)) != 2:
             return False
         role = self._roles.get(entry.type)

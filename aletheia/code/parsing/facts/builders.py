@@ -1,7 +1,10 @@
-"""Builds the term for an expression, statement or declaration from the terms of its children."""
+"""Builds the term for an expression, statement or declaration from the terms of its children.
+
+A node with the role `call` is built by the function `call`, and so on.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from aletheia.code.facts import quote
@@ -10,13 +13,10 @@ from aletheia.code.parsing.facts.terms import LITERALS, Term, joined, name_of, o
 from aletheia.code.parsing.syntax import types
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
-Builder = Callable[[list[Term]], Term]
+MIRRORED |= {sign: sign for sign in ("==", "!=", "===", "!==")}
 
 _ASSIGNS = re.compile(r"(?:[-+*/%&|^.:]|\*\*|//|<<|>>>?|&&|\|\||\?\?)?=")
 _ENDS_A_LABEL = (":", "=>", "->", ")", "then")
-
-
-MIRRORED |= {sign: sign for sign in ("==", "!=", "===", "!==")}
 _SAME_SIGN = {"~=": "!=", "-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">"}
 _SAME_SIGN |= {"-ge": ">=", "=": "==", "not": "!"}
 _AFTER_CALLEE = ("arguments", "initializer", "value")
@@ -47,11 +47,14 @@ def wrapper(children: list[Term]) -> Term:
     return inner[0] if len(inner) == 1 else code(children)
 
 
+def spliced(children: list[Term]) -> Term:
+    """Return a term that gives way to its parts."""
+    return Term("spliced", "", children)
+
+
 def first(children: list[Term]) -> Term:
     inner = operands(children)
-    if not inner:
-        return code(children)
-    if inner[-1].field == "condition":  # a guarded pattern
+    if not inner or inner[-1].field == "condition":  # a guarded pattern
         return code(children)
     return inner[0]
 
@@ -161,10 +164,7 @@ def composite(children: list[Term]) -> Term:
 
 
 def alternatives(children: list[Term]) -> Term:
-    choices: list[Term] = []
-    for child in operands(children):
-        choices += child.parts if child.kind == "list" else [child]
-    return collection(choices)
+    return collection([choice for child in operands(children) for choice in child.items()])
 
 
 def call(children: Sequence[Term]) -> Term:
@@ -326,10 +326,6 @@ def _tight(term: Term) -> str:
     return f"({term.text})" if term.kind in ("binary", "code", "assignment") else term.text
 
 
-def plain(kind: str) -> Builder:
-    return lambda children: code(children, kind)
-
-
 def assignment(children: list[Term]) -> Term:
     """Return a term whose parts are the left side, the right side and whatever else it holds."""
     for at, child in enumerate(children):
@@ -382,21 +378,17 @@ def _with_defaults(children: list[Term]) -> list[Term]:
     return merged
 
 
-def definition(kind: str) -> Builder:
-    """Return the builder of a function, a closure or a type, whose own name is no part of it."""
-
-    def build(children: list[Term]) -> Term:
-        children = _with_defaults(children)
-        loose = [child for child in children if _is_loose_parameter(child)]
-        if loose:
-            children = [child for child in children if child not in loose]
-            children.insert(0, parameters(loose).over(loose[0], loose[-1]))
-        names = [child for child in children if child.kind == "name" and child.field != "body"]
-        rest = [child for child in children if child not in names]
-        names = [name for name in names if name.field == "name"] or names
-        return code(rest, kind, names[-1].text if names else "")
-
-    return build
+def definition(children: list[Term], kind: str) -> Term:
+    """Return a function, a closure or a type, whose own name is no part of it."""
+    children = _with_defaults(children)
+    loose = [child for child in children if _is_loose_parameter(child)]
+    if loose:
+        children = [child for child in children if child not in loose]
+        children.insert(0, parameters(loose).over(loose[0], loose[-1]))
+    names = [child for child in children if child.kind == "name" and child.field != "body"]
+    rest = [child for child in children if child not in names]
+    names = [name for name in names if name.field == "name"] or names
+    return code(rest, kind, names[-1].text if names else "")
 
 
 def _is_loose_parameter(term: Term) -> bool:
@@ -429,7 +421,7 @@ def variant(children: list[Term]) -> Term:
         elif child.kind == "arguments" or child.field in ("value", "raw_value"):
             entries[-1] = pair([entries[-1], child])
     rest = [child for child in children if child.kind in ("decorator", "code")]
-    return Term("spliced", "", [*entries, *rest])
+    return spliced([*entries, *rest])
 
 
 def jump(children: list[Term]) -> Term:

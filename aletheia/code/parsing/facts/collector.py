@@ -1,13 +1,14 @@
 """Walks terms from the top and notes the facts that each one yields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from aletheia.code.chunks import Chunker
-from aletheia.code.facts import quote
+from aletheia.code.facts import Fact, quote
 from aletheia.code.parsing.facts.builders import MIRRORED, collection, several
 from aletheia.code.parsing.facts.terms import LITERALS, Term, Unread, digest, name_of, operands
 from aletheia.code.parsing.syntax import Syntax, types
+from aletheia.code.parsing.tree import LineIndex
 
 _MAX_SAID = 2000
 _MAX_PATH = 200
@@ -20,23 +21,9 @@ _LOOK_UP = types(
     getbool getfloat GetValueOrDefault"""
 )
 _FALL_BACK = types("unwrap_or orElse getOrElse value_or GetValueOrDefault")
+_VISITED_AS = {"closure": "function", "map": "list", "number": "member", "template": "string"}
 
 _Scope = tuple[int, int, str]
-
-
-class Noted(NamedTuple):
-    """A fact whose lines are not counted yet."""
-
-    start: int
-    end: int
-    verb: str
-    name: str
-    value: str
-    target: str
-    operator: str
-    position: int
-    nested: bool
-    scope: _Scope
 
 
 class _Place(NamedTuple):
@@ -52,11 +39,16 @@ class _Place(NamedTuple):
 
 
 class FactCollector:
-    def __init__(self, syntax: Syntax, source: bytes, chunker: Chunker | None = None) -> None:
+    """A term is visited by the method for its kind, and entered if there is none."""
+
+    def __init__(
+        self, syntax: Syntax, source: bytes, lines: LineIndex, chunker: Chunker | None = None
+    ) -> None:
         self._source = source
+        self._lines = lines
         self._chunker = chunker
         self._skipped: Unread | None = None  # the latest function, if its locals are not known
-        self.noted: list[Noted] = []
+        self._facts: list[Fact] = []
         self._syntax = syntax
         self._place = _Place((0, len(source), ""), (0, len(source), ""))
         self._path = self._callee = ""  # what the term at hand is the value or an argument of
@@ -64,47 +56,22 @@ class FactCollector:
         self._switches: list[tuple[Term, _Place]] = []
         self._locals = {"self"}
         self._parameter_defaults: set[tuple[_Scope, str]] = set()
-        self._visitors: dict[str, Callable[[Term], None]] = {
-            "assignment": self._assignment,
-            "bases": self._bases,
-            "binary": self._binary,
-            "call": self._call,
-            "case": self._case,
-            "catch": self._catch,
-            "closure": self._function,
-            "condition": self._condition,
-            "decorator": self._decorator,
-            "function": self._function,
-            "list": self._list,
-            "map": self._list,
-            "member": self._used,
-            "members": self._members,
-            "modifier": self._modifier,
-            "name": self._name,
-            "number": self._used,
-            "pair": self._pair,
-            "parameter": self._parameter,
-            "raises": self._raises,
-            "returns": self._returns,
-            "string": self._string,
-            "switch": self._switch,
-            "template": self._string,
-            "type": self._type,
-        }
 
-    def run(self, root: Term) -> list[Noted]:
-        self._enter([root])
+    def run(self, terms: list[Term]) -> list[Fact]:
+        """Return the facts in source order, the outer before the inner."""
+        self._enter(terms)
         while self._pending:
             term, self._place, self._path, self._callee = self._pending.pop()
-            visit = self._visitors.get(term.kind)
-            if visit:
+            if visit := getattr(self, f"_visit_{_VISITED_AS.get(term.kind, term.kind)}", None):
                 visit(term)
             else:
                 self._enter(term.parts)
         for switch, place in self._switches:
             self._place = place
             self._note_list(switch, "cases", place.cases or ())
-        return self.noted
+        return sorted(
+            dict.fromkeys(self._facts), key=lambda fact: (fact.start_byte, -fact.end_byte)
+        )
 
     def _enter(self, terms: Sequence[Term], path: str = "", callee: str = "") -> None:
         place = self._place
@@ -133,7 +100,8 @@ class FactCollector:
         if name.startswith("self."):
             scope = place.type_scope
         said = (verb, name, value, target, operator, position)
-        self.noted.append(Noted(term.start, term.end, *said, nested, scope))
+        lines = self._lines.of(term.start, term.end)
+        self._facts.append(Fact(*said, *lines, term.start, term.end, nested, scope))
 
     def _as_self(self, text: str) -> str:
         head, dot, rest = text.partition(".")
@@ -141,38 +109,35 @@ class FactCollector:
 
     # Values
 
-    def _name(self, term: Term) -> None:
+    def _visit_name(self, term: Term) -> None:
         is_plain = term.text[:1].islower() and "." not in term.text
         if is_plain and self._syntax.calls_bare and not self._is_local(term.text):
             self._note(term, "calls", term.text, "()")
         elif not is_plain or not self._is_local(term.text):
-            self._used(term)
+            self._visit_member(term)
 
     def _is_local(self, name: str) -> bool:
         """A function's locals count until the next one, so a skipped one may have to be read."""
-        skipped = self._skipped
-        if (
-            skipped
-            and name.rpartition(".")[2].encode() in self._source[skipped.start : skipped.end]
-        ):
-            collector = FactCollector(self._syntax, self._source)
-            collector.run(skipped)
+        skipped, word = self._skipped, name.rpartition(".")[2].encode()
+        if skipped and word in self._source[skipped.start : skipped.end]:
+            collector = FactCollector(self._syntax, self._source, self._lines)
+            collector.run([skipped])
             self._locals |= collector._locals
             self._skipped = None
         return name in self._locals
 
-    def _used(self, term: Term) -> None:
+    def _visit_member(self, term: Term) -> None:
         if term.kind != "member" or term.text == term.label:
             self._note(term, "uses", value=term.text)
         self._enter(term.parts)
 
-    def _string(self, term: Term) -> None:
+    def _visit_string(self, term: Term) -> None:
         if term.label.strip():
             said = quote(term.label)
             self._note(term, "says", value=said if len(said) <= _MAX_SAID else digest(said))
         self._enter(term.parts)
 
-    def _list(self, term: Term) -> None:
+    def _visit_list(self, term: Term) -> None:
         if term.kind == "list" and term.parts and not self._path:
             self._note(term, "lists", value=term.text)
         self._note_items(self._path, term.parts)
@@ -193,7 +158,7 @@ class FactCollector:
         self._place = around
         self._note_items(name, items)
 
-    def _pair(self, term: Term) -> None:
+    def _visit_pair(self, term: Term) -> None:
         path = f"{self._path}.{term.label}" if self._path else term.label
         around = self._place
         if not self._path:  # an entry of a map with no name is no variable
@@ -208,7 +173,7 @@ class FactCollector:
             verb = "lists" if value.kind == "list" else "sets"
             self._note(term, verb, name, value.text, target=target)
 
-    def _binary(self, term: Term) -> None:
+    def _visit_binary(self, term: Term) -> None:
         left, right = term.parts
         if term.label in _COMPARISONS:
             self._note(term, "compares", left.text, right.text, operator=term.label)
@@ -232,7 +197,7 @@ class FactCollector:
 
     # Calls
 
-    def _call(self, term: Term) -> None:
+    def _visit_call(self, term: Term) -> None:
         callee, given, *trailing = term.parts
         if term.label:
             self._note(term, "calls", term.label, given.text)
@@ -285,7 +250,7 @@ class FactCollector:
             if key.kind in ("string", "name") and fallback.kind in _VALUES:
                 self._note_default(term, key.label, fallback)
 
-    def _decorator(self, term: Term) -> None:
+    def _visit_decorator(self, term: Term) -> None:
         self._note(term, "decorated", term.label)
         applied = term.parts[0]
         if applied.kind == "call":
@@ -293,7 +258,7 @@ class FactCollector:
 
     # Statements
 
-    def _assignment(self, term: Term) -> None:
+    def _visit_assignment(self, term: Term) -> None:
         left, right, *rest = term.parts
         self._enter(rest)
         if left.kind != "list":
@@ -329,7 +294,7 @@ class FactCollector:
         if self._place.in_function and name.kind == "name":
             self._locals.add(name.text)
 
-    def _condition(self, term: Term) -> None:
+    def _visit_condition(self, term: Term) -> None:
         tests = [part for part in term.parts if part.field == "condition"]
         branches = [part for part in term.parts if part.field != "condition"]
         if tests and branches:
@@ -341,7 +306,7 @@ class FactCollector:
                     self._note_default(action, unset, right)
         self._enter(term.parts)
 
-    def _returns(self, term: Term) -> None:
+    def _visit_returns(self, term: Term) -> None:
         for result in operands(term.parts):
             self._note_result(result)
         self._enter(term.parts)
@@ -370,12 +335,12 @@ class FactCollector:
             elif term.kind in _VALUES:
                 self._note_result(term)
 
-    def _raises(self, term: Term) -> None:
+    def _visit_raises(self, term: Term) -> None:
         for raised in operands(term.parts)[:1]:
             self._note(term, "raises", name_of(raised))
         self._enter(term.parts)
 
-    def _catch(self, term: Term) -> None:
+    def _visit_catch(self, term: Term) -> None:
         heads = [part for part in operands(term.parts) if part.kind != "block"]
         names = [head for head in heads if head.kind in ("name", "list", "parameters")]
         if names:
@@ -399,36 +364,35 @@ class FactCollector:
             else:
                 self._note(error, "catches", name_of(error))
 
-    def _switch(self, term: Term) -> None:
+    def _visit_switch(self, term: Term) -> None:
         self._place = self._place._replace(cases=[])
         self._switches.append((term, self._place))
         self._enter(term.parts)
 
-    def _case(self, term: Term) -> None:
+    def _visit_case(self, term: Term) -> None:
         cases = self._place.cases
         for part in term.parts:
             if part.field == "label" and cases is not None and part.text not in ("", "_"):
-                cases += part.parts if part.kind == "list" else [part]
+                cases += part.items()
         self._enter(term.parts)
 
     # Declarations
 
-    def _modifier(self, term: Term) -> None:
+    def _visit_modifier(self, term: Term) -> None:
         self._note(term, "is", term.text)
 
-    def _bases(self, term: Term) -> None:
+    def _visit_bases(self, term: Term) -> None:
         for part in term.parts:
-            bases = part.parts if part.kind == "list" else [part]
-            for base in bases:
+            for base in part.items():
                 self._note(base, "extends", name_of(base))
         self._enter([part for part in term.parts if part.kind not in ("name", "list", "modifier")])
 
-    def _type(self, term: Term) -> None:
+    def _visit_type(self, term: Term) -> None:
         scope = (term.start, term.end, term.label)
         self._place = self._place._replace(scope=scope, type_scope=scope)
         for part in reversed(term.parts):
             if part.field == "superclasses":
-                self._bases(part)
+                self._visit_bases(part)
             elif part.field == "trait":
                 self._note(part, "extends", name_of(part), target=term.label)
             elif part.kind == "parameters":
@@ -436,7 +400,7 @@ class FactCollector:
             else:
                 self._enter([part], term.label if part.kind == "members" else "")
 
-    def _members(self, term: Term) -> None:
+    def _visit_members(self, term: Term) -> None:
         members = [part for part in term.parts if part.kind in ("name", "pair")]
         names = [Term("name", member.label).over(member, member) for member in members]
         self._note_list(term, self._path or "members", names)
@@ -446,7 +410,7 @@ class FactCollector:
                 self._enter(member.parts[:1], member.label)
         self._enter([part for part in term.parts if part.kind not in ("name", "pair")])
 
-    def _function(self, term: Term) -> None:
+    def _visit_function(self, term: Term) -> None:
         around = self._place
         if not around.in_function:
             self._locals, self._skipped = {"self"}, None
@@ -494,7 +458,7 @@ class FactCollector:
         self._note_list(term, "parameters", [name for name in names if name.text != "self"])
         self._enter([part for part in term.parts if part.kind != "name"])
 
-    def _parameter(self, term: Term) -> None:
+    def _visit_parameter(self, term: Term) -> None:
         for part in term.parts:
             if part.field == "default":
                 self._note(term, "default", term.label, part.text)

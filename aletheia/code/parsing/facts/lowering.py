@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import textwrap
+from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -13,49 +14,10 @@ from aletheia.code.parsing.facts.terms import Term, Unread
 from aletheia.code.parsing.nodes import is_outside
 from aletheia.code.parsing.syntax import Syntax, types
 
-_BUILDERS: dict[str, builders.Builder] = {
-    "alternatives": builders.alternatives,
-    "argument": builders.argument,
-    "arguments": builders.arguments,
-    "assignment": builders.assignment,
-    "binary": builders.binary,
-    "call": builders.call,
-    "case": builders.case,
-    "command": builders.command,
-    "composite": builders.composite,
-    "condition": builders.condition,
-    "decorator": builders.decorator,
-    "embedding": builders.embedding,
-    "expansion": builders.expansion,
-    "first": builders.first,
-    "hole": builders.wrapper,
-    "implementation": builders.implementation,
-    "index": builders.index,
-    "jump": builders.jump,
-    "last": builders.last,
-    "list": builders.collection,
-    "mapping": builders.mapping,
-    "member": builders.member,
-    "new": builders.call,
-    "pair": builders.pair,
-    "parameter": builders.parameter,
-    "parameters": builders.parameters,
-    "several": builders.several,
-    "typespec": builders.definition("type"),
-    "step": builders.step,
-    "strings": builders.strings,
-    "table": builders.table,
-    "tokens": builders.tokens,
-    "typed": builders.last,
-    "typename": builders.typename,
-    "unary": builders.unary,
-    "variant": builders.variant,
-    "wrapper": builders.wrapper,
-    "spliced": lambda children: Term("spliced", "", children),
-}
-_BUILDERS |= {kind: builders.definition(kind) for kind in ("function", "closure", "type")}
-_PLAIN = ["bases", "block", "catch", "code", "members", "raises", "returns", "statement", "switch"]
-_BUILDERS |= {kind: builders.plain(kind) for kind in _PLAIN}
+# The roles that have no builder of their own name.
+_PLAIN = types("bases block catch code members raises returns statement switch")
+_DEFINED = {"function": "function", "closure": "closure", "type": "type", "typespec": "type"}
+_BUILT_AS = {"hole": "wrapper", "list": "collection", "new": "call", "typed": "last"}
 
 _MODIFIERS = types(
     """async static public private protected abstract final synchronized volatile transient unsafe
@@ -131,7 +93,7 @@ class Lowering:
             if text == "nil":
                 return Term("constant", "null")
             return Term("modifier" if text in _MODIFIERS else "token", " ".join(text.split()))
-        if role == "name":
+        if role in ("name", "hole"):
             return _name(text)
         if role == "number":
             return terms.number(text, zero_means_octal=self._syntax.zero_means_octal)
@@ -145,15 +107,22 @@ class Lowering:
             return terms.from_content(textwrap.dedent(text.partition("\n")[2]).rstrip())
         if role == "verbatim":
             return Term("template", text, label=text)
-        if role == "hole":
-            return _name(text)
         if role == "modifier":
             return Term("modifier", "".join(text.split()))
         return Term("code", " ".join(text.split()))
 
     def _build(self, finished: OpenNode) -> Term:
-        if finished.role != "string":
-            return _BUILDERS[finished.role](finished.children)
+        role = finished.role
+        if role in _PLAIN:
+            return builders.code(finished.children, role)
+        if role in _DEFINED:
+            return builders.definition(finished.children, _DEFINED[role])
+        if role == "string":
+            return self._string(finished)
+        build: Callable[[list[Term]], Term] = getattr(builders, _BUILT_AS.get(role, role))
+        return build(finished.children)
+
+    def _string(self, finished: OpenNode) -> Term:
         pieces, position = [], finished.node.start_byte
         for hole in finished.children:
             pieces.append(self._text(position, hole.start))

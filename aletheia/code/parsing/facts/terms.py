@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from hashlib import blake2b
 
@@ -32,6 +32,8 @@ _OTHER_QUOTES = (
 _ESCAPE = re.compile(r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,5}\}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{mark: mark for mark in "\\'\"`$/"}}
 _CONSTANTS = {"true": "true", "false": "false"}
+_CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 class Term:
@@ -49,6 +51,18 @@ class Term:
     def over(self, first: Term, last: Term) -> Term:
         self.start, self.end = first.start, last.end
         return self
+
+    def items(self) -> Sequence[Term]:
+        """Return the parts of a list, or else the term itself."""
+        return self.parts if self.kind == "list" else [self]
+
+    def walk(self) -> Iterator[Term]:
+        """Yield this term and all that are in it."""
+        pending = [self]
+        while pending:
+            term = pending.pop()
+            pending += term.parts
+            yield term
 
 
 class Unread(Term):
@@ -79,14 +93,6 @@ def joined(terms: Sequence[Term]) -> str:
 def name_of(term: Term) -> str:
     """Return the dotted name by which a term is known, or nothing."""
     return term.label if term.kind in ("name", "member", "call", "index") else ""
-
-
-_CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
-_ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-}
 
 
 def from_number(value: Fraction) -> Term:

@@ -15,7 +15,7 @@ from tree_sitter import Node
 
 from aletheia.code.chunks import LARGEST_MEMBER, Chunker
 from aletheia.code.parsing.nodes import ends_in_comment, operands
-from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts
+from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, usage_of
 from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
 from aletheia.code.parsing.syntax import Syntax, by_type
 from aletheia.code.parsing.tokens import PlainName, Variable, plain_escapes
@@ -49,23 +49,20 @@ _ROLES = {
     "exits": EXIT,
     "imports": IMPORT,
 }
-_USAGES = ("uses", "words", "globals", "bindings")  # how an identifier is used; the first wins
 _AS_BLOCK = frozenset({"blocks"})
 _AS_EXIT = frozenset({"exits"})
 _KEY = re.compile(rb"[\w$.\x80-\xff-]+")
 
 
+@dataclass(eq=False, slots=True)
 class LocalScope:
     """The names that a function binds, anywhere in it. A file or a type binds none."""
 
-    __slots__ = ("bound", "globals", "has_locals", "is_in_function", "outer")
-
-    def __init__(self, outer: LocalScope | None, *, has_locals: bool) -> None:
-        self.outer = outer
-        self.has_locals = has_locals
-        self.is_in_function: bool = has_locals or (outer is not None and outer.is_in_function)
-        self.bound: set[bytes] = set()
-        self.globals: set[bytes] = set()
+    outer: LocalScope | None = None
+    has_locals: bool = False
+    is_in_function: bool = False
+    bound: set[bytes] = field(default_factory=set)
+    globals: set[bytes] = field(default_factory=set)
 
     def is_local(self, name: bytes) -> bool:
         scope: LocalScope | None = self
@@ -170,8 +167,7 @@ class StatementCutter:
         self._failing_calls = Starts(table.failing_calls, source)
 
     def walk(self) -> None:
-        scope = LocalScope(None, has_locals=False)
-        stack = [_Frame(iter(self.reader.parts(self._root, _AS_BLOCK)), self.file, scope)]
+        stack = [_Frame(iter(self.reader.parts(self._root, _AS_BLOCK)), self.file, LocalScope())]
         while stack:
             frame = stack[-1]
             for part in frame.parts:
@@ -291,18 +287,15 @@ class StatementCutter:
             marks |= _AS_EXIT
         if "failures" in marks or self._failing_calls.has(node):
             frame.draft.may_fail = True
-        role, own_usage = _role_and_usage(marks)
-        usage = own_usage or frame.usage
+        role = _role_of(marks)
         if role == EXIT and not frame.is_root:
             frame.draft.suggest_role(frame.role or CONDITION)  # as in `x or return`
             return self._open_statement(Nested([(node, marks)], UNMARKED), frame)
         if role and frame.is_root:
             frame.draft.claim_role(role)
-        return self._read_content(node, marks, role, usage, frame)
+        return self._read_content(node, marks, frame)
 
-    def _read_content(
-        self, node: Node, marks: Marks, role: str, usage: str, frame: _Frame
-    ) -> _Frame | None:
+    def _read_content(self, node: Node, marks: Marks, frame: _Frame) -> _Frame | None:
         node_type = node.type
         if "keys" in marks and (key := self._key(node)):
             self._add_identifier(key, "words", frame)
@@ -311,39 +304,33 @@ class StatementCutter:
                 (part, UNMARKED if isinstance(part, bytes) else self.reader.marker.of(part))
                 for part in self._literals[node_type](node)
             ]
-            return self._enter(parts, marks, role, usage, frame)
+            return self._enter(parts, marks, frame)
         elif "variables" in marks:
-            self._add_identifier(self._text(node), usage, frame)
+            self._add_identifier(self._text(node), usage_of(marks) or frame.usage, frame)
         elif node.child_count or "blocks" in marks or self.reader.has_rewrite(node):
             if node.is_error and node.start_point[0] < node.end_point[0]:
                 marks |= _AS_BLOCK
-            return self._enter(self.reader.parts(node, marks), marks, role, usage, frame)
+            return self._enter(self.reader.parts(node, marks), marks, frame)
         elif "words" in marks:
             self._add_identifier(self._text(node), "words", frame)
         else:
             self._add(self._text(node), frame)
         return None
 
-    def _enter(
-        self,
-        parts: Iterable[Marked | Nested],
-        marks: Marks,
-        role: str,
-        usage: str,
-        outer: _Frame,
-    ) -> _Frame:
+    def _enter(self, parts: Iterable[Marked | Nested], marks: Marks, outer: _Frame) -> _Frame:
+        role = _role_of(marks)
         frame = _Frame(iter(parts), outer.draft, outer.scope, outer.is_definition)
         frame.role = outer.role if outer.role == FUNCTION else role or outer.role
         if not marks:
             return frame
         if role == TYPE:
-            frame.scope = LocalScope(outer.scope, has_locals=False)
+            frame.scope = LocalScope(outer.scope, is_in_function=outer.scope.is_in_function)
         elif role == FUNCTION or "scopes" in marks:
-            frame.scope = LocalScope(outer.scope, has_locals=True)
+            frame.scope = LocalScope(outer.scope, has_locals=True, is_in_function=True)
         if "blocks" in marks and "statements" in marks:
             frame.block = outer.block or outer
         if "patterns" in marks:
-            frame.usage = usage
+            frame.usage = usage_of(marks) or outer.usage
         if "definitions" in marks:
             frame.is_definition = True
         frame.is_flat = "flat" in marks
@@ -379,10 +366,8 @@ class StatementCutter:
 
 
 @cache
-def _role_and_usage(marks: Marks) -> tuple[str, str]:
-    role = next((_ROLES[mark] for mark in _ROLES if mark in marks), "")
-    usage = next((mark for mark in _USAGES if mark in marks), "")
-    return role, usage
+def _role_of(marks: Marks) -> str:
+    return next((_ROLES[mark] for mark in _ROLES if mark in marks), "")
 
 
 def _without_indirection(node: Node) -> Node:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,6 +13,7 @@ from aletheia.code.parsing.syntax import SHARED_STATEMENTS, StatementSyntax, by_
 Marks = frozenset[str]
 UNMARKED: Marks = frozenset()
 
+_USAGES = ("uses", "words", "globals", "bindings")  # the first wins
 _SELECTOR = re.compile(r"(\w+)(?:([.>+<])(.+?)(?:\?(.+))?)?")
 
 
@@ -58,6 +60,17 @@ class Marker:
             for child in selected:
                 marks[child] = marks.get(child, UNMARKED) | selector.marks
         return marks
+
+
+@cache
+def marker_of(table: StatementSyntax) -> Marker:
+    return Marker(table)
+
+
+@cache
+def usage_of(marks: Marks) -> str:
+    """Return how an identifier with these marks is used, if they tell."""
+    return next((mark for mark in _USAGES if mark in marks), "")
 
 
 class Starts:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from aletheia.code.parsing.nodes import CLOSERS, COMMENTS
-from aletheia.code.parsing.statements.marks import UNMARKED, Marker, Marks, Starts
+from aletheia.code.parsing.nodes import dissect
+from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, marker_of
 from aletheia.code.parsing.syntax import Syntax, by_type, types
 from aletheia.code.parsing.tokens import loose_tokens
 
@@ -41,11 +41,12 @@ class Nested(NamedTuple):
 class PartReader:
     def __init__(self, syntax: Syntax, source: bytes, root: Node) -> None:
         self._root = root
-        self.marker = Marker(syntax.statements)
+        self.marker = marker_of(syntax.statements)
         self.comment_starts: dict[int, int] = {}  # of the comments passed, by where they end
         self._source = source
         self._optional = types(syntax.optional)
-        self._hints = Starts(syntax.statements.hints, source)
+        hints = syntax.statements.hints
+        self._is_hint = Starts(hints, source).has if hints else None
         self._rewrites = {**syntax.rewrites, **by_type(syntax.statements.rewrites)}
 
     def has_rewrite(self, node: Node) -> bool:
@@ -83,39 +84,19 @@ class PartReader:
 
     def _children(self, node: Node) -> tuple[list[Node], list[Unparsed]]:
         """Return the children less comments, hints and last commas, and the text between them."""
-        children: list[Node] = []
-        gaps: list[Unparsed] = []
-        position, end = node.byte_range
-        if node == self._root:  # a root leaves out hidden text at either end
-            position, end = 0, len(self._source)
-        previous = ""
-        for child in node.children:
-            start, child_end = child.byte_range
-            if start > position and not self._source[position:start].isspace():
-                gaps += self._unparsed(position, start)
-            position = child_end
-            child_type = child.type
-            if child_type in COMMENTS:
-                self.comment_starts[start + len(self._source[start:child_end].rstrip())] = start
-                continue
-            if self._hints.has(child):
-                continue
-            if previous == "," and child_type in CLOSERS:
-                children.pop()
-            children.append(child)
-            previous = child_type
-        if end > position:
-            gaps += self._unparsed(position, end)
-        if previous == ",":
-            children.pop()
-        return children, gaps
-
-    def _unparsed(self, start: int, end: int) -> list[Unparsed]:
+        # A root leaves out hidden text at either end.
+        span = (0, len(self._source)) if node == self._root else node.byte_range
+        children, comments, gaps = dissect(node, self._source, span, self._is_hint)
+        for comment in comments:
+            start, end = comment.byte_range
+            self.comment_starts[start + len(self._source[start:end].rstrip())] = start
         stretches = []
-        for match in _STRETCH.finditer(self._source, start, end):
-            if tokens := [token for token in loose_tokens(match[0]) if token not in (b";", b",")]:
-                stretches.append(Unparsed(*match.span(), tokens, match[0].endswith(b";")))
-        return stretches
+        for start, end, _ in gaps:
+            for match in _STRETCH.finditer(self._source, start, end):
+                tokens = [token for token in loose_tokens(match[0]) if token not in (b";", b",")]
+                if tokens:
+                    stretches.append(Unparsed(*match.span(), tokens, match[0].endswith(b";")))
+        return children, stretches
 
     def grouped(self, parts: list[Marked], around: Marks) -> list[Marked | Nested]:
         """Return the parts with those of each nested statement gathered."""
@@ -143,45 +124,32 @@ class PartReader:
                 marks |= _STATEMENT
             elif "lists" in around and "blocks" not in marks:
                 marks |= _ITEM
-            leading = self._place(part, marks, leading, grouped, is_block)
+            if "suffixes" in marks and grouped and isinstance(grouped[-1], Nested):
+                grouped[-1].parts.append((part, marks))
+            elif marks.isdisjoint(_STANDS_ALONE):
+                grouped.append((part, marks))
+            elif "prefixes" in marks:
+                leading.append((part, marks))
+            else:
+                grouped += self._statement(leading, part, marks, is_block)
+                leading = []
         if leading:
             grouped.append(Nested(leading, _STATEMENT))
         return grouped
 
-    def _place(
-        self,
-        node: Node,
-        marks: Marks,
-        leading: list[Marked],
-        grouped: list[Marked | Nested],
-        is_in_block: bool,
-    ) -> list[Marked]:
-        """Add a named node to `grouped`, and return what now leads up to the next statement."""
-        part = (node, marks)
-        if "suffixes" in marks and grouped and isinstance(grouped[-1], Nested):
-            grouped[-1].parts.append(part)
-            return leading
-        if marks.isdisjoint(_STANDS_ALONE):
-            grouped.append(part)
-            return leading
-        if "prefixes" in marks:
-            leading.append(part)
-            return leading
+    def _statement(
+        self, leading: list[Marked], node: Node, marks: Marks, is_in_block: bool
+    ) -> list[Marked | Nested]:
+        """Return a node as a statement with what leads up to it, unless it only holds others."""
         if node.is_error and is_in_block:
-            if leading:
-                grouped.append(Nested(leading, _STATEMENT))
-            grouped.append((node, marks | _BLOCK))
-        elif self._is_looked_through(node, marks, is_in_block) and not leading:
-            grouped.append(part)
-        else:
-            grouped.append(Nested([*leading, part], marks))
-        return []
-
-    def _is_looked_through(self, node: Node, marks: Marks, is_in_block: bool) -> bool:
-        """Whether a node only holds statements. Braces among statements are one themselves."""
-        if "blocks" not in marks or "clauses" in marks or "alternatives" in marks:
-            return False
-        return not (is_in_block and self._source.startswith(b"{", node.start_byte))
+            error = (node, marks | _BLOCK)
+            return [Nested(leading, _STATEMENT), error] if leading else [error]
+        only_holds = "blocks" in marks and "clauses" not in marks and "alternatives" not in marks
+        # Braces among statements are one themselves.
+        is_bare_block = is_in_block and self._source.startswith(b"{", node.start_byte)
+        if only_holds and not is_bare_block and not leading:
+            return [(node, marks)]
+        return [Nested([*leading, (node, marks)], marks)]
 
 
 def _by_line(parts: list[Marked]) -> list[Nested]:

@@ -6,13 +6,12 @@ from typing import Any
 from tree_sitter import Node
 
 from aletheia.code.chunks import Chunker, Span
-from aletheia.code.parsing.declarations import DeclarationReader
-from aletheia.code.parsing.layout import LineIndex
+from aletheia.code.parsing.nodes import parse
 from aletheia.code.parsing.preprocessor import hidden_lines, hide, hide_directives
 from aletheia.code.parsing.recovery import broken_lines
 from aletheia.code.parsing.statements.cutter import StatementCutter, StatementDraft
-from aletheia.code.parsing.syntax import Syntax
 from aletheia.code.parsing.tokens import loose_tokens
+from aletheia.code.parsing.tree import SourceTree
 from aletheia.code.statement import CONDITION, IMPORT, PLAIN
 
 _BRACKETS = (b"()", b"[]", b"{}")
@@ -22,18 +21,17 @@ _DIRECTIVE_ROLES = {
 }
 
 
-def cut_into_rows(
-    syntax: Syntax, reader: DeclarationReader, root: Node, chunker: Chunker | None
-) -> list[list[Any]]:
+def cut_into_rows(tree: SourceTree, chunker: Chunker | None) -> list[list[Any]]:
     """Return the fields of each statement, in source order."""
-    source = visible = reader.source
+    syntax, root = tree.syntax, tree.root
+    source = visible = tree.source
     unparsed: list[Span] = []
     if syntax.statements.has_directives:
         unparsed = hidden_lines(source)
         visible = hide_directives(source)
     if syntax.layout and _may_have_spread(root):
-        for broken in broken_lines(syntax, reader, root):
-            mended = reader.without(broken).parse()
+        for broken in broken_lines(tree):
+            mended = parse(syntax.grammar, hide(tree.masked, broken))
             if not _may_have_spread(mended):
                 root, visible = mended, hide(visible, broken)
                 unparsed = sorted(unparsed + broken)
@@ -45,14 +43,13 @@ def cut_into_rows(
         draft.end = _end_of_code(visible, draft.start, draft.end, comment_starts)
     drafts = _with_lines(walk.drafts, walk.file, unparsed, source)
 
-    line_at = LineIndex(source).line_at
     rows = []
     for index, draft in enumerate(drafts):
         head_end = draft.end
         if index + 1 < len(drafts) and drafts[index + 1].parent is draft:
             head_end = _end_of_code(visible, draft.start, drafts[index + 1].start, comment_starts)
-        lines = line_at(draft.start), line_at(draft.end - 1)
-        nesting = line_at(head_end - 1), draft.depth, draft.branch
+        lines = tree.lines.of(draft.start, draft.end)
+        nesting = tree.lines.at(head_end - 1), draft.depth, draft.branch
         role = draft.role, draft.may_fail
         rows.append([*lines, draft.start, draft.end, *nesting, *role, *draft.digest()])
     return rows
