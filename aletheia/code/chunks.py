@@ -29,7 +29,7 @@ T = TypeVar("T")
 Row = Sequence[Any]
 Span = tuple[int, int]
 
-LARGEST_MEMBER = 8_000  # in bytes; a larger one is entered, so that its own members are offered
+_LARGEST_MEMBER = 8_000  # in bytes; a larger one is entered, so that its own members are offered
 _USUAL_CHUNK = 1_500  # in bytes
 
 
@@ -69,6 +69,12 @@ class Chunker:
         self._wanted = wanted
         self._starts = [start for start, _ in wanted]
         self._skipped: list[_Member] = []
+
+    def enters(self, start: int, end: int) -> bool:
+        """Tell whether a member is too large to be skipped whole, and may hold what is wanted."""
+        if end - start <= _LARGEST_MEMBER:
+            return False
+        return not self._wanted or any(first < end and start < last for first, last in self._wanted)
 
     def skips(self, start: int, end: int, context: object, scope: object = None) -> bool:
         """`context` is all that the member's rows depend on, apart from its text."""

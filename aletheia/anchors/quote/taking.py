@@ -83,6 +83,7 @@ def _take(symbols: Symbols, statements: Statements, run: range, claim: str, blan
     stretch = statements.stretch(run)
     code = likeness.code_of(symbols, stretch)
     neighbours = statements.mark_at(run.start - 1), statements.mark_at(run.stop)
+    words = _telling_words(statements, run)
     quote = replace(
         blank.at(stretch.place),
         seal=statements.seal(run),
@@ -92,13 +93,13 @@ def _take(symbols: Symbols, statements: Statements, run: range, claim: str, blan
         first=statements.all[run.start].shape[:4],
         locals=storable(statements.locals(run)),
         named=_unsealed_names(statements, run, code, claim),
-        words=_telling_words(statements, run),
+        words=words[:_MOST_WORDS],
         under=tuple(guard.stored for guard in guards.conditions_around(statements, run.start)),
         exits=tuple(guard.stored for guard in guards.exits_before(statements, run.start)),
         between=neighbours if statements.between(neighbours, len(run)) == [run] else (),
         later=len(statements.redeclarations(stretch)),
     )
-    return _with_twins(symbols, _with_context(statements, run, quote))
+    return _with_twins(symbols, _with_context(statements, run, quote), words)
 
 
 def _completed(statements: Statements, run: range) -> range:
@@ -203,7 +204,7 @@ def _unsealed_names(
 def _telling_words(statements: Statements, run: range) -> tuple[str, ...]:
     words = {word for position in run for word in statements.all[position].words}
     searchable = filter(_SEARCHABLE.fullmatch, words)
-    return tuple(sorted(searchable, key=lambda word: (-len(word), word))[:_MOST_WORDS])
+    return tuple(sorted(searchable, key=lambda word: (-len(word), word)))
 
 
 def _with_context(statements: Statements, run: range, quote: Q) -> Q:
@@ -222,11 +223,13 @@ def _with_context(statements: Statements, run: range, quote: Q) -> Q:
     return replace(quote, copy=number, copies=len(copies), context=count, after=after)
 
 
-def _with_twins(symbols: Symbols, quote: Q) -> Q:
+def _with_twins(symbols: Symbols, quote: Q, words: tuple[str, ...]) -> Q:
     """Note the other places that have the same code, as deleting it must not look like a move."""
     paths = set(search.files_with(symbols, quote, " ".join(quote.words))) - {quote.path}
     if len(paths) > search.MOST_FILES:
         return replace(quote, twins=MANY_TWINS)
+    # A copy has every word, not only those that are stored. That spares parsing most of the files.
+    paths.intersection_update(search.files_with(symbols, quote, " ".join(words)))
     places = set()
     for path in [quote.path, *paths]:
         try:

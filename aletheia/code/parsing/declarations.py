@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node, Range
 
-from aletheia.code.chunks import LARGEST_MEMBER, Chunker
+from aletheia.code.chunks import Chunker
 from aletheia.code.declaration import Declaration
 from aletheia.code.parsing.nodes import COMMENTS
 from aletheia.code.parsing.syntax import Declared, Located, Syntax, types
@@ -98,7 +98,7 @@ def _before_hidden_words(tree: SourceTree, start: int) -> int:
 def _is_skipped(declared: Declared, scope: str, chunker: Chunker) -> bool:
     """Only keys are offered. Code has few declarations for its size, and they are quick to list."""
     start, end = declared.node.byte_range
-    is_offered = declared.kind == "key" and end - start <= LARGEST_MEMBER
+    is_offered = declared.kind == "key" and not chunker.enters(start, end)
     return is_offered and chunker.skips(start, end, scope)
 
 

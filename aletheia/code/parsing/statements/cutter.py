@@ -13,7 +13,7 @@ from functools import cache
 
 from tree_sitter import Node
 
-from aletheia.code.chunks import LARGEST_MEMBER, Chunker
+from aletheia.code.chunks import Chunker
 from aletheia.code.parsing.nodes import ends_in_comment, operands
 from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, usage_of
 from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
@@ -226,7 +226,7 @@ class StatementCutter:
         """Offer the chunker a statement, unless its rows and those around it affect each other."""
         if self._chunker is None or outer.scope.is_in_function or draft.is_alternative:
             return False
-        if draft.end - draft.start > LARGEST_MEMBER and "functions" not in nested.marks:
+        if self._chunker.enters(draft.start, draft.end) and "functions" not in nested.marks:
             return False
         # The first statement ends its parent's head, and a comment is cut off its parent's end.
         last = nested.parts[-1][0]
