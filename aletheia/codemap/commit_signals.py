@@ -87,15 +87,18 @@ class CommitSignals:
                 times[path] += share
         return times
 
-    def often_with(self, changed_with: dict[str, Scores]) -> Scores:
-        """Return how much each file belongs to some terms, given `changed_with` of each."""
+    def often_with(self, changed_with: dict[str, Scores]) -> tuple[Scores, Scores]:
+        """Return how often each file changed with some terms, and how far beyond chance that is."""
         often: Scores = defaultdict(float)
-        for times_by_path in changed_with.values():
+        beyond_chance: Scores = defaultdict(float)
+        for term, times_by_path in changed_with.items():
             spread = rarity(len(times_by_path), self._file_count)
+            chance = len(self._latest_with(term)) / max(1, self._commit_count)
             for path, times in times_by_path.items():
                 ever = self.churn[path][0]
                 often[path] += spread * times / (times + 0.6 + 0.06 * ever)
-        return often
+                beyond_chance[path] += max(0, log((times + 0.5) / (chance * ever + 0.5)))
+        return often, beyond_chance
 
     def in_similar(self, topic_terms: Iterable[str]) -> Scores:
         """Return each file's votes from the commits whose subjects are like the topic."""

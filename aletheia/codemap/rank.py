@@ -35,7 +35,7 @@ _TEST_MAY_TRAIL_BY = 2  # in log odds, behind the second file
 _TEXT, _NAMED = 2.9, 5.0
 _FILE_NAME, _WHOLE_FILE_NAME = 1.3, 0.85
 _FOLDER, _FOLDER_IN_SCOPE = 0.28, 1.9
-_OFTEN_WITH_TERMS, _IN_SIMILAR_COMMITS = 1.8, 0.36
+_OFTEN_WITH_TERMS, _BEYOND_CHANCE, _IN_SIMILAR_COMMITS = 1.3, 0.15, 0.36
 _BEST_LINE, _BEST_DECLARATION, _PHRASES = 0.19, 0.17, 1.1
 _DECLARES_IDENTIFIER, _DECLARES_WORD = 0.6, 0.45
 
@@ -146,7 +146,9 @@ class Ranking:
         _add_relative(scores, _FILE_NAME, by_file_name)
         _add(scores, _FOLDER_IN_SCOPE, in_scope)
         _add(scores, _NAMED, {path: named.certainty for path, named in self._named.items()})
-        _add_relative(scores, _OFTEN_WITH_TERMS, self._commits.often_with(self._changed_with))
+        often, beyond_chance = self._commits.often_with(self._changed_with)
+        _add_relative(scores, _OFTEN_WITH_TERMS, often)
+        _add(scores, _BEYOND_CHANCE * self._dilution, beyond_chance)
         _add(scores, _IN_SIMILAR_COMMITS * self._dilution, self._commits.in_similar(self._weights))
 
     def _text_scores(self) -> Scores:
