@@ -6,50 +6,26 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 REDACTED = "[redacted]"
-_HAS_DIGIT_OR_CAPITAL = r"(?=[\w-]{0,200}[0-9A-Z])"
-# The kind, substrings of which one must be present, and the pattern.
-_SHAPES = (
-    (
-        "a private key",
-        ("PRIVATE KEY",),
-        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END[A-Z0-9 ]{0,40}-----|\Z)",
+# The credentials that their shape alone gives away, each with its kind.
+_SHAPES = {
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END[A-Z0-9 ]{0,40}-----|\Z)": (
+        "a private key"
     ),
-    ("an AWS key", ("AKIA", "ASIA"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    (
-        "a GitHub token",
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-        r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
-    ),
-    ("a Slack token", ("xox", "xapp-"), r"(?:xox[a-z]|xapp)-(?=[\w-]{0,40}\d)[\w-]{10,}"),
-    (
-        "a webhook's address",
-        ("hooks.slack.com", "/api/webhooks/"),
-        r"hooks\.slack\.com/services/[\w/]{20,}|discord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}",
-    ),
-    (
-        "an API key",
-        ("sk-", "glpat-", "pypi-"),
-        rf"(?:sk|glpat|pypi)-{_HAS_DIGIT_OR_CAPITAL}[\w-]{{20,}}",
-    ),
-    (
-        "an API key",
-        ("k_live_", "k_test_", "whsec_"),
-        r"(?:[sr]k_live|[sr]k_test|whsec)_[^\W_]{16,}",
-    ),
-    ("an API key", ("AIza", "ya29.", "GOCSPX-"), r"(?:AIza|ya29\.|GOCSPX-)[\w-]{25,}"),
-    (
-        "an API key",
-        ("npm_", "hf_", "gsk_", "shpat_", "dop_v1_", "xai-", "hvs."),
-        r"(?:npm_|hf_|gsk_|shpat_|dop_v1_|xai-|hvs\.)[A-Za-z0-9]{24}[\w-]*",
-    ),
-    ("an API key", ("SG.",), r"SG\.[\w-]{20,}+\.[\w-]{20,}"),
-    ("a signed token", ("eyJ",), r"(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
-    (
-        "a bearer token",
-        ("Bearer ", "bearer ", ": Basic "),
-        r"[Bb]earer (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}|Authorization: Basic [\w+/]{12,}=*",
-    ),
-)
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b": "an AWS key",
+    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})": "a GitHub token",
+    r"\b(?:xox[a-z]|xapp)-(?=[\w-]{0,40}\d)[\w-]{10,}": "a Slack token",
+    r"\bhooks\.slack\.com/services/[\w/]{20,}": "a webhook's address",
+    r"\bdiscord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}": "a webhook's address",
+    r"\b(?:sk|glpat|pypi)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}": "an API key",
+    r"\b(?:[sr]k_live|[sr]k_test|whsec)_[^\W_]{16,}": "an API key",
+    r"\b(?:AIza|ya29\.|GOCSPX-)[\w-]{25,}": "an API key",
+    r"\b(?:npm_|hf_|gsk_|shpat_|dop_v1_|xai-|hvs\.)[A-Za-z0-9]{24}[\w-]*": "an API key",
+    r"\bSG\.[\w-]{20,}+\.[\w-]{20,}": "an API key",
+    r"\b(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}": "a signed token",
+    r"\b[Bb]earer (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}": "a bearer token",
+    r"\bAuthorization: Basic [\w+/]{12,}=*": "a bearer token",
+}
+_ANY_SHAPE = re.compile("|".join(_SHAPES), re.ASCII)  # which spares most text a search for each
 # The lines after a private key's heading, which no shape would tell from any other base64.
 _KEY_LINES = re.compile(
     r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*\n(?:.*\n){0,3}?)"
@@ -105,10 +81,9 @@ def _without_secrets(text: str, eager: bool) -> str:
 
 def _secrets(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
     """Yield the kind, start and end of each secret; if `eager`, of each doubtful one too."""
-    for kind, signs, shape in _SHAPES:
-        if any(sign in text for sign in signs):
-            pattern = shape if shape[0] == "-" else rf"\b(?:{shape})"
-            for match in re.finditer(pattern, text, re.ASCII):
+    if _ANY_SHAPE.search(text):
+        for shape, kind in _SHAPES.items():
+            for match in re.finditer(shape, text, re.ASCII):
                 yield kind, *match.span()
     if "://" in text and "@" in text:
         for match in re.finditer(_IN_URL, text):

@@ -4,22 +4,15 @@ Text is UTF-8 unless a BOM says otherwise. In a project's files a stray byte is 
 on which stored seals depend, and only what is shown to people is read in its likely encoding.
 """
 
-from __future__ import annotations
-
 import codecs
 import json
 import math
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import webencodings
 
 from aletheia.errors import AletheiaError
-
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
 
 UTF8 = "utf-8"
 _WESTERN = "cp1252"
@@ -106,9 +99,10 @@ def readings(raw: bytes) -> list[bytes]:
     None is left out for being unlikely: a check that something is absent must hold in all.
     """
     encodings = ["utf_16_le", "utf_16_be"] if is_binary(raw) else _LEGACY_ENCODINGS
-    matches = _matches(raw, encodings, most_mess=math.inf) if is_uncertain(raw) else []
-    texts = (str(match).replace("\r\n", "\n") for match in matches)
-    return [to_source(raw), *(text.encode() for text in texts if "\0" not in text)]
+    fitting = _encodings_fitting(raw, encodings, most_mess=math.inf) if is_uncertain(raw) else []
+    texts = (raw.decode(name, "replace").removeprefix("\N{BOM}") for name in fitting)
+    others = (text.replace("\r\n", "\n").encode() for text in texts if "\0" not in text)
+    return [to_source(raw), *others]
 
 
 def legible(source: bytes, raw: bytes) -> bytes:
@@ -136,19 +130,17 @@ def _legacy_lines(raw: bytes) -> bytes:
 
 def _legacy_encoding(raw: bytes) -> str:
     """Return the encoding that charset-normalizer finds: the Western one unless it is ruled out."""
-    matches = _matches(_legacy_lines(raw), _LEGACY_ENCODINGS, most_mess=0.05)
-    likeliest_first = [name for match in matches for name in match.could_be_from_charset]
-    return _WESTERN if _WESTERN in likeliest_first else next(iter(likeliest_first), _WESTERN)
+    fitting = _encodings_fitting(_legacy_lines(raw), _LEGACY_ENCODINGS, most_mess=0.05)
+    return _WESTERN if _WESTERN in fitting or not fitting else fitting[0]
 
 
-def _matches(raw: bytes, encodings: list[str], most_mess: float) -> list[CharsetMatch]:
+def _encodings_fitting(raw: bytes, names: list[str], most_mess: float) -> list[str]:
+    """Return those of the encodings in which the text can be read, the likeliest first."""
     from charset_normalizer import from_bytes  # slow to load, and seldom needed
 
     # A `coding:` line may be wrong, so it must not end the search.
-    matches = from_bytes(
-        raw, cp_isolation=encodings, threshold=most_mess, preemptive_behaviour=False
-    )
-    return list(matches)
+    matches = from_bytes(raw, cp_isolation=names, threshold=most_mess, preemptive_behaviour=False)
+    return [name for match in matches for name in match.could_be_from_charset]
 
 
 def line_at(source: bytes, offset: int) -> int:
