@@ -37,8 +37,7 @@ class RecentCommits:
 
     head: str
     depth_stamp: int
-    subjects: list[str]  # terms, each with a space before and after it
-    changes: list[str]  # joined paths of source files; empty for a commit that says nothing
+    log: list[tuple[str, str]]  # each one's terms and joined paths; empty if it says nothing
     churn: dict[str, list[float]]  # by path: how often it changed ever, just now and lately
     ages: dict[str, list[int]]  # by term: of the commits whose subjects have it
     is_complete: bool
@@ -57,7 +56,7 @@ class CommitSignals:
     ) -> None:
         self._commits = commits
         self._file_count = len(paths)
-        self._commit_count = len(commits.changes) - commits.changes.count("")
+        self._commit_count = sum(1 for _, paths in commits.log if paths)
         self._changes_by_age: dict[int, tuple[float, list[str]]] = {}
         self._moved = {}  # the new path of each file that is gone, if just one has its name now
         self.churn = dict(commits.churn)
@@ -110,7 +109,7 @@ class CommitSignals:
         votes: Scores = defaultdict(float)
         for age, similarity in similarity_by_age.items():
             share, paths = self._change(age)
-            length = self._commits.subjects[age].count(" ") + 2
+            length = self._commits.log[age][0].count(" ") + 4
             vote = (similarity * share) ** 2 / length * 0.5 ** (age / _SIMILAR)
             for path in paths:
                 votes[path] += vote
@@ -122,7 +121,7 @@ class CommitSignals:
     def _change(self, age: int) -> tuple[float, list[str]]:
         """Return what a commit counts for each of its files, and their paths today."""
         if age not in self._changes_by_age:
-            old_paths = self._commits.changes[age].split(_BETWEEN_PATHS)
+            old_paths = self._commits.log[age][1].split(_BETWEEN_PATHS)
             paths = [self._moved.get(path, path) for path in old_paths]
             self._changes_by_age[age] = len(paths) ** -0.5, paths
         return self._changes_by_age[age]
@@ -136,7 +135,7 @@ def recent_commits(view: View, git: Git) -> RecentCommits:
     try:
         return _brought_up_to_date(view, git)
     except GitError:
-        return RecentCommits("", 0, [], [], {}, {}, is_complete=True)
+        return RecentCommits("", 0, [], {}, {}, is_complete=True)
 
 
 def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
@@ -150,16 +149,19 @@ def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
         elif known.is_complete:
             return known
     if known is None:
-        known = RecentCommits(head, depth_stamp, [], [], {}, {}, is_complete=False)
+        known = RecentCommits(head, depth_stamp, [], {}, {}, is_complete=False)
     while not known.is_complete:
         view.cache.put(_CACHE_KEY, vars(known))
         view.deadline.check()
-        known = _with_older(known, git)
+        wanted = min(_COMMITS_A_STEP, _MOST_COMMITS - len(known.log))
+        older = read_summaries(git, f"--skip={len(known.log)}", f"--max-count={wanted}", head)
+        is_complete = len(older) < wanted or len(known.log) + wanted == _MOST_COMMITS
+        known = replace(known, log=[*known.log, *map(_packed, older)], is_complete=is_complete)
     ages: dict[str, list[int]] = {}
-    for age, subject in enumerate(known.subjects):
+    for age, (subject, _) in enumerate(known.log):
         for term in subject.split():
             ages.setdefault(term, []).append(age)
-    known = replace(known, churn=_churn(known.changes), ages=ages)
+    known = replace(known, churn=_churn(paths for _, paths in known.log), ages=ages)
     view.cache.put(_CACHE_KEY, vars(known))
     return known
 
@@ -177,42 +179,18 @@ def _with_newer(known: RecentCommits, head: str, git: Git) -> RecentCommits | No
     parents = [commit.parent for commit in newer]
     if [head, *parents] != [*ids, known.head]:
         return None
-    subjects, changes = _packed(newer)
-    return replace(
-        known,
-        head=head,
-        subjects=(subjects + known.subjects)[:_MOST_COMMITS],
-        changes=(changes + known.changes)[:_MOST_COMMITS],
-    )
+    return replace(known, head=head, log=[*map(_packed, newer), *known.log][:_MOST_COMMITS])
 
 
-def _with_older(known: RecentCommits, git: Git) -> RecentCommits:
-    known_count = len(known.subjects)
-    wanted = min(_COMMITS_A_STEP, _MOST_COMMITS - known_count)
-    older = read_summaries(git, f"--skip={known_count}", f"--max-count={wanted}", known.head)
-    subjects, changes = _packed(older)
-    return replace(
-        known,
-        subjects=known.subjects + subjects,
-        changes=known.changes + changes,
-        is_complete=len(older) < wanted or known_count + wanted == _MOST_COMMITS,
-    )
+def _packed(commit: CommitSummary) -> tuple[str, str]:
+    """Return a commit in the form that `RecentCommits` keeps."""
+    is_telling = commit.parent and len(commit.paths) <= _MOST_FILES
+    paths = source_files(commit.paths) if is_telling else []
+    subject_terms = terms(commit.subject[:_LONGEST_SUBJECT]) if paths else []
+    return " ".join(dict.fromkeys(subject_terms)), _BETWEEN_PATHS.join(paths)
 
 
-def _packed(commits: list[CommitSummary]) -> tuple[list[str], list[str]]:
-    """Return the subjects and the changes of commits in the form that `RecentCommits` keeps."""
-    subjects = []
-    changes = []
-    for commit in commits:
-        is_telling = commit.parent and len(commit.paths) <= _MOST_FILES
-        paths = source_files(commit.paths) if is_telling else []
-        subject_terms = terms(commit.subject[:_LONGEST_SUBJECT]) if paths else []
-        subjects.append(f" {' '.join(dict.fromkeys(subject_terms))} ")
-        changes.append(_BETWEEN_PATHS.join(paths))
-    return subjects, changes
-
-
-def _churn(changes: list[str]) -> dict[str, list[float]]:
+def _churn(changes: Iterable[str]) -> dict[str, list[float]]:
     churn: dict[str, list[float]] = {}
     for age, change in enumerate(filter(None, changes)):
         paths = change.split(_BETWEEN_PATHS)
