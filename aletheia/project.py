@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from aletheia.clock import parse_duration
 from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
-from aletheia.memory.draft import Draft, as_list, draft_of
+from aletheia.memory.draft import Draft, as_list, checked_cues, draft_of
 from aletheia.memory.listing import Stats, listing, stats
 from aletheia.memory.recall import Recall, recall_from
 from aletheia.memory.session import Session
@@ -249,10 +250,11 @@ class Project:
 
     def reseal(self, memory_id: str, *, pin: bool = False, ttl: str | None = None) -> Saved:
         """Confirm one memory, and with `pin` anchor what its claim states."""
-        from aletheia.memory.confirm import confirm
+        from aletheia.memory.confirm import Request, confirm
 
+        request = Request(life=parse_duration(ttl) if ttl else None, pin=pin)
         with self._stores() as stores:
-            return confirm(stores.grouped([memory_id]), pin=pin, ttl=ttl)[0]
+            return confirm(stores.grouped([memory_id]), request)[0]
 
     def review(self, *, all: bool = False) -> list[Concern]:
         """List the memories that need a decision; `all` adds the edited and the weakly anchored."""
@@ -277,10 +279,11 @@ class Project:
         when: Sequence[str] = (),
     ) -> list[Saved]:
         """Say that memories are still true. If one cannot be, this raises and changes nothing."""
-        from aletheia.memory.confirm import confirm
+        from aletheia.memory.confirm import Request, confirm
 
+        request = Request(as_list(cite), checked_cues(when), force=force)
         with self._stores() as stores:
-            return confirm(stores.grouped(as_list(ids)), as_list(cite), force=force, when=when)
+            return confirm(stores.grouped(as_list(ids)), request)
 
     def forget(self, memory_id: str) -> Memory:
         """Move a memory to the archive."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache, partial
 
 from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.kinds import all_anchors
@@ -59,15 +60,12 @@ class Explainer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._histories: dict[bool, GitHistory] = {}  # by whether a doubt counts as a failure
+        self._history = cache(partial(GitHistory, workspace))
 
     def explain(self, verdict: Verdict) -> Explanation:
         if plain := _without_history(self._workspace, verdict):
             return Explanation(verdict, *plain)
-        strict = not _has_failed(verdict)
-        if strict not in self._histories:
-            self._histories[strict] = GitHistory(self._workspace, strict=strict)
-        history, memory = self._histories[strict], verdict.memory
+        history, memory = self._history(strict=not _has_failed(verdict)), verdict.memory
         try:
             if latest := last_break(history, memory):
                 return _broken(history, verdict, inside_merges(history, memory, latest))

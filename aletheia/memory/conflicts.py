@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
 from aletheia.memory.comparison import CONTRADICTS, Gist, gist_of, relation
-from aletheia.model import IMPORTED, Memory, Verdict
+from aletheia.model import IMPORTED, Memory
 from aletheia.repo.cache import Cache
 
 # Bounds the work for each new claim, so that a batch takes time in proportion to its size.
@@ -35,9 +35,6 @@ class Clash:
     @property
     def is_contradiction(self) -> bool:
         return self.how == CONTRADICTS
-
-    def turned_round(self) -> Clash:
-        return Clash(self.other, self.memory, self.how)
 
 
 def clashes(checker: Checker, settled: Sequence[Memory], added: Sequence[Memory]) -> list[Clash]:
@@ -109,16 +106,16 @@ class ClashFinder:
     """The active memories, arranged for finding those that a claim might clash with."""
 
     def __init__(self, checker: Checker, memories: list[Memory]) -> None:
-        self._checker = checker
+        self._cache = checker.view.cache
         self._by_key: dict[object, list[_IndexedClaim]] = {}
         self._retired: set[str] = set()
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdict = cache(checker.verdict)
         for memory in memories:
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
         if not memory.error and not memory.statement_of:
-            rival = _IndexedClaim(memory, self._checker.view.cache)
+            rival = _IndexedClaim(memory, self._cache)
             for key in [*rival.keys, *rival.words]:
                 self._by_key.setdefault(key, []).append(rival)
 
@@ -127,7 +124,7 @@ class ClashFinder:
 
     def clashes_with(self, memory: Memory) -> Iterator[Clash]:
         """Yield the memories that `memory` clashes with and does not supersede."""
-        new = _IndexedClaim(memory, self._checker.view.cache)
+        new = _IndexedClaim(memory, self._cache)
         for old in self._worth_comparing(new):
             how = new.relation_to(old)
             if how and self._is_about_same_code(new, old):
@@ -164,8 +161,3 @@ class ClashFinder:
         # The old memory's code may have moved, changed or not, to where the new one points.
         verdict = self._verdict(old.memory)
         return verdict.stale or any(pointer.path in new.paths for pointer in verdict.pointers)
-
-    def _verdict(self, memory: Memory) -> Verdict:
-        if memory.file not in self._verdicts:
-            self._verdicts[memory.file] = self._checker.verdict(memory)
-        return self._verdicts[memory.file]

@@ -14,8 +14,7 @@ from aletheia.errors import AletheiaError
 from aletheia.history.tracing.git_history import NotFetched
 from aletheia.history.tracing.relocate import Relocation
 from aletheia.history.tracing.similarity import changed_parts
-from aletheia.memory.confirm import Plan, anchor_changes, carry_out
-from aletheia.memory.renewal import Confirmer
+from aletheia.memory.confirm import Confirmer, Plan, anchor_changes, carry_out
 from aletheia.model import DEFAULT_CONFIDENCE, EXISTENCE, FACT, Memory, Verdict
 from aletheia.workspace import Workspace
 
@@ -41,50 +40,42 @@ def repairs(
         verdicts = [verdict for verdict in checker.verdicts(store.active()) if verdict.stale]
     else:
         verdicts = [checker.verdict(store.find(prefix))]
-    repairer = _Repairer(workspace, apply)
-    return [repairer.repair(verdict) for verdict in verdicts]
+    confirmer = Confirmer(workspace)
+    return [_repair(confirmer, verdict, apply) for verdict in verdicts]
 
 
-class _Repairer:
-    def __init__(self, workspace: Workspace, apply: bool) -> None:
-        self._workspace = workspace
-        self._apply = apply
-        self._confirmer = Confirmer(workspace)
+def _repair(confirmer: Confirmer, verdict: Verdict, apply: bool) -> Repair:
+    if needless := _nothing_to_find(verdict):
+        return Repair(verdict, needless)
+    try:
+        return _proposal(confirmer, verdict, apply)
+    except AletheiaError as error:
+        return Repair(verdict, f"no repair: {error}")
+    except NotFetched:
+        return Repair(verdict, "no repair: this clone lacks the old files to compare")
 
-    def repair(self, verdict: Verdict) -> Repair:
-        if needless := _nothing_to_find(verdict):
-            return Repair(verdict, needless)
-        try:
-            return self._proposal(verdict)
-        except AletheiaError as error:
-            return Repair(verdict, f"no repair: {error}")
-        except NotFetched:
-            return Repair(verdict, "no repair: this clone lacks the old files to compare")
 
-    def _proposal(self, verdict: Verdict) -> Repair:
-        workspace, memory = self._workspace, verdict.memory
-        moves = Relocation(self._confirmer.successors, memory)
-        sealed = self._confirmer.follow(memory, moves)
-        paths = moves.files | {old.path: new.path for old, new in moves.places.items()}
-        paths = {old: new for old, new in paths.items() if old != new}
-        names = {old.name: new.name for old, new in moves.places.items() if old.name != new.name}
-        changes = "; ".join(f"{old} → {new}" for old, new in (names | paths).items())
-        repair = Repair(verdict, f"found again: {changes}", sealed.texts, "\n".join(moves.diffs))
-        if _names_the_old(memory.claim, paths, names):
-            advice = "the claim names what has changed, so check this wording and run it"
-            command = _superseding_command(workspace.checker, memory, sealed, paths, names)
-            return replace(repair, summary=f"{repair.summary}; {advice}", command=command)
-        if self._apply:
-            self._write(memory, sealed, is_edited=moves.is_edited)
-            return replace(repair, summary=f"repaired: {changes}", applied=True)
+def _proposal(confirmer: Confirmer, verdict: Verdict, apply: bool) -> Repair:
+    workspace, memory = confirmer.workspace, verdict.memory
+    moves = Relocation(confirmer.successors, memory)
+    sealed = confirmer.follow(memory, moves)
+    paths = moves.files | {old.path: new.path for old, new in moves.places.items()}
+    paths = {old: new for old, new in paths.items() if old != new}
+    names = {old.name: new.name for old, new in moves.places.items() if old.name != new.name}
+    renames = "; ".join(f"{old} → {new}" for old, new in (names | paths).items())
+    repair = Repair(verdict, f"found again: {renames}", sealed.texts, "\n".join(moves.diffs))
+    if _names_the_old(memory.claim, paths, names):
+        advice = "the claim names what has changed, so check this wording and run it"
+        command = _superseding_command(workspace.checker, memory, sealed, paths, names)
+        return replace(repair, summary=f"{repair.summary}; {advice}", command=command)
+    if not apply:
         return repair
-
-    def _write(self, memory: Memory, sealed: Sealed, *, is_edited: bool) -> None:
-        changes = anchor_changes(memory, sealed)
-        if is_edited:
-            doubts = [*memory.doubts, "a repair followed its code through an edit"]
-            changes["doubts"] = list(dict.fromkeys(doubts))
-        carry_out(self._workspace, [Plan(memory, changes, [])])
+    changes = anchor_changes(memory, sealed)
+    if moves.is_edited:
+        doubts = [*memory.doubts, "a repair followed its code through an edit"]
+        changes["doubts"] = list(dict.fromkeys(doubts))
+    carry_out(workspace, [Plan(memory, changes, [])])
+    return replace(repair, summary=f"repaired: {renames}", applied=True)
 
 
 def _nothing_to_find(verdict: Verdict) -> str | None:

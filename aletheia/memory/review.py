@@ -17,10 +17,9 @@ from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested
 from aletheia.history.why import Explainer, Explanation
 from aletheia.memory import rules
-from aletheia.memory.confirm import lifetime, resolve_conflict
+from aletheia.memory.confirm import Confirmer, Request, lifetime, resolve_conflict
 from aletheia.memory.conflicts import Clash, clashes
 from aletheia.memory.draft import Draft
-from aletheia.memory.renewal import Confirmer
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import CODE, EVERYWHERE, FACT, STALE, VERIFIED, Memory, Pointer, Verdict
 from aletheia.repo import globs
@@ -98,7 +97,7 @@ def _concerns(workspace: Workspace, include_all: bool) -> list[Concern]:
     pairs: dict[str, list[Clash]] = {}
     for clash in clashes(checker, [], active):
         pairs.setdefault(clash.memory.file, []).append(clash)
-        pairs.setdefault(clash.other.file, []).append(clash.turned_round())
+        pairs.setdefault(clash.other.file, []).append(Clash(clash.other, clash.memory, clash.how))
     concerns = []
     for verdict in checker.live_verdicts(active):
         problems = _of_verdict(verdict, include_all)
@@ -209,7 +208,7 @@ class Inquiry:
 
     def _retaken(self, memory: Memory, *, force: bool = False) -> Sealed | None:
         try:
-            return self._confirmer.retake(memory, force=force)[0]
+            return self._confirmer.retake(memory, Request(force=force))[0]
         except AletheiaError:
             return None
 

@@ -1,10 +1,11 @@
 """Task maps: what earlier tasks changed, kept on this machine and found again by a like prompt."""
 
 import json
+from contextlib import suppress
 from typing import NamedTuple
 
 from aletheia.anchors.places import namesakes
-from aletheia.code.declaration import Declaration, file_line, owner_of
+from aletheia.code.declaration import file_line, owner_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
 from aletheia.memory.prompts import content_terms, is_task
@@ -97,7 +98,11 @@ def lines_today(workspace: Workspace, task: TaskMap) -> list[str]:
     """Return a line for each of a task's files, with the places where its declarations now are."""
     lines = []
     for path, names in _files_today(workspace, task).items():
-        lines.append(file_line(path, _first_declarations(workspace.checker.symbols, path, names)))
+        declarations = []
+        with suppress(Unreadable):
+            for name in names:
+                declarations += workspace.symbols.declared(path, name)[:1]
+        lines.append(file_line(path, declarations))
     return lines
 
 
@@ -139,9 +144,7 @@ def _is_slash_command(word: str) -> bool:
 def _likeness(first: set[str], second: set[str]) -> float:
     """Return how much of the shorter prompt the two share, from 0 to 1."""
     shared = first & second
-    if shared <= _COMMON_TERMS:
-        return 0
-    if len(shared) == 1 and first != second:
+    if shared <= _COMMON_TERMS or (len(shared) == 1 and first != second):
         return 0
     return _weight(shared) / min(_weight(first), _weight(second))
 
@@ -157,16 +160,6 @@ def _is_same_task(first: set[str], second: set[str]) -> bool:
 def _trimmed(files: dict[str, list[str]]) -> dict[str, list[str]]:
     paths = list(files)[:_MOST_FILES]
     return {path: list(dict.fromkeys(files[path]))[:_MOST_NAMES] for path in paths}
-
-
-def _first_declarations(symbols: Symbols, path: str, names: list[str]) -> list[Declaration]:
-    declarations = []
-    try:
-        for name in names:
-            declarations += symbols.declared(path, name)[:1]
-    except Unreadable:
-        return []
-    return declarations
 
 
 def _files_today(workspace: Workspace, task: TaskMap) -> dict[str, list[str]]:

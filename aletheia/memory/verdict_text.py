@@ -28,14 +28,11 @@ _MOST_CHANGED_LINES = 12
 _WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale", ABSENT: "?"}
 
 
-def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsize) -> str:
+def _label(verdict: Verdict, paint: Paint, longest_reason: int) -> str:
     if verdict.memory.kind != FACT and not verdict.stale:
         return f"[{paint(verdict.memory.kind)}]"
-    if (
-        verdict.memory.judged == FALSE
-        and verdict.statement
-        and not (verdict.stale or verdict.doubts)
-    ):
+    is_sound = not (verdict.stale or verdict.doubts)
+    if verdict.memory.judged == FALSE and verdict.statement and is_sound:
         return f"[{paint('corrects')} {one_line(str(verdict.statement))}]"
     word = paint("check" if verdict.doubts else _WORDS[verdict.freshness])
     reasons = verdict.doubts or verdict.reasons
@@ -46,7 +43,7 @@ def label(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsiz
 
 def labels(verdict: Verdict, paint: Paint = str, longest_reason: int = sys.maxsize) -> str:
     """Return the label, and a second one if the memory is personal."""
-    text = label(verdict, paint, longest_reason)
+    text = _label(verdict, paint, longest_reason)
     where = ": does not apply here" if verdict.freshness == ABSENT else ""
     return f"{text} [personal{where}]" if verdict.memory.personal else text
 
