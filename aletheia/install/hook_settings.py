@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aletheia.errors import AletheiaError
-from aletheia.hooks.clients.client import STOP, Client, Hook
+from aletheia.hooks.clients.client import Client, Hook, Moment
 from aletheia.install import json_text
 from aletheia.install.paragraphs import line_end
 
@@ -76,7 +76,7 @@ class HookSettings:
 
     def _updated(self, text: str, hook: Hook, call: _Handler) -> str:
         words = self.client.unguarded(call.command).split(" ")
-        if hook.moment == STOP:
+        if hook.moment == Moment.STOP:
             words = with_flags(words, self.stop_flags)
         command = self.client.guarded(" ".join(words))
         if command != call.command:

@@ -10,17 +10,7 @@ from aletheia.hooks.agent import changes
 from aletheia.hooks.agent.conversation import Conversation, Options
 from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients import client_named, sender_of
-from aletheia.hooks.clients.client import (
-    COMPACTION,
-    DELEGATION,
-    END,
-    PROMPT,
-    START,
-    STOP,
-    SUBAGENT,
-    TOOL,
-    Event,
-)
+from aletheia.hooks.clients.client import Event, Moment
 from aletheia.hooks.request import HandOver, Reply, Request, take_option
 from aletheia.repo import paths
 from aletheia.repo.hook_log import log_failure
@@ -31,14 +21,14 @@ _LARGEST_EVENT = 16 << 20
 _NUMBERS = {"--budget": "budget", "--map-budget": "map_budget", "--limit": "limit"}
 _FLAGS = ("--dry-run", "--capture", "--no-capture", "--no-stop-request")
 # The module that answers at each moment. Only that one is loaded.
-_MODULES = {
-    START: "start",
-    COMPACTION: "start",
-    PROMPT: "prompt",
-    TOOL: "tool",
-    DELEGATION: "subagent",
-    SUBAGENT: "subagent",
-    STOP: "stop",
+_MODULES: dict[str, str] = {
+    Moment.START: "start",
+    Moment.COMPACTION: "start",
+    Moment.PROMPT: "prompt",
+    Moment.TOOL: "tool",
+    Moment.DELEGATION: "subagent",
+    Moment.SUBAGENT: "subagent",
+    Moment.STOP: "stop",
 }
 _LATE = (
     "Aletheia ran out of time and left out what was not ready. It goes on at the next event; "
@@ -74,7 +64,7 @@ class _Run:
     def _reply(self, *, is_final: bool) -> Reply:
         message = self._message
         is_late = message.is_late or not is_final
-        if is_late and self._event.moment != STOP:  # context there would keep the agent going
+        if is_late and self._event.moment != Moment.STOP:  # context there keeps the agent going
             message = message.with_notice(_LATE)
         output = message.explained() if self._is_dry else message.output()
         return Reply(
@@ -123,9 +113,9 @@ class _Run:
         cleanup.callback(conversation.journal.unlock)
         with conversation:
             # This also silences the plugin's hook, which takes no flags.
-            if not options.captures and self._event.moment != STOP:
+            if not options.captures and self._event.moment != Moment.STOP:
                 conversation.journal.is_capture_done = True
-            if self._event.moment == END:
+            if self._event.moment == Moment.END:
                 conversation.end()
             elif not conversation.is_duplicate(raw):
                 changes.judge_postponed(conversation)

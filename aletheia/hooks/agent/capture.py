@@ -5,7 +5,7 @@ import re
 from binascii import crc32
 
 from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.clients.client import SAVES, Read
+from aletheia.hooks.clients.client import Action, Read
 
 _FILES_OF_AN_INVESTIGATION = 12
 _MOST_FAILURES = 20
@@ -27,7 +27,7 @@ def note_tool(conversation: Conversation, reads: list[Read], work: list[list[str
     if event.has_failed:
         failed = [_fingerprint(program) for program, *_ in work]
         journal.failed_programs = [*journal.failed_programs, *failed][-_MOST_FAILURES:]
-    elif event.action == SAVES or any(_SAVING.search(" ".join(words)) for words in work):
+    elif event.action == Action.SAVES or any(_SAVING.search(" ".join(words)) for words in work):
         journal.is_capture_done = True
     elif not event.is_in_background:
         # Any word will do, since `uv run pytest` overcomes a failure of `pytest`.

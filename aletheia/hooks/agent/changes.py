@@ -23,7 +23,7 @@ from aletheia.hooks.agent.watch import (
     may_have_changes,
     nested_roots,
 )
-from aletheia.hooks.clients.client import PROMPT, STOP, Edit
+from aletheia.hooks.clients.client import Edit, Moment
 from aletheia.memory.rules import rules_for_file
 from aletheia.memory.tasks import names_containing
 from aletheia.repo.git.objects import Objects
@@ -80,7 +80,7 @@ def after_command(
         journal.excused_until = began
     author = UNSEEN if is_unseen else conversation.agent
     # A look that is cut short is taken again, but must not hold up one prompt after another.
-    journal.is_looking = conversation.event.moment != PROMPT
+    journal.is_looking = conversation.event.moment != Moment.PROMPT
     conversation.commit()
     for root in dict.fromkeys(roots):
         store = conversation.store_at(root)
@@ -94,7 +94,7 @@ def after_command(
                 for path, old in changes.items():
                     _record(store, path, _new_lines(store, path, old))
             _judge_new(store, watch, ChangeSet(changes, list(changes), author))
-        if watch.saw_others_work and conversation.event.moment != STOP:
+        if watch.saw_others_work and conversation.event.moment != Moment.STOP:
             store.retract()
     journal.is_looking = False
 
@@ -103,11 +103,11 @@ def judge_postponed(conversation: Conversation) -> None:
     """Go on with the changes that there was no time for. What they broke is told as usual."""
     moment = conversation.event.moment
     with conversation.deadline.share(0.5, 0.7), suppress(OutOfTime):
-        if conversation.journal.is_looking and moment in (PROMPT, STOP):
+        if conversation.journal.is_looking and moment in (Moment.PROMPT, Moment.STOP):
             after_command(conversation)
         for store in conversation.stores_visited():
             for name, progress in store.shared.with_prefix(_POSTPONED).items():
-                if moment == STOP or progress["failures"] < _MOST_FAILURES:
+                if moment == Moment.STOP or progress["failures"] < _MOST_FAILURES:
                     _resume(store, name, progress)
 
 
@@ -132,7 +132,7 @@ def _judge_new(store: StoreContext, watch: Watch, changes: ChangeSet) -> None:
         _keep_old_files(store, name, changes.before)
         _note_progress(store, name, changes, failures=0)
     store.conversation.commit()
-    if store.conversation.event.moment == STOP:
+    if store.conversation.event.moment == Moment.STOP:
         return  # anything said here would keep the agent going
     breakage.report(store)
     for path in list(changes.before)[:_MOST_FILES_OF_A_TASK]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from aletheia.anchors.check import Checker
 from aletheia.errors import AletheiaError, OutOfTime, Unreadable
 from aletheia.hooks.agent.message import Message
-from aletheia.hooks.clients.client import STOP, Client, Event
+from aletheia.hooks.clients.client import Client, Event, Moment
 from aletheia.hooks.request import Request
 from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
@@ -121,7 +121,7 @@ class Conversation:
     def is_duplicate(self, raw_event: bytes) -> bool:
         """Note the event, unless another hook has answered it: a plugin's, or another client's."""
         journal, fingerprint = self.journal, crc32(raw_event)
-        if self.event.moment == STOP:  # each hook's flags may ask for something else
+        if self.event.moment == Moment.STOP:  # each hook's flags may ask for something else
             fingerprint = crc32(
                 bytes([self.options.captures, self.options.asks_at_stop]), fingerprint
             )

@@ -6,7 +6,7 @@ import time
 from aletheia.hooks.agent import breakage, transcript
 from aletheia.hooks.agent.conversation import TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.watch import start_watching
-from aletheia.hooks.clients.client import COMPACTION
+from aletheia.hooks.clients.client import Moment
 from aletheia.memory.verdict_text import headline
 from aletheia.store.reader import id_of
 
@@ -14,7 +14,7 @@ from aletheia.store.reader import id_of
 def answer(conversation: Conversation) -> None:
     event, journal = conversation.event, conversation.journal
     stores = conversation.stores_visited() + conversation.personal
-    is_compaction = event.moment == COMPACTION or event.source == "compact"
+    is_compaction = event.moment == Moment.COMPACTION or event.source == "compact"
     if is_compaction:
         journal.was_compacted = True
     elif event.source == "clear":

@@ -14,7 +14,7 @@ from aletheia.hooks.agent.conversation import (
     entry_to_settle,
 )
 from aletheia.hooks.agent.task_maps import save_tasks
-from aletheia.hooks.clients.client import LOOKS, MAY_WRITE, READS, SAVES
+from aletheia.hooks.clients.client import Action
 
 _ASKED = "asked:"  # by a memory's file; unlike what was told, it outlasts a compaction
 _MOST_ASKED = 5
@@ -40,7 +40,7 @@ def answer(conversation: Conversation) -> None:
         if changes.give_up_postponed(conversation) and conversation.journal.save():
             conversation.message.add("", [_VERIFY])
     save_tasks(conversation, tasks)
-    if any(SAVES in task.actions for task in tasks):  # older settings pass on no event for it
+    if any(Action.SAVES in task.actions for task in tasks):  # older settings send no event for it
         conversation.journal.is_capture_done = True
     if may_ask and conversation.options.captures:
         capture.ask(conversation)
@@ -49,9 +49,9 @@ def answer(conversation: Conversation) -> None:
 def _look_for_changes(conversation: Conversation, actions: set[str]) -> None:
     """Notice what no event has shown, unless the transcript says that the agent only looked."""
     journal = conversation.journal
-    has_only_looked = actions and actions <= {LOOKS, READS, SAVES}
+    has_only_looked = actions and actions <= {Action.LOOKS, Action.READS, Action.SAVES}
     if journal.task_started and not journal.is_looking and not has_only_looked:
-        if MAY_WRITE in actions:  # older settings pass on no event for such a tool
+        if Action.MAY_WRITE in actions:  # older settings pass on no event for such a tool
             journal.excused_until = 0
         with conversation.deadline.share(0.5, 0.7), suppress(OutOfTime):
             changes.after_command(conversation, is_unseen=True)

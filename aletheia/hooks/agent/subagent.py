@@ -4,7 +4,7 @@ from binascii import crc32
 
 from aletheia.hooks.agent import reads
 from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.clients.client import DELEGATION, Event
+from aletheia.hooks.clients.client import Event, Moment
 from aletheia.text import credentials
 
 _MOST_REMEMBERED = 50
@@ -13,7 +13,7 @@ _LONGEST_TASK = 4_000
 
 def answer(conversation: Conversation) -> None:
     event = conversation.event
-    if event.moment != DELEGATION:
+    if event.moment != Moment.DELEGATION:
         brief(conversation, event.prompt)
         return
     call = _note_task(conversation)

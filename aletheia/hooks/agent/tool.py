@@ -7,7 +7,7 @@ from aletheia.hooks.agent.changes import after_command, after_edits
 from aletheia.hooks.agent.conversation import Conversation
 from aletheia.hooks.agent.prompt import catch_up
 from aletheia.hooks.agent.subagent import after_delegation, brief
-from aletheia.hooks.clients.client import DELEGATES, MAY_WRITE, RUNS
+from aletheia.hooks.clients.client import Action
 
 _ERROR_END = 2_000  # the characters at each end of a long output, where the cause stands
 
@@ -15,9 +15,9 @@ _ERROR_END = 2_000  # the characters at each end of a long output, where the cau
 def answer(conversation: Conversation) -> None:
     event, journal = conversation.event, conversation.journal
     shown, work = list(event.reads), []
-    if event.action == DELEGATES:
+    if event.action == Action.DELEGATES:
         after_delegation(conversation)
-    elif event.action == RUNS:
+    elif event.action == Action.RUNS:
         command = shell.read(event.command, os.path.join(event.folder, event.command_folder))
         if event.is_in_background or command.goes_on:
             journal.has_background_command = True
@@ -26,7 +26,7 @@ def answer(conversation: Conversation) -> None:
         shown, work = command.reads, command.work
     elif event.edits:
         after_edits(conversation)
-    elif event.action == MAY_WRITE or journal.is_looking:
+    elif event.action == Action.MAY_WRITE or journal.is_looking:
         after_command(conversation)
     capture.note_tool(conversation, shown, work)
     breakage.report_all(conversation)

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from aletheia.hooks.clients.claude import CLIENT, TOOLS
-from aletheia.hooks.clients.client import EDITS, LOOKS, Edit, edits_in, text_in
+from aletheia.hooks.clients.claude import TOOLS, Claude
+from aletheia.hooks.clients.client import Action, Edit, edits_in, text_in
 from aletheia.memory.prompts import is_task
 
 _MOST_BYTES = 16 << 20
@@ -85,7 +85,8 @@ def parse(entries: list[dict[str, Any]]) -> list[Task]:
         for answer in (each for each in entries[start:end] if each.get("type") == "assistant"):
             for block in _blocks(answer.get("message")):
                 tool = text_in(block, "name")
-                found[-1].actions.add(CLIENT.action_of(tool, block.get("input")) if tool else LOOKS)
+                action = Claude().action_of(tool, block.get("input")) if tool else Action.LOOKS
+                found[-1].actions.add(action)
     return found
 
 
@@ -147,7 +148,7 @@ def _edits(
     for entry in entries:
         for block in _blocks(entry.get("message")):
             outcome = outcomes.get(text_in(block, "id"))
-            is_edit = block.get("type") == "tool_use" and TOOLS.get(text_in(block, "name")) == EDITS
-            if is_edit and outcome is not False:
+            action = block.get("type") == "tool_use" and TOOLS.get(text_in(block, "name"))
+            if action == Action.EDITS and outcome is not False:
                 for edit in edits_in(block.get("input")):
                     yield text_in(entry, "timestamp"), edit, bool(outcome)

@@ -1,4 +1,4 @@
-"""The coding agents that can call the hook: one module each, behind `client.Client`."""
+"""The coding agents that can call the hook: a module each, with a `Client` of its name."""
 
 from importlib import import_module
 
@@ -12,8 +12,8 @@ NAMES = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
 def client_named(name: str) -> Client:
     if name not in NAMES:
         raise AletheiaError(f"{name!r} is not a known client; choose from {', '.join(NAMES)}")
-    client: Client = import_module(f"{__name__}.{name}").CLIENT
-    return client
+    kind: type[Client] = getattr(import_module(f"{__name__}.{name}"), name.title())
+    return kind()
 
 
 def sender_of(fields: Fields) -> Client | None:

@@ -1,33 +1,17 @@
 """Claude Code."""
 
-from aletheia.hooks.clients.client import (
-    COMMAND,
-    DELEGATES,
-    DELEGATION,
-    EDITS,
-    END,
-    PROMPT,
-    READS,
-    RUNS,
-    START,
-    STOP,
-    SUBAGENT,
-    TOOL,
-    Client,
-    Fields,
-    Hook,
-)
+from aletheia.hooks.clients.client import COMMAND, Action, Client, Fields, Hook, Moment
 
 TOOLS = {
-    "Read": READS,
-    "Edit": EDITS,
-    "Write": EDITS,
-    "MultiEdit": EDITS,
-    "NotebookEdit": EDITS,
-    "Bash": RUNS,
-    "PowerShell": RUNS,
-    "Agent": DELEGATES,
-    "Task": DELEGATES,
+    "Read": Action.READS,
+    "Edit": Action.EDITS,
+    "Write": Action.EDITS,
+    "MultiEdit": Action.EDITS,
+    "NotebookEdit": Action.EDITS,
+    "Bash": Action.RUNS,
+    "PowerShell": Action.RUNS,
+    "Agent": Action.DELEGATES,
+    "Task": Action.DELEGATES,
 }
 # Other clients use the same names for their events, but add one of these.
 _FOREIGN_FIELDS = ("turn_id", "timestamp", "conversation_id", "client")
@@ -35,18 +19,17 @@ _FOREIGN_FIELDS = ("turn_id", "timestamp", "conversation_id", "client")
 
 class Claude(Client):
     name = "claude"
-    title = "Claude Code"
     config_path = ".claude/settings.json"
-    tools = TOOLS | {"apply_patch": EDITS}  # from a Codex that gives no turn id
+    tools = TOOLS | {"apply_patch": Action.EDITS}  # from a Codex that gives no turn id
     hooks = (
-        Hook("UserPromptSubmit", PROMPT),
-        Hook("Stop", STOP),
-        Hook("PostToolUse", TOOL, "|".join([*TOOLS, "mcp__.*"])),
-        Hook("SessionStart", START),
-        Hook("PostToolUseFailure", TOOL, "Bash|PowerShell"),
-        Hook("PreToolUse", DELEGATION, "Agent|Task", is_heard=False),
-        Hook("SubagentStart", SUBAGENT),
-        Hook("SessionEnd", END, is_heard=False),
+        Hook("UserPromptSubmit", Moment.PROMPT),
+        Hook("Stop", Moment.STOP),
+        Hook("PostToolUse", Moment.TOOL, "|".join([*TOOLS, "mcp__.*"])),
+        Hook("SessionStart", Moment.START),
+        Hook("PostToolUseFailure", Moment.TOOL, "Bash|PowerShell"),
+        Hook("PreToolUse", Moment.DELEGATION, "Agent|Task", is_heard=False),
+        Hook("SubagentStart", Moment.SUBAGENT),
+        Hook("SessionEnd", Moment.END, is_heard=False),
     )
 
     @property
@@ -55,7 +38,7 @@ class Claude(Client):
         return COMMAND
 
     def recognises(self, fields: Fields) -> bool:
-        return self.hook_of(fields) is not None and fields.keys().isdisjoint(_FOREIGN_FIELDS)
+        return super().recognises(fields) and fields.keys().isdisjoint(_FOREIGN_FIELDS)
 
     def failure(self, fields: Fields) -> str:
         if fields.get("is_interrupt"):
@@ -63,6 +46,3 @@ class Claude(Client):
         error = super().failure(fields)
         # Those words would match memories that have nothing to do with the error.
         return error.partition("\n")[2] if error.startswith("Exit code ") else error
-
-
-CLIENT = Claude()

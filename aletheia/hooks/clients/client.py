@@ -5,6 +5,7 @@ The defaults are those of Claude Code's protocol, which the other clients vary.
 
 import json
 import re
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from aletheia.text.display import json_length
@@ -12,26 +13,6 @@ from aletheia.text.display import json_length
 Fields = dict[str, Any]  # an event as it was sent: any field may be absent or of another type
 
 COMMAND = "aletheia hook"
-TIMEOUT_SECONDS = 10
-
-# The moments of a conversation.
-START = "start"  # it begins, or goes on after a compaction, a resume or a fork
-COMPACTION = "compaction"  # it is about to be compacted, and no START will follow
-PROMPT = "prompt"
-TOOL = "tool"  # a tool has run, with or without success
-DELEGATION = "delegation"  # the tool that starts a subagent is about to run
-SUBAGENT = "subagent"  # a subagent begins
-STOP = "stop"
-END = "end"
-
-# What a tool does.
-READS = "reads"
-EDITS = "edits"
-RUNS = "runs"
-DELEGATES = "delegates"
-LOOKS = "looks"  # it changes no file, and shows none
-SAVES = "saves"  # a memory, through our own MCP server
-MAY_WRITE = "may write"
 
 # Words in the names of other tools. A change that they hide is still noticed at the stop.
 _WRITING = re.compile(r"\b(write|edit|replace|insert|create|update|delete|apply|run|exec|fix)")
@@ -45,11 +26,36 @@ _PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCH_MARKS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 
 
+class Moment(StrEnum):
+    """A moment of a conversation."""
+
+    START = "start"  # it begins, or goes on after a compaction, a resume or a fork
+    COMPACTION = "compaction"  # it is about to be compacted, and no START will follow
+    PROMPT = "prompt"
+    TOOL = "tool"  # a tool has run, with or without success
+    DELEGATION = "delegation"  # the tool that starts a subagent is about to run
+    SUBAGENT = "subagent"  # a subagent begins
+    STOP = "stop"
+    END = "end"
+
+
+class Action(StrEnum):
+    """What a tool does."""
+
+    READS = "reads"
+    EDITS = "edits"
+    RUNS = "runs"
+    DELEGATES = "delegates"
+    LOOKS = "looks"  # it changes no file, and shows none
+    SAVES = "saves"  # a memory, through our own MCP server
+    MAY_WRITE = "may write"
+
+
 class Hook(NamedTuple):
     """One of a client's events that we listen to."""
 
     event: str  # the client's name for it
-    moment: str
+    moment: Moment
     matcher: str = ""  # the tools that it is wanted for; empty for all
     is_heard: bool = True  # whether the client passes our reply on to the model
 
@@ -100,12 +106,14 @@ class Client:
     """One coding agent: its events, the replies that it takes, and where its hooks are set."""
 
     name: str
-    title: str
     config_path: str  # from the top of the project
     config_base: tuple[tuple[str, object], ...] = ()  # what that file needs beside "hooks"
+    groups_handlers = True  # whether an entry there is a list of handlers, or else one handler
+    timeout = 10  # of a handler, in the client's own unit
     hooks: tuple[Hook, ...]
-    tools: dict[str, str]  # what each tool does, by its name
+    tools: dict[str, Action]  # what each tool does, by its name
     most_context = 9_750  # that reaches the model whole, as `size_of` measures it
+    counts_bytes = False  # whether it has to fit in so many bytes too
     names_subagents = True  # whether a subagent's events tell it from its parent
     # What stands before and after the command, so that it is silent and succeeds for a teammate
     # who lacks Aletheia. One line must serve sh and, on Windows, PowerShell 5. To PowerShell the
@@ -129,15 +137,16 @@ class Client:
     def config_entry(self, hook: Hook, command: str) -> dict[str, object]:
         """Return the item for the list at "hooks", `hook.event` in the client's settings."""
         matcher = {"matcher": hook.matcher} if hook.matcher else {}
-        return {**matcher, "hooks": [self.handler(command)]}
+        handler = self.handler(command)
+        return {**matcher, "hooks": [handler]} if self.groups_handlers else {**matcher, **handler}
 
     def handler(self, command: str) -> dict[str, object]:
-        return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+        return {"type": "command", "command": command, "timeout": self.timeout}
 
     # Its events
 
     def recognises(self, fields: Fields) -> bool:
-        raise NotImplementedError
+        return self.hook_of(fields) is not None
 
     def hook_of(self, fields: Fields) -> Hook | None:
         name = text_in(fields, "hook_event_name")
@@ -161,7 +170,7 @@ class Client:
             may_prolong=not fields.get("stop_hook_active"),
             is_unique=bool(text_in(fields, "timestamp", "tool_use_id")),
         )
-        if hook.moment in (TOOL, DELEGATION):
+        if hook.moment in (Moment.TOOL, Moment.DELEGATION):
             return event._replace(call=text_in(fields, "tool_use_id"), **self._tool_use(fields))
         return event
 
@@ -174,36 +183,37 @@ class Client:
             return text_in(response, "error") or "failed"
         return text_in(fields, "error")
 
-    def action_of(self, tool: str, arguments: object) -> str:
+    def action_of(self, tool: str, arguments: object) -> Action:
         """Return what a tool does. One that is not the client's own is told by its name."""
         if tool in self.tools:
             return self.tools[tool]
         words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", tool).lower()
         if words.endswith("remember"):
-            return SAVES if '"claim": "' in json.dumps(arguments) else LOOKS
+            return Action.SAVES if '"claim": "' in json.dumps(arguments) else Action.LOOKS
         if _NO_CODE.search(words) and not text_in(arguments, *_PATH_KEYS):
-            return LOOKS
+            return Action.LOOKS
         if _WRITING.search(words) or not _LOOKING.search(words):
-            return MAY_WRITE
-        return READS if "read" in words.split() else LOOKS
+            return Action.MAY_WRITE
+        return Action.READS if "read" in words.split() else Action.LOOKS
 
     def _tool_use(self, fields: Fields) -> dict[str, Any]:
         arguments = fields.get("tool_input")
         action = self.action_of(text_in(fields, "tool_name"), arguments)
         has_failed = bool(self.failure(fields)) or "Failure" in text_in(fields, "hook_event_name")
         use: dict[str, Any] = {"action": action, "has_failed": has_failed}
-        use["command_seconds"] = _seconds_taken(fields)
-        if action == RUNS:
+        if isinstance(milliseconds := fields.get("duration_ms"), int):
+            use["command_seconds"] = milliseconds / 1_000
+        if action == Action.RUNS:
             use["command"] = text_in(arguments, "command", "cmd")
             use["command_folder"] = text_in(arguments, "workdir", "dir_path", "working_directory")
             use["is_in_background"] = _is_in_background(arguments, fields.get("tool_response"))
             use["error"] = self.failure(fields)
-        elif action == DELEGATES:
+        elif action == Action.DELEGATES:
             use["prompt"] = text_in(arguments, "prompt", "message")
             use["agent_type"] = text_in(arguments, "subagent_type", "agent_type", "agent_name")
-        elif action == READS and not has_failed and isinstance(arguments, dict):
+        elif action == Action.READS and not has_failed and isinstance(arguments, dict):
             use["reads"] = (Read(text_in(arguments, *_PATH_KEYS), (_lines_asked_for(arguments),)),)
-        elif action == EDITS and not has_failed:
+        elif action == Action.EDITS and not has_failed:
             use["edits"] = edits_in(arguments)
             use["original_file"] = text_in(fields.get("tool_response"), "originalFile")
         return use
@@ -211,11 +221,12 @@ class Client:
     # Its replies
 
     def size_of(self, text: str) -> int:
-        return json_length(text)
+        in_bytes = len(text.encode("utf-8", "replace")) if self.counts_bytes else 0
+        return max(json_length(text), in_bytes)
 
     def reply(self, event: Event, text: str) -> str:
         """Return the output that passes `text` to the model. At a STOP, the agent then goes on."""
-        fields = self.request(text) if event.moment == STOP else self.context(event, text)
+        fields = self.request(text) if event.moment == Moment.STOP else self.context(event, text)
         return json.dumps(fields, ensure_ascii=False)
 
     def context(self, event: Event, text: str) -> dict[str, object]:
@@ -269,15 +280,6 @@ def _lines_asked_for(arguments: Fields) -> slice:
     return slice(start, last if last > 0 and start >= 0 else None)
 
 
-def _seconds_taken(fields: Fields) -> float | None:
-    milliseconds = fields.get("duration_ms")
-    return milliseconds / 1_000 if isinstance(milliseconds, int) else None
-
-
 def _is_in_background(*holders: object) -> bool:
     mappings = [holder for holder in holders if isinstance(holder, dict)]
     return any(mapping.get(key) for mapping in mappings for key in _BACKGROUND_KEYS)
-
-
-def size_in_bytes(text: str) -> int:
-    return len(text.encode("utf-8", "replace"))

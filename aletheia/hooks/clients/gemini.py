@@ -1,55 +1,35 @@
 """Gemini CLI. It gives no sign of a compaction, and does not mark the events of a subagent."""
 
-from aletheia.hooks.clients.client import (
-    DELEGATES,
-    DELEGATION,
-    EDITS,
-    END,
-    PROMPT,
-    READS,
-    RUNS,
-    START,
-    STOP,
-    TIMEOUT_SECONDS,
-    TOOL,
-    Client,
-    Event,
-    Fields,
-    Hook,
-    text_in,
-)
+from aletheia.hooks.clients.client import Action, Client, Event, Fields, Hook, Moment, text_in
 
 _TOOLS = {
-    "read_file": READS,
-    "replace": EDITS,
-    "write_file": EDITS,
-    "run_shell_command": RUNS,
-    "invoke_agent": DELEGATES,
+    "read_file": Action.READS,
+    "replace": Action.EDITS,
+    "write_file": Action.EDITS,
+    "run_shell_command": Action.RUNS,
+    "invoke_agent": Action.DELEGATES,
 }
 _CONTEXT_BEGINS, _CONTEXT_ENDS = "<hook_context>", "</hook_context>"
 
 
 class Gemini(Client):
     name = "gemini"
-    title = "Gemini CLI"
     config_path = ".gemini/settings.json"
+    timeout = 10_000
     tools = _TOOLS
     names_subagents = False
     hooks = (
-        Hook("BeforeAgent", PROMPT),
-        Hook("AfterAgent", STOP),
-        Hook("AfterTool", TOOL, "|".join([*_TOOLS, "mcp_.*"])),
-        Hook("SessionStart", START),
-        Hook("BeforeTool", DELEGATION, "invoke_agent", is_heard=False),
-        Hook("SessionEnd", END, is_heard=False),
+        Hook("BeforeAgent", Moment.PROMPT),
+        Hook("AfterAgent", Moment.STOP),
+        Hook("AfterTool", Moment.TOOL, "|".join([*_TOOLS, "mcp_.*"])),
+        Hook("SessionStart", Moment.START),
+        Hook("BeforeTool", Moment.DELEGATION, "invoke_agent", is_heard=False),
+        Hook("SessionEnd", Moment.END, is_heard=False),
     )
-
-    def handler(self, command: str) -> dict[str, object]:
-        return super().handler(command) | {"timeout": TIMEOUT_SECONDS * 1_000}
 
     def recognises(self, fields: Fields) -> bool:
         hook = self.hook_of(fields)
-        if hook and hook.moment in (START, END):  # Copilot has these names too
+        if hook and hook.moment in (Moment.START, Moment.END):  # Copilot has these names too
             return "timestamp" in fields and "transcript_path" in fields
         return hook is not None
 
@@ -78,6 +58,3 @@ class Gemini(Client):
 def _response(fields: Fields) -> Fields:
     response = fields.get("tool_response")
     return response if isinstance(response, dict) else {}
-
-
-CLIENT = Gemini()
