@@ -16,9 +16,8 @@ def _variables(node: Node) -> Iterator[Declared]:
         if name.isidentifier():
             yield Declared(name, "value", node)
     if text(node.children[0]) in ("declare", "typeset"):
-        yield from (
-            Declared(text(name), "value", node) for name in children_of(node, "variable_name")
-        )
+        for variable in children_of(node, "variable_name"):
+            yield Declared(text(variable), "value", node)
 
 
 def _function(node: Node, children: list[Node]) -> Sequence[Part]:

@@ -28,9 +28,8 @@ def _destructor(node: Node) -> list[Declared]:
 
 def _usings(node: Node) -> Iterator[ImportedName]:
     for path in operands(node)[-1:]:
-        yield ImportedName(
-            field_text(node, "name") or WILDCARD, text(path).removeprefix("global::")
-        )
+        name = field_text(node, "name") or WILDCARD
+        yield ImportedName(name, text(path).removeprefix("global::"))
 
 
 def _own_namespace(node: Node) -> Iterator[ImportedName]:

@@ -2,14 +2,7 @@
 
 import re
 
-from aletheia.code.parsing.entries import (
-    DataEntry,
-    Line,
-    ParsedEntries,
-    comments_in,
-    lines_in,
-    unquoted,
-)
+from aletheia.code.parsing.entries import Line, ParsedEntries, comments_in, lines_in, unquoted
 
 _SETTINGS = ("EXPOSE", "CMD", "ENTRYPOINT", "USER", "WORKDIR", "VOLUME", "HEALTHCHECK")
 _ASSIGNMENT = r"""([\w.-]+)=("[^"]*"|'[^']*'|\S*)"""
@@ -17,22 +10,20 @@ _ASSIGNMENT = r"""([\w.-]+)=("[^"]*"|'[^']*'|\S*)"""
 
 def read(source: bytes) -> ParsedEntries:
     comments = comments_in(source, rb"(?m:^[ \t]*#[^\n]*)", quoted=rb"(?!)")
-    entries: list[DataEntry] = []
+    entries = []
     stage: int | None = None  # the position of the entry for the stage that is open
     for line in _instructions(lines_in(source, comments)):
         instruction, _, rest = " ".join(line.text.split()).partition(" ")
         instruction = instruction.upper()
         if instruction == "FROM":
             image, *naming = [word for word in rest.split() if not word.startswith("--")] or [""]
-            entries.append(DataEntry("FROM", line.start, line.end, image))
+            entries.append(line.entry("FROM", image))
             stage = len(entries) if len(naming) == 2 else None
-            entries += [DataEntry(name, line.start, line.end, image) for name in naming[1:2]]
+            entries += [line.entry(name, image) for name in naming[1:2]]
         elif instruction in ("ARG", "ENV"):
-            entries += [
-                DataEntry(name, line.start, line.end, value) for name, value in _variables(rest)
-            ]
+            entries += [line.entry(name, value) for name, value in _variables(rest)]
         elif instruction in _SETTINGS:
-            entries.append(DataEntry(instruction, line.start, line.end, rest))
+            entries.append(line.entry(instruction, rest))
         if stage is not None:
             entries[stage] = entries[stage]._replace(end=line.end)
     return ParsedEntries(source, entries, comments)

@@ -2,7 +2,7 @@
 
 import re
 
-from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
+from aletheia.code.parsing.entries import ParsedEntries, comments_in, lines_in, unquoted
 
 
 def read(source: bytes) -> ParsedEntries:
@@ -10,5 +10,5 @@ def read(source: bytes) -> ParsedEntries:
     entries = []
     for line in lines_in(source, comments):
         if variable := re.fullmatch(r"(?:export\s+)?([A-Za-z_][\w.]*)\s*=(.*)", line.text):
-            entries.append(DataEntry(variable[1], line.start, line.end, unquoted(variable[2])))
+            entries.append(line.entry(variable[1], unquoted(variable[2])))
     return ParsedEntries(source, entries, comments)

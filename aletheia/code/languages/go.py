@@ -23,8 +23,8 @@ _AROUND_MEMBERS = types("pointer_type slice_type array_type")
 
 
 def _type_name(node: Node | None) -> str:
-    parts = descend(node, _AROUND_A_TYPE) if node else []
-    return next((text(part) for part in parts if part.type == "type_identifier"), "")
+    names = descend(node, _AROUND_A_TYPE, "type_identifier")
+    return text(names[0]) if names else ""
 
 
 def _members(node: Node) -> list[Node]:

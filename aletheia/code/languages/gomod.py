@@ -1,6 +1,6 @@
 """go.mod: `module`, `go` and `toolchain`, and each module as `require.PATH` or `replace.PATH`."""
 
-from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in, unquoted
+from aletheia.code.parsing.entries import ParsedEntries, comments_in, lines_in, unquoted
 
 _SETTINGS = ("module", "go", "toolchain")
 
@@ -17,10 +17,8 @@ def read(source: bytes) -> ParsedEntries:
         else:
             directive, *words = f"{group} {line.text}".split()
             if directive in _SETTINGS:
-                entries.append(
-                    DataEntry(directive, line.start, line.end, unquoted(" ".join(words)))
-                )
+                entries.append(line.entry(directive, unquoted(" ".join(words))))
             elif words:
                 name = f"{directive}.{unquoted(words[0])}"
-                entries.append(DataEntry(name, line.start, line.end, " ".join(words[1:])))
+                entries.append(line.entry(name, " ".join(words[1:])))
     return ParsedEntries(source, entries, comments)

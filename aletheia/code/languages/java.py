@@ -9,6 +9,12 @@ from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
+_DECLARES_A_LOCAL = types(
+    """local_variable_declaration formal_parameter spread_parameter catch_formal_parameter
+    enhanced_for_statement resource"""
+)
+_HINT = rb"@(?:Override|Suppress\w+|SafeVarargs|CanIgnoreReturnValue|CheckReturnValue)\b"
+
 
 def _fields(node: Node) -> Iterator[Declared]:
     for declarator in node.children_by_field_name("declarator"):
@@ -28,15 +34,6 @@ def _creation(node: Node, children: list[Node]) -> Sequence[Part]:
     if child_of(node, "class_body"):
         return children
     return [child.children[0] if child.type == "generic_type" else child for child in children]
-
-
-_DECLARES_A_LOCAL = types(
-    """local_variable_declaration formal_parameter spread_parameter catch_formal_parameter
-    enhanced_for_statement resource"""
-)
-
-
-_HINT = rb"@(?:Override|Suppress\w+|SafeVarargs|CanIgnoreReturnValue|CheckReturnValue)\b"
 
 
 def _imports(node: Node) -> Iterator[ImportedName]:
@@ -78,7 +75,7 @@ _STATEMENTS = StatementSyntax(
     exit_calls={
         "method_invocation": rb"(?:System\.exit|(?:\w+\.)?check(?:Argument|State))\s*\(",
     },
-    failing_calls={"method_invocation": rb"(?:\w+\.)?(?:requireNonNull|checkNotNull)\s*\("},
+    failures={"method_invocation": rb"(?:\w+\.)?(?:requireNonNull|checkNotNull)\s*\("},
     rewrites={
         "modifiers": _modifiers,
         "object_creation_expression": _creation,

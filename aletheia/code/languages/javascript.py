@@ -323,9 +323,8 @@ def _exports(node: Node) -> Iterator[ImportedName]:
         declared = node.child_by_field_name("declaration")
         name = field_text(declared, "name") if declared else text(child_of(node, "identifier"))
         if name:
-            yield ImportedName(
-                "default", "", name, node.start_point[0] + 1, node.start_point[0] + 1
-            )
+            line = node.start_point[0] + 1
+            yield ImportedName("default", "", name, line, line)
 
 
 def _requires(node: Node) -> Iterator[ImportedName]:

@@ -48,8 +48,7 @@ def _extending(node: Node, name: str) -> str:
     receiver = child_of(node, "receiver_type")
     if receiver is None or ((parent := node.parent) and parent.type.endswith("class_body")):
         return name
-    parts = descend(receiver, _AROUND_A_TYPE)
-    return ".".join([*(text(part) for part in parts if part.type == "type_identifier"), name])
+    return ".".join([*map(text, descend(receiver, _AROUND_A_TYPE, "type_identifier")), name])
 
 
 def _type(node: Node) -> list[Declared]:
@@ -74,8 +73,8 @@ def _property(node: Node) -> Iterator[Declared]:
             nodes.append(following)
         following = following.next_named_sibling
     sealed: list[Part] = [*node.children, *nodes[1:]]
-    members = descend(node.children[-1], _AROUND_AN_OBJECT)
-    members = [each for body in members if body.type == "class_body" for each in body.children]
+    bodies = descend(node.children[-1], _AROUND_AN_OBJECT, "class_body")
+    members = [each for body in bodies for each in body.children]
     variables = child_of(node, "multi_variable_declaration") or node
     for variable in children_of(variables, "variable_declaration"):
         name = _extending(node, _name(variable))
@@ -135,7 +134,7 @@ _STATEMENTS = StatementSyntax(
     flat="property_declaration",
     hints={"annotation": rb"@Suppress\w*\("},
     exit_calls={"call_expression": rb"(?:error|TODO|exitProcess|require|check|assert)\s*\("},
-    failing_calls={"call_expression": rb"(?:require|check)NotNull\s*\("},
+    failures={"call_expression": rb"(?:require|check)NotNull\s*\("},
     rewrites={"property_declaration": _keeping_lone_type},
     literals={
         "string_literal": tokens.template("interpolated_expression", "interpolated_identifier")

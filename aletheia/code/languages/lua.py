@@ -87,7 +87,7 @@ _STATEMENTS = StatementSyntax(
     uses="field.name?[",
     ignored="attribute",
     exit_calls={"function_call": rb"(?:error|os\.exit)\s*\("},
-    failing_calls={"function_call": rb"assert\s*\("},
+    failures={"function_call": rb"assert\s*\("},
 )
 
 _ROLES = roles(

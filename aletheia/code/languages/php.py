@@ -9,12 +9,13 @@ from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
+_TEXT = types("string_content escape_sequence")
+
 
 def _method(node: Node) -> Iterator[Declared]:
     yield from rules.FUNCTION(node)
-    for promoted in children_of(
-        node.child_by_field_name("parameters"), "property_promotion_parameter"
-    ):
+    parameters = node.child_by_field_name("parameters")
+    for promoted in children_of(parameters, "property_promotion_parameter"):
         yield Declared(field_text(promoted, "name").lstrip("&$"), "field", promoted)
 
 
@@ -59,9 +60,6 @@ def _escaped(match: re.Match[bytes]) -> bytes:
 def _array(node: Node, children: list[Node]) -> Sequence[Part]:
     """`array(1)` is `[1]`."""
     return [b"[", *children[2 if child_of(node, "array") else 1 : -1], b"]"]
-
-
-_TEXT = types("string_content escape_sequence")
 
 
 _STATEMENTS = StatementSyntax(

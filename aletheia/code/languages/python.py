@@ -130,9 +130,8 @@ def _union(node: Node, children: list[Node]) -> Sequence[Part]:
 def _assignment(statement: Node) -> Iterator[Declared]:
     node: Node | None = statement
     while node and node.type == "assignment":  # a = b = 1
-        for target in descend(node.children[0], _TARGETS):
-            if target.type == "identifier":
-                yield Declared(text(target), "value", statement)
+        for target in descend(node.children[0], _TARGETS, "identifier"):
+            yield Declared(text(target), "value", statement)
         node = node.child_by_field_name("right")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from aletheia.code.parsing.entries import DataEntry, ParsedEntries, comments_in, lines_in
+from aletheia.code.parsing.entries import ParsedEntries, comments_in, lines_in
 
 _REQUIREMENT = (
     r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([<>=!~][^;]*?)|@.*?)?\s*(?:;.*| --.*)?"
@@ -15,5 +15,5 @@ def read(source: bytes) -> ParsedEntries:
     for line in lines_in(source, comments):
         if requirement := re.fullmatch(_REQUIREMENT, line.text):
             versions = (requirement[2] or "").replace(" ", "")
-            entries.append(DataEntry(requirement[1], line.start, line.end, versions))
+            entries.append(line.entry(requirement[1], versions))
     return ParsedEntries(source, entries, comments)

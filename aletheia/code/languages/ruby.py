@@ -83,9 +83,8 @@ def _call(node: Node) -> Iterator[Declared]:
         if not node.child_by_field_name("receiver") and (method != "scope" or len(arguments) > 1):
             yield from (Declared(name, "function", node) for name in names[:1])
     elif arguments and arguments[0].type in ("method", "singleton_method"):  # private def x
-        yield from (
-            Declared(declared.name, declared.kind, node) for declared in _method(arguments[0])
-        )
+        for declared in _method(arguments[0]):
+            yield Declared(declared.name, declared.kind, node)
     elif method not in ("lambda", "proc"):
         yield Declared("", "", node, node.children_by_field_name("block"))
 

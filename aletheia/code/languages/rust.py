@@ -170,7 +170,7 @@ _STATEMENTS = StatementSyntax(
         closure_expression.return_type closure_expression>->""",
     definitions="type_item",
     capitals_bind=False,
-    failures="try_expression",
+    failures={"try_expression": b""},
     hints={"attribute_item": rb"#\[(?:inline|cold|must_use|allow|expect|rustfmt)\b"},
     exit_calls={
         "macro_invocation": rb"(?:\w+::)?(?:panic|unreachable|todo|unimplemented|bail|ensure"

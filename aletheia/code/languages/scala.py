@@ -8,7 +8,7 @@ from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, operands, text
 from aletheia.code.parsing.syntax import Declared, Part, Rule, StatementSyntax, Syntax, roles, types
 
-_BODIES = types("template_body with_template_body enum_body")
+_BODIES = ("template_body", "with_template_body", "enum_body")
 _AROUND_A_BODY = types("instance_expression indented_block call_expression arguments")
 _PATTERNS = types("identifiers tuple_pattern case_class_pattern")
 
@@ -23,8 +23,7 @@ def _named(kind: str) -> Rule:
 
 def _members(value: Node | None) -> list[Node]:
     """Return the members of a type's body, or of the anonymous class that a value is."""
-    parts = descend(value, _AROUND_A_BODY) if value else []
-    return [each for part in parts if part.type in _BODIES for each in part.children]
+    return [each for body in descend(value, _AROUND_A_BODY, *_BODIES) for each in body.children]
 
 
 def _class(node: Node) -> Iterator[Declared]:
@@ -38,15 +37,10 @@ def _class(node: Node) -> Iterator[Declared]:
 
 
 def _values(node: Node) -> Iterator[Declared]:
+    members = _members(node.child_by_field_name("value"))
     for pattern in node.children_by_field_name("pattern") or node.children_by_field_name("name"):
-        for name in descend(pattern, _PATTERNS):
-            if name.type in ("identifier", "operator_identifier"):
-                yield Declared(
-                    text(name).strip("`"),
-                    "value",
-                    node,
-                    _members(node.child_by_field_name("value")),
-                )
+        for name in descend(pattern, _PATTERNS, "identifier", "operator_identifier"):
+            yield Declared(text(name).strip("`"), "value", node, members)
 
 
 def _cases(node: Node) -> Iterator[Declared]:

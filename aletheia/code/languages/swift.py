@@ -22,17 +22,14 @@ def _type(node: Node) -> list[Declared]:
 
 def _function(node: Node) -> list[Declared]:
     name = node.child_by_field_name("name") if child_of(node, "func") else None
-    return [
-        Declared(text(name or child_of(node, "simple_identifier")).strip("`"), "function", node)
-    ]
+    name = name or child_of(node, "simple_identifier")
+    return [Declared(text(name).strip("`"), "function", node)]
 
 
 def _variables(node: Node) -> Iterator[Declared]:
-    for pattern in children_of(node, "pattern", "simple_identifier"):
-        if pattern.type == "pattern" or node.type == "enum_entry":
-            for name in descend(pattern, types("pattern")):
-                if name.type == "simple_identifier":
-                    yield Declared(text(name).strip("`"), "value", node)
+    for pattern in children_of(node, "pattern"):
+        for name in descend(pattern, types("pattern"), "simple_identifier"):
+            yield Declared(text(name).strip("`"), "value", node)
 
 
 def _cases(node: Node) -> Iterator[Declared]:
@@ -77,7 +74,7 @@ _STATEMENTS = StatementSyntax(
     definitions="typealias_declaration",
     declarers="property_declaration>value_binding_pattern",
     exit_calls={"call_expression": rb"(?:fatalError|precondition(?:Failure)?|assert|exit)\s*\("},
-    failing_calls={"try_expression": rb"try(?!\?)"},
+    failures={"try_expression": rb"try(?!\?)"},
     rewrites={"function_declaration protocol_function_declaration": _without_result},
     has_directives=True,
 )

@@ -11,7 +11,7 @@ from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax
 
 def _key(node: Node) -> list[Declared]:
     key = child_of(node, "bare_key", "quoted_key", "dotted_key")
-    parts = descend(key, types("dotted_key")) if key else []
+    parts = descend(key, types("dotted_key"))
     name = ".".join(text(part).strip("'\"") for part in parts if part.is_named)
     return [Declared(name, "key", node, node.children)]
 

@@ -17,8 +17,8 @@ _AROUND_MEMBERS = types("type_annotation intersection_type union_type parenthesi
 
 
 def _members(written: Node | None) -> list[Node]:
-    parts = descend(written, _AROUND_MEMBERS) if written else []
-    return [member for part in parts if part.type == "object_type" for member in part.children]
+    objects = descend(written, _AROUND_MEMBERS, "object_type")
+    return [member for each in objects for member in each.children]
 
 
 def _alias(node: Node) -> list[Declared]:

@@ -90,6 +90,9 @@ class Line(NamedTuple):
     start: int
     end: int
 
+    def entry(self, name: str, value: str) -> DataEntry:
+        return DataEntry(name, self.start, self.end, value)
+
 
 def comments_in(
     source: bytes, comment: bytes = _HASH_COMMENT, quoted: bytes = _QUOTED
@@ -102,10 +105,8 @@ def lines_in(source: bytes, comments: list[Span]) -> list[Line]:
     lines = []
     for match in re.finditer(_LOGICAL_LINE, hide(source, comments)):
         code = match[0].rstrip()
-        joined = re.sub(rb"\\[ \t]*\n\s*", b" ", code)
-        lines.append(
-            Line(joined.decode(errors="replace"), match.start(), match.start() + len(code))
-        )
+        joined = re.sub(rb"\\[ \t]*\n\s*", b" ", code).decode(errors="replace")
+        lines.append(Line(joined, match.start(), match.start() + len(code)))
     return lines
 
 

@@ -109,14 +109,14 @@ def is_outside(node: Node, span: Span) -> bool:
     return node.end_byte <= span[0] or span[1] <= node.start_byte
 
 
-def descend(node: Node, through: frozenset[str]) -> list[Node]:
-    """Return what is left when every node of the types `through` gives way to its children."""
-    remaining, pending = [], [node]
+def descend(node: Node | None, through: frozenset[str], *types: str) -> list[Node]:
+    """Return the nodes of these types, or of any, that lie below nodes of the types `through`."""
+    remaining, pending = [], [node] if node else []
     while pending:
         node = pending.pop()
         if node.type in through:
             pending.extend(reversed(node.children))
-        elif node.type not in COMMENTS:
+        elif node.type in types or (not types and node.type not in COMMENTS):
             remaining.append(node)
     return remaining
 

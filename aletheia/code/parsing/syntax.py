@@ -88,8 +88,8 @@ class StatementSyntax:
     exits: str = ""
     # By node type, a pattern for how such a call starts.
     exit_calls: Mapping[str, bytes] = field(default_factory=dict)
-    failures: str = ""  # pass on an error from within an expression, as Rust's `?` does
-    failing_calls: Mapping[str, bytes] = field(default_factory=dict)  # the same, by how they start
+    # The same for what passes on an error from within an expression, as Rust's `?` does.
+    failures: Mapping[str, bytes] = field(default_factory=dict)
     imports: str = ""
     wrappers: str = ""  # take the role of their child
 

@@ -39,12 +39,8 @@ class Token(NamedTuple):
 class Chain(NamedTuple):
     name: str
     token: Token  # its first
-    before: str  # the tokens on either side
-    after: str
-
-    @property
-    def at(self) -> int:
-        return self.token.node.start_byte
+    at: int
+    after: str  # the next token
 
 
 class NameReader:
@@ -153,10 +149,9 @@ class NameReader:
             position += 1
             if not first.is_name or self._is_member(start) or self._is_key(first.node):
                 continue
-            is_receiver = (first.text, self.scope_of(first.text, first.node.start_byte))
-            parts = [
-                SELF if first.text in _SELVES or is_receiver in self._receivers else first.text
-            ]
+            at = first.node.start_byte
+            is_receiver = (first.text, self.scope_of(first.text, at)) in self._receivers
+            parts = [SELF if first.text in _SELVES or is_receiver else first.text]
             while True:
                 one, two, three = texts[position : position + 3]
                 if one in ("?", "!", "!!") and two == ".":
@@ -169,7 +164,7 @@ class NameReader:
                     position += 3
                 else:
                     break
-            yield Chain(".".join(parts), first, texts[start - 1], texts[position])
+            yield Chain(".".join(parts), first, at, texts[position])
 
     def _is_member(self, position: int) -> bool:
         """Tell whether it is a name after a dot. An arrow may as well open a closure's body."""

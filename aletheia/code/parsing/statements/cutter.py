@@ -164,7 +164,7 @@ class StatementCutter:
         self._table = table = syntax.statements
         self._literals = {**syntax.literals, **by_type(table.literals)}
         self._exit_calls = Starts(table.exit_calls, source)
-        self._failing_calls = Starts(table.failing_calls, source)
+        self._failures = Starts(table.failures, source)
 
     def walk(self) -> None:
         stack = [_Frame(iter(self.reader.parts(self._root, _AS_BLOCK)), self.file, LocalScope())]
@@ -285,7 +285,7 @@ class StatementCutter:
             marks |= self.reader.marker.of(node)
         if "words" not in marks and self._exit_calls.has(node):
             marks |= _AS_EXIT
-        if "failures" in marks or self._failing_calls.has(node):
+        if self._failures.has(node):
             frame.draft.may_fail = True
         role = _role_of(marks)
         if role == EXIT and not frame.is_root:
