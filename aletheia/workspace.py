@@ -46,6 +46,12 @@ def keep_state(projects: int = 8) -> None:
     _drop_oldest()
 
 
+def save_kept_state() -> None:
+    """Write what the kept caches have learnt, which is best done while nobody waits."""
+    for state in _kept.values():
+        state.cache.save()
+
+
 def _drop_oldest() -> None:
     while len(_kept) > _most_kept:
         _kept.pop(next(iter(_kept))).close()
@@ -99,7 +105,6 @@ class Workspace:
             return
         self._is_open = False
         if _most_kept and self.cache.path and self._key not in _kept:
-            self.cache.save()
             _kept[self._key] = self._state
             _drop_oldest()
         else:

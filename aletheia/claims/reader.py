@@ -1,5 +1,7 @@
 """Reading a claim: its words, and which of them it denies or only supposes."""
 
+from functools import lru_cache
+
 from aletheia.claims.words import LEXICON, NUMBER, PLAIN, STOP, Word, tokenize
 from aletheia.text.terms import FILLER
 
@@ -11,8 +13,12 @@ _DENIALS = NEGATIONS | LEXICON["sets aside"]
 _NAMES_NOTHING = FILLER | LEXICON["breaks"] | _DENIALS
 
 
+@lru_cache(maxsize=8)
 def read(claim: str) -> list[Word]:
-    """Return the words of a claim. A denial or a condition reaches to the end of its clause."""
+    """Return the words of a claim. A denial or a condition reaches to the end of its clause.
+
+    Others get the same words, so never alter them.
+    """
     words = tokenize(claim)
     is_negated = is_supposed = False
     for at, word in enumerate(words):

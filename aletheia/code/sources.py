@@ -17,12 +17,13 @@ CONTENT, EXISTS, NAMED, IN_FOLDER, MENTIONING = "content", "exists", "named", "f
 
 Question = tuple[str, ...]
 
+_NEAR = 1_000  # bytes of a line
+
 
 class Sources:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
         self._tree = symbols.view.tree
-        self._texts: dict[str, str] = {}
         self.answers: dict[Question, list[str]] = {}
 
     def bindings(self, path: str) -> Bindings | None:
@@ -34,19 +35,21 @@ class Sources:
             return None
 
     def text(self, path: str) -> str:
-        if path not in self._texts:
-            source = self._symbols.view.source(path) if self.ask(CONTENT, path) else b""
-            self._texts[path] = source.decode(errors="replace")
-        return self._texts[path]
+        return self._source(path).decode(errors="replace")
 
     def has(self, path: str, name: str, before: str) -> bool:
         """Tell whether a file has a name after a pattern, which spares parsing most files."""
-        text, end = self.text(path), 0
-        while name and (at := text.find(name, end)) >= 0:
-            start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
-            if re.search(rf"{before}{re.escape(name)}\b", text[start:end]):
+        source, word, at = self._source(path), name.encode(errors="replace"), -1
+        while word and (at := source.find(word, at + 1)) >= 0:
+            # With a stand-in for the name, one compiled pattern serves for all names.
+            start, end = source.rfind(b"\n", max(0, at - _NEAR), at) + 1, at + len(word)
+            line = source[max(start, at - _NEAR) : at] + b"NAME" + source[end : end + 1]
+            if re.search(rf"{before}NAME\b", line.decode(errors="replace")):
                 return True
         return False
+
+    def _source(self, path: str) -> bytes:
+        return self._symbols.view.source(path) if self.ask(CONTENT, path) else b""
 
     def exists(self, path: str) -> bool:
         return bool(self.ask(EXISTS, path))

@@ -24,7 +24,7 @@ _ROWS: dict[str, Callable[..., list[Row]]] = {
     "facts": lambda parsed, *chunker: [fact.as_row() for fact in parsed.facts(*chunker)],
 }
 _SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts": itemgetter(8, 9)}
-_MOST_BYTES_KEPT = 1_000_000  # of source, whose trees take some thirty times as much
+_MOST_BYTES_KEPT = 150_000  # of source, whose trees take some thirty times as much
 
 _kept: dict[tuple[str, bytes], ParsedFile] = {}  # oldest first
 

@@ -7,13 +7,14 @@ from typing import TypeVar
 
 from aletheia.clock import Deadline
 from aletheia.repo.cache import Cache
-from aletheia.repo.tree import Tree, digest_of
+from aletheia.repo.tree import MIB, Tree, digest_of
 from aletheia.text.decoding import is_binary, legible, to_source
 from aletheia.text.display import lines_of
 
 T = TypeVar("T")
 
 _FILES_A_STEP = 500
+_MOST_BYTES_KEPT = 4 * MIB
 
 
 class View:
@@ -31,13 +32,21 @@ class View:
         self.private_paths = private_paths
         self.files_by_glob: dict[str, list[str]] = {}  # for `globs`, since many rules share one
         self._scans: dict[tuple[str, ...], _Scan] = {}
+        self._sources: dict[str, bytes] = {}  # by content id
+        self._bytes_kept = 0
 
     def of(self, tree: Tree) -> View:
         """Return a view of another tree with the same cache, since facts follow content."""
         return View(tree, self.cache, self.deadline, self.private_paths)
 
     def source(self, path: str) -> bytes:
-        return to_source(self.tree.read(path))
+        content_id = self.tree.content_id(path)
+        if content_id not in self._sources:
+            if self._bytes_kept > _MOST_BYTES_KEPT:
+                self._sources, self._bytes_kept = {}, 0
+            self._sources[content_id] = to_source(self.tree.read(path))
+            self._bytes_kept += len(self._sources[content_id])
+        return self._sources[content_id]
 
     def lines(self, path: str) -> list[str]:
         """Return a text file's lines for display, which a private file has none of."""

@@ -18,7 +18,7 @@ from aletheia.repo.atomic import remove
 from aletheia.repo.database import LOADED_VERSION, program_version
 from aletheia.server.connection import Connection, installation, top_of
 from aletheia.server.idle import IdleWork
-from aletheia.workspace import keep_state
+from aletheia.workspace import keep_state, save_kept_state
 
 IDLE_SECONDS = 15 * 60
 LOOK_AROUND_SECONDS = 30
@@ -82,6 +82,7 @@ class Server:
                     return
                 elif has_work:
                     self._idle_work.take_step()
+                save_kept_state()
                 signal.alarm(0)
         finally:
             if self._has_socket_file():

@@ -50,6 +50,7 @@ def answers(repo):
             opened.symbols.mentions.in_code("post tries"),
             opened.search.best("posts tries", 10),
             affected,
+            [opened.tree.private_paths([f"{at}/{name}.py"]) for at in FOLDERS for name in NAMES],
         )
 
 
@@ -120,6 +121,14 @@ class Edits:
             Path.home() / ".config/git/ignore",
         )
         self.repo.write(self.pick(files), self.pick(["deep/\n", "one.py\n", "empty\n", "\n"]))
+
+    def encrypt(self):
+        files = (".gitattributes", "a/.gitattributes", ".git/info/attributes")
+        self.repo.write(self.pick(files), f"{self.pick(NAMES)}.py filter=secret\n")
+
+    def keep_own_text(self):
+        option = self.pick(["--assume-unchanged", "--no-assume-unchanged"])
+        self.repo.git("update-index", option, str(self._file()), code=None)
 
     def reword(self):
         file = self.pick(sorted(self.root.glob(".aletheia/memories/*.md")))

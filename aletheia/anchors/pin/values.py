@@ -129,10 +129,11 @@ class _ClaimedValue:
             return "exit" in parts or bool(_STATUS.fullmatch(site.value))
         if word.kind == NUMBER and self._noun == "characters":
             return not parts.isdisjoint(WORDS["size"])
-        text = _text_of(site.value) or ""
         if word.kind == FILE and not self._links.isdisjoint(("is", "as")):
+            text = _text_of(site.value) or ""
             return "." in text and text.rpartition(".")[2] == word.text.rpartition(".")[2]
-        return bool(_VERSION.fullmatch(word.text) and _VERSION.fullmatch(text))
+        is_version = _VERSION.fullmatch(word.text) is not None
+        return is_version and _VERSION.fullmatch(_text_of(site.value) or "") is not None
 
     def _is_plainly_stated(self) -> bool:
         """Tell "X is 5" and "X defaults to 5" from "X is 5 in tests" and "set X to 5"."""

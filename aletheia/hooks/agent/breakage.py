@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from aletheia.anchors import baseline
 from aletheia.anchors.check import Checker
-from aletheia.anchors.kinds import anchors_of
 from aletheia.hooks.agent.conversation import BROKEN, TOLD, UNSEEN, Conversation, StoreContext
 from aletheia.hooks.agent.watch import OldContent
 from aletheia.memory.verdict_text import headline, quoted, superseding_advice
@@ -57,9 +56,6 @@ def record(store: StoreContext, changes: ChangeSet) -> Iterator[Verdict]:
     for memories in workspace.dependents.affected_by(changed):
         done = {*changes.judged, *changed.spare(memories, is_past_known=not unknown)}
         at_stake = [memory for memory in memories if memory.file not in done]
-        anchors = (anchor for memory in at_stake for anchor in anchors_of(memory))
-        shown = (path for anchor in anchors if not anchor.is_glob for path in anchor.paths)
-        workspace.tree.may_be_shown.update(shown)
         for _, verdict in workspace.view.deadline.in_turn(at_stake, judge):
             yield verdict
 

@@ -50,10 +50,10 @@ def after_edits(conversation: Conversation) -> None:
     conversation.commit()
     for store, edits in edits_by_store.items():
         watch = _watch(store)
-        seen = watch.changes_by_edit(spellings)
+        watch.note_edit(spellings)
         changes = {}
         for path, edit in edits.items():
-            changes[path] = _before_edit(store, path, edit, seen.get(path, UNKNOWN))
+            changes[path] = _before_edit(store, path, edit, watch)
             _record(store, path, [new for _, new in edit.replacements])
         _judge_new(store, watch, ChangeSet(changes, sorted(spellings), conversation.agent))
     conversation.journal.is_looking = was_looking
@@ -201,8 +201,8 @@ def _new_lines(store: StoreContext, path: str, old: OldContent) -> list[str]:
     return [line for line in lines if line not in old_lines][:50]
 
 
-def _before_edit(store: StoreContext, path: str, edit: Edit, seen: OldContent) -> OldContent:
-    """Take it from the client, else undo the edit, else as it was last `seen`, else as staged."""
+def _before_edit(store: StoreContext, path: str, edit: Edit, watch: Watch) -> OldContent:
+    """Take it from the client, else undo the edit, else as it was last seen, else as staged."""
     if original := store.conversation.event.original_file:
         return OldContent(original.encode("utf-8", "replace"))
     try:
@@ -211,7 +211,7 @@ def _before_edit(store: StoreContext, path: str, edit: Edit, seen: OldContent) -
             for old, new in reversed(edit.replacements):
                 text = text.replace(new, old)
             return OldContent(text.encode("utf-8", "replace"))
-        if seen.is_known:
+        if (seen := watch.before_edit(path)).is_known:
             return seen
         staged = Objects(store.workspace.git).file_at("", path)
     except (Unreadable, GitError):

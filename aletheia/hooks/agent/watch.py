@@ -78,13 +78,16 @@ class Watch:
                 self._current[path] = stamp
         self.accept()
 
-    def changes_by_edit(self, paths: Collection[str]) -> dict[str, OldContent]:
-        """Return what these files held before an editing tool changed them."""
+    def note_edit(self, paths: Collection[str]) -> None:
+        """Look at these files, which an editing tool has changed."""
         listed = self._stamps if self._stamps.keys() >= set(paths) else self._listed()
         self._look(path for path in paths if path in listed)
         self._to_claim = dict.fromkeys(self._current, True)
         self._take_over_claimed(may_dispute=self._current)
-        return self._changes(list(self._current))
+
+    def before_edit(self, path: str) -> OldContent:
+        """Return what one of those files held, if it is seen to differ from that."""
+        return self._changes([path]).get(path, UNKNOWN) if path in self._current else UNKNOWN
 
     def changes_by_command(
         self, named: Collection[str], began: int | None, *, is_timed: bool
@@ -108,7 +111,9 @@ class Watch:
             else:
                 # It is not accepted, since an earlier command of ours may still be running.
                 del self._current[path]
-        return self._changes(list(self._to_claim))
+        if not (changes := self._changes(list(self._to_claim))):
+            self.accept()
+        return changes
 
     def follow(self, paths: Iterable[str]) -> None:
         """Watch also these files, to which anchored code has moved."""
@@ -170,8 +175,6 @@ class Watch:
             change = self._before(path) if self._workspace.view.deadline.remaining > 0 else UNKNOWN
             if not change.is_known or change.content != self._content(path):
                 changes[path] = change
-        if not changes:
-            self.accept()
         return changes
 
     def _listed(self) -> dict[str, int]:

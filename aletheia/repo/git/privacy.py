@@ -1,6 +1,7 @@
 """Which files a teammate would not get from git in the clear."""
 
 import os
+from collections.abc import Callable, Collection
 
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
@@ -8,17 +9,43 @@ from aletheia.repo.ignore import is_ignored
 from aletheia.repo.paths import find_top, folders_above
 
 _OPEN_FILTERS = ("unspecified", "unset", "lfs")
+_FEW_QUESTIONS = 3
+_FILES_A_QUESTION = 500  # about so many, git answers in the time that it takes to start
 
 
-def private_paths(root: str, paths: list[str]) -> set[str]:
-    """Return the paths that are private, or lead to what is. In doubt, a path is private."""
-    root = os.path.realpath(root)
-    stops = {path: _stops(root, path) for path in paths}
-    try:
-        private = _private(Git(root), {stop for each in stops.values() for stop in each})
-    except GitError:
-        return set(paths)
-    return {path for path in paths if not stops[path] or not private.isdisjoint(stops[path])}
+class Privacy:
+    """It keeps git's answers, so it is good only until the index, a rule or a setting changes."""
+
+    def __init__(self, root: str) -> None:
+        self._git = Git(os.path.realpath(root))
+        self._is_withheld: dict[str, bool] = {}
+        self._questions = 0
+
+    def private_paths(self, paths: set[str], tracked: Callable[[], Collection[str]]) -> set[str]:
+        """Return the paths that are private, or lead to what is. In doubt, a path is private."""
+        stops = {path: _stops(self._git.root, path) for path in paths}
+        try:
+            private = self._private({stop for each in stops.values() for stop in each}, tracked)
+        except GitError:
+            return paths
+        return {path for path in paths if not stops[path] or not private.isdisjoint(stops[path])}
+
+    def _private(self, paths: set[str], tracked: Callable[[], Collection[str]]) -> set[str]:
+        """Judge paths that pass through no symlink, each by the repository that holds it."""
+        root, private = self._git.root, set()
+        own = {path: _nested_repository(root, path) or path for path in paths - {"."}}
+        for path, folder in own.items():
+            inner_path = path.removeprefix(folder + "/")
+            if folder != path and Privacy(f"{root}/{folder}")._private({inner_path}, set):
+                private.add(path)
+        if unknown := set(own.values()) - self._is_withheld.keys():
+            self._questions += 1
+            is_asked_often = self._questions > _FEW_QUESTIONS
+            if is_asked_often and self._questions * _FILES_A_QUESTION > len(tracked()):
+                unknown |= set(tracked()) - self._is_withheld.keys()
+            withheld = _withheld(self._git, sorted(unknown))
+            self._is_withheld |= {path: path in withheld for path in unknown}
+        return private | {path for path in own if self._is_withheld[own[path]]}
 
 
 def _stops(root: str, path: str) -> list[str]:
@@ -35,20 +62,6 @@ def _stops(root: str, path: str) -> list[str]:
     return [real.replace(os.sep, "/"), *links[:1]]
 
 
-def _private(git: Git, paths: set[str]) -> set[str]:
-    """Judge paths that pass through no symlink, each by the repository that holds it."""
-    private: set[str] = set()
-    own: dict[str, str] = {}  # what this repository knows of each path
-    for path in paths - {"."}:
-        own[path] = _nested_repository(git.root, path) or path
-        if own[path] != path:
-            inner = Git(os.path.join(git.root, own[path]))
-            if _private(inner, {path.removeprefix(own[path] + "/")}):
-                private.add(path)
-    withheld = _withheld(git, sorted(set(own.values())))
-    return private | {path for path in own if own[path] in withheld}
-
-
 def _nested_repository(root: str, path: str) -> str | None:
     for folder in folders_above(path):
         if find_top(location := os.path.join(root, *folder.split("/"))) == location:
@@ -57,8 +70,6 @@ def _nested_repository(root: str, path: str) -> str | None:
 
 
 def _withheld(git: Git, paths: list[str]) -> set[str]:
-    if not paths:
-        return set()
     # In a folder that an outer repository ignores as a whole, the project's own rules count.
     if not git.in_repository or (git.prefix and _is_unknown_to_git(git)):
         return {path for path in paths if is_ignored(git.root, path)}

@@ -13,7 +13,7 @@ from aletheia.repo.disk import Disk, version_of
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.filters import require_clear
 from aletheia.repo.git.listing import Lister, Listing
-from aletheia.repo.git.privacy import private_paths
+from aletheia.repo.git.privacy import Privacy
 from aletheia.repo.git.submodules import submodule_paths
 from aletheia.repo.paths import folder_of, folders_above, in_a_store, is_linked_work_tree
 from aletheia.repo.tree import FILE, FOLDER, Tree, blob_id, require_size
@@ -45,7 +45,6 @@ class WorkTree(Tree):
         self._outside: set[str] = set()
         self._last_hashed = ("", b"")
         self._is_private: dict[str, bool] = {}
-        self.may_be_shown: set[str] = set()  # `private_paths` asks git about these in one go
 
     def admit_outside(self, versions: dict[str, int]) -> dict[str, int]:
         """Let these files be read by their absolute paths, and return them."""
@@ -91,8 +90,7 @@ class WorkTree(Tree):
         """
         asked = set(paths)
         if unknown := asked - self._is_private.keys():
-            unknown |= self.may_be_shown - self._is_private.keys()
-            private = private_paths(self.root, list(unknown))
+            private = self._privacy.private_paths(unknown, lambda: self._listing.tracked)
             self._is_private |= {path: path in private for path in unknown}
         return {path for path in asked if self._is_private[path]}
 
@@ -136,6 +134,12 @@ class WorkTree(Tree):
     @cached_property
     def _listing(self) -> Listing:
         return self._lister.listing(self.git)
+
+    @cached_property
+    def _privacy(self) -> Privacy:
+        if self.disk.is_watched:  # git's answers follow from what its listing does
+            return self.derived("privacy", lambda: Privacy(self.root))
+        return Privacy(self.root)
 
     @cached_property
     def _vendoring(self) -> Vendoring:
