@@ -59,8 +59,9 @@ class Passage:
         elif self.kind == ROW:
             ends = []
         else:
+            in_code = {at for span in self.spans for at in range(span.start, span.end)}
             matches = _END_OF_SENTENCE.finditer(self.text)
-            ends = [match.end() for match in matches if not self._is_code_at(match.start())]
+            ends = [match.end() for match in matches if match.start() not in in_code]
         sentences = []
         for start, end in zip([0, *ends], [*ends, len(self.text)], strict=True):
             if words := self.text[start:end].split():
@@ -84,9 +85,6 @@ class Passage:
             if command and not command.startswith("#"):
                 commands.append(Excerpt(command, self.line_at(start), start, match.end()))
         return commands
-
-    def _is_code_at(self, offset: int) -> bool:
-        return any(span.start <= offset < span.end for span in self.spans)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,18 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from aletheia.documents import document
-from aletheia.documents.document import Document, Excerpt, Passage
+from aletheia.documents.document import (
+    CODE,
+    HEADING,
+    HTML,
+    ITEM,
+    PARAGRAPH,
+    ROW,
+    Document,
+    Excerpt,
+    Passage,
+    blanked,
+)
 from aletheia.repo.globs import split_list
 
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
@@ -28,9 +38,11 @@ _INDENTED_FENCE = re.compile(
     r"(?m)^( {4,}|\t+)(`{3,}|~{3,})[^`\n]*\n(?:\1.*\n|[ \t]*\n)*?\1\2[ \t]*$"
 )
 _NO_SECTION = 7  # deeper than any heading
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 
 _ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)")
+# A list that is no YAML, such as `[*.ts, *.js]`, but not the one glob `[lang]/*.[jt]`.
+_LIST = re.compile(r"\[(?:[^\[\]]|\[+[^\[\]]*\]+)*\]")
 # As Cursor, Copilot, Claude Code and Kiro name it.
 _KEYS_FOR_GLOBS = ("globs", "applyTo", "paths", "fileMatchPattern")
 
@@ -41,9 +53,9 @@ def parse(path: str, text: str) -> Document:
     body = text
     settings: dict[str, object] = {}
     globs: tuple[Excerpt, ...] = ()
-    header = FRONT_MATTER.match(text)
-    if header and (settings := settings_in(header[1])):
-        globs = globs_in(settings, header[0])
+    header = _FRONT_MATTER.match(text)
+    if header and (settings := _settings_in(header[1])):
+        globs = _globs_in(settings, header[0])
         body = "\n" * header[0].count("\n") + text[header.end() :]
     passages = _Cutter(_with_fences_uncovered(body)).passages()
     imports = tuple(path for passage in passages for path in _imports_in(passage))
@@ -88,7 +100,7 @@ class _Cutter:
             line = definition["map"][0] + 1
             text = self._lines[line - 1]
             link = Excerpt(definition["href"], line, 0, len(text))
-            passages.append(Passage(document.HTML, line, text, links=(link,)))
+            passages.append(Passage(HTML, line, text, links=(link,)))
         return sorted(passages, key=lambda passage: passage.line)
 
     def _children(
@@ -131,7 +143,7 @@ class _Cutter:
 
     def _heading(self, node: SyntaxTreeNode, is_ignored: bool) -> Iterator[Passage]:
         level = int(node.tag[1])
-        heading = _with_inline_parts(document.HEADING, _line_of(node), node.children[0].content)
+        heading = _with_inline_parts(HEADING, _line_of(node), node.children[0].content)
         if level <= self._ignored_level:
             self._ignored_level = level if is_ignored or heading.is_ignored else _NO_SECTION
         self._headings = [above for above in self._headings if above[0] < level]
@@ -145,21 +157,19 @@ class _Cutter:
         if node.type == "paragraph":
             is_item = node.parent is not None and node.parent.type == "list_item"
             return _with_inline_parts(
-                document.ITEM if is_item else document.PARAGRAPH, line, node.children[0].content
+                ITEM if is_item else PARAGRAPH, line, node.children[0].content
             )
         if node.type == "html_block":
-            return _with_inline_parts(document.HTML, line, node.content.rstrip("\n"))
+            return _with_inline_parts(HTML, line, node.content.rstrip("\n"))
         if node.type == "code_block":
-            return Passage(document.CODE, line, node.content.rstrip("\n"))
+            return Passage(CODE, line, node.content.rstrip("\n"))
         if node.type == "fence":
             language = re.split(r"[\s{,]", node.info.strip().lower())[0]
-            return Passage(document.CODE, line + 1, node.content.rstrip("\n"), language=language)
+            return Passage(CODE, line + 1, node.content.rstrip("\n"), language=language)
         if node.type == "thead":
-            return Passage(document.ROW, line, "")  # its titles go with each row
+            return Passage(ROW, line, "")  # its titles go with each row
         if node.type == "tr":
-            row = _with_inline_parts(
-                document.ROW, line, self._lines[line - 1].lstrip("> \t").rstrip()
-            )
+            row = _with_inline_parts(ROW, line, self._lines[line - 1].lstrip("> \t").rstrip())
             return replace(row, cells=_cells(node))
         return None
 
@@ -183,8 +193,8 @@ def _with_inline_parts(kind: str, line: int, source: str) -> Passage:
         if match[1]:
             at_line = line + source.count("\n", 0, match.start())
             spans.append(Excerpt(" ".join(match[2].split()), at_line, *match.span()))
-        elif match[0].endswith("-->") or kind == document.HTML:
-            text = document.blanked(text, *match.span())
+        elif match[0].endswith("-->") or kind == HTML:
+            text = blanked(text, *match.span())
             is_ignored = is_ignored or bool(_IGNORE.match(match[0]))
     passage = Passage(kind, line, text, spans=tuple(spans), is_ignored=is_ignored)
     return replace(passage, links=tuple(_links_in(passage))) if "](" in text else passage
@@ -198,17 +208,17 @@ def _links_in(passage: Passage) -> Iterator[Excerpt]:
         spellings = f"{re.escape(target)}|{re.escape(unquote(target))}"
         if target and (match := re.search(rf"(?<=\]\()\s*<?({spellings})", prose)):
             yield Excerpt(target, passage.line_at(match.start(1)), *match.span(1))
-            prose = document.blanked(prose, *match.span())
+            prose = blanked(prose, *match.span())
 
 
 def _imports_in(passage: Passage) -> Iterator[Excerpt]:
-    if passage.kind == document.CODE or passage.is_ignored or "@" not in passage.text:
+    if passage.kind == CODE or passage.is_ignored or "@" not in passage.text:
         return
     for match in _IMPORT.finditer(passage.prose):
         yield Excerpt(match[1].replace("\\ ", " "), passage.line_at(match.start()), *match.span())
 
 
-def settings_in(header: str) -> dict[str, object]:
+def _settings_in(header: str) -> dict[str, object]:
     """Return each key's value. Keys are read one by one, as Cursor's `globs: *.ts` is no YAML."""
     settings: dict[str, object] = {}
     for key, written in _ENTRY.findall(header):
@@ -219,7 +229,7 @@ def settings_in(header: str) -> dict[str, object]:
     return settings
 
 
-def globs_in(settings: dict[str, object], header: str) -> tuple[Excerpt, ...]:
+def _globs_in(settings: dict[str, object], header: str) -> tuple[Excerpt, ...]:
     """Return the globs that the settings give, each with its line in `header`."""
     globs = []
     for key in _KEYS_FOR_GLOBS:
@@ -227,14 +237,8 @@ def globs_in(settings: dict[str, object], header: str) -> tuple[Excerpt, ...]:
         for entry in value if isinstance(value, list) else [value]:
             if not isinstance(entry, str):
                 continue
-            for written in split_list(_without_brackets(entry)):
+            for written in split_list(entry[1:-1] if _LIST.fullmatch(entry) else entry):
                 if glob := written.removeprefix("- ").strip("\"' "):
                     offset = max(header.find(glob, header.find(f"{key}:")), 0)
                     globs.append(Excerpt(glob, header.count("\n", 0, offset) + 1, 0, 0))
     return tuple(globs)
-
-
-def _without_brackets(entry: str) -> str:
-    """Open a list that is no YAML, such as `[*.ts, *.js]`, but leave `[lang]/*.[jt]` whole."""
-    is_list = re.fullmatch(r"\[(?:[^\[\]]|\[+[^\[\]]*\]+)*\]", entry)
-    return entry[1:-1] if is_list else entry

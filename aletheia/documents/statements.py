@@ -39,23 +39,13 @@ class Statement:
     id: str
     document: Document
     passage: Passage
-
-    @property
-    def file(self) -> str:
-        return self.document.path
-
-    @property
-    def line(self) -> int:
-        return self.passage.line
+    file: str
+    line: int
+    text: str  # its Markdown, without markers, and on one line unless it is code
 
     @property
     def is_code(self) -> bool:
         return self.passage.kind == CODE
-
-    @property
-    def text(self) -> str:
-        """Its Markdown, without markers, and on one line unless it is code."""
-        return _text_of(self.passage)
 
 
 def statements_in(document: Document) -> list[Statement]:
@@ -66,7 +56,8 @@ def statements_in(document: Document) -> list[Statement]:
     statements = []
     for passage, (words, setting) in zip(passages, keys, strict=True):
         key = f"{document.path}\n{words}\n{setting if settings[words] > 1 else ''}"
-        statements.append(Statement(id_prefix(document.path) + _digest(key)[:7], document, passage))
+        its_id, text = id_prefix(document.path) + _digest(key)[:7], _text_of(passage)
+        statements.append(Statement(its_id, document, passage, document.path, passage.line, text))
     return statements
 
 
@@ -160,9 +151,8 @@ def _prose(old: re.Match[str], correction: str) -> str:
     ends = range(1, len(old.groups()))
     old_gaps = [*(old.string[old.end(group) : old.start(group + 1)] for group in ends), " "]
     gaps: list[str] = []  # after each word
-    for _, old_start, old_end, start, end in SequenceMatcher(
-        None, old.groups(), words
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, old.groups(), words)
+    for _, old_start, old_end, start, end in matcher.get_opcodes():
         kept = old_gaps[old_start:old_end]
         gaps += ([" "] * (end - start) + kept)[len(kept) :]
     return "".join(word + gap for word, gap in zip(words, [*gaps[:-1], ""], strict=True))

@@ -8,6 +8,7 @@ from itertools import product
 
 from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import Document
+from aletheia.documents.markdown import parse
 from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.model import Memory
 from aletheia.repo.git.worktree import WorkTree
@@ -149,8 +150,6 @@ class _Reader:
 
     def read(self, path: str, importers: tuple[str, ...] = ()) -> Document | None:
         """Add and return the document at `path`, if there is one. Add those that it imports too."""
-        from aletheia.documents.markdown import parse  # slow to load, and the hook seldom needs it
-
         try:
             real = path if os.path.isabs(path) else self._workspace.tree.resolve(path)
             if real in importers:
@@ -199,21 +198,18 @@ class _Reader:
         return None
 
 
-def _is_own(workspace: Workspace, path: str) -> bool:
-    if is_foreign(path) and not has_vendored_name(path):
-        return False  # a hidden folder, such as .venv
-    return not workspace.tree.is_vendored(path)
-
-
 def _usual_files(workspace: Workspace) -> list[str]:
-    listed = [path for path in workspace.tree.files() if is_instruction_file(path)]
-    paths = [*(path for path in listed if _is_own(workspace, path)), *_OFTEN_IGNORED]
+    paths = []
+    for path in filter(is_instruction_file, workspace.tree.files()):
+        is_hidden_dependency = is_foreign(path) and not has_vendored_name(path)  # as in .venv
+        if not is_hidden_dependency and not workspace.tree.is_vendored(path):
+            paths.append(path)
+    paths += _OFTEN_IGNORED
     for folder in _OFTEN_IGNORED_FOLDERS:
         location = os.path.join(workspace.root, folder)
         if os.path.isdir(location) and not os.path.islink(location):
-            for file in _files_at(location):
-                paths.append(os.path.relpath(file, workspace.root).replace(os.sep, "/"))
-    return list(dict.fromkeys(paths))
+            paths += _files_at(location)
+    return paths
 
 
 def _files_at(location: str) -> list[str]:

@@ -10,10 +10,15 @@ from typing import NamedTuple
 
 from aletheia.code.words import words_in
 from aletheia.documents.document import CODE
-from aletheia.instructions.audit import written_paths
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.paths import report_missing
-from aletheia.instructions.audit.references import FENCE, Reference, Sentence
+from aletheia.instructions.audit.references import (
+    FENCE,
+    Reference,
+    Sentence,
+    has_usual_ending,
+    places_from,
+)
 from aletheia.instructions.audit.reports import COMMAND, TEST, Reports, StaleReference
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
 from aletheia.instructions.manifests import entries
@@ -93,7 +98,7 @@ def _destinations(
     if call.program != "cd" or len(call.words) < 2:
         return [] if _LEAVE_THE_PROJECT.isdisjoint(call.words[:2]) else None
     target = posixpath.join(call.folder, call.words[1])
-    places = written_paths.places_from([*folders, *written_paths.bases_of(sentence)], [target])
+    places = places_from([*folders, *sentence.bases], target)
     return [place for place in places if today.has(place)] or None
 
 
@@ -131,16 +136,15 @@ def _missing_task(
 ) -> Reports:
     catalogue, sentence = today.catalogue, command.sentence
     if task.folder:
-        places = written_paths.places_from(
-            [*command.folders, *written_paths.bases_of(sentence)], [task.folder]
-        )
+        places = places_from([*command.folders, *sentence.bases], task.folder)
         places = list(dict.fromkeys(filter(today.has, places)))
         if not places:
             return
         task = task._replace(folder=places[0] if len(places) == 1 else "")
     if _may_be_prose(command, task) or catalogue.is_implied(task):
         return
-    cause = f"{task.tool} {entries.TASK_NOUNS[task.tool]} {task.name}"
+    noun = entries.TASK_NOUNS[task.tool]
+    cause = f"{task.tool} {noun} {task.name}"
     if serving := catalogue.serving(task):
         if task.tool == NPM and _is_meant_to_be_run(sentence):
             lacking = [_file_lacked_by(script, today) for script in serving]
@@ -150,27 +154,15 @@ def _missing_task(
         return
     if task.may_be_program and _is_a_program(task, today):
         return
-    manifests = catalogue.manifests_for(task)
-
-    def was_it(entry: ManifestEntry) -> bool:
-        return serves(entry, task) and ANY_TASK not in entry.name
-
-    if not catalogue.serving(task._replace(folder="", workspace="")) and (
-        loss := history.last_entry(task.name, was_it)
-    ):
-        entry, fate = loss
-        reason = f"({entry.file}::{entry.key or entry.name}) {fate}"
-    elif (
-        not manifests
-        or is_placeholder(task.name)
-        or not _is_meant_to_be_run(sentence)
-        or (task.may_be_program and catalogue.may_have_program(task))
-    ):
+    loss = history.last_entry(task.name, lambda old: serves(old, task) and ANY_TASK not in old.name)
+    if loss and not any(serves(entry, task) for entry in catalogue.entries):
+        old, fate = loss
+        yield command.report(task.written, f"({old.file}::{old.key or old.name}) {fate}", cause)
         return
-    else:
-        others = " or the others" if len(manifests) > 1 else ""
-        reason = f"names no {entries.TASK_NOUNS[task.tool]} of {manifests[0]}{others}"
-    yield command.report(task.written, reason, cause)
+    is_unsure = is_placeholder(task.name) or catalogue.may_be_installed(task)
+    if not is_unsure and _is_meant_to_be_run(sentence) and (files := catalogue.manifests_for(task)):
+        others = " or the others" if len(files) > 1 else ""
+        yield command.report(task.written, f"names no {noun} of {files[0]}{others}", cause)
 
 
 def _file_lacked_by(script: ManifestEntry, today: WorkTreeIndex) -> str | None:
@@ -223,7 +215,7 @@ def _inputs_of(call: ShellCall) -> Iterator[str]:
         path = word.partition("::")[0]
         is_run = previous in _RUN_A_FILE or (previous == "run" and call.program in _RUNNERS)
         if previous in _INPUT_OPTIONS or is_run:
-            if written_paths.has_usual_ending(path) or base_name(path).startswith("Dockerfile"):
+            if has_usual_ending(path) or base_name(path).startswith("Dockerfile"):
                 yield path
         elif call.program == "go" and word.startswith("./") and previous != "-o":
             yield word.removesuffix("...")
@@ -242,16 +234,13 @@ def _missing_input(command: DocumentedCommand, written: str, today: WorkTreeInde
         return
     if written.startswith("..") or base_name(written).partition(".")[0] in _STAND_INS:
         return
-    sentence = command.sentence
-    bases = [*reversed(command.folders), *written_paths.bases_of(sentence)]
-    places = written_paths.places_from(bases, [posixpath.join(command.call.folder, written)])
-    if not places or any(map(today.has, places)):
-        return
+    bases = [*reversed(command.folders), *command.sentence.bases]
+    places = places_from(bases, posixpath.join(command.call.folder, written))
     knows_its_folder = bool(command.folders or command.call.folder)
-    if not knows_its_folder and today.has_ending(written_paths.ending_of(written)):
-        return
-    if not today.may_be_made(places[0], written):
-        yield report_missing(Reference(sentence, command.line, written, FENCE), places[0], today)
+    may_be_short = not knows_its_folder and today.has_ending(posixpath.normpath(written))
+    if places and not any(map(today.has, places)) and not may_be_short:
+        reference = Reference(command.sentence, command.line, written, FENCE)
+        yield from report_missing(reference, places[0], today)
 
 
 def _missing_go_test(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
@@ -275,13 +264,11 @@ def _missing_extras(command: DocumentedCommand, today: WorkTreeIndex) -> Reports
 
 def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     """Yield a report if a build's output is run, and no build knows its name."""
-    path = command.call.program
-    match = _BUILT.fullmatch(path)
+    match = _BUILT.fullmatch(command.call.program)
     if not match or is_placeholder(match[1]):
         return
-    name = match[1]
-    if not any(name in file for file in today.files) and not today.uses(name):
-        yield command.report(path, "is built by nothing here", path)
+    if not any(match[1] in file for file in today.files) and not today.uses(match[1]):
+        yield command.report(match[0], "is built by nothing here", match[0])
 
 
 class Programs:
@@ -299,10 +286,6 @@ class Programs:
             return []
         return [base_name(words[0]), *words[1:]]
 
-    def groups_with(self, subcommand: str) -> set[str]:
-        """Return the objects on which a subcommand is registered; none if it is not seen to be."""
-        return self._subcommands.get(subcommand, set())
-
     def may_know(self, word: str) -> bool:
         """Return whether a string or a file has this name, or a parser may derive it from one."""
         if any(each.encode() in self._parsing_words for each in spellings(word)):
@@ -316,17 +299,13 @@ class Programs:
 
     @cached_property
     def _names(self) -> set[str]:
-        today = self._today
-        names = set()
-        for entry in today.catalogue.entries:
-            is_compiled = entry.kind == entries.PACKAGE and entry.tool in (
-                entries.GO,
-                entries.CARGO,
-            )
-            if (entry.kind == entries.PROGRAM or is_compiled) and not is_sample(entry.file):
+        mains = [path for path in self._today.files_ending("main.go") if not is_sample(path)]
+        names = {base_name(folder_of(path)) for path in mains}
+        for entry in self._today.catalogue.of_kind(entries.PROGRAM, entries.PACKAGE):
+            is_program = entry.kind == entries.PROGRAM or entry.tool in (entries.GO, entries.CARGO)
+            if is_program and not is_sample(entry.file):
                 names.add(base_name(entry.name))
-        mains = [path for path in today.files if path.endswith("/main.go") and not is_sample(path)]
-        return names | {base_name(folder_of(path)) for path in mains}
+        return names - {""}
 
     @cached_property
     def _parsing_files(self) -> set[str]:
@@ -337,7 +316,8 @@ class Programs:
         return words_in(b"\n".join(map(self._today.source, self._parsing_files)))
 
     @cached_property
-    def _subcommands(self) -> dict[str, set[str]]:
+    def groups(self) -> dict[str, set[str]]:
+        """The objects on which each subcommand is registered; none if it is not seen to be."""
         groups = defaultdict(set)
         for path in self._parsing_files:
             source = self._today.source(path).decode(errors="replace")
@@ -383,10 +363,10 @@ def _subcommands_in(words: list[str]) -> Iterator[tuple[tuple[str, ...], str]]:
 
 def _is_no_subcommand(word: str, siblings: set[str], programs: Programs) -> bool:
     """Return whether the word stands where real subcommands do, and is not one of them."""
-    real = list(filter(None, map(programs.groups_with, siblings)))
+    real = list(filter(None, map(programs.groups.get, siblings)))
     if word in _BUILT_IN or is_placeholder(word) or len(real) < max(_LEAST_REAL, len(siblings) / 2):
         return False
-    its_groups = programs.groups_with(word)
+    its_groups = programs.groups.get(word)
     if not its_groups:
         return not programs.may_know(word)
     if UNKNOWN_GROUP in its_groups:

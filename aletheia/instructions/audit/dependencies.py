@@ -6,16 +6,14 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import ITEM, ROW
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.references import Sentence
-from aletheia.instructions.audit.reports import DEPENDENCY, VERSION, Reports, StaleReference
+from aletheia.instructions.audit.references import Sentence, has_usual_ending
+from aletheia.instructions.audit.reports import DEPENDENCY, VERSION, Reports
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, line_around
-from aletheia.instructions.audit.written_paths import has_usual_ending
 from aletheia.instructions.manifests import entries
 from aletheia.instructions.manifests.catalogue import plain_name
 from aletheia.instructions.manifests.entries import PINNED, RELEASE, REQUIRED, ManifestEntry
@@ -24,6 +22,7 @@ from aletheia.repo.paths import base_name
 from aletheia.repo.roles import is_generated
 
 _PACKAGE = r"@?[A-Za-z][\w./-]*\w"
+_SURELY_A_PACKAGE = re.compile(r"(?:@[^_]*/|github\.com/(?:[^_]*/)?)?[^_./]+")
 _OPENS_AN_ITEM = re.compile(rf"[|*`\s]*({_PACKAGE})[*`]*(?=\s*$|\s*[:(|>=~^—–]|\s+-\s|\s+v?\d)")
 _IN_BACKTICKS = re.compile(rf"`({_PACKAGE})(?:[>=~^@][\d=.]+)?`")
 _CAPITALISED = re.compile(r"(?<![\w`./-])([A-Z][A-Za-z]{2,}(?:\.js)?)(?![\w`/-]|\.\w)")
@@ -47,7 +46,7 @@ _CLAUSE = re.compile(r"(\^|~=?|[<>!=]=?=?)? *v?(\d+(?:\.\d+)*)(?:\.[x*])*(?:[-+]
 
 class _Mention(NamedTuple):
     sentence: Sentence
-    line: int
+    offset: int
     name: str
     is_listed: bool  # as a package of a stack, and not just a word that may name one
 
@@ -75,10 +74,9 @@ def stale_dependencies(
                 reason = "is in no manifest, and nothing imports it"
             else:
                 continue
-            if _is_in_use(mention, today):
-                continue
-            file, cause = mention.sentence.file, f"package {plain_name(name)}"
-            yield StaleReference(file, mention.line, name, reason, DEPENDENCY, cause)
+            if not _is_in_use(mention, today):
+                cause = f"package {plain_name(name)}"
+                yield mention.sentence.report(mention.offset, name, reason, DEPENDENCY, cause)
 
 
 def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
@@ -100,7 +98,7 @@ def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
         if is_in_a_stack and opens_an_item and (opening := _OPENS_AN_ITEM.match(text)):
             matches[opening.start(1)] = (opening[1], opening[1].islower())
     for start, (name, is_listed) in matches.items():
-        yield _Mention(sentence, sentence.line_at(start), name, is_listed)
+        yield _Mention(sentence, start, name, is_listed)
 
 
 def _loss(name: str, history: LossHistory) -> tuple[ManifestEntry, str] | None:
@@ -115,17 +113,11 @@ def _loss(name: str, history: LossHistory) -> tuple[ManifestEntry, str] | None:
 
 def _is_sure(mention: _Mention, is_a_real_list: bool, today: WorkTreeIndex) -> bool:
     """Return whether a name that history never declared is still surely meant as a package."""
-    name = mention.name
-    if not name.islower() or "_" in name or not mention.sentence.is_firm:
-        return False
-    if "/" in name and not name.startswith(("@", "github.com/")):
-        return False
-    if "." in name.rpartition("/")[2]:
+    name, sentence = mention.name, mention.sentence
+    if not name.islower() or not _SURELY_A_PACKAGE.fullmatch(name) or not sentence.is_firm:
         return False
     span = re.escape(f"`{name}`")
-    if re.search(
-        rf"(?i)depends on {span}|{span} (?:library|crate|dependency)", mention.sentence.text
-    ):
+    if re.search(rf"(?i)depends on {span}|{span} (?:library|crate|dependency)", sentence.text):
         return bool(today.catalogue.of_kind(entries.DEPENDENCY))
     return mention.is_listed and is_a_real_list
 
@@ -167,15 +159,12 @@ def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         declared = _declaring(match, is_floor, today)
         if not declared or not _is_a_version(match, sentence, declared[0]):
             continue
-        stated = release_of(match["number"])
-        ranges = [each for entry in declared for each in ranges_of(entry)]
-        if any(each.admits(stated) or (is_floor and each.lowest <= stated) for each in ranges):
+        if any(admits(entry, match["number"], or_older=is_floor) for entry in declared):
             continue
         entry = declared[0]
         written = " ".join(re.sub(r"[*`|(:]", " ", match[0]).split())
         reason = f"is not what {entry.file} has: {entry.name} {entry.value}"
-        line, cause = sentence.line_at(match.start()), f"version of {entry.name}"
-        yield StaleReference(sentence.file, line, written, reason, VERSION, cause)
+        yield sentence.report(match.start(), written, reason, VERSION, f"version of {entry.name}")
 
 
 def stale_release(sentence: Sentence, today: WorkTreeIndex, history: LossHistory) -> Reports:
@@ -191,8 +180,8 @@ def stale_release(sentence: Sentence, today: WorkTreeIndex, history: LossHistory
     former = history.last_entry(number, lambda old: (old.kind, old.value) == (RELEASE, number))
     for entry in releases:
         if former and entry.file == former[0].file:
-            reason, cause = f"is not the version in {entry.file}: {entry.value}", "own version"
-            yield StaleReference(sentence.file, sentence.line, written, reason, VERSION, cause)
+            reason = f"is not the version in {entry.file}: {entry.value}"
+            yield sentence.report(0, written, reason, VERSION, "own version")
 
 
 def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[ManifestEntry]:
@@ -208,85 +197,47 @@ def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> li
     packages = today.catalogue.packages_called(match["name"])
     if any(package.kind != entries.DEPENDENCY for package in packages):
         return []
-    return [package for package in packages if name in _exact_names(package)]
-
-
-def _exact_names(package: ManifestEntry) -> set[str]:
-    return {plain_name(package.name), plain_name(package.name).removesuffix("css")}
+    return [each for each in packages if plain_name(each.name) in (name, name + "css")]
 
 
 def _is_a_version(match: re.Match[str], sentence: Sentence, entry: ManifestEntry) -> bool:
     """Return whether the number is a version of the package, and no count or a protocol's."""
-    is_marked = bool(match["operator"]) or "v" + match["number"] in match[0]
-    if is_marked or (entry.kind != entries.DEPENDENCY and "." in match["number"]):
+    number, operator = match["number"], match["operator"]
+    # A tilde before a whole number mostly means "about".
+    is_marked = (operator and (operator != "~" or "." in number)) or f"v{number}" in match[0]
+    if is_marked or (entry.kind != entries.DEPENDENCY and "." in number):
         return True
     around = (sentence.prose, *sentence.context)
     is_in_a_stack = any(has_phrase(text, "heads versions") for text in around)
-    return is_in_a_stack and (match["name"][0].isupper() or "." in match["number"])
+    return is_in_a_stack and (match["name"][0].isupper() or "." in number)
 
 
-class Range(NamedTuple):
-    """The versions that a manifest admits."""
+def admits(entry: ManifestEntry, stated: str, *, or_older: bool = False) -> bool:
+    """Return whether some admitted version starts so: ^18.2 admits 18 and 18.3, but not 18.1.
 
-    lowest: tuple[int, ...]
-    limits: SpecifierSet
-
-    def admits(self, stated: tuple[int, ...]) -> bool:
-        """Return whether some admitted version starts so: ^18.2 admits 18 and 18.3, not 18.1."""
-        shared = min(len(stated), len(self.lowest))
-        if shared and stated[:shared] == self.lowest[:shared]:
-            return True
-        return stated > self.lowest and self.limits.contains(_dotted(stated))
-
-
-def release_of(text: str) -> tuple[int, ...]:
-    """Return the numbers of a version, or none if it is not one."""
-    try:
-        return Version(text).release
-    except InvalidVersion:
-        return ()
-
-
-def ranges_of(entry: ManifestEntry) -> list[Range]:
-    """Return the alternatives in an entry's version. One that cannot be read admits anything."""
+    A range that cannot be read admits any.
+    """
     bare = "^" if (entry.tool, entry.kind) == (entries.CARGO, entries.DEPENDENCY) else "=="
-    text = entry.value
-    if entry.tool in (entries.NPM, entries.CARGO):  # for which `<=20` takes in every 20.x
-        text = re.sub(r"<= *v?((?:\d+\.)?)(\d+)(?!\d|\.\d)", _below_the_next, text)
-    return [_range(alternative, bare) for alternative in text.split("||")]
+    for alternative in entry.value.split("||"):
+        if _CLAUSE.sub("", alternative).strip(", "):
+            return True
+        clauses = [(operator or bare, bound) for operator, bound in _CLAUSE.findall(alternative)]
+        if or_older:
+            clauses = [(">=", bound) for operator, bound in clauses if operator[0] not in "<!"]
+        if all(_meets(Version(stated), operator, Version(bound)) for operator, bound in clauses):
+            return True
+    return False
 
 
-def _below_the_next(limit: re.Match[str]) -> str:
-    return f"<{limit[1]}{int(limit[2]) + 1}"
-
-
-def _range(text: str, meaning_of_bare: str) -> Range:
-    anything = Range((), SpecifierSet())
-    if _CLAUSE.sub("", text).strip(", "):
-        return anything
-    lowest: tuple[int, ...] = ()
-    limits = []
-    for written, number in _CLAUSE.findall(text):
-        operator, release = written or meaning_of_bare, release_of(number)
-        if operator.startswith(("<", "!")):
-            limits.append(operator + number)
-        elif release:
-            lowest = release
-            if not operator.startswith(">"):
-                limits.append(f"=={_dotted(_fixed_part(operator, release))}.*")
-    try:
-        return Range(lowest, SpecifierSet(",".join(limits)))
-    except InvalidSpecifier:
-        return anything
-
-
-def _fixed_part(operator: str, release: tuple[int, ...]) -> tuple[int, ...]:
-    if operator == "^":
-        return release[:1] if release[0] else release[:2]
-    if operator == "~=":
-        return release[:-1]
-    return release[:2] if operator == "~" else release
-
-
-def _dotted(release: tuple[int, ...]) -> str:
-    return ".".join(map(str, release))
+def _meets(version: Version, operator: str, limit: Version) -> bool:
+    stated, bound = version.release, limit.release
+    if operator == "<":
+        return version < limit
+    if operator.startswith("<"):  # for npm and Cargo, `<=20` takes in every 20.x
+        return stated[: len(bound)] <= bound
+    if operator.startswith("!"):
+        return stated != bound
+    # The numbers with which a later version must start.
+    fixed = {">": 0, ">=": 0, "^": 1 if bound[0] else 2, "~": 2, "~=": len(bound) - 1}
+    start = bound[: fixed.get(operator)][: len(stated)]
+    return stated >= bound[: len(stated)] and stated[: len(start)] == start

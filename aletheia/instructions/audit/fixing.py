@@ -50,7 +50,7 @@ def safe_fix(
         return fix
     if not _is_english(sentence):  # in which alone the signs of doubt are known well
         return None
-    earlier = history.sentences_before(reference.file, loss)
+    earlier = history.sentences_at(loss.parents[0] if loss else str(history.head), sentence.file)
     return fix if any(each.wording == sentence.wording for each in earlier) else None
 
 

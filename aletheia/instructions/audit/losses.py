@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from aletheia.clock import day_of
 from aletheia.documents.markdown import parse
@@ -18,6 +18,8 @@ from aletheia.workspace import Workspace
 
 _MOST_MANIFESTS = 1000  # old versions that are read, the most recent first
 
+DatedChange = tuple[Commit | None, FileChange]  # one that is uncommitted has no commit
+
 
 class LossHistory(GitHistory):
     """Every change that led to the work tree, newest first. With no history there are none."""
@@ -26,16 +28,16 @@ class LossHistory(GitHistory):
         super().__init__(workspace)
         self.renames = Renames(self)
         self.lacked_old_files = False
-        self._old_entries: dict[str, list[ManifestEntry]] = {}
-        self._old_sentences: dict[tuple[str, str], list[Sentence]] = {}
+        self._entries_before = cache(self._read_entries)
+        self.sentences_at = cache(self._read_sentences)
 
     @cached_property
-    def changes(self) -> list[FileChange]:
-        return [change for _, change in self._dated_changes]
-
-    def commit_of(self, change: FileChange) -> Commit | None:
-        """Return the commit that made a change, or None if it is uncommitted."""
-        return next(commit for commit, each in self._dated_changes if each is change)
+    def changes(self) -> list[DatedChange]:
+        git, head = self.git, self.head
+        if head is None:
+            return []
+        committed = [(commit, each) for commit in read_log(git, head) for each in commit.changes]
+        return [*((None, change) for change in uncommitted_changes(git)), *committed]
 
     def old_content(self, change: FileChange) -> bytes:
         """Return a file as it was before a change, or nothing if this clone lacks that."""
@@ -51,32 +53,28 @@ class LossHistory(GitHistory):
         """Return the most recent entry that fits, in a manifest that had `word`, and its fate."""
         sought = word.lower().encode()
         whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(sought))
-        for commit, change, lowered in self._old_manifests:
-            if sought not in lowered or not whole.search(lowered):
-                continue
-            if change.old not in self._old_entries:
-                text = decode(self.old_content(change))
-                self._old_entries[change.old] = entries_in(change.path, text)
-            for entry in filter(fits, self._old_entries[change.old]):
-                return entry, describe_fate(commit, None)
+        for (commit, change), lowered in self._old_manifests:
+            if sought in lowered and whole.search(lowered):
+                for entry in filter(fits, self._entries_before(change)):
+                    return entry, describe_fate(commit, None)
         return None
 
     def was_written_before(self, reference: Reference, commit: Commit | None) -> bool | None:
         """Return whether the document had the reference before the loss; None if git lacks it."""
         if commit is None:
             return True
-        text = self._text_at(commit.parents[0], reference.file)
+        text = self._text_at(commit.parents[0], reference.sentence.file)
         if text is not None:
             return reference.text in text
-        was_added_later = self._text_at(str(self.head), reference.file) is not None
+        was_added_later = self._text_at(str(self.head), reference.sentence.file) is not None
         return False if was_added_later else None
 
-    def sentences_before(self, file: str, loss: Commit | None) -> list[Sentence]:
-        """Return what a document said in the last commit before a loss, if git has that."""
-        key = (loss.parents[0] if loss else str(self.head), file)
-        if key not in self._old_sentences:
-            self._old_sentences[key] = list(sentences_of(parse(file, self._text_at(*key) or "")))
-        return self._old_sentences[key]
+    def _read_entries(self, change: FileChange) -> list[ManifestEntry]:
+        return entries_in(change.path, decode(self.old_content(change)))
+
+    def _read_sentences(self, commit: str, file: str) -> list[Sentence]:
+        """Return what a document said at a commit, if git has that."""
+        return list(sentences_of(parse(file, self._text_at(commit, file) or "")))
 
     def _text_at(self, commit: str, file: str) -> str | None:
         try:
@@ -85,26 +83,18 @@ class LossHistory(GitHistory):
             return None
 
     @cached_property
-    def _dated_changes(self) -> list[tuple[Commit | None, FileChange]]:
-        git, head = self.git, self.head
-        if head is None:
-            return []
-        committed = [(commit, each) for commit in read_log(git, head) for each in commit.changes]
-        return [*((None, change) for change in uncommitted_changes(git)), *committed]
-
-    @cached_property
-    def _old_manifests(self) -> list[tuple[Commit | None, FileChange, bytes]]:
+    def _old_manifests(self) -> list[tuple[DatedChange, bytes]]:
         """Each old version, with its lines that no later one has, in lower case."""
         tree = self.workspace.tree
-        paths = {change.path for change in self.changes}
+        paths = {change.path for _, change in self.changes}
         paths = {path for path in paths if is_manifest(path) and not tree.is_vendored(path)}
-        versions = [pair for pair in self._dated_changes if pair[1].old and pair[1].path in paths]
+        versions = [pair for pair in self.changes if pair[1].old and pair[1].path in paths]
         seen: set[bytes] = set()
         manifests = []
         for commit, change in versions[:_MOST_MANIFESTS]:
             lines = set(self.old_content(change).lower().split(b"\n")) - seen
             seen |= lines
-            manifests.append((commit, change, b"\n".join(lines)))
+            manifests.append(((commit, change), b"\n".join(lines)))
         return manifests
 
 

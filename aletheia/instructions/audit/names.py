@@ -4,12 +4,14 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
+from functools import cache, partial
 from typing import NamedTuple
 
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
 from aletheia.code.names import dotted
 from aletheia.code.words import words_in
+from aletheia.documents.document import Document
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode
 from aletheia.instructions.audit.references import (
@@ -20,10 +22,11 @@ from aletheia.instructions.audit.references import (
     WHOLE_SPAN,
     Reference,
     Sentence,
+    has_usual_ending,
 )
-from aletheia.instructions.audit.reports import NAME, TEST, Reports, StaleReference, report_of
+from aletheia.instructions.audit.reports import NAME, TEST, Reports, StaleReference
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
-from aletheia.instructions.audit.written_paths import DocumentRelevance, has_usual_ending
+from aletheia.instructions.manifests.entries import DEPENDENCY, NPM, PACKAGE
 from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.roles import is_test
 from aletheia.text.terms import identifier_parts
@@ -110,7 +113,9 @@ def name_of(reference: Reference) -> WrittenName | None:
     is_unfinished = reference.after.startswith(("{", "=")) or reference.ends_in_a_wildcard
     if reference.style in (LINK, WHOLE_SPAN) or is_unfinished:
         return None
-    file, text = _split_off_file(reference.text)
+    file, text = "", reference.text
+    if (in_file := _IN_FILE.fullmatch(text)) and is_code(in_file[1]):  # as in `app/store.py::load`
+        file, text = in_file[1].removeprefix("./"), in_file[2]
     is_a_file = has_usual_ending(text) and not _is_called(reference)
     if is_a_file or reference.is_rejected:
         return None
@@ -131,14 +136,6 @@ def name_of(reference: Reference) -> WrittenName | None:
     if reference.style == PROSE:
         return None
     return name if _is_called(reference) else _by_surroundings(reference, name)
-
-
-def _split_off_file(text: str) -> tuple[str, str]:
-    """Return the file, if any, and the name of a text such as `app/store.py::load`."""
-    match = _IN_FILE.fullmatch(text)
-    if match and is_code(match[1]):
-        return match[1].removeprefix("./"), match[2]
-    return "", text
 
 
 def _is_used_by_example(reference: Reference, leaf: str) -> bool:
@@ -191,122 +188,84 @@ def _is_an_alias(path: str, declaration: Declaration, code: bytes) -> bool:
 
 def is_still_used(today: WorkTreeIndex, name: WrittenName) -> bool:
     """Return whether the work tree may have what the name stands for."""
-    try:
-        if name.file and not name.is_plain:
-            return _is_used_in_its_file(today, name)
-        return _is_used_anywhere(today, name)
-    except Unreadable:
+    leaf, qualifiers = name.leaf, name.qualifiers
+    if name.file and not name.is_plain:
+        homes = today.files_ending(name.file)  # one that is gone is reported as a lost path
+        return not homes or today.uses(leaf, [at for at in today.mentioning(leaf) if at in homes])
+    if not today.uses(leaf):
+        return False
+    if not qualifiers or today.uses(f"{qualifiers[-1]}.{leaf}"):
         return True
+    if name.is_member_of_a_type:
+        try:
+            return _is_member(today, qualifiers[-1], leaf)
+        except Unreadable:
+            return True
+    names_a_module = any(is_code(path) and name.is_in_module(path) for path in today.files)
+    return not names_a_module or any(map(name.is_in_module, today.mentioning(leaf)))
 
 
 def own_names(today: WorkTreeIndex, references: list[Reference]) -> dict[Reference, WrittenName]:
     """Return the name in each reference that has one, unless its document imports it."""
-    imported = {file: _imported_from_elsewhere(today, file) for file in today.documents}
+    imported_by = cache(partial(_imported_from_elsewhere, today))
     names = {}
     for reference in references:
         name = name_of(reference)
-        if name and imported[reference.file].isdisjoint([name.leaf, *name.qualifiers]):
+        imported = imported_by(reference.sentence.document)
+        if name and imported.isdisjoint([name.leaf, *name.qualifiers]):
             names[reference] = name
     return names
 
 
-def _imported_from_elsewhere(today: WorkTreeIndex, document: str) -> set[str]:
+def _imported_from_elsewhere(today: WorkTreeIndex, document: Document) -> set[str]:
     """Return the names that a document's examples import from other people's packages."""
     names: set[str] = set()
     for form in _IMPORTS:
-        for match in form.finditer(today.documents[document]):
+        for match in form.finditer(document.text):
             if not _is_own_module(today, match["module"]):
                 names.update(re.findall(r"\w+", match["names"]))
     return names
 
 
-def _is_used_in_its_file(today: WorkTreeIndex, name: WrittenName) -> bool:
-    homes = {path for path in today.files if name.may_be_in(path)}
-    if not homes:
-        return True  # the file is gone, which is reported as a lost path
-    return today.uses(name.leaf, [path for path in today.mentioning(name.leaf) if path in homes])
-
-
-def _is_used_anywhere(today: WorkTreeIndex, name: WrittenName) -> bool:
-    if not today.uses(name.leaf):
-        return False
-    if not name.qualifiers or today.uses(f"{name.qualifiers[-1]}.{name.leaf}"):
-        return True
-    if name.is_member_of_a_type:
-        return _is_member(today, name.qualifiers[-1], name.leaf)
-    names_a_module = any(is_code(path) and name.is_in_module(path) for path in today.files)
-    if not names_a_module:
-        return True
-    return any(name.is_in_module(path) for path in today.mentioning(name.leaf))
-
-
 def _is_own_module(today: WorkTreeIndex, module: str) -> bool:
     package = re.split(r"[./]", module)[0]
-    if package in ("", "@", "~"):
+    entries = [each for each in today.catalogue.of_kind(PACKAGE, DEPENDENCY) if each.tool == NPM]
+    kinds = {entry.kind for entry in entries if entry.name.partition("/")[0] == package}
+    if package in ("", "@", "~") or PACKAGE in kinds:
         return True
-    manifest_paths = [path for path in today.mentioning(package) if path.endswith("package.json")]
-    manifests = b"".join(today.source(path) for path in manifest_paths)
-    quoted = re.escape(f'"{package}').encode()
-    if re.search(rb'"name": *%s["/]' % quoted, manifests):
-        return True
-    is_dependency = re.search(rb'%s(?:/[^"]+)?": *"' % quoted, manifests)
-    if is_dependency:
-        return False
-    return today.has_ending(package) or today.has_ending(package + ".py")
+    return not kinds and (today.has_ending(package) or today.has_ending(package + ".py"))
 
 
 def _is_member(today: WorkTreeIndex, owner: str, leaf: str) -> bool:
     """Return whether a type may have a member whose bare name is still in use somewhere."""
     if not today.uses(owner):
         return False
-    header = re.compile(rb"(?:class|struct|type|interface|enum|object) +%s\b" % owner.encode())
-    types = []
-    for path in filter(is_code, today.mentioning(owner)):
-        if header.search(today.source(path)):
-            types.append(DeclaredCode(today.symbols, path, owner))
+    header = re.compile(rb"(?:class|struct|type|interface|enum|object) +%s\b.*" % owner.encode())
+    paths = filter(is_code, today.mentioning(owner))
+    homes = [path for path in paths if header.search(today.source(path))]
     files_with_leaf = list(filter(is_code, today.mentioning(leaf)))
-    if not types or len(files_with_leaf) > _MOST_FILES:
+    if not homes or len(files_with_leaf) > _MOST_FILES:
         return True
+    types = [DeclaredCode(today.symbols, path, owner) for path in homes]
     for code in types:
         if not code.declarations or leaf.encode() in code.words:
             return True
-        if _may_inherit(today.source(code.path), code, header):
+        first_line = header.search(today.source(code.path), code.declarations[0].start_byte)
+        if not first_line or _INHERITS.search(first_line[0]):
             return True
     # The member may be declared outside its type, or belong to a type that is embedded in it.
-    owners = _types_declaring(today, leaf, files_with_leaf)
+    today.symbols.prepare(files_with_leaf)
+    declared = [name for path in files_with_leaf for name in today.symbols.names(path)]
+    owners = {leaf_of(owner_of(name)).encode() for name in declared if leaf_of(name) == leaf}
     return any(not owners.isdisjoint(code.words) for code in types)
-
-
-def _may_inherit(source: bytes, code: DeclaredCode, header: re.Pattern[bytes]) -> bool:
-    match = header.search(source, code.declarations[0].start_byte)
-    if match is None:
-        return True
-    first_line = source[match.start() :].partition(b"\n")[0]
-    return bool(_INHERITS.search(first_line))
-
-
-def _types_declaring(today: WorkTreeIndex, leaf: str, paths: list[str]) -> set[bytes]:
-    today.symbols.prepare(paths)
-    owners = set()
-    for path in paths:
-        for name in today.symbols.names(path):
-            if leaf_of(name) == leaf and owner_of(name):
-                owners.add(leaf_of(owner_of(name)).encode())
-    return owners
 
 
 class MissingNames:
     """Judges the names that nothing uses today, and that history does not explain."""
 
-    def __init__(
-        self,
-        names: dict[Reference, WrittenName],
-        today: WorkTreeIndex,
-        relevance: DocumentRelevance,
-    ) -> None:
+    def __init__(self, names: dict[Reference, WrittenName], today: WorkTreeIndex) -> None:
         self._names = names
         self._today = today
-        self._relevance = relevance
         self._by_section: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._subjects: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._by_sentence: dict[Sentence, set[str]] = defaultdict(set)
@@ -317,25 +276,23 @@ class MissingNames:
             if reference.opens_an_item:
                 self._subjects[reference.section].add(name.leaf)
 
-    def among(self, unused: list[Reference], once_used: set[str]) -> Reports:
+    def among(self, unused: list[Reference], once_used: set[str], copied: set[str]) -> Reports:
         """Yield the reports on `unused`. The project's code once had the words `once_used`."""
         for reference in unused:
             name, sentence = self._names[reference], reference.sentence
-            if is_placeholder(name.leaf) or not sentence.is_set_in_this_project:
+            if name.is_plain or is_placeholder(name.leaf) or not sentence.is_set_in_this_project:
                 continue
-            if name.file and not name.is_plain:
+            if name.file:
                 may_be_inherited = name.qualifiers and self._today.uses(name.leaf)
                 if "::" in reference.text and not may_be_inherited:
                     kind = TEST if is_test(name.file) else NAME
-                    yield report_of(reference, kind, reference.text, f"is not in {name.file}")
-            elif self._is_missing(reference, name, name.leaf in once_used):
-                yield report_of(reference, NAME, name.leaf, "is nowhere in the code")
+                    yield reference.report(kind, reference.text, f"is not in {name.file}")
+            elif sentence.file not in copied:
+                is_missing = self._is_missing_member if name.qualifiers else self._is_missing
+                if is_missing(reference, name, name.leaf in once_used):
+                    yield reference.report(NAME, name.leaf, "is nowhere in the code")
 
     def _is_missing(self, reference: Reference, name: WrittenName, was_used: bool) -> bool:
-        if not self._relevance.holds_for(reference.sentence) or name.is_plain:
-            return False
-        if name.qualifiers:
-            return self._is_missing_member(reference, name, was_used)
         leaf = name.leaf
         is_in_backticks = reference.style == SPAN and reference.before.endswith("`")
         # In prose, a word with capitals inside is as likely a product's name.
@@ -350,9 +307,7 @@ class MissingNames:
             return False
         if self._is_listed_with_real_names(reference, leaf):
             return True
-        if not reference.fills_its_span:
-            return False
-        return self._has_declared_sibling(reference, leaf) or self._is_among_real_names(reference)
+        return reference.fills_its_span and self._is_among_real_names(reference, leaf)
 
     def _is_missing_member(self, reference: Reference, name: WrittenName, was_used: bool) -> bool:
         """Return whether the name's owner is the project's, so that its members must be here."""
@@ -369,7 +324,9 @@ class MissingNames:
             return True
         if name.is_member_of_a_type:
             return self._is_declared(owner) and not self._has(_HAS_A_BASE, owner)
-        return reference.after.startswith("(") and self._is_own_module(owner)
+        # A module of Rust or Python has all its names written out.
+        is_module = any(self._today.has_ending(owner + ending) for ending in (".rs", ".py"))
+        return is_module and reference.after.startswith("(")
 
     def _is_listed_with_real_names(self, reference: Reference, leaf: str) -> bool:
         """Return whether it is one of a list of names, of which the others are the project's."""
@@ -384,23 +341,15 @@ class MissingNames:
         own = sum(map(is_own, others))
         return own >= max(least, len(others) / 2)
 
-    def _is_among_real_names(self, reference: Reference) -> bool:
-        """Return whether most names of its section are the project's own, and it is not advice."""
-        if has_phrase(reference.sentence.prose, "advises"):
-            return False
+    def _is_among_real_names(self, reference: Reference, leaf: str) -> bool:
+        """Return whether the project declares others of its family, or most of its section's."""
         leaves = self._by_section[reference.section]
-        missing = sum(not self._today.mentioning(leaf) for leaf in leaves)
-        return missing <= len(leaves) / 3 and sum(map(self._is_declared, leaves)) >= 2
-
-    def _is_own_module(self, qualifier: str) -> bool:
-        """Return whether the word is a module in a language in which all its names are written."""
-        return any(self._today.has_ending(qualifier + ending) for ending in (".rs", ".py"))
-
-    def _has_declared_sibling(self, reference: Reference, leaf: str) -> bool:
-        """Return whether its section has names of the same family that the project declares."""
-        family, others = identifier_parts(leaf)[-1], self._by_section[reference.section]
-        siblings = [other for other in others if other.endswith(family)]
-        return sum(map(self._is_declared, siblings)) >= 2
+        declared = list(filter(self._is_declared, leaves))
+        if sum(other.endswith(identifier_parts(leaf)[-1]) for other in declared) >= 2:
+            return True
+        missing = sum(not self._today.mentioning(other) for other in leaves)
+        is_advice = has_phrase(reference.sentence.prose, "advises")
+        return not is_advice and missing <= len(leaves) / 3 and len(declared) >= 2
 
     def _is_go_package(self, qualifier: str) -> bool:
         if not self._today.has_ending(qualifier) or qualifier in WORDS["packages of go"]:

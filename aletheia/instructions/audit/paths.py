@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from aletheia.code.languages import has_code_ending
 from aletheia.documents.document import Document, Excerpt, Passage
@@ -14,21 +14,16 @@ from aletheia.instructions.audit.references import (
     FENCE,
     LINK,
     PROSE,
+    SPAN,
     WHOLE_SPAN,
+    WILDCARDS,
     Reference,
     Sentence,
-)
-from aletheia.instructions.audit.reports import GLOB, PATH, Reports, StaleReference, report_of
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex, endings
-from aletheia.instructions.audit.written_paths import (
-    DocumentRelevance,
-    ending_of,
-    has_usual_ending,
     looks_like_a_path,
-    possible_places,
-    respelled,
-    written_path,
+    places_from,
 )
+from aletheia.instructions.audit.reports import GLOB, PATH, Reports, StaleReference
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex, by_ending
 from aletheia.instructions.finding import is_foreign
 from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.globs import choices, fixed_folder, select
@@ -52,70 +47,51 @@ class LostPaths:
         self._today = today
         # The last content of each path that was ever removed, the most recent removal first.
         self._removed: dict[str, str] = {}
-        for change in history.changes:
+        for _, change in history.changes:
             if not change.new and not in_a_store(change.path):
                 self._removed.setdefault(change.path, change.old)
                 for folder in folders_above(change.path):
                     self._removed.setdefault(folder, _A_FOLDER)
-        self._by_ending: dict[str, list[str]] = {}
-        for path in self._removed:
-            for ending in endings(path):
-                self._by_ending.setdefault(ending, []).append(path)
+        self._by_ending = by_ending(self._removed)
 
-    def among(self, references: list[Reference]) -> dict[Reference, StaleReference]:
-        """Return the report on each reference that is about a loss."""
-        return {reference: loss for reference in references if (loss := self._loss(reference))}
-
-    def _loss(self, reference: Reference) -> StaleReference | None:
-        written = written_path(reference)
-        if written is None:
-            return None
-        path = self._lost_path(reference, written) or self._lost_module(written)
-        if path is None or self._is_made_when_needed(path, reference, written):
+    def report(self, reference: Reference) -> StaleReference | None:
+        """Return the report on a reference, if it is about a loss."""
+        path = reference.path and (self._lost_path(reference) or self._lost_module(reference.path))
+        if not path or self._is_made_when_needed(path, reference):
             return None
         removal = self._history.renames.removal(path)
         if removal is None:
             return None
         fix = None
-        if removal.successor and self._is_only_candidate(reference, written, path):
-            fix = respelled(reference, written, path, removal.successor)
+        if removal.successor and self._is_only_candidate(reference, path):
+            fix = _respelled(reference, path, removal.successor)
             fix = safe_fix(reference, fix, self._history, removal.commit)
-        fate = describe_fate(removal.commit, removal.successor)
-        return report_of(reference, PATH, path, fate, fix)
+        return reference.report(PATH, path, describe_fate(removal.commit, removal.successor), fix)
 
-    def _is_only_candidate(self, reference: Reference, written: str, path: str) -> bool:
+    def _is_only_candidate(self, reference: Reference, path: str) -> bool:
         """Return whether the words can mean no other lost path, and name all of this one."""
-        if reference.after.startswith(("*", "{", "<", "[")) and written.endswith("/"):
+        if reference.after.startswith(WILDCARDS) and reference.path.endswith("/"):
             return False
-        if path in possible_places(reference, written):
-            return True
-        return self._by_ending.get(ending_of(written)) == [path]
+        return path in reference.places or self._by_ending.get(reference.ending) == [path]
 
-    def _lost_path(self, reference: Reference, written: str) -> str | None:
-        places = possible_places(reference, written)
-        was_at_a_place = any(path in self._removed for path in places)
-        if not was_at_a_place and ending_of(written) not in self._by_ending:
+    def _lost_path(self, reference: Reference) -> str | None:
+        """Return the lost path at one of the reference's places, or for which it is short."""
+        written, ending = reference.path, reference.ending
+        in_place = [path for path in reference.places if self._fits(path, written)]
+        longer = [path for path in self._by_ending.get(ending, []) if self._fits(path, written)]
+        if not (in_place or longer) or any(map(self._today.has, reference.places)):
             return None
-        if any(self._today.has(path) for path in places):
-            return None
-        for path in places:
-            if self._fits(path, written) and self._is_meant(reference, written, path):
+        # The words may also be short for a path that is there, or the code may have them.
+        is_ambiguous = self._today.has_ending(ending) or self._today.uses(written)
+        for path in in_place:
+            if not is_ambiguous or self._is_meant(reference, path):
                 return path
-        if reference.style in _EXACT or written.startswith(("/", "..")):
+        is_exact = reference.style in _EXACT or written.startswith(("/", ".."))
+        if is_ambiguous or is_exact or not looks_like_a_path(written):
             return None
-        return self._lost_by_ending(written)
-
-    def _lost_by_ending(self, written: str) -> str | None:
-        """Return the lost path for which `written` is short, if nothing of today fits as well."""
-        if not looks_like_a_path(written) or self._may_mean_something_else(written):
-            return None
-        ending = ending_of(written)
         # A short name that only test data or an example had is likelier something of the reader's.
         is_distinctive = "/" in ending or (has_code_ending(ending) and is_test(ending))
-        for path in self._by_ending.get(ending, []):
-            if self._fits(path, written) and (is_distinctive or not _is_sample_data(path)):
-                return path
-        return None
+        return next((path for path in longer if is_distinctive or not _is_sample_data(path)), None)
 
     def _lost_module(self, written: str) -> str | None:
         """Return the lost file of a Python module that is written with dots."""
@@ -134,25 +110,19 @@ class LostPaths:
             return False
         return self._removed[path] == _A_FOLDER or not written.endswith("/")
 
-    def _may_mean_something_else(self, written: str) -> bool:
-        """Return whether the words are short for a path that is there, or the code has them."""
-        return self._today.has_ending(ending_of(written)) or self._today.uses(written)
-
-    def _is_meant(self, reference: Reference, written: str, path: str) -> bool:
+    def _is_meant(self, reference: Reference, path: str) -> bool:
         if reference.style in _EXACT or reference.folder:
-            return True
-        if not self._may_mean_something_else(written):
             return True
         if removal := self._history.renames.removal(path):
             was_written_before = self._history.was_written_before(reference, removal.commit)
             if was_written_before is not None:
                 return was_written_before
-        return "/" in ending_of(written)
+        return "/" in reference.ending
 
-    def _is_made_when_needed(self, path: str, reference: Reference, written: str) -> bool:
+    def _is_made_when_needed(self, path: str, reference: Reference) -> bool:
         """Return whether the path is generated, ignored, or data that the code reads or writes."""
         is_data = reference.style not in _EXACT and not self._had_code(path)
-        if is_data and self._today.quotes(written):
+        if is_data and self._today.quotes(reference.path):
             return True
         blob = self._removed[path]
         spelled = path + "/" if blob == _A_FOLDER else path
@@ -174,72 +144,113 @@ def _is_sample_data(path: str) -> bool:
     return is_test(path) or (is_example(path) and not path.endswith(".md"))
 
 
-def missing_paths(
-    references: list[Reference], today: WorkTreeIndex, relevance: DocumentRelevance
-) -> Reports:
+def _respelled(reference: Reference, old: str, new: str) -> str | None:
+    """Return the reference as it would name `new` in place of `old`, if it can do that."""
+    written, spelled = reference.path, None
+    if reference.is_drawn:
+        if folder_of(old) == folder_of(new) and "/" not in reference.ending:
+            spelled = base_name(new)
+    elif written.startswith("/"):
+        spelled = f"/{new}"
+    elif reference.style == LINK or written.startswith(("./", "../")):
+        if bases := [at for at in reference.sentence.bases if places_from([at], written) == [old]]:
+            spelled = posixpath.relpath(f"/{new}", f"/{bases[0]}")
+            if written.startswith("./") and not spelled.startswith("../"):
+                spelled = f"./{spelled}"
+    elif old.endswith(reference.ending):
+        spelled = new.removeprefix(old.removesuffix(reference.ending))
+    if not spelled or written not in reference.text or not re.fullmatch(r"[\w./@\[\]-]+", new):
+        return None
+    slash = "/" if written.endswith("/") else ""
+    return reference.text.replace(written, spelled + slash, 1)
+
+
+def is_there(reference: Reference, today: WorkTreeIndex) -> bool:
+    """Return whether the path is at one of its places, or is short for one that exists."""
+    return today.has_ending(reference.ending) or any(map(today.has, reference.places))
+
+
+def copied_documents(references: list[Reference], today: WorkTreeIndex) -> set[str]:
+    """Return the documents that name more missing paths than present ones, bar the one in question.
+
+    Rules are often copied from other projects, or describe another's code. What such a text names
+    is missing here without being out of date.
+    """
+    presence = {}
+    for reference in references:
+        is_marked = reference.style in (SPAN, LINK)
+        if is_marked and reference.sentence.is_firm and reference.is_plausible_path:
+            presence[reference.sentence.file, reference.path] = is_there(reference, today)
+    present = Counter(file for (file, _), is_present in presence.items() if is_present)
+    absent = Counter(file for (file, _), is_present in presence.items() if not is_present)
+    return {file for file in absent if absent[file] > present[file] + 1}
+
+
+def without_copied_skills(references: list[Reference], today: WorkTreeIndex) -> list[Reference]:
+    """Return the references, less the vague ones of procedures that name no file of the project.
+
+    A skill about some library has names and short paths that this project once had by chance.
+    """
+    in_procedures = [each for each in references if each.sentence.is_in_a_procedure]
+    copied = {reference.sentence.file for reference in in_procedures}
+    for reference in filter(_is_a_full_path, in_procedures):
+        path = reference.text.removeprefix("@")
+        if has_code_ending(path) and not path.startswith((".", "/")) and today.has(path):
+            copied.discard(reference.sentence.file)
+    return [ref for ref in references if ref.sentence.file not in copied or _is_a_full_path(ref)]
+
+
+def _is_a_full_path(reference: Reference) -> bool:
+    """Return whether it is a link, or a path that is more particular than `src/index.ts`."""
+    *folders, name = reference.text.split("/")
+    is_particular = bool(folders and name) and name not in WORDS["usual files"]
+    return reference.style == LINK or len(folders) > 1 or is_particular
+
+
+def missing_paths(references: list[Reference], today: WorkTreeIndex, copied: set[str]) -> Reports:
     """Yield a report for each path that is not there, whether or not history had it."""
     drawings: dict[Passage, list[Reference]] = defaultdict(list)
     for reference in references:
         if reference.is_drawn:
             drawings[reference.sentence.passage].append(reference)
-        elif reference.is_firm and (path := _missing_path(reference, today, relevance)):
-            yield report_missing(reference, path, today)
+        elif reference.sentence.file not in copied and (path := _missing_path(reference, today)):
+            yield from report_missing(reference, path, today)
     for entries in drawings.values():
         yield from _missing_from_drawing(entries, today)
 
 
-def report_missing(reference: Reference, path: str, today: WorkTreeIndex) -> StaleReference:
-    """Return the report on a path that is not there, with its namesake if it has just one."""
-    namesakes = [file for file in today.files if base_name(file) == base_name(path)]
-    hint = f"; there is {namesakes[0]}" if len(namesakes) == 1 else ""
-    return report_of(reference, PATH, path, f"does not exist{hint}")
+def report_missing(reference: Reference, path: str, today: WorkTreeIndex) -> Reports:
+    """Yield the report on a path that nothing makes, with its namesake if it has just one."""
+    if not today.may_be_made(path, reference.path or reference.text):
+        namesakes = today.files_ending(base_name(path))
+        hint = f"; there is {namesakes[0]}" if len(namesakes) == 1 else ""
+        yield reference.report(PATH, path, f"does not exist{hint}")
 
 
-def _missing_path(
-    reference: Reference, today: WorkTreeIndex, relevance: DocumentRelevance
-) -> str | None:
-    written = written_path(reference)
-    if not written or reference.style in (FENCE, WHOLE_SPAN) or written.startswith("/"):
+def _missing_path(reference: Reference, today: WorkTreeIndex) -> str | None:
+    """Return the place that is meant, if nothing is there and the path is surely this project's."""
+    written = reference.path
+    if reference.style in (FENCE, WHOLE_SPAN) or not reference.is_plausible_path:
         return None
-    if not (has_usual_ending(written) or written.endswith("/")) or is_placeholder(written):
+    places = reference.places
+    if not places or not reference.is_firm or written.startswith("/") or is_there(reference, today):
         return None
-    places = possible_places(reference, written)
-    if not places or any(map(today.has, places)) or today.has_ending(ending_of(written)):
-        return None
-    path = _place_meant(reference, written, places, today)
-    if not path or not relevance.holds_for(reference.sentence):
-        return None
-    return None if today.may_be_made(path, written) else path
-
-
-def _place_meant(
-    reference: Reference, written: str, places: list[str], today: WorkTreeIndex
-) -> str | None:
-    """Return the one of `places` that is meant, unless the path may not be this project's."""
-    if reference.style == LINK or _is_an_import(reference):
-        leaves_project = written.startswith("../") and posixpath.dirname(reference.file) == ""
-        return None if leaves_project else places[0]
+    imports = [f"@{imported.text}" for imported in reference.sentence.document.imports]
+    if reference.style == LINK or (reference.text in imports and written.endswith(".md")):
+        return places[0]
     near = [place for place in places if folder_of(place) and today.has(folder_of(place))]
-    if written.startswith("..") or not _is_the_projects(reference, written, bool(near), today):
+    if written.startswith("..") or not _is_the_projects(reference, bool(near), today):
         return None
     return near[0] if near else places[-1]
 
 
-def _is_an_import(reference: Reference) -> bool:
-    imports = reference.sentence.document.imports
-    is_listed = any(f"@{imported.text}" == reference.text for imported in imports)
-    return is_listed and reference.text.endswith(".md")
-
-
-def _is_the_projects(
-    reference: Reference, written: str, has_folder: bool, today: WorkTreeIndex
-) -> bool:
+def _is_the_projects(reference: Reference, has_folder: bool, today: WorkTreeIndex) -> bool:
     """Return whether a path's form shows that it is this project's, and no pattern or package."""
     if reference.style != PROSE and not reference.fills_its_span:
         return False
-    short = ending_of(written)
-    if "/" in short:
-        first_folder = short.partition("/")[0]
+    written = reference.path
+    if "/" in reference.ending:
+        first_folder = reference.ending.partition("/")[0]
         if reference.style == PROSE or written.endswith("/"):
             return has_folder
         return has_folder or (today.has(first_folder) and not first_folder.startswith("."))
@@ -259,26 +270,18 @@ def _is_the_projects(
 
 def _missing_from_drawing(entries: list[Reference], today: WorkTreeIndex) -> Reports:
     """Yield the missing entries of a drawn tree, if most of the others are where it puts them."""
-    places = {entry: possible_places(entry, entry.text) for entry in entries}
-    present = [entry for entry in entries if any(map(today.has, places[entry]))]
+    found = [(entry, place) for entry in entries for place in entry.places if today.has(place)]
+    present = {entry for entry, _ in found}
     if len(present) < max(_LEAST_DRAWN, len(entries) / 2):
         return
-    folders_in_use = {
-        (entry.folder, folder_of(place))
-        for entry in present
-        for place in places[entry]
-        if today.has(place)
-    }
+    folders_in_use = {(entry.folder, folder_of(place)) for entry, place in found}
     for entry in entries:
         is_whole = not entry.after.strip() or entry.after.startswith((" ", "\t"))
-        if entry in present or not is_whole or not entry.is_firm:
+        if entry in present or not is_whole or not entry.is_firm or is_placeholder(entry.text):
             continue
-        for place in places[entry]:
-            is_beside_others = (entry.folder, folder_of(place)) in folders_in_use
-            if is_beside_others and not is_placeholder(entry.text):
-                if not today.may_be_made(place, entry.text):
-                    yield report_missing(entry, place, today)
-                break
+        beside = [at for at in entry.places if (entry.folder, folder_of(at)) in folders_in_use]
+        if beside:
+            yield from report_missing(entry, beside[0], today)
 
 
 def unmatched_scopes(document: Document, today: WorkTreeIndex) -> Reports:
@@ -292,18 +295,14 @@ def unmatched_scopes(document: Document, today: WorkTreeIndex) -> Reports:
             yield from _report_on_glob(document.path, glob, today)
 
 
-def unmatched_globs(
-    sentence: Sentence, today: WorkTreeIndex, relevance: DocumentRelevance
-) -> Reports:
+def unmatched_globs(sentence: Sentence, today: WorkTreeIndex) -> Reports:
     """Yield the globs in a sentence that start in a folder of the project and fit nothing."""
     for span in sentence.spans:
         match = _GLOB_IN_A_FOLDER.fullmatch(span.text)
         if not match or not sentence.is_firm or is_placeholder(_BRACES.sub("", span.text)):
             continue
-        names_files = re.search(r"\.[\w{]", span.text.rpartition("/")[2]) is not None
-        if not names_files or _fits_anything(span.text, today):
-            continue
-        if today.has_ending(match[1]) and relevance.holds_for(sentence):
+        names_files = re.search(r"\.[\w{]", base_name(span.text))
+        if names_files and today.has_ending(match[1]) and not _fits_anything(span.text, today):
             yield from _report_on_glob(sentence.file, span, today)
 
 

@@ -1,16 +1,20 @@
 """The sentences of a document, how firm each is, and the words that may name something in it."""
 
+import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from aletheia.documents.document import CODE, HEADING, ITEM, ROW, Document, Excerpt, Passage
-from aletheia.instructions.finding import home_of
-from aletheia.instructions.phrases import has_phrase
+from aletheia.errors import AletheiaError
+from aletheia.instructions.audit.reports import StaleReference
+from aletheia.instructions.finding import home_of, is_instruction_file
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder, is_surely_made_up
+from aletheia.repo.paths import normalise
 
 _PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(?:commands|agents|skills)/|rules/workflows/")
 _DIARY = re.compile(r"(?i)(?:^|/)memory-bank/(?:.*/)?(?:progress|decisionLog|archive/.*)\.md$")
@@ -28,6 +32,10 @@ _BRANCH = re.compile(r"([\s│|]*)(?:[├└]─*|[|`+\\]--) *([\w.@\[(<{*][^\s#
 _INDENTED = re.compile(r"( +)(\w[\w./-]*(?:/|\.[a-z]+))(?= {2}| [#—←-]|$)")
 _TOP_OF_A_DRAWING = re.compile(r"\s*([\w.-][\w./-]*)/(?:\s|$)")
 _END_OF_A_SUBJECT = r"(?:\([^()]*\))?[*`]*\s*(?:$|[:|(—–→]|- )"
+_FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
+_RUNNER = re.compile(r"\b(?:npm|pnpm|yarn) +run +$")
+_RUNTIMES = re.compile(r"[A-Z][a-z]+\.js|node\.js")  # Node.js, Next.js and so on, in prose
+WILDCARDS = ("*", "{", "<", "[")
 _REACH_OF_A_NO = 4  # in words
 _SHORTEST = 3
 _LONGEST = 300
@@ -48,8 +56,9 @@ class Sentence:
         return self.document.path
 
     @property
-    def home(self) -> str:
-        return home_of(self.file)
+    def bases(self) -> list[str]:
+        """The folders from which it may name a path."""
+        return list(dict.fromkeys([posixpath.dirname(self.file), home_of(self.file), ""]))
 
     @property
     def is_code(self) -> bool:
@@ -82,8 +91,12 @@ class Sentence:
         passage = self.passage
         return (*passage.headings, *passage.lead_ins, *(title for title, _ in passage.cells))
 
-    def line_at(self, offset: int) -> int:
-        return self.passage.line_at(self.start + offset)
+    def report(
+        self, offset: int, written: str, reason: str, kind: str, cause: str
+    ) -> StaleReference:
+        """Return the report on the words that are `written` at an offset in its text."""
+        line = self.passage.line_at(self.start + offset)
+        return StaleReference(self.file, line, written, reason, kind, cause)
 
     @cached_property
     def is_skipped(self) -> bool:
@@ -96,7 +109,10 @@ class Sentence:
             return True
         if any(has_phrase(lead_in, "gone") for lead_in in passage.lead_ins[-1:]):
             return True
-        return any(map(_heads_a_record, passage.headings[1:]))
+        return any(
+            has_phrase(heading, "heads a record") or re.match(r"\W*20\d\d-\d\d-", heading)
+            for heading in passage.headings[1:]
+        )
 
     @cached_property
     def wording(self) -> str:
@@ -141,11 +157,8 @@ def sentences_in(document: Document, passage: Passage) -> list[Sentence]:
     return [Sentence(document, passage, *each[1:]) for each in passage.sentences()]
 
 
-def _heads_a_record(heading: str) -> bool:
-    return has_phrase(heading, "heads a record") or bool(re.match(r"\W*20\d\d-\d\d-", heading))
-
-
-class Reference(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reference:
     """A word or a link's target in a document."""
 
     sentence: Sentence
@@ -157,9 +170,10 @@ class Reference(NamedTuple):
     folder: str = ""  # what a drawn tree puts it in
     is_drawn: bool = False  # it is an entry of such a tree
 
-    @property
-    def file(self) -> str:
-        return self.sentence.file
+    def report(self, kind: str, target: str, fate: str, fix: str | None = None) -> StaleReference:
+        """Return the report that it means `target`: a path, a name or `path::name`."""
+        reason = fate if target in self.text else f"({target}) {fate}"
+        return StaleReference(self.sentence.file, self.line, self.text, reason, kind, target, fix)
 
     @property
     def fills_its_span(self) -> bool:
@@ -173,7 +187,7 @@ class Reference(NamedTuple):
 
     @property
     def section(self) -> tuple[str, ...]:
-        return (self.file, *self.sentence.passage.headings)
+        return (self.sentence.file, *self.sentence.passage.headings)
 
     @property
     def lead(self) -> str:
@@ -207,6 +221,77 @@ class Reference(NamedTuple):
             return False
         return bool(re.match(rf"[|*`\s]*{re.escape(self.text)}{_END_OF_A_SUBJECT}", sentence.text))
 
+    @cached_property
+    def path(self) -> str:
+        """The path in it, if any, without a line number, a name in it or a wildcard's part."""
+        if self.style in (LINK, WHOLE_SPAN):
+            return self.text
+        text = re.split("[:#]", self.text.replace("\\", "/").removeprefix("@"))[0]
+        if self.style != PROSE and self.after.startswith(WILDCARDS):
+            text = text[: text.rfind("/") + 1]
+        if not text.strip("./") or text.startswith(("~", "$", "-")) or _RUNNER.search(self.before):
+            return ""
+        # It may be only a path's tail, as in `*.test.ts` or `{name}/index.ts`.
+        follows_a_star = self.style != PROSE and self.before.endswith("*")
+        if follows_a_star or (not text[0].isalnum() and self.before.endswith(("}", "]", ")", ">"))):
+            return ""
+        if "/" not in text:
+            return text if self._may_be_file_name(text) else ""
+        is_route = text.startswith("/") and not looks_like_a_path(text)
+        is_in_a_tutorial = not self.sentence.is_firm and is_surely_made_up(text)
+        return "" if is_route or is_in_a_tutorial else text
+
+    @property
+    def ending(self) -> str:
+        """How the paths end for which its own may be short."""
+        return posixpath.normpath(self.path).lstrip("/")
+
+    @cached_property
+    def places(self) -> list[str]:
+        """Where its path would be: from the document's folder, the root or a drawn tree."""
+        written = self.text if self.is_drawn else self.path
+        # The top of a drawing is often the repository's own name.
+        tops = [self.folder, self.folder.partition("/")[2]] if self.folder else [""]
+        bases = [""] if written.startswith("/") else self.sentence.bases
+        return places_from([posixpath.join(base, top) for base in bases for top in tops], written)
+
+    @property
+    def is_plausible_path(self) -> bool:
+        """Whether it is written as a real folder, or as a file of a usual kind."""
+        is_usual = has_usual_ending(self.path) or self.path.endswith("/")
+        return is_usual and not is_placeholder(self.path)
+
+    def _may_be_file_name(self, text: str) -> bool:
+        if self.after.startswith("("):
+            return False
+        if self.folder:
+            return True
+        if self.style == PROSE and _RUNTIMES.fullmatch(text):
+            return False
+        if is_instruction_file(text):  # said of whichever file the agent reads
+            return False
+        if text in WORDS["usual files"] and has_phrase(self.sentence.prose, "generalises"):
+            return False
+        return bool(_FILE_NAME.search(text))
+
+
+def looks_like_a_path(text: str) -> bool:
+    return text.endswith("/") or bool(_FILE_NAME.search(text))
+
+
+def has_usual_ending(path: str) -> bool:
+    """Return whether the path ends as source, configuration and documents do."""
+    return posixpath.splitext(path)[1][1:] in WORDS["file endings"]
+
+
+def places_from(folders: Sequence[str], path: str) -> list[str]:
+    """Return the path from each folder, but for those that leave the project."""
+    places = []
+    for folder in folders:
+        with suppress(AletheiaError):
+            places.append(normalise(posixpath.join(folder, path.lstrip("/"))))
+    return places
+
 
 def references_in(sentences: list[Sentence]) -> list[Reference]:
     """Return the references in the sentences that are not passed over."""
@@ -234,15 +319,11 @@ def _span(sentence: Sentence, span: Excerpt) -> Iterator[Reference]:
     source = sentence.passage.text
     before = source[max(0, span.start - _LONGEST) : span.start].rpartition("\n")[2]
     after = source[span.end : span.end + _LONGEST].partition("\n")[0]
-    if _is_path_of_several_words(span.text):
+    is_path = "/" in span.text and re.fullmatch(r"[\w./@\[\]() -]+", span.text)
+    if is_path and re.search(r"[\[( ]", span.text):
         yield Reference(sentence, span.line, span.text, WHOLE_SPAN)
     for word in _words(sentence, span.line, span.text, SPAN):
-        yield word._replace(before=f"{before}`{word.before}", after=f"{word.after}`{after}")
-
-
-def _is_path_of_several_words(code: str) -> bool:
-    is_path = "/" in code and re.fullmatch(r"[\w./@\[\]() -]+", code)
-    return bool(is_path and re.search(r"[\[( ]", code))
+        yield replace(word, before=f"{before}`{word.before}", after=f"{word.after}`{after}")
 
 
 def _code_block(lines: Iterator[Sentence]) -> Iterator[Reference]:
@@ -261,7 +342,7 @@ def _code_block(lines: Iterator[Sentence]) -> Iterator[Reference]:
         elif top := _TOP_OF_A_DRAWING.match(text):
             open_folders = [(-1, top[1])]
         for word in _words(sentence, sentence.line, text, FENCE):
-            yield word._replace(folder=folder, is_drawn=True) if word.text == drawn_name else word
+            yield replace(word, folder=folder, is_drawn=True) if word.text == drawn_name else word
 
 
 def _words(sentence: Sentence, first_line: int, text: str, style: str) -> Iterator[Reference]:

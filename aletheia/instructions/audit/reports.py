@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from aletheia.instructions.audit.references import Reference
-
 PATH, NAME, COMMAND, VALUE, VERSION = "path", "name", "command", "value", "version"
 DEPENDENCY, VARIABLE, TEST, GLOB = "dependency", "variable", "test", "glob"
 REFUTED, DOUBT = "refuted", "doubt"  # of a statement that an agent has judged
@@ -44,14 +42,6 @@ class Audit:
         for report in self.reports:
             by_cause.setdefault(report.cause, []).append(report)
         return list(by_cause.values())
-
-
-def report_of(
-    reference: Reference, kind: str, target: str, fate: str, fix: str | None = None
-) -> StaleReference:
-    """Return the report that a reference means `target`: a path, a name or `path::name`."""
-    reason = fate if target in reference.text else f"({target}) {fate}"
-    return StaleReference(reference.file, reference.line, reference.text, reason, kind, target, fix)
 
 
 def without_repeats(reports: Iterable[StaleReference]) -> list[StaleReference]:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from aletheia.anchors.kinds.symbol import Symbol
@@ -18,11 +17,10 @@ from aletheia.code.facts import Fact, is_literal, kind_of
 from aletheia.code.languages import has_code_ending
 from aletheia.code.resolve import Resolver
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.instructions.audit import written_paths
-from aletheia.instructions.audit.references import Reference, Sentence
+from aletheia.instructions.audit.references import Reference, Sentence, has_usual_ending
 from aletheia.instructions.audit.reports import VALUE, Reports, StaleReference
-from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_comment, is_sample
-from aletheia.instructions.finding import is_foreign
+from aletheia.instructions.audit.worktree_index import COMMENT_LINE, WorkTreeIndex, is_sample
+from aletheia.instructions.finding import home_of, is_foreign
 from aletheia.instructions.phrases import has_phrase
 from aletheia.repo.paths import base_name, folder_of
 from aletheia.repo.roles import is_test
@@ -91,8 +89,8 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Reports:
             said = stated.value.written.strip("`")
             verb = "defaults to" if setting.is_default else "is set to"
             reason = f"{verb} {setting.value} in {setting.path}:{setting.line}, not {said}"
-            line, cause = sentence.line_at(stated.offset), f"value of {stated.name}"
-            yield StaleReference(sentence.file, line, stated.name, reason, VALUE, cause)
+            cause = f"value of {stated.name}"
+            yield sentence.report(stated.offset, stated.name, reason, VALUE, cause)
 
 
 def stale_amounts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
@@ -142,7 +140,7 @@ def _names_with_values(sentence: Sentence) -> Iterator[tuple[str, str, int]]:
 
 def _files_named(sentence: Sentence) -> list[str]:
     words = path_like_words(" ".join([sentence.text, *sentence.context[-1:]]))
-    return list(filter(written_paths.has_usual_ending, words))
+    return list(filter(has_usual_ending, words))
 
 
 def _contradiction(
@@ -150,7 +148,7 @@ def _contradiction(
 ) -> _Setting | None:
     """Return where the name gets its value, if that is sure and nowhere the stated one."""
     leaf = leaf_of(stated.name)
-    paths = _narrowed(_files_setting(leaf, today), sentence)
+    paths = _files_setting(leaf, sentence, today)
     if len(paths) > _MOST_PARSED or any(_has_both(stated, today.source(path)) for path in paths):
         return None
     settings = [setting for path in paths for setting in _settings_of(leaf, path, today)]
@@ -165,10 +163,15 @@ def _contradiction(
     return best if best.is_default or has_code_shape(leaf) or leaf.isupper() else None
 
 
-def _files_setting(name: str, today: WorkTreeIndex) -> list[str]:
+def _files_setting(name: str, sentence: Sentence, today: WorkTreeIndex) -> list[str]:
+    """Return the files that may set a name; if any are named, or their folder is, only those."""
     is_given_a_value = re.compile(rb"%s\b.{0,80}[=:,|?]" % re.escape(name.encode()))
     paths = [path for path in today.mentioning(name) if not is_sample(path)]
-    return [path for path in paths if is_given_a_value.search(today.source(path))]
+    paths = [path for path in paths if is_given_a_value.search(today.source(path))]
+    named = {path for ending in _files_named(sentence) for path in today.files_ending(ending)}
+    topics = set(re.findall(r"\w+", " ".join(sentence.passage.headings).lower()))
+    in_topic = [path for path in paths if base_name(folder_of(path)) in topics]
+    return [path for path in paths if path in named] or in_topic or paths
 
 
 def _is_always_overridden(owner: str, field: str, today: WorkTreeIndex) -> bool:
@@ -180,19 +183,10 @@ def _is_always_overridden(owner: str, field: str, today: WorkTreeIndex) -> bool:
     return bool(calls) and all(keyword.search(call.value) for call in calls)
 
 
-def _narrowed(paths: list[str], sentence: Sentence) -> list[str]:
-    """Return the files that the sentence names, or else those in a folder that its heading does."""
-    endings = tuple(f"/{name}" for name in _files_named(sentence))
-    if named := [path for path in paths if f"/{path}".endswith(endings)]:
-        return named
-    topics = set(re.findall(r"\w+", " ".join(sentence.passage.headings).lower()))
-    return [path for path in paths if base_name(folder_of(path)) in topics] or paths
-
-
 def _has_both(stated: _StatedValue, source: bytes) -> bool:
     """Return whether a line has the name and then the value, in a form that facts may miss."""
     name, value = (re.escape(text.encode()) for text in (leaf_of(stated.name), stated.value.text))
-    code = b"\n".join(line for line in source.split(b"\n") if not is_comment(line))
+    code = b"\n".join(line for line in source.split(b"\n") if not COMMENT_LINE.match(line))
     return re.search(rb"(?i)%s\b.{0,200}(?<![\w.])%s(?![\w.])" % (name, value), code) is not None
 
 
@@ -247,21 +241,28 @@ def _differs(stated: _StatedValue, coded: str) -> bool:
     return said not in text.lower() and text.lower() not in said
 
 
-def stale_counts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
-    """Yield a report for each count in a sentence that today's files rule out."""
-    yield from _stale_sizes_of_enums(sentence, today)
+def stale_test_counts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
+    """Yield a report if the whole suite has more tests, or files of them, than a sentence says."""
     tests = _TESTS.search(sentence.text)
-    if tests and _counts_the_whole_suite(sentence, tests):
-        counts = _tests_by_file(sentence.home, today)
-        # Parameters and loops make more tests than can be counted, so only "too few" is sure.
-        least = sum(counts) if tests[2] == "tests" else len(counts)
-        if least > (1 + _DRIFT) * int(tests[1].replace(",", "")):
-            line, cause = sentence.line_at(tests.start()), f"count of {tests[2]}"
-            reason = f"is too few: there are at least {least}"
-            yield StaleReference(sentence.file, line, tests[0], reason, VALUE, cause)
+    if not tests or sentence.is_code or len(_TESTS.findall(sentence.passage.text)) > 1:
+        return
+    before = sentence.text[: tests.start()]
+    names_a_part = re.search(r"\w/\w|\w\.[a-z]", before) or has_phrase(before, "part of the tests")
+    names_all = has_phrase(before.replace("/", " "), "all the tests")
+    if names_a_part or not names_all or not sentence.is_firm:
+        return
+    home = home_of(sentence.file)
+    paths = [path for path in today.files if path.startswith(home) and has_code_ending(path)]
+    own = [path for path in paths if is_test(path) and not is_foreign(path)]
+    counts = [count for path in own if (count := len(_A_TEST.findall(today.source(path))))]
+    # Parameters and loops make more tests than can be counted, so only "too few" is sure.
+    least = sum(counts) if tests[2] == "tests" else len(counts)
+    if least > (1 + _DRIFT) * int(tests[1].replace(",", "")):
+        reason = f"is too few: there are at least {least}"
+        yield sentence.report(tests.start(), tests[0], reason, VALUE, f"count of {tests[2]}")
 
 
-def _stale_sizes_of_enums(sentence: Sentence, today: WorkTreeIndex) -> Reports:
+def stale_enum_sizes(sentence: Sentence, today: WorkTreeIndex) -> Reports:
     """Yield a report if "supports 7 target types" is not what `TargetType` has."""
     for match in _COUNTED_KINDS.finditer(sentence.text):
         name = match[2].capitalize() + match[3].capitalize()
@@ -269,8 +270,8 @@ def _stale_sizes_of_enums(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         # One member more may stand for "unknown".
         if sizes and all(size - int(match[1]) not in (0, 1) for size in sizes):
             written = sentence.text[match.start(1) : match.end()]
-            line, reason = sentence.line_at(match.start(1)), f"is not what {name} has: {sizes[0]}"
-            yield StaleReference(sentence.file, line, written, reason, VALUE, f"size of {name}")
+            reason = f"is not what {name} has: {sizes[0]}"
+            yield sentence.report(match.start(1), written, reason, VALUE, f"size of {name}")
 
 
 def _sizes_of_enum(name: str, today: WorkTreeIndex) -> list[int]:
@@ -286,40 +287,20 @@ def _sizes_of_enum(name: str, today: WorkTreeIndex) -> list[int]:
     return list(filter(None, sizes))
 
 
-def _counts_the_whole_suite(sentence: Sentence, count: re.Match[str]) -> bool:
-    if not sentence.is_firm or sentence.is_code or len(_TESTS.findall(sentence.passage.text)) > 1:
-        return False
-    before = sentence.text[: count.start()]
-    names_a_part = re.search(r"\w/\w|\w\.[a-z]", before) or has_phrase(before, "part of the tests")
-    return not names_a_part and has_phrase(before.replace("/", " "), "all the tests")
-
-
-def _tests_by_file(folder: str, today: WorkTreeIndex) -> list[int]:
-    paths = [path for path in today.files if path.startswith(folder) and has_code_ending(path)]
-    own_tests = [path for path in paths if is_test(path) and not is_foreign(path)]
-    return [count for path in own_tests if (count := len(_A_TEST.findall(today.source(path))))]
-
-
-def stale_lengths(references: list[Reference], today: WorkTreeIndex) -> Reports:
-    """Yield a report for each length that follows a file's name, and each line past its end."""
-    for sentence, in_sentence in groupby(references, key=lambda reference: reference.sentence):
-        if not re.search(r"\d (?:lines|LOC)|\w:\d", sentence.text):
-            continue
-        for reference in in_sentence:
-            path = _file_meant(reference, today) if reference.is_firm else None
-            if path and (lines := today.source(path).count(b"\n")):
-                yield from _contradicted(reference, path, lines)
-
-
-def _contradicted(reference: Reference, path: str, lines: int) -> Reports:
-    file, line, cause = reference.file, reference.line, f"length of {path}"
-    if number := _LINE_NUMBER.search(reference.text):
+def stale_length(reference: Reference, today: WorkTreeIndex) -> Reports:
+    """Yield a report if a wrong length follows a file's name, or a line past its end does."""
+    number, length = _LINE_NUMBER.search(reference.text), _LENGTH.search(reference.after)
+    path = _file_meant(reference, today) if (number or length) and reference.is_firm else None
+    if not path or not (lines := today.source(path).count(b"\n")):
+        return
+    sentence, line, cause = reference.sentence, reference.line, f"length of {path}"
+    if number:
         if int(number[1]) > lines + 1:
             reason = f"is past the end of {path}, which has {lines} lines"
-            yield StaleReference(file, line, reference.text, reason, VALUE, cause)
+            yield StaleReference(sentence.file, line, reference.text, reason, VALUE, cause)
         return
-    length = _LENGTH.search(reference.after)
-    if not length or has_phrase(reference.lead, "limits"):
+    # What follows inline code runs on into the next sentence of its line.
+    if not length or length[1] not in sentence.text or has_phrase(reference.lead, "limits"):
         return
     names_something_else = re.search(r"\w\.[a-z]|\w\(|\w/| `", reference.after[: length.start()])
     written, about, digits, or_more = length.groups()
@@ -329,18 +310,14 @@ def _contradicted(reference: Reference, path: str, lines: int) -> Reports:
     drift = _ROUND_DRIFT if about or stated % 10 == 0 else _DRIFT
     if max(lines, stated) > (1 + drift) * min(lines, stated):
         reason = f"is not the length of {path}: {lines}"
-        yield StaleReference(file, line, written, reason, VALUE, cause)
+        yield StaleReference(sentence.file, line, written, reason, VALUE, cause)
 
 
 def _file_meant(reference: Reference, today: WorkTreeIndex) -> str | None:
-    written = written_paths.written_path(reference)
-    if not written or not written_paths.has_usual_ending(written):
+    if not has_usual_ending(reference.path):
         return None
-    if "/" in written or reference.folder:
-        for place in written_paths.possible_places(reference, written):
-            if today.has(place):
-                return place
-    namesakes = [
-        file for file in today.files if f"/{file}".endswith("/" + written_paths.ending_of(written))
-    ]
+    present = [place for place in reference.places if today.has(place)]
+    if present and ("/" in reference.path or reference.folder):
+        return present[0]
+    namesakes = today.files_ending(reference.ending)
     return namesakes[0] if len(namesakes) == 1 else None

@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property, partial
 
 from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import has_code_ending, is_code
 from aletheia.code.symbols import MAX_PARSED_BYTES
 from aletheia.code.words import words_of
+from aletheia.documents.document import Document
 from aletheia.errors import Missing, Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode, declarations_in
 from aletheia.instructions.finding import is_foreign, is_ignored, is_instruction_file
@@ -22,7 +24,7 @@ from aletheia.workspace import Workspace
 _PROSE = re.compile(
     r"\.(?:md|mdx|mdc|markdown|rst|adoc|txt|po|svg|html?)$|(?:^|/)(?:CHANGE|HISTORY|NEWS)[A-Z]*$"
 )
-_COMMENT = re.compile(rb"\s*(?://|/\*|\* |-- |#(?!\s*define|\[))")
+COMMENT_LINE = re.compile(rb"\s*(?://|/\*|\* |-- |#(?!\s*define|\[))")
 _CERTAINLY_CODE = re.compile(rb"[=;{(]\s*$|\):\s*$|^\s*(?:def|class|func|fn|import|from|export)\b")
 _COMMENT_MARK = re.compile(rb"""#|//|--|\"\"\"|'''""")
 _JOINERS = b"_-"
@@ -34,9 +36,9 @@ _LONGEST_LINE = 300
 class WorkTreeIndex:
     """Answers whether the work tree still has a path or uses a word. Documents do not count."""
 
-    def __init__(self, workspace: Workspace, documents: dict[str, str]) -> None:
+    def __init__(self, workspace: Workspace, documents: list[Document]) -> None:
         self.symbols = workspace.symbols
-        self.documents = documents
+        self._documents = {document.path for document in documents}
         self.catalogue = Catalogue(workspace.tree)
         self._tree = workspace.tree
         self.is_ignored = cache(partial(is_ignored, workspace))
@@ -58,7 +60,10 @@ class WorkTreeIndex:
 
     def has_ending(self, ending: str) -> bool:
         """Return whether the path of any file or folder ends in these whole parts."""
-        return ending in self._endings
+        return ending in self._files_by_ending or ending in self._folders_by_ending
+
+    def files_ending(self, ending: str) -> list[str]:
+        return self._files_by_ending.get(ending, [])
 
     def _mentioning(self, text: str) -> list[str]:
         """Return the files, documentation apart, that have every word of `text`."""
@@ -79,7 +84,7 @@ class WorkTreeIndex:
             source = self.source(path)
             for match in whole.finditer(source):
                 line = line_around(source, match.start())
-                if is_comment(line):
+                if COMMENT_LINE.match(line):
                     continue
                 if _CERTAINLY_CODE.search(line) or not _may_be_in_a_comment(source, match.start()):
                     return True
@@ -157,7 +162,7 @@ class WorkTreeIndex:
     def _is_code_or_configuration(self, path: str) -> bool:
         is_a_note = is_example(path) and "." not in base_name(path)
         return not (
-            is_a_note or path in self.documents or _PROSE.search(path) or is_instruction_file(path)
+            is_a_note or path in self._documents or _PROSE.search(path) or is_instruction_file(path)
         )
 
     @cached_property
@@ -172,9 +177,12 @@ class WorkTreeIndex:
         return self._code.translate(None, _JOINERS).lower()
 
     @cached_property
-    def _endings(self) -> set[str]:
-        paths = set(self.files).union(*map(folders_above, self.files))
-        return {ending for path in paths for ending in endings(path)}
+    def _files_by_ending(self) -> dict[str, list[str]]:
+        return by_ending(self.files)
+
+    @cached_property
+    def _folders_by_ending(self) -> dict[str, list[str]]:
+        return by_ending({folder for path in self.files for folder in folders_above(path)})
 
 
 def _may_be_in_a_comment(source: bytes, offset: int) -> bool:
@@ -184,10 +192,6 @@ def _may_be_in_a_comment(source: bytes, offset: int) -> bool:
     if source.rfind(b"/*", 0, offset) > source.rfind(b"*/", 0, offset):
         return True
     return any(source.count(mark, 0, offset) % 2 for mark in (b'"""', b"'''"))
-
-
-def is_comment(line: bytes) -> bool:
-    return bool(_COMMENT.match(line))
 
 
 def line_around(source: bytes, offset: int) -> bytes:
@@ -204,9 +208,13 @@ def spellings(name: str) -> set[str]:
     return {name, snake, snake.upper(), "-".join(parts), pascal, pascal[:1].lower() + pascal[1:]}
 
 
-def endings(path: str) -> list[str]:
-    """Return the ways to shorten a path: `a/b/c` gives itself, `b/c` and `c`."""
-    return [path, *(path[len(folder) + 1 :] for folder in folders_above(path))]
+def by_ending(paths: Iterable[str]) -> dict[str, list[str]]:
+    """File each path under the ways to shorten it: `a/b/c` under itself, `b/c` and `c`."""
+    index: dict[str, list[str]] = {}
+    for path in paths:
+        for ending in (path, *(path[len(folder) + 1 :] for folder in folders_above(path))):
+            index.setdefault(ending, []).append(path)
+    return index
 
 
 def is_sample(path: str) -> bool:

@@ -29,7 +29,7 @@ def documents_to_import(
     """Return the documents that were `given`, or else the notes that no client loads."""
     documents, notes = finding.read_documents(workspace, given, start)
     if not given:
-        return _unloaded_notes(documents, notes)
+        return _unloaded_notes(documents, notes), notes
     if indexed := [path for each in documents for path in _listed_in(each, workspace.root)]:
         documents, notes = finding.read_documents(workspace, [*given, *indexed], start)
     named = [finding.locate(workspace, name, start) for name in given]
@@ -39,9 +39,8 @@ def documents_to_import(
     return [each for each in documents if each.path not in unasked], notes
 
 
-def _unloaded_notes(
-    documents: list[Document], notes: list[str]
-) -> tuple[list[Document], list[str]]:
+def _unloaded_notes(documents: list[Document], notes: list[str]) -> list[Document]:
+    """Return the documents that no client loads, and add to `notes` what became of the rest."""
     own = [each for each in documents if finding.is_instruction_file(each.path)]
     loaded = _with_imports([each.path for each in own if not _NOTES.search(each.path)], documents)
     taken = [each for each in own if each.path not in loaded and not _README.search(each.path)]
@@ -49,7 +48,7 @@ def _unloaded_notes(
         notes.append(f"left {listed(loaded, 5)} to `aletheia audit`, as clients load them anyway")
     if not taken:
         notes.append("found no memory bank or other notes; name a file or folder to import it")
-    return taken, notes
+    return taken
 
 
 def _is_unasked(path: str, named: list[str]) -> bool:
@@ -82,11 +81,8 @@ def _is_always_loaded(document: Document) -> bool:
     path, settings = document.path, document.front_matter
     if when := settings.get("trigger") or settings.get("inclusion"):  # Windsurf's key, and Kiro's
         return when in ("always_on", "always")
-    if document.globs or any(
-        kind.search(path) for kind in (_NOTES, _PROCEDURE, finding.ON_REQUEST)
-    ):
-        return False
-    return finding.is_instruction_file(path)
+    is_on_request = any(form.search(path) for form in (_NOTES, _PROCEDURE, finding.ON_REQUEST))
+    return finding.is_instruction_file(path) and not document.globs and not is_on_request
 
 
 def _listed_in(document: Document, root: str) -> list[str]:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 from aletheia.documents.document import CODE, HEADING, HTML, ITEM, ROW, Document, Excerpt, Passage
 from aletheia.documents.statements import ONLY_IMPORTS
@@ -51,18 +53,14 @@ class WrittenStatement:
     context: tuple[str, ...] = ()  # headings and lead-ins, outermost first
     body: str = ""  # an example or a reason that goes with it
 
-    @property
-    def document(self) -> Document:
-        return self.origin.document
-
-    @property
-    def lines(self) -> range:
-        last = self.origin.line + self.origin.text.rstrip().count("\n")
-        return range(self.origin.line, last + 1)
-
     @cached_property
     def claim(self) -> str:
         return f"{' > '.join(self.context)}: {self.text}" if self.context else self.text
+
+    def part(self, start: int, end: int, text: str) -> Self:
+        """Return the statement that is made from some of its passage."""
+        origin = replace(self.origin, line=self.origin.passage.line_at(start), start=start, end=end)
+        return replace(self, origin=origin, text=text)
 
 
 def statements_of(document: Document) -> list[WrittenStatement]:
@@ -72,14 +70,15 @@ def statements_of(document: Document) -> list[WrittenStatement]:
     for passage, following in zip(passages, [*passages[1:], None], strict=False):
         if passage.kind == HEADING:
             continue
-        context = _context(document, passage)
+        # Each statement of the passage is made from this one.
+        origin = Sentence(document, passage, passage.line, 0, len(passage.text))
+        whole = WrittenStatement(origin, passage.text, _context(document, passage))
         if passage.kind == CODE:
-            in_block = statements_in_block(document, passage, context)
-            statements += in_block or _example(document, passage, statements)
+            statements += _in_block(whole) or _example(whole, statements)
         elif _explains(passage, statements):
             statements[-1] = _with_body(statements[-1], passage.text.strip())
         else:
-            said = list(_in_prose(document, passage, context))
+            said = _in_prose(whole)
             if said and following and _only_leads_to(said[-1], following):
                 said.pop()
             statements += filter(_says_something, said)
@@ -119,49 +118,33 @@ def _context(document: Document, passage: Passage) -> tuple[str, ...]:
         del headings[0]  # the document's title says little about any one section
     headings = [title for title in headings if not _NAMES_THE_FILE.fullmatch(title)]
     lead_ins = [label_of(_last_sentence(plain(text))) for text in passage.lead_ins]
-    parts = [*_setting(document), *headings[-_MOST_HEADINGS:], *lead_ins]
+    parts = [*headings[-_MOST_HEADINGS:], *lead_ins]
+    if procedure := _NAMED_PROCEDURE.search(document.path):
+        parts.insert(0, f"{procedure[1]} {posixpath.basename(procedure[2])}")
+    if home := home_of(document.path):
+        parts.insert(0, f"{home}/")
     tidy = [re.sub(r"^(?:[^\w`(.@/]|\d+\. )+", "", part).rstrip(":：. ") for part in parts]
     return tuple(dict.fromkeys(shorten(part, _LONGEST_CONTEXT) for part in tidy if part))
-
-
-def _setting(document: Document) -> list[str]:
-    """Return what the file's place says of all its statements."""
-    setting = []
-    if home := home_of(document.path):
-        setting.append(f"{home}/")
-    if procedure := _NAMED_PROCEDURE.search(document.path):
-        setting.append(f"{procedure[1]} {posixpath.basename(procedure[2])}")
-    return setting
 
 
 def _last_sentence(text: str) -> str:
     return re.split(r"(?<=[a-z`)][.!?]) (?=[A-Z])", text)[-1] if text.endswith(":") else text
 
 
-def _in_prose(
-    document: Document, passage: Passage, context: tuple[str, ...]
-) -> Iterator[WrittenStatement]:
-    whole = Sentence(document, passage, passage.line, 0, len(passage.text))
+def _in_prose(whole: WrittenStatement) -> list[WrittenStatement]:
+    """Return a statement for each sentence, together with those that lean on it."""
+    passage, text = whole.origin.passage, whole.text
     if passage.kind == ROW:
-        yield WrittenStatement(whole, _row_in_words(passage), context)
-        return
-    is_one_thought = passage.kind == ITEM or passage.text.startswith("**")
-    for start, end in _thoughts(passage, is_one_thought):
-        origin = Sentence(document, passage, passage.line_at(start), start, end)
-        yield WrittenStatement(origin, plain(origin.text), context)
-
-
-def _thoughts(passage: Passage, is_one_thought: bool) -> list[tuple[int, int]]:
-    """Return the span of each sentence, together with those that lean on it."""
-    labelled_lines = [match.start() for match in re.finditer(r"(?m)^\*\*.+?:", passage.text)]
-    starts = {0, *labelled_lines}
-    if not is_one_thought or len(passage.text) > _LONGEST_ITEM:
+        return [replace(whole, text=_row_in_words(passage))]
+    starts = {0, *(label.start() for label in re.finditer(r"(?m)^\*\*.+?:", text))}
+    is_one_thought = passage.kind == ITEM or text.startswith("**")
+    if not is_one_thought or len(text) > _LONGEST_ITEM:
         for sentence in passage.sentences():
             is_a_fragment = len(terms(sentence.text)) < _LEAST_TERMS
             if first_word(sentence.text) not in WORDS["continues"] and not is_a_fragment:
                 starts.add(sentence.start)
-    in_order = sorted(starts)
-    return list(zip(in_order, [*in_order[1:], len(passage.text)], strict=True))
+    bounds = pairwise([*sorted(starts), len(text)])
+    return [whole.part(start, end, plain(text[start:end])) for start, end in bounds]
 
 
 def _row_in_words(row: Passage) -> str:
@@ -204,10 +187,9 @@ def _explains(passage: Passage, statements: list[WrittenStatement]) -> bool:
     return bool(rest) and len(label.split()) <= 3 and has_phrase(label, "explains")
 
 
-def _example(
-    document: Document, block: Passage, statements: list[WrittenStatement]
-) -> list[WrittenStatement]:
+def _example(whole: WrittenStatement, statements: list[WrittenStatement]) -> list[WrittenStatement]:
     """Make a block the body of the statement that leads to it, or else of its own lead-in."""
+    block, context = whole.origin.passage, whole.context
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
     body = f"{fence}{block.language}\n{block.text}\n{fence}"
     if statements:
@@ -216,46 +198,35 @@ def _example(
         if is_its_lead_in or (before.headings == block.headings and not block.lead_ins):
             statements[-1] = _with_body(statements[-1], body)
             return []
-    context = _context(document, block)
     if not context or not block.lead_ins:
         return []
-    origin = Sentence(document, block, block.line, 0, len(block.text))
-    return [WrittenStatement(origin, f"{context[-1]} (see the body)", context[:-1], body)]
+    return [WrittenStatement(whole.origin, f"{context[-1]} (see the body)", context[:-1], body)]
 
 
 def _with_body(statement: WrittenStatement, text: str) -> WrittenStatement:
     return replace(statement, body="\n\n".join(filter(None, [statement.body, text])))
 
 
-def statements_in_block(
-    document: Document, block: Passage, context: tuple[str, ...]
-) -> list[WrittenStatement]:
+def _in_block(whole: WrittenStatement) -> list[WrittenStatement]:
     """Return the block's statements. An example, a script or a diagram has none of its own."""
+    block = whole.origin.passage
     if re.search(r"[├└]─|[|`+]-- ", block.text):
-        return list(_entries(document, block, context))
-    commands = block.commands()
-    if not commands or _is_a_script(commands):
+        return list(_entries(whole))
+    lines = [_TRAILING_COMMENT.split(command.text)[0] for command in block.commands()]
+    if not lines or any(map(_is_part_of_a_script, lines)):
         return []
-    program = commands[0].text.split()[0]
-    if not (block.language or program in WORDS["programs"] or program.startswith("./")):
-        return []
-    return list(_commands(document, block, context))
+    program = lines[0].split()[0]
+    is_shell = block.language or program in WORDS["programs"] or program.startswith("./")
+    return list(_commands(whole)) if is_shell else []
 
 
-def _is_a_script(commands: list[Excerpt]) -> bool:
-    """Return whether the lines make sense only together."""
-    for command in commands:
-        code = _TRAILING_COMMENT.split(command.text)[0]
-        if code.split()[0] in WORDS["shell keywords"] or "<<" in code or code.count('"') % 2:
-            return True
-    return False
+def _is_part_of_a_script(line: str) -> bool:
+    return line.split()[0] in WORDS["shell keywords"] or "<<" in line or line.count('"') % 2 == 1
 
 
-def _commands(
-    document: Document, block: Passage, context: tuple[str, ...]
-) -> Iterator[WrittenStatement]:
+def _commands(whole: WrittenStatement) -> Iterator[WrittenStatement]:
     folder = ""
-    for comment, commands in _under_comments(block):
+    for comment, commands in _under_comments(whole.origin.passage):
         steps = []
         for command in commands:
             code, *remark = _TRAILING_COMMENT.split(command.text, maxsplit=1)
@@ -264,10 +235,9 @@ def _commands(
         moves = [call for call in calls if call.program == "cd" and len(call.words) > 1]
         if not calls or len(moves) < len(calls):
             text = f"{comment}: {', '.join(steps)}" if comment else ", ".join(steps)
-            first, last = commands[0], commands[-1]
-            origin = Sentence(document, block, first.line, first.start, last.end)
+            statement = whole.part(commands[0].start, commands[-1].end, text)
             place = (f"after {as_code('cd ' + folder)}",) if folder and not moves else ()
-            yield WrittenStatement(origin, text, (*context, *place))
+            yield replace(statement, context=(*whole.context, *place))
         # A `cd` that is joined to a command is meant for that line alone.
         for command in commands:
             if match := re.fullmatch(r"cd +([^\s;&|]+)(?:\s+#.*)?", command.text):
@@ -293,11 +263,9 @@ def _under_comments(block: Passage) -> Iterator[tuple[str, list[Excerpt]]]:
     yield comment, group
 
 
-def _entries(
-    document: Document, block: Passage, context: tuple[str, ...]
-) -> Iterator[WrittenStatement]:
+def _entries(whole: WrittenStatement) -> Iterator[WrittenStatement]:
     """Yield each entry that has a remark, under its whole path."""
-    lines = sentences_in(document, block)
+    lines = sentences_in(whole.origin.document, whole.origin.passage)
     entries = {entry.line: entry for entry in references_in(lines) if entry.is_drawn}
     for entry in entries.values():
         remark = _REMARK.match(entry.after)
@@ -305,52 +273,47 @@ def _entries(
             name = entry.text + entry.after.partition(" ")[0]
             path = as_code(posixpath.join(entry.folder, name))
             text = f"{path} - {' '.join(remark[1].split())}"
-            yield WrittenStatement(entry.sentence, text, context)
+            yield replace(whole, origin=entry.sentence, text=text)
 
 
-def stated_kind(statement: WrittenStatement) -> str | None:
-    """Return the kind that its words or its file's type make plain, if they do."""
-    if statement.origin.passage.kind == CODE and not statement.body:
+def kind_of(statement: WrittenStatement, *, is_doubted: bool) -> str:
+    """Return the kind that its words or its file's type make plain, or else the likeliest."""
+    text, nearest = statement.text, statement.context[-1:]
+    if statement.origin.is_code and not statement.body:
         return FACT
-    text = statement.text
     if has_phrase(text, "decides"):
         return DECISION
-    if _type_of(statement.document) == "feedback" or has_phrase(text, "demands"):
-        return RULE
     clauses = [clause for part in parts_of(text) for clause in re.split(r"[.;,!] ", part)]
-    if any(map(_is_a_demand, clauses)):
-        return RULE
-    if any(_is_a_demand(part) or has_phrase(part, "demands") for part in statement.context[-1:]):
+    demands = any(has_phrase(part, "demands") for part in (text, *nearest))
+    is_feedback = _type_of(statement.origin.document) == "feedback"
+    if is_feedback or demands or any(map(_is_a_demand, (*clauses, *nearest))):
         return RULE
     if any(has_phrase(part, "heads decisions") for part in statement.context):
         return DECISION
-    return None
+    return RULE if not is_doubted and _seems_a_rule(statement) else FACT
 
 
 def _is_a_demand(clause: str) -> bool:
     # "Never retries" tells what code does, and "never retry" what people are to do.
     describes = re.match(r"(?i)\W*(?:always|never) [a-z]+[^su\W]s\b", clause)
-    return opens_with(clause, "opens a demand") and not describes
+    opening = re.sub(r"^\W+", "", _prose(clause))
+    return not describes and bool(phrase_pattern("importing", "opens a demand").match(opening))
 
 
-def likely_kind(statement: WrittenStatement) -> str:
-    """Return the kind of a statement that does not say what it is."""
-    document = statement.document
+def _seems_a_rule(statement: WrittenStatement) -> bool:
+    document, passage = statement.origin.document, statement.origin.passage
     if document.globs or _FILE_OF_RULES.search(document.path):
-        return RULE
-    if statement.origin.passage.kind == ROW:
-        return FACT
+        return True
     *labels, last_part = parts_of(statement.text) or [""]
-    if labels and [span[0] for span in _CODE.finditer(last_part)] == [last_part]:
-        return FACT  # "Run one test: `pytest -k name`"
-    if re.match(r"(?i)\W*(?:run .*`|use `[^`]+` to )", last_part):
-        return FACT
-    passage = statement.origin.passage
+    # "Run one test: `pytest -k name`" only says how.
+    is_labelled_code = labels and [span[0] for span in _CODE.finditer(last_part)] == [last_part]
+    says_how = re.match(r"(?i)\W*(?:run .*`|use `[^`]+` to )", last_part)
+    if passage.kind == ROW or is_labelled_code or says_how:
+        return False
     if any(has_phrase(part, "heads rules") for part in (*passage.headings[-1:], *passage.lead_ins)):
-        return RULE
+        return True
     is_a_sentence = len(last_part.split()) > 2 and not statement.text.startswith("`")
-    is_an_order = is_a_sentence and first_word(last_part) in WORDS["orders"]
-    return RULE if is_an_order else FACT
+    return is_a_sentence and first_word(last_part) in WORDS["orders"]
 
 
 def _type_of(document: Document) -> str:
@@ -402,10 +365,6 @@ def label_of(text: str) -> str:
 def has_phrase(text: str, heading: str) -> bool:
     """Return whether the prose has one of the phrases under a heading of the word list."""
     return bool(phrase_pattern("importing", heading).search(_prose(text)))
-
-
-def opens_with(text: str, heading: str) -> bool:
-    return bool(phrase_pattern("importing", heading).match(re.sub(r"^\W+", "", _prose(text))))
 
 
 def first_word(text: str) -> str:

@@ -75,15 +75,17 @@ class AnswerSaver:
         if judged == FALSE and not correction:
             text = f"This is false: {text}"
         notes: list[Note] = []
+        view, path = self._workspace.view, statement.file
+        is_private = path.endswith(".local.md") or bool(view.private_paths([path]))
+        if is_private and answer.shared:
+            raise AletheiaError(f"it cannot be shared, because {path} is not")
+        draft = Draft("", local=answer.local, shared=answer.shared)
         with self._writer.lock():
             old = self._earlier(statement.id)
-            is_local = self._is_local(statement, answer, sealed, old, notes)
+            is_local = is_private or sharing.is_local(view, draft, sealed.anchors, old, notes)
             folder = self._writer.local_folder if is_local else MEMORIES
-            memory = memory_of(statement.id, folder, text)
             memory = replace(
-                memory,
-                statement_of=statement.file,
-                judged=judged,
+                memory_of(statement, folder, text, judged),
                 body=correction,
                 anchors=sealed.texts,
                 exact_names=sealed.needs_exact_names,
@@ -113,22 +115,6 @@ class AnswerSaver:
         files = [f"{folder}/{memory_id}.md" for folder in (MEMORIES, self._writer.local_folder)]
         return [Memory(memory_id, file) for file in files if self._writer.has(file)]
 
-    def _is_local(
-        self,
-        statement: Statement,
-        answer: Answer,
-        sealed: Sealed,
-        old: list[Memory],
-        notes: list[Note],
-    ) -> bool:
-        view, path = self._workspace.view, statement.file
-        if path.endswith(".local.md") or view.private_paths([path]):
-            if answer.shared:
-                raise AletheiaError(f"it cannot be shared, because {path} is not")
-            return True
-        draft = Draft("", local=answer.local, shared=answer.shared)
-        return sharing.is_local(view, draft, sealed.anchors, old, notes)
-
 
 def _correction(statement: Statement, answer: Answer) -> str:
     if not answer.correction.strip():
@@ -143,11 +129,11 @@ def _correction(statement: Statement, answer: Answer) -> str:
     return correction
 
 
-def memory_of(statement_id: str, folder: str, text: str) -> Memory:
-    """Return a memory that has this statement for its claim, and as yet nothing else."""
+def memory_of(statement: Statement, folder: str, text: str, judged: str) -> Memory:
+    """Return the memory of a judged statement, with `text` for its claim and as yet no evidence."""
     claim = shorten(" ".join(text.split()), MAX_CLAIM_CHARACTERS)
-    file = f"{folder}/{statement_id}.md"
-    return Memory(statement_id, file, claim, claim_seal=seal_of_claim(claim))
+    memory = Memory(statement.id, f"{folder}/{statement.id}.md", claim, judged=judged)
+    return replace(memory, claim_seal=seal_of_claim(claim), statement_of=statement.file)
 
 
 def write(writer: Writer, memory: Memory) -> None:

@@ -75,8 +75,7 @@ def _report(statement: Statement, verdict: Verdict) -> StaleReference:
 
 def _correct(workspace: Workspace, document: Document) -> list[StaleReference]:
     """Write the document's corrections, which inherit their evidence, and return their reports."""
-    troubled = _troubled(workspace, document)
-    mendable = [pair for pair in troubled if _report(*pair).fix]
+    mendable = [pair for pair in _troubled(workspace, document) if _report(*pair).fix]
     if not mendable:
         return []
     writer = Writer(workspace.root)
@@ -91,7 +90,6 @@ def _correct(workspace: Workspace, document: Document) -> list[StaleReference]:
         old_passages = dict(zip(after.passages, document.passages, strict=True))
         for new in statements_in(after):
             if memory := refuted.get(old_passages[new.passage]):
-                heir = memory_of(new.id, folder_of(memory.file), new.text)
-                heir = replace(heir, anchors=memory.anchors, exact_names=memory.exact_names)
-                write(writer, replace(heir, statement_of=new.file, judged=TRUE))
+                heir = memory_of(new, folder_of(memory.file), new.text, TRUE)
+                write(writer, replace(heir, anchors=memory.anchors, exact_names=memory.exact_names))
     return [replace(_report(*pair), fixed=True) for pair in mendable]

@@ -12,9 +12,14 @@ from aletheia.code.languages import is_code
 from aletheia.documents.document import CODE, HEADING
 from aletheia.documents.statements import Statement, statements_in
 from aletheia.errors import Unreadable
-from aletheia.instructions.audit import references, written_paths
 from aletheia.instructions.audit.names import name_of
-from aletheia.instructions.audit.references import Reference
+from aletheia.instructions.audit.references import (
+    LINK,
+    PROSE,
+    Reference,
+    references_in,
+    sentences_in,
+)
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.finding import judgements, read_documents
 from aletheia.instructions.phrases import is_placeholder
@@ -75,7 +80,7 @@ def queue(
                     waiting.setdefault(statement.id, statement)
     if waiting and not has_store(workspace.root):
         notes.insert(0, "there is no store to keep answers in; run `aletheia init` first")
-    today = WorkTreeIndex(workspace, {document.path: document.text for document in documents})
+    today = WorkTreeIndex(workspace, documents)
     verdicts = workspace.checker.verdicts([each for each in judged.values() if each.anchors])
     earlier = {verdict.memory.claim: verdict for verdict in verdicts if not verdict.statement}
     entries = [_entry(statement, today, earlier) for statement in islice(waiting.values(), limit)]
@@ -86,8 +91,8 @@ def _entry(statement: Statement, today: WorkTreeIndex, earlier: dict[str, Verdic
     passage = statement.passage
     titles = " | ".join(title for title, _ in passage.cells)
     context = [shorten(each, _LONGEST_CONTEXT) for each in (*passage.lead_ins, titles) if each]
-    sentences = references.sentences_in(statement.document, passage)
-    leads = [lead for each in references.references_in(sentences) for lead in _leads(each, today)]
+    references = references_in(sentences_in(statement.document, passage))
+    leads = [lead for each in references for lead in _leads(each, today)]
     leads.sort(key=lambda lead: lead in statement.text)
     candidates = list(dict.fromkeys([*_old_evidence(statement, earlier), *leads]))
     return Entry(
@@ -117,21 +122,18 @@ def evidence_of(verdict: Verdict) -> list[str]:
 
 def _leads(reference: Reference, today: WorkTreeIndex) -> list[str]:
     """Return where a path or a name is. Only what is surely one is said to be nowhere."""
-    is_marked = reference.style != references.PROSE and not is_placeholder(reference.text)
-    if written := written_paths.written_path(reference):
-        places = written_paths.possible_places(reference, written)
+    is_marked = reference.style != PROSE and not is_placeholder(reference.text)
+    if reference.path:
+        places, ending = reference.places, reference.ending
         if present := [place for place in places if today.has(place)]:
             return present[:1]
-        ending = written_paths.ending_of(written)
-        if files := [path for path in today.files if path.endswith(ending)]:
-            namesakes = [path for path in files if path.endswith(f"/{ending}") and path[0] != "."]
+        if any(path.endswith(ending) for path in today.files):
+            namesakes = [path for path in today.files_ending(ending) if path[0] != "."]
             return namesakes if len(namesakes) <= _MOST_HOMES else []
-        is_whole = (
-            reference.fills_its_span or reference.is_drawn or reference.style == references.LINK
-        )
-        is_a_path = written_paths.has_usual_ending(written) or written.endswith("/")
-        if is_marked and is_whole and is_a_path and places and not today.has_ending(ending):
-            return [] if today.may_be_made(places[0], written) else [f"not found: {ending}"]
+        is_whole = reference.fills_its_span or reference.is_drawn or reference.style == LINK
+        is_a_path = is_marked and is_whole and reference.is_plausible_path
+        if is_a_path and places and not today.has_ending(ending):
+            return [] if today.may_be_made(places[0], reference.path) else [f"not found: {ending}"]
     name = name_of(reference)
     if name is None:
         return []

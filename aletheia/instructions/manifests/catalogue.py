@@ -34,7 +34,7 @@ class Catalogue:
             except Missing:
                 continue
             except Unreadable:
-                declared += entries.unknown_entries(path)
+                declared += entries.entries_in(path, None)
         return declared
 
     def of_kind(self, *kinds: str) -> list[ManifestEntry]:
@@ -60,8 +60,14 @@ class Catalogue:
     def manifests_for(self, task: TaskCall) -> list[str]:
         """Return the files in which the task would be declared."""
         files = dict.fromkeys(entry.file for entry in self.entries if entry.tool == task.tool)
-        folders = self._folders_for(task)
-        return [file for file in files if not folders or folder_of(file) in folders]
+        if task.workspace:
+            packages = [each for each in self.of_kind(PACKAGE) if each.name == task.workspace]
+            if folders := {folder_of(package.file) for package in packages}:
+                return [file for file in files if folder_of(file) in folders]
+        # Other tools also look in the folders above, or in included files.
+        elif task.folder and task.runner in ("npm", "pnpm"):
+            return [file for file in files if folder_of(file) == task.folder] or list(files)
+        return list(files)
 
     def packages_called(self, name: str) -> list[ManifestEntry]:
         """Return the dependencies and own packages that prose may mean by a name."""
@@ -70,25 +76,12 @@ class Catalogue:
     def depends_on(self, name: str) -> bool:
         return any(entry.kind == DEPENDENCY for entry in self.packages_called(name))
 
-    def may_have_program(self, task: TaskCall) -> bool:
+    def may_be_installed(self, task: TaskCall) -> bool:
         """Return whether the name may be a program that some dependency installs."""
-        if task.name in _WORDS["programs"] or self.depends_on(task.name):
-            return True
-        if task.name in _WORDS["usual tasks"] or ":" in task.name:
+        if not task.may_be_program or task.name in _WORDS["usual tasks"] or ":" in task.name:
             return False
         first_word, *others = re.split(r"[-_]", task.name)
-        return not others or self.depends_on(first_word)
-
-    def _folders_for(self, task: TaskCall) -> set[str]:
-        """Return the folder of the package that the call names, if it has a manifest of its own."""
-        if task.workspace:
-            packages = self.of_kind(PACKAGE)
-            return {folder_of(each.file) for each in packages if each.name == task.workspace}
-        # Other tools also look in the folders above, or in included files.
-        if task.folder and task.runner in ("npm", "pnpm"):
-            files = (entry.file for entry in self.entries if entry.tool == task.tool)
-            return {task.folder} & set(map(folder_of, files))
-        return set()
+        return not others or task.name in _WORDS["programs"] or self.depends_on(first_word)
 
     @cached_property
     def _by_spelling(self) -> dict[str, list[ManifestEntry]]:

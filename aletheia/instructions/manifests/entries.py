@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -31,12 +32,6 @@ _PINNING_FILES = {
     ".ruby-version": "ruby",
     ".bun-version": "bun",
     "rust-toolchain": "rust",
-}
-# These have tasks, or make a file that has, in a form that is not read here.
-_UNREAD = {
-    **dict.fromkeys(("CMakeLists.txt", "Makefile.am", "Makefile.in"), MAKE),
-    **dict.fromkeys(("poe_tasks.yaml", "poe_tasks.json"), POE),
-    **dict.fromkeys(("package.yaml", "package.json5"), NPM),
 }
 USUAL_NAMES = {"nodejs": "node", "golang": "go", "rustc": "rust", "msrv": "rust"}
 _MAKE_RULE = re.compile(r"(?m)^(?!\t)((?:\$\([^)\n]*\)|[^\n:=#])+?)&?::?(?![:=])")
@@ -67,44 +62,35 @@ class ManifestEntry(NamedTuple):
     file: str = ""
 
 
-_Reader = Callable[[str], Iterator[ManifestEntry]]
+class _Format(NamedTuple):
+    read: Callable[[str], Iterable[ManifestEntry]] | None
+    tools: tuple[str, ...] = ()  # whose tasks it may have
 
 
 def is_manifest(path: str) -> bool:
-    return _reader_for(path) is not None
+    return _format_of(path) is not None
 
 
-def entries_in(path: str, text: str) -> list[ManifestEntry]:
-    """Return what the manifest at `path` declares. One that is malformed may have any task."""
-    reader = _reader_for(path)
-    try:
-        entries = list(reader(text)) if reader else []
-    except (ValueError, RecursionError):
-        return unknown_entries(path)
-    return [entry._replace(file=path) for entry in entries]
-
-
-def unknown_entries(path: str) -> list[ManifestEntry]:
-    """Return what stands for a manifest that cannot be read, so that no task counts as gone."""
-    tools = _TOOLS_WITH_TASKS.get(_reader_for(path), ())
+def entries_in(path: str, text: str | None) -> list[ManifestEntry]:
+    """Return what a manifest declares. One that is malformed or has no text may have any task."""
+    read, tools = _format_of(path) or _Format(None)
+    with suppress(ValueError, RecursionError):
+        if read and text is not None:
+            return [entry._replace(file=path) for entry in read(text)]
     return [ManifestEntry(TASK, tool, ANY_TASK, file=path) for tool in tools]
 
 
-def _reader_for(path: str) -> _Reader | None:
+def _format_of(path: str) -> _Format | None:
     name = base_name(path)
-    if name in _READERS:
-        return _READERS[name]
     if name in _PINNING_FILES:
-        return lambda text: iter([_pinned(_PINNING_FILES[name], text)])
-    if name in _UNREAD:
-        return lambda _: iter([ManifestEntry(TASK, _UNREAD[name], ANY_TASK)])
+        return _Format(lambda text: [_pinned(_PINNING_FILES[name], text)])
     if name.endswith(".mk"):
-        return _makefile
+        return _FORMATS["Makefile"]
     if name.endswith(".just") or name.lower() in ("justfile", ".justfile"):
-        return _justfile
-    if name.endswith((".txt", ".in")) and "requirements" in path:
-        return _requirements
-    return None
+        return _Format(_justfile, (JUST,))
+    if name.endswith((".txt", ".in")) and "requirements" in path and name not in _FORMATS:
+        return _Format(_requirements)
+    return _FORMATS.get(name)
 
 
 def _at(data: Any, key: str) -> Any:
@@ -173,9 +159,8 @@ def _pyproject(text: str) -> Iterator[ManifestEntry]:
     for key in ("project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"):
         lists += [f"{key}.{group}" for group, _ in _items(data, key)]
     for key in lists:
-        lines = _at(data, key)
-        for line in lines if isinstance(lines, list) else []:
-            yield from _requirement(str(line))
+        if isinstance(lines := _at(data, key), list):
+            yield from _requirements("\n".join(map(str, lines)))
     groups = [f"group.{group}.dependencies" for group, _ in _items(data, "tool.poetry.group")]
     for key in ("dependencies", "dev-dependencies", *groups):
         for entry in _tables(DEPENDENCY, PYTHON, data, f"tool.poetry.{key}"):
@@ -184,15 +169,9 @@ def _pyproject(text: str) -> Iterator[ManifestEntry]:
 
 def _requirements(text: str) -> Iterator[ManifestEntry]:
     for line in text.split("\n"):
-        yield from _requirement(re.split(r"#| --|\\", line)[0].strip())
-
-
-def _requirement(line: str) -> Iterator[ManifestEntry]:
-    try:
-        requirement = Requirement(line)
-    except InvalidRequirement:
-        return
-    yield ManifestEntry(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier))
+        with suppress(InvalidRequirement):
+            requirement = Requirement(re.split(r"#| --|\\", line)[0].strip())
+            yield ManifestEntry(DEPENDENCY, PYTHON, requirement.name, str(requirement.specifier))
 
 
 def _cargo(text: str) -> Iterator[ManifestEntry]:
@@ -225,14 +204,6 @@ def _tool_versions(text: str) -> Iterator[ManifestEntry]:
 
 def _pinned(name: str, versions: str) -> ManifestEntry:
     return ManifestEntry(PINNED, "", name, " || ".join(versions.split()))
-
-
-def _mise(text: str) -> Iterator[ManifestEntry]:
-    return _tables(PINNED, "", tomllib.loads(text), "tools")
-
-
-def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
-    return _version(PINNED, CARGO, "rust", tomllib.loads(text), "toolchain.channel")
 
 
 def _makefile(text: str) -> Iterator[ManifestEntry]:
@@ -271,27 +242,32 @@ def _poe_table(data: Any, prefix: str) -> Iterator[ManifestEntry]:
         yield ManifestEntry(TASK, POE, ANY_TASK)
 
 
+def _mise(text: str) -> Iterator[ManifestEntry]:
+    return _tables(PINNED, "", tomllib.loads(text), "tools")
+
+
+def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
+    return _version(PINNED, CARGO, "rust", tomllib.loads(text), "toolchain.channel")
+
+
 def _setup_script(text: str) -> Iterator[ManifestEntry]:
     for name in re.findall(r"([\w.-]+) *= *[\w.]+:\w+", text):
         yield ManifestEntry(TASK, PYTHON, name)
 
 
-_READERS: dict[str, _Reader] = {
-    "package.json": _package_json,
-    "pyproject.toml": _pyproject,
-    "poe_tasks.toml": _poe_tasks,
-    "Cargo.toml": _cargo,
-    "go.mod": _go_mod,
-    ".tool-versions": _tool_versions,
-    "rust-toolchain.toml": _rust_toolchain,
-    **dict.fromkeys(("setup.py", "setup.cfg"), _setup_script),
-    **dict.fromkeys(("mise.toml", ".mise.toml"), _mise),
-    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), _makefile),
-}
-_TOOLS_WITH_TASKS: dict[_Reader | None, tuple[str, ...]] = {
-    _package_json: (NPM,),
-    _pyproject: (PYTHON, POE),
-    _poe_tasks: (POE,),
-    _makefile: (MAKE,),
-    _justfile: (JUST,),
+_FORMATS = {
+    "package.json": _Format(_package_json, (NPM,)),
+    "pyproject.toml": _Format(_pyproject, (PYTHON, POE)),
+    "poe_tasks.toml": _Format(_poe_tasks, (POE,)),
+    "Cargo.toml": _Format(_cargo),
+    "go.mod": _Format(_go_mod),
+    ".tool-versions": _Format(_tool_versions),
+    "rust-toolchain.toml": _Format(_rust_toolchain),
+    **dict.fromkeys(("setup.py", "setup.cfg"), _Format(_setup_script)),
+    **dict.fromkeys(("mise.toml", ".mise.toml"), _Format(_mise)),
+    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), _Format(_makefile, (MAKE,))),
+    # These have tasks, or make a file that has, in a form that is not read here.
+    **dict.fromkeys(("CMakeLists.txt", "Makefile.am", "Makefile.in"), _Format(None, (MAKE,))),
+    **dict.fromkeys(("poe_tasks.yaml", "poe_tasks.json"), _Format(None, (POE,))),
+    **dict.fromkeys(("package.yaml", "package.json5"), _Format(None, (NPM,))),
 }

@@ -175,6 +175,7 @@ FINE = [
     "```sh\nmake test-unit   runs them\nmake test-unit to check\nmake test-unit -j 4 > log\n```",
     "`npm run env`, `npm run restart`, `pnpm clean`, `make docs -f ../Makefile`",
     "`app/sync_v1.py` wurde entfernt.",
+    "Each run takes zod ~2 seconds.",
 ]
 
 

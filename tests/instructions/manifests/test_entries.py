@@ -1,6 +1,6 @@
 import pytest
 
-from aletheia.instructions.audit.dependencies import ranges_of, release_of
+from aletheia.instructions.audit.dependencies import admits
 from aletheia.instructions.manifests.catalogue import Catalogue
 from aletheia.instructions.manifests.entries import entries_in
 from aletheia.instructions.manifests.tasks import calls_in, task_of
@@ -48,10 +48,10 @@ def test_a_command_leads_to_a_key_that_can_be_an_anchor(repo, command):
 def test_versions(file, text, name, admitted, excluded):
     [entry] = entries_in(file, text)
     assert entry.name == name
-    assert any(each.admits(release_of(admitted)) for each in ranges_of(entry))
-    assert not any(each.admits(release_of(excluded)) for each in ranges_of(entry))
+    assert admits(entry, admitted)
+    assert not admits(entry, excluded)
 
 
 def test_a_version_that_cannot_be_read_admits_any():
     [entry] = entries_in("package.json", '{"dependencies": {"a": "workspace:*"}}')
-    assert ranges_of(entry)[0].admits((1,))
+    assert admits(entry, "1")
