@@ -17,7 +17,6 @@ from aletheia.store import memory_file, yaml_header
 from aletheia.text.display import error_line, one_line, plural, shorten
 
 _SHOWN_APART = ("id", "claim", "anchors", "exact_names", "claim_seal", "doubts", "baseline")
-
 _LONGEST_ECHO = 100
 
 
@@ -33,7 +32,7 @@ Outcome = Saved | Memory | AletheiaError  # of one item of a batch; a Memory has
 
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
-    return {
+    keys = {
         "id": verdict.id,
         "claim": verdict.memory.claim,
         "freshness": verdict.freshness,
@@ -47,20 +46,15 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         "personal": verdict.memory.personal,
         "scopes": list(verdict.memory.scopes),
         "violations": [str(violation) for violation in verdict.violations],
-    } | _statement_json(verdict)
-
-
-def _statement_json(verdict: Verdict) -> dict[str, str]:
-    if not verdict.statement:
-        return {}
-    return {"statement": str(verdict.statement), "judged": verdict.memory.judged}
+    }
+    if verdict.statement:
+        keys |= {"statement": str(verdict.statement), "judged": verdict.memory.judged}
+    return keys
 
 
 def saved_json(saved: Saved) -> dict[str, Any]:
-    return verdict_json(saved.verdict) | {
-        "anchors": saved.verdict.memory.anchors,
-        "notes": saved.notes,
-    }
+    verdict = saved.verdict
+    return verdict_json(verdict) | {"anchors": verdict.memory.anchors, "notes": saved.notes}
 
 
 def listed_json(verdict: Verdict) -> dict[str, Any]:
@@ -69,16 +63,16 @@ def listed_json(verdict: Verdict) -> dict[str, Any]:
     return verdict_json(verdict) | {"tags": list(memory.tags), "status": memory.status} | place
 
 
-def record_json(verdict: Verdict, about_it: object) -> dict[str, Any]:
-    """Return a verdict's keys, and the other fields of a value that has that verdict."""
-    fields = dict(vars(about_it))
-    del fields["verdict"]
-    return verdict_json(verdict) | fields
+def record_json(record: Any, *left_out: str) -> dict[str, Any]:
+    """Return the keys of a record's verdict, and its other fields."""
+    keys = verdict_json(record.verdict)
+    for name, value in vars(record).items():
+        if name not in ("verdict", *left_out):
+            keys[name] = _commit_json(value) if isinstance(value, Commit) else value
+    return keys
 
 
-def commit_json(commit: Commit | None) -> dict[str, str] | None:
-    if commit is None:
-        return None
+def _commit_json(commit: Commit) -> dict[str, str]:
     date = timestamp(commit.time)
     return {"id": commit.id, "author": commit.author, "date": date, "subject": commit.subject}
 
@@ -154,10 +148,8 @@ def outcome_line(outcome: Outcome, paint: Paint = str) -> str:
     if isinstance(outcome, Memory):
         return archived_line(outcome)
     if isinstance(outcome, Judged):
-        memory = outcome.verdict.memory
-        return " ".join(
-            [memory.id, memory.judged, *_quotes(outcome.verdict, _LONGEST_ECHO // 3)[:1]]
-        )
+        memory, quotes = outcome.verdict.memory, _quotes(outcome.verdict, _LONGEST_ECHO // 3)
+        return " ".join([memory.id, memory.judged, *quotes[:1]])
     if isinstance(outcome, Saved):
         verb = "confirmed" if isinstance(outcome, Confirmed) else "saved"
         return f"{verb} {_receipt(outcome.verdict, paint)}"

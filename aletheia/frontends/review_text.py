@@ -1,11 +1,9 @@
-"""The review queue as JSON and as text, for the command line and the MCP server alike."""
+"""The review queue as text, for the command line and the MCP server alike."""
 
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from aletheia.frontends import render
 from aletheia.memory import verdict_text
 from aletheia.memory.review import PAIRED, Concern, Problem
 from aletheia.text.display import one_line, plural
@@ -16,12 +14,6 @@ _REMARKS = {
     Problem.NO_CUES: "it has no `when`, so only its own words find it",
     Problem.WEAK: "no code is kept that proves it",
 }
-
-
-def concern_json(concern: Concern) -> dict[str, Any]:
-    keys = render.record_json(concern.verdict, concern)
-    del keys["contents"]
-    return keys | {"commit": render.commit_json(concern.commit)}
 
 
 def concern_text(concern: Concern, paint: verdict_text.Paint = str) -> str:

@@ -34,14 +34,14 @@ def remove_allow_rules(text: str) -> str:
 
 def _our_rules(text: str) -> dict[str, int]:
     """Return the last place of each rule, if `add` has run: nobody else allows both servers."""
-    rules = json_text.value_at(json_text.parse(text), _ALLOW)
+    rules = json_text.value_at(text, _ALLOW)
     if not isinstance(rules, list) or not all(rule in rules for rule in _TOOL_RULES):
         return {}
     return {rule: index for index, rule in enumerate(rules) if rule in RULES}
 
 
 def add_gemini_context(text: str) -> str:
-    names = _setting_in(text)
+    names = json_text.value_at(text, _CONTEXT_FILES, comments=True)
     if names is None:
         for name in _new_setting():
             text = json_text.append(text, (*_CONTEXT_FILES, -1), name)
@@ -54,7 +54,7 @@ def add_gemini_context(text: str) -> str:
 
 
 def remove_gemini_context(text: str) -> str:
-    names = _setting_in(text)
+    names = json_text.value_at(text, _CONTEXT_FILES, comments=True)
     if names in (_new_setting(), _DEFAULT_AND_NOTES, _NOTES):
         return json_text.delete(text, _CONTEXT_FILES)
     if isinstance(names, list) and _NOTES in names:
@@ -66,13 +66,9 @@ def _new_setting() -> list[str]:
     """Return the user's own names and the default too, since a project's setting replaces both."""
     text = read_head(Path.home() / ".gemini/settings.json").decode("utf-8-sig", "replace")
     try:
-        own = _setting_in(text)
+        own = json_text.value_at(text, _CONTEXT_FILES, comments=True)
     except AletheiaError:
         own = None
     # Gemini saves its own notes in the first file named.
     names = [*(own if isinstance(own, list) else [own]), *_DEFAULT_AND_NOTES]
     return list(dict.fromkeys(name for name in names if isinstance(name, str)))
-
-
-def _setting_in(text: str) -> object:
-    return json_text.value_at(json_text.parse(text, comments=True), _CONTEXT_FILES)

@@ -249,8 +249,8 @@ def _clients(root: Path) -> Iterator[Diagnosis]:
     for name, (route, off) in _SWITCHES.items():
         part = HOOKS[name]
         if is_installed(root, part):
-            settings = json_text.parse(SharedFile.read(root, part).text, comments=True)
-            if json_text.value_at(settings, route) is off:
+            text = SharedFile.read(root, part).text
+            if json_text.value_at(text, route, comments=True) is off:
                 detail = f"{part.path} turns hooks off with {'.'.join(route)}"
                 yield Diagnosis("fault", part.title, detail, "remove that key")
     for name, (detail, remedy) in parts.NEEDS_TRUST.items():

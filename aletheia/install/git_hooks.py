@@ -11,19 +11,9 @@ import yaml
 
 from aletheia.errors import AletheiaError
 from aletheia.install import hook_file
-from aletheia.install.hook_file import (
-    BEGIN,
-    END,
-    HEAD,
-    HOOKS,
-    PYTHON_KEY,
-    HookFile,
-    read_script,
-    remove_block,
-    write_script,
-)
+from aletheia.install.hook_file import BEGIN, END, HEAD, HOOKS, PYTHON_KEY, HookFile
 from aletheia.install.paragraphs import line_end
-from aletheia.install.shared_files import LARGEST_FILE, read_head
+from aletheia.install.shared_files import LARGEST_FILE, read_head, read_script, write_script
 from aletheia.repo.git.command import Git
 
 _USER_MARK = ".aletheia-user-"
@@ -74,7 +64,7 @@ class GitHooks:
 
     @property
     def lfs_remedy(self) -> str:
-        is_only_ours = all(remove_block(hook.script) == HEAD for hook in self.hooks)
+        is_only_ours = all(hook_file.remove_block(hook.script) == HEAD for hook in self.hooks)
         pre_push = read_head(self.folder / "pre-push").splitlines()[1:]
         # Forcing would overwrite the user's own lines.
         if not is_only_ours or not all(b"lfs" in line for line in pre_push):
@@ -148,9 +138,8 @@ class Lefthook:
         """Return what the user must do where the setting is not ours to make, else nothing."""
         texts = [hook_file.remove_block(read_script(config)) for config in self._configs]
         if rc := next(filter(None, map(_RC_SETTING.search, texts)), None):
-            if _RC in rc.string or _RC in read_script(
-                self._top / expanduser(expandvars(rc[1].strip()))
-            ):
+            rc_file = self._top / expanduser(expandvars(rc[1].strip()))
+            if _RC in rc.string or _RC in read_script(rc_file):
                 return ""
             return f"add the line `{_SOURCE_LINE}` to its rc file"
         if self._configs and self._with_setting() is None:
@@ -177,9 +166,8 @@ class Lefthook:
 
     def uninstall(self) -> bool:
         for file in (self._local, self._exclude):
-            if (rest := hook_file.remove_block(read_script(file))) == read_script(
-                file
-            ) or file.is_symlink():
+            rest = hook_file.remove_block(read_script(file))
+            if rest == read_script(file) or file.is_symlink():
                 continue
             if rest:
                 write_script(file, rest)

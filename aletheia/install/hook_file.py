@@ -12,8 +12,8 @@ from itertools import product
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.install.shared_files import LARGEST_FILE, remove_if_empty
-from aletheia.repo.atomic import remove_drafts, write_atomically
+from aletheia.install.shared_files import A_PROGRAM, read_script, remove_if_empty, write_script
+from aletheia.repo.atomic import remove_drafts
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
 PYTHON_KEY = "aletheia.python"
@@ -26,8 +26,6 @@ _FIRST_LINES = re.compile(rf"{re.escape(HEAD)}|#!.*\n|")
 _SHELL = re.compile(r"#!.*[/ ](ba|da|a|k|mk|z)?sh(\.exe)?(\s.*)?\n")
 # A script in another language may start as a shell script, only to hand itself to its interpreter.
 _POLYGLOT = re.compile(r"""(.*\n){0,4}.*\bexec\b.*\s"?\$0"?\s""")
-# This stands for the text of a hook that is too large to be a script.
-_A_PROGRAM = "\0"
 
 
 def shim(name: str) -> str:
@@ -63,22 +61,6 @@ def block(name: str, opt_in: bool) -> str:
     )
 
 
-def forwarder(folder: str, aside: str, name: str, husky: bool) -> str:
-    """Return lines that run a hook which was moved from `folder` to its sibling `aside`."""
-    # Husky hands its scripts to the shell, executable or not.
-    test, run = ("-f", "exec sh -e") if husky else ("-x", "exec")
-    return f"""\
-# The hook that was here keeps its name, and links give it its neighbours.
-here=$(dirname "$0")
-aside="$here"/../{shlex.quote(aside)}
-for entry in "$here"/* "$here"/.[!.]*; do
-    link="$aside/${{entry##*/}}"
-    [ ! -e "$entry" ] || [ -e "$link" ] || ln -s ../{shlex.quote(folder)}/"${{entry##*/}}" "$link"
-done 2>/dev/null
-[ ! {test} "$aside/{name}" ] || [ "$aside/{name}" -ef "$0" ] || {run} "$aside/{name}" "$@"
-"""
-
-
 def add_block(script: str, new_block: str) -> str:
     """Put the block first, where no `exec` or `exit` can skip it, or update it where it stands."""
     if old := _BLOCK.search(script):
@@ -107,11 +89,6 @@ def _added_lines(old: re.Match[str]) -> str:
         if not ours:
             return added
     return ""
-
-
-def calls_aletheia(script: str, name: str) -> bool:
-    call = rf"""^[^#\n]*\baletheia["']? git-hook +["']?({name}|\$)"""
-    return re.search(call, script, re.MULTILINE) is not None
 
 
 def is_shell(script: str) -> bool:
@@ -151,7 +128,8 @@ class HookFile:
 
     @property
     def is_added_by_hand(self) -> bool:
-        return calls_aletheia(remove_block(self.script), self.name)
+        call = rf"""^[^#\n]*\baletheia["']? git-hook +["']?({self.name}|\$)"""
+        return re.search(call, remove_block(self.script), re.MULTILINE) is not None
 
     @property
     def must_move(self) -> bool:
@@ -159,7 +137,7 @@ class HookFile:
         if not os.path.lexists(self.path) or self.has_block or self.is_added_by_hand:
             return False
         editable = self.husky or (self.runnable and is_shell(self.script))
-        return self.path.is_symlink() or self.script == _A_PROGRAM or not editable
+        return self.path.is_symlink() or self.script == A_PROGRAM or not editable
 
     @property
     def aside(self) -> Path:
@@ -232,8 +210,19 @@ class HookFile:
         return entry.is_symlink() and entry.readlink() == neighbour
 
     def _forwarder(self) -> str:
-        folder, aside = self.path.parent.name, self.aside.parent.name
-        return forwarder(folder, aside, self.name, self.husky)
+        """Return lines that run the script which was moved aside."""
+        name, folder, aside = self.name, self.path.parent.name, self.aside.parent.name
+        test, run = ("-f", "exec sh -e") if self.husky else ("-x", "exec")
+        return f"""\
+# The hook that was here keeps its name, and links give it its neighbours.
+here=$(dirname "$0")
+aside="$here"/../{shlex.quote(aside)}
+for entry in "$here"/* "$here"/.[!.]*; do
+    link="$aside/${{entry##*/}}"
+    [ ! -e "$entry" ] || [ -e "$link" ] || ln -s ../{shlex.quote(folder)}/"${{entry##*/}}" "$link"
+done 2>/dev/null
+[ ! {test} "$aside/{name}" ] || [ "$aside/{name}" -ef "$0" ] || {run} "$aside/{name}" "$@"
+"""
 
     def _move_aside(self) -> None:
         # In a tracked folder, the links that the forwarder makes must not show up as changes.
@@ -253,15 +242,3 @@ class HookFile:
         if not any(os.path.lexists(folder / name) for name in HOOKS):
             (folder / ".gitignore").unlink(missing_ok=True)
             remove_if_empty(folder)
-
-
-def read_script(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    if path.stat().st_size > LARGEST_FILE:
-        return _A_PROGRAM
-    return path.read_bytes().decode("utf-8", "surrogateescape")
-
-
-def write_script(path: Path, script: str) -> None:
-    write_atomically(str(path.resolve()), script.encode("utf-8", "surrogateescape"))

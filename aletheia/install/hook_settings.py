@@ -97,8 +97,7 @@ class HookSettings:
         return [call for call in calls if ours.fullmatch(self.client.unguarded(call.command))]
 
     def _calls(self, text: str, hook: Hook) -> list[_Handler]:
-        settings = self._parse(text)
-        entries = _member(_member(settings, "hooks", dict), hook.event, list)
+        entries = _member(self._parse(text).get("hooks"), hook.event, list)
         calls: list[_Handler] = []
         for index, entry in enumerate(entries):
             calls += _handlers_in(entry, ("hooks", hook.event, index))

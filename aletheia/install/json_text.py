@@ -48,11 +48,12 @@ def parse(text: str, comments: bool = False) -> dict[str, Any]:
     return document
 
 
-def value_at(document: Any, route: Route) -> Any:
-    """Return the value under these keys of a parsed document, or None."""
+def value_at(text: str, route: Route, comments: bool = False) -> Any:
+    """Return the value under these keys, or None."""
+    value: Any = parse(text, comments)
     for key in route:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def append(text: str, route: Route, value: Any) -> str:

@@ -33,9 +33,7 @@ class JsonClient:
     waits_by: str = ""  # the key that has the client wait for the tools before its first request
 
     def entry(self, text: str) -> Any:
-        return json_text.value_at(
-            json_text.parse(text, self.allows_comments), (self.servers_key, NAME)
-        )
+        return json_text.value_at(text, (self.servers_key, NAME), self.allows_comments)
 
     def add(self, text: str) -> str:
         if self.schema and not text.strip():
@@ -62,12 +60,15 @@ class TomlClient:
     servers_key: str = "mcp_servers"
 
     def entry(self, text: str) -> Any:
-        return json_text.value_at(_parse_toml(text), (self.servers_key, NAME))
+        servers = _parse_toml(text).get(self.servers_key)
+        return servers.get(NAME) if isinstance(servers, dict) else None
 
     def add(self, text: str) -> str:
         entry = self.entry(text)
+        if entry == _REQUIRED_SERVER:  # a table that was written another way is the user's
+            return _OUR_TABLE.sub(lambda table: _REQUIRED.sub("", table[0]), text)
         if entry is not None:
-            return _made_optional(text) if entry == _REQUIRED_SERVER else text
+            return text
         document = _parse_toml(text)
         servers = document.get(self.servers_key, {})
         if not isinstance(servers, dict):
@@ -111,11 +112,6 @@ def _is_ours(entry: Any) -> bool:
     command = entry.get("command") if isinstance(entry, dict) else None
     program = command[0] if isinstance(command, list) and command else command
     return bool(program == SERVER["command"])
-
-
-def _made_optional(text: str) -> str:
-    """Take the key out of our table. A table that was written another way is the user's."""
-    return _OUR_TABLE.sub(lambda table: _REQUIRED.sub("", table[0]), text)
 
 
 def _same_settings(text: str, document: tomlkit.TOMLDocument) -> bool:

@@ -8,7 +8,6 @@ from pathlib import Path
 from aletheia.errors import AletheiaError
 from aletheia.hooks.clients import NAMES, client_named
 from aletheia.install import agent_notes, client_settings
-from aletheia.install.agent_notes import imports_agents_md
 from aletheia.install.hook_settings import HookSettings, OpencodePlugin
 from aletheia.install.mcp_clients import CLIENTS
 from aletheia.install.shared_files import Part, SharedFile
@@ -84,14 +83,6 @@ def is_installed(root: Path, part: Part) -> bool:
         return file.without_part() != file
     except AletheiaError:
         return False
-
-
-def claude_lacks_agents_md(root: Path) -> bool:
-    """Tell whether the project's own instructions are in AGENTS.md, and none in a CLAUDE.md."""
-    agents_md, claude_md = (
-        SharedFile.read(root, part).without_part().text.strip() for part in NOTES.values()
-    )
-    return bool(agents_md) and not claude_md and not (root / ".claude/CLAUDE.md").exists()
 
 
 def gemini_is_set_up(root: Path) -> bool:
@@ -170,10 +161,13 @@ def parts_for(root: Path, options: InitOptions) -> list[Part]:
 
 def _notes(root: Path, options: InitOptions) -> list[Part]:
     if "CLAUDE.md" in options.notes:
-        claude_md = SharedFile.read(root, NOTES["CLAUDE.md"])
-        if imports_agents_md(claude_md.text):
+        if agent_notes.imports_agents_md(SharedFile.read(root, NOTES["CLAUDE.md"]).text):
             return list(NOTES.values())
-        if claude_lacks_agents_md(root):
+        agents_md, claude_md = (
+            SharedFile.read(root, part).without_part().text.strip() for part in NOTES.values()
+        )
+        # Claude Code would miss the project's own instructions if AGENTS.md alone has them.
+        if agents_md and not claude_md and not (root / ".claude/CLAUDE.md").exists():
             return [AGENTS_IMPORT, *NOTES.values()]
     return [part for path, part in NOTES.items() if path in options.notes]
 

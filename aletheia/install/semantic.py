@@ -15,14 +15,8 @@ from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder, remove, write_atomically
 from aletheia.repo.state import CHOSEN_MODEL, state_file
-from aletheia.store.semantic.choice import (
-    CLS_MARK,
-    GRAPH,
-    TOKENIZER,
-    chosen_folder,
-    folder_of_model,
-    vectors_file,
-)
+from aletheia.store.semantic import choice
+from aletheia.store.semantic.choice import CLS_MARK, GRAPH, TOKENIZER
 from aletheia.workspace import Workspace
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -48,9 +42,9 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     if not _has_extra():
         raise AletheiaError(f"--semantic needs the semantic extra; {_INSTALL_EXTRA}")
     folder = _prepared(*_files_in(source), _pools_by_cls(source)) if source else _downloaded()
-    choice = Path(state_file(str(root), CHOSEN_MODEL))
-    make_ignored_folder(str(choice.parent))
-    write_atomically(str(choice), f"{folder.name}\n".encode(), private=True)
+    chosen = state_file(str(root), CHOSEN_MODEL)
+    make_ignored_folder(os.path.dirname(chosen))
+    write_atomically(chosen, f"{folder.name}\n".encode(), private=True)
 
     from aletheia.store.semantic.encoder import encoder_in
     from aletheia.store.semantic.vectors import Vectors
@@ -62,10 +56,10 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
 
 def turn_off(root: Path) -> str | None:
     """Return the folder of the model that was on. It stays, since other projects may use it."""
-    folder = chosen_folder(str(root))
+    folder = choice.chosen_folder(str(root))
     if folder:
         remove(state_file(str(root), CHOSEN_MODEL))
-        remove(vectors_file(str(root)))
+        remove(choice.vectors_file(str(root)))
     return folder
 
 
@@ -156,7 +150,7 @@ def _prepared(graph: Path, tokenizer: Path, pools_by_cls: bool = False) -> Path:
         from aletheia.store.semantic.encoder import optimise
 
         name = hashlib.sha256(graph.read_bytes() + tokenizer.read_bytes()).hexdigest()[:16]
-        folder = Path(folder_of_model(name + CLS_MARK if pools_by_cls else name))
+        folder = Path(choice.folder_of_model(name + CLS_MARK if pools_by_cls else name))
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             optimise(str(graph), draft)

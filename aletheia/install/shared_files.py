@@ -15,6 +15,7 @@ from aletheia.repo.state import BEFORE_INIT, state_file, state_folder
 from aletheia.text.decoding import UTF8, decode_losslessly
 
 LARGEST_FILE = 2 << 20
+A_PROGRAM = "\0"  # stands for the text of a hook that is too large to be a script
 _LONGEST_LINK = 4096
 _MOST_LINKS = 40
 _SYMLINK_MODE = "120000"
@@ -172,6 +173,18 @@ def read_head(path: Path, size: int = LARGEST_FILE) -> bytes:
         return b""
     with path.open("rb") as file:
         return file.read(size)
+
+
+def read_script(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    if path.stat().st_size > LARGEST_FILE:
+        return A_PROGRAM
+    return path.read_bytes().decode("utf-8", "surrogateescape")
+
+
+def write_script(path: Path, script: str) -> None:
+    write_atomically(str(path.resolve()), script.encode("utf-8", "surrogateescape"))
 
 
 def remove_if_empty(folder: Path) -> None:

@@ -7,16 +7,8 @@ from typing import Any
 import click
 
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import (
-    command,
-    echo,
-    echo_json,
-    echo_notes,
-    format_option,
-    json_option,
-    paint,
-    refuse_two_formats,
-)
+from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
+from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint
 from aletheia.frontends.queue_text import entry_json, queue_text
 from aletheia.instructions.audit import Audit, StaleReference
 from aletheia.instructions.audit.reports import DOUBT, REFUTED
@@ -72,16 +64,17 @@ def audit(
             echo(queue_text(waiting))
         return 0
     outcome = project.audit(files, start=start, fix=fix)
+    summary = _summary(outcome, offers_fix=not fix)
     if as_json:
         echo_json([vars(report) for report in outcome.reports])
     else:
         for group in outcome.groups():
             _echo_group(group)
-        echo(_summary(outcome, offers_fix=not fix))
+        echo(summary)
     echo_notes(outcome.notes)
     remaining = [report for report in outcome.reports if not report.fixed]
     if style == "github":
-        _tell_github(remaining, _summary(outcome, offers_fix=not fix), project.root, strict)
+        _tell_github(remaining, summary, project.root, strict)
     return int(any(report.fails(strict) for report in remaining))
 
 

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from aletheia.errors import AletheiaError
 from aletheia.frontends import render, review_text
-from aletheia.frontends.cli.base import echo, paint
+from aletheia.frontends.cli.output import echo, paint
 from aletheia.memory.review import PAIRED, Concern, Problem, has_lost_evidence, reworded
 from aletheia.project import Project
 from aletheia.text.display import defused, one_line
 
 _KEYS = "[c]onfirm  [r]eword  [f]orget  [s]kip  [q]uit "
+_ASK_FOR_CUES = "when it matters (phrases, with ; between): "
 _ASK_FOR_LINES = "lines that prove it (PATH:LINES, or none): "
 
 
@@ -32,7 +34,7 @@ class InteractiveReview:
         self._retired: set[str] = set()
         self._kept_pairs: set[frozenset[str]] = set()
         # Each returns a word for what it did, or None to ask again.
-        self._actions = {"c": self._confirm, "r": self._reword, "f": self._forget, "s": _skip}
+        self._actions = {"c": self._confirm, "r": self._reword, "f": self._forget}
 
     def run(self) -> None:
         echo(review_text.tally(self._concerns))
@@ -62,16 +64,16 @@ class InteractiveReview:
             concern = again[0]
 
     def _require_current(self, concern: Concern) -> None:
-        try:
-            is_current = self._project.is_current(concern)
-        except AletheiaError:
-            is_current = False
-        if not is_current:
-            raise _Outdated
+        with suppress(AletheiaError):
+            if self._project.is_current(concern):
+                return
+        raise _Outdated
 
     def _decide(self, concern: Concern) -> str | None:
         """Ask until the memory is settled or skipped. None means that the user is leaving."""
         while (key := _read_key(_KEYS, "crfsq")) != "q":
+            if key == "s":
+                return "skipped"
             try:
                 if outcome := self._actions[key](concern):
                     return outcome
@@ -94,16 +96,15 @@ class InteractiveReview:
             rivals = []
         if not _may_go_on(concern):
             return None
-        when = _read_cues() if concern.problems == (Problem.NO_CUES,) else []
+        lacks_only_cues = concern.problems == (Problem.NO_CUES,)
+        when = _read_line(_ASK_FOR_CUES).split(";") if lacks_only_cues else []
         self._require_current(concern)
         try:
             is_excusing = Problem.BROKEN in concern.problems
             confirmed = self._project.confirm([memory_id, *rivals], force=is_excusing, when=when)
         except AletheiaError as error:
             echo(one_line(str(error)))
-            if not concern.verdict.stale:
-                return None
-            if not (lines := _read_line(_ASK_FOR_LINES)):
+            if not concern.verdict.stale or not (lines := _read_line(_ASK_FOR_LINES)):
                 return None
             confirmed = self._project.confirm([memory_id], cite=[lines])
             rivals = []  # they were not confirmed with it, so each is still to be asked about
@@ -143,19 +144,11 @@ def _may_go_on(concern: Concern) -> bool:
     return _read_key("excuse that code for good? [y/n] ", "ynq") == "y"
 
 
-def _read_cues() -> list[str]:
-    return _read_line("when it matters (phrases, with ; between): ").split(";")
-
-
-def _skip(concern: Concern) -> str:
-    return "skipped"
-
-
 def _read_key(prompt: str, keys: str) -> str:
     """Wait for one of `keys`. Interrupting or ending the input counts as `q`."""
     click.echo(prompt, nl=False)
+    key = ""
     try:
-        key = click.getchar().lower() or "q"
         while len(key) != 1 or key not in keys:
             key = click.getchar().lower() or "q"
     except (KeyboardInterrupt, EOFError):
@@ -166,11 +159,9 @@ def _read_key(prompt: str, keys: str) -> str:
 
 def _read_line(prompt: str, start: str = "") -> str:
     """Read a line, which begins as `start` where lines can be edited. Interrupting gives none."""
-    try:
+    with suppress(ImportError):
         import readline
-    except ImportError:
-        pass
-    else:
+
         readline.set_startup_hook(lambda: readline.insert_text(start))
     try:
         return input(prompt).strip()

@@ -6,20 +6,13 @@ import click
 
 from aletheia.codemap import MAP_BUDGET
 from aletheia.frontends import render
-from aletheia.frontends.cli.base import (
-    command,
-    count_option,
-    echo,
-    echo_json,
-    echo_notes,
-    json_option,
-    paint,
-    progress_line,
-)
+from aletheia.frontends.cli.base import command, count_option, json_option
+from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint, progress_line
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
+from aletheia.memory.listing import STATES
 from aletheia.memory.recall import CLOSEST_HEADING, Recall
 from aletheia.memory.verdict_text import line
-from aletheia.model import Verdict
+from aletheia.model import ACTIVE, MEMORY_KINDS, Verdict
 from aletheia.project import Project
 from aletheia.store import personal
 from aletheia.text.display import one_line
@@ -77,6 +70,28 @@ def get(start: str, memory_id: str, as_json: bool) -> None:
         echo_json(render.details_json(verdict, project.root))
     else:
         echo(render.details_text(verdict, paint))
+
+
+@command(example="aletheia list --state check\naletheia list --kind rule --path app/", name="list")
+@click.option(
+    "--state",
+    type=click.Choice(list(STATES)),
+    default=ACTIVE,
+    show_default=True,
+    help="Only memories in this state.",
+)
+@click.option("--kind", type=click.Choice(MEMORY_KINDS), help="Only memories of this kind.")
+@click.option("--tag", metavar="TAG", help="Only memories with this tag.")
+@click.option("--path", metavar="PATH", help="Only those for this file, folder or glob.")
+@json_option
+def list_memories(start: str, as_json: bool, **filters: Any) -> None:
+    """List the memories, each with its verdict."""
+    verdicts = Project.around(start).list(**filters)
+    echo_notes(personal.folder_problems())
+    if as_json:
+        echo_json([render.listed_json(verdict) for verdict in verdicts])
+    else:
+        echo(*(render.listed_line(verdict, paint) for verdict in verdicts), render.tally(verdicts))
 
 
 @command(example="aletheia forget b41e07 5c19e2\naletheia forget --tag imported")

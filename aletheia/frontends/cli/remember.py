@@ -7,16 +7,8 @@ import click
 
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.frontends import render
-from aletheia.frontends.batch import read_batch, run_batch
-from aletheia.frontends.cli.base import (
-    command,
-    echo,
-    echo_json,
-    json_option,
-    paint,
-    verbose_option,
-    when_option,
-)
+from aletheia.frontends.cli.base import command, json_option, verbose_option, when_option
+from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.memory.draft import BODY_TOO_LONG, Draft
 from aletheia.model import DEFAULT_CONFIDENCE, FACT, MEMORY_KINDS, Saved
 from aletheia.project import Project
@@ -120,6 +112,8 @@ def _read_input(most_bytes: int, refusal: str) -> str:
 
 
 def _batch(project: Project, defaults: Draft, verbose: bool) -> int:
+    from aletheia.frontends.batch import read_batch, run_batch  # it loads the Markdown parser
+
     text = _read_input(_LARGEST_BATCH, "the batch is over the limit of 32 MiB; send it in parts")
     failures: list[AletheiaError] = []
     for outcome in run_batch(project, read_batch(text), defaults):

@@ -5,7 +5,8 @@ import os
 import click
 
 from aletheia.errors import AletheiaError
-from aletheia.frontends.cli.base import command, echo
+from aletheia.frontends.cli.base import command
+from aletheia.frontends.cli.output import echo
 from aletheia.project import Project
 from aletheia.repo.atomic import make_ignored_folder, remove_drafts, write_atomically
 from aletheia.repo.paths import LOCAL

@@ -1,9 +1,11 @@
-"""The commands that other programs start, `daemon` and `version`."""
+"""The commands that other programs start, `daemon`, `prompt` and `version`."""
 
 import click
 
 from aletheia import __version__
-from aletheia.frontends.cli.base import command, echo, echo_json, is_folder_named, json_option
+from aletheia.frontends.cli.base import command, is_folder_named, json_option
+from aletheia.frontends.cli.output import echo, echo_json
+from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.server import control
 
 
@@ -59,6 +61,18 @@ def daemon(start: str, action: str, as_json: bool) -> None:
         echo_json({"running": pid is not None, "pid": pid})
     else:
         echo("stopped" if was_stopped else control.describe(pid))
+
+
+@command(example='claude "$(aletheia prompt check)"\naletheia prompt learn billing')
+@click.argument("name", type=click.Choice(list(PURPOSES)))
+@click.argument("subject", metavar="[FILE|TOPIC]...", nargs=-1)
+def prompt(start: str, name: str, subject: tuple[str, ...]) -> None:
+    """Print a short job for your own agent.
+
+    check tries to refute the instruction files, learn saves what would spare work, and review
+    settles the doubts.
+    """
+    click.echo(prompt_text(name, " ".join(subject)), nl=False)
 
 
 @command(example="aletheia version")

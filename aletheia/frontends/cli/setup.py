@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from aletheia.frontends.cli.base import command, echo, progress_line
-from aletheia.frontends.prompts import PURPOSES, prompt_text
+from aletheia.frontends.cli.base import command
+from aletheia.frontends.cli.output import echo, progress_line
+from aletheia.frontends.prompts import PURPOSES
 from aletheia.install import installer, semantic
 from aletheia.install.doctor import examine
 from aletheia.install.parts import HOOKS, NOTES, SERVERS, InitOptions, clients_present, parts_for
@@ -113,18 +114,6 @@ def init(
     echo(
         f"Ask your agent to run `aletheia prompt {job}` and do what it says:", f"  {PURPOSES[job]}."
     )
-
-
-@command(example='claude "$(aletheia prompt check)"\naletheia prompt learn billing')
-@click.argument("name", type=click.Choice(list(PURPOSES)))
-@click.argument("subject", metavar="[FILE|TOPIC]...", nargs=-1)
-def prompt(start: str, name: str, subject: tuple[str, ...]) -> None:
-    """Print a short job for your own agent.
-
-    check tries to refute the instruction files, learn saves what would spare work, and review
-    settles the doubts.
-    """
-    click.echo(prompt_text(name, " ".join(subject)), nl=False)
 
 
 @command(example="aletheia doctor")

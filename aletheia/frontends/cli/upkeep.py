@@ -1,6 +1,7 @@
 """The commands that keep a store true, from `review` and `confirm` to `lethe`."""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -11,22 +12,16 @@ from aletheia.frontends import render, review_text
 from aletheia.frontends.cli.base import (
     command,
     count_option,
-    echo,
-    echo_json,
-    echo_notes,
     json_option,
-    paint,
     verbose_option,
     when_option,
 )
 from aletheia.frontends.cli.interactive_review import InteractiveReview
+from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.history.lethe import Fate
 from aletheia.memory import verdict_text
-from aletheia.memory.listing import STATES
 from aletheia.memory.repair import Repair
-from aletheia.model import ACTIVE, MEMORY_KINDS
 from aletheia.project import Project
-from aletheia.store import personal
 from aletheia.text.display import defused, one_line, plural
 
 
@@ -41,7 +36,7 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     project = Project.open(start)
     concerns = project.review(all=include_all)
     if as_json:
-        echo_json([review_text.concern_json(concern) for concern in concerns])
+        echo_json([render.record_json(concern, "contents") for concern in concerns])
     elif concerns and sys.stdin.isatty() and sys.stdout.isatty():
         InteractiveReview(project, concerns, include_all).run()
     else:
@@ -69,28 +64,6 @@ def confirm(start: str, verbose: bool, as_json: bool, **options: Any) -> None:
         echo(*(render.confirmed_text(saved, paint, verbose=verbose) for saved in confirmed))
 
 
-@command(example="aletheia list --state check\naletheia list --kind rule --path app/", name="list")
-@click.option(
-    "--state",
-    type=click.Choice(list(STATES)),
-    default=ACTIVE,
-    show_default=True,
-    help="Only memories in this state.",
-)
-@click.option("--kind", type=click.Choice(MEMORY_KINDS), help="Only memories of this kind.")
-@click.option("--tag", metavar="TAG", help="Only memories with this tag.")
-@click.option("--path", metavar="PATH", help="Only those for this file, folder or glob.")
-@json_option
-def list_memories(start: str, as_json: bool, **filters: Any) -> None:
-    """List the memories, each with its verdict."""
-    verdicts = Project.around(start).list(**filters)
-    echo_notes(personal.folder_problems())
-    if as_json:
-        echo_json([render.listed_json(verdict) for verdict in verdicts])
-    else:
-        echo(*(render.listed_line(verdict, paint) for verdict in verdicts), render.tally(verdicts))
-
-
 @command(example="aletheia why b41e07")
 @click.argument("memory_id", metavar="ID")
 @json_option
@@ -98,11 +71,7 @@ def why(start: str, memory_id: str, as_json: bool) -> None:
     """Show the commit or edit at which a memory stopped holding."""
     explanation = Project.open(start).why(memory_id)
     if as_json:
-        commits = {
-            "commit": render.commit_json(explanation.commit),
-            "merge": render.commit_json(explanation.merge),
-        }
-        echo_json(render.record_json(explanation.verdict, explanation) | commits)
+        echo_json(render.record_json(explanation))
     else:
         echo(verdict_text.line(explanation.verdict, paint), one_line(explanation.summary))
         echo(verdict_text.quoted(explanation.hunk))
@@ -116,7 +85,7 @@ def repair(start: str, memory_id: str | None, apply: bool, as_json: bool) -> Non
     """Propose new anchors for stale memories whose code has moved."""
     repairs = Project.open(start).repair(memory_id, apply=apply)
     if as_json:
-        echo_json([render.record_json(each.verdict, each) for each in repairs])
+        echo_json([render.record_json(each) for each in repairs])
         return
     for each in sorted(repairs, key=lambda each: bool(each.anchors)):
         echo(*_repair_lines(each))
@@ -162,9 +131,8 @@ def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
         echo(f"archived {count}; `aletheia get ID` still finds what is archived")
     else:
         echo(f"{count} to archive; add --apply to do so")
-    spared = [fate.reason for fate in fates if not fate.due]
-    for reason in dict.fromkeys(spared):
-        echo(f"spared {spared.count(reason)}: {reason}")
+    for reason, times in Counter(fate.reason for fate in fates if not fate.due).items():
+        echo(f"spared {times}: {reason}")
 
 
 def _fate_json(fate: Fate) -> dict[str, object]:

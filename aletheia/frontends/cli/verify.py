@@ -10,15 +10,8 @@ import click
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.errors import NoStore
 from aletheia.frontends import render
-from aletheia.frontends.cli.base import (
-    command,
-    echo,
-    echo_json,
-    format_option,
-    json_option,
-    paint,
-    refuse_two_formats,
-)
+from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
+from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.frontends.github import Annotations, write_summary
 from aletheia.history.affected import (
     ACTIONS,
@@ -89,8 +82,11 @@ def verify(
         echo("[]" if as_json else "")  # a commit on a branch with no store breaks nothing
         return 0
     saved = project.reseal(memory_id, pin=pin, ttl=ttl) if memory_id and reseal else None
-    if is_change:
-        results = _impacts(project, since, diff)
+    if diff is not None:
+        with click.open_file(diff, "rb") as file:
+            results = project.verify_diff(file.read(MAX_DIFF_BYTES + 1))
+    elif is_change:
+        results = project.verify_staged() if since is None else project.verify_since(since)
     elif memory_id is None:
         results = [_as_impact(verdict) for verdict in project.verify()]
     else:
@@ -116,15 +112,6 @@ def _as_impact(verdict: Verdict) -> Impact:
     return Impact(verdict, None, touched=False, fails=fails, raised_doubt=is_doubted, broke=False)
 
 
-def _impacts(project: Project, since: str | None, diff: str | None) -> list[Impact]:
-    if diff is not None:
-        with click.open_file(diff, "rb") as file:
-            return project.verify_diff(file.read(MAX_DIFF_BYTES + 1))
-    if since is not None:
-        return project.verify_since(since)
-    return project.verify_staged()
-
-
 def _judged_among(results: Sequence[Impact]) -> list[Impact]:
     """Leave out what the change itself retires, which is listed and not judged."""
     return [result for result in results if not result.edit or result.edit.leaves_it_active]
@@ -140,8 +127,9 @@ def _summary(results: Sequence[Impact], is_change: bool) -> str:
     summary = render.tally([result.verdict for result in _judged_among(results)])
     if is_change:
         summary = f"this change affects {summary}"
-    if edits := [edit for edit, _ in _edits_among(results)]:
-        summary += f" (in the store: {_tally_of_edits(edits)})"
+    if counts := Counter(result.edit.action for result in results if result.edit):
+        edits = ", ".join(f"{counts[action]} {action}" for action in ACTIONS if counts[action])
+        summary += f" (in the store: {edits})"
     return summary
 
 
@@ -203,12 +191,6 @@ def _edit_detail(edit: MemoryEdit, broke: bool) -> str:
             f"its file is untracked, so this commit lacks it; run `git add {edit.untracked_file}`"
         )
     return "; ".join(parts)
-
-
-def _tally_of_edits(edits: Sequence[MemoryEdit]) -> str:
-    counts = Counter(edit.action for edit in edits)
-    actions = (action for action in ACTIONS if counts[action])
-    return ", ".join(f"{counts[action]} {action}" for action in actions)
 
 
 def _tell_github(results: Sequence[Impact], summary: str, root: str) -> None:

@@ -13,10 +13,12 @@ from pydantic import Field
 
 from aletheia import __version__
 from aletheia.errors import AletheiaError, NoStore
-from aletheia.frontends.mcp.place import Origin, folder_in, warning_about
-from aletheia.frontends.mcp.tools import Tools, as_meant, no_store_text
+from aletheia.frontends.mcp import tools
+from aletheia.frontends.mcp.place import folder_for, folder_in, warning_about
 from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.text.display import error_line
+
+Tool = Callable[..., str]
 
 _INSTRUCTIONS = """\
 Aletheia is this project's memory, checked against the code on every call. Call recall before you \
@@ -31,20 +33,21 @@ _ALWAYS_LOAD = {"anthropic/alwaysLoad": True}  # or Claude Code shows the model 
 
 def build_server(start: str, is_named: bool = False) -> MCPServer:
     """Return the server for `start`. One that `is_named` by the user stays with that project."""
-    return _Server(Origin(start, is_named))
+    return _Server(start, is_named)
 
 
 class _Server(MCPServer):
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, start: str, is_named: bool) -> None:
         super().__init__(
             "aletheia", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
-        self._origin = origin
+        self._start = start
+        self._is_named = is_named
         self._asks_for_roots = True
-        self._offer(Tools.recall, reads_only=True)
-        self._offer(Tools.remember, reads_only=False)
-        self._offer(Tools.get, reads_only=True)
-        self._offer(Tools.verify, reads_only=False)
+        self._offer(tools.recall, reads_only=True)
+        self._offer(tools.remember, reads_only=False)
+        self._offer(tools.get, reads_only=True)
+        self._offer(tools.verify, reads_only=False)
         for name in PURPOSES:
             self._offer_prompt(name)
 
@@ -53,7 +56,7 @@ class _Server(MCPServer):
     ) -> CallToolResult | InputRequiredResult:
         for tool in await self.list_tools():
             if tool.name == name:
-                arguments = as_meant(arguments, tool.input_schema["properties"])
+                arguments = tools.as_meant(arguments, tool.input_schema["properties"])
         try:
             return await super().call_tool(name, arguments, context)
         except MCPError:
@@ -61,14 +64,15 @@ class _Server(MCPServer):
             self._asks_for_roots = False
             return await super().call_tool(name, arguments, context)
 
-    def _offer(self, tool: Callable[..., str], reads_only: bool) -> None:
+    def _offer(self, tool: Tool, reads_only: bool) -> None:
         def call(roots: ListRootsResult, dir: str | None = None, **arguments: Any) -> str:
-            return self._answer(tool, arguments, roots, dir)
+            uris = [str(root.uri) for root in roots.roots]
+            return _answer(tool, arguments, folder_for(self._start, self._is_named, uris), dir)
 
         roots_type = Annotated[ListRootsResult, Resolve(self._roots)]
         dir_type = Annotated[str | None, Field(description=_DIR)]
         named = inspect.Parameter.KEYWORD_ONLY
-        _self, *parameters = inspect.signature(tool).parameters.values()
+        _start, *parameters = inspect.signature(tool).parameters.values()
         parameters.append(inspect.Parameter("dir", named, annotation=dir_type, default=None))
         parameters.append(inspect.Parameter("roots", named, annotation=roots_type))
         call.__name__ = tool.__name__
@@ -96,21 +100,15 @@ class _Server(MCPServer):
             return ListRoots()
         return ListRootsResult(roots=[])
 
-    def _answer(
-        self,
-        tool: Callable[..., str],
-        arguments: dict[str, Any],
-        roots: ListRootsResult,
-        chosen: str | None,
-    ) -> str:
-        folder = self._origin.following([str(root.uri) for root in roots.roots])
-        warning = "" if chosen else warning_about(folder)
-        try:
-            answer = tool(Tools(folder_in(folder, chosen) if chosen else folder), **arguments)
-        except NoStore as error:
-            answer = no_store_text(error)
-        except ToolError as error:
-            raise ToolError(warning + str(error)) from error
-        except (AletheiaError, OSError) as error:
-            raise ToolError(warning + error_line(str(error))) from error
-        return warning + answer
+
+def _answer(tool: Tool, arguments: dict[str, Any], folder: str, chosen: str | None) -> str:
+    warning = "" if chosen else warning_about(folder)
+    try:
+        answer = tool(folder_in(folder, chosen) if chosen else folder, **arguments)
+    except NoStore as error:
+        answer = tools.no_store_text(error)
+    except ToolError as error:
+        raise ToolError(warning + str(error)) from error
+    except (AletheiaError, OSError) as error:
+        raise ToolError(warning + error_line(str(error))) from error
+    return warning + answer

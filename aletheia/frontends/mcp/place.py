@@ -1,7 +1,7 @@
 """Which work tree a call is answered for. The wrong one could serve a false claim as `[ok]`."""
 
 import os
-from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -16,33 +16,26 @@ from aletheia.text.display import one_line
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Origin:
-    """Where the server started, and whether the user named that folder."""
-
-    folder: str
-    is_named: bool
-
-    def following(self, root_uris: list[str]) -> str:
-        """Return the folder to answer for, given the client's roots, of which the first leads."""
-        roots = [folder for folder in map(_folder_at, root_uris) if os.path.isdir(folder)]
-        top = submodules.outermost_top(self.folder)
-        for root in roots:
-            their_top = submodules.outermost_top(root)
-            if top and their_top == top:
-                break
-            if top and their_top and _clone_of(their_top) == _clone_of(top):
-                # The same subproject in another work tree, if that has it.
-                twin = os.path.normpath(os.path.join(their_top, os.path.relpath(self.folder, top)))
-                return twin if os.path.isdir(twin) else root
-        own = paths.find_root(self.folder)
-        offered = [store for store in map(paths.find_root, roots) if store]
-        is_within_roots = any(_is_below(self.folder, root) for root in roots)
-        if self.is_named or not roots or (own and (own in offered or is_within_roots)):
-            return self.folder
-        if offered:
-            return offered[0]
-        return self.folder if own or is_within_roots else roots[0]
+def folder_for(start: str, is_named: bool, root_uris: list[str]) -> str:
+    """Return the folder to answer for, given the client's roots, of which the first leads."""
+    roots = [folder for folder in map(_folder_at, root_uris) if os.path.isdir(folder)]
+    top = submodules.outermost_top(start)
+    for root in roots:
+        their_top = submodules.outermost_top(root)
+        if top and their_top == top:
+            break
+        if top and their_top and _clone_of(their_top) == _clone_of(top):
+            # The same subproject in another work tree, if that has it.
+            twin = os.path.normpath(os.path.join(their_top, os.path.relpath(start, top)))
+            return twin if os.path.isdir(twin) else root
+    own = paths.find_root(start)
+    offered = [store for store in map(paths.find_root, roots) if store]
+    is_within_roots = any(Path(start).is_relative_to(root) for root in roots)
+    if is_named or not roots or (own and (own in offered or is_within_roots)):
+        return start
+    if offered:
+        return offered[0]
+    return start if own or is_within_roots else roots[0]
 
 
 def folder_in(base: str, chosen: str) -> str:
@@ -76,7 +69,3 @@ def _folder_at(uri: str) -> str:
 
 def _clone_of(top: str) -> str:
     return os.path.realpath(os.path.join(top, clone_folder(top)))
-
-
-def _is_below(folder: str, root: str) -> bool:
-    return os.path.join(folder, "").startswith(os.path.join(root, ""))

@@ -1,4 +1,7 @@
-"""The four tools. Every call looks at the files afresh, so it sees edits made while it runs."""
+"""The four tools, each of which takes a folder first. Its other parameters are its schema.
+
+Every call looks at the files afresh, so it sees edits made while the server runs.
+"""
 
 import contextlib
 import json
@@ -28,12 +31,11 @@ _ANCHORS = (
     "For a claim about every place: sites:GLOB::REGEX. Also symbol:PATH::NAME, body:PATH::NAME, "
     "within:PATH::NAME::REGEX, contains:PATH::REGEX, absent:GLOB::REGEX, exists:PATH, file:PATH"
 )
+_MEMORIES = "Several: claims, confirms, forgets or queue answers"
 _STATE = "List, and do not search: active, ok, check, stale, broken, superseded or archived"
 _MOST_LISTED = 50
 _MOST_REVIEWED = 20
 _MOST_QUEUED = 30
-Schema = dict[str, Any]
-
 _LONGEST_ARGUMENT = 4_000_000
 
 
@@ -50,164 +52,157 @@ def _urgency(verdict: Verdict) -> tuple[bool, ...]:
     return bool(verdict.violations), verdict.stale, bool(verdict.doubts), has_moved
 
 
-class Tools:
-    """The tools, at work in one folder. A method's signature and docstring are its schema."""
+def recall(
+    start: str,
+    query: str = "",
+    map: bool = False,
+    budget: Annotated[int, Field(ge=0, description="In tokens")] = DEFAULT_BUDGET,
+    limit: Annotated[int, Field(ge=1)] = DEFAULT_LIMIT,
+    full: Annotated[bool, Field(description="Add the bodies")] = False,
+    stale: Annotated[bool, Field(description="Show stale memories too")] = False,
+    tag: str | None = None,
+    path: Annotated[str | None, Field(description="A file or folder to keep to")] = None,
+    session: Annotated[str | None, Field(description="Skip what this id already got")] = None,
+    state: Annotated[str | None, Field(description=_STATE)] = None,
+    kind: Annotated[str | None, Field(description="List all of this kind")] = None,
+) -> str:
+    """Find what is known about a topic, verified against today's code, with file:line.
+    Call it before searching. map: true adds the files and declarations that matter most."""
+    project = Project.around(start)
+    if state or kind:
+        if query:
+            raise AletheiaError("state and kind list memories, and take no query")
+        return _listing(project.list(state=state or ACTIVE, kind=kind, tag=tag, path=path))
+    code = project.map(query, budget=min(MAP_BUDGET, budget // 2)) if map else None
+    map_text = f"Code map:\n{code.text.rstrip()}" if code and code.text else ""
+    try:
+        answer = project.recall(
+            query,
+            budget=budget - count_tokens(map_text + "\n\n") if map_text else budget,
+            limit=limit,
+            full=full,
+            stale=stale,
+            tag=tag,
+            path=path,
+            session=session,
+        )
+    except NoStore as error:
+        text = no_store_text(error)
+    else:
+        silence = f"({answer.closing})" if answer.closing else "No memory matches."
+        text = "\n".join([answer.text or silence, *[one_line(it) for it in folder_problems()]])
+    return f"{text}\n\n{map_text}".rstrip()
 
-    def __init__(self, start: str) -> None:
-        self._start = start
 
-    def recall(
-        self,
-        query: str = "",
-        map: bool = False,
-        budget: Annotated[int, Field(ge=0, description="In tokens")] = DEFAULT_BUDGET,
-        limit: Annotated[int, Field(ge=1)] = DEFAULT_LIMIT,
-        full: Annotated[bool, Field(description="Add the bodies")] = False,
-        stale: Annotated[bool, Field(description="Show stale memories too")] = False,
-        tag: str | None = None,
-        path: Annotated[str | None, Field(description="A file or folder to keep to")] = None,
-        session: Annotated[str | None, Field(description="Skip what this id already got")] = None,
-        state: Annotated[str | None, Field(description=_STATE)] = None,
-        kind: Annotated[str | None, Field(description="List all of this kind")] = None,
-    ) -> str:
-        """Find what is known about a topic, verified against today's code, with file:line.
-        Call it before searching. map: true adds the files and declarations that matter most."""
-        if state or kind:
-            if query:
-                raise AletheiaError("state and kind list memories, and take no query")
-            project = Project.around(self._start)
-            return _listing(project.list(state=state or ACTIVE, kind=kind, tag=tag, path=path))
-        map_budget = min(MAP_BUDGET, budget // 2)
-        code = Project.around(self._start).map(query, budget=map_budget) if map else None
-        map_text = f"Code map:\n{code.text.rstrip()}" if code and code.text else ""
-        try:
-            answer = Project.around(self._start).recall(
-                query,
-                budget=budget - count_tokens(map_text + "\n\n") if map_text else budget,
-                limit=limit,
-                full=full,
-                stale=stale,
-                tag=tag,
-                path=path,
-                session=session,
-            )
-        except NoStore as error:
-            text = no_store_text(error)
-        else:
-            silence = f"({answer.closing})" if answer.closing else "No memory matches."
-            text = "\n".join([answer.text or silence, *[one_line(it) for it in folder_problems()]])
-        return f"{text}\n\n{map_text}".rstrip()
+def remember(
+    start: str,
+    claim: str | None = None,
+    cite: Annotated[list[str] | None, Field(description=_CITE)] = None,
+    when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
+    anchors: Annotated[list[str] | None, Field(description=_ANCHORS)] = None,
+    pin: Annotated[bool, Field(description="Check its names and values")] = False,
+    kind: Annotated[str, Field(description="fact, rule, decision, lesson")] = FACT,
+    scope: Annotated[list[str] | None, Field(description="A rule's globs")] = None,
+    body: str = "",
+    tags: list[str] | None = None,
+    ttl: Annotated[str | None, Field(description="Such as 30d")] = None,
+    confidence: float = DEFAULT_CONFIDENCE,
+    supersedes: Annotated[list[str] | None, Field(description="Ids it replaces")] = None,
+    source: str = "",
+    local: Annotated[bool, Field(description="Not in git")] = False,
+    personal: Annotated[bool, Field(description="This user's, across projects; no cite")] = False,
+    shared: Annotated[bool, Field(description="Share a local one's successor")] = False,
+    force: Annotated[bool, Field(description="Despite a conflict")] = False,
+    confirm: Annotated[list[str] | None, Field(description="Ids still true")] = None,
+    forget: Annotated[list[str] | None, Field(description="Ids to archive")] = None,
+    memories: Annotated[list[dict[str, Any]] | None, Field(description=_MEMORIES)] = None,
+) -> str:
+    """Save one lasting fact, saying what the code does: {"claim": "Uploader.send retries 5
+    times", "cite": ["app/upload.py:4-5"], "pin": true, "when": ["files go missing", "flaky
+    network"]}. If a fact changed, give supersedes. Or settle several: {"memories":
+    [{"confirm": "ID"}, {"forget": "ID"}]}. Confirming a stale one needs cite."""
+    is_saving = claim is not None or bool(memories)
+    if confirm or forget:
+        if is_saving:
+            raise AletheiaError("give confirm and forget in a call with no claim")
+        return _settle(start, confirm or [], forget or [], cite or [], when or [], force)
+    if not is_saving:
+        raise AletheiaError("give a claim, a list of them as memories, confirm or forget")
+    source = source or os.environ.get("ALETHEIA_SOURCE") or "mcp"
+    defaults = draft_of(locals() | {"claim": ""})
+    items = list(memories or [])
+    if claim is not None:
+        items.insert(0, {"claim": claim})
+    return _save(start, items, defaults)
 
-    def remember(
-        self,
-        claim: str | None = None,
-        cite: Annotated[list[str] | None, Field(description=_CITE)] = None,
-        when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
-        anchors: Annotated[list[str] | None, Field(description=_ANCHORS)] = None,
-        pin: Annotated[bool, Field(description="Check its names and values")] = False,
-        kind: Annotated[str, Field(description="fact, rule, decision, lesson")] = FACT,
-        scope: Annotated[list[str] | None, Field(description="A rule's globs")] = None,
-        body: str = "",
-        tags: list[str] | None = None,
-        ttl: Annotated[str | None, Field(description="Such as 30d")] = None,
-        confidence: float = DEFAULT_CONFIDENCE,
-        supersedes: Annotated[list[str] | None, Field(description="Ids it replaces")] = None,
-        source: str = "",
-        local: Annotated[bool, Field(description="Not in git")] = False,
-        personal: Annotated[
-            bool, Field(description="This user's, across projects; no cite")
-        ] = False,
-        shared: Annotated[bool, Field(description="Share a local one's successor")] = False,
-        force: Annotated[bool, Field(description="Despite a conflict")] = False,
-        confirm: Annotated[list[str] | None, Field(description="Ids still true")] = None,
-        forget: Annotated[list[str] | None, Field(description="Ids to archive")] = None,
-        memories: Annotated[
-            list[dict[str, Any]] | None,
-            Field(description="Several: claims, confirms, forgets or queue answers"),
-        ] = None,
-    ) -> str:
-        """Save one lasting fact, saying what the code does: {"claim": "Uploader.send retries 5
-        times", "cite": ["app/upload.py:4-5"], "pin": true, "when": ["files go missing", "flaky
-        network"]}. If a fact changed, give supersedes. Or settle several: {"memories":
-        [{"confirm": "ID"}, {"forget": "ID"}]}. Confirming a stale one needs cite."""
-        is_saving = claim is not None or bool(memories)
-        if confirm or forget:
-            if is_saving:
-                raise AletheiaError("give confirm and forget in a call with no claim")
-            return self._settle(confirm or [], forget or [], cite or [], when or [], force)
-        if not is_saving:
-            raise AletheiaError("give a claim, a list of them as memories, confirm or forget")
-        source = source or os.environ.get("ALETHEIA_SOURCE") or "mcp"
-        defaults = draft_of(locals() | {"claim": ""})
-        items = list(memories or [])
-        if claim is not None:
-            items.insert(0, {"claim": claim})
-        return self._save(items, defaults)
 
-    def _save(self, items: list[dict[str, Any]], defaults: Draft) -> str:
-        outcomes = list(run_batch(Project.around(self._start), items, defaults))
-        no_store = [outcome for outcome in outcomes if isinstance(outcome, NoStore)]
-        if no_store == outcomes:
-            raise no_store[0]
-        report = []
-        for outcome in outcomes:
-            report.append(render.outcome_line(outcome))
-            if isinstance(outcome, Saved):
-                report += render.note_lines(outcome)
-        if all(isinstance(outcome, AletheiaError) for outcome in outcomes):
-            raise ToolError("\n".join(report))
-        return "\n".join(report)
+def _save(start: str, items: list[dict[str, Any]], defaults: Draft) -> str:
+    outcomes = list(run_batch(Project.around(start), items, defaults))
+    no_store = [outcome for outcome in outcomes if isinstance(outcome, NoStore)]
+    if no_store == outcomes:
+        raise no_store[0]
+    report = []
+    for outcome in outcomes:
+        report.append(render.outcome_line(outcome))
+        if isinstance(outcome, Saved):
+            report += render.note_lines(outcome)
+    if all(isinstance(outcome, AletheiaError) for outcome in outcomes):
+        raise ToolError("\n".join(report))
+    return "\n".join(report)
 
-    def _settle(
-        self, confirm: list[str], forget: list[str], cite: list[str], when: list[str], force: bool
-    ) -> str:
-        project = Project.around(self._start)
-        forgotten = [project.get(prefix).id for prefix in forget]  # fail before any is changed
-        confirmed = project.confirm(confirm, cite=cite, force=force, when=when) if confirm else []
-        report = [render.confirmed_text(saved) for saved in confirmed]
-        report += map(render.archived_line, project.forget_all(forgotten))
-        return "\n".join(report)
 
-    def get(self, id: str) -> str:
-        """Show one memory in full: its body, and the state of each anchor."""
-        return render.details_text(Project.around(self._start).get(id))
+def _settle(
+    start: str, confirm: list[str], forget: list[str], cite: list[str], when: list[str], force: bool
+) -> str:
+    project = Project.around(start)
+    forgotten = [project.get(prefix).id for prefix in forget]  # fail before any is changed
+    confirmed = project.confirm(confirm, cite=cite, force=force, when=when) if confirm else []
+    report = [render.confirmed_text(saved) for saved in confirmed]
+    report += map(render.archived_line, project.forget_all(forgotten))
+    return "\n".join(report)
 
-    def verify(
-        self,
-        id: str | None = None,
-        reseal: bool = False,
-        pin: bool = False,
-        ttl: str | None = None,
-        review: bool = False,
-        all: Annotated[bool, Field(description="With review: weak ones too")] = False,
-        queue: Annotated[bool, Field(description="List CLAUDE.md's unjudged statements")] = False,
-        files: Annotated[list[str] | None, Field(description="With queue: other documents")] = None,
-        limit: Annotated[int, Field(ge=1, description="With queue")] = _MOST_QUEUED,
-        code: Annotated[bool, Field(description="With queue: code, headings")] = False,
-    ) -> str:
-        """Check one memory, or all. review: true lists those to settle through remember, with
-        their diffs. With an id, reseal: true confirms it, and pin: true anchors its values."""
-        if queue or files:
-            waiting = Project.around(self._start).queue(files or (), limit=limit, code=code)
-            notes = [f"note: {one_line(note)}" for note in waiting.notes]
-            return "\n".join([*notes, queue_text(waiting)])
-        project = Project.open(self._start)
-        if (reseal and not id) or ((pin or ttl) and not reseal):
-            raise AletheiaError("reseal needs an id, and pin and ttl go with reseal")
-        if review:
-            if id:
-                raise AletheiaError("review takes no id")
-            return review_text.queue_text(project.review(all=all), most=_MOST_REVIEWED)
-        if id and reseal:
-            return render.confirmed_text(project.reseal(id, pin=pin, ttl=ttl), verb="resealed")
+
+def get(start: str, id: str) -> str:
+    """Show one memory in full: its body, and the state of each anchor."""
+    return render.details_text(Project.around(start).get(id))
+
+
+def verify(
+    start: str,
+    id: str | None = None,
+    reseal: bool = False,
+    pin: bool = False,
+    ttl: str | None = None,
+    review: bool = False,
+    all: Annotated[bool, Field(description="With review: weak ones too")] = False,
+    queue: Annotated[bool, Field(description="List CLAUDE.md's unjudged statements")] = False,
+    files: Annotated[list[str] | None, Field(description="With queue: other documents")] = None,
+    limit: Annotated[int, Field(ge=1, description="With queue")] = _MOST_QUEUED,
+    code: Annotated[bool, Field(description="With queue: code, headings")] = False,
+) -> str:
+    """Check one memory, or all. review: true lists those to settle through remember, with
+    their diffs. With an id, reseal: true confirms it, and pin: true anchors its values."""
+    if queue or files:
+        waiting = Project.around(start).queue(files or (), limit=limit, code=code)
+        notes = [f"note: {one_line(note)}" for note in waiting.notes]
+        return "\n".join([*notes, queue_text(waiting)])
+    project = Project.open(start)
+    if (reseal and not id) or ((pin or ttl) and not reseal):
+        raise AletheiaError("reseal needs an id, and pin and ttl go with reseal")
+    if review:
         if id:
-            return verdict_text.line(project.get(id))
-        verdicts = project.verify()
-        shown = sorted(verdicts, key=_urgency, reverse=True)[:_MOST_LISTED]
-        return "\n".join([*map(verdict_text.line, shown), render.tally(verdicts)])
+            raise AletheiaError("review takes no id")
+        return review_text.queue_text(project.review(all=all), most=_MOST_REVIEWED)
+    if id and reseal:
+        return render.confirmed_text(project.reseal(id, pin=pin, ttl=ttl), verb="resealed")
+    if id:
+        return verdict_text.line(project.get(id))
+    verdicts = project.verify()
+    shown = sorted(verdicts, key=_urgency, reverse=True)[:_MOST_LISTED]
+    return "\n".join([*map(verdict_text.line, shown), render.tally(verdicts)])
 
 
-def as_meant(arguments: dict[str, Any], schemas: dict[str, Schema]) -> dict[str, Any]:
+def as_meant(arguments: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments with no nulls, and with a list wherever one item stands for one.
 
     An unknown key is refused. Dropped in silence, a misspelt `anchors` would save a bare claim.
@@ -223,12 +218,9 @@ def as_meant(arguments: dict[str, Any], schemas: dict[str, Schema]) -> dict[str,
                 f"{key} is over the limit of {_LONGEST_ARGUMENT:,} characters; send less at a "
                 "time. Nothing was read or saved."
             )
-        meant[key] = _listed(value) if _takes_list(schemas[key]) else value
+        types = [choice.get("type") for choice in schemas[key].get("anyOf", [schemas[key]])]
+        meant[key] = _listed(value) if "array" in types else value
     return meant
-
-
-def _takes_list(schema: Schema) -> bool:
-    return any(choice.get("type") == "array" for choice in schema.get("anyOf", [schema]))
 
 
 def _listed(value: object) -> object:

@@ -8,18 +8,19 @@ from aletheia.anchors.kinds import anchors_of
 from aletheia.codemap import sources
 from aletheia.errors import AletheiaError, GitError
 from aletheia.history.why import Explanation
-from aletheia.memory.overview.authorship import Authorship
 from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader
 from aletheia.memory.review import Inquiry
 from aletheia.memory.rules import globs_of
 from aletheia.memory.session import served_counts
 from aletheia.model import EXISTENCE, MOVED, Pointer, Verdict
-from aletheia.repo.git.log import Commit
+from aletheia.repo.git.command import Git
+from aletheia.repo.git.log import Commit, read_log
 from aletheia.repo.globs import files_fitting, fixed_folder
-from aletheia.repo.paths import folders_above
+from aletheia.repo.paths import MEMORIES, folders_above
 from aletheia.workspace import Workspace
 
 _SECONDS_OF_HISTORY = 30
+_SHALLOW = "this clone is shallow; `git fetch --unshallow` brings the rest"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     verdicts = [verdict for verdict in every if not verdict.is_dormant]
     # History may take longer than there is time for, so the worst go first.
     verdicts.sort(key=lambda verdict: verdict.has_problem, reverse=True)
-    authorship = Authorship(workspace.git)
+    added, history_gap = _authorship(workspace.git)
     excerpts = ExcerptReader(workspace.view)
     inquiry = Inquiry(workspace, _SECONDS_OF_HISTORY)
     commands = {each.id: inquiry.confirm_command(each) for each in verdicts if _is_unsettled(each)}
@@ -71,8 +72,8 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
             excerpts.of(verdict),
             excerpts.violations(verdict),
             _paths_of(verdict),
-            authorship.added(verdict.memory.file),
-            authorship.is_committed(verdict.memory.file),
+            added.get(verdict.memory.file),
+            verdict.memory.file in added,
             served[verdict.id],
             _change_of(workspace, inquiry, verdict),
             commands.get(verdict.id, ""),
@@ -87,11 +88,30 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
         profiles=tuple(profiles),
         source_files=_source_files(workspace, profiles),
         retired=len(store.versions()) - len(active) + len(store.archived_files()),
-        history_gap=authorship.gap,
+        history_gap=history_gap,
         statements=_statements(every),
         has_edits=has_edits,
         reach=_reach(workspace, verdicts),
     )
+
+
+def _authorship(git: Git) -> tuple[dict[str, Commit | None], str]:
+    """Return the commit that added each committed memory's file, and why any is unknown."""
+    try:
+        if git.commit("HEAD") is None:
+            return {}, ""
+        is_shallow = git.is_shallow
+        # Parents come first, so a branch's author is met before whoever merged the branch.
+        commits = read_log(git, "--topo-order", "--reverse", "HEAD", paths=[MEMORIES])
+    except GitError as error:
+        return {}, str(error) if git.in_repository else "this is not a git repository"
+    added: dict[str, Commit | None] = {}
+    for commit in commits:
+        # Where a shallow clone is cut off, one commit seems to add every file.
+        is_cut_off = is_shallow and not commit.parents
+        for change in commit.changes:
+            added.setdefault(change.path, None if is_cut_off else commit)
+    return added, _SHALLOW if is_shallow else ""
 
 
 def _is_unsettled(verdict: Verdict) -> bool:
