@@ -20,7 +20,7 @@ from aletheia.text.terms import terms
 Scores = dict[str, float]  # by path
 
 _CACHE_KEY = "map:commits"
-_BETWEEN_PATHS = "//"  # no path has it, and unlike NUL it is quick to read from JSON
+_SEPARATOR = "//"  # no path has it, and unlike NUL it is quick to read from JSON
 _MOST_COMMITS = 3_000
 _COMMITS_A_STEP = 750
 _MOST_TO_ADD = 100
@@ -33,11 +33,11 @@ _BUSY = 3  # changes lately
 
 @dataclass(frozen=True)
 class RecentCommits:
-    """The latest commits, newest first. Each is two strings, since every map loads thousands."""
+    """The latest commits, newest first. Each is one string, since every map loads thousands."""
 
     head: str
     depth_stamp: int
-    log: list[tuple[str, str]]  # each one's terms and joined paths; empty if it says nothing
+    log: list[str]  # of each: its terms, then its source files; empty if it says nothing
     churn: dict[str, list[float]]  # by path: how often it changed ever, just now and lately
     ages: dict[str, list[int]]  # by term: of the commits whose subjects have it
     is_complete: bool
@@ -56,7 +56,7 @@ class CommitSignals:
     ) -> None:
         self._commits = commits
         self._file_count = len(paths)
-        self._commit_count = sum(1 for _, paths in commits.log if paths)
+        self._commit_count = len(commits.log) - commits.log.count("")
         self._changes_by_age: dict[int, tuple[float, list[str]]] = {}
         self._moved = {}  # the new path of each file that is gone, if just one has its name now
         self.churn = dict(commits.churn)
@@ -109,7 +109,7 @@ class CommitSignals:
         votes: Scores = defaultdict(float)
         for age, similarity in similarity_by_age.items():
             share, paths = self._change(age)
-            length = self._commits.log[age][0].count(" ") + 4
+            length = self._commits.log[age].partition(_SEPARATOR)[0].count(" ") + 4
             vote = (similarity * share) ** 2 / length * 0.5 ** (age / _SIMILAR)
             for path in paths:
                 votes[path] += vote
@@ -121,7 +121,7 @@ class CommitSignals:
     def _change(self, age: int) -> tuple[float, list[str]]:
         """Return what a commit counts for each of its files, and their paths today."""
         if age not in self._changes_by_age:
-            old_paths = self._commits.log[age][1].split(_BETWEEN_PATHS)
+            _subject, *old_paths = self._commits.log[age].split(_SEPARATOR)
             paths = [self._moved.get(path, path) for path in old_paths]
             self._changes_by_age[age] = len(paths) ** -0.5, paths
         return self._changes_by_age[age]
@@ -158,10 +158,10 @@ def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
         is_complete = len(older) < wanted or len(known.log) + wanted == _MOST_COMMITS
         known = replace(known, log=[*known.log, *map(_packed, older)], is_complete=is_complete)
     ages: dict[str, list[int]] = {}
-    for age, (subject, _) in enumerate(known.log):
-        for term in subject.split():
+    for age, packed in enumerate(known.log):
+        for term in packed.partition(_SEPARATOR)[0].split():
             ages.setdefault(term, []).append(age)
-    known = replace(known, churn=_churn(paths for _, paths in known.log), ages=ages)
+    known = replace(known, churn=_churn(known.log), ages=ages)
     view.cache.put(_CACHE_KEY, vars(known))
     return known
 
@@ -182,18 +182,19 @@ def _with_newer(known: RecentCommits, head: str, git: Git) -> RecentCommits | No
     return replace(known, head=head, log=[*map(_packed, newer), *known.log][:_MOST_COMMITS])
 
 
-def _packed(commit: CommitSummary) -> tuple[str, str]:
+def _packed(commit: CommitSummary) -> str:
     """Return a commit in the form that `RecentCommits` keeps."""
     is_telling = commit.parent and len(commit.paths) <= _MOST_FILES
-    paths = source_files(commit.paths) if is_telling else []
-    subject_terms = terms(commit.subject[:_LONGEST_SUBJECT]) if paths else []
-    return " ".join(dict.fromkeys(subject_terms)), _BETWEEN_PATHS.join(paths)
+    if not is_telling or not (paths := source_files(commit.paths)):
+        return ""
+    subject = " ".join(dict.fromkeys(terms(commit.subject[:_LONGEST_SUBJECT])))
+    return _SEPARATOR.join([subject, *paths])
 
 
-def _churn(changes: Iterable[str]) -> dict[str, list[float]]:
+def _churn(commits: list[str]) -> dict[str, list[float]]:
     churn: dict[str, list[float]] = {}
-    for age, change in enumerate(filter(None, changes)):
-        paths = change.split(_BETWEEN_PATHS)
+    for age, packed in enumerate(filter(None, commits)):
+        _subject, *paths = packed.split(_SEPARATOR)
         share = len(paths) ** -0.5
         just_now = share * 0.5 ** (age / _JUST_NOW)
         lately = share * 0.5 ** (age / _LATELY)

@@ -97,7 +97,9 @@ class FileMatches:
     def _best_line_in(self, declaration: Declaration) -> float:
         first = bisect_left(self._line_ends, declaration.start_byte)
         last = bisect_left(self._line_ends, self._source.find(b"\n", declaration.end_byte))
-        return max((self.line_scores[end] for end in self._line_ends[first:last]), default=0)
+        if last <= first:
+            return 0
+        return max(self.line_scores[end] for end in self._line_ends[first:last])
 
     def _find(self, term: str) -> list[int]:
         """Return a term's offsets, found by substring: loose, but far quicker than splitting."""
