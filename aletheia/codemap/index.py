@@ -1,7 +1,8 @@
 """The terms of every source file, kept up to date in a full-text index.
 
 FTS5 gives only a finished BM25 score, and the ranking needs the counts behind it. So each term of
-a file is indexed once with its counts attached, as in `retri§12§1§0`, and found by its prefix.
+a file is indexed once with its count attached, as in `retri§12`, and found by its prefix.
+A term of the path is indexed as `retri§name` or `retri§folder`.
 """
 
 import os
@@ -28,6 +29,7 @@ Progress = Callable[[int, int], None]  # given how many files are done, and of h
 _MARK = "§"  # the tokenizer keeps it inside a term, and no word contains it
 _FILE = f"{_MARK}file{_MARK}"  # then its role, its extension and its length in terms
 _FAILED = f"{_MARK}failed{_MARK}"
+_IN_NAME, _IN_FOLDER = "name", "folder"  # in place of a count
 _SLOW = "slow to index"  # a question to the cache
 _SLOW_SECONDS = 0.5
 _HURRY_SECONDS = 60
@@ -39,17 +41,16 @@ _ONLY_WORDS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
 
 class TermCounts:
-    """How often one term occurs in each file's text, name and folder, by path."""
+    """How often one term occurs in each file's text, and which names and folders have it."""
 
     def __init__(self, entries: Iterable[tuple[str, list[str]]]) -> None:
+        paths_by_count = dict(entries)
+        self.file_name = set(paths_by_count.pop(_IN_NAME, ()))
+        self.folder = set(paths_by_count.pop(_IN_FOLDER, ()))
         self.text: dict[str, int] = {}
-        self.file_name: dict[str, int] = {}
-        self.folder: dict[str, int] = {}
-        places = (self.text, self.file_name, self.folder)
-        for counts, paths in entries:
-            for place, count in zip(places, counts.split(_MARK), strict=False):
-                if count != "0":
-                    place.update(dict.fromkeys(paths, int(count)))
+        for count, paths in paths_by_count.items():
+            self.text |= dict.fromkeys(paths, int(count))
+        self.is_known = bool(self.text or self.file_name or self.folder)
 
 
 @dataclass(frozen=True)
@@ -217,17 +218,13 @@ def describe_file(language: str, job: bytes) -> tuple[list[Declaration], str]:
 def _entry(path: str, source: bytes) -> str:
     """Return all that the index keeps of one file, as terms with spaces between."""
     folder, _, file_name = path.rpartition("/")
-    in_name = Counter(terms(file_name.rsplit(".", 1)[0]))
-    in_folder = Counter(terms(folder))
-    exact_counts = _count_terms(code_cells(source) if is_notebook(source) else source)
-    in_text = {term: _rounded(count) for term, count in exact_counts.items()}
-    written = {term: f"{term}{_MARK}{count}" for term, count in in_text.items()}
-    for term in in_name.keys() | in_folder.keys():
-        counts = (in_text.get(term, 0), in_name[term], in_folder[term])
-        written[term] = _MARK.join([term, *map(str, counts)])
-    length = _rounded(sum(exact_counts.values()))
+    counts = _count_terms(code_cells(source) if is_notebook(source) else source)
+    written = [f"{term}{_MARK}{_rounded(count)}" for term, count in counts.items()]
+    for place, text in ((_IN_NAME, file_name.rsplit(".", 1)[0]), (_IN_FOLDER, folder)):
+        written += [f"{term}{_MARK}{place}" for term in dict.fromkeys(terms(text))]
+    length = _rounded(sum(counts.values()))
     facts = _MARK.join([sources.role(path), sources.ending(path), str(length)])
-    return " ".join([_FILE + facts, *written.values()])
+    return " ".join([_FILE + facts, *written])
 
 
 def _count_terms(source: bytes) -> dict[str, int]:

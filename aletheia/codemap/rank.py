@@ -10,6 +10,7 @@ template as right, and users do. `bench/map_ranking.py` measures the result.
 """
 
 from collections import defaultdict
+from collections.abc import Sized
 from contextlib import suppress
 from math import log
 from typing import NamedTuple
@@ -104,13 +105,13 @@ class Ranking:
         """Return the terms that tell most, which few files and few subjects have, with weights."""
         weights = {}
         for term, counts in self._files.counts.items():
-            if counts.text or counts.file_name or counts.folder or self._commits.times_said(term):
+            if counts.is_known or self._commits.times_said(term):
                 weights[term] = self._rarity(counts.text) * self._commits.freshness(term)
         heaviest = sorted(weights, key=weights.__getitem__, reverse=True)
         return {term: weights[term] for term in heaviest[:_MOST_TERMS]}
 
-    def _rarity(self, counts: dict[str, int]) -> float:
-        return rarity(len(counts), len(self._files.roles))
+    def _rarity(self, paths: Sized) -> float:
+        return rarity(len(paths), len(self._files.roles))
 
     def _related_files(self) -> set[str]:
         """Return the files that have anything to do with the topic.

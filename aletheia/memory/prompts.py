@@ -36,7 +36,7 @@ def is_about_code(symbols: Symbols, prompt: str) -> bool:
     if not subjects:
         return False
     counts = SourceIndex(symbols).look_up(sorted(subjects)).counts
-    known = [term for term, files in counts.items() if files.text | files.file_name | files.folder]
+    known = [term for term in counts if counts[term].is_known]
     return sum(map(weight, known)) >= SPECIFIC
 
 
