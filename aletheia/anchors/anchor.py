@@ -209,8 +209,8 @@ class Anchor:
         return self
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
-        """Return what stands for it in today's code. Only what finds itself has to say."""
-        raise NotImplementedError
+        """Return what stands for it in today's code. Only what finds itself is asked."""
+        return [self.sealed(evidence.symbols)]
 
     def carried_places(self, evidence: Evidence) -> list[Place]:
         """Return where its own code stands today, for the facts that were beside it."""

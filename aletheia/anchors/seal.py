@@ -1,17 +1,17 @@
 """Making anchors fit to store: checked, sealed, and completed with those that they imply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from aletheia.anchors import citations, notes, pin, places, user_input
-from aletheia.anchors.anchor import MAX_ANCHORS, Anchor, Evidence, Place
+from aletheia.anchors import named, notes, places, user_input
+from aletheia.anchors.anchor import MAX_ANCHORS, Anchor, Evidence
 from aletheia.anchors.check import first_failure, state_of
 from aletheia.anchors.kinds.exists import Exists
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.kinds.uses import uses_of
-from aletheia.anchors.named_files import NamedFiles
+from aletheia.anchors.pin import pin as pinned
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Unreadable
@@ -37,11 +37,10 @@ class Sealed:
         return any(anchor.locates_others and not anchor.seal for anchor in self.anchors)
 
 
+@dataclass
 class Sealer:
-    def __init__(self, symbols: Symbols, root: str) -> None:
-        self._symbols = symbols
-        self._root = root
-        self._named_files = NamedFiles(symbols.view.tree, root)
+    symbols: Symbols
+    root: str
 
     def seal(
         self,
@@ -54,21 +53,20 @@ class Sealer:
     ) -> Sealed:
         """Return the anchors of a new memory. Raises unless every one holds now."""
         _require_few(len(specs) + len(cite))
-        draft = _Draft(self._symbols, claim, is_prose=is_prose)
-        claim = claim if is_prose else ""
+        symbols, root, prose = self.symbols, self.root, claim if is_prose else ""
+        draft = _Draft(symbols, claim, prose)
         for spec in specs:
-            for anchor in user_input.read(self._symbols, self._root, spec):
-                draft.add(anchor)
+            draft.add(*user_input.read(symbols, root, spec))
         typed = list(draft.anchors)
-        draft.add_quotes(self._root, cite)
+        draft.add(*user_input.cited_anchors(symbols, root, prose, cite, draft.notes))
         draft.require_holding()
         draft.add_holders(typed)
         if pin:
-            draft.add_pins(self._named_files.of(claim, draft.anchors))
+            draft.add_pins(named.files_in(symbols.view.tree, root, prose, draft.anchors))
         draft.add_mentions()
-        draft.add_files(self._named_files.of(claim, draft.anchors))
-        if not pin:
-            draft.note_unchecked_values()
+        draft.add_files(named.files_in(symbols.view.tree, root, prose, draft.anchors))
+        if not pin and not draft.quotes():
+            draft.notes += notes.about_unchecked_values(symbols, prose, draft.anchors)
         return draft.finish()
 
     def reseal(self, evidence: Evidence, *, pin: bool = False, confirm: bool = True) -> Sealed:
@@ -76,7 +74,7 @@ class Sealer:
 
         Unless the claim is being confirmed, an anchor with doubts stays as it is and keeps them.
         """
-        draft = _Draft(self._symbols, evidence.memory.claim)
+        draft = _Draft(self.symbols, evidence.memory.claim, evidence.memory.claim)
         is_doubted = False
         for anchor in evidence.anchors:
             state = state_of(evidence, anchor)
@@ -88,17 +86,12 @@ class Sealer:
                 draft.add(anchor)
                 continue
             if state.changed_lines:
-                draft.notes.append(
-                    Note(
-                        f"accepted this change to its code: {'  '.join(state.changed_lines)}",
-                        is_routine=True,
-                    )
-                )
+                change = "  ".join(state.changed_lines)
+                draft.note(f"accepted this change to its code: {change}", is_routine=True)
             successors = _renewed(evidence, anchor, state)
             if isinstance(anchor, FactAnchor) and not successors:
                 pin = True  # what the fact stood for needs other evidence
-            for successor in successors:
-                draft.add(successor)
+            draft.add(*successors)
         draft.lead_facts()
         if pin:
             draft.add_pins()
@@ -116,101 +109,78 @@ def _renewed(evidence: Evidence, anchor: Anchor, state: AnchorState) -> list[Anc
     return [anchor.sealed(evidence.symbols)]
 
 
+@dataclass
 class _Draft:
     """The anchors of one claim, while they are being put together."""
 
-    def __init__(self, symbols: Symbols, claim: str, *, is_prose: bool = True) -> None:
-        self._symbols = symbols
-        self._stored_claim = claim  # which every check will be given
-        self._claim = claim if is_prose else ""  # in which names and paths are read
-        self.anchors: list[Anchor] = []
-        self.notes: list[Note] = []
-        self.doubts: list[str] = []
+    symbols: Symbols
+    claim: str  # which every check will be given
+    prose: str  # in which names and paths are read: the claim, unless that is code
+    anchors: list[Anchor] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
-    def add(self, anchor: Anchor) -> bool:
-        """Seal and add the anchor, and tell whether it is new."""
-        sealed = anchor if anchor.seal else anchor.sealed(self._symbols)
-        if sealed in self.anchors:
-            return False
-        self.anchors.append(sealed)
-        return True
+    def add(self, *anchors: Anchor) -> bool:
+        """Seal and add the anchors, and tell whether any is new."""
+        count = len(self.anchors)
+        for anchor in anchors:
+            sealed = anchor if anchor.seal else anchor.sealed(self.symbols)
+            if sealed not in self.anchors:
+                self.anchors.append(sealed)
+        return len(self.anchors) > count
 
-    def add_quotes(self, root: str, cited: Sequence[str]) -> None:
-        for anchor in citations.cited_anchors(self._symbols, root, self._claim, cited, self.notes):
-            self.add(anchor)
+    def note(self, text: str, *, is_routine: bool = False) -> None:
+        self.notes.append(Note(text, is_routine))
+
+    def quotes(self) -> list[Quote]:
+        return [anchor for anchor in self.anchors if isinstance(anchor, Quote)]
 
     def add_mentions(self) -> None:
         """Note the other declarations that a quoted claim names, so that their loss is a doubt."""
-        if self._quotes():
-            for mention in citations.mentions_in(self._symbols, self._claim, self.anchors):
-                self.add(mention)
-
-    def _quotes(self) -> list[Quote]:
-        return [anchor for anchor in self.anchors if isinstance(anchor, Quote)]
+        if self.quotes():
+            self.add(*named.mentions_in(self.symbols, self.prose, self.anchors))
 
     def add_holders(self, typed: list[Anchor]) -> None:
         """Add a `symbol` for each declaration that holds evidence, so that it can travel."""
         given = list(self.anchors)
         for anchor in typed:
-            name = anchor.holder(self._symbols, given, self.notes)
-            if name and self.add(Symbol(anchor.path, name)):
-                self.notes.append(
-                    Note(
-                        f"added symbol:{Place(anchor.path, name)}, which holds the evidence",
-                        is_routine=True,
-                    )
-                )
+            holder = Symbol(anchor.path, anchor.holder(self.symbols, given, self.notes))
+            if holder.name and self.add(holder):
+                self.note(f"added {holder}, which holds the evidence", is_routine=True)
 
     def add_pins(self, named_files: Sequence[str] = ()) -> None:
         """Add facts and quotes for what the claim says, and a doubt for what the code denies."""
-        files = [Exists(path) for path in named_files]
-        pinning = pin.pin(self._symbols, self._claim, self.anchors, files)
+        pinning = pinned(self.symbols, self.prose, self.anchors, list(map(Exists, named_files)))
         self.notes += pinning.notes
         self.doubts += pinning.doubts
-        for anchor in pinning.anchors:
-            self.add(anchor)
+        self.add(*pinning.anchors)
         self.lead_facts()
 
     def lead_facts(self) -> None:
         """Add a `symbol` for each fact that has neither that nor a quote to travel with."""
-        led = [Place(anchor.path, anchor.name) for anchor in self.anchors if anchor.locates_others]
+        led = [anchor.place for anchor in self.anchors if anchor.locates_others]
         for fact in [anchor for anchor in self.anchors if isinstance(anchor, FactAnchor)]:
-            name = fact.holder(self._symbols, self.anchors, self.notes)
-            if name and Place(fact.path, name) not in led:
-                self.add(Symbol(fact.path, name))
+            if fact.holder(self.symbols, self.anchors, self.notes) and fact.place not in led:
+                self.add(Symbol(fact.path, fact.name))
 
-    def add_files(self, named: list[str]) -> None:
+    def add_files(self, paths: list[str]) -> None:
         """Add an `exists` for each file that the claim names."""
         given = list(self.anchors)
-        for path in named:
+        for path in paths:
             in_file = [anchor for anchor in given if anchor.path == path]
             if all(anchor.name or anchor.pattern or anchor.is_self_locating for anchor in in_file):
-                self.add(Exists(path))
-                self.notes.append(
-                    Note(f"added exists:{path}, since the claim names that file", is_routine=True)
-                    if given
-                    else Note(
-                        f"its one anchor is exists:{path}, which checks nothing of what it says"
-                    )
-                )
+                self.add(exists := Exists(path))
+                if given:
+                    self.note(f"added {exists}, since the claim names that file", is_routine=True)
+                else:
+                    self.note(f"its one anchor is {exists}, which checks nothing of what it says")
             if is_code(path) and any(anchor.locates_others for anchor in in_file):
-                self.notes.append(
-                    Note(
-                        f"the claim names {path}, so it will not survive a move of that code; "
-                        "say what the code does, not where it is"
-                    )
-                )
-
-    def note_unchecked_values(self) -> None:
-        if self._quotes():
-            return
-        if values := pin.unchecked_values(self._symbols, self._claim, self.anchors):
-            self.notes.append(notes.unchecked_values(values))
+                risk = f"the claim names {path}, so it will not survive a move of that code"
+                self.note(f"{risk}; say what the code does, not where it is")
 
     def require_holding(self) -> None:
-        memory = Memory("ID", "", self._claim, exact_names=True)
-        failure = first_failure(Evidence(self._symbols, memory, self.anchors))
-        if failure:
+        memory = Memory("ID", "", self.prose, exact_names=True)
+        if failure := first_failure(Evidence(self.symbols, memory, self.anchors)):
             refusal = failure.refusal or failure.reason
             raise AletheiaError(f"anchor {failure.anchor} does not hold: {refusal}")
 
@@ -220,35 +190,27 @@ class _Draft:
         self.anchors = [self._unsealed_if_twin(anchor) for anchor in own]
         _require_few(len(self.anchors))
         self.require_holding()
-        for quote in self._quotes():
-            uses = kept.get(quote.seal) or uses_of(self._symbols, quote, self._stored_claim)
+        for quote in self.quotes():
+            uses = kept.get(quote.seal) or uses_of(self.symbols, quote, self.claim)
             self.anchors.insert(self.anchors.index(quote) + 1, uses)
-        doubts = tuple(map(redact, self.doubts))
-        return Sealed(self.anchors, self.notes, doubts)
+        return Sealed(self.anchors, self.notes, tuple(map(redact, self.doubts)))
 
     def _unsealed_if_twin(self, anchor: Anchor) -> Anchor:
         """Drop the seal of a declaration with a twin: deleting it would look like moving it."""
         if not anchor.is_followed:
             return anchor
-        real_path = self._symbols.view.tree.resolve(anchor.path)
+        real_path = self.symbols.view.tree.resolve(anchor.path)
         try:
-            others = places.namesakes(self._symbols, real_path, anchor.name, certain=True)
-            twins = places.copies(self._symbols, others, anchor.name, anchor.seal)
+            others = places.namesakes(self.symbols, real_path, anchor.name, certain=True)
+            if not (twins := places.copies(self.symbols, others, anchor.name, anchor.seal)):
+                return anchor
+            self.note(f"{anchor.name} has an identical twin in {twins[0]}, {_UNSEALED}")
         except Unreadable as error:
-            self.notes.append(
-                Note(f"{anchor.name} may have an identical twin ({error!s}), {_UNSEALED}")
-            )
-            return replace(anchor, seal="")
-        if twins:
-            self.notes.append(
-                Note(f"{anchor.name} has an identical twin in {twins[0]}, {_UNSEALED}")
-            )
-            return replace(anchor, seal="")
-        return anchor
+            self.note(f"{anchor.name} may have an identical twin ({error!s}), {_UNSEALED}")
+        return replace(anchor, seal="")
 
 
 def _require_few(count: int) -> None:
     if count > MAX_ANCHORS:
-        raise AletheiaError(
-            f"{count} anchors is over the limit of {MAX_ANCHORS}; split the claim into several"
-        )
+        remedy = "split the claim into several"
+        raise AletheiaError(f"{count} anchors is over the limit of {MAX_ANCHORS}; {remedy}")

@@ -2,8 +2,7 @@
 
 import re
 
-from aletheia.claims.reader import JOINS, ends_clause, is_content, prose_at, read
-from aletheia.claims.words import KEYWORD, Word
+from aletheia.claims.words import JOINS, KEYWORD, Word, ends_clause, is_content, prose_at, read
 from aletheia.text.wordlists import sections, word_sets
 
 _PHRASES = sections("claims_extent")
@@ -15,9 +14,8 @@ _CHINESE_COUNTERS = ("个", "种", "类", "项")
 
 def is_about_absence(claim: str) -> bool:
     """Return whether an absence is what the claim asserts, and not a contrast or a consequence."""
-    asserted = []
-    for sentence in re.split(r"[;.；。](?:\s|$)", claim):
-        asserted.append(re.split(_ASIDE, sentence)[0])
+    sentences = re.split(r"[;.；。](?:\s|$)", claim)
+    asserted = [re.split(_ASIDE, sentence)[0] for sentence in sentences]
     # A negation in a condition, as in "fails if there is no token", states no absence.
     words = [word for word in read(". ".join(asserted)) if not word.supposed]
     return _has_phrase(words, "absence")
@@ -29,12 +27,9 @@ def is_about_a_whole_list(claim: str) -> bool:
     if _has_phrase(words, "whole list"):
         return True
     for at, word in enumerate(words):
-        if _is_a_count(words, at):
+        may_open = word.prose in _WORDS["before a list"] and not word.supposed
+        if _is_a_count(words, at) or (may_open and _opens_a_list(words, at)):
             return True
-        if word.prose in _WORDS["before a list"] and not word.supposed:
-            is_listed = _opens_a_list(words, at) or prose_at(words, at + 2) in (",", "，", "、")
-            if is_listed:
-                return True
     return False
 
 
@@ -81,13 +76,9 @@ def _is_a_count(words: list[Word], at: int) -> bool:
 
 
 def _opens_a_list(words: list[Word], at: int) -> bool:
-    """Return whether this is the first comma of "A, B and C" or the verb of "takes A and B"."""
-    opener = words[at].prose
-    is_comma = opener in (",", "，", "、")
-    if not is_comma and opener not in _WORDS["before a list"]:
-        return False
-    if opener == "、":
-        return True  # this comma has no other use
+    """Return whether a list follows, as after the verb of "takes A and B" or "takes A, B"."""
+    if prose_at(words, at + 2) in (",", "，", "、"):
+        return True
     end = at + 1
     while end < len(words) and not ends_clause(words[end]) and words[end].prose not in JOINS:
         end += 1

@@ -149,9 +149,8 @@ class Bindings:
 
     def defining(self, name: str, scope: int = 0) -> list[Definition]:
         """Return what declares or assigns exactly this name."""
-        return [
-            each for each in self._named([name], scope) if each.name == name and each.kind != UPDATE
-        ]
+        named = self._named([name], scope)
+        return [each for each in named if each.name == name and each.kind != UPDATE]
 
     def writes(self, name: str, scope: int = 0) -> list[Definition]:
         """Return what defines or updates the name, something inside it or something around it."""
@@ -186,9 +185,8 @@ class Bindings:
         if name not in self._writing:
             root, word = name.partition(".")[0], re.escape(leaf_of(name).encode())
             matches = re.finditer(rb"%b(?<!\w%b)(?!\w)" % (word, word), self._source)
-            indexes = {
-                self._index(each.start()) for each in matches if self._may_write(*each.span())
-            }
+            spans = (match.span() for match in matches)
+            indexes = {self._index(start) for start, end in spans if self._may_write(start, end)}
             writers = {index for index in indexes if self._may_name(index, root)}
             self._writing[name] = writers.union(self._declaring.get(name, ()))
         return self._writing[name]
@@ -233,9 +231,8 @@ class Bindings:
         return [each for chunk in self._load(sorted(indexes)) for each in chunk.definitions]
 
     def _load(self, indexes: Sequence[int]) -> list[_ChunkBindings]:
-        if missing := {
-            index: self._chunks[index] for index in indexes if index not in self._loaded
-        }:
+        missing = {index: self._chunks[index] for index in indexes if index not in self._loaded}
+        if missing:
             stored = self._read(list(missing.values()))
             for index, chunk in missing.items():
                 origin, table = stored[chunk.start_byte]

@@ -22,14 +22,15 @@ _DECLARATION = re.compile(
     r"(?:if not exists |rec |mut )?(?P<name>[\w$\x80-\xff]+(?:[.-]\w+)*[?!]?)[^\r\n]*".encode(),
     re.IGNORECASE,
 )
-_BLOCK_COMMENTS = ((b"/*", b"*/"), (b"<!--", b"-->"))
+# The lines of a comment that opens a line; elsewhere `/*` is as often part of a glob.
+_BLOCK_COMMENT = re.compile(rb"(?ms)^[^\S\n]*+(?:(?=/\*).*?(?:\*/|\Z)|(?=<!--).*?(?:-->|\Z))[^\n]*")
 
 
 def outline(source: bytes) -> list[Declaration]:
     """Return the declarations that keywords announce, each as one line."""
     declarations = []
     line, counted_to = 1, 0
-    code = code_cells(source) if is_notebook(source) else _without_block_comments(source)
+    code = code_cells(source) if is_notebook(source) else _BLOCK_COMMENT.sub(_blanked, source)
     for match in _DECLARATION.finditer(code):
         line += source.count(b"\n", counted_to, match.start())
         counted_to = match.start()
@@ -39,21 +40,5 @@ def outline(source: bytes) -> list[Declaration]:
     return declarations
 
 
-def _without_block_comments(source: bytes) -> bytes:
-    """Blank the comments that open a line; elsewhere `/*` is as often part of a glob."""
-    lines, closer = source.split(b"\n"), None
-    for number, line in enumerate(lines):
-        if closer is None:
-            closer = _closer_of_comment_at_start(line)
-        if closer is not None:
-            lines[number] = b" " * len(line)
-            if closer in line:
-                closer = None
-    return b"\n".join(lines)
-
-
-def _closer_of_comment_at_start(line: bytes) -> bytes | None:
-    for opener, closer in _BLOCK_COMMENTS:
-        if line.lstrip().startswith(opener):
-            return closer
-    return None
+def _blanked(comment: re.Match[bytes]) -> bytes:
+    return re.sub(rb"[^\n]", b" ", comment[0])

@@ -154,9 +154,8 @@ def _aliased(sources: Sources, path: str, module: str) -> list[str]:
     stems = []
     for alias in sorted(aliases, key=lambda each: -len(each.partition("*")[0])):
         if match := re.fullmatch(re.escape(alias).replace(r"\*", "(.*)", 1), module):
-            targets = [
-                str(each).replace("*", "".join(match.groups())) for each in _list(aliases[alias])
-            ]
+            starred = "".join(match.groups())
+            targets = [str(each).replace("*", starred) for each in _list(aliases[alias])]
             stems += [_joined(base or home, target) for target in targets]
     return [*stems, _joined(base, module)] if base else stems
 

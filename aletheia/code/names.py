@@ -39,21 +39,27 @@ def resolve(symbols: Symbols, path: str, typed: str) -> str:
     if near := _near(names, dotted(typed)):
         raise AletheiaError(f"{path} does not declare {typed}; did you mean {listed(near)}?")
     others = f"it declares {listed(names)}" if names else "no declaration was found there"
-    raise AletheiaError(
-        f"{path} does not declare {typed} ({others}); for other evidence use contains:{path}::REGEX"
-    )
+    remedy = f"for other evidence use contains:{path}::REGEX"
+    raise AletheiaError(f"{path} does not declare {typed} ({others}); {remedy}")
 
 
 def in_project(symbols: Symbols, typed: str) -> list[tuple[str, str]]:
     """Return each (path, full name) in the project's code that `typed` may mean."""
-    found = []
-    for path in symbols.files_mentioning(dotted(typed)):
-        try:
-            found += [(path, name) for name in meanings(symbols.names(path), typed)]
-        except AletheiaError:
-            symbols.view.deadline.check()
+    declared = names_by_file(symbols, symbols.files_mentioning(dotted(typed)))
+    found = [(path, name) for path in declared for name in meanings(declared[path], typed)]
     exact = [(path, name) for path, name in found if name in (typed, dotted(typed))]
     return exact or found
+
+
+def names_by_file(symbols: Symbols, paths: list[str]) -> dict[str, list[str]]:
+    """Return what each file declares, passing over those that cannot be read."""
+    declared = {}
+    for path in paths:
+        try:
+            declared[path] = symbols.names(path)
+        except AletheiaError:
+            symbols.view.deadline.check()
+    return declared
 
 
 def _near(names: list[str], typed: str) -> list[str]:

@@ -86,13 +86,12 @@ class Resolver:
 
     def _of_self(self, path: str, owner: str, names: list[str]) -> Resolution | None:
         """Look for a member of the type whose code this is, which need not be declared here."""
-        file = self.sources.bindings(path)
-        if file is None or not names:
+        if not names:
             return None
-        own = _found(path, file.defining(f"{owner}.{names[0]}"))
+        own = self._defined(path, f"{owner}.{names[0]}")
         if own and not path.endswith((".go", ".rs")):
             return self._descended(own, names[1:])
-        declared = _found(path, file.defining(owner)) or self._visible(path, owner.split("."))
+        declared = self._defined(path, owner) or self._visible(path, owner.split("."))
         member = self._member(declared, names[0]) if declared else None
         return self._descended(member or own, names[1:])
 
@@ -112,8 +111,7 @@ class Resolver:
         )
 
     def _declared_in(self, path: str, names: list[str]) -> Resolution | None:
-        file = self.sources.bindings(path)
-        return self._descended(_found(path, file.defining(names[0]) if file else []), names[1:])
+        return self._descended(self._defined(path, names[0]), names[1:])
 
     def _named_in(self, path: str, names: list[str]) -> Resolution | None:
         """Look for what a file declares, or imports by name."""
@@ -185,14 +183,12 @@ class Resolver:
             return None
         self._open.append(question)
         try:
-            full_name = f"{holder.name}.{name}"
+            path, full_name = holder.path, f"{holder.name}.{name}"
             if holder.kind == "type":
-                beside = modules.files_sharing_types(
-                    self.sources, holder.path, file.packages, full_name
-                )
-                tries = (self._defined(each, full_name) for each in chain([holder.path], beside))
+                beside = modules.files_sharing_types(self.sources, path, file.packages, full_name)
+                tries = (self._defined(each, full_name) for each in chain([path], beside))
                 return _first(tries) or self._inherited(holder, [name])
-            if key := _found(holder.path, file.keys_in(holder.definitions, name)):
+            if key := _found(path, file.keys_in(holder.definitions, name)):
                 return key
             made = self._made_from(holder)
             return self._member(made, name) if made else None

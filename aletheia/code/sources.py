@@ -22,7 +22,7 @@ _NEAR = 1_000  # bytes of a line
 
 class Sources:
     def __init__(self, symbols: Symbols) -> None:
-        self._symbols = symbols
+        self.symbols = symbols
         self._tree = symbols.view.tree
         self.answers: dict[Question, list[str]] = {}
 
@@ -30,7 +30,7 @@ class Sources:
         """Return None for a file that can never be parsed; raise if it is only out of reach."""
         self.ask(CONTENT, path)
         try:
-            return self._symbols.bindings(path)
+            return self.symbols.bindings(path)
         except (Missing, BeyondLimits):
             return None
 
@@ -49,7 +49,7 @@ class Sources:
         return False
 
     def _source(self, path: str) -> bytes:
-        return self._symbols.view.source(path) if self.ask(CONTENT, path) else b""
+        return self.symbols.view.source(path) if self.ask(CONTENT, path) else b""
 
     def exists(self, path: str) -> bool:
         return bool(self.ask(EXISTS, path))
@@ -65,7 +65,7 @@ class Sources:
 
     def ask(self, *question: str) -> list[str]:
         if question not in self.answers:
-            self._symbols.view.deadline.check()
+            self.symbols.view.deadline.check()
             self.answers[question] = self._answer(*question)
         return self.answers[question]
 
@@ -83,7 +83,7 @@ class Sources:
             except (Missing, BeyondLimits):
                 return []
         if kind == MENTIONING:
-            paths = self._symbols.mentions.in_code(subject, family)
+            paths = self.symbols.mentions.in_code(subject, family)
         elif kind == EXISTS:
             start = bisect_left(tree.files(), subject)
             paths = [path for path in tree.files()[start : start + 1] if path == subject]

@@ -10,16 +10,18 @@ from dataclasses import dataclass, replace
 
 from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity, Unit
-from aletheia.claims.reader import CONDITIONS, NEGATIONS, says_which
 from aletheia.claims.words import (
     ASIDE,
+    CONDITIONS,
     KEYWORD,
+    NEGATIONS,
     NUMBER,
     PLAIN,
     SNIPPET,
     STOP,
     STRING,
     Word,
+    says_which,
     tokenize,
 )
 from aletheia.store.search import vocabulary

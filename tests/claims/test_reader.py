@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia.claims.quantities import UNITS, Quantity, amount, spelled, unit_named
-from aletheia.claims.reader import read
+from aletheia.claims.words import read
 from aletheia.code.languages import _BY_PATTERN
 
 

@@ -1,5 +1,5 @@
 """What the code shows of a stored fact.
 
-`file_facts` has what one file does, and `search` what a declaration shows of one fact, in a cached
-row. `lookup` follows a name to its constant or its function.
+`file_facts` has what one file does, and follows a name to its constant or its function. `search`
+has what a declaration shows of one fact, in a cached row.
 """

@@ -2,19 +2,23 @@
 
 import re
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
+from typing import NamedTuple
 
-from aletheia.anchors.quote.runs import Statements
+from aletheia.anchors.anchor import Place
+from aletheia.code import modules
 from aletheia.code.chunks import Chunk, Span
 from aletheia.code.declaration import Declaration, innermost, leaf_of
 from aletheia.code.facts import Fact, kind_of, quote, setter_of
-from aletheia.code.languages import is_code, language_of
-from aletheia.code.statement import EXIT, FUNCTION
+from aletheia.code.languages import language_of
+from aletheia.code.resolve import Resolver
 from aletheia.code.symbols import Symbols
+from aletheia.errors import BeyondLimits, Missing
+from aletheia.model import Pointer
 from aletheia.text.display import one_line, shorten
 
 _STRING_OR_NAME = re.compile(r'f?"(?:[^"\\]|\\.)*"|(?<![\w.])([^\W\d][\w$]*(?:\.[\w$]+)*+)(?![(:])')
@@ -27,12 +31,6 @@ _LONGEST_CHAIN = 4  # of names that stand for one another
 _start_byte = attrgetter("start_byte")
 _LONGEST_LINE = 2000
 _LONGEST_SHOWN = 100
-_NEVER = re.compile(
-    rb"(?:if|while)\b[\s(]*(?:[Ff]alse|FALSE|0|nil|null|None)"
-    rb"(?:[\s)]*(?:[:{;]|then\b|do\b|$)|\)\s+\w|\s*(?:&&|and\b)(?!.*(?:\|\||\bor\b)))"
-)
-_LEAVES = re.compile(rb"(?:return|raise|throw|panic)\b")
-_OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 
 
 class FileFacts:
@@ -286,40 +284,52 @@ def _lines_as_facts(source: bytes) -> list[Fact]:
     return facts
 
 
-def cut_off_at(symbols: Symbols, path: str, lines: list[int]) -> int:
-    """Return the line of a condition or an exit that cuts these lines off, or 0 if any can run."""
-    if not is_code(path):
-        return 0
-    statements = Statements.of(symbols, path)
-    return min(_line_cut_off_at(statements, line) for line in lines)
+class Constant(NamedTuple):
+    value: str
+    shown: str  # its line of code
+    at: Pointer
 
 
-def _line_cut_off_at(statements: Statements, line: int) -> int:
-    on_line = {at for at, each in enumerate(statements.all) if each.start <= line <= each.end}
-    innermost = on_line - {outer for at in on_line for outer in statements.ancestors(at)}
-    return min((_statement_cut_off_at(statements, at) for at in innermost), default=0)
+class Lookup:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self._resolver = Resolver(symbols)
 
+    def constant(self, path: str, name: str, at: int, via: Sequence[str] = ()) -> Constant | None:
+        """Return the one value that a name has at a byte of a file, if it has one.
 
-def _statement_cut_off_at(statements: Statements, position: int) -> int:
-    inner = position
-    for outer in statements.ancestors(position):
-        if statements.all[inner].role == FUNCTION:
-            return 0  # it may be hoisted
-        if not statements.all[inner].branch and _NEVER.match(statements.text(outer)):
-            return statements.all[outer].start
-        if line := _exit_before(statements, outer, inner):
-            return line
-        inner = outer
-    return 0
+        Where a language's imports cannot be followed, the files in `via` stand for them.
+        """
+        found = self._resolver.resolve(path, name, at)
+        if found.definitions or modules.resolves_imports(path):
+            is_declared = found.definitions and not (found.rest or found.definitions[0].scope)
+            constants = self._values(found.path, found.name) if is_declared else []
+        else:
+            constants = [each for other in via for each in self._ending_in(other, leaf_of(name))]
+        return constants[0] if len({each.value for each in constants}) == 1 else None
 
+    def function(self, path: str, name: str, at: int) -> Place | None:
+        found = self._resolver.resolve(path, name, at)
+        is_a_function = found.kind == "function" and not found.rest
+        return Place(found.path, found.name) if is_a_function else None
 
-def _exit_before(statements: Statements, parent: int, position: int) -> int:
-    siblings = [each for each in statements.children(parent) if each <= position]
-    for each in reversed(siblings):
-        sibling, text = statements.all[each], statements.text(each)
-        if sibling.branch != statements.all[position].branch or _OTHER_WAY_IN.match(text):
-            return 0
-        is_before = sibling.end < statements.all[position].start
-        if is_before and sibling.role == EXIT and _LEAVES.match(text):
-            return sibling.start
-    return 0
+    def imports(self, path: str, name: str, at: int) -> list[Pointer]:
+        """Return the lines that import a name."""
+        imports = self._resolver.resolve(path, name, at).steps[0].imports
+        return [Pointer(file, each.start, each.end) for file, each in imports]
+
+    def _ending_in(self, path: str, short_name: str) -> list[Constant]:
+        try:
+            names = {name for name in self._symbols.names(path) if leaf_of(name) == short_name}
+        except (Missing, BeyondLimits):
+            return []
+        return [constant for name in sorted(names) for constant in self._values(path, name)]
+
+    def _values(self, path: str, name: str) -> list[Constant]:
+        def find() -> list[tuple[str, str, int, int]]:
+            file = facts_of(self._symbols, path)
+            facts = file.bindings_of(name)
+            return [(file.value(fact), file.shown(fact), fact.start, fact.end) for fact in facts]
+
+        found = self._symbols.view.fact(path, f"constant:{path.rpartition('.')[2]}:{name}", find)
+        return [Constant(value, shown, Pointer(path, *lines)) for value, shown, *lines in found]

@@ -1,20 +1,29 @@
 """Searching one declaration for one fact."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.fact.file_facts import FileFacts, bears_out, cut_off_at, facts_of, names_in
+from aletheia.anchors.fact.file_facts import FileFacts, bears_out, facts_of, names_in
+from aletheia.anchors.quote.runs import Statements
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact, is_literal, kind_of
 from aletheia.code.languages import is_code, language_of
+from aletheia.code.statement import EXIT, FUNCTION
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 
 _MOST_LISTED = 12
 _MOST_CALLEES = 80
 _NAMING_VERBS = ("default", "sets", "lists", "passes")
+_NEVER = re.compile(
+    rb"(?:if|while)\b[\s(]*(?:[Ff]alse|FALSE|0|nil|null|None)"
+    rb"(?:[\s)]*(?:[:{;]|then\b|do\b|$)|\)\s+\w|\s*(?:&&|and\b)(?!.*(?:\|\||\bor\b)))"
+)
+_LEAVES = re.compile(rb"(?:return|raise|throw|panic)\b")
+_OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ def _search(symbols: Symbols, place: Place, wanted: Fact) -> Match:
     if wanted.verb == "uses" and not lines:
         lines = [[line, line] for line in _lines_using(symbols, place, wanted.value)]
     if lines:
-        cut_off = cut_off_at(symbols, place.path, [start for start, _ in lines])
+        cut_off = _cut_off_at(symbols, place.path, [start for start, _ in lines])
         return Match(lines[:_MOST_LISTED], cut_off)
     calls = [fact for fact in file.inside(place.name) if fact.verb == "calls"]
     rivals = _rivals(file, about, wanted)
@@ -113,11 +122,8 @@ def _rivals(file: FileFacts, about: list[Fact], wanted: Fact) -> list[Fact]:
     if not wanted.value or not (wanted.name or wanted.target or wanted.operator):
         return []
     if wanted.verb == "compares":
-        about = [
-            fact
-            for fact in about
-            if wanted.operator == fact.operator or wanted.value in file.values(fact)
-        ]
+        operator, value = wanted.operator, wanted.value
+        about = [fact for fact in about if fact.operator == operator or value in file.values(fact)]
     return sorted(about, key=lambda fact: kind_of(fact.value) != kind_of(wanted.value))
 
 
@@ -135,14 +141,10 @@ def _contradicts(file: FileFacts, rival: Fact, wanted: Fact) -> bool:
 def _is_constant(file: FileFacts, place: Place, fact: Fact, wanted: Fact) -> bool:
     """Tell whether a fact's value is one of the wanted kind that is set outside its declaration."""
     kind = {"includes": "list", "calls": "number"}.get(wanted.verb) or kind_of(wanted.value)
-    return (
-        bool(wanted.value)
-        and kind != "name"
-        and any(
-            kind_of(setter.value) == kind and file.holder(setter) != place.name
-            for setter in file.setters(fact)
-        )
-    )
+    if not wanted.value or kind == "name":
+        return False
+    outside = [setter for setter in file.setters(fact) if file.holder(setter) != place.name]
+    return any(kind_of(setter.value) == kind for setter in outside)
 
 
 def _traces(symbols: Symbols, file: FileFacts, place: Place, wanted: Fact) -> list[int]:
@@ -168,3 +170,38 @@ def _may_take_over(fact: Fact, wanted: Fact) -> bool:
     is_a_fragment = fact.verb in ("uses", "says")
     is_to_the_same_callee = bool(wanted.target) and leaf_of(fact.target) == wanted.target
     return not is_a_fragment and not is_to_the_same_callee
+
+
+def _cut_off_at(symbols: Symbols, path: str, lines: list[int]) -> int:
+    """Return the line of a condition or an exit that cuts these lines off, or 0 if any can run."""
+    if not is_code(path):
+        return 0
+    statements, causes = Statements.of(symbols, path), []
+    for line in lines:
+        on_line = {at for at, each in enumerate(statements.all) if each.start <= line <= each.end}
+        innermost = on_line - {outer for at in on_line for outer in statements.ancestors(at)}
+        causes += [_statement_cut_off_at(statements, at) for at in innermost] or [0]
+    return min(causes)
+
+
+def _statement_cut_off_at(statements: Statements, position: int) -> int:
+    for inner, outer in statements.nesting(position):
+        if statements.all[inner].role == FUNCTION:
+            return 0  # it may be hoisted
+        if not statements.all[inner].branch and _NEVER.match(statements.text(outer)):
+            return statements.all[outer].start
+        if line := _exit_before(statements, outer, inner):
+            return line
+    return 0
+
+
+def _exit_before(statements: Statements, parent: int, position: int) -> int:
+    siblings = [each for each in statements.children(parent) if each <= position]
+    for each in reversed(siblings):
+        sibling, text = statements.all[each], statements.text(each)
+        if sibling.branch != statements.all[position].branch or _OTHER_WAY_IN.match(text):
+            return 0
+        is_before = sibling.end < statements.all[position].start
+        if is_before and sibling.role == EXIT and _LEAVES.match(text):
+            return sibling.start
+    return 0

@@ -12,8 +12,13 @@ from typing import NamedTuple, Self
 
 from aletheia.anchors import diff, places
 from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Relocator
-from aletheia.anchors.fact.file_facts import bears_out, is_another_value, substituted
-from aletheia.anchors.fact.lookup import Constant, Lookup
+from aletheia.anchors.fact.file_facts import (
+    Constant,
+    Lookup,
+    bears_out,
+    is_another_value,
+    substituted,
+)
 from aletheia.anchors.fact.search import Match, match_of
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact

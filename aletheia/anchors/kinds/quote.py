@@ -91,4 +91,4 @@ def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: 
     """Return the quotes, in source order, that keep these spans of lines for a claim."""
     from aletheia.anchors.quote import taking  # only saving needs the reader of prose
 
-    return taking.take_all(symbols, spans, claim, Quote(path))
+    return [Quote(**vars(taken)) for taken in taking.take_all(symbols, path, spans, claim)]

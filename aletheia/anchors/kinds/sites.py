@@ -88,9 +88,6 @@ class Sites(Absent):
         places = [replace(place, start=0, end=0) for place in _without_private(symbols, today)]
         return self._keeping(sorted(places, key=lambda each: (each.path, each.mark, each.code)))
 
-    def renewed(self, evidence: Evidence) -> list[Anchor]:
-        return [self.sealed(evidence.symbols)]
-
     def suspects(self, symbols: Symbols) -> list[Pointer]:
         return []  # its pointers have them all
 

@@ -14,23 +14,25 @@ from aletheia.anchors.kinds import parse
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.kinds.symbol import Symbol
-from aletheia.anchors.pin.findings import WORDS, Findings, Pin, contradicted, no_subject
 from aletheia.anchors.pin.names import examine_lists, examine_names
-from aletheia.anchors.pin.scope import Area, areas_of, squeezed
+from aletheia.anchors.pin.scope import WORDS, Area, Findings, Pin, areas_of, squeezed
 from aletheia.anchors.pin.subjects import find_subjects, is_named_by
-from aletheia.anchors.pin.unchecked import unchecked_values
 from aletheia.anchors.pin.values import examine_values
-from aletheia.claims.reader import is_content, read
+from aletheia.claims.words import is_content, read
 from aletheia.code.declaration import owner_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
-from aletheia.model import Note
-
-__all__ = ["pin", "unchecked_values"]
+from aletheia.model import OWN_ID, Note
+from aletheia.text.display import listed
 
 _MOST_FACTS = 12
 _MOST_SETTINGS = 6  # lines that are quoted of a file of settings
 _FRAMING = WORDS["framing"] | WORDS["links"] | WORDS["states"]
+_NO_NAMES = "the claim names no declaration"
+_HOW_TO_SETTLE = (
+    f"It is served with that doubt until you correct it with --supersedes {OWN_ID}, "
+    f"or run `aletheia confirm {OWN_ID} --force`"
+)
 
 
 @dataclass
@@ -51,7 +53,9 @@ def pin(
     findings = _examine(symbols, claim, [*anchors, *pinning.anchors, *named_files])
     if not (findings.areas or anchors or pinning.notes):
         names = [word.text for word in findings.words if word.looks_like_code]
-        pinning.notes.append(no_subject(tuple(names)))
+        cause = f"no source file declares {listed(names)}" if names else _NO_NAMES
+        remedy = "give --cite PATH:LINE, or name what it is about"
+        pinning.notes.append(Note(f"could not pin anything: {cause}; {remedy}"))
 
     facts = _holding(symbols, findings.pins)
     is_quoted = any(area.is_quoted for area in findings.areas)
@@ -64,7 +68,7 @@ def pin(
         facts = _holding(symbols, [each for each in findings.pins if each.site.gives_a_value])
     pinning.anchors += dict.fromkeys(facts.values())
     pinning.doubts = findings.contradictions
-    pinning.notes += map(contradicted, pinning.doubts)
+    pinning.notes += [Note(f"WARNING: {doubt}. {_HOW_TO_SETTLE}") for doubt in pinning.doubts]
     return pinning
 
 

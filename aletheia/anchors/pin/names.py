@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from aletheia.anchors.pin.findings import WORDS, Findings, Pin, contradiction
-from aletheia.anchors.pin.scope import Site, squeezed
-from aletheia.claims.reader import ends_clause, is_content, prose_at
-from aletheia.claims.words import NAME, PLAIN, Word
+from aletheia.anchors.pin.scope import WORDS, Findings, Pin, Site, squeezed
+from aletheia.claims.words import NAME, PLAIN, Word, ends_clause, is_content, prose_at
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact
 from aletheia.text.display import listed
@@ -37,16 +35,15 @@ def examine_names(findings: Findings) -> None:
             said = [each for each in words[max(at - 2, 0) : at + 3] if each.prose in WORDS[verb]]
             findings.pins.append(Pin(site, fact, (*said, word)))
         elif findings.is_one_statement and (other := _in_its_place(findings, at)):
-            findings.contradict(word, other)
+            findings.contradict(word, other.area, other.shown)
 
 
 def _in_its_place(findings: Findings, at: int) -> Site | None:
     """Return the `addFirst` that stands for the claim's `addLast`, which the code has nowhere."""
     word = findings.words[at]
     said = identifier_parts(word.parts[-1])
-    is_an_object = verb_for(findings.words, at) or (
-        prose_at(findings.words, at - 1) in ("with", "uses", "is", "the")
-    )
+    before = prose_at(findings.words, at - 1)
+    is_an_object = verb_for(findings.words, at) or before in ("with", "uses", "is", "the")
     if not (is_an_object and word.looks_like_code) or findings.code_has(word.parts[-1]):
         return None
     for site in findings.sites:
@@ -71,13 +68,10 @@ def examine_lists(findings: Findings) -> None:
         if len(absent) != 1 or any(item.negated or item.supposed for item in items):
             continue
         others = [item.text for item in items if item not in absent]
-        if absent[0].kind == PLAIN and (
-            absent[0] is items[0] or not _are_members(findings, others)
-        ):
+        is_listed = absent[0] is not items[0] and _are_members(findings, others)
+        if absent[0].kind == PLAIN and not is_listed:
             continue  # it may only lead up to the list, or be another word for what the code has
-        code_has = f"has only {listed(others)} of those"
-        doubt = contradiction(absent[0].shown, findings.areas[0].place, code_has)
-        findings.contradictions.append(doubt)
+        findings.contradict(absent[0], findings.areas[0], f"only {listed(others)} of those")
 
 
 def _are_members(findings: Findings, texts: list[str]) -> bool:

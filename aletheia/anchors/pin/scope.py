@@ -1,4 +1,4 @@
-"""The code that a claim is held against, and the values in it."""
+"""The code that a claim is held against, the values in it, and what is found there."""
 
 from __future__ import annotations
 
@@ -9,17 +9,24 @@ from functools import cached_property
 
 from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Evidence, Place
-from aletheia.anchors.fact.file_facts import FileFacts, facts_of, members_of
-from aletheia.anchors.fact.lookup import Lookup
+from aletheia.anchors.fact.file_facts import FileFacts, Lookup, facts_of, members_of
+from aletheia.anchors.quote.quoted import Quoted
+from aletheia.anchors.quote.search import status_of
+from aletheia.claims.words import Word, read
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import ANY_CALLEE, Fact, kind_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
+from aletheia.text.wordlists import word_sets
+
+WORDS = word_sets("claims_pin")
 
 _GIVING_A_VALUE = ("default", "sets", "lists", "passes", "compares", "returns")
 _MOST_FACTS = 2000
+_MOST_WORDS = 300
+_SECOND_STATEMENT = re.compile(r"[.!?]\s+\S|[;:]\s|[；。]\S")
 
 
 def squeezed(text: str) -> str:
@@ -142,10 +149,10 @@ def areas_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Ar
 
 def _areas(evidence: Evidence, anchor: Anchor) -> list[Area]:
     symbols, lookup = evidence.symbols, Lookup(evidence.symbols)
-    if anchor.is_quote:
-        [place, *_], [lines, *_] = anchor.carried_places(evidence), anchor.check(evidence).pointers
-        file = facts_of(symbols, place.path)
-        return [Area(lookup, file, place.name, lines.start, lines.end, is_quoted=True)]
+    if isinstance(anchor, Quoted):
+        lines = status_of(evidence, anchor).stretch
+        file = facts_of(symbols, lines.path)
+        return [Area(lookup, file, lines.name, lines.start, lines.end, is_quoted=True)]
     if not anchor.name:
         file = facts_of(symbols, anchor.path)
         return [Area(lookup, file, "", 1, len(file.lines))]
@@ -156,5 +163,36 @@ def _areas(evidence: Evidence, anchor: Anchor) -> list[Area]:
 
 
 def _is_a_file_of_settings(anchor: Anchor) -> bool:
-    is_one_file = not (anchor.is_glob or anchor.name) and anchor.kind in ("exists", "file")
-    return is_one_file and not is_code(anchor.path)
+    return anchor.kind in ("exists", "file") and not is_code(anchor.path)
+
+
+@dataclass(frozen=True)
+class Pin:
+    site: Site
+    fact: Fact
+    words: tuple[Word, ...]  # those of the claim that it accounts for
+
+
+class Findings:
+    def __init__(self, claim: str, areas: list[Area]) -> None:
+        self.claim = claim
+        self.words = read(claim)[:_MOST_WORDS]
+        self.areas = areas
+        self.sites = [site for area in areas for site in area.sites]
+        self.pins: list[Pin] = []
+        self.contradictions: list[str] = []
+        # A longer claim also speaks of code that it does not cite, so less follows from it.
+        self.is_one_statement = not _SECOND_STATEMENT.search(claim)
+
+    def contradict(self, word: Word, area: Area, code_has: str) -> None:
+        holder = area.name or area.file.path
+        self.contradictions.append(f"the claim says {word.shown}, but {holder} has {code_has}")
+
+    def code_has(self, text: str) -> bool:
+        """Tell whether the text is in the areas, their functions or their constants."""
+        return squeezed(text) in self._code
+
+    @cached_property
+    def _code(self) -> str:
+        texts = [area.surroundings for area in self.areas] + [site.value for site in self.sites]
+        return squeezed(" ".join(texts))

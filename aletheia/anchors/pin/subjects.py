@@ -4,20 +4,21 @@ import re
 from collections.abc import Callable
 
 from aletheia.anchors.anchor import Place
-from aletheia.anchors.pin import findings
+from aletheia.anchors.named import is_own_code
 from aletheia.anchors.pin.names import verb_for
-from aletheia.claims.reader import is_content, prose_at
-from aletheia.claims.words import FILE, NAME, PLAIN, Word
+from aletheia.claims.words import FILE, NAME, PLAIN, Word, is_content, prose_at
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
+from aletheia.code.names import names_by_file
 from aletheia.code.symbols import Symbols
 from aletheia.code.words import words_of
-from aletheia.errors import Unreadable
 from aletheia.model import Note
 from aletheia.repo import roles
 from aletheia.repo.paths import in_a_store
+from aletheia.text.display import listed
 
 _MOST_NAMES = 8
+_SIGNATURES = (".pyi", ".d.ts", ".h")  # files that only declare what is defined elsewhere
 
 
 def find_subjects(symbols: Symbols, words: list[Word], remarks: list[Note]) -> list[Place]:
@@ -40,7 +41,8 @@ def find_subjects(symbols: Symbols, words: list[Word], remarks: list[Note]) -> l
     for word, places in options.items():
         if len(places) > 1:
             # The rest would vouch for a claim whose subject nothing checks.
-            remarks.append(findings.ambiguous(word.text, tuple(places)))
+            remedy = f"give --anchor one of {listed([f'symbol:{place}' for place in places])}"
+            remarks.append(Note(f"could not pin {word.text}, which is ambiguous; {remedy}"))
             return []
     return list(dict.fromkeys(places[0] for places in options.values()))
 
@@ -78,20 +80,19 @@ def _declarations(symbols: Symbols, word: Word, words: list[Word]) -> list[Place
     """Return the declarations that a word may mean, less those that are plainly less likely."""
     name = word.parts[-1]
     places = _declared_in(symbols, symbols.files_mentioning(name), word)
-    is_a_function_or_type = any(_kind(symbols, place) in ("function", "type") for place in places)
+    kinds = {symbols.declared(place.path, place.name)[0].kind for place in places}
+    is_a_function_or_type = "function" in kinds or "type" in kinds
     if not is_a_function_or_type and words_of(name) and (word.kind != PLAIN or word is words[0]):
         places += _declared_in(symbols, symbols.mentions.in_text(name, among=_is_settings), word)
     files = tuple(f"/{other.text}" for other in words if other.kind == FILE)
     said = {part for other in words if other is not word for part in other.parts}
-    values = [other.text for other in words if other.is_value]
+    values = [] if is_a_function_or_type else [other.text for other in words if other.is_value]
     preferences: list[Callable[[Place], bool]] = [
         lambda place: f"/{place.path}".endswith(files),
         lambda place: leaf_of(owner_of(place.name)) in said,
-        lambda place: not _is_a_stand_in(symbols, place.path),
+        lambda place: is_own_code(symbols, place.path) and not place.path.endswith(_SIGNATURES),
         lambda place: place.name == ".".join(word.parts),
-        lambda place: (
-            not is_a_function_or_type and any(_has_word(symbols, place, value) for value in values)
-        ),
+        lambda place: any(_has_word(symbols, place, value) for value in values),
     ]
     for is_preferred in preferences:
         places = list(filter(is_preferred, places)) or places
@@ -99,17 +100,9 @@ def _declarations(symbols: Symbols, word: Word, words: list[Word]) -> list[Place
 
 
 def _declared_in(symbols: Symbols, paths: list[str], word: Word) -> list[Place]:
-    places = []
-    for path in paths:
-        try:
-            places += [Place(path, name) for name in dict.fromkeys(symbols.names(path))]
-        except Unreadable:
-            symbols.view.deadline.check()
+    declared = names_by_file(symbols, paths)
+    places = (Place(path, name) for path in declared for name in dict.fromkeys(declared[path]))
     return [place for place in places if is_named_by(word, place)]
-
-
-def _kind(symbols: Symbols, place: Place) -> str:
-    return symbols.declared(place.path, place.name)[0].kind
 
 
 def _has_word(symbols: Symbols, place: Place, word: str) -> bool:
@@ -125,10 +118,3 @@ def _is_settings(path: str) -> bool:
     if language is None or language.is_code:
         return False
     return not (roles.is_generated(path) or in_a_store(path))
-
-
-def _is_a_stand_in(symbols: Symbols, path: str) -> bool:
-    """Tell whether the file has test doubles, copies or mere signatures of the real thing."""
-    if path.endswith((".pyi", ".d.ts", ".h")):
-        return True
-    return roles.is_test(path) or roles.is_example(path) or symbols.view.tree.is_vendored(path)

@@ -9,12 +9,23 @@ import json
 import re
 from fractions import Fraction
 
-from aletheia.anchors.pin.findings import WORDS, Findings, Pin
-from aletheia.anchors.pin.scope import Site, squeezed
+from aletheia.anchors.pin.scope import WORDS, Findings, Pin, Site, squeezed
 from aletheia.claims import quantities
 from aletheia.claims.quantities import Quantity
-from aletheia.claims.reader import ends_clause, is_content, prose_at
-from aletheia.claims.words import FILE, KEYWORD, NAME, NULLS, NUMBER, PLAIN, STRING, Word, tokenize
+from aletheia.claims.words import (
+    FILE,
+    KEYWORD,
+    NAME,
+    NULLS,
+    NUMBER,
+    PLAIN,
+    STRING,
+    Word,
+    ends_clause,
+    is_content,
+    prose_at,
+    tokenize,
+)
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import kind_of
 from aletheia.text.terms import identifier_parts, stems, terms
@@ -65,7 +76,7 @@ class _ClaimedValue:
         findings, word = self._findings, self._word
         named = self._named_sites()
         alike = [site for site in self._sites if self._is_of_its_kind(site)]
-        if having := [site for site in named or alike if is_it(word, site)]:
+        if having := [site for site in named or alike if _is_it(word, site)]:
             self._pin(having, self._label if named else None)
             return
         if named and self._is_plainly_stated():
@@ -79,7 +90,7 @@ class _ClaimedValue:
         if not rivals or not all(map(self._differs, rivals)) or self._claim_has_too(rivals):
             return
         if (is_sure and findings.is_one_statement) or not self._code_has_too():
-            findings.contradict(word, rivals[0])
+            findings.contradict(word, rivals[0].area, rivals[0].shown)
 
     def _named_sites(self) -> list[Site]:
         """Return the places that give the label a value, and do not only test it or hand it on."""
@@ -140,7 +151,8 @@ class _ClaimedValue:
         rest = self._words[self._at + 1 :]
         if [word.prose for word in rest[:2]] == ["by", "default"]:
             rest = rest[2:]
-        if rest and (not ends_clause(rest[0]) or _is_qualified(rest)):
+        has_a_condition = any(word.supposed for word in rest[:3])  # as in "is 0 when it is idle"
+        if has_a_condition or (rest and not ends_clause(rest[0])):
             return False
         if not self._links.isdisjoint(WORDS["states"]):
             return True
@@ -181,7 +193,7 @@ class _ClaimedValue:
     def _claim_has_too(self, rivals: list[Site]) -> bool:
         """Tell whether the claim also gives the code's value, and not for some other name."""
         return any(
-            is_it(word, site)
+            _is_it(word, site)
             for at, word in enumerate(self._words)
             for site in rivals
             if word.is_value and not (at > 1 and self._is_another_name(self._words[at - 2]))
@@ -202,7 +214,7 @@ class _ClaimedValue:
         return any(quantities.agree(word.amount, word.unit, each, None) for each in amounts)
 
 
-def is_it(word: Word, site: Site) -> bool:
+def _is_it(word: Word, site: Site) -> bool:
     """Tell whether the place has the very value that the word states."""
     if word.amount is not None:
         coded = _quantity_of(site)
@@ -235,11 +247,6 @@ def _is_a_loop(site: Site) -> bool:
 
 def _if_unanimous(sites: list[Site]) -> list[Site]:
     return sites if len({site.value for site in sites}) == 1 else []
-
-
-def _is_qualified(rest: list[Word]) -> bool:
-    """Tell whether a condition follows, as in "is 0 when it is idle"."""
-    return any(word.supposed for word in rest[:3])
 
 
 def _text_of(value: str) -> str | None:

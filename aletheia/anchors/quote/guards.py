@@ -49,16 +49,14 @@ _REGIONS_OF_TEXT = [_DIRECTIVES, _MARKUP_COMMENT, _BLOCK_COMMENT, _SECTION]
 def conditions_around(statements: Statements, position: int) -> list[Guard]:
     """Return the conditions, loops and lists that hold a statement. None may be added or lost."""
     guards = []
-    inner = position
     is_plain_text = statements.language is None or statements.by_lines  # any line may decide
-    for outer in statements.ancestors(position):
+    for inner, outer in statements.nesting(position):
         role = statements.all[outer].role
         if role == CONDITION:
             guards.append(_guard(statements, outer, statements.all[inner].branch))
             guards += [_guard(statements, each) for each in _tried_before(statements, outer, inner)]
         elif role in _DECIDING or is_plain_text:
             guards.append(_guard(statements, outer))
-        inner = outer
     language = statements.language
     for region in _REGIONS[language.directives] if language else _REGIONS_OF_TEXT:
         guards += [_guard(statements, line) for line in _open_at(statements, position, region)]

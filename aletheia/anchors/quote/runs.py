@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
+from itertools import pairwise
 
 from aletheia.anchors.quote.quoted import LineRange, Quoted, mark
 from aletheia.code.declaration import Declaration
@@ -75,6 +76,10 @@ class Statements:
         while parent is not None:
             yield parent
             parent = self._parents[parent]
+
+    def nesting(self, position: int) -> list[tuple[int, int]]:
+        """Return a statement with its parent, then that with its own, and so on."""
+        return list(pairwise([position, *self.ancestors(position)]))
 
     def text(self, position: int) -> bytes:
         """Return a statement's first line, or as much of it as tells what it is."""

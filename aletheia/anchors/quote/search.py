@@ -27,13 +27,13 @@ from aletheia.repo import roles
 from aletheia.repo.paths import base_name
 from aletheia.repo.tree import Tree
 
+MOST_FILES = 24
 # How alike code must be, from 0 to 1, to be taken for what a quote has become.
 _SURELY_EDITED = 0.6  # in its own declaration; nothing else is then searched
 _MAYBE_EDITED = 0.4
 _IN_OWN_PLACE = 0.25
 _UNDER_OWN_NAME = 0.4  # in a declaration of the same name elsewhere, or one that it calls
 _ANYWHERE = 0.65
-MOST_FILES = 24
 
 
 def status_of(evidence: Evidence, quote: Quoted) -> QuoteStatus:
@@ -259,12 +259,9 @@ def _candidate_files(symbols: Symbols, quote: Quoted) -> list[str]:
     if quote.name:
         for path in files_with(symbols, quote, quote.name.rpartition(".")[2]):
             scores[path] = votes[path] + 1
-    file_name, tree = base_name(quote.path), symbols.view.tree
-    for path in _reachable(
-        tree, quote, [path for path in tree.files() if path.endswith(file_name)]
-    ):
-        if base_name(path) == file_name and tree.version(path) is not None:
-            scores[path] += 1
+    tree = symbols.view.tree
+    namesakes = tree.files_by_name().get(base_name(quote.path), [])
+    scores.update(tree.versions(_reachable(tree, quote, namesakes)).keys())
     del scores[quote.path]
     return sorted(scores, key=lambda path: (-scores[path], path))[:MOST_FILES]
 

@@ -2,19 +2,19 @@
 
 import re
 from dataclasses import replace
-from typing import TypeVar
 
 from aletheia.anchors.quote import copies, guards, likeness, search
 from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
 from aletheia.anchors.quote.runs import Statements
-from aletheia.claims import extent, reader
+from aletheia.claims import extent
+from aletheia.claims.words import read
 from aletheia.code.languages import is_code
 from aletheia.code.statement import FUNCTION, IMPORT, LIST, TYPE
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
 from aletheia.model import Pointer
 
-Q = TypeVar("Q", bound=Quoted)
+Span = tuple[int, int]  # a first and a last line
 
 _SHORT_STATEMENT = 12  # in lines; of a longer one, only the cited parts are quoted
 _SHORT_SIGNATURE = 4
@@ -29,21 +29,19 @@ _MOST_TWINS = 8
 _SEARCHABLE = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 
 
-def take_all(symbols: Symbols, spans: list[tuple[int, int]], claim: str, blank: Q) -> list[Q]:
-    """Return the quotes for these spans of lines, each given by its first and its last."""
-    return [_take(symbols, *pair, claim, blank) for pair in _cut(symbols, blank.path, spans, claim)]
+def take_all(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Quoted]:
+    """Return the quotes for these spans of lines."""
+    return [_take(statements, run, claim) for statements, run in _cut(symbols, path, spans, claim)]
 
 
-def cited_lines(
-    symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
-) -> list[Pointer]:
+def cited_lines(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Pointer]:
     """Return the lines that `take_all` would quote."""
     runs = _cut(symbols, path, spans, claim)
     return [statements.stretch(run).pointer for statements, run in runs]
 
 
 def _cut(
-    symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: str
+    symbols: Symbols, path: str, spans: list[Span], claim: str
 ) -> list[tuple[Statements, range]]:
     statements = Statements.of(symbols, path)
     parts = [span for span in spans if _is_part_of_a_long_statement(statements, *span)]
@@ -69,7 +67,7 @@ def _is_part_of_a_long_statement(statements: Statements, first: int, last: int) 
     return len(own_lines) > (_SHORT_SIGNATURE if is_signature else _SHORT_STATEMENT)
 
 
-def _runs_for(statements: Statements, spans: list[tuple[int, int]], claim: str) -> list[range]:
+def _runs_for(statements: Statements, spans: list[Span], claim: str) -> list[range]:
     cited = [_completed(statements, run) for span in spans if (run := statements.at_lines(*span))]
     runs = [_watched(statements, run, claim) for run in cited]
     pieces = []
@@ -78,14 +76,15 @@ def _runs_for(statements: Statements, spans: list[tuple[int, int]], claim: str) 
     return pieces
 
 
-def _take(symbols: Symbols, statements: Statements, run: range, claim: str, blank: Q) -> Q:
-    """Fill a blank anchor with this run, and with what tells it from the same code elsewhere."""
-    stretch = statements.stretch(run)
+def _take(statements: Statements, run: range, claim: str) -> Quoted:
+    """Return the quote of this run, with what tells it from the same code elsewhere."""
+    symbols, stretch = statements.symbols, statements.stretch(run)
     code = likeness.code_of(symbols, stretch)
     neighbours = statements.mark_at(run.start - 1), statements.mark_at(run.stop)
     words = _telling_words(statements, run)
-    quote = replace(
-        blank.at(stretch.place),
+    quote = Quoted(
+        stretch.path,
+        stretch.name,
         seal=statements.seal(run),
         code=_abridged(code),
         size=len(run),
@@ -195,7 +194,7 @@ def _unsealed_names(
     statements: Statements, run: range, code: list[str], claim: str
 ) -> tuple[str, ...]:
     """Return the claim's names that the seal passes over here: locals, and words of annotations."""
-    said = " ".join(word.text for word in reader.read(claim) if word.looks_like_code)
+    said = " ".join(word.text for word in read(claim) if word.looks_like_code)
     sealed = {word for position in run for word in statements.all[position].words}
     names = set(likeness.words_of(said)).intersection(likeness.words_of(" ".join(code)))
     return tuple(sorted(name for name in names - sealed if name.isidentifier()))
@@ -207,7 +206,7 @@ def _telling_words(statements: Statements, run: range) -> tuple[str, ...]:
     return tuple(sorted(searchable, key=lambda word: (-len(word), word)))
 
 
-def _with_context(statements: Statements, run: range, quote: Q) -> Q:
+def _with_context(statements: Statements, run: range, quote: Quoted) -> Quoted:
     """Add as much of what precedes it as tells it from its copies in the same declaration."""
     same = statements.copies_of(quote)
     copies = [other for other in same if statements.stretch(other).name == quote.name]
@@ -223,7 +222,7 @@ def _with_context(statements: Statements, run: range, quote: Q) -> Q:
     return replace(quote, copy=number, copies=len(copies), context=count, after=after)
 
 
-def _with_twins(symbols: Symbols, quote: Q, words: tuple[str, ...]) -> Q:
+def _with_twins(symbols: Symbols, quote: Quoted, words: tuple[str, ...]) -> Quoted:
     """Note the other places that have the same code, as deleting it must not look like a move."""
     paths = set(search.files_with(symbols, quote, " ".join(quote.words))) - {quote.path}
     if len(paths) > search.MOST_FILES:

@@ -11,7 +11,7 @@ from aletheia.anchors.quote.likeness import code_of, quoted_lines
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.anchors.uses import dependency as kinds
 from aletheia.anchors.uses.dependency import Dependency
-from aletheia.anchors.uses.finding import code_at, numbered_code
+from aletheia.anchors.uses.finding import numbered_code
 from aletheia.code.bindings import PARAMETER, Bindings
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
@@ -35,13 +35,8 @@ _CONTEXT = (kinds.DECORATOR, kinds.AROUND, kinds.UNDER, kinds.WILDCARDS)
 _COMPARED_IF_STORED = (kinds.VALUE, kinds.TYPE, kinds.WILDCARDS)
 
 Key = tuple[str, str]  # a kind and a name
-
-
-def dependency_changed(kind: str, name: str, at: Pointer) -> str:
-    return f"{_SUBJECTS[kind].format(name)} has changed at {at}"
-
-
-Difference = tuple[str, list[str]]  # with the changed lines
+Difference = tuple[str, list[str]]  # a doubt, with the changed lines
+Dependencies = list[Dependency]
 
 
 class Comparison(NamedTuple):
@@ -72,7 +67,7 @@ class Comparison(NamedTuple):
         difference = self._difference(key, old, new) if self.counts_additions else None
         return difference[1] if difference else []
 
-    def _has_changed(self, key: Key, old: list[Dependency], new: list[Dependency]) -> bool:
+    def _has_changed(self, key: Key, old: Dependencies, new: Dependencies) -> bool:
         if not self.is_intact and not (old and new and key[0] != kinds.TYPE):
             return False
         if key[0] == kinds.IMPORT:
@@ -91,7 +86,7 @@ class Comparison(NamedTuple):
         parameters = self.symbols.bindings(self.lines.path).near(new.at, PARAMETER)
         return any(each.start_byte == new.at for each in parameters)
 
-    def _is_swapped(self, name: str, old: list[Dependency], new: list[Dependency]) -> bool:
+    def _is_swapped(self, name: str, old: Dependencies, new: Dependencies) -> bool:
         """Tell whether an imported name means something else, and has not merely moved."""
         if not old:
             was_known = any(
@@ -111,9 +106,7 @@ class Comparison(NamedTuple):
             return new[0].target != old[0].target and is_another
         return old[-1].digest != new[-1].digest and any(self._unmatched(old, new))
 
-    def _unmatched(
-        self, old: list[Dependency], new: list[Dependency]
-    ) -> tuple[list[Dependency], list[Dependency]]:
+    def _unmatched(self, old: Dependencies, new: Dependencies) -> tuple[Dependencies, Dependencies]:
         """Return the stored ones that have no equal today, and today's that had none."""
         lost, added = [], list(new)
         for each in old:
@@ -135,9 +128,7 @@ class Comparison(NamedTuple):
         file = self.symbols.bindings(new.path or self.lines.path)
         return not any(file.scope_of(name, new.at) for name in replaced)
 
-    def _difference(
-        self, key: Key, old: list[Dependency], new: list[Dependency]
-    ) -> Difference | None:
+    def _difference(self, key: Key, old: Dependencies, new: Dependencies) -> Difference | None:
         lost, added = self._unmatched(old, new)
         paths = {each.path for each in [*lost, *added] if each.path}
         if private := self.symbols.view.private_paths(paths):
@@ -159,13 +150,13 @@ class Comparison(NamedTuple):
             at = Pointer(lost[0].path)
         else:
             at = Pointer(self.lines.path, self.lines.start)
-        return dependency_changed(*key, at), [f"@@ {at}", *lines]
+        return _changed(key, at, lines)
 
     def _worth_showing(
-        self, kind: str, lost: list[Dependency], added: list[Dependency]
-    ) -> tuple[list[Dependency], list[Dependency]]:
+        self, kind: str, lost: Dependencies, added: Dependencies
+    ) -> tuple[Dependencies, Dependencies]:
         """Leave out what has only started or stopped bearing on the quote, unless that is all."""
-        is_elsewhere = self.lines.name != self.quote.name or self.lines.path != self.quote.path
+        is_elsewhere = self.lines.place != self.quote.place
         if kind in _CONTEXT or kind == kinds.IMPORT:
             # Code that was taken out into a helper leaves its old surroundings around the call.
             is_left = is_elsewhere and kind in (kinds.DECORATOR, kinds.AROUND)
@@ -187,7 +178,7 @@ class Comparison(NamedTuple):
             then, now = then[: then.index(ELISION)], now[: then.index(ELISION)]
         at = Pointer(self.lines.path, self.lines.start)
         lines = diff.changed_lines(then, now)
-        return (dependency_changed(*key, at), [f"@@ {at}", *lines]) if lines else None
+        return _changed(key, at, lines) if lines else None
 
     def _is_still_there(self, stored: Dependency) -> bool:
         """Tell whether its old file has it unchanged, whether or not the quote still means it."""
@@ -196,7 +187,8 @@ class Comparison(NamedTuple):
         for each in file.near_text(stored.text) if file else ():
             if each.digest == stored.digest:
                 today = replace(stored, lines=range(each.start, each.end + 1))
-                if code_at(self.symbols, home, today)[: len(stored.text)] == list(stored.text):
+                code = list(numbered_code(self.symbols, home, today).values())
+                if code[: len(stored.text)] == list(stored.text):
                     return True
         return False
 
@@ -214,8 +206,13 @@ class Comparison(NamedTuple):
             return None
 
 
-def _grouped(dependencies: Sequence[Dependency]) -> dict[Key, list[Dependency]]:
-    groups: dict[Key, list[Dependency]] = {}
+def _changed(key: Key, at: Pointer, lines: list[str]) -> Difference:
+    kind, name = key
+    return f"{_SUBJECTS[kind].format(name)} has changed at {at}", [f"@@ {at}", *lines]
+
+
+def _grouped(dependencies: Sequence[Dependency]) -> dict[Key, Dependencies]:
+    groups: dict[Key, Dependencies] = {}
     for each in dependencies:
         kind = kinds.VALUE if each.kind == kinds.FUNCTION else each.kind
         groups.setdefault((kind, "" if kind in _CONTEXT else each.name), []).append(each)

@@ -39,7 +39,7 @@ def dependencies_of(
     answers, rows = symbols.view.cache.get(key) or (None, [])
     if answers is None or not Sources(symbols).still_answers(answers):
         sources = Sources(symbols)
-        found = _found(symbols, sources, quote, claim, wanted)
+        found = _found(sources, quote, claim, wanted)
         distinct = {(each.kind, each.name, each.path, each.at, each.digest): each for each in found}
         rows = [vars(replace(each, lines=list(each.lines))) for each in distinct.values()]
         answers = list(sources.answers.items())
@@ -49,27 +49,20 @@ def dependencies_of(
 
 
 def _found(
-    symbols: Symbols,
-    sources: Sources,
-    quote: LineRange,
-    claim: str,
-    wanted: Collection[str] | None,
+    sources: Sources, quote: LineRange, claim: str, wanted: Collection[str] | None
 ) -> list[Dependency]:
     # These are slow to load, and are needed only where the cache has no answer.
     from aletheia.anchors.uses.names import NameDependencies
-    from aletheia.anchors.uses.settings import of_settings
-    from aletheia.anchors.uses.surroundings import Surroundings
-    from aletheia.code.resolve import Resolver
+    from aletheia.anchors.uses.surroundings import Surroundings, of_settings
 
-    statements = Statements.of(symbols, quote.path)
+    statements = Statements.of(sources.symbols, quote.path)
     run = [at for at, each in enumerate(statements.all) if quote.start <= each.start <= quote.end]
     if not run:
         return []
     around = Surroundings(statements, run[0])
     if not is_code(quote.path):
-        return [*of_settings(symbols, statements, quote), *around.conditions()]
-    resolver = Resolver(symbols, sources)
-    names = NameDependencies(resolver, symbols.bindings(quote.path), quote, around)
+        return [*of_settings(statements, quote), *around.conditions()]
+    names = NameDependencies(sources, quote, around)
     quoted = [statements.all[position] for position in run]
     words = {word.lower() for each in quoted for word in each.words} | set(words_of(claim.lower()))
     return [
@@ -83,12 +76,8 @@ def _found(
     ]
 
 
-def code_at(symbols: Symbols, home: str, dependency: Dependency) -> list[str]:
-    """Return the lines of one of today's, without comments, credentials, blanks or margin."""
-    return list(numbered_code(symbols, home, dependency).values())
-
-
 def numbered_code(symbols: Symbols, home: str, dependency: Dependency) -> dict[int, str]:
+    """Return the lines of one of today's, without comments, credentials, blanks or margin."""
     if not dependency.lines:
         return {}
     lines = lines_of(symbols.code(dependency.path or home))
@@ -108,7 +97,7 @@ def worth_storing(
     stored = []
     sizes: Counter[str] = Counter()  # of a callee with its overloads, any of which may be meant
     for each in found:
-        code = [] if each.name in left_out else code_at(symbols, quote.path, each)
+        code = [] if each.name in left_out else [*numbered_code(symbols, quote.path, each).values()]
         sizes[each.name] += len(code) if each.kind == kinds.FUNCTION else 0
         size = sizes[each.name] if each.kind == kinds.FUNCTION else len(code)
         if size > _most_lines(each, claim_words):

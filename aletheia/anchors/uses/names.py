@@ -13,6 +13,7 @@ from aletheia.code import bindings
 from aletheia.code.bindings import Bindings, Definition, ImportedName, NameUse, digest_of, overlap
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.resolve import EXTERNAL, FOUND, Resolution, Resolver
+from aletheia.code.sources import Sources
 
 _SETTING = (bindings.ASSIGNMENT, "value", "field")
 _SCRATCH_NAMES = ("_", "err", "ok")
@@ -24,15 +25,13 @@ _LINES_WITH_TYPES = 10  # as many as the longest quote keeps of its start
 
 
 class NameDependencies:
-    def __init__(
-        self, resolver: Resolver, file: Bindings, quote: LineRange, around: Surroundings
-    ) -> None:
-        self._resolver = resolver
-        self._file = file
+    def __init__(self, sources: Sources, quote: LineRange, around: Surroundings) -> None:
+        self._resolver = Resolver(sources.symbols, sources)
+        self._file = sources.symbols.bindings(quote.path)
         self._quote = quote
         self._other_branches = around.other_branches()
         self._loops = around.loops()
-        near = file.near_lines(quote.start, quote.end)
+        near = self._file.near_lines(quote.start, quote.end)
         self._quoted = [each for each in near if self._is_quoted(each)]
 
     def read(self, wanted: Collection[str] | None) -> Iterator[Dependency]:
@@ -83,10 +82,8 @@ class NameDependencies:
 
     def decorators(self, start_byte: int, end_byte: int) -> Iterator[Dependency]:
         heads = [each.start_byte for each in self._file.around(start_byte)]
-        near = (
-            self._file.near(at, bindings.DECORATOR) for at in [*heads, start_byte, end_byte - 1]
-        )
-        for each in chain.from_iterable(near):
+        heads += [start_byte, end_byte - 1]
+        for each in chain.from_iterable(self._file.near(at, bindings.DECORATOR) for at in heads):
             is_around = each.block[0] < end_byte and start_byte < each.block[1]
             if is_around and each.name not in _IDLE_DECORATORS and not self._is_quoted(each):
                 yield from self._dependencies(kinds.DECORATOR, each.name, [each])
@@ -212,9 +209,8 @@ def _is_constructor(function: Declaration) -> bool:
 
 def _is_setter(file: Bindings, function: Definition) -> bool:
     decorators = file.near(function.start_byte, bindings.DECORATOR)
-    return any(
-        each.name.endswith(".setter") and function.holds(each.start_byte) for each in decorators
-    )
+    own = [each for each in decorators if function.holds(each.start_byte)]
+    return any(each.name.endswith(".setter") for each in own)
 
 
 def _narrowed(

@@ -9,8 +9,7 @@ from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.pin import pin
 from aletheia.claims import quantities
 from aletheia.claims.paths import path_like_words
-from aletheia.claims.reader import read
-from aletheia.claims.words import ASIDE, KEYWORD, OTHER, Word, has_code_shape
+from aletheia.claims.words import ASIDE, KEYWORD, OTHER, Word, has_code_shape, read
 from aletheia.code import names
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.facts import Fact, is_literal, kind_of

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from aletheia.anchors import pin
 from aletheia.anchors.anchor import MAX_ANCHORS
 from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.anchors.notes import about_unchecked_values
 from aletheia.workspace import Workspace
 
 SEND = "symbol:app/upload.py::Uploader.send"
@@ -83,7 +84,9 @@ def test_any_claim_gives_anchors_that_hold(app):
         @given(st.lists(words | st.text(max_size=2), max_size=12).map("".join), st.booleans())
         def check(claim, is_anchored):
             anchors = [Symbol("app/upload.py", "Uploader.send")] * is_anchored
-            assert "\n" not in pin.unchecked_values(symbols, claim, anchors)
+            assert all(
+                "\n" not in note.text for note in about_unchecked_values(symbols, claim, anchors)
+            )
             for anchor in pin.pin(symbols, claim, anchors).anchors:
                 assert anchor.kind != "fact" or anchor.as_it_holds(symbols) == anchor
 
