@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
@@ -61,14 +61,13 @@ class GitHistory:
         self.head = self.git.commit("HEAD") if self.git.in_repository else None
         self.objects: Objects = _StrictObjects(self.git)
         self.line = cache(partial(FirstParents, self.git))  # given the commit at its tip
+        # A search comes back to the same few commits, and listing one is slow.
+        self.tree = lru_cache(8)(partial(CommitTree, self.objects, work_tree=workspace.tree))
         self._code: dict[str, list[tuple[str, str]]] = {}
 
     @cached_property
     def is_shallow(self) -> bool:
         return self.git.is_shallow
-
-    def tree(self, commit: str) -> CommitTree:
-        return CommitTree(self.objects, commit, self.workspace.tree)
 
     def view(self, commit: str) -> View:
         return self.workspace.view.of(self.tree(commit))
