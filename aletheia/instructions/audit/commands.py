@@ -106,9 +106,7 @@ def stale_commands(
     commands: list[DocumentedCommand], today: WorkTreeIndex, history: LossHistory
 ) -> Reports:
     """Yield a report for each task, input file or test that a command needs in vain."""
-    made = {
-        (command.sentence.file, name) for command in commands for name in _made_by(command.call)
-    }
+    made = {(each.sentence.file, name) for each in commands for name in _made_by(each.call)}
     for command in commands:
         tasks = tasks_of(command.call)
         for task in tasks[:1] if _has_a_remark(command) else tasks:
@@ -126,9 +124,8 @@ def _is_meant_to_be_run(sentence: Sentence) -> bool:
     """Return whether a command is this project's. A comment on it only says what it does."""
     if sentence.is_code:
         return sentence.is_unqualified
-    return sentence.is_firm or (
-        sentence.is_set_in_this_project and sentence.text.lstrip("*").startswith("`")
-    )
+    opens_with_code = sentence.text.lstrip("*").startswith("`")
+    return sentence.is_firm or (opens_with_code and sentence.is_set_in_this_project)
 
 
 def _missing_task(
@@ -182,9 +179,8 @@ def _may_be_prose(command: DocumentedCommand, task: TaskCall) -> bool:
         return False
     is_unmarked = command.sentence.is_code and not command.sentence.passage.language
     plain_words = [word for word in command.call.words if word.strip(".,").isalpha()]
-    return task.name in ("sure", "a", "the", "it") or (
-        is_unmarked and len(plain_words) >= _MOST_WORDS_UNMARKED
-    )
+    is_wordy = is_unmarked and len(plain_words) >= _MOST_WORDS_UNMARKED
+    return is_wordy or task.name in ("sure", "a", "the", "it")
 
 
 def _has_a_remark(command: DocumentedCommand) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aletheia.anchors.fact.file_facts import Lookup
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.pin import pin
 from aletheia.claims import quantities
@@ -12,15 +13,15 @@ from aletheia.claims.paths import path_like_words
 from aletheia.claims.words import ASIDE, KEYWORD, OTHER, Word, has_code_shape, read
 from aletheia.code import names
 from aletheia.code.declaration import leaf_of, owner_of
-from aletheia.code.facts import Fact, is_literal, kind_of
+from aletheia.code.facts import is_literal, kind_of
 from aletheia.code.languages import has_code_ending
-from aletheia.code.resolve import Resolver
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.instructions.audit.references import Reference, Sentence, has_usual_ending
 from aletheia.instructions.audit.reports import VALUE, Reports, StaleReference
 from aletheia.instructions.audit.worktree_index import COMMENT_LINE, WorkTreeIndex, is_sample
 from aletheia.instructions.finding import home_of, is_foreign
 from aletheia.instructions.phrases import has_phrase
+from aletheia.model import Pointer
 from aletheia.repo.paths import base_name, folder_of
 from aletheia.repo.roles import is_test
 
@@ -67,8 +68,7 @@ class _StatedValue(NamedTuple):
 class _Setting(NamedTuple):
     """A place where code gives a name a value."""
 
-    path: str
-    line: int
+    at: Pointer
     value: str  # as a fact spells it
     is_default: bool
     owner: str  # the type or function in whose body it is set
@@ -87,7 +87,7 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         if setting:
             said = stated.value.written.strip("`")
             verb = "defaults to" if setting.is_default else "is set to"
-            reason = f"{verb} {setting.value} in {setting.path}:{setting.line}, not {said}"
+            reason = f"{verb} {setting.value} in {setting.at.path}:{setting.at.start}, not {said}"
             cause = f"value of {stated.name}"
             yield sentence.report(stated.offset, stated.name, reason, VALUE, cause)
 
@@ -191,35 +191,18 @@ def _has_both(stated: _StatedValue, source: bytes) -> bool:
 
 def _settings_of(name: str, path: str, today: WorkTreeIndex) -> Iterator[_Setting]:
     facts = today.symbols.facts(path)
+    # As in `tries = Field(default=5)`.
+    arguments = [fact for fact in facts if (fact.verb, fact.name) == ("passes", "default")]
     for fact in facts:
         if fact.verb not in ("default", "sets") or leaf_of(fact.name) != name:
             continue
-        giver = _default_argument(fact, facts) or fact
-        is_default = fact.verb == "default" or giver is not fact
-        home, giver = _followed(path, giver, today)
-        yield _Setting(home, giver.start, giver.value, is_default, fact.scope[2])
-
-
-def _followed(path: str, setting: Fact, today: WorkTreeIndex) -> tuple[str, Fact]:
-    """Follow a setting such as `wait=PATIENCE` to the constant's one value, in whichever file."""
-    if kind_of(setting.value) != "name":
-        return path, setting
-    found = Resolver(today.symbols).resolve(path, setting.value, setting.start_byte)
-    if len(found.definitions) == 1 and not found.rest:
-        for fact in today.symbols.facts(found.path):
-            is_its_value = fact.verb == "sets" and leaf_of(fact.name) == leaf_of(found.name)
-            if is_its_value and found.definitions[0].holds(fact.start_byte):
-                return found.path, fact
-    return path, setting
-
-
-def _default_argument(setting: Fact, facts: list[Fact]) -> Fact | None:
-    """Return the `default=5` of `tries = Field(default=5)`."""
-    for fact in facts:
-        is_inside = setting.start_byte <= fact.start_byte < setting.end_byte
-        if is_inside and (fact.verb, fact.name) == ("passes", "default"):
-            return fact
-    return None
+        inside = [each for each in arguments if fact.start_byte <= each.start_byte < fact.end_byte]
+        giver = inside[0] if inside else fact
+        at, value = Pointer(path, giver.start), giver.value
+        is_a_name = kind_of(value) == "name"
+        if is_a_name and (known := Lookup(today.symbols).constant(path, value, giver.start_byte)):
+            at, value = known.at, known.value
+        yield _Setting(at, value, fact.verb == "default" or bool(inside), fact.scope[2])
 
 
 def _differs(stated: _StatedValue, coded: str) -> bool:
