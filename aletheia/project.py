@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -108,6 +109,9 @@ class Project:
 
         saver_for = cache(MemorySaver)
         with self._stores() as stores:
+            if isinstance(drafts, Sequence) and len(drafts) > 1:
+                with suppress(AletheiaError):  # each draft meets the fault again
+                    saver_for(stores.project).prepare(drafts)
             for draft in drafts:
                 try:
                     workspace = stores.to_save_in(draft.personal, as_list(draft.supersedes))

@@ -107,7 +107,7 @@ def _in_order(
     save_all: Callable[[Iterable[T]], Iterator[Saved | AletheiaError]],
     items: list[T | AletheiaError],
 ) -> Iterator[Outcome]:
-    outcomes = save_all(item for item in items if not isinstance(item, AletheiaError))
+    outcomes = save_all([item for item in items if not isinstance(item, AletheiaError)])
     for item in items:
         yield item if isinstance(item, AletheiaError) else next(outcomes)
     yield from outcomes  # none is left, but reaching the end is what saves the cache

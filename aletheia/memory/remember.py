@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from aletheia.anchors import patterns
@@ -57,13 +58,23 @@ class MemorySaver:
         self._writer = writer_for(workspace.root, workspace.store)
         self._finder: ClashFinder | None = None
         self._revision = b""
+        self._prepared: dict[str, tuple[Sealed, tuple[str, ...]]] = {}
+
+    def prepare(self, drafts: Sequence[Draft]) -> None:
+        """Take the evidence of a batch file by file, so that few files are parsed twice."""
+        citing = [draft for draft in drafts if draft.cite and not draft.personal]
+        for draft in sorted(citing, key=lambda each: str(each.cite)):
+            with suppress(AletheiaError):  # `save` raises it in its turn
+                draft = checked(draft)
+                self._prepared[repr(draft)] = self._evidence(draft)
 
     def save(self, draft: Draft) -> Saved:
         draft = checked(draft)
         life = parse_duration(draft.ttl) if draft.ttl else None
         view, root = self._workspace.view, self._workspace.root
         scopes = rules.checked_scopes(view, root, draft.scope, must_fit=not draft.personal)
-        sealed, baseline = self._evidence(draft)
+        prepared = self._prepared.pop(repr(draft), None)
+        sealed, baseline = prepared or self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
             written = [draft.claim, draft.body, draft.source, *draft.tags, *draft.when]
