@@ -219,6 +219,9 @@ def may_have_copy(symbols: Symbols, path: str, quote: Quoted) -> bool:
     source = symbols.view.source(path)
     word = min(quote.words, key=lambda each: source.count(each.encode()))
     spans = [match.span() for match in re.finditer(re.escape(word.encode()), source)]
+    if not spans:
+        symbols.code(path)  # far quicker than its statements, and also raises if it is not parsed
+        return False
     for statements in symbols.statements_around(path, spans):
         for position, statement in enumerate(statements):
             if word not in statement.words:
