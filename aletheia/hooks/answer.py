@@ -33,9 +33,9 @@ def answer(request: Request, hand_over: HandOver = keep_records) -> Reply:
 
         # With no resident process, each would pay for loading the other.
         if request.command == "hook":
-            from aletheia.hooks.agent import answer_event
+            from aletheia.hooks.agent import AgentHook
 
-            return with_records(answer_event(request, with_records, cleanup))
+            return with_records(AgentHook(request, with_records).answer(cleanup))
         from aletheia.hooks.git import answer_git
 
         return with_records(answer_git(request, with_records))

@@ -42,9 +42,8 @@ def write_atomically(
 def remove_drafts(path: str) -> None:
     """Delete what `write_atomically` left beside `path` when its process was killed."""
     folder, name = os.path.split(path)
-    for draft in glob.glob(
-        glob.escape(os.path.join(folder, f".{name}.")) + "[0-9a-f]" * 8 + ".tmp"
-    ):
+    start = glob.escape(os.path.join(folder, f".{name}."))
+    for draft in glob.glob(start + "[0-9a-f]" * 8 + ".tmp"):
         remove(draft)
 
 

@@ -42,11 +42,10 @@ class Cache:
         if not folder or not self.path or not os.path.exists(self.path):
             return False
         try:
-            return database.file_in(folder) == self.path and not database.was_tampered_with(
-                self.path
-            )
+            is_same = database.file_in(folder) == self.path
         except (OSError, AletheiaError):
             return False
+        return is_same and not database.was_tampered_with(self.path)
 
     def get(self, key: str) -> Any:
         """Return the fact stored under `key`, or None. Others get it too, so never alter it."""
@@ -133,12 +132,10 @@ class Cache:
         if hasattr(self, "db"):
             self.db.close()
         if self.path and database.is_damage(error):
-            try:
+            with contextlib.suppress(sqlite3.Error, OSError, AletheiaError):
                 self.path = database.replacement_for(self.path)
                 self.db = database.connect(self.path, _SCHEMA)
                 return
-            except (sqlite3.Error, OSError, AletheiaError):
-                pass
         self.path = None
         self.db = database.connect(None, _SCHEMA)
 

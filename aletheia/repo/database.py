@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import time
 from binascii import crc32
+from contextlib import suppress
 from typing import Any, Literal
 
 from aletheia.repo.atomic import make_ignored_folder, remove, write_atomically
@@ -32,12 +33,10 @@ class Database(sqlite3.Connection):
         return cursor
 
     def sign(self) -> None:
-        try:
+        with suppress(OSError):
             if self.file and os.path.getmtime(self.file) != _SIGNED:
                 os.utime(self.file, (_SIGNED, _SIGNED))
                 os.chmod(self.file, 0o600)
-        except OSError:
-            pass
 
 
 def connect(file: str | None, schema: str) -> Database:

@@ -83,7 +83,8 @@ class FullText:
         with db:
             db.execute("BEGIN")  # so that no other process renumbers the files between two reads
             ids, paths = db.execute(every_file).fetchone()
-            path_of = dict(zip((ids or "").split(","), _split(paths), strict=False)).__getitem__
+            files = os.fsdecode(paths or b"").split("//")  # which no path has
+            path_of = dict(zip((ids or "").split(","), files, strict=False)).__getitem__
             by_prefix = {}
             for prefix in prefixes:
                 rows = db.execute(query, (prefix, prefix + "\U0010ffff"))
@@ -163,8 +164,3 @@ class FullText:
             db.execute(f"DELETE FROM {self._name}_state")
             if {path: version for path, (version, _) in self._indexed().items()} == versions:
                 db.execute(f"INSERT INTO {self._name}_state VALUES (?)", (digest,))
-
-
-def _split(joined: bytes | None) -> list[str]:
-    """Return the paths that SQLite has joined with `//`, which no path has."""
-    return os.fsdecode(joined).split("//") if joined else []

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 
-import re2
-
 from aletheia.errors import AletheiaError
 from aletheia.repo.paths import is_inside
 from aletheia.repo.tree import blob_id
@@ -114,10 +112,9 @@ def _matcher(glob: str) -> Callable[[bytes], object]:
     regexes = [regex for regex in map(_regex, readings) if regex]
     if not regexes:
         raise _invalid(glob, "write it as in .gitignore")
-    try:
-        return _compiled("|".join(regexes))
-    except re2.error:
-        raise _invalid(glob, "it is too long; shorten it") from None
+    if search := _compiled("|".join(regexes)):
+        return search
+    raise _invalid(glob, "it is too long; shorten it")
 
 
 def _readings(glob: str) -> Iterator[str]:
@@ -134,23 +131,25 @@ def _regex(reading: str) -> str | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern  # slow to load
 
     line = "\\" + reading if reading.startswith(("#", "!")) else reading
-    regex: str | None
     try:
-        regex, _ = GitIgnoreSpecPattern.pattern_to_regex(line)
-        if regex:
-            regex = re.sub(r"\(\?P<\w+>", "(?:", regex)
-            _compiled(regex)
-    except (ValueError, re2.error):
+        regex = GitIgnoreSpecPattern.pattern_to_regex(line)[0] or ""
+    except ValueError:
         return None
-    return regex
+    regex = re.sub(r"\(\?P<\w+>", "(?:", regex)
+    return regex if _compiled(regex) else None
 
 
-def _compiled(regex: str) -> Callable[[bytes], object]:
-    # A glob of many stars would make Python's own engine backtrack for ever.
+def _compiled(regex: str) -> Callable[[bytes], object] | None:
+    import re2  # a glob of many stars would make Python's own engine backtrack for ever
+
     options = re2.Options()
     options.log_errors = False
     options.dot_nl = True
-    search: Callable[[bytes], object] = re2.compile(regex.encode(errors="replace"), options).search
+    search: Callable[[bytes], object]
+    try:
+        search = re2.compile(regex.encode(errors="replace"), options).search
+    except re2.error:
+        return None
     return search
 
 

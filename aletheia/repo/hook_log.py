@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError
@@ -17,11 +18,9 @@ def log_failure(root: str, where: str, error: BaseException) -> None:
     line = one_line(f"{timestamp(time.time())} {where}: {type(error).__name__}: {error}")
     lines = [*recent_failures(root), shorten(line, 400)][-_MOST_LINES:]
     path = state_file(root, HOOK_LOG)
-    try:
+    with suppress(AletheiaError):
         make_ignored_folder(os.path.dirname(path))
         write_atomically(path, "\n".join([*lines, ""]).encode(), durable=False, private=True)
-    except AletheiaError:
-        pass
 
 
 def recent_failures(root: str) -> list[str]:

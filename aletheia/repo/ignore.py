@@ -1,7 +1,5 @@
 """Listing a project that git cannot list, honouring its .gitignore files all the same."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING
 
@@ -61,9 +59,8 @@ def _rules_in(root: str, folder: str) -> Rules:
         return []
     try:
         with open(path, "rb") as file:
-            return [
-                (folder, GitIgnoreSpec.from_lines(decode(file.read(MAX_FILE_BYTES)).split("\n")))
-            ]
+            lines = decode(file.read(MAX_FILE_BYTES)).split("\n")
+        return [(folder, GitIgnoreSpec.from_lines(lines))]
     except (OSError, ValueError):
         return []
 

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 
 from aletheia.errors import AletheiaError
 
@@ -45,16 +46,18 @@ def find_top(start: str) -> str | None:
 
 def is_linked_work_tree(top: str) -> bool:
     """Tell whether `git worktree add` made it, so that it holds another copy of some project."""
-    pointer = _named_in(os.path.join(top, ".git"))
-    return base_name(folder_of(pointer.replace("\\", "/"))) == "worktrees"
+    own = folder_named_by(os.path.join(top, ".git")) or ""
+    return os.path.basename(os.path.dirname(own)) == "worktrees"
 
 
-def _named_in(file: str) -> str:
+def folder_named_by(pointer: str) -> str | None:
+    """Return the folder whose path is in this file, if it is one."""
     try:
-        with open(file, "rb") as pointer:
-            return os.fsdecode(pointer.read(_LONGEST_POINTER)).rstrip("\r\n")
-    except OSError:
-        return ""
+        with open(pointer, "rb") as file:
+            path = os.fsdecode(file.read(_LONGEST_POINTER)).rstrip("\r\n").removeprefix("gitdir: ")
+        return os.path.realpath(os.path.join(os.path.dirname(pointer), path))
+    except (OSError, ValueError):
+        return None
 
 
 def _is_top(folder: str) -> bool:
@@ -140,11 +143,7 @@ def folder_of(path: str) -> str:
 
 def folders_above(path: str) -> list[str]:
     """Return the folders on the way to `path`: `a/b/c` gives `a` and `a/b`."""
-    folders = []
-    at = -1
-    while (at := path.find("/", at + 1)) >= 0:
-        folders.append(path[:at])
-    return folders
+    return list(accumulate(path.split("/")[:-1], "{}/{}".format))
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -10,11 +10,11 @@ _SELDOM_OWN = "vendor third_party third-party thirdparty 3rdparty dist"
 NEVER_OWN_FOLDERS = frozenset(_NEVER_OWN.split())
 VENDORED_NAMES = NEVER_OWN_FOLDERS.union(_SELDOM_OWN.split())
 # Further down, these are ordinary names of packages.
-_VENDORED_AT_TOP = re.compile(
+_VENDORED_AT_TOP = (
     r"(?:build|out|_site|(?:ios/)?pods|coverage/lcov-report)(?:/|$)|(?:deps|extern|external|obj)/"
     r"|target/(?:debug|release|classes|generated|scala|site|doc)"
 )
-_GENERATED_NAME = re.compile(
+_GENERATED_NAME = (
     r"[._-](?:min\.(?:[cm]?js|css)$|pb2?(?:_grpc)?\.|generated\.|gen\.go$)"
     r"|\.(?:bundle\.js|chunk\.js|g\.cs|g\.dart|freezed\.dart|designer\.cs|gen\.ts)$"
     r"|[.-]lock\.(?:json|ya?ml|hcl|toml)$|\.lock$"
@@ -24,13 +24,11 @@ example examples sample samples demo demos doc docs documentation website benchm
 benches playground sandbox
 """
 _EXAMPLE_FOLDERS = frozenset(_EXAMPLE_FOLDER_NAMES.split())
-_MEDIA_NAME = re.compile(
+_MEDIA_NAME = (
     r"(?i)\.(?:a?png|jpe?g|gif|webp|avif|bmp|ico|icns|tiff?|tga|exr|psd|pdf|mp[34]|m4a|wav|ogg|flac"
     r"|mov|webm|avi|mkv|[ot]tf|woff2?|eot|zip|t?gz|xz|bz2|zst|7z|jar|whl|fbx|glb|blend|uasset"
     r"|bin|so|dll|dylib|exe|wasm|onnx|pth?|safetensors|h5|np[yz]|pkl|parquet)$"
 )
-
-# The patterns below are compiled on first use, which a hook often does not reach.
 _TEST_FOLDER = (
     r"(?i:(?:^|[/._-])(?:(?:unit)?tests?|specs?|testdata|testsuite|e2e|fixtures|mocks|fakes)_*/)"
     r"|[a-z]Tests?/"
@@ -64,7 +62,7 @@ def is_test(path: str) -> bool:
 
 def is_media(path: str) -> bool:
     """Return whether the path is that of a picture, an archive or the like, which has no text."""
-    return _MEDIA_NAME.search(path) is not None
+    return re.search(_MEDIA_NAME, path) is not None
 
 
 def is_backup(path: str) -> bool:
@@ -93,14 +91,13 @@ def has_vendored_name(folder: str) -> bool:
 
 def is_output_at_top(folder: str) -> bool:
     """Return whether the folder is where a build puts its output or downloads, by custom."""
-    return _VENDORED_AT_TOP.match(folder.lower()) is not None
+    return re.match(_VENDORED_AT_TOP, folder.lower()) is not None
 
 
 def is_generated(path: str, content: bytes = b"") -> bool:
     """Return whether a program wrote the file, judging by its name and any content given."""
-    if _GENERATED_NAME.search(path.rpartition("/")[2].lower()):
-        return True
-    return has_generated_notice(content)
+    is_so_named = re.search(_GENERATED_NAME, path.rpartition("/")[2].lower()) is not None
+    return is_so_named or has_generated_notice(content)
 
 
 def has_generated_notice(content: bytes) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder
-from aletheia.repo.paths import CACHE, LOCAL, has_store
+from aletheia.repo.paths import CACHE, LOCAL, folder_named_by, has_store
 
 SERVED = "served"
 CHOSEN_MODEL = "model"
@@ -125,25 +125,15 @@ def can_write_in(folder: str) -> bool:
 
 def find_checkout(start: str) -> Checkout | None:
     if os.path.lexists(git := os.path.join(start, ".git")):
-        own = _named_by(git) or git
-        common = _named_by(os.path.join(own, "commondir")) or own
+        own = folder_named_by(git) or git
+        common = folder_named_by(os.path.join(own, "commondir")) or own
     elif os.path.isdir(own := os.path.join(start, ".jj")):
-        repository = _named_by(os.path.join(own, "repo")) or os.path.join(own, "repo")
-        common = _named_by(os.path.join(repository, "store", "git_target")) or repository
+        repository = folder_named_by(os.path.join(own, "repo")) or os.path.join(own, "repo")
+        common = folder_named_by(os.path.join(repository, "store", "git_target")) or repository
     else:
         parent = os.path.dirname(start)
         return None if parent == start else find_checkout(parent)
     return Checkout(start, own, common) if os.path.isfile(os.path.join(common, "HEAD")) else None
-
-
-def _named_by(pointer: str) -> str | None:
-    """Return the folder whose path is in this file, if it is one."""
-    try:
-        with open(pointer, "rb") as file:
-            path = os.fsdecode(file.read(4096)).rstrip("\r\n").removeprefix("gitdir: ")
-        return os.path.realpath(os.path.join(os.path.dirname(pointer), path))
-    except (OSError, ValueError):
-        return None
 
 
 def _writable_in_git(root: str) -> str | None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -217,11 +218,9 @@ class Store:
 
     def _links_of(self, file: str, version: int) -> list[Any]:
         """Return the version for which it is true, then any age and the ids that it supersedes."""
-        try:
+        with suppress(Unreadable):
             if b"supersedes" not in with_ascii_intact(self._tree.read(file)):
                 return [version]  # most are spared the parsing
-        except Unreadable:
-            pass
         memory = self._read(file)
         links = [memory.created, *memory.supersedes] if memory.supersedes else []
         return [0 if memory.error else version, *links]

@@ -36,11 +36,9 @@ _LATE = (
 )
 
 
-def answer_event(request: Request, hand_over: HandOver, cleanup: ExitStack) -> Reply:
-    return _Run(request, hand_over).answer(cleanup)
+class AgentHook:
+    """One run of the hook."""
 
-
-class _Run:
     def __init__(self, request: Request, hand_over: HandOver) -> None:
         self._request = request
         self._hand_over = hand_over
@@ -125,11 +123,11 @@ class _Run:
         """Take the options out of `words`, which only a dry run's prompt may outlast."""
         numbers: dict[str, Any] = {}
         for option, field in _NUMBERS.items():
-            value = take_option(words, option)
-            if value is not None and not value.isdecimal():
+            if (value := take_option(words, option)) is None:
+                continue
+            if not value.isdecimal():
                 raise AletheiaError(f"{option} takes a number, not {value!r}")
-            if value is not None:
-                numbers[field] = int(value)
+            numbers[field] = int(value)
         for word in words:
             if word.startswith("--") or not self._is_dry:
                 raise AletheiaError(f"unknown argument {word}; see `aletheia hook --help`")

@@ -1,15 +1,12 @@
 """The `git` command, run so that it reads no input, reaches no network and starts nothing else."""
 
 import os
-import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TypeVar
+from subprocess import DEVNULL, PIPE, Popen
 
 from aletheia.errors import GitError
 from aletheia.repo.paths import find_top
-
-T = TypeVar("T")
 
 _COMMAND = (
     "git",
@@ -51,33 +48,28 @@ class Git:
             raise GitError(f"{self.root} is not in a git repository, and this needs git's history")
         return self.top
 
-    def invocation(self, *arguments: str) -> tuple[list[str], dict[str, str]]:
-        """Return the command line and environment for one call."""
+    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Return git's output. Raise GitError unless its exit status is among `ok`."""
+        with self._start(arguments, PIPE) as process:
+            output, complaint = process.communicate(stdin)
+        if process.returncode not in ok:
+            raise GitError(f"git {arguments[0]} failed: {_cause(complaint)}")
+        return output
+
+    def converse(self, *arguments: str) -> Popen[bytes]:
+        """Start a git that answers each request on its input, until that is closed."""
+        return self._start(arguments, DEVNULL, GIT_FLUSH="1")
+
+    def _start(self, arguments: Iterable[str], stderr: int, **more: str) -> Popen[bytes]:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         if index := self.index_being_committed():
             environment["GIT_INDEX_FILE"] = index
-        return [*_COMMAND, "-C", self.root, *arguments], environment | _SETTINGS
-
-    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        """Return git's output. Raise GitError unless its exit status is among `ok`."""
-        command, environment = self.invocation(*arguments)
-        done = _launching(
-            lambda: subprocess.run(command, env=environment, input=stdin, capture_output=True)
-        )
-        if done.returncode not in ok:
-            raise GitError(f"git {arguments[0]} failed: {_cause(done.stderr)}")
-        return done.stdout
-
-    def converse(self, *arguments: str) -> subprocess.Popen[bytes]:
-        """Start a git that answers each request on its input, until that is closed."""
-        command, environment = self.invocation(*arguments)
-        environment["GIT_FLUSH"] = "1"
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        return _launching(
-            lambda: subprocess.Popen(
-                command, env=environment, stdin=pipe, stdout=pipe, stderr=nowhere
-            )
-        )
+        environment |= _SETTINGS | more
+        command = [*_COMMAND, "-C", self.root, *arguments]
+        try:
+            return Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=stderr)
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error
 
     def settings(self, pattern: str, *options: str) -> dict[str, str]:
         """Return the configuration's values for the keys that match a regular expression."""
@@ -138,17 +130,10 @@ def _cause(stderr: bytes) -> str:
     return lines[0] if lines else "no reason given"
 
 
-def hang_up(process: subprocess.Popen[bytes]) -> None:
+def hang_up(process: Popen[bytes]) -> None:
     """End what `converse` started. The garbage collector may have closed its pipes already."""
     for pipe in (process.stdin, process.stdout):
         assert pipe
         with suppress(BrokenPipeError):
             pipe.close()
     process.wait()
-
-
-def _launching(step: Callable[[], T]) -> T:
-    try:
-        return step()
-    except OSError as error:
-        raise GitError(f"cannot run git: {error.strerror}; install it or mend PATH") from error

@@ -1,7 +1,5 @@
 """Git's `--raw` format, which lists the files that differ between two states."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from aletheia.errors import GitError
@@ -13,6 +11,13 @@ FOLDER_MODE = 0o040000
 LINK_MODE = 0o120000
 SUBMODULE_MODE = 0o160000
 _RENAMES_ONLY = ("-z", "-M", "-l20000", "--relative", "--name-status", "--diff-filter=R")
+
+
+class TreeEntry(NamedTuple):
+    """What git records for one name in a folder."""
+
+    mode: int
+    id: str
 
 
 class FileChange(NamedTuple):
@@ -41,23 +46,14 @@ def raw_diff(git: Git, command: str, *arguments: str) -> list[FileChange]:
 def parse_change(header: str, path: str) -> FileChange:
     """Return the change that a header such as `:100644 100644 OLD_ID NEW_ID M` describes."""
     old_mode, new_mode, old, new, _status = header.removeprefix(":").split()
-    if int(old_mode, 8) == 0:
-        old = ""
-    if int(new_mode, 8) == 0:
-        new = ""
-    return FileChange(path, old, new, int(old_mode, 8))
+    old_id = old if int(old_mode, 8) else ""
+    new_id = new if int(new_mode, 8) else ""
+    return FileChange(path, old_id, new_id, int(old_mode, 8))
 
 
 def uncommitted_changes(git: Git) -> list[FileChange]:
     """Return the changes to the project's tracked files from HEAD to the work tree."""
     return raw_diff(git, "diff-index", "--relative", "HEAD", "--")
-
-
-class TreeEntry(NamedTuple):
-    """What git records for one name in a folder."""
-
-    mode: int
-    id: str
 
 
 def renamed_files(git: Git, old: str, new: str | None = None) -> dict[str, str]:

@@ -83,11 +83,9 @@ class FirstParents:
 
     def _first_read_touching(self, paths: list[str], start: int) -> int | None:
         firsts = []
-        for path in paths:
-            indexes = self._touching.get(path, [])
+        for indexes in (self._touching.get(path, []) for path in paths):
             position = bisect_left(indexes, start)
-            if position < len(indexes):
-                firsts.append(indexes[position])
+            firsts += indexes[position : position + 1]
         return min(firsts, default=None)
 
     def _read_more(self) -> None:

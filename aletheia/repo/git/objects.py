@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from aletheia.errors import Unreadable, Withheld
 from aletheia.repo.git.command import Git
@@ -13,6 +13,8 @@ from aletheia.repo.tree import blob_id
 
 if TYPE_CHECKING:
     from aletheia.repo.git.backends import Backend
+
+T = TypeVar("T")
 
 
 class Objects:
@@ -52,25 +54,16 @@ class Objects:
         """Return the content of a file as git stores it."""
         if object_id in self._in_memory:
             return self._in_memory[object_id]
-        content = self._backend.read(object_id)
-        if content is None:
-            raise self._missing(object_id)
-        return content
+        return self._required(object_id, self._backend.read(object_id))
 
     def top_folder(self, commit: str) -> str:
         """Return the id of the folder at the top of a commit."""
-        tree_id = self._backend.top_folder(commit)
-        if tree_id is None:
-            raise self._missing(commit)
-        return tree_id
+        return self._required(commit, self._backend.top_folder(commit))
 
     def folder(self, tree_id: str) -> dict[str, TreeEntry]:
         """Return the entries of a folder by their names."""
         if tree_id not in self._folders:
-            entries = self._backend.folder(tree_id)
-            if entries is None:
-                raise self._missing(tree_id)
-            self._folders[tree_id] = entries
+            self._folders[tree_id] = self._required(tree_id, self._backend.folder(tree_id))
         return self._folders[tree_id]
 
     def diff(self, old: str | None, new: str) -> list[FileChange]:
@@ -89,6 +82,11 @@ class Objects:
 
     def _withheld(self, error: Withheld) -> Exception:
         return error
+
+    def _required(self, object_id: str, found: T | None) -> T:
+        if found is None:
+            raise self._missing(object_id)
+        return found
 
     def _missing(self, object_id: str) -> Exception:
         self.gap = Unreadable(

@@ -21,12 +21,12 @@ _MANIFEST = (
     r"|cmakelists\.txt|gemfile|mix\.exs|[^/]+\.(?:gemspec|podspec|csproj))"
 )
 # Searched for in each path from the folder. A manifest at its top makes it a package of our own.
-_EVIDENCE = re.compile(
+_EVIDENCE = (
     r"(?i)(?:^|/)(?:(?:un)?licen[cs]e|copying|copyright)(?:[.-](?:md|txt|rst|mit|apache|bsd))*$"
     rf"|/{_MANIFEST}$|^(?:modules\.txt|vendor\.txt|autoload\.php|manifest\.lock)$|\.dist-info/"
     r"|\.(?:min\.(?:js|css)|(?:js|css)\.map|class|o|pyc)$"
 )
-_SAYS_THIRD_PARTY = re.compile(r"(?i)(?:third|3rd)[_-]?party")
+_SAYS_THIRD_PARTY = r"(?i)(?:third|3rd)[_-]?party"
 _STATED = {"set": True, "true": True, "unset": False, "false": False}
 
 
@@ -80,7 +80,7 @@ class Vendoring:
             return True
         inside = _under(self._tree.files(), folder)
         lead = f"{name}/" if is_at_top and parent else ""  # `deps/zlib` is itself a dependency
-        if any(_EVIDENCE.search(lead + path) for path in inside):
+        if any(re.search(_EVIDENCE, lead + path) for path in inside):
             return True
         if any(path.startswith(folder + "/") for path in self._tree.nested_files()):
             return True
@@ -91,7 +91,7 @@ class Vendoring:
         if not is_in_a_package and parent and not is_at_top:
             return False
         is_tracked = any(f"{folder}/{path}" in self._tracked for path in inside)
-        return not is_tracked or _SAYS_THIRD_PARTY.fullmatch(name) is not None
+        return not is_tracked or re.fullmatch(_SAYS_THIRD_PARTY, name) is not None
 
 
 def _under(paths: list[str], folder: str) -> list[str]:

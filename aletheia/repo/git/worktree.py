@@ -1,11 +1,9 @@
 """The files on disk."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aletheia.errors import Unreadable
 from aletheia.repo.cache import Cache
@@ -15,13 +13,10 @@ from aletheia.repo.git.filters import require_clear
 from aletheia.repo.git.listing import Lister, Listing
 from aletheia.repo.git.privacy import Privacy
 from aletheia.repo.git.submodules import submodule_paths
+from aletheia.repo.git.vendoring import Vendoring
 from aletheia.repo.paths import folder_of, folders_above, in_a_store, is_linked_work_tree
 from aletheia.repo.tree import FILE, FOLDER, Tree, blob_id, require_size
 
-if TYPE_CHECKING:
-    from aletheia.repo.git.vendoring import Vendoring
-
-_FIRST_READ = 1 << 16
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -101,16 +96,13 @@ class WorkTree(Tree):
         return self._vendoring.stated.get(path) is False
 
     def nested_files(self) -> list[str]:
-        return self._nested_files
+        return self.derived("nested files", lambda: list(self._list_nested()))
 
-    @cached_property
-    def _nested_files(self) -> list[str]:
-        paths = []
+    def _list_nested(self) -> Iterable[str]:
         for folder in self._nested_folders:
             self.is_repeatable = False
             inner = WorkTree(self._base + folder, self._cache)
-            paths += [f"{folder}/{path}" for path in inner.files() + inner.nested_files()]
-        return paths
+            yield from (f"{folder}/{path}" for path in inner.files() + inner.nested_files())
 
     @cached_property
     def _nested_folders(self) -> list[str]:
@@ -143,8 +135,6 @@ class WorkTree(Tree):
 
     @cached_property
     def _vendoring(self) -> Vendoring:
-        from aletheia.repo.git.vendoring import Vendoring  # only a search needs it
-
         return self.derived("vendoring", lambda: Vendoring(self, self.git, self._listing.tracked))
 
     def _kept_with_listing(self) -> dict[str, Any]:
@@ -216,7 +206,9 @@ class WorkTree(Tree):
             return self._last_hashed[1]
         location = path if path in self._outside else self._base + path
         try:
-            data, status = _read_file(location, path)
+            with open(os.open(location, _OPEN_FLAGS), "rb", buffering=0) as file:
+                require_size(path, os.fstat(file.fileno()).st_size)
+                data, status = file.readall() or b"", os.fstat(file.fileno())
         except OSError as error:
             self.is_repeatable = False
             raise _cannot_read(path, error) from error
@@ -229,21 +221,6 @@ class WorkTree(Tree):
             self.is_repeatable = False
             raise Unreadable(f"{path} changed while it was being read")
         return require_clear(path, data)
-
-
-def _read_file(location: str, path: str) -> tuple[bytes, os.stat_result]:
-    """Return the content and the status just after, in few calls: a search reads thousands."""
-    descriptor = os.open(location, _OPEN_FLAGS)
-    try:
-        data = os.read(descriptor, _FIRST_READ)
-        while len(data) < (status := os.fstat(descriptor)).st_size:
-            require_size(path, status.st_size)
-            if not (rest := os.read(descriptor, status.st_size - len(data))):
-                break
-            data += rest
-        return data, status
-    finally:
-        os.close(descriptor)
 
 
 def _cannot_read(path: str, error: Exception) -> Unreadable:
