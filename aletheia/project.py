@@ -17,7 +17,7 @@ from aletheia.errors import AletheiaError
 from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
 from aletheia.memory.draft import Draft, as_list, checked_cues, draft_of
 from aletheia.memory.listing import Stats, listing, stats
-from aletheia.memory.recall import Recall, recall_from
+from aletheia.memory.recall import Recall, recall
 from aletheia.memory.session import Session
 from aletheia.memory.stores import Stores
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, Memory, Saved, Verdict
@@ -144,7 +144,7 @@ class Project:
                 workspace: Session(self.root, session, personal=workspace.store.is_personal)
                 for workspace in stores.all()
             }
-            answer = recall_from(sessions, question)
+            answer = recall(sessions, question)
         for conversation in sessions.values():
             for verdict in answer.hidden_stale:
                 conversation.withdraw(verdict.memory.file)
@@ -186,10 +186,11 @@ class Project:
 
     def why(self, memory_id: str) -> Explanation:
         """Find the commit or edit at which a memory stopped holding."""
-        from aletheia.history.why import explain
+        from aletheia.history.why import Explainer
 
         with self._workspace() as workspace:
-            return explain(workspace, memory_id)
+            memory = workspace.store.find(memory_id)
+            return Explainer(workspace).explain(workspace.checker.verdict(memory))
 
     def repair(self, memory_id: str | None = None, *, apply: bool = False) -> list[Repair]:
         """Propose new anchors for one memory or all that are stale; `apply` writes them."""

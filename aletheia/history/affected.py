@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from aletheia.anchors import baseline
 from aletheia.anchors.check import Checker
-from aletheia.errors import Unreadable
+from aletheia.errors import GitError, Unreadable
 from aletheia.history.change import Change, commits_being_merged, staged
 from aletheia.model import AnchorState, Memory, Verdict, Violation
 from aletheia.repo.git.trees import IndexTree
@@ -39,12 +39,6 @@ class MemoryEdit:
     memory: Memory  # as it is now, or as it was if it is deleted
     earlier: Memory | None = None
     untracked_file: str = ""  # which belongs to this edit, and which the commit would lack
-
-    @property
-    def retires(self) -> bool:
-        """Tell whether it ends a memory that was active."""
-        was_active = self.earlier is not None and not self.earlier.is_retired
-        return was_active and self.action in (DELETED, ARCHIVED, SUPERSEDED)
 
     @property
     def leaves_it_active(self) -> bool:
@@ -90,10 +84,8 @@ def impacts(change: Change, memories: list[Memory], *, spare_old_debt: bool = Tr
         was = before.verdict(earlier) if earlier else None
         if was and was.is_dormant:  # the change has brought its statement back
             was = None
-        if was and earlier == verdict.memory:
-            old_states = was.anchors
-        else:
-            old_states = before.states(verdict.memory)
+        is_same = earlier == verdict.memory
+        old_states = was.anchors if was and is_same else before.states(verdict.memory)
         pairs = zip(old_states, verdict.anchors, strict=True)
         touched = any(old_text.of(old) != new_text.of(new) for old, new in pairs)
         broke = _broke(verdict, was)
@@ -102,9 +94,8 @@ def impacts(change: Change, memories: list[Memory], *, spare_old_debt: bool = Tr
         was_doubted = spare_old_debt and was is not None and bool(was.doubts or was.stale)
         is_new_doubt = bool(verdict.doubts) and not was_doubted
         affected.append(Impact(verdict, was, touched, fails, is_new_doubt, broke, violations))
-    for impact in affected:
-        if impact.verdict.stale and impact.before and impact.before.unchecked:
-            change.require_history()
+        if verdict.stale and was and was.unchecked and change.objects.gap:  # as in a partial clone
+            raise GitError(f"cannot tell what this change broke: {change.objects.gap}")
     return affected
 
 
@@ -159,7 +150,7 @@ def _of_edit(edit: MemoryEdit, after: Checker, before: Checker) -> Impact:
     """Return the impact on a memory that is only listed, and so never fails the change."""
     was = before.verdict(edit.earlier) if edit.earlier else None
     broke = False
-    if was and edit.retires:
+    if was and not was.memory.is_retired and edit.action in (DELETED, ARCHIVED, SUPERSEDED):
         if_kept = after.verdict(was.memory)
         has_new_violation = len(if_kept.violations) > len(was.violations)
         broke = has_new_violation or (if_kept.stale and not was.stale)

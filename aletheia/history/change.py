@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from aletheia.code.symbols import Symbols
 from aletheia.errors import GitError
@@ -28,28 +29,22 @@ class Change:
         self.before = after.of(EarlierTree(objects, after.tree, old))
         self.paths = old.keys()
         self.files = ChangedFiles(self.paths, self.before, Symbols(after))
+        self.objects = objects
         self._old = old
-        self._objects = objects
         self._staged: list[Memory] | None = None
-
-    def require_history(self) -> None:
-        """Raise if `before` has turned out to lack content, as in a partial clone."""
-        if self._objects.gap:
-            raise GitError(f"cannot tell what this change broke: {self._objects.gap}")
 
     def affected(self, workspace: Workspace) -> list[Memory]:
         """Return the active memories whose verdict the change can have altered, in order of id."""
         tree = self.after.tree
-        if not isinstance(tree, IndexTree):
-            lots = workspace.dependents.affected_by(self.files)
-            return _in_order(memory for lot in lots for memory in lot)
-        # A memory that git does not track yet is still one that a commit can break.
-        untracked = set(workspace.store.versions()) - tree.entries.keys() - self.paths
-        memories = settled(self.shared_after(workspace.store))
-        memories += map(workspace.store.load, untracked)
-        return _in_order(
-            each for each in memories if not each.is_retired and self.files.affect(each)
-        )
+        if isinstance(tree, IndexTree):
+            # A memory that git does not track yet is still one that a commit can break.
+            untracked = set(workspace.store.versions()) - tree.entries.keys() - self.paths
+            every = settled(self.shared_after(workspace.store))
+            every += map(workspace.store.load, untracked)
+            memories = [each for each in every if not each.is_retired and self.files.affect(each)]
+        else:
+            memories = list(chain.from_iterable(workspace.dependents.affected_by(self.files)))
+        return sorted(memories, key=lambda memory: (memory.id, memory.file))
 
     def shared_after(self, store: reader.Store) -> list[Memory]:
         """Return what each shared memory's file says after the change, archived ones too."""
@@ -109,10 +104,6 @@ def commits_being_merged(git: Git) -> list[str]:
         # Git runs the pre-merge-commit hook before it writes that file.
         named = [name.removeprefix(_MERGED) for name in os.environ if name.startswith(_MERGED)]
     return [commit for commit in map(git.commit, named) if commit]
-
-
-def _in_order(memories: Iterable[Memory]) -> list[Memory]:
-    return sorted(memories, key=lambda memory: (memory.id, memory.file))
 
 
 def _merge_base(git: Git, revision: str) -> str:

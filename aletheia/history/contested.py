@@ -5,7 +5,6 @@ without a conflict. Such a memory stays retired until somebody confirms it or fo
 """
 
 from binascii import crc32
-from dataclasses import dataclass
 
 from aletheia.errors import GitError, Unreadable
 from aletheia.model import ACTIVE, Memory
@@ -20,22 +19,12 @@ from aletheia.store.writer import FORGOTTEN, Writer
 from aletheia.store.yaml_header import MalformedMemory
 from aletheia.workspace import Workspace
 
-_MENDED = "it was archived on one branch while another mended it"
-_PUT_BACK = "it was archived, but a merge or a checkout has put a copy back"
 _SUBSTANCE = ("claim", "anchors", "updated", "expires", "claim_seal", "doubts", "baseline")
 _Edits = dict[str, list[tuple[FileChange, int]]]  # by file, each with its author's time
 
 
-@dataclass(frozen=True)
-class Contested:
-    """An archived memory that may belong among the active ones."""
-
-    memory: Memory
-    reason: str
-
-
-def contested(workspace: Workspace) -> list[Contested]:
-    """Return the archived memories that need a decision, in order of id.
+def contested(workspace: Workspace) -> dict[Memory, str]:
+    """Return the archived memories that need a decision, in order of id, each with the reason.
 
     `Writer.restore` decides for a memory, and `keep_archived` against it.
     """
@@ -45,18 +34,18 @@ def contested(workspace: Workspace) -> list[Contested]:
     forgotten = [memory for memory in archived if memory.status == ACTIVE and not memory.error]
     edits = _edits(workspace.git) if forgotten else {}
     objects = Objects(workspace.git)
-    undecided = []
+    undecided = {}
     for memory in forgotten:
         if memory.file in with_a_copy:
-            undecided.append(Contested(memory, _PUT_BACK))
+            undecided[memory] = "it was archived, but a merge or a checkout has put a copy back"
         elif _was_mended(workspace, objects, memory, edits):
-            undecided.append(Contested(memory, _MENDED))
+            undecided[memory] = "it was archived on one branch while another mended it"
     return undecided
 
 
 def keep_archived(workspace: Workspace, memory: Memory) -> None:
     """Record that an archived memory is to stay so, if that was contested."""
-    if all(each.memory.file != memory.file for each in contested(workspace)):
+    if memory not in contested(workspace):
         return
     writer = Writer(workspace.root)
     with writer.lock():

@@ -1,7 +1,5 @@
 """Printing diffs: of two texts, or of the few lines of a change that bear on some evidence."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -25,20 +23,20 @@ class FileVersion(NamedTuple):
 
     name: str  # as the diff's heading gives it
     lines: list[str]
-    focus: Container[int]  # counted from 0
+    focus: Container[int] = _EVERY_LINE  # counted from 0
 
-    @classmethod
-    def of(cls, view: View, side: str, path: str, pointers: Sequence[Pointer]) -> FileVersion:
-        """Return the file as it stands in `view`, with the lines that the pointers give in it."""
-        try:
-            name = "/dev/null" if is_binary(view.source(path)) else f"{side}/{path}"
-            lines = view.lines(path)
-        except Unreadable:
-            return cls("/dev/null", [], ())
-        here = [pointer for pointer in pointers if pointer.path == path]
-        if any(not pointer.start for pointer in here):
-            return cls(name, lines, _EVERY_LINE)
-        return cls(name, lines, {index for at in here for index in range(at.start - 1, at.end)})
+
+def file_version(view: View, side: str, path: str, pointers: Sequence[Pointer]) -> FileVersion:
+    """Return the file as it stands in `view`, with the lines that the pointers give in it."""
+    try:
+        name = "/dev/null" if is_binary(view.source(path)) else f"{side}/{path}"
+        lines = view.lines(path)
+    except Unreadable:
+        return FileVersion("/dev/null", [], ())
+    here = [pointer for pointer in pointers if pointer.path == path]
+    if any(not pointer.start for pointer in here):
+        return FileVersion(name, lines)
+    return FileVersion(name, lines, {index for at in here for index in range(at.start - 1, at.end)})
 
 
 class _DiffLine(NamedTuple):
@@ -49,12 +47,6 @@ class _DiffLine(NamedTuple):
     matters: bool
 
 
-def text_diff(old: list[str], new: list[str], old_name: str, new_name: str) -> str:
-    """Return a unified diff of two texts, given as lines; it is empty if they are the same."""
-    before = FileVersion(old_name, old, _EVERY_LINE)
-    return focused_diff(before, FileVersion(new_name, new, _EVERY_LINE))
-
-
 def focused_diff(old: FileVersion, new: FileVersion) -> str:
     """Return a unified diff of just the changes in focus; it is empty if there are none."""
     printed = []
@@ -63,11 +55,9 @@ def focused_diff(old: FileVersion, new: FileVersion) -> str:
         new_range = _line_range(hunk[0].new_before, sum(line.sign != _REMOVED for line in hunk))
         printed.append(f"@@ -{old_range} +{new_range} @@")
         printed += [line.sign + shorten(line.text, _LONGEST_LINE) for line in hunk]
-    if not printed:
-        return ""
     if len(printed) > _MOST_LINES:
         printed[_MOST_LINES:] = [f"… and {len(printed) - _MOST_LINES} more lines"]
-    return "\n".join([f"--- {old.name}", f"+++ {new.name}", *printed])
+    return "\n".join([f"--- {old.name}", f"+++ {new.name}", *printed]) if printed else ""
 
 
 def _diff_lines(old: FileVersion, new: FileVersion) -> Iterator[_DiffLine]:
@@ -91,11 +81,9 @@ def _offsets_replacing_focus(old: FileVersion, start: int, end: int, added: int)
         is_inserted_inside = start - 1 in old.focus and end in old.focus
         return range(added if is_inserted_inside else 0)
     in_focus = [index - start for index in range(start, end) if index in old.focus]
-    if not in_focus:
-        return range(0)
     if len(in_focus) == end - start:
         return range(added)
-    return range(in_focus[0], in_focus[-1] + 1)
+    return range(in_focus[0], in_focus[-1] + 1) if in_focus else range(0)
 
 
 def _hunks(lines: list[_DiffLine]) -> list[list[_DiffLine]]:

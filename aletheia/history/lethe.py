@@ -27,16 +27,11 @@ class Fate:
     archived: bool = False
 
 
-class _Undatable(Exception):
-    """History cannot tell when the evidence broke. The message is why."""
-
-
 def fates(workspace: Workspace, days: int, *, apply: bool = False) -> list[Fate]:
     """Return the fate of each stale memory; `apply` archives those that are due."""
     history = GitHistory(workspace)
-    memories = workspace.store.all()
     decided = []
-    for verdict in workspace.checker.verdicts(memories):
+    for verdict in workspace.checker.verdicts(workspace.store.all()):
         if verdict.memory.statement_of and not verdict.statement:
             decided.append(Fate(verdict, True, "its statement is gone"))
         elif verdict.stale:
@@ -57,10 +52,9 @@ def _fate(history: GitHistory, verdict: Verdict, days: int) -> Fate:
     cutoff = now - days * DAY
     if (end := expiry(memory)) is not None and end <= cutoff:
         return Fate(verdict, True, f"expired on {day_of(end)}", end)
-    try:
-        since = _broke_at(history, verdict) if verdict.has_failed_anchor else end
-    except _Undatable as obstacle:
-        return Fate(verdict, False, str(obstacle))
+    since = _broke_at(history, verdict) if verdict.has_failed_anchor else end
+    if isinstance(since, str):
+        return Fate(verdict, False, since)
     if since is not None and since <= cutoff:
         return Fate(verdict, True, f"stale since {day_of(since)}", since)
     return Fate(verdict, False, f"stale for less than {plural(days, 'day')}", since)
@@ -73,25 +67,23 @@ def _superseded_at(workspace: Workspace, memory: Memory) -> float | None:
         return memory.updated
 
 
-def _broke_at(history: GitHistory, verdict: Verdict) -> float:
-    """Return when the evidence broke on this branch."""
+def _broke_at(history: GitHistory, verdict: Verdict) -> float | str:
+    """Return when the evidence broke on this branch, or else why history cannot tell."""
     now = history.workspace.checker.now
     if verdict.unchecked:
-        raise _Undatable("an anchor cannot be checked here")
+        return "an anchor cannot be checked here"
     if history.head is None:
-        raise _Undatable("no history tells when the evidence broke")
+        return "no history tells when the evidence broke"
     try:
         latest = last_break(history, verdict.memory)
     except NotFetched:
-        raise _Undatable(
-            "this clone lacks the history that tells when the evidence broke"
-        ) from None
+        return "this clone lacks the history that tells when the evidence broke"
     if latest:
         commit = latest.merge or latest.commit
         return min(commit.time, now) if commit else now
     if history.is_shallow:
-        raise _Undatable("history is too shallow to tell when the evidence broke")
-    raise _Undatable("the evidence has never been on this branch")
+        return "history is too shallow to tell when the evidence broke"
+    return "the evidence has never been on this branch"
 
 
 def _archived(workspace: Workspace, decided: list[Fate]) -> list[Fate]:

@@ -126,9 +126,7 @@ def _parse_git_section(section: str) -> _FilePatch:
     header, marker, body = section.partition("\n@@")
     header_fields = dict(_GIT_HEADER.findall(header))
     old, new = _paths_in_header(header, header_fields)
-    hunks = []
-    if marker:
-        hunks = list(_patch_set(f"--- a\n+++ b{marker}{body}")[0])
+    hunks = list(_patch_set(f"--- a\n+++ b{marker}{body}")[0]) if marker else []
     if "\n+++ " in header and not hunks:
         raise AletheiaError(f"the diff is malformed: {new or old} has no valid hunk; {_REMEDY}")
     if "new file" in header_fields:

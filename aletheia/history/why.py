@@ -1,5 +1,6 @@
 """Why a memory is stale: the change that broke it, or the reason that none can be named."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, partial
@@ -7,7 +8,7 @@ from functools import cache, partial
 from aletheia.anchors.check import Checker, expiry
 from aletheia.anchors.kinds import all_anchors
 from aletheia.clock import day_of
-from aletheia.history.hunks import FileVersion, focused_diff
+from aletheia.history.hunks import file_version, focused_diff
 from aletheia.history.tracing.find_break import Break, holds_in_place, inside_merges, last_break
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.model import ACTIVE, STALE, Memory, Pointer, Verdict
@@ -51,10 +52,6 @@ class Explanation:
     hunk: str = ""
 
 
-def explain(workspace: Workspace, prefix: str) -> Explanation:
-    return Explainer(workspace).explain(workspace.checker.verdict(workspace.store.find(prefix)))
-
-
 class Explainer:
     """Explains any number of verdicts, and shares what it reads of history between them."""
 
@@ -65,18 +62,14 @@ class Explainer:
     def explain(self, verdict: Verdict) -> Explanation:
         if plain := _without_history(self._workspace, verdict):
             return Explanation(verdict, *plain)
-        history, memory = self._history(strict=not _has_failed(verdict)), verdict.memory
+        memory = verdict.memory
+        history = self._history(strict=not verdict.has_failed_anchor)
         try:
             if latest := last_break(history, memory):
                 return _broken(history, verdict, inside_merges(history, memory, latest))
             return _never_here(history, verdict)
         except NotFetched as lack:
             return Explanation(verdict, Cause.PARTIAL, str(lack))
-
-
-def _has_failed(verdict: Verdict) -> bool:
-    """Tell whether it is stale, or would be if it were not a rule or a decision."""
-    return verdict.stale or verdict.has_failed_anchor
 
 
 def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[Cause, str] | None:
@@ -86,20 +79,20 @@ def _without_history(workspace: Workspace, verdict: Verdict) -> tuple[Cause, str
     if memory.status != ACTIVE:
         pointer = f"; see `aletheia get {memory.superseded_by}`" if memory.superseded_by else ""
         return Cause.SUPERSEDED, f"it was superseded{pointer}"
-    if not _has_failed(verdict) and not verdict.doubts:
-        summary = "it holds" if memory.anchors else "it has no anchors, so nothing breaks it"
-        return Cause.HOLDS, summary
-    if not _has_failed(verdict) and not any(state.doubts for state in verdict.anchors):
-        return Cause.DOUBTED, "its anchors hold, and it is in doubt until somebody confirms it"
-    if verdict.stale and not verdict.has_failed_anchor:
-        day = day_of(expiry(memory) or 0)
-        remedy = f"if it is still true, run `aletheia confirm {memory.id}`"
-        return Cause.EXPIRED, f"it expired on {day}, and no anchor has failed; {remedy}"
+    if not verdict.has_failed_anchor:
+        if verdict.stale:
+            day = day_of(expiry(memory) or 0)
+            remedy = f"if it is still true, run `aletheia confirm {memory.id}`"
+            return Cause.EXPIRED, f"it expired on {day}, and no anchor has failed; {remedy}"
+        if not verdict.doubts:
+            summary = "it holds" if memory.anchors else "it has no anchors, so nothing breaks it"
+            return Cause.HOLDS, summary
+        if not any(state.doubts for state in verdict.anchors):
+            return Cause.DOUBTED, "its anchors hold, and it is in doubt until somebody confirms it"
     if obstacle := next((state.reason for state in verdict.anchors if state.unchecked), None):
         return Cause.UNCHECKED, f"it cannot be checked here: {obstacle}"
     if not workspace.git.in_repository:
-        summary = "this is not a git repository, so no history can tell when it broke"
-        return Cause.NO_HISTORY, summary
+        return Cause.NO_HISTORY, "this is not a git repository, so no history tells when it broke"
     return None
 
 
@@ -135,8 +128,7 @@ def _never_here(history: GitHistory, verdict: Verdict) -> Explanation:
         summary = f"its evidence lives on another branch: {listed(list(branches), most=3)}"
         return Explanation(verdict, Cause.BRANCH, summary, branches=branches)
     if history.head is None:
-        summary = "this branch has no commit yet that could tell"
-        return Explanation(verdict, Cause.NO_HISTORY, summary)
+        return Explanation(verdict, Cause.NO_HISTORY, "this branch has no commit yet")
     if history.is_shallow:
         summary = "history is too shallow to tell when it broke; run `git fetch --unshallow`"
         return Explanation(verdict, Cause.SHALLOW, summary)
@@ -156,11 +148,9 @@ def _branches(history: GitHistory, memory: Memory) -> tuple[str, ...]:
     tips = [words for words in map(str.split, listing.split("\n")) if len(words) == 2]
     branches = []
     for tip, name in sorted(tips, key=lambda pair: not pair[1].startswith("refs/heads/")):
-        try:
+        with suppress(NotFetched):
             if holds_in_place(history, tip, memory) or history.holds(tip, memory):
                 branches.append(name.split("/", 2)[2])
-        except NotFetched:
-            continue
     return tuple(branches)
 
 
@@ -175,8 +165,8 @@ def _hunks(memory: Memory, before: Checker, after: Checker, strict: bool) -> str
             new += [*now.pointers, *anchor.suspects(after.symbols)]
     hunks: list[str] = []
     for path in dict.fromkeys(pointer.path for pointer in old + new):
-        earlier = FileVersion.of(before.view, "a", path, old)
-        if shown := focused_diff(earlier, FileVersion.of(after.view, "b", path, new)):
+        earlier = file_version(before.view, "a", path, old)
+        if shown := focused_diff(earlier, file_version(after.view, "b", path, new)):
             hunks.append(shown)
         if len(hunks) == _MOST_FILES:
             break

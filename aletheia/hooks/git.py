@@ -158,9 +158,9 @@ class News:
         if not touches_the_archive and not self._workspace.store.put_back():
             return []
         return [
-            f"{_named(each.memory)} is not served: {each.reason}"
-            for each in contested(self._workspace)
-            if self._announced.is_new(each.memory, "contested")
+            f"{_named(memory)} is not served: {reason}"
+            for memory, reason in contested(self._workspace).items()
+            if self._announced.is_new(memory, "contested")
         ]
 
 

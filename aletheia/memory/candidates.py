@@ -47,9 +47,7 @@ class Candidates:
     def __init__(self, workspace: Workspace, question: Question) -> None:
         self._workspace = workspace
         self._question = question
-        self._within = (
-            _files_within(workspace, question.path, question.lines) if question.path else None
-        )
+        self._within = _files_within(workspace, question.path, question.lines)
         self._likeness: dict[str, float] = {}
         self._field: set[str] = set()
         wants_model = question.by_meaning and question.query.strip()
@@ -102,11 +100,6 @@ class Candidates:
         return meaning.matches(words, self._likeness)
 
 
-def _keys_of_file(symbols: Symbols, path: str) -> set[str]:
-    """Return the keys of the memories anchored in a file, and of some that may have moved there."""
-    return {key("path", path), *(key("name", each.name) for each in _outline(symbols, path))}
-
-
 def _outline(symbols: Symbols, path: str) -> list[Declaration]:
     try:
         return symbols.outline(path) if is_code(path) else []
@@ -114,14 +107,19 @@ def _outline(symbols: Symbols, path: str) -> list[Declaration]:
         return []
 
 
-def _files_within(workspace: Workspace, path: str, lines: range | None) -> set[str]:
+def _files_within(workspace: Workspace, path: str | None, lines: range | None) -> set[str] | None:
     """Return the files of the memories that are anchored in this file or folder, or rule it."""
-    is_file = path != "." and workspace.tree.kind(path) not in (FOLDER, None)
-    if is_file:
-        memories = workspace.search.with_keys(_keys_of_file(workspace.symbols, path))
+    if not path:
+        return None
+    kind = workspace.tree.kind(path)
+    if path != "." and kind not in (FOLDER, None):
+        # By their names, those are found too that may have moved here.
+        names = {key("name", each.name) for each in _outline(workspace.symbols, path)}
+        memories = workspace.search.with_keys({key("path", path), *names})
+        is_many = False
     else:
         memories = workspace.store.active()
-    is_many = not is_file and (workspace.tree.kind(path) == FOLDER or globs.has_wildcard(path))
+        is_many = kind == FOLDER or globs.has_wildcard(path)
     rules = rules_for_folder(workspace, path) if is_many else rules_for_file(workspace, path)
     anchored = [memory for memory in memories if _is_in(workspace, memory, path)]
     if lines is not None and anchored:
@@ -147,9 +145,7 @@ def _is_about(workspace: Workspace, memory: Memory, path: str, lines: range) -> 
     here = [place for place in verdict.pointers if place.path == path and place.start]
     if not here:
         return not verdict.stale
-    return any(
-        each.start < lines.stop and lines.start <= max(each.start, each.end) for each in here
-    )
+    return any(at.start < lines.stop and lines.start <= max(at.start, at.end) for at in here)
 
 
 def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:
@@ -159,6 +155,4 @@ def _is_in(workspace: Workspace, memory: Memory, path: str) -> bool:
         return True
     if not any(anchor.is_followed for anchor in anchors):
         return False
-    return any(
-        globs.covers(path, pointer.path) for pointer in workspace.checker.verdict(memory).pointers
-    )
+    return any(globs.covers(path, at.path) for at in workspace.checker.verdict(memory).pointers)

@@ -6,26 +6,12 @@ contradict it, while another name makes it another fact.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from aletheia.claims import quantities
+from aletheia.claims import quantities, words
 from aletheia.claims.quantities import Quantity, Unit
-from aletheia.claims.words import (
-    ASIDE,
-    CONDITIONS,
-    KEYWORD,
-    NEGATIONS,
-    NUMBER,
-    PLAIN,
-    SNIPPET,
-    STOP,
-    STRING,
-    Word,
-    says_which,
-    tokenize,
-)
+from aletheia.claims.words import ASIDE, CONDITIONS, NEGATIONS, NUMBER, STRING, Word, tokenize
 from aletheia.store.search import vocabulary
-from aletheia.store.search.vocabulary import synonyms
 from aletheia.text.terms import FILLER, joined, stems, terms_of_word, unaccented
 from aletheia.text.wordlists import sections
 
@@ -59,36 +45,7 @@ _PASSED_OVER = NEGATIONS | {
 _STANDARD_OR_VERSION = re.compile(r"[A-Z]+-?\d+|v\d[\d.]*")  # HS256, SHA-1, v2
 
 
-@dataclass(frozen=True)
-class Gist:
-    text: str  # the same for two claims that differ only in case, spacing and a full stop
-    stems: list[str]  # of every word, in order
-    words: list[str]  # in order, with the names and without the values or filler
-    names: dict[str, str]  # each as written, and as it stands in `words`
-    values: list[GivenValue]
-    is_negated: bool
-    has_condition: bool
-
-
-def gist_of(claim: str) -> Gist:
-    """Return the gist of a claim."""
-    words = [part for word in tokenize(unaccented(claim)) for part in _taken_apart(word)]
-    sorter = _WordSorter([word for word in words if word.kind != STOP])
-    prose = [word.prose for word in words]
-    negations = [word for word in prose if word in NEGATIONS]
-    has_condition = not CONDITIONS.isdisjoint(prose)
-    return Gist(
-        text=" ".join(claim.casefold().split()).rstrip(".!。"),
-        stems=sorter.stems,
-        words=sorter.terms,
-        names=sorter.names,
-        values=sorter.values,
-        is_negated=len(negations) % 2 == 1,
-        has_condition=has_condition or not _NARROWING.isdisjoint(sorter.stems),
-    )
-
-
-def same_value(one: GivenValue, other: GivenValue) -> bool:
+def _same_value(one: GivenValue, other: GivenValue) -> bool:
     """Return whether both can be true of one thing, as 30 seconds and 30000 ms can."""
     if isinstance(one, Quantity) and isinstance(other, Quantity):
         return one.equals(other)
@@ -101,12 +58,10 @@ def same_value(one: GivenValue, other: GivenValue) -> bool:
 
 def _taken_apart(word: Word) -> list[Word]:
     """Return the parts of "case-sensitive" or `retry(ctx, 5)`, or else the word itself."""
-    if word.kind == PLAIN and "-" in word.text:
+    if word.kind == words.PLAIN and "-" in word.text:
         return [replace(word, text=part, written=part) for part in word.text.split("-")]
-    if word.kind != SNIPPET:
-        return [word]
     is_one_name = word.in_backticks and not re.search(r"[\s=,]", word.text)
-    if is_one_name:
+    if word.kind != words.SNIPPET or is_one_name:
         return [word]
     return tokenize(re.sub(r"[()\[\]{}]", " ", word.text))
 
@@ -130,23 +85,32 @@ def _literal_value(word: Word) -> GivenValue | None:
 def _worded_value(word: Word) -> GivenValue | None:
     """Return the value of a word such as `true`, `descending` or `seconds`."""
     lowered = word.text.lower()
-    if word.kind == KEYWORD or lowered in _VALUE_WORDS:
+    if word.kind == words.KEYWORD or lowered in _VALUE_WORDS:
         return _VALUE_WORDS.get(lowered, lowered)
     return quantities.unit_by_itself(word.prose)
 
 
-class _WordSorter:
-    """Sorts the words of a claim into names, values and other terms, each by its neighbours."""
+class Gist:
+    """The words of a claim, sorted into names, values and other terms, each by its neighbours."""
 
-    def __init__(self, words: list[Word]) -> None:
-        self._words = words
-        self.stems = stems([word.text.lower() for word in words])
-        self.terms: list[str] = []
-        self.names: dict[str, str] = {}
+    def __init__(self, claim: str) -> None:
+        # It is the same for two claims that differ only in case, spacing and a full stop.
+        self.text = " ".join(claim.casefold().split()).rstrip(".!。")
+        parts = [part for word in tokenize(unaccented(claim)) for part in _taken_apart(word)]
+        self._tokens = [word for word in parts if word.kind != words.STOP]
+        self.stems = stems([word.text.lower() for word in self._tokens])
+        self.words: list[str] = []  # in order, with the names and without the values or filler
+        self.names: dict[str, str] = {}  # each as written, and as it stands in `words`
         self.values: list[GivenValue] = []
-        for at, word in enumerate(words):
+        for at, word in enumerate(self._tokens):
             if word.prose not in _PASSED_OVER:
                 self._sort(at, word)
+        # A word of one claim may be a value of the other.
+        self.terms = {*self.words, *(value for value in self.values if isinstance(value, str))}
+        prose = [word.prose for word in parts]
+        self.is_negated = sum(word in NEGATIONS for word in prose) % 2 == 1
+        is_narrowed = not _NARROWING.isdisjoint(self.stems)
+        self.has_condition = is_narrowed or not CONDITIONS.isdisjoint(prose)
 
     def _sort(self, at: int, word: Word) -> None:
         if (literal := _literal_value(word)) is not None:
@@ -168,7 +132,7 @@ class _WordSorter:
     def _add_name(self, text: str) -> None:
         name = text.replace("::", ".").replace("#", ".")
         self.names[name] = joined(name)
-        self.terms.append(self.names[name])
+        self.words.append(self.names[name])
 
     def _add_terms(self, text: str) -> None:
         if not text[:1].isalnum():
@@ -178,36 +142,36 @@ class _WordSorter:
         for piece in text if is_chinese else [text]:
             for term in terms_of_word(piece):
                 if vocabulary.weight(term) > vocabulary.CHAT:
-                    self.terms.append(term)
+                    self.words.append(term)
 
     def _stem(self, at: int) -> str:
         return self.stems[at] if 0 <= at < len(self.stems) else ""
 
     def _text(self, at: int) -> str:
-        return self._words[at].text if 0 <= at < len(self._words) else ""
+        return self._tokens[at].text if 0 <= at < len(self._tokens) else ""
 
     def _is_padding(self, at: int) -> bool:
         stem = self.stems[at]
-        return stem in _PADDING or stem in _NARROWING or self._words[at].prose in CONDITIONS
+        return stem in _PADDING or stem in _NARROWING or self._tokens[at].prose in CONDITIONS
 
     def _is_a_switch(self, at: int) -> bool:
         """Return whether it is a closing `on` or `off`, as in "caching defaults to on"."""
-        if at == 0 or self._words[at].prose not in ("on", "off"):
+        if at == 0 or self._tokens[at].prose not in ("on", "off"):
             return False
         return self.stems[at + 1 :] in ([], ["by", "default"])
 
     def _is_one_of_many(self, at: int) -> bool:
         """Return whether a literal says which one is meant, as in "step 2" or 'logs "done"'."""
         before = self._stem(at - 1)
-        if self._words[at].kind in (NUMBER, ASIDE):
+        if self._tokens[at].kind in (NUMBER, ASIDE):
             if before in _VERBS_THAT_LIST_NUMBERS:
                 return at == len(self.stems) - 1
-            return says_which(self._words, at)
+            return words.says_which(self._tokens, at)
         is_passive = self._stem(at - 2) in _COPULAS
         return before in _OPEN_VERBS and before != "use" and not is_passive
 
     def _is_a_name(self, at: int) -> bool:
-        word = self._words[at]
+        word = self._tokens[at]
         text, before, after = word.text, self._stem(at - 1), self._stem(at + 1)
         if word.kind == ASIDE:
             return not text.endswith(".")  # "RFC 7519" is one, and "e.g." is not
@@ -227,7 +191,7 @@ class _WordSorter:
 
     def _fills_a_slot(self, at: int) -> bool:
         """Return whether the word stands where only one answer can be true."""
-        word, link = self._words[at], self._stem(at - 1)
+        word, link = self._tokens[at], self._stem(at - 1)
         if not link or not word.text.isascii() or word.prose in ("=", ":") or word.prose in FILLER:
             return False
         if link in _COPULAS:
@@ -240,10 +204,10 @@ class _WordSorter:
 
     def _is_a_stated_setting(self, at: int) -> bool:
         """Return whether a word after `is` is a value: "the level is debug", not "it is fast"."""
-        word = self._words[at]
+        word = self._tokens[at]
         if word.looks_like_code or word.kind == STRING or word.text[:1].isupper():
             return True
-        if at + 1 < len(self._words):
+        if at + 1 < len(self._tokens):
             return False
         has_a_sign = self._stem(at - 1) in ("=", ":", "是", "为")
         return has_a_sign or self._stem(at - 2) in _ATTRIBUTES or self._text(at - 2).isupper()
@@ -264,6 +228,7 @@ class _Side:
         self.own_names = _own_names(gist, other)
         self.own_words = self.own_names | _own_words(gist, other)
         self.shared_words = set(gist.words) - self.own_words
+        self.changes_subject = not self.own_words.isdisjoint(gist.words[:2])
         self.shared_values = {value for value in gist.values if _is_among(value, other.values)}
         self.own_values = set(gist.values).difference(self.shared_values, other.words)
 
@@ -298,7 +263,7 @@ def _is_same_fact(one: _Side, other: _Side) -> bool:
 
 
 def _is_reworded(one: _Side, other: _Side) -> bool:
-    if _changes_subject(one) and _changes_subject(other):
+    if one.changes_subject and other.changes_subject:
         return False
     if one.own_words & CONTRASTS and other.own_words & CONTRASTS:
         return False
@@ -308,22 +273,13 @@ def _is_reworded(one: _Side, other: _Side) -> bool:
     return shared > 0 and shared / (shared + unshared) >= _ALIKE
 
 
-def _changes_subject(side: _Side) -> bool:
-    return not side.own_words.isdisjoint(side.gist.words[:2])
-
-
 def _is_among(value: GivenValue, values: list[GivenValue]) -> bool:
-    return any(same_value(value, other) for other in values)
-
-
-def _terms(gist: Gist) -> set[str]:
-    """Return the words and the textual values, since a word of one may be a value of the other."""
-    return {*gist.words, *(value for value in gist.values if isinstance(value, str))}
+    return any(_same_value(value, other) for other in values)
 
 
 def _own_names(gist: Gist, other: Gist) -> set[str]:
     """Return the names that the other lacks. `send` is also its `Uploader.send` or plain send."""
-    plain_terms = _terms(other).difference(other.names.values())
+    plain_terms = other.terms.difference(other.names.values())
     own = set()
     for name, term in gist.names.items():
         if term not in plain_terms and not any(_is_same_name(name, its) for its in other.names):
@@ -337,10 +293,9 @@ def _is_same_name(one: str, other: str) -> bool:
 
 def _own_words(gist: Gist, other: Gist) -> set[str]:
     """Return the ordinary words for which the other has neither the same nor a synonym."""
-    theirs = _terms(other)
-    unmatched = theirs.difference(gist.words)
-    own = set(gist.words).difference(theirs, gist.names.values())
-    return {word for word in own if unmatched.isdisjoint(synonyms(word))}
+    unmatched = other.terms.difference(gist.words)
+    own = set(gist.words).difference(other.terms, gist.names.values())
+    return {word for word in own if unmatched.isdisjoint(vocabulary.synonyms(word))}
 
 
 def _swaps_two_names(new: Gist, old: Gist) -> bool:
@@ -358,7 +313,7 @@ def _swaps_values(new: Gist, old: Gist) -> bool:
     """Return whether they differ only in the order of their values: "1 to 5", "5 to 1"."""
     if new.words != old.words or len(new.values) != len(old.values):
         return False
-    if all(map(same_value, new.values, old.values)):
+    if all(map(_same_value, new.values, old.values)):
         return False
     are_all_old = all(_is_among(value, old.values) for value in new.values)
     return are_all_old and all(_is_among(value, new.values) for value in old.values)

@@ -7,19 +7,13 @@ merges cleanly. The clock has a part only in renewing an expiry.
 
 import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
+from aletheia.anchors import check
 from aletheia.anchors.anchor import Anchor, Evidence
-from aletheia.anchors.check import (
-    UNANCHORED_LIFE,
-    expiry,
-    first_failure,
-    is_reworded,
-    seal_of_claim,
-    state_of,
-)
 from aletheia.anchors.kinds import all_anchors
 from aletheia.anchors.places import place_of
 from aletheia.anchors.seal import Sealed, Sealer
@@ -47,8 +41,7 @@ _CONFLICT = re.compile(
 _EVIDENCE = SET_BY_CONFIRMING | {"baseline", "overruled"}
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """The options with which memories are confirmed."""
 
     cite: Sequence[str] = ()
@@ -58,8 +51,7 @@ class Request:
     pin: bool = False
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """What is to change in one memory's file."""
 
     memory: Memory
@@ -115,8 +107,7 @@ def _plans(workspace: Workspace, prefixes: list[str], request: Request) -> list[
 
 
 def _require_confirmable(workspace: Workspace, memory: Memory) -> None:
-    may_return = memory.archived and not memory.personal
-    if may_return and any(each.memory == memory for each in contested(workspace)):
+    if memory.archived and not memory.personal and memory in contested(workspace):
         return
     if memory.error:
         raise AletheiaError(memory.error)
@@ -134,8 +125,7 @@ def carry_out(workspace: Workspace, plans: list[Plan]) -> list[str]:
         for plan in plans:
             if store.load(plan.memory.file) != plan.memory:
                 raise AletheiaError(f"another process has just changed {plan.memory.id}; try again")
-            if plan.changes or plan.content:
-                # Fail before anything is written.
+            if plan.changes or plan.content:  # fail before anything is written
                 writer.updated(plan.memory, plan.changes, plan.content)
         for plan in plans:
             memory = writer.restore(plan.memory) if plan.memory.archived else plan.memory
@@ -160,8 +150,8 @@ def _confirmation(
 ) -> HeaderChanges:
     """Return the header fields that say that the claim holds on these anchors; maybe none."""
     changes = anchor_changes(memory, sealed) | _renewal(memory, sealed, request.life)
-    if is_reworded(memory) or ("anchors" in changes and not memory.claim_seal):
-        changes["claim_seal"] = seal_of_claim(memory.claim)
+    if check.is_reworded(memory) or ("anchors" in changes and not memory.claim_seal):
+        changes["claim_seal"] = check.seal_of_claim(memory.claim)
     cues = tuple(request.cues) or memory.when
     lists = {"doubts": (), "overruled": sealed.doubts, "baseline": baseline, "when": cues}
     return changes | {key: value for key, value in lists.items() if value != getattr(memory, key)}
@@ -169,7 +159,7 @@ def _confirmation(
 
 def lifetime(memory: Memory) -> float:
     """Return how long a memory was given to live when it was last confirmed; 0 if unknown."""
-    end, start = expiry(memory), memory.updated or memory.created
+    end, start = check.expiry(memory), memory.updated or memory.created
     return end - start if end and start else 0
 
 
@@ -177,16 +167,16 @@ def _renewal(memory: Memory, sealed: Sealed, life: float | None) -> HeaderChange
     """Return the new expiry. Without a `life`, it gets as long again as it had, never less."""
     if not memory.can_expire:
         return {}
-    now, end = time.time(), expiry(memory)
+    now, end = time.time(), check.expiry(memory)
     if life is None:
         if end is None:
             return {}
         had = lifetime(memory)
-        if sealed.anchors and not memory.anchors and had == UNANCHORED_LIFE:
+        if sealed.anchors and not memory.anchors and had == check.UNANCHORED_LIFE:
             return {"expires": ""}  # it was to expire only for lack of evidence
         if memory.expires is None:
             return {"updated": timestamp(now)}
-        life = max(had if had > 0 else UNANCHORED_LIFE, end - now)
+        life = max(had if had > 0 else check.UNANCHORED_LIFE, end - now)
     return {"updated": timestamp(now), "expires": timestamp(now + life)}
 
 
@@ -195,17 +185,18 @@ def resolve_conflict(workspace: Workspace, memory: Memory) -> tuple[Memory, byte
     try:
         raw = workspace.tree.read(memory.file)
         contents = [_CONFLICT.sub(side, raw) for side in (rb"\1", rb"\2")]
-        parsed = [memory_file.parse(memory_file.text_of(content)) for content in contents]
+        ours, theirs = map(_without_evidence, contents)
         sides = [reader.from_fields(memory.file, memory_file.read(each)) for each in contents]
     except (Unreadable, MalformedMemory):
         return None
-    ours, theirs = (
-        ({key: value for key, value in header.items() if key not in _EVIDENCE}, body)
-        for header, body in parsed
-    )
     if contents[0] == raw or ours != theirs:
         return None
     return min(zip(sides, contents, strict=True), key=lambda pair: _misfit(workspace, pair[0]))
+
+
+def _without_evidence(content: bytes) -> object:
+    header, body = memory_file.parse(memory_file.text_of(content))
+    return {key: value for key, value in header.items() if key not in _EVIDENCE}, body
 
 
 def _misfit(workspace: Workspace, side: Memory) -> tuple[bool, int, int]:
@@ -254,7 +245,7 @@ class Confirmer:
         """Return the anchors at their new places, for a claim that nobody has vouched for."""
         evidence = self._on_anchors(memory, moves.anchors)
         # Resealing would accept any content for a `body` or `file` anchor, so they are tried first.
-        if failure := first_failure(evidence):
+        if failure := check.first_failure(evidence):
             raise AletheiaError(failure.reason)
         sealed = self._resealed(evidence, confirm=False)
         if memory.kind == FACT:
@@ -295,17 +286,16 @@ class Confirmer:
         cited = self._sealer.seal(memory.claim, [], cite=cite, pin=False)
         notes += cited.notes
         old = self.workspace.checker.evidence(memory)
-        kept = []
-        for anchor in old.anchors:
-            if not (anchor.is_quote and state_of(old, anchor).fails(strict=True)):
-                kept.append(anchor)
+        quotes = [anchor for anchor in old.anchors if anchor.is_quote]
+        changed = [quote for quote in quotes if check.state_of(old, quote).fails(strict=True)]
+        kept = [anchor for anchor in old.anchors if anchor not in changed]
         anchors = list(dict.fromkeys([*kept, *cited.anchors]))
         return Evidence(self.workspace.symbols, memory, anchors)
 
     def _with_successors(self, memory: Memory, notes: list[Note]) -> Evidence:
         """Return the evidence at its new places if it fails, and each part has one successor."""
         evidence = self.workspace.checker.evidence(memory)
-        if not _failures(evidence):
+        if not any(_failures(evidence)):
             return evidence
         try:
             moves = Relocation(self.successors, memory)
@@ -337,14 +327,13 @@ class Confirmer:
                 lost[anchor] = state.reason
         kept = [anchor for anchor in evidence.anchors if anchor not in lost]
         has_a_place = any(anchor.locates_others or anchor.is_quote for anchor in kept)
-        is_vouched_for = request.cite or (has_a_place and (force or is_reworded(memory)))
+        is_vouched_for = request.cite or (has_a_place and (force or check.is_reworded(memory)))
         if lost and memory.kind == FACT and not is_vouched_for:
             raise AletheiaError(
                 f"{next(iter(lost.values()))}. If it still holds, give the lines that prove it "
-                f"with --cite PATH:LINES; if not, {_superseding(memory)}"
+                f"with --cite PATH:LINES; if not, say what is with `{superseding_advice(memory)}`"
             )
-        for anchor, reason in lost.items():
-            notes.append(Note(f"dropped {anchor.heading}: {reason}"))
+        notes += [Note(f"dropped {anchor.heading}: {reason}") for anchor, reason in lost.items()]
         return Evidence(evidence.symbols, memory, kept)
 
     def _read_claim(self, memory: Memory, sealed: Sealed, notes: list[Note], force: bool) -> Sealed:
@@ -358,14 +347,12 @@ class Confirmer:
         return pinned
 
 
-def _failures(evidence: Evidence) -> list[tuple[Anchor, AnchorState]]:
-    """Return the anchors that fail, but for a digest of code that is there to be taken anew."""
-    failures = []
+def _failures(evidence: Evidence) -> Iterator[tuple[Anchor, AnchorState]]:
+    """Yield the anchors that fail, but for a digest of code that is there to be taken anew."""
     for anchor in evidence.anchors:
-        state = state_of(evidence, anchor)
+        state = check.state_of(evidence, anchor)
         if state.freshness == STALE and not _can_be_sealed_anew(evidence, anchor):
-            failures.append((anchor, state))
-    return failures
+            yield anchor, state
 
 
 def _can_be_sealed_anew(evidence: Evidence, anchor: Anchor) -> bool:
@@ -374,7 +361,7 @@ def _can_be_sealed_anew(evidence: Evidence, anchor: Anchor) -> bool:
     try:
         if anchor.name:
             anchor = anchor.at(place_of(evidence, anchor))
-        return state_of(evidence, anchor.sealed(evidence.symbols)).freshness != STALE
+        return check.state_of(evidence, anchor.sealed(evidence.symbols)).freshness != STALE
     except AletheiaError:
         return False
 
@@ -382,8 +369,5 @@ def _can_be_sealed_anew(evidence: Evidence, anchor: Anchor) -> bool:
 def _remedy(memory: Memory) -> str:
     if memory.kind != FACT:
         return "Change the code, or excuse it with --force"
-    return f"Use --force if it is true all the same; if not, {_superseding(memory)}"
-
-
-def _superseding(memory: Memory) -> str:
-    return f"say what is with `{superseding_advice(memory)}`"
+    superseding = superseding_advice(memory)
+    return f"Use --force if it is true all the same; if not, say what is with `{superseding}`"

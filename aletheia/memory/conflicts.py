@@ -7,12 +7,12 @@ few nearest. "It retries 3 times" clashes with "It retries 5 times" if both are 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from aletheia.anchors.check import Checker
 from aletheia.anchors.kinds import anchors_of
-from aletheia.memory.comparison import CONTRADICTS, Gist, gist_of, relation
+from aletheia.memory.comparison import CONTRADICTS, Gist, relation
 from aletheia.model import IMPORTED, Memory
 from aletheia.repo.cache import Cache
 
@@ -24,8 +24,7 @@ _LEAST_SHARED = 0.3
 _SUCCEEDS_TOO = "replaces the same memory as"  # which only two branches can do
 
 
-@dataclass(frozen=True)
-class Clash:
+class Clash(NamedTuple):
     """Two active memories that should not both stand."""
 
     memory: Memory
@@ -50,9 +49,8 @@ def clashes(checker: Checker, settled: Sequence[Memory], added: Sequence[Memory]
     for memory in sorted(added, key=lambda each: (each.created or 0, each.id)):
         if memory.error or memory.statement_of:
             continue
-        for clash in rivals.clashes_with(memory):
-            if not _are_kept_together(memory, clash.other):
-                pairs.append(clash)
+        found = rivals.clashes_with(memory)
+        pairs += [clash for clash in found if not _are_kept_together(memory, clash.other)]
         rivals.add(memory)
     return pairs
 
@@ -81,7 +79,7 @@ class _IndexedClaim:
 
     @cached_property
     def gist(self) -> Gist:
-        return gist_of(self.memory.claim)
+        return Gist(self.memory.claim)
 
     def nearness_to(self, other: _IndexedClaim) -> tuple[float, bool, bool]:
         """Return a cheap rank for how likely the two are to clash: by words, then by place."""
@@ -108,7 +106,7 @@ class ClashFinder:
     def __init__(self, checker: Checker, memories: list[Memory]) -> None:
         self._cache = checker.view.cache
         self._by_key: dict[object, list[_IndexedClaim]] = {}
-        self._retired: set[str] = set()
+        self.retired: set[str] = set()  # the ids of those that have since been superseded
         self._verdict = cache(checker.verdict)
         for memory in memories:
             self.add(memory)
@@ -118,9 +116,6 @@ class ClashFinder:
             rival = _IndexedClaim(memory, self._cache)
             for key in [*rival.keys, *rival.words]:
                 self._by_key.setdefault(key, []).append(rival)
-
-    def retire(self, memory_id: str) -> None:
-        self._retired.add(memory_id)
 
     def clashes_with(self, memory: Memory) -> Iterator[Clash]:
         """Yield the memories that `memory` clashes with and does not supersede."""
@@ -140,11 +135,8 @@ class ClashFinder:
         rivals: list[_IndexedClaim] = []
         for key in [*new.keys, *rarest]:
             rivals += self._by_key.get(key, [])[-_MOST_RIVALS_A_KEY:]
-        rivals = [
-            old
-            for old in dict.fromkeys(rivals)
-            if old.memory.id not in self._retired and old.memory.id not in new.memory.supersedes
-        ]
+        rivals = [old for old in dict.fromkeys(rivals) if old.memory.id not in self.retired]
+        rivals = [old for old in rivals if old.memory.id not in new.memory.supersedes]
         nearest = set(sorted(rivals, key=new.nearness_to, reverse=True)[:_MOST_COMPARED])
         return [old for old in rivals if old in nearest or new.shares_predecessor_with(old)]
 

@@ -48,16 +48,12 @@ def draft_of(arguments: Mapping[str, Any]) -> Draft:
 
 def checked(draft: Draft) -> Draft:
     """Return `draft` tidied, or raise if it is beyond the limits."""
+    lists: dict[str, Any] = {name: as_list(getattr(draft, name)) for name in _LISTS}
     draft = replace(
-        draft,
+        replace(draft, **lists),
         claim=decode_argument(draft.claim).strip(),
         body=decode_argument(draft.body).replace("\r\n", "\n").strip("\n"),
         source=decode_argument(draft.source).strip(),
-        anchors=as_list(draft.anchors),
-        cite=as_list(draft.cite),
-        scope=as_list(draft.scope),
-        tags=as_list(draft.tags),
-        supersedes=as_list(draft.supersedes),
         when=checked_cues(draft.when),
     )
     if not draft.claim:
@@ -105,7 +101,7 @@ def from_data(data: object, defaults: Draft) -> Draft:
         raise AletheiaError('there is no claim; write {"claim": "…"}')
     draft = replace(defaults, **given)
     # In JSON `\b` is a backspace, which no pattern wants: it was a word boundary.
-    return replace(draft, anchors=[text.replace("\b", r"\b") for text in _listed(draft.anchors)])
+    return replace(draft, anchors=[text.replace("\b", r"\b") for text in as_list(draft.anchors)])
 
 
 def checked_keys(data: dict[str, Any], known: Sequence[str]) -> dict[str, Any]:
@@ -130,10 +126,7 @@ def _type_error(key: str, value: object) -> str | None:
     return None if isinstance(value, str) else "a string"
 
 
-def _listed(value: str | Sequence[str]) -> Sequence[str]:
-    return [value] if isinstance(value, str) else value
-
-
 def as_list(value: str | Sequence[str]) -> list[str]:
     """Return arguments as a list of text; one string is a list of one."""
-    return [decode_argument(text) for text in _listed(value)]
+    texts = [value] if isinstance(value, str) else value
+    return [decode_argument(text) for text in texts]

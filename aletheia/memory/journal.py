@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import time
+from contextlib import suppress
 from typing import Any
 
 from aletheia.errors import AletheiaError
@@ -59,7 +60,7 @@ class Journal:
         if self._is_open or self._path is None:
             return
         self._is_open = True
-        try:
+        with suppress(OSError, AletheiaError, sqlite3.Error):  # at worst, something is said twice
             if not os.path.exists(self._path + ".json"):
                 make_ignored_folder(os.path.dirname(self._path))
                 remove_old_files(os.path.dirname(self._path))
@@ -67,8 +68,6 @@ class Journal:
             records.append(self._path + ".lock", b"")
             self._lock = sqlite3.connect(self._path + ".lock", timeout=seconds_to_wait)
             self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except (OSError, AletheiaError, sqlite3.Error):
-            pass  # at worst, something is said twice
         defaults = self._state()
         for name, value in _read(self._path + ".json").items():
             if name in defaults and (defaults[name] is None or type(value) is type(defaults[name])):
@@ -93,9 +92,8 @@ class Journal:
             self._lock.close()
 
     def note_place(self, agent: str, folder: str) -> None:
-        now = time.time()
         self.places = _live(self.places)
-        self.places[agent] = [submodules.outermost_top(folder) or folder, now]
+        self.places[agent] = [submodules.outermost_top(folder) or folder, time.time()]
 
     def _state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -126,8 +124,7 @@ def _live(places: Any) -> dict[str, list[Any]]:
 
 
 def _folder_of_journals(folder: str) -> str:
-    top = submodules.outermost_top(folder)
-    root = top or paths.find_root(folder)
+    root = submodules.outermost_top(folder) or paths.find_root(folder)
     if root is None:
         return os.path.join(user_folder(folder), "conversations")
     return os.path.normpath(os.path.join(root, clone_folder(root), "conversations"))

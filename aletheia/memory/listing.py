@@ -8,17 +8,7 @@ from aletheia.anchors.kinds import anchors_of
 from aletheia.errors import AletheiaError
 from aletheia.memory.draft import require_kind
 from aletheia.memory.rules import rules_for_folder
-from aletheia.model import (
-    ACTIVE,
-    LESSON,
-    MOVED,
-    STALE,
-    SUPERSEDED,
-    UNVERIFIABLE,
-    VERIFIED,
-    Memory,
-    Verdict,
-)
+from aletheia.model import ACTIVE, LESSON, MOVED, STALE, SUPERSEDED, UNVERIFIABLE, VERIFIED, Verdict
 from aletheia.repo import globs
 from aletheia.repo.paths import normalise
 from aletheia.workspace import Workspace
@@ -48,7 +38,13 @@ def listing(
     """Return the verdicts on the memories that pass every filter, in order of id."""
     if state not in STATES:
         raise AletheiaError(f"{state!r} is no state; give one of {', '.join(STATES)}")
-    memories = _stored(workspace, state)
+    store = workspace.store
+    if state == _ARCHIVED:
+        memories = [store.load(file) for file in sorted(store.archived_files())]
+    elif state == SUPERSEDED:
+        memories = [memory for memory in store.all() if memory.status == SUPERSEDED]
+    else:
+        memories = store.active()
     if kind:
         require_kind(kind)
         memories = [memory for memory in memories if memory.kind == kind]
@@ -58,15 +54,6 @@ def listing(
     verdicts = list(filter(STATES[state], workspace.checker.verdicts(memories)))
     verdicts = [each for each in verdicts if each.memory.is_retired or not each.is_dormant]
     return _within(workspace, verdicts, normalise(path, workspace.root)) if path else verdicts
-
-
-def _stored(workspace: Workspace, state: str) -> list[Memory]:
-    store = workspace.store
-    if state == _ARCHIVED:
-        return [store.load(file) for file in sorted(store.archived_files())]
-    if state == SUPERSEDED:
-        return [memory for memory in store.all() if memory.status == SUPERSEDED]
-    return store.active()
 
 
 def _within(workspace: Workspace, verdicts: list[Verdict], path: str) -> list[Verdict]:

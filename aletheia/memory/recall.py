@@ -36,13 +36,11 @@ class Recall:
     needless: int = 0  # statements that are gone, or that the asker has read in their document
 
 
-def recall(workspace: Workspace, question: Question, session: Session) -> Recall:
-    """Answer the question and tell `session` of the hits; saving it is left to the caller."""
-    return recall_from({workspace: session}, question)
+def recall(sessions: dict[Workspace, Session], question: Question) -> Recall:
+    """Answer from each store in turn, since their scores do not compare.
 
-
-def recall_from(sessions: dict[Workspace, Session], question: Question) -> Recall:
-    """Do as `recall` for several stores. Their scores do not compare, so they take turns."""
+    The sessions are told of the hits, and saving them is left to the caller.
+    """
     found = {workspace: Candidates(workspace, question) for workspace in sessions}
     verdicts = _in_turns([_checked(each, found[each], sessions[each]) for each in found])
     answer = _chosen(verdicts, question, list(sessions.values()))
@@ -50,8 +48,11 @@ def recall_from(sessions: dict[Workspace, Session], question: Question) -> Recal
     omitted = sum(each.count for each in found.values()) - dealt_with
     answer = replace(answer, omitted=max(0, omitted))
     if question.closest and not any(each.matches for each in found.values()) and not answer.hits:
-        closest = _in_turns([_checked(each, found[each].closest(), None) for each in found])
-        answer = _with_closest(answer, closest, question)
+        # No session counts the closest as sent, so a real match still brings them.
+        verdicts = _in_turns([_checked(each, found[each].closest(), None) for each in found])
+        closest = _chosen(verdicts, question._replace(limit=min(question.limit, _MOST_CLOSEST)), [])
+        hidden = answer.hidden_stale + closest.hidden_stale
+        answer = replace(answer, closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
     answer = _with_text(answer, question)
     for workspace, session in sessions.items():
         for verdict in answer.hits:
@@ -131,13 +132,6 @@ def _chosen(verdicts: Iterable[Verdict], question: Question, sessions: list[Sess
 def _only_repeats(verdict: Verdict) -> bool:
     """Tell whether it has nothing to say against the statement that it is evidence for."""
     return verdict.memory.judged == TRUE and not verdict.stale and not verdict.doubts
-
-
-def _with_closest(answer: Recall, verdicts: Iterable[Verdict], question: Question) -> Recall:
-    """Add the closest. No session counts them as sent, so a real match still brings them."""
-    closest = _chosen(verdicts, question._replace(limit=min(question.limit, _MOST_CLOSEST)), [])
-    hidden = answer.hidden_stale + closest.hidden_stale
-    return replace(answer, closest=closest.hits, hidden_stale=hidden, brief=closest.brief)
 
 
 def _lacks_evidence(verdict: Verdict) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from aletheia import model
 from aletheia.anchors import patterns
 from aletheia.anchors.anchor import MAX_ANCHORS, Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
@@ -18,20 +19,7 @@ from aletheia.memory import rules, sharing
 from aletheia.memory.conflicts import ClashFinder
 from aletheia.memory.draft import Draft, checked
 from aletheia.memory.verdict_text import superseding_advice
-from aletheia.model import (
-    ABSENT,
-    ACTIVE,
-    FACT,
-    LESSON,
-    OWN_ID,
-    RULE,
-    SUPERSEDED,
-    Memory,
-    Note,
-    Pointer,
-    Saved,
-    Verdict,
-)
+from aletheia.model import FACT, Memory, Note, Pointer, Saved
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
 from aletheia.store.writer import writer_for
@@ -42,11 +30,6 @@ from aletheia.workspace import Workspace
 
 _MOST_PLACES = 3
 _MAP_BUDGET = 300  # tokens
-
-
-def _unanchored(ttl: str | None, is_personal: bool) -> Note:
-    text = f"no anchor checks this, so it ranks low and expires in {ttl or '90 days'}"
-    return Note(f"{text}; a preference lasts as --kind rule" if is_personal else text)
 
 
 class MemorySaver:
@@ -73,21 +56,23 @@ class MemorySaver:
         life = parse_duration(draft.ttl) if draft.ttl else None
         view, root = self._workspace.view, self._workspace.root
         scopes = rules.checked_scopes(view, root, draft.scope, must_fit=not draft.personal)
-        prepared = self._prepared.pop(repr(draft), None)
-        sealed, baseline = prepared or self._evidence(draft)
+        sealed, baseline = self._prepared.pop(repr(draft), None) or self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
             written = [draft.claim, draft.body, draft.source, *draft.tags, *draft.when]
             sharing.refuse_written_credentials(written)
             sharing.refuse_kept_credentials(self._workspace.symbols, sealed.anchors)
-        if draft.kind not in (FACT, LESSON):
+        if draft.kind not in (FACT, model.LESSON):
             if life:
                 notes.append(Note(f"a {draft.kind} does not expire, so the ttl was left out"))
             life = None
         elif not sealed.anchors:
             if draft.pin:
                 notes += _places_to_cite(self._workspace, draft.claim)
-            notes += [_unanchored(draft.ttl, draft.personal)] if draft.kind == FACT else []
+            if draft.kind == FACT:
+                fate = f"it ranks low and expires in {draft.ttl or '90 days'}"
+                remedy = "; a preference lasts as --kind rule" if draft.personal else ""
+                notes.append(Note(f"no anchor checks this, so {fate}{remedy}"))
             life = life or UNANCHORED_LIFE
         is_about_code = draft.kind == FACT and not draft.personal
         if is_about_code and (sites := suggested_sites(draft.claim, sealed.anchors)):
@@ -97,6 +82,7 @@ class MemorySaver:
             replaced = self._to_supersede(draft)
             is_local = sharing.is_local(view, draft, sealed.anchors, replaced, notes)
             memory_id = self._writer.new_id()
+            inherited_cues = dict.fromkeys(cue for old in replaced for cue in old.when)
             memory = Memory(
                 id=memory_id,
                 file=f"{self._writer.local_folder if is_local else MEMORIES}/{memory_id}.md",
@@ -116,7 +102,7 @@ class MemorySaver:
                 kind=draft.kind,
                 scopes=scopes,
                 baseline=baseline,
-                when=tuple(draft.when) or _cues_of(replaced),
+                when=tuple(draft.when or inherited_cues),  # a successor matters to the same tasks
             )
             if self._writer.revision() != self._revision:
                 self._finder = None
@@ -125,7 +111,9 @@ class MemorySaver:
             self._write(memory, replaced)
         notes += [Note(f"superseded {old.id}") for old in replaced]
         verdict = self._workspace.checker.verdict(memory)
-        return Saved.of(verdict, notes + _unmet_conditions(verdict))
+        for why in (state.reason for state in verdict.anchors if state.freshness == model.ABSENT):
+            notes.append(Note(f"it is served only where its anchors hold, and here {why}"))
+        return Saved.of(verdict, notes)
 
     def _evidence(self, draft: Draft) -> tuple[Sealed, tuple[str, ...]]:
         """Return the draft's anchors, and the baseline if it is a rule."""
@@ -135,7 +123,7 @@ class MemorySaver:
             return _conditions(workspace.root, draft.anchors), ()
         bans: list[Anchor] = []
         specs = draft.anchors
-        if draft.kind == RULE:
+        if draft.kind == model.RULE:
             bans, specs = rules.split_bans(workspace.symbols, workspace.root, specs)
         sealed = self._sealer.seal(draft.claim, specs, cite=draft.cite, pin=draft.pin)
         baseline = rules.take_baseline(workspace.view, bans, sealed.notes)
@@ -152,7 +140,7 @@ class MemorySaver:
                     f"{old.id} is a statement of {old.statement_of}, which would still say it; "
                     f"edit that file, or run `{superseding_advice(old)}`"
                 )
-            if old.status != ACTIVE:
+            if old.status != model.ACTIVE:
                 newer = old.superseded_by or old.id
                 raise Conflict(
                     f"{old.id} was already superseded by {newer}; read that with "
@@ -164,9 +152,8 @@ class MemorySaver:
     def _refuse_conflict(self, memory: Memory) -> None:
         if self._finder is None:
             self._revision = self._writer.revision()
-            self._finder = ClashFinder(
-                self._workspace.checker, self._workspace.current_store().active()
-            )
+            active = self._workspace.current_store().active()
+            self._finder = ClashFinder(self._workspace.checker, active)
         if clash := next(self._finder.clashes_with(memory), None):
             old, how = clash.other, clash.how
             raise Conflict(
@@ -176,26 +163,19 @@ class MemorySaver:
             )
 
     def _write(self, memory: Memory, replaced: list[Memory]) -> None:
-        header = header_of(memory)
         # It names no successor and no time, so that two branches that do this agree.
-        retirement: HeaderChanges = {"status": SUPERSEDED}
+        retirement: HeaderChanges = {"status": model.SUPERSEDED}
         rewritten = [old for old in replaced if self._writer.may_change(old.file)]
         for old in rewritten:
             self._writer.updated(old, retirement)  # fail before anything is written
         # The new one first: it retires the others even if a crash comes in between.
-        self._writer.create(memory.file, header, memory.body)
+        self._writer.create(memory.file, header_of(memory), memory.body)
         for old in rewritten:
             self._writer.update(old, retirement)
         self._revision = self._writer.revision()
         if self._finder:
             self._finder.add(memory)
-            for old in replaced:
-                self._finder.retire(old.id)
-
-
-def _cues_of(replaced: list[Memory]) -> tuple[str, ...]:
-    """Return the cues that a successor inherits, since it matters to the same tasks."""
-    return tuple(dict.fromkeys(cue for old in replaced for cue in old.when))
+            self._finder.retired.update(memory.supersedes)
 
 
 def _body(draft: Draft, replaced: list[Memory]) -> str:
@@ -218,14 +198,6 @@ def _conditions(root: str, specs: Sequence[str]) -> Sealed:
     return Sealed(anchors, [])
 
 
-def _unmet_conditions(verdict: Verdict) -> list[Note]:
-    return [
-        Note(f"it is served only where its anchors hold, and here {state.reason}")
-        for state in verdict.anchors
-        if state.freshness == ABSENT
-    ]
-
-
 def _places_to_cite(workspace: Workspace, claim: str) -> list[Note]:
     """Return a note with the declarations that best fit the claim's words, if any do."""
     try:
@@ -244,5 +216,5 @@ def _places_to_cite(workspace: Workspace, claim: str) -> list[Note]:
                 fitting.append((len(shared), at, declaration.name))
     fitting.sort(key=lambda entry: -entry[0])
     places = ", ".join(f"{at} ({name})" for _, at, name in fitting[:_MOST_PLACES])
-    remedy = f"aletheia confirm {OWN_ID} --cite PATH:LINE"
+    remedy = f"aletheia confirm {model.OWN_ID} --cite PATH:LINE"
     return [Note(f"its proof may be in {places}; `{remedy}` adds it")] if places else []

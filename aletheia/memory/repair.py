@@ -6,8 +6,6 @@ import shlex
 from dataclasses import dataclass, replace
 
 from aletheia.anchors.anchor import Evidence
-from aletheia.anchors.check import Checker
-from aletheia.anchors.seal import Sealed
 from aletheia.claims.paths import mentions, names_old_place
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
@@ -15,7 +13,8 @@ from aletheia.history.tracing.git_history import NotFetched
 from aletheia.history.tracing.relocate import Relocation
 from aletheia.history.tracing.similarity import changed_parts
 from aletheia.memory.confirm import Confirmer, Plan, anchor_changes, carry_out
-from aletheia.model import DEFAULT_CONFIDENCE, EXISTENCE, FACT, Memory, Verdict
+from aletheia.memory.verdict_text import kind_options
+from aletheia.model import DEFAULT_CONFIDENCE, EXISTENCE, Memory, Verdict
 from aletheia.workspace import Workspace
 
 
@@ -31,9 +30,7 @@ class Repair:
     applied: bool = False
 
 
-def repairs(
-    workspace: Workspace, prefix: str | None = None, *, apply: bool = False
-) -> list[Repair]:
+def repairs(workspace: Workspace, prefix: str | None = None, apply: bool = False) -> list[Repair]:
     """Return one repair for the memory named, or for each that is stale."""
     checker, store = workspace.checker, workspace.store
     if prefix is None:
@@ -63,10 +60,15 @@ def _proposal(confirmer: Confirmer, verdict: Verdict, apply: bool) -> Repair:
     paths = {old: new for old, new in paths.items() if old != new}
     names = {old.name: new.name for old, new in moves.places.items() if old.name != new.name}
     renames = "; ".join(f"{old} → {new}" for old, new in (names | paths).items())
-    repair = Repair(verdict, f"found again: {renames}", sealed.texts, "\n".join(moves.diffs))
+    diff = "\n".join(filter(None, moves.diffs))
+    repair = Repair(verdict, f"found again: {renames}", sealed.texts, diff)
     if _names_the_old(memory.claim, paths, names):
         advice = "the claim names what has changed, so check this wording and run it"
-        command = _superseding_command(workspace.checker, memory, sealed, paths, names)
+        words = ["aletheia", "remember", "--supersedes", memory.id]
+        words += _evidence_options(Evidence(workspace.symbols, memory, sealed.anchors), paths)
+        words += _other_options(memory, workspace.checker.now)
+        claim = _new_claim(memory.claim, paths, names)
+        command = shlex.join([*words, "--", claim] if claim.startswith("-") else [*words, claim])
         return replace(repair, summary=f"{repair.summary}; {advice}", command=command)
     if not apply:
         return repair
@@ -102,19 +104,6 @@ def _names_the_old(claim: str, paths: dict[str, str], names: dict[str, str]) -> 
     return any(names_old_place(claim, old, new) for old, new in paths.items())
 
 
-def _superseding_command(
-    checker: Checker, memory: Memory, sealed: Sealed, paths: dict[str, str], names: dict[str, str]
-) -> str:
-    """Return the whole command that saves the memory again, in new words and on these anchors."""
-    words = ["aletheia", "remember", "--supersedes", memory.id]
-    words += _evidence_options(Evidence(checker.symbols, memory, sealed.anchors), paths)
-    words += _other_options(memory, checker.now)
-    claim = _new_claim(memory.claim, paths, names)
-    if claim.startswith("-"):
-        words.append("--")
-    return shlex.join([*words, claim])
-
-
 def _evidence_options(evidence: Evidence, old_paths: dict[str, str]) -> list[str]:
     words = []
     for anchor in evidence.anchors:
@@ -137,10 +126,7 @@ def _other_options(memory: Memory, now: float) -> list[str]:
         words += ["--tag", tag]
     if memory.body:
         words.append("--keep-body")  # on one line, it would lose its layout
-    if memory.kind != FACT:
-        words += ["--kind", memory.kind]
-    for scope in memory.scopes:
-        words += ["--scope", scope]
+    words += kind_options(memory)
     if memory.confidence != DEFAULT_CONFIDENCE:
         words += ["--confidence", str(memory.confidence)]
     if memory.expires and memory.expires > now:
@@ -162,10 +148,8 @@ def _new_claim(claim: str, paths: dict[str, str], names: dict[str, str]) -> str:
     for old, new in names.items():
         spellings |= dict(changed_parts(old, new)) | {old: new}
     longest_first = sorted(filter(None, spellings), key=len, reverse=True)
-    whole = "|".join(
-        re.escape(old) + ("" if old.endswith("/") else r"(?!\w)") for old in longest_first
-    )
-    any_spelling = re.compile(rf"(?a)(?<![\w-])(?:{whole})")
+    whole = [re.escape(old) + ("" if old.endswith("/") else r"(?!\w)") for old in longest_first]
+    any_spelling = re.compile(rf"(?a)(?<![\w-])(?:{'|'.join(whole)})")
     return any_spelling.sub(lambda match: spellings[match[0]], " ".join(claim.split()))
 
 

@@ -22,7 +22,6 @@ from aletheia.memory.conflicts import Clash, clashes
 from aletheia.memory.draft import Draft
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import CODE, EVERYWHERE, FACT, STALE, VERIFIED, Memory, Pointer, Verdict
-from aletheia.repo import globs
 from aletheia.repo.git.log import Commit
 from aletheia.text.credentials import redact
 from aletheia.text.display import shorten
@@ -100,21 +99,23 @@ def _concerns(workspace: Workspace, include_all: bool) -> list[Concern]:
         pairs.setdefault(clash.other.file, []).append(Clash(clash.other, clash.memory, clash.how))
     concerns = []
     for verdict in checker.live_verdicts(active):
+        memory = verdict.memory
         problems = _of_verdict(verdict, include_all)
         remarks = []
-        own_pairs = pairs.get(verdict.memory.file, [])
+        own_pairs = pairs.get(memory.file, [])
         for clash in own_pairs:
             problems.add(Problem.CONTRADICTS if clash.is_contradiction else Problem.REPEATS)
             remarks.append(f'it {clash.how} {clash.other.id} ("{shorten(clash.other.claim, 200)}")')
-        for scope in _idle_scopes(workspace, verdict.memory):
-            problems.add(Problem.SCOPE)
-            remarks.append(f"its scope {scope} fits no file; mend that in {verdict.memory.file}")
+        for scope in memory.scopes:
+            if scope != EVERYWHERE and not rules.files_under(workspace.view, scope):
+                problems.add(Problem.SCOPE)
+                remarks.append(f"its scope {scope} fits no file; mend that in {memory.file}")
         if problems:
             ordered = tuple(problem for problem in Problem if problem in problems)
             rivals = tuple(clash.other.id for clash in own_pairs)
             concerns.append(Concern(verdict, ordered, tuple(remarks), rivals))
-    for each in contested(workspace):
-        concerns.append(Concern(checker.verdict(each.memory), (Problem.ARCHIVED,), (each.reason,)))
+    for memory, reason in contested(workspace).items():
+        concerns.append(Concern(checker.verdict(memory), (Problem.ARCHIVED,), (reason,)))
     return concerns
 
 
@@ -131,17 +132,6 @@ def _of_verdict(verdict: Verdict, include_all: bool) -> set[Problem]:
         needs_none = verdict.statement or EVERYWHERE in verdict.memory.scopes
         applies[Problem.NO_CUES] = not (verdict.memory.when or needs_none)
     return {problem for problem in applies if applies[problem]}
-
-
-def _idle_scopes(workspace: Workspace, memory: Memory) -> list[str]:
-    idle = []
-    for scope in memory.scopes:
-        try:
-            if scope != EVERYWHERE and not globs.files_fitting(workspace.view, scope):
-                idle.append(scope)
-        except AletheiaError:
-            idle.append(scope)
-    return idle
 
 
 class Inquiry:
@@ -216,11 +206,9 @@ class Inquiry:
         if verdict.violations:
             return "\n".join(f"{at}: {at.code}" for at in verdict.violations[:_MOST_LINES_SHOWN])
         places = quoted_lines(verdict) or verdict.pointers[:1]
-        return "\n".join(filter(None, map(self._lines_at, places)))
+        return "\n".join(filter(None, (self._lines_at(at) for at in places if at.start)))
 
     def _lines_at(self, place: Pointer) -> str:
-        if not place.start:
-            return ""
         try:
             lines = self._workspace.view.lines(place.path)
         except AletheiaError:

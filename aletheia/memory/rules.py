@@ -54,9 +54,7 @@ def split_bans(symbols: Symbols, root: str, specs: Sequence[str]) -> tuple[list[
 
 def bans_among(memory: Memory, anchors: Sequence[Anchor]) -> list[Anchor]:
     """Return those of a memory's anchors that check the code against it, as only a rule's do."""
-    if memory.kind != RULE:
-        return []
-    return [anchor for anchor in anchors if anchor.is_ban]
+    return [anchor for anchor in anchors if anchor.is_ban and memory.kind == RULE]
 
 
 def take_baseline(view: View, bans: Sequence[Anchor], notes: list[Note]) -> tuple[str, ...]:
@@ -111,6 +109,14 @@ def rules_for_folder(workspace: Workspace, folder: str) -> list[Memory]:
 
 def globs_of(memory: Memory) -> list[str]:
     return reach_of(memory.scopes, [] if memory.kind == FACT else anchors_of(memory))
+
+
+def files_under(view: View, glob: str) -> list[str]:
+    """Return the files that a rule's glob fits; none if it was mistyped by hand."""
+    try:
+        return globs.files_fitting(view, glob)
+    except AletheiaError:
+        return []
 
 
 def _fits_any(glob: str, paths: list[str]) -> bool:

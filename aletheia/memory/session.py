@@ -7,6 +7,7 @@ import os
 import time
 from binascii import crc32
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from aletheia.anchors.check import Checker
@@ -32,9 +33,8 @@ class Session:
         self._root = root
         if name and personal:  # each store retracts what it has sent, and only that
             name = f"personal {name}"
-        self._path = (
-            os.path.join(state_folder(root), SESSIONS, f"{file_name(name)}.jsonl") if name else None
-        )
+        file = f"{file_name(name)}.jsonl" if name else None
+        self._path = os.path.join(state_folder(root), SESSIONS, file) if file else None
         self._values = _read(self._path) if self._path else {}
         self._unsaved: dict[str, Any] = {}
         self._served: list[str] = []
@@ -108,32 +108,21 @@ class Session:
     def save(self) -> bool:
         """Append what changed, and tell whether that could be done."""
         if self._served:
-            self._count_served()
+            with suppress(OSError, AletheiaError):
+                _count_served(self._root, self._served)
+            self._served = []
         if not self._path or not self._unsaved:
             return self._path is not None
         try:
             if not os.path.exists(self._path):
-                self._prepare_folder()
+                make_ignored_folder(state_folder(self._root))
+                make_ignored_folder(os.path.dirname(self._path))
+                remove_old_files(os.path.dirname(self._path))
             _append(self._path, [json.dumps(self._unsaved)])
         except (OSError, AletheiaError):
             return False
         self._unsaved = {}
         return True
-
-    def _count_served(self) -> None:
-        try:
-            make_ignored_folder(folder := state_folder(self._root))
-            _append(path := os.path.join(folder, SERVED), self._served)
-            if os.path.getsize(path) > _LONGEST_SERVED:
-                _sum_up_served(self._root, _LONGEST_SERVED // 2)
-        except (OSError, AletheiaError):
-            pass
-        self._served = []
-
-    def _prepare_folder(self) -> None:
-        make_ignored_folder(state := state_folder(self._root))
-        make_ignored_folder(folder := os.path.join(state, SESSIONS))
-        remove_old_files(folder)
 
 
 def remove_old_files(folder: str) -> None:
@@ -164,10 +153,8 @@ def _append(path: str, lines: list[str]) -> None:
 def _read(path: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for line in filter(None, read_disposable(path).split(b"\n")):
-        try:
+        with suppress(ValueError, TypeError):  # cut off by a crash
             values.update(json.loads(line))
-        except (ValueError, TypeError):
-            continue  # cut off by a crash
     return values
 
 
@@ -184,17 +171,20 @@ def served_counts(root: str) -> Counter[str]:
     return counts
 
 
-def _sum_up_served(root: str, most_bytes: int) -> None:
-    """Rewrite the file with one line an id, dropping the least served that do not fit.
+def _count_served(root: str, ids: list[str]) -> None:
+    """Append the ids. A long file is rewritten with one line an id, less the least served.
 
     It takes no lock, since a prompt must not wait: a line appended meanwhile goes uncounted.
     """
+    make_ignored_folder(state_folder(root))
+    path = os.path.join(state_folder(root), SERVED)
+    _append(path, ids)
+    if os.path.getsize(path) <= _LONGEST_SERVED:
+        return
     text = bytearray()
     for memory_id, count in served_counts(root).most_common():
         line = os.fsencode(f"\n{memory_id} {count}")
-        if len(text) + len(line) > most_bytes:
+        if len(text) + len(line) > _LONGEST_SERVED // 2:
             break
         text += line
-    write_atomically(
-        os.path.join(state_folder(root), SERVED), bytes(text), durable=False, private=True
-    )
+    write_atomically(path, bytes(text), durable=False, private=True)

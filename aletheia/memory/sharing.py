@@ -42,9 +42,8 @@ def is_local(
             f"would lose it; {remedy}"
         )
     if cause:
-        notes.append(
-            Note(f"it is local and stays out of git, because {cause}; to share it, {remedy}")
-        )
+        text = f"it is local and stays out of git, because {cause}; to share it, {remedy}"
+        notes.append(Note(text))
     return True
 
 

@@ -41,7 +41,7 @@ class TaskMap(NamedTuple):
 def summarize_prompt(prompt: str) -> str | None:
     """Return the start of a prompt without its credentials, or None if it describes no task."""
     words = prompt[:2_000].split()
-    if not words or _is_slash_command(words[0]):
+    if not words or words[0].rfind("/") == 0:  # a slash command, unlike a path
         return None
     # Redacted before it is shortened, since half a secret no longer looks like one.
     summary = shorten(credentials.redact_eagerly(" ".join(words)[:_PROMPT_START]), _LONGEST_SUMMARY)
@@ -82,7 +82,8 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
     with Writer(workspace.root).lock():
         other_tasks = []
         for task in load_task_maps(workspace.root):
-            if not _is_same_task(prompt_terms, set(task.words)):
+            words = set(task.words)
+            if len(prompt_terms & words) < _SAME_TASK * len(prompt_terms | words):
                 other_tasks.append(task)
                 continue
             for path, names in _files_today(workspace, task).items():
@@ -127,18 +128,10 @@ def names_containing(symbols: Symbols, path: str, texts: list[str]) -> list[str]
             continue
         start = source.find(text)
         end = start + len(text)
-        overlapping = [
-            declaration.name
-            for declaration in outline
-            if declaration.start_byte < end and start < declaration.end_byte
-        ]
+        overlapping = [at.name for at in outline if at.start_byte < end and start < at.end_byte]
         owners = set(map(owner_of, overlapping))
         names += [name for name in overlapping if name not in owners]
     return list(dict.fromkeys(names))
-
-
-def _is_slash_command(word: str) -> bool:
-    return word.startswith("/") and "/" not in word[1:]
 
 
 def _likeness(first: set[str], second: set[str]) -> float:
@@ -153,10 +146,6 @@ def _weight(prompt_terms: set[str]) -> float:
     return len(prompt_terms) - 0.5 * len(prompt_terms & _COMMON_TERMS)
 
 
-def _is_same_task(first: set[str], second: set[str]) -> bool:
-    return len(first & second) >= _SAME_TASK * len(first | second)
-
-
 def _trimmed(files: dict[str, list[str]]) -> dict[str, list[str]]:
     paths = list(files)[:_MOST_FILES]
     return {path: list(dict.fromkeys(files[path]))[:_MOST_NAMES] for path in paths}
@@ -164,27 +153,22 @@ def _trimmed(files: dict[str, list[str]]) -> dict[str, list[str]]:
 
 def _files_today(workspace: Workspace, task: TaskMap) -> dict[str, list[str]]:
     """Return a task's files, with renamed ones under their new paths and deleted ones left out."""
-    missing = [path for path in task.files if not _is_file(workspace, path)]
-    if not missing:
+    if all(_is_file(workspace, path) for path in task.files):
         return task.files
     renamed = renamed_files(workspace.git, task.commit) if task.commit.isalnum() else {}
     files = {}
     for path, names in task.files.items():
-        if path not in missing:
+        if not _is_file(workspace, path):
+            path = renamed.get(path) or _new_home(workspace.symbols, path, names)
+        if path and _is_file(workspace, path):
             files[path] = names
-            continue
-        new_path = renamed.get(path) or _new_home(workspace.checker.symbols, path, names)
-        if new_path and _is_file(workspace, new_path):
-            files[new_path] = names
     return files
 
 
-def _new_home(symbols: Symbols, path: str, names: list[str]) -> str | None:
+def _new_home(symbols: Symbols, path: str, names: list[str]) -> str:
     """Return the one file that declares what the task changed, for a move that git has not seen."""
-    homes: set[str] = set()
-    for name in names:
-        homes.update(namesakes(symbols, path, name))
-    return homes.pop() if len(homes) == 1 else None
+    homes = {home for name in names for home in namesakes(symbols, path, name)}
+    return homes.pop() if len(homes) == 1 else ""
 
 
 def _is_file(workspace: Workspace, path: str) -> bool:

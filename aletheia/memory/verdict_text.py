@@ -5,19 +5,8 @@ import shlex
 import sys
 from collections.abc import Callable
 
-from aletheia.model import (
-    ABSENT,
-    EXISTENCE,
-    FACT,
-    FALSE,
-    MOVED,
-    RULE,
-    STALE,
-    UNVERIFIABLE,
-    VERIFIED,
-    Memory,
-    Verdict,
-)
+from aletheia import model
+from aletheia.model import ABSENT, FACT, FALSE, MOVED, Memory, Verdict
 from aletheia.text.display import defused, one_line, shorten
 from aletheia.text.terms import terms
 
@@ -25,7 +14,7 @@ Paint = Callable[[str], str]  # given the word in a label, such as `ok`
 
 _MOST_POINTERS = 6
 _MOST_CHANGED_LINES = 12
-_WORDS = {VERIFIED: "ok", MOVED: "moved", UNVERIFIABLE: "?", STALE: "stale", ABSENT: "?"}
+_WORDS = {model.VERIFIED: "ok", MOVED: "moved", model.STALE: "stale"}
 
 
 def _label(verdict: Verdict, paint: Paint, longest_reason: int) -> str:
@@ -34,7 +23,7 @@ def _label(verdict: Verdict, paint: Paint, longest_reason: int) -> str:
     is_sound = not (verdict.stale or verdict.doubts)
     if verdict.memory.judged == FALSE and verdict.statement and is_sound:
         return f"[{paint('corrects')} {one_line(str(verdict.statement))}]"
-    word = paint("check" if verdict.doubts else _WORDS[verdict.freshness])
+    word = paint("check" if verdict.doubts else _WORDS.get(verdict.freshness, "?"))
     reasons = verdict.doubts or verdict.reasons
     if not reasons:
         return f"[{word}]"
@@ -70,8 +59,10 @@ def line(
     if pointers:
         text += f" ({', '.join(pointers)})"
     if verdict.memory.kind != FACT and not verdict.stale:
-        remark = _remark_on_intent(verdict) or remark
-    if not remark and verdict.edited and verdict.basis == EXISTENCE and not verdict.stale:
+        # A fact would say this in its label, which for a rule or decision is only its kind.
+        doubts = [f"check: {'; '.join(verdict.doubts)}"] if verdict.doubts else []
+        remark = one_line("; ".join([*verdict.reasons, *doubts])) or remark
+    if not remark and verdict.edited and verdict.basis == model.EXISTENCE and not verdict.stale:
         remark = "its code was edited since"
     if not remark and verdict.statement and str(verdict.statement) not in text:
         remark = f"from {one_line(str(verdict.statement))}"
@@ -108,14 +99,6 @@ def _abridged(verdict: Verdict) -> list[str]:
     return [*(lines[at] for at in sorted(kept)), rest]
 
 
-def _remark_on_intent(verdict: Verdict) -> str:
-    """Say what a fact would say in its label, which for a rule or decision is only its kind."""
-    parts = list(verdict.reasons)
-    if verdict.doubts:
-        parts.append(f"check: {'; '.join(verdict.doubts)}")
-    return one_line("; ".join(parts))
-
-
 def quoted(text: str, *, is_authors: bool = False) -> str:
     """Put text behind a bar, so that no line of it can pass for one of ours."""
     lines = (defused(part, is_authors=is_authors) for part in text.splitlines())
@@ -148,9 +131,15 @@ def next_steps(broken: list[Verdict], reported: list[Verdict]) -> list[str]:
 
 def command_on(memory: Memory, command: str) -> str:
     """Return a command with the memory's id, which is a file's name and so may need quoting."""
-    if memory.id.isalnum():
-        return f"aletheia {command} {memory.id}"
     return f"aletheia {command} {shlex.quote(memory.id)}"
+
+
+def kind_options(memory: Memory) -> list[str]:
+    """Return the options of `remember` that give a memory's kind and scopes."""
+    words = [] if memory.kind == FACT else ["--kind", memory.kind]
+    for scope in memory.scopes:
+        words += ["--scope", scope]
+    return words
 
 
 def superseding_advice(memory: Memory) -> str:
@@ -160,12 +149,10 @@ def superseding_advice(memory: Memory) -> str:
         return f"echo '{json.dumps(answer | {'correction': 'TEXT'})}' | aletheia remember -"
     is_about_code = memory.kind == FACT and not memory.personal
     words = ["--personal"] if memory.personal else []
-    if memory.kind != FACT:
-        words += ["--kind", memory.kind]
-    for scope in memory.scopes:
-        words += ["--scope", scope]
+    words += kind_options(memory)
     # A rule's bans and a personal memory's conditions go with it. Other evidence is cited anew.
-    bans = [spec for spec in memory.anchors if memory.kind == RULE and spec.startswith("absent:")]
+    is_rule = memory.kind == model.RULE
+    bans = [spec for spec in memory.anchors if is_rule and spec.startswith("absent:")]
     kept = memory.anchors if memory.personal else bans
     for spec in kept:
         words += ["--anchor", spec]

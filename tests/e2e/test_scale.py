@@ -33,7 +33,7 @@ def opened(repo, seconds=float("inf")):
 
 
 def answer(workspace, query):
-    return recall(workspace, Question(query), Session(workspace.root, None))
+    return recall({workspace: Session(workspace.root, None)}, Question(query))
 
 
 def put_many(repo, count):

@@ -1,8 +1,6 @@
 import pytest
 
 from aletheia import Project
-from aletheia.history.why import explain
-from aletheia.workspace import Workspace
 
 CHECKSUM = "def checksum(blob):\n    return sum(blob) % 251\n"
 SYMBOL = "symbol:app/upload.py::checksum"
@@ -10,8 +8,7 @@ TRIES = r"within:app/upload.py::Uploader.send::range\(5\)"
 
 
 def why(repo, memory_id):
-    with Workspace(repo.project.root) as workspace:
-        return explain(workspace, memory_id)
+    return repo.project.why(memory_id)
 
 
 def move_checksum(app, to="app/sums.py"):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from aletheia.anchors.check import Checker
 from aletheia.errors import Conflict
 from aletheia.memory import conflicts
-from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, gist_of, relation
+from aletheia.memory.comparison import CONTRADICTS, REPEATS, RESEMBLES, Gist, relation
 from aletheia.memory.conflicts import ClashFinder
 from aletheia.model import Memory
 from aletheia.repo.cache import Cache
@@ -154,7 +154,7 @@ def test_two_claims_in_either_order(first, second, how):
 @given(st.text(), st.text(alphabet="ab 1.`'\"=:是不的_#/’"))
 def test_any_text_repeats_itself_and_compares_alike_both_ways(first, second):
     assert clash(first, first + " ") == REPEATS
-    one, other = gist_of(first), gist_of(second)
+    one, other = Gist(first), Gist(second)
     assert relation(one, other) == relation(other, one)
 
 

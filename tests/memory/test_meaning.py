@@ -90,7 +90,9 @@ def embedded(meaningful, monkeypatch):
 
 def hurried(repo, query, seconds):
     with Workspace(str(repo.root), Deadline(seconds)) as workspace:
-        answer = recall(workspace, Question(query, by_meaning=True), Session(workspace.root, None))
+        answer = recall(
+            {workspace: Session(workspace.root, None)}, Question(query, by_meaning=True)
+        )
     return [hit.id for hit in answer.hits]
 
 

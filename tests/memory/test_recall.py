@@ -282,7 +282,7 @@ def test_the_budget_is_never_exceeded(templated, budget):
 def test_max_characters_bounds_the_escaped_text_in_whole_entries(templated, most):
     question = Question("widget", 10**6, 500, max_characters=most)
     with Workspace(templated.root) as workspace:
-        found = recall(workspace, question, Session(templated.root, None))
+        found = recall({workspace: Session(templated.root, None)}, question)
     size = len(json.dumps(found.text, ensure_ascii=False).encode("utf-16-le")) // 2 - 2
     assert most - 70 < size <= most
     assert found.text.count("😀 (.aletheia)") == len(found.hits)
@@ -307,7 +307,7 @@ def test_what_time_did_not_allow_is_counted(app):
     with Workspace(str(app.root)) as workspace:
         workspace.search.refresh()
         workspace.view.deadline = Deadline(0)
-        found = recall(workspace, Question("prime"), Session(workspace.root, None))
+        found = recall({workspace: Session(workspace.root, None)}, Question("prime"))
     assert (found.hits, found.text) == ((), "(1 left out for lack of time)")
 
 

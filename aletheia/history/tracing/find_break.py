@@ -6,7 +6,7 @@ time, and bisects only where something else, such as a second copy, must be the 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Evidence
@@ -54,12 +54,10 @@ def inside_merges(history: GitHistory, memory: Memory, latest: Break) -> Break:
     if merge is None or merge.parents[0] != latest.held:
         return latest
     for side in merge.parents[1:]:
-        own = int(
-            history.git.text("rev-list", "--count", "--first-parent", side, "^" + latest.held)
-        )
         if history.holds(side, memory):
             continue
-        if inner := _BreakSearch(history, memory, history.line(side), own).run():
+        own = history.git.text("rev-list", "--count", "--first-parent", side, "^" + latest.held)
+        if inner := _BreakSearch(history, memory, history.line(side), int(own)).run():
             return inside_merges(history, memory, inner)._replace(merge=merge)
     return latest
 
@@ -69,27 +67,24 @@ def holds_in_place(history: GitHistory, commit: str, memory: Memory) -> bool:
     return _InPlaceCheck(memory, {}, strict=history.strict).obstacle(history.view(commit)) is None
 
 
+@dataclass
 class _BreakSearch:
     """A search along one line of commits, whose newest fails, as far as the index `depth`."""
 
-    def __init__(
-        self, history: GitHistory, memory: Memory, line: FirstParents, depth: int | None = None
-    ) -> None:
-        self._history = history
-        self._memory = memory
-        self._line = line
-        self._depth = depth
-        self._sealed = [anchor for anchor in anchors_of(memory) if anchor.is_followed]
+    history: GitHistory
+    memory: Memory
+    line: FirstParents
+    depth: int | None = None
 
     def run(self) -> Break | None:
-        good = self._newest_holding({}, self._depth)
+        good = self._newest_holding({}, self.depth)
         if good is not None and not self._holds(good):
             good = None
         while good != 1 and (later := self._later_than(good)) is not None:
             good = later
         if good is None:
             return None
-        return Break(self._line.commits[good].id, self._line.commits[good - 1])
+        return Break(self.line.commits[good].id, self.line.commits[good - 1])
 
     def _later_than(self, good: int | None) -> int | None:
         """Return a newer commit at which the memory holds with its declarations elsewhere."""
@@ -98,44 +93,45 @@ class _BreakSearch:
             if newest is not None and self._holds(newest):
                 return newest
             return _bisect(newest or 0, good - 1, self._holds)
-        depth = self._depth if good is None else good - 1
-        for anchor in self._sealed:
+        depth = self.depth if good is None else good - 1
+        sealed = [anchor for anchor in anchors_of(self.memory) if anchor.is_followed]
+        for anchor in sealed:
             for path in self._other_files(anchor, good):
-                places = {other.name: path for other in self._sealed if other.path == anchor.path}
+                places = {other.name: path for other in sealed if other.path == anchor.path}
                 for tried in (places, {anchor.name: path}):
                     if (newest := self._newest_holding(tried, depth)) is None:
                         continue
                     if self._holds(newest):
                         return newest
-                    arrival = self._line.next_touching([path], newest, depth)
+                    arrival = self.line.next_touching([path], newest, depth)
                     if arrival is not None and self._holds(arrival):
                         return _bisect(newest, arrival, self._holds)
         return None
 
     def _holds(self, index: int) -> bool:
-        return index > 0 and self._history.holds(self._line.commits[index].id, self._memory)
+        return index > 0 and self.history.holds(self.line.commits[index].id, self.memory)
 
     def _newest_holding(self, places: dict[str, str], depth: int | None) -> int | None:
-        check = _InPlaceCheck(self._memory, places, strict=self._history.strict)
-        line, index = self._line, 0
-        while paths := check.obstacle(self._history.view(line.commits[index].id)):
+        check = _InPlaceCheck(self.memory, places, strict=self.history.strict)
+        line, index = self.line, 0
+        while paths := check.obstacle(self.history.view(line.commits[index].id)):
             change = line.next_touching(paths, index, depth)
             if change is None or not line.has(index := change + 1):
                 return None
         return index
 
     def _places_at(self, index: int) -> dict[str, str]:
-        checker = self._history.checker(self._line.commits[index].id, self._memory)
+        checker = self.history.checker(self.line.commits[index].id, self.memory)
         homes = {}
-        states = checker.states(self._memory)
-        for anchor, state in zip(anchors_of(self._memory), states, strict=True):
+        states = checker.states(self.memory)
+        for anchor, state in zip(anchors_of(self.memory), states, strict=True):
             if anchor.locates_others and state.freshness == MOVED:
                 homes[anchor.name] = state.pointers[0].path
         return homes
 
     def _other_files(self, anchor: Anchor, good: int | None) -> list[str]:
         """Return the files that gained the name after `good`, and have it or lost it lately."""
-        history, commits = self._history, self._line.commits
+        history, commits = self.history, self.line.commits
         today = history.workspace.checker.symbols
         if declared_in(today, anchor.path, anchor.name):
             return []
@@ -173,9 +169,8 @@ def _on_merged_branch(history: GitHistory, memory: Memory) -> Break | None:
     held = next((commit for commit in aside if holds_in_place(history, commit, memory)), None)
     if held is None:
         return None
-    later = {
-        commit.id: commit for commit in read_log(history.git, "--ancestry-path", f"{held}..HEAD")
-    }
+    descendants = read_log(history.git, "--ancestry-path", f"{held}..HEAD")
+    later = {commit.id: commit for commit in descendants}
     chain = [later[str(history.head)]]
     while parent := next(filter(later.__contains__, chain[-1].parents), None):
         chain.append(later[parent])

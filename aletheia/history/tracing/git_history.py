@@ -46,9 +46,7 @@ class _NarrowedTree(CommitTree):
 
     def _list(self) -> list[str]:
         root = self.entry("")
-        if root is None or root.mode != FOLDER_MODE:
-            return []
-        return self._listing(root.id)
+        return self._listing(root.id) if root and root.mode == FOLDER_MODE else []
 
 
 class GitHistory:
@@ -63,7 +61,7 @@ class GitHistory:
         self.line = cache(partial(FirstParents, self.git))  # given the commit at its tip
         # A search comes back to the same few commits, and listing one is slow.
         self.tree = lru_cache(8)(partial(CommitTree, self.objects, work_tree=workspace.tree))
-        self._code: dict[str, list[tuple[str, str]]] = {}
+        self._code_in = cache(self._read_code_in)
 
     @cached_property
     def is_shallow(self) -> bool:
@@ -106,14 +104,12 @@ class GitHistory:
         index = WordIndex(view, versions, lambda path: read_file(path, blobs[path]))
         return index.files_with(words_of(name))
 
-    def _code_in(self, folder: str) -> list[tuple[str, str]]:
+    def _read_code_in(self, folder: str) -> list[tuple[str, str]]:
         """Return the path and blob id of each code file in a folder, given by its id."""
-        if folder not in self._code:
-            files = []
-            for name, entry in self.objects.folder(folder).items():
-                if entry.mode == FOLDER_MODE and name != STORE:
-                    files += [(f"{name}/{path}", blob) for path, blob in self._code_in(entry.id)]
-                elif stat.S_ISREG(entry.mode) and is_code(name):
-                    files.append((name, entry.id))
-            self._code[folder] = files
-        return self._code[folder]
+        files = []
+        for name, entry in self.objects.folder(folder).items():
+            if entry.mode == FOLDER_MODE and name != STORE:
+                files += [(f"{name}/{path}", blob) for path, blob in self._code_in(entry.id)]
+            elif stat.S_ISREG(entry.mode) and is_code(name):
+                files.append((name, entry.id))
+        return files

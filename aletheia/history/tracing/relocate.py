@@ -11,7 +11,7 @@ from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.places import place_of
 from aletheia.code.languages import is_code
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.history.hunks import text_diff
+from aletheia.history.hunks import FileVersion, focused_diff
 from aletheia.history.tracing.similarity import DeclaredCode, changed_parts, reworded
 from aletheia.history.tracing.successors import Successors
 from aletheia.model import Memory
@@ -23,15 +23,14 @@ class Relocation:
     """Tells anchors where code went. Raises, with the reason, if one has no single successor."""
 
     def __init__(self, successors: Successors, memory: Memory) -> None:
-        workspace = successors.history.workspace
-        self._workspace = workspace
+        self._workspace = workspace = successors.history.workspace
         self._renames = successors.renames
         self._successors = successors
         old = [parse(text) for text in memory.anchors]
         self.evidence = Evidence(workspace.symbols, memory, old)
         self.places: dict[Place, Place] = {}
         self.files: dict[str, str] = {}
-        self.diffs: list[str] = []
+        self.diffs: list[str] = []  # empty for code that is the same
         self.is_edited = False  # beyond being moved or renamed
         # Without the claim, a move is followed even if the claim names the old place.
         self._unworded = Evidence(workspace.symbols, replace(memory, claim=""), old)
@@ -41,11 +40,10 @@ class Relocation:
         self.anchors = list(dict.fromkeys(new for anchor in old for new in anchor.relocated(self)))
 
     def place_today(self, anchor: Anchor) -> Place:
-        place = Place(anchor.path, anchor.name)
-        if place not in self.places:
+        if anchor.place not in self.places:
             named = Symbol(anchor.path, anchor.name) if anchor.is_self_locating else anchor
-            self.places[place] = self._place(self._unworded, named)
-        return self.places[place]
+            self.places[anchor.place] = self._place(named)
+        return self.places[anchor.place]
 
     def file_today(self, path: str) -> str:
         if self._workspace.tree.kind(path):
@@ -74,13 +72,13 @@ class Relocation:
             text = reworded(text, old, new)
         return text
 
-    def _place(self, evidence: Evidence, anchor: Anchor) -> Place:
+    def _place(self, anchor: Anchor) -> Place:
         try:
-            return place_of(evidence, anchor)
+            return place_of(self._unworded, anchor)
         except AletheiaError as error:
             gone = error
         symbol = Symbol(anchor.path, anchor.name, seal=anchor.seal)
-        exact_names = evidence.memory.exact_names
+        exact_names = self.evidence.memory.exact_names
         old, _commit, candidates = self._successors.follow(symbol, exact_names=exact_names)
         if len(candidates) > 1:
             options = listed([str(code) for code in candidates])
@@ -88,8 +86,9 @@ class Relocation:
         if not candidates:
             raise AletheiaError(f"{gone}, and no declaration has clearly taken its place")
         [new] = candidates
-        if old and (diff := text_diff(old.lines, new.lines, str(old), str(new))):
-            self.diffs.append(diff)
+        if old:
+            before, after = FileVersion(str(old), old.lines), FileVersion(str(new), new.lines)
+            self.diffs.append(focused_diff(before, after))
         seal = old.fingerprint if old else anchor.seal
         place = Place(new.path, new.name)
         if is_code(anchor.path) and not self.is_only_renamed(anchor.name, seal or "", place):

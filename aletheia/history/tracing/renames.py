@@ -12,7 +12,7 @@ from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.repo.git.diff import renamed_files
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.repo.paths import base_name, is_inside
-from aletheia.repo.tree import FILE, FOLDER
+from aletheia.repo.tree import FILE, FOLDER, Tree
 from aletheia.text.decoding import to_source
 
 _LEAST_ALIKE = 0.5  # git's own threshold
@@ -61,10 +61,8 @@ class Renames:
                 current = _destination(current, self._committed(commit))
             else:
                 break
-        if not steps:
-            return None
-        is_still_there = current is not None and self._tree.kind(current) is not None
-        return Removal(steps[0], current if is_still_there else None)
+        successor = current if current and self._tree.kind(current) else None
+        return Removal(steps[0], successor) if steps else None
 
     def _removing_commit(self, path: str) -> Commit | None:
         git = self._history.git
@@ -107,21 +105,16 @@ class Renames:
         """
         committed = self._history.tree(head)
         files = committed.files() if committed.kind(path) == FOLDER else [path]
-        new_paths: dict[str, str | None] = {}
-        for file in files:
-            if not is_inside(file, path) or committed.kind(file) != FILE:
-                continue
-            try:
-                new_paths[file] = self._most_alike(file, _lines(committed.read(file)))
-            except (Unreadable, NotFetched):
-                new_paths[file] = None
-        return new_paths
+        files = [file for file in files if is_inside(file, path) and committed.kind(file) == FILE]
+        return {file: self._most_alike(committed, file) for file in files}
 
-    def _most_alike(self, path: str, lines: Counter[bytes]) -> str | None:
-        scores = {new: _similarity(lines, other) for new, other in self._new_files.items()}
-        best = max(scores.values(), default=0)
-        if best < _LEAST_ALIKE:
+    def _most_alike(self, committed: Tree, path: str) -> str | None:
+        try:
+            lines = _lines(committed.read(path))
+            scores = {new: _similarity(lines, other) for new, other in self._new_files.items()}
+        except (Unreadable, NotFetched):
             return None
+        best = max([*scores.values(), _LEAST_ALIKE])
         tied = [new for new, score in scores.items() if score == best]
         if len(tied) > 1:
             tied = [new for new in tied if base_name(new) == base_name(path)]
@@ -150,10 +143,7 @@ def _destination(path: str, new_paths: _NewPaths) -> str | None:
         new_folder = posixpath.dirname(new_paths[old] or "")
         if new_folder.endswith(subfolder):
             votes[new_folder.removesuffix(subfolder)] += 1
-    for folder, count in votes.items():
-        if folder and count > len(inside) / 2:
-            return folder
-    return None
+    return next((folder for folder in votes if folder and votes[folder] > len(inside) / 2), None)
 
 
 def _lines(content: bytes) -> Counter[bytes]:

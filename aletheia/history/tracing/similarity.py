@@ -67,9 +67,7 @@ class DeclaredCode:
     def similarity(self, other: DeclaredCode) -> float:
         """Return the share of their words that the two have in common, from 0 to 1."""
         shared = (self.words & other.words).total()
-        if not shared:
-            return 0.0
-        return 2 * shared / (self.words.total() + other.words.total())
+        return 2 * shared / (self.words.total() + other.words.total()) if shared else 0
 
     def neighbours(self) -> tuple[str, str]:
         """Return the last parts of the names declared just before and after it, at its depth."""

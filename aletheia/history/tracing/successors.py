@@ -63,28 +63,24 @@ class Successors:
         place = places.place_of(Evidence(before, memory, [anchor]), anchor)
         old = DeclaredCode(before, place.path, place.name)
         candidates = []
-        for code in self._successors_in(old, held, commit, _LEAST_ALIKE):
+        for code in self._successors_in(old, held, commit):
             if today := declared_in(self._today, code.path, code.name):
                 candidates.append(today)
             elif later := self._by_history(Symbol(code.path, code.name), True, steps - 1):
                 candidates += later.candidates
         if commit and not candidates:
-            candidates = self._successors_in(
-                old, held, None, _LEAST_ALIKE_LATER, follow_trivial=False
-            )
+            candidates = self._successors_in(old, held, None, is_later=True)
         distinct = {(code.path, code.name): code for code in candidates}
         return Succession(old, commit, list(distinct.values()))
 
     def _successors_in(
-        self,
-        old: DeclaredCode,
-        held: str,
-        commit: Commit | None,
-        least_alike: float,
-        *,
-        follow_trivial: bool = True,
+        self, old: DeclaredCode, held: str, commit: Commit | None, *, is_later: bool = False
     ) -> list[DeclaredCode]:
-        """Return the declarations that may be `old` in `commit`, or else in the work tree."""
+        """Return the declarations that may be `old` in `commit`, or else in the work tree.
+
+        More is asked of one that `is_later` than the change that took the original.
+        """
+        least_alike = _LEAST_ALIKE_LATER if is_later else _LEAST_ALIKE
         commit_id = commit.id if commit else None
         symbols = self.history.search(commit_id, old.name).symbols
         home = self.renames.step(commit, old.path) or old.path
@@ -99,7 +95,7 @@ class Successors:
                 successors.append(code)
         if not old.is_trivial:
             successors += self._renamed(old, commit_id, only_in=None)
-        elif follow_trivial:
+        elif not is_later:
             renamed = self._renamed(old, commit_id, only_in=home)
             successors += [code for code in renamed if _took_the_place(code, old)]
         return [code for code in successors if self._is_new(code, old, held, commit)]
@@ -119,11 +115,9 @@ class Successors:
         """Return the declarations that differ from `old` in nothing but their names."""
         words = b" ".join(old.body_words()).decode(errors="replace")
         symbols = self.history.search(commit, words).symbols
-        if only_in:
-            paths = [only_in]
-        else:
-            language = language_of(old.path)
-            paths = symbols.files_mentioning(words, language.family if language else None)
+        language = language_of(old.path)
+        family = language.family if language else None
+        paths = [only_in] if only_in else symbols.files_mentioning(words, family)
         declared = (code for path in paths for code in declarations_in(symbols, path))
         return [code for code in declared if self._is_renamed(code, old)]
 
@@ -156,10 +150,7 @@ class Successors:
         return True
 
     def _by_seal(self, anchor: Anchor) -> list[DeclaredCode]:
-        """Return the declarations that would have the anchor's seal under its name.
-
-        This takes no history.
-        """
+        """Return the declarations that would have the anchor's seal under its name."""
         language = language_of(anchor.path)
         if not anchor.seal or language is None or not language.is_code:
             return []

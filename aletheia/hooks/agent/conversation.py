@@ -301,7 +301,7 @@ class StoreContext:
             by_meaning=is_task,
             has_read=lambda document: document in self._loaded_files,
         )
-        answer = recall(self.workspace, question, self.listener.copy())
+        answer = recall({self.workspace: self.listener.copy()}, question)
         entries = [line(hit, brief=hit.id in answer.brief) for hit in answer.hits]
         if self._send(list(answer.hits), entries) and answer.closing:
             self.say(_HEADING, [f"({answer.closing})"])

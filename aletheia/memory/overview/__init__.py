@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from aletheia.anchors.kinds import anchors_of
 from aletheia.codemap import sources
-from aletheia.errors import AletheiaError, GitError
+from aletheia.errors import GitError
 from aletheia.history.why import Explanation
 from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader
 from aletheia.memory.review import Inquiry
-from aletheia.memory.rules import globs_of
+from aletheia.memory.rules import files_under, globs_of
 from aletheia.memory.session import served_counts
 from aletheia.model import EXISTENCE, MOVED, Pointer, Verdict
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.log import Commit, read_log
-from aletheia.repo.globs import files_fitting, fixed_folder
+from aletheia.repo.globs import fixed_folder
 from aletheia.repo.paths import MEMORIES, folders_above
 from aletheia.workspace import Workspace
 
@@ -80,7 +80,8 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
         )
         for verdict in verdicts
     ]
-    commit, has_edits = _head(workspace)
+    by_place = {(at.path, at.start): each for each in every if (at := each.statement)}
+    commit, has_edits = _head(workspace.git)
     return Overview(
         name=os.path.basename(workspace.root),
         time=workspace.checker.now,
@@ -89,7 +90,7 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
         source_files=_source_files(workspace, profiles),
         retired=len(store.versions()) - len(active) + len(store.archived_files()),
         history_gap=history_gap,
-        statements=_statements(every),
+        statements=tuple(by_place[place] for place in sorted(by_place)),
         has_edits=has_edits,
         reach=_reach(workspace, verdicts),
     )
@@ -133,13 +134,10 @@ def _change_of(workspace: Workspace, inquiry: Inquiry, verdict: Verdict) -> Expl
 
 def _reach(workspace: Workspace, verdicts: list[Verdict]) -> dict[str, list[str]]:
     """Return the files that each rule's globs fit. Where all of a folder fits, that is `a/`."""
-    sizes = _files_by_folder(files_fitting(workspace.view, "."))
+    sizes = _files_by_folder(files_under(workspace.view, "."))
     reach = {}
     for glob in {glob for verdict in verdicts for glob in globs_of(verdict.memory)}:
-        try:
-            files = files_fitting(workspace.view, glob)
-        except AletheiaError:
-            continue
+        files = files_under(workspace.view, glob)
         fitting = _files_by_folder(files)
         places = set()
         for path in files:
@@ -151,11 +149,6 @@ def _reach(workspace: Workspace, verdicts: list[Verdict]) -> dict[str, list[str]
 
 def _files_by_folder(files: list[str]) -> Counter[str]:
     return Counter(folder for path in files for folder in folders_above(path))
-
-
-def _statements(verdicts: list[Verdict]) -> tuple[Verdict, ...]:
-    by_place = {(at.path, at.start): each for each in verdicts if (at := each.statement)}
-    return tuple(by_place[place] for place in sorted(by_place))
 
 
 def _paths_of(verdict: Verdict) -> tuple[str, ...]:
@@ -178,9 +171,8 @@ def _source_files(workspace: Workspace, profiles: list[Profile]) -> tuple[str, .
     return tuple(sorted(path for path in wanted if tree.version(path) is not None))
 
 
-def _head(workspace: Workspace) -> tuple[str, bool]:
+def _head(git: Git) -> tuple[str, bool]:
     """Return the commit, and whether the project's files differ from it."""
-    git = workspace.git
     try:
         edits = git.run("status", "--porcelain", "--ignore-submodules", "-unormal", "--", ".")
         return git.commit("HEAD") or "", bool(edits)

@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass, replace
+from functools import cache
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds import anchors_with_states
@@ -37,7 +38,7 @@ class ExcerptReader:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._lines: dict[str, list[str]] = {}
+        self._lines = cache(view.lines)
 
     def of(self, verdict: Verdict) -> tuple[AnchorExcerpt, ...]:
         """Return one for each anchor, quotes first, with no code shown twice."""
@@ -74,12 +75,10 @@ class ExcerptReader:
         return tuple((at, "".join(self._lines_at(at)[:1]).strip()) for at in places)
 
     def _lines_at(self, at: Pointer) -> tuple[str, ...]:
-        if at.path not in self._lines:
-            try:
-                self._lines[at.path] = self._view.lines(at.path)
-            except AletheiaError:
-                return ()
-        lines = self._lines[at.path][at.start - 1 : _last_shown(at)]
+        try:
+            lines = self._lines(at.path)[at.start - 1 : _last_shown(at)]
+        except AletheiaError:
+            return ()
         return _shortened(textwrap.dedent("\n".join(map(str.rstrip, lines))).split("\n"))
 
 
