@@ -15,7 +15,7 @@ _HOMES = {
     "Queue": "instructions.judging.queue",
     "Answer": "instructions.judging.answers",
     "Import": "instructions.importing",
-    "Impact": "history.affected",
+    "Impact": "history.change",
     "Fate": "history.lethe",
     "Repair": "memory.repair",
     "Explanation": "history.why",
@@ -58,7 +58,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from aletheia.codemap.mapper import CodeMap
     from aletheia.errors import AletheiaError, Conflict, NoStore
-    from aletheia.history.affected import Impact
+    from aletheia.history.change import Impact
     from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
     from aletheia.instructions.audit import Audit

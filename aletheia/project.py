@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING
 from aletheia.clock import parse_duration
 from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError
-from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT, Question
 from aletheia.memory.draft import Draft, as_list, checked_cues, draft_of
 from aletheia.memory.listing import Stats, listing, stats
-from aletheia.memory.recall import Recall, recall
+from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT, Question, Recall, recall
 from aletheia.memory.session import Session
 from aletheia.memory.stores import Stores
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, Memory, Saved, Verdict
@@ -28,7 +27,7 @@ from aletheia.workspace import Workspace
 
 if TYPE_CHECKING:
     from aletheia.codemap.mapper import CodeMap
-    from aletheia.history.affected import Impact
+    from aletheia.history.change import Impact
     from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
     from aletheia.instructions.audit import Audit
@@ -164,25 +163,25 @@ class Project:
 
     def verify_staged(self) -> list[Impact]:
         """Check the memories that the staged changes affect or edit, against the index."""
-        from aletheia.history.affected import staged_report
+        from aletheia.history.change import staged_report
 
         with self._workspace() as workspace:
             return staged_report(workspace)
 
     def verify_since(self, revision: str) -> list[Impact]:
         """Check the memories that the changes since the merge base with `revision` affect."""
-        from aletheia.history import affected, change
+        from aletheia.history import change
 
         with self._workspace() as workspace:
-            return affected.report(workspace, change.since(workspace, revision))
+            return change.report(workspace, change.since(workspace, revision))
 
     def verify_diff(self, diff: bytes) -> list[Impact]:
         """Check the memories that a unified diff affects, which is already applied."""
-        from aletheia.history import affected, patch
+        from aletheia.history import change, patch
 
         with self._workspace() as workspace:
             applied = patch.of_diff(workspace, diff)
-            return affected.report(workspace, applied, spare_old_debt=False)
+            return change.report(workspace, applied, spare_old_debt=False)
 
     def why(self, memory_id: str) -> Explanation:
         """Find the commit or edit at which a memory stopped holding."""

@@ -1,24 +1,43 @@
-"""A change to a project: the paths that differ, and a tree for before and for after."""
+"""A change to a project, and what it does to memories: through the code, and to their own files."""
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 
+from aletheia.anchors import baseline
+from aletheia.anchors.check import Checker
 from aletheia.code.symbols import Symbols
-from aletheia.errors import GitError
-from aletheia.model import Memory
+from aletheia.errors import GitError, Unreadable
+from aletheia.model import AnchorState, Memory, Verdict, Violation
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.diff import FileChange, TreeEntry, raw_diff
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import EarlierTree, IndexTree
 from aletheia.repo.view import View
-from aletheia.store import reader
 from aletheia.store.dependents import ChangedFiles
+from aletheia.store.reader import Store, id_of, is_shared_memory, load, load_each
 from aletheia.store.retirement import settled
 from aletheia.workspace import Workspace
 
 _DIFF = ("diff", "--relative", "--no-ext-diff")
 _MERGED = "GITHEAD_"  # with a commit's id, a variable that `git merge` sets
+
+DELETED = "deleted"
+ARCHIVED = "archived"
+SUPERSEDED = "superseded"
+UNTRACKED = "untracked"  # it supersedes a tracked memory, and is not part of the commit
+REWORDED = "reworded"
+EDITED = "edited"
+RESTORED = "restored"
+ADDED = "added"
+CONFIRMED = "confirmed"
+# In the order in which a reviewer should hear of them.
+ACTIONS = (DELETED, ARCHIVED, SUPERSEDED, UNTRACKED, REWORDED, EDITED, RESTORED, ADDED, CONFIRMED)
+
+_BOOKKEEPING = {"file", "superseded_by"}
+SET_BY_CONFIRMING = {"anchors", "updated", "expires", "claim_seal", "doubts", "exact_names"}
 
 
 class Change:
@@ -46,27 +65,27 @@ class Change:
             memories = list(chain.from_iterable(workspace.dependents.affected_by(self.files)))
         return sorted(memories, key=lambda memory: (memory.id, memory.file))
 
-    def shared_after(self, store: reader.Store) -> list[Memory]:
+    def shared_after(self, store: Store) -> list[Memory]:
         """Return what each shared memory's file says after the change, archived ones too."""
         tree = self.after.tree
         if not isinstance(tree, IndexTree):
             return [memory for memory in store.as_written() if not memory.local]
         if self._staged is None:
-            files = filter(reader.is_shared_memory, tree.entries)
-            self._staged = reader.load_each(self.after, files)
+            files = filter(is_shared_memory, tree.entries)
+            self._staged = load_each(self.after, files)
         return self._staged
 
     def shared_before(self, after: list[Memory]) -> list[Memory]:
         """Return the same for before the change, given the answer for after it."""
         unchanged = [memory for memory in after if memory.file not in self._old]
-        changed = (file for file in self._old if self._old[file] and reader.is_shared_memory(file))
-        return unchanged + reader.load_each(self.before, changed)
+        changed = (file for file in self._old if self._old[file] and is_shared_memory(file))
+        return unchanged + load_each(self.before, changed)
 
     def earlier(self, memory: Memory) -> Memory | None:
         """Return the memory as its file stood before, or None if the change added it."""
         if memory.file not in self._old:
             return memory
-        return reader.load(self.before, memory.file) if self._old[memory.file] else None
+        return load(self.before, memory.file) if self._old[memory.file] else None
 
 
 def staged(workspace: Workspace, *parent: str) -> Change:
@@ -117,3 +136,207 @@ def _merge_base(git: Git, revision: str) -> str:
     if git.is_shallow:
         raise GitError(f"{fault} in this shallow clone; fetch more with `git fetch --unshallow`")
     raise GitError(f"{fault}; give a branch, tag or commit of this repository, such as origin/main")
+
+
+@dataclass(frozen=True)
+class MemoryEdit:
+    """What became of one memory."""
+
+    action: str
+    memory: Memory  # as it is now, or as it was if it is deleted
+    earlier: Memory | None = None
+    untracked_file: str = ""  # which belongs to this edit, and which the commit would lack
+
+    @property
+    def retires(self) -> bool:
+        """Tell whether it ends a memory that was active."""
+        was_active = self.earlier is not None and not self.earlier.is_retired
+        return was_active and self.action in (DELETED, ARCHIVED, SUPERSEDED)
+
+    @property
+    def leaves_it_active(self) -> bool:
+        return self.action != DELETED and not self.memory.is_retired
+
+    @property
+    def old_claim(self) -> str | None:
+        """Return what it said before, if that was something else."""
+        if self.earlier is None or self.earlier.error or self.memory.error:
+            return None
+        is_rewrapped = self.earlier.claim.split() == self.memory.claim.split()
+        return None if is_rewrapped else self.earlier.claim
+
+    @property
+    def fields(self) -> list[str]:
+        """Return the names of the fields that differ."""
+        then = vars(self.earlier) if self.earlier else {}
+        differing = (name for name in then if then[name] != getattr(self.memory, name))
+        return [name for name in differing if name not in _BOOKKEEPING]
+
+
+@dataclass(frozen=True)
+class Impact:
+    """What a change did to one memory."""
+
+    verdict: Verdict
+    before: Verdict | None  # None if the change added the memory
+    touched: bool  # the change edited the evidence itself
+    fails: bool  # the change is to be refused for it
+    raised_doubt: bool  # it is to be refused if doubts count too
+    broke: bool  # it went stale through the change, or would have if that had not retired it
+    new_violations: tuple[Violation, ...] = ()
+    edit: MemoryEdit | None = None  # what the change did to the memory itself
+
+
+def impacts(change: Change, memories: list[Memory], *, spare_old_debt: bool = True) -> list[Impact]:
+    """Judge these memories on both sides of the change."""
+    after, before = Checker(change.after), Checker(change.before)
+    old_text, new_text = _AnchoredText(change.before), _AnchoredText(change.after)
+    affected = []
+    for verdict in after.live_verdicts(memories):
+        earlier = change.earlier(verdict.memory)
+        was = before.verdict(earlier) if earlier else None
+        if was and was.is_dormant:  # the change has brought its statement back
+            was = None
+        is_same = earlier == verdict.memory
+        old_states = was.anchors if was and is_same else before.states(verdict.memory)
+        pairs = zip(old_states, verdict.anchors, strict=True)
+        touched = any(old_text.of(old) != new_text.of(new) for old, new in pairs)
+        broke = _broke(verdict, was)
+        violations = tuple(baseline.added(verdict.violations, was.violations if was else ()))
+        fails = bool(violations) or (broke if spare_old_debt else verdict.stale)
+        was_doubted = spare_old_debt and was is not None and bool(was.doubts or was.stale)
+        is_new_doubt = bool(verdict.doubts) and not was_doubted
+        affected.append(Impact(verdict, was, touched, fails, is_new_doubt, broke, violations))
+        if verdict.stale and was and was.unchecked and change.objects.gap:  # as in a partial clone
+            raise GitError(f"cannot tell what this change broke: {change.objects.gap}")
+    return affected
+
+
+def _broke(now: Verdict, before: Verdict | None) -> bool:
+    """Tell whether it is stale through this change, as opposed to old debt."""
+    if not now.stale or before is None or not before.stale:
+        return now.stale
+    return before.unchecked and not now.unchecked  # nothing shows that it is old
+
+
+class _AnchoredText:
+    def __init__(self, view: View) -> None:
+        self._lines = lru_cache(maxsize=16)(lambda path: view.source(path).split(b"\n"))
+
+    def of(self, state: AnchorState) -> object:
+        """Return the file in which an anchor holds and what stands there, but not the lines."""
+        if not state.pointers or not state.pointers[0].start:
+            return state.freshness
+        path = state.pointers[0].path
+        try:
+            return path, [self._lines(path)[at.start - 1 : at.end] for at in state.pointers]
+        except Unreadable:
+            return None
+
+
+def report(workspace: Workspace, change: Change, *, spare_old_debt: bool = True) -> list[Impact]:
+    """Return an impact for each memory that the change affects or edits, in order of id."""
+    edits = _memory_edits(change, workspace.store)
+    active = {edit.memory.file: edit for edit in edits if edit.leaves_it_active}
+    affected = impacts(change, change.affected(workspace), spare_old_debt=spare_old_debt)
+    listed = [replace(each, edit=active.get(each.verdict.memory.file)) for each in affected]
+    judged = {impact.verdict.memory.file for impact in affected}
+    after, before = Checker(change.after), Checker(change.before)
+    for edit in edits:
+        if not edit.leaves_it_active or edit.memory.file not in judged:
+            listed.append(_of_edit(edit, after, before))
+    return sorted(listed, key=lambda impact: impact.verdict.id)
+
+
+def staged_report(workspace: Workspace) -> list[Impact]:
+    """Report on the index. A merge answers only for what is wrong on none of its sides."""
+    listed = report(workspace, staged(workspace))
+    for parent in commits_being_merged(workspace.git):
+        if any(impact.fails or impact.raised_doubt or impact.broke for impact in listed):
+            from_there = report(workspace, staged(workspace, parent))
+            by_file = {impact.verdict.memory.file: impact for impact in from_there}
+            listed = [_on_both(each, by_file.get(each.verdict.memory.file)) for each in listed]
+    return listed
+
+
+def _of_edit(edit: MemoryEdit, after: Checker, before: Checker) -> Impact:
+    """Return the impact on a memory that is only listed, and so never fails the change."""
+    was = before.verdict(edit.earlier) if edit.earlier else None
+    broke = False
+    if was and edit.retires:
+        if_kept = after.verdict(was.memory)
+        has_new_violation = len(if_kept.violations) > len(was.violations)
+        broke = has_new_violation or (if_kept.stale and not was.stale)
+    now = after.verdict(edit.memory)
+    return Impact(now, was, touched=False, fails=False, raised_doubt=False, broke=broke, edit=edit)
+
+
+def _on_both(ours: Impact, theirs: Impact | None) -> Impact:
+    """Keep of the blame only what the change also has when seen from its other parent."""
+    if theirs is None:
+        return replace(ours, fails=False, raised_doubt=False, broke=False, new_violations=())
+    broke = ours.broke and theirs.broke
+    violations = tuple(new for new in ours.new_violations if new in theirs.new_violations)
+    return replace(
+        ours,
+        fails=ours.fails and (broke or bool(violations)),
+        raised_doubt=ours.raised_doubt and theirs.raised_doubt,
+        broke=broke,
+        new_violations=violations,
+    )
+
+
+def _memory_edits(change: Change, store: Store) -> list[MemoryEdit]:
+    """Return an edit for each memory that differs, even if only through another one's file."""
+    edits = []
+    if any(map(is_shared_memory, change.paths)):
+        written = change.shared_after(store)
+        after, before = _by_id(written), _by_id(change.shared_before(written))
+        for memory_id in sorted(after.keys() | before.keys()):
+            if memory_id not in after:
+                edits.append(MemoryEdit(DELETED, before[memory_id], before[memory_id]))
+            elif edit := _edit(after[memory_id], before.get(memory_id)):
+                edits.append(edit)
+    if isinstance(tree := change.after.tree, IndexTree):
+        return _with_untracked(edits, tree, store)
+    return edits
+
+
+def _by_id(written: Iterable[Memory]) -> dict[str, Memory]:
+    archived_first = sorted(settled(written), key=lambda memory: not memory.archived)
+    return {memory.id: memory for memory in archived_first}
+
+
+def _edit(memory: Memory, earlier: Memory | None) -> MemoryEdit | None:
+    edit = MemoryEdit(EDITED, memory, earlier)
+    if memory.archived and not (earlier and earlier.archived):
+        return replace(edit, action=ARCHIVED)
+    if earlier is None:
+        return replace(edit, action=ADDED)
+    if memory.is_retired != earlier.is_retired:
+        return replace(edit, action=SUPERSEDED if memory.is_retired else RESTORED)
+    if edit.old_claim is not None:
+        return replace(edit, action=REWORDED)
+    if not edit.fields:
+        return None
+    keeps_its_evidence = len(memory.anchors) >= len(earlier.anchors)
+    if keeps_its_evidence and SET_BY_CONFIRMING.issuperset(edit.fields):
+        return replace(edit, action=CONFIRMED)
+    return edit
+
+
+def _with_untracked(edits: list[MemoryEdit], index: IndexTree, store: Store) -> list[MemoryEdit]:
+    """Add what `git commit -a` leaves out: a new successor, and the archive's copy of a memory."""
+    tracked_ids = set(map(id_of, filter(is_shared_memory, index.entries)))
+    by_id = {edit.memory.id: edit for edit in edits}
+    replaceable = tracked_ids | by_id.keys()
+    for file in (*store.versions(), *store.archived_files()):
+        if file in index.entries or not is_shared_memory(file):
+            continue
+        memory = store.load(file)
+        edit = by_id.get(memory.id)
+        if edit and edit.action == DELETED and memory.archived:
+            by_id[memory.id] = replace(edit, untracked_file=file)
+        elif memory.id not in replaceable and not replaceable.isdisjoint(memory.supersedes):
+            by_id[memory.id] = MemoryEdit(UNTRACKED, memory, untracked_file=file)
+    return list(by_id.values())

@@ -4,8 +4,7 @@ import os
 
 from aletheia.errors import OutOfTime
 from aletheia.history import change
-from aletheia.history.affected import Impact, impacts
-from aletheia.history.change import Change
+from aletheia.history.change import Change, Impact, impacts
 from aletheia.history.contested import contested
 from aletheia.history.git_event import Announced, HeadMove, head_move, saved_during
 from aletheia.hooks.request import HandOver, Reply, Request, take_option

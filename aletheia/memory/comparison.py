@@ -30,10 +30,10 @@ def _stems_under(heading: str) -> frozenset[str]:
     return frozenset(stems(" ".join(_LISTS[heading]).split()))
 
 
-CONTRASTS = _stems_under("contrasts")
+_CONTRASTS = _stems_under("contrasts")
 _NARROWING = _stems_under("narrowing")
 _COPULAS = _stems_under("copulas")
-_PADDING = _stems_under("padding")
+_PADDING = _stems_under("padding") | _NARROWING
 _OPEN_VERBS = _stems_under("open verbs")
 _VERBS_THAT_LIST_NUMBERS = _stems_under("verbs that list numbers")
 _ATTRIBUTES = _stems_under("attributes")
@@ -126,7 +126,7 @@ class Gist:
             self.values.append(joined(word.text))
         elif self._is_a_name(at):
             self._add_name(word.text)
-        elif not self._is_padding(at):
+        elif self.stems[at] not in _PADDING and word.prose not in CONDITIONS:
             self._add_terms(word.text)
 
     def _add_name(self, text: str) -> None:
@@ -149,10 +149,6 @@ class Gist:
 
     def _text(self, at: int) -> str:
         return self._tokens[at].text if 0 <= at < len(self._tokens) else ""
-
-    def _is_padding(self, at: int) -> bool:
-        stem = self.stems[at]
-        return stem in _PADDING or stem in _NARROWING or self._tokens[at].prose in CONDITIONS
 
     def _is_a_switch(self, at: int) -> bool:
         """Return whether it is a closing `on` or `off`, as in "caching defaults to on"."""
@@ -265,7 +261,7 @@ def _is_same_fact(one: _Side, other: _Side) -> bool:
 def _is_reworded(one: _Side, other: _Side) -> bool:
     if one.changes_subject and other.changes_subject:
         return False
-    if one.own_words & CONTRASTS and other.own_words & CONTRASTS:
+    if one.own_words & _CONTRASTS and other.own_words & _CONTRASTS:
         return False
     shared = min(len(one.shared_words), len(other.shared_words))
     shared += min(len(one.shared_values), len(other.shared_values))
@@ -280,11 +276,8 @@ def _is_among(value: GivenValue, values: list[GivenValue]) -> bool:
 def _own_names(gist: Gist, other: Gist) -> set[str]:
     """Return the names that the other lacks. `send` is also its `Uploader.send` or plain send."""
     plain_terms = other.terms.difference(other.names.values())
-    own = set()
-    for name, term in gist.names.items():
-        if term not in plain_terms and not any(_is_same_name(name, its) for its in other.names):
-            own.add(term)
-    return own
+    own = [name for name in gist.names if not any(_is_same_name(name, its) for its in other.names)]
+    return {gist.names[name] for name in own} - plain_terms
 
 
 def _is_same_name(one: str, other: str) -> bool:

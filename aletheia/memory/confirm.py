@@ -19,7 +19,7 @@ from aletheia.anchors.places import place_of
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import timestamp
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.history.affected import SET_BY_CONFIRMING
+from aletheia.history.change import SET_BY_CONFIRMING
 from aletheia.history.contested import contested
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.relocate import Relocation

@@ -56,7 +56,8 @@ class MemorySaver:
         life = parse_duration(draft.ttl) if draft.ttl else None
         view, root = self._workspace.view, self._workspace.root
         scopes = rules.checked_scopes(view, root, draft.scope, must_fit=not draft.personal)
-        sealed, baseline = self._prepared.pop(repr(draft), None) or self._evidence(draft)
+        prepared = self._prepared.pop(repr(draft), None)
+        sealed, baseline = prepared or self._evidence(draft)
         notes = list(sealed.notes)
         if not draft.force:
             written = [draft.claim, draft.body, draft.source, *draft.tags, *draft.when]

@@ -89,7 +89,9 @@ def save_task_map(workspace: Workspace, prompt: str, changed: dict[str, list[str
             for path, names in _files_today(workspace, task).items():
                 files[path] = files.get(path, []) + names
         head = workspace.git.commit("HEAD") if workspace.git.in_repository else None
-        new_task = TaskMap(prompt, sorted(prompt_terms), _trimmed(files), head or "")
+        paths = list(files)[:_MOST_FILES]
+        kept = {path: list(dict.fromkeys(files[path]))[:_MOST_NAMES] for path in paths}
+        new_task = TaskMap(prompt, sorted(prompt_terms), kept, head or "")
         rows = [task._asdict() for task in [new_task, *other_tasks][:_MOST_TASKS]]
         text = json.dumps(rows, ensure_ascii=False).encode("utf-8", "replace")
         write_atomically(state_file(workspace.root, TASK_MAPS), text, durable=False, private=True)
@@ -144,11 +146,6 @@ def _likeness(first: set[str], second: set[str]) -> float:
 
 def _weight(prompt_terms: set[str]) -> float:
     return len(prompt_terms) - 0.5 * len(prompt_terms & _COMMON_TERMS)
-
-
-def _trimmed(files: dict[str, list[str]]) -> dict[str, list[str]]:
-    paths = list(files)[:_MOST_FILES]
-    return {path: list(dict.fromkeys(files[path]))[:_MOST_NAMES] for path in paths}
 
 
 def _files_today(workspace: Workspace, task: TaskMap) -> dict[str, list[str]]:

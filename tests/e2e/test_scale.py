@@ -7,8 +7,7 @@ from aletheia.anchors import patterns
 from aletheia.clock import Deadline
 from aletheia.errors import OutOfTime
 from aletheia.history import change
-from aletheia.memory.candidates import Question
-from aletheia.memory.recall import recall
+from aletheia.memory.recall import Question, recall
 from aletheia.memory.session import Session
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.workspace import Workspace

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from aletheia.history import affected, change, patch
+from aletheia.history import change, patch
 from aletheia.repo.git.objects import Objects
 from aletheia.workspace import Workspace
 from tests.conftest import posix_only
@@ -54,7 +54,7 @@ class Editor:
 def incremental(repo, make):
     with Workspace(str(repo.root)) as workspace:
         made = make(workspace)
-        return {it.verdict.id: it for it in affected.impacts(made, made.affected(workspace))}
+        return {it.verdict.id: it for it in change.impacts(made, made.affected(workspace))}
 
 
 def between(old, new):

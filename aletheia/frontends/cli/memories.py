@@ -8,9 +8,8 @@ from aletheia.codemap import MAP_BUDGET
 from aletheia.frontends import render
 from aletheia.frontends.cli.base import command, count_option, json_option
 from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint, progress_line
-from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.listing import STATES
-from aletheia.memory.recall import CLOSEST_HEADING, Recall
+from aletheia.memory.recall import CLOSEST_HEADING, DEFAULT_BUDGET, DEFAULT_LIMIT, Recall
 from aletheia.memory.verdict_text import line
 from aletheia.model import ACTIVE, MEMORY_KINDS, Verdict
 from aletheia.project import Project

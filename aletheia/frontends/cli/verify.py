@@ -13,7 +13,7 @@ from aletheia.frontends import render
 from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
 from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.frontends.github import Annotations, write_summary
-from aletheia.history.affected import (
+from aletheia.history.change import (
     ACTIONS,
     ADDED,
     EDITED,

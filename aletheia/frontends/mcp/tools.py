@@ -18,8 +18,8 @@ from aletheia.frontends import render, review_text
 from aletheia.frontends.batch import run_batch
 from aletheia.frontends.queue_text import queue_text
 from aletheia.memory import verdict_text
-from aletheia.memory.candidates import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.memory.draft import Draft, draft_of
+from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT
 from aletheia.model import ACTIVE, DEFAULT_CONFIDENCE, FACT, MOVED, Saved, Verdict
 from aletheia.project import Project
 from aletheia.store.personal import folder_problems

@@ -7,8 +7,7 @@ from typing import Any
 from aletheia.clock import day_of
 from aletheia.frontends.report.highlight import Snippets
 from aletheia.history.why import Cause, Explanation
-from aletheia.memory.overview import Overview, Profile
-from aletheia.memory.overview.excerpts import AnchorExcerpt
+from aletheia.memory.overview import AnchorExcerpt, Overview, Profile
 from aletheia.memory.rules import globs_of
 from aletheia.memory.verdict_text import command_on, superseding_advice
 from aletheia.model import FACT, FALSE, LESSON, MOVED, STALE, UNVERIFIABLE, Pointer, Verdict

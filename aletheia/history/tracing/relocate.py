@@ -12,7 +12,7 @@ from aletheia.anchors.places import place_of
 from aletheia.code.languages import is_code
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.history.hunks import FileVersion, focused_diff
-from aletheia.history.tracing.similarity import DeclaredCode, changed_parts, reworded
+from aletheia.history.tracing.similarity import DeclaredCode, respelled
 from aletheia.history.tracing.successors import Successors
 from aletheia.model import Memory
 from aletheia.repo.paths import folders_above
@@ -68,9 +68,7 @@ class Relocation:
         return code.had_fingerprint(old_name, seal, self._workspace.git)
 
     def respelled(self, text: str, old_name: str, new_name: str) -> str:
-        for old, new in changed_parts(old_name, new_name):
-            text = reworded(text, old, new)
-        return text
+        return respelled(text, old_name, new_name)
 
     def _place(self, anchor: Anchor) -> Place:
         try:

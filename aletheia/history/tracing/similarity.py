@@ -14,8 +14,6 @@ from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import EarlierTree
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
-# With fewer words than this beside its name, unrelated code is often the same.
-_DISTINCTIVE_WORDS = 7
 
 
 class DeclaredCode:
@@ -60,10 +58,6 @@ class DeclaredCode:
         names = " ".join([self.name, *other_names])
         return self.words.keys() - _WORD.findall(names.encode())
 
-    @property
-    def is_trivial(self) -> bool:
-        return len(self.body_words()) < _DISTINCTIVE_WORDS
-
     def similarity(self, other: DeclaredCode) -> float:
         """Return the share of their words that the two have in common, from 0 to 1."""
         shared = (self.words & other.words).total()
@@ -94,9 +88,7 @@ class DeclaredCode:
         text = source
         for declaration in reversed(self.declarations):
             start, end = declaration.start_byte, declaration.end_byte
-            code = source[start:end].decode(errors="replace")
-            for new, old in changed_parts(self.name, old_name):
-                code = reworded(code, new, old, count)
+            code = respelled(source[start:end].decode(errors="replace"), self.name, old_name, count)
             text = text[:start] + code.encode() + text[end:]
         return text
 
@@ -133,7 +125,9 @@ def changed_parts(name: str, other: str) -> list[tuple[str, str]]:
     return [(part, other_part) for part, other_part in pairs if part != other_part]
 
 
-def reworded(text: str, old: str, new: str, count: int = 0) -> str:
-    """Return `text` with the whole word `old` replaced `count` times; 0 means everywhere."""
-    whole = rf"(?:(?<=\\b)|(?<!\w)){re.escape(old)}(?!\w)"  # in a pattern, \b may come before it
-    return re.sub(whole, lambda _: new, text, count=count, flags=re.ASCII)
+def respelled(text: str, old_name: str, new_name: str, count: int = 0) -> str:
+    """Return `text` with each changed part of a name replaced `count` times; 0 means everywhere."""
+    for old, new in changed_parts(old_name, new_name):
+        whole = rf"(?:(?<=\\b)|(?<!\w)){re.escape(old)}(?!\w)"  # a pattern may have \b before it
+        text = re.sub(whole, new.replace("\\", r"\\"), text, count=count, flags=re.ASCII)
+    return text

@@ -26,6 +26,7 @@ _LEAST_ALIKE_LATER = 0.7
 _LEAST_ALIKE_WITH_RIVAL = 0.8  # where another of that name went at the same time
 _LEAD = 0.1  # over that other
 _MOST_STEPS = 5
+_DISTINCTIVE_WORDS = 7  # with fewer beside its name, unrelated code is often the same
 _FEW_WORDS = 3  # a body with no more than these says nothing about what it once was
 
 
@@ -93,7 +94,7 @@ class Successors:
             code = declared_in(symbols, path, old.name)
             if code and code.kind == old.kind and code.similarity(old) >= least_alike:
                 successors.append(code)
-        if not old.is_trivial:
+        if len(old.body_words()) >= _DISTINCTIVE_WORDS:
             successors += self._renamed(old, commit_id, only_in=None)
         elif not is_later:
             renamed = self._renamed(old, commit_id, only_in=home)
@@ -154,14 +155,10 @@ class Successors:
         language = language_of(anchor.path)
         if not anchor.seal or language is None or not language.is_code:
             return []
-        successors = []
-        for code in self._nearby(anchor.path, anchor.name, language.family):
-            if code.name == anchor.name:
-                continue
-            is_plausible = _has_a_body(code) or _share_a_word(code.name, anchor.name)
-            if is_plausible and code.had_fingerprint(anchor.name, anchor.seal, self.history.git):
-                successors.append(code)
-        return successors
+        name, git = anchor.name, self.history.git
+        others = [it for it in self._nearby(anchor.path, name, language.family) if it.name != name]
+        plausible = [code for code in others if _has_a_body(code) or _share_a_word(code.name, name)]
+        return [code for code in plausible if code.had_fingerprint(name, anchor.seal, git)]
 
     def _nearby(self, path: str, name: str, family: str) -> list[DeclaredCode]:
         """Return the siblings of a name and, if its type is gone, other types' members so named."""

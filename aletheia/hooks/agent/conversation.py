@@ -18,9 +18,8 @@ from aletheia.errors import AletheiaError, OutOfTime, Unreadable
 from aletheia.hooks.agent.message import Message
 from aletheia.hooks.clients.client import Client, Event, Moment
 from aletheia.hooks.request import Request
-from aletheia.memory.candidates import Question
 from aletheia.memory.journal import Journal
-from aletheia.memory.recall import Recall, recall
+from aletheia.memory.recall import Question, Recall, recall
 from aletheia.memory.rules import rules_at_start, rules_for_file
 from aletheia.memory.session import Session
 from aletheia.memory.verdict_text import labels, line, superseding_advice

@@ -1,26 +1,50 @@
 """The whole store at once, for whoever leads the team: what `report` draws."""
 
 import os
+import textwrap
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 
-from aletheia.anchors.kinds import anchors_of
+from aletheia.anchors.anchor import Anchor
+from aletheia.anchors.kinds import anchors_of, anchors_with_states
+from aletheia.anchors.kinds.mention import Mention
+from aletheia.anchors.kinds.uses import Uses
+from aletheia.anchors.pattern_words import in_words
+from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE
 from aletheia.codemap import sources
-from aletheia.errors import GitError
+from aletheia.errors import AletheiaError, GitError
 from aletheia.history.why import Explanation
-from aletheia.memory.overview.excerpts import AnchorExcerpt, ExcerptReader
 from aletheia.memory.review import Inquiry
 from aletheia.memory.rules import files_under, globs_of
 from aletheia.memory.session import served_counts
-from aletheia.model import EXISTENCE, MOVED, Pointer, Verdict
+from aletheia.model import EXISTENCE, MOVED, STALE, AnchorState, Pointer, Verdict
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.repo.globs import fixed_folder
 from aletheia.repo.paths import MEMORIES, folders_above
+from aletheia.repo.view import View
+from aletheia.text.display import listed, shorten
 from aletheia.workspace import Workspace
 
 _SECONDS_OF_HISTORY = 30
 _SHALLOW = "this clone is shallow; `git fetch --unshallow` brings the rest"
+_MOST_LINES = 16  # of an excerpt
+_MOST_QUOTED_LINES = 60
+_MOST_PLACES = 20
+_LONGEST_LINE = 200
+
+
+@dataclass(frozen=True)
+class AnchorExcerpt:
+    """One anchor as a reader would want it shown. Its state has the changed lines."""
+
+    anchor: Anchor
+    state: AnchorState
+    statement: str = ""  # a fact, the code that a pattern looks for, or the names that are used
+    quoted: tuple[str, ...] = ()  # the kept code, if it is gone
+    today: tuple[str, ...] = ()  # the first lines of the state's first pointer
+    places: tuple[tuple[Pointer, str], ...] = ()  # the first few that a glob's pattern matches
 
 
 @dataclass(frozen=True)
@@ -62,9 +86,10 @@ def overview(workspace: Workspace, *, with_local: bool) -> Overview:
     # History may take longer than there is time for, so the worst go first.
     verdicts.sort(key=lambda verdict: verdict.has_problem, reverse=True)
     added, history_gap = _authorship(workspace.git)
-    excerpts = ExcerptReader(workspace.view)
+    excerpts = _ExcerptReader(workspace.view)
     inquiry = Inquiry(workspace, _SECONDS_OF_HISTORY)
-    commands = {each.id: inquiry.confirm_command(each) for each in verdicts if _is_unsettled(each)}
+    unsettled = [each for each in verdicts if each.has_problem or each.freshness == MOVED]
+    commands = {it.id: inquiry.confirm_command(it) for it in unsettled if not it.memory.error}
     served = served_counts(workspace.root)
     profiles = [
         Profile(
@@ -113,10 +138,6 @@ def _authorship(git: Git) -> tuple[dict[str, Commit | None], str]:
         for change in commit.changes:
             added.setdefault(change.path, None if is_cut_off else commit)
     return added, _SHALLOW if is_shallow else ""
-
-
-def _is_unsettled(verdict: Verdict) -> bool:
-    return (verdict.has_problem or verdict.freshness == MOVED) and not verdict.memory.error
 
 
 def _change_of(workspace: Workspace, inquiry: Inquiry, verdict: Verdict) -> Explanation | None:
@@ -178,3 +199,74 @@ def _head(git: Git) -> tuple[str, bool]:
         return git.commit("HEAD") or "", bool(edits)
     except GitError:
         return "", False
+
+
+class _ExcerptReader:
+    """Makes the excerpts of any number of memories, and reads each file once."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._lines = cache(view.lines)
+
+    def of(self, verdict: Verdict) -> tuple[AnchorExcerpt, ...]:
+        """Return one for each anchor, quotes first, with no code shown twice."""
+        pairs = sorted(anchors_with_states(verdict), key=lambda pair: not pair[0].is_quote)
+        excerpts: list[AnchorExcerpt] = []
+        shown: list[Pointer] = []
+        for anchor, state in pairs:
+            excerpt = AnchorExcerpt(anchor, state, _statement(anchor, state))
+            pointers = self._showable(verdict, state.pointers)
+            if anchor.is_quote and state.freshness == STALE:
+                then = anchor.kept_code().split("\n")[:_MOST_QUOTED_LINES]
+                excerpt = replace(excerpt, quoted=_shortened(then))
+            elif anchor.is_glob:
+                excerpt = replace(excerpt, places=self._first_lines(pointers))
+            elif pointers and not any(_shows(lines, pointers[0]) for lines in shown):
+                shown.append(pointers[0])
+                excerpt = replace(excerpt, today=self._lines_at(pointers[0]))
+            # What was added by itself and holds is worth a line only if it has something to say.
+            is_automatic = isinstance(anchor, (Uses, Mention))
+            if not is_automatic or state.fails(strict=True) or excerpt.statement:
+                excerpts.append(excerpt)
+        return tuple(excerpts)
+
+    def violations(self, verdict: Verdict) -> tuple[tuple[Pointer, str], ...]:
+        return self._first_lines(self._showable(verdict, verdict.violations))
+
+    def _showable(self, verdict: Verdict, places: tuple[Pointer, ...]) -> list[Pointer]:
+        """Return the first few that have lines. A private file's are for local memories only."""
+        first = [place for place in places[:_MOST_PLACES] if place.start]
+        private = self._view.private_paths(place.path for place in first)
+        return [place for place in first if verdict.memory.local or place.path not in private]
+
+    def _first_lines(self, places: list[Pointer]) -> tuple[tuple[Pointer, str], ...]:
+        return tuple((at, "".join(self._lines_at(at)[:1]).strip()) for at in places)
+
+    def _lines_at(self, at: Pointer) -> tuple[str, ...]:
+        try:
+            lines = self._lines(at.path)[at.start - 1 : _last_shown(at)]
+        except AletheiaError:
+            return ()
+        return _shortened(textwrap.dedent("\n".join(map(str.rstrip, lines))).split("\n"))
+
+
+def _statement(anchor: Anchor, state: AnchorState) -> str:
+    if isinstance(anchor, Uses):
+        named = [each for each in anchor.dependencies if each.kind in (VALUE, FUNCTION, IMPORT)]
+        names = list(dict.fromkeys(each.name for each in named))
+        return listed(names) if names and not state.doubts else ""  # a doubt names its own
+    if anchor.pattern:
+        return in_words(anchor.pattern) or anchor.pattern
+    return "" if anchor.is_quote else anchor.kept_code()
+
+
+def _last_shown(at: Pointer) -> int:
+    return min(max(at.start, at.end), at.start + _MOST_LINES - 1)
+
+
+def _shows(excerpt: Pointer, at: Pointer) -> bool:
+    return excerpt.path == at.path and excerpt.start <= at.start <= _last_shown(excerpt)
+
+
+def _shortened(lines: list[str]) -> tuple[str, ...]:
+    return tuple(shorten(line, _LONGEST_LINE) for line in lines)
