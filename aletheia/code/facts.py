@@ -98,9 +98,6 @@ class Fact:
         scope = (scope_start + offset, scope_end + offset, owner)
         return cls(verb, name, value, target, operator, position, *place, nested, scope)
 
-    def as_row(self) -> list[Any]:
-        return list(vars(self).values())[:-1]  # code denies nothing
-
     @classmethod
     def parse(cls, text: str) -> Fact:
         """Return the fact that `spelling` wrote, with no place, or raise ValueError."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ROWS: dict[str, Callable[..., list[Row]]] = {
     "outline": lambda parsed, *chunker: parsed.outline(*chunker),
     "statements": lambda parsed, *chunker: parsed.statement_rows(*chunker),
-    "facts": lambda parsed, *chunker: [fact.as_row() for fact in parsed.facts(*chunker)],
+    "facts": lambda parsed, *chunker: parsed.fact_rows(*chunker),
 }
 _SPAN_OF = {"outline": itemgetter(4, 5), "statements": itemgetter(2, 3), "facts": itemgetter(8, 9)}
 _MOST_BYTES_KEPT = 150_000  # of source, whose trees take some thirty times as much

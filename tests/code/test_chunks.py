@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from aletheia.code.facts import Fact
 from aletheia.code.languages import language_of
 from aletheia.code.statement import Statement
 from aletheia.code.worker import read
@@ -31,7 +32,7 @@ def assert_as_whole(app, path, source):
         assert symbols.outline(path) == whole.outline()
         assert symbols.statements(path) == list(map(Statement.from_row, whole.statement_rows()))
         if path != "a.json":  # whose every fact depends on its neighbours
-            assert symbols.facts(path) == whole.facts()
+            assert symbols.facts(path) == list(map(Fact.from_row, whole.fact_rows()))
         cache.save()
         return cache.db.execute(size).fetchone()[0] - before
 

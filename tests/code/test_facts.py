@@ -17,7 +17,7 @@ SAMPLES = sorted(path for path in FIXTURES.iterdir() if language_of(path.name))
 
 
 def facts_of(language, source):
-    return read(language, source.encode()).facts()
+    return list(map(Fact.from_row, read(language, source.encode()).fact_rows()))
 
 
 def holds(language, source, spelling):
@@ -229,8 +229,7 @@ def test_deep_nesting_and_long_values_are_cut_to_a_digest():
 def test_the_samples_keep_the_facts_that_users_may_have_stored():
     spelled = set()
     for path in SAMPLES:
-        facts = read(language_of(path.name).name, path.read_bytes()).facts()
-        assert [Fact.from_row(fact.as_row()) for fact in facts] == facts
+        facts = map(Fact.from_row, read(language_of(path.name).name, path.read_bytes()).fact_rows())
         spelled |= {f"{path.name}:{fact.start}: {fact.spelling()}" for fact in facts}
     assert set((FIXTURES / "facts.txt").read_text("utf-8").splitlines()) <= spelled
 
@@ -241,7 +240,7 @@ def test_broken_code_still_has_facts_that_can_be_spelled(path):
     for _ in range(5):
         cut = chance.randrange(len(source))
         broken = source[:cut] + source[cut + chance.randint(1, 30) :]
-        for fact in read(language_of(path.name).name, broken).facts():
+        for fact in map(Fact.from_row, read(language_of(path.name).name, broken).fact_rows()):
             assert 0 <= fact.start_byte <= fact.end_byte <= len(broken), fact
             assert Fact.parse(fact.spelling()) == fact.unplaced()
 

@@ -212,7 +212,7 @@ def test_any_cut_of_a_file_is_read_without_error(path):
         for _, _, first, last, start_byte, end_byte in worker.outline(language, damaged):
             assert 1 <= first <= last and 0 <= start_byte < end_byte <= len(damaged)
         parsed = worker.read(language, damaged)
-        for question in (parsed.fingerprints, parsed.statement_rows, parsed.facts):
+        for question in (parsed.fingerprints, parsed.statement_rows, parsed.fact_rows):
             question()
 
     check()

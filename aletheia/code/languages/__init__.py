@@ -9,9 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from aletheia.code.chunks import Span
+from aletheia.code.chunks import Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.facts import Fact
 
 
 class ParsedFile(Protocol):
@@ -29,8 +28,8 @@ class ParsedFile(Protocol):
     def statement_rows(self) -> list[list[Any]]:
         """Return the fields of each statement, in source order."""
 
-    def facts(self) -> list[Fact]:
-        """Return what the code does, in source order."""
+    def fact_rows(self) -> list[Row]:
+        """Return the fields of each fact, in source order."""
 
 
 @dataclass(frozen=True)

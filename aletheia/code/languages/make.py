@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from aletheia.code.chunks import Span
+from aletheia.code.chunks import Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.facts import Fact
 from aletheia.code.languages import bash
 from aletheia.code.parsing.facts import builders, terms
 from aletheia.code.parsing.facts.collector import FactCollector
@@ -60,7 +59,7 @@ class ParsedMakefile:
     def statement_rows(self) -> list[list[Any]]:
         return line_rows(self._source, is_makefile=True)
 
-    def facts(self) -> list[Fact]:
+    def fact_rows(self) -> list[Row]:
         return FactCollector(bash.SYNTAX, self._source, self._lines).run(
             list(_terms(self._located))
         )

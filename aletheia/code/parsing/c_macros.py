@@ -4,8 +4,6 @@
 for such a macro where the declaration is complete without it. Bodies are left as they are.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -34,13 +32,16 @@ _TOKEN = re.compile(rb"%b|(?P<token>%b|\w+|::|->|\S)" % (COMMENT, STRING))
 _BRACE = re.compile(rb"%b|%b|[{}]" % (COMMENT, STRING))
 
 
+class _CToken(NamedTuple):
+    text: bytes
+    start: int
+    end: int
+
+
 def hide_macros(source: bytes) -> bytes:
     """Return the source with its directives and annotating macros hidden."""
     source = hide_directives(source)
-    spans: list[Span] = []
-    for statement in _statements(source):
-        spans += _macros(statement, source)
-    return hide(source, spans)
+    return hide(source, [span for each in _statements(source) for span in _macros(each, source)])
 
 
 def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
@@ -53,8 +54,9 @@ def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
         word, first = words[index], index
         last = closers.get(first + 1, first)  # of its arguments, if it has any
         index += 1
-        if word == b"=" and _takes_a_value(kept):
-            value_end = _end_of_default(closers, first)
+        if word == b"=" and kept[:1] != [b"template"] and b"operator" not in kept[-3:]:
+            # A default ends with the parameters around it. Any other value ends the statement.
+            value_end = min((end for at, end in closers.items() if at < first < end), default=0)
             if not value_end:
                 return
         if word in _QT_SECTIONS and words[index] == b":":
@@ -68,117 +70,58 @@ def _macros(statement: list[_CToken], source: bytes) -> Iterator[Span]:
             kept.append(word)
             continue
         ends_line = b"\n" in source[statement[last].end : statement[last + 1].start]
-        use = _MacroUse(kept, words[first : last + 1], words[last + 1 :], ends_line)
-        if use.is_template_parameter():
+        arguments, rest = words[first + 1 : last + 1], words[last + 1 :]
+        opens_with_call = arguments and not kept
+        is_listed = kept[-1:] == [b","] and rest[0] in (b">", b",")
+        if arguments and is_listed and kept[0] == b"template":  # template <class T, ENABLE_IF(...)>
             first -= 1  # with the comma before it
-        elif use.heads_a_block():
-            if not use.has_only_names_as_arguments():
+        elif opens_with_call and rest[0] == b"{":  # TEST("title") {
+            if not all(_is_word(token) or token == b"," for token in arguments[1:-1]):
                 yield statement[first + 1].end, statement[last].start
             return
-        elif use.is_whole_statement():
+        elif opens_with_call and rest[0] == b";" and b"_" in word:  # DECLARE_THING(1);
             last += 1  # with its semicolon
-        elif not use.precedes_constructor() and not use.is_annotation():
+        elif not _is_annotation(kept, arguments, rest, ends_line):
             kept.append(word)
             continue
         yield statement[first].start, statement[last].end
         index = last + 1
 
 
-def _end_of_default(closers: dict[int, int], sign: int) -> int:
-    """Return where the parameter list around a `=` ends, or 0: other values end the statement."""
-    return min((end for start, end in closers.items() if start < sign < end), default=0)
+def _is_annotation(
+    before: list[bytes], arguments: list[bytes], rest: list[bytes], ends_line: bool
+) -> bool:
+    """Tell whether a declaration is complete without a macro, given what stands around that.
 
-
-def _takes_a_value(before: list[bytes]) -> bool:
-    """Tell whether a `=` after these words starts a value, unlike that of `operator=`."""
-    return before[:1] != [b"template"] and b"operator" not in before[-3:]
-
-
-class _MacroUse:
-    """A word in capitals with its arguments, and what stands on either side of it."""
-
-    def __init__(
-        self, before: list[bytes], call: list[bytes], rest: list[bytes], ends_line: bool
-    ) -> None:
-        self._before = before  # without the macros that are already hidden
-        self._previous = before[-1] if before else b""
-        self._name, *self._arguments = call  # the arguments keep their parentheses
-        self._rest = rest
-        self._after = [*rest[:7], b"", b""]
-        self._following = self._after[0]
-        self._ends_line = ends_line
-
-    def is_template_parameter(self) -> bool:
-        """Tell whether it stands as in `template <class T, ENABLE_IF(...)>`."""
-        if not self._arguments or self._before[:1] != [b"template"]:
-            return False
-        return self._previous == b"," and self._following in (b">", b",")
-
-    def heads_a_block(self) -> bool:
-        """Tell whether it stands as in `TEST("title") {`."""
-        return self._is_opening_call() and self._following == b"{"
-
-    def has_only_names_as_arguments(self) -> bool:
-        return all(_is_word(token) or token == b"," for token in self._arguments[1:-1])
-
-    def is_whole_statement(self) -> bool:
-        """Tell whether it stands as in `DECLARE_THING(1);`."""
-        return self._is_opening_call() and self._following == b";" and b"_" in self._name
-
-    def precedes_constructor(self) -> bool:
-        """Tell whether it stands as in `INLINE Foo(int size) : size_(size) {`."""
-        return _is_word(self._following) and self._after[1] == b"(" and b":" in self._rest
-
-    def is_annotation(self) -> bool:
-        """Tell whether the declaration is complete without it."""
-        previous, following = self._previous, self._following
-        if previous in _TAGS:
-            return self._precedes_type_name()
-        if self._follows_parameters():  # f() PURE;
-            return self._precedes_macro() or following in _AFTER_FUNCTION
-        if previous in (b"::", b"~") or previous in _NOT_TYPES:
-            return False
-        if self._is_line_of_its_own():
-            return True
-        precedes_attribute = self._after[:2] == [b"[", b"["]
-        if precedes_attribute or (previous, following, *self._after[2:4]) == _FUNCTION_POINTER:
-            return True
-        if not _is_word(following):  # int size GUARDED_BY(lock);
-            return following in _AFTER_NAME and (previous == b"]" or _ends_in_name(self._before))
-        if previous in (b"*", b"&") or _is_type(previous):  # int CALL f(
-            return following not in _QUALIFIERS or bool(self._arguments)
-        return self._precedes_declaration()
-
-    def _is_opening_call(self) -> bool:
-        return bool(self._arguments) and not self._before
-
-    def _precedes_macro(self) -> bool:
-        return _MACRO.fullmatch(self._following) is not None
-
-    def _precedes_type_name(self) -> bool:
-        """Tell whether it stands as in `class API Foo {`."""
-        if not _is_word(self._following) or self._following == b"final":
-            return False
-        return self._after[1] in _AFTER_TYPE_NAME or self._precedes_macro() or bool(self._arguments)
-
-    def _follows_parameters(self) -> bool:
-        if self._previous == b")":
-            return True
-        return self._previous in _AFTER_PARAMETERS and b")" in self._before[-3:-1]
-
-    def _is_line_of_its_own(self) -> bool:
-        """Tell whether it is the last line of a block, or one of several lines of macros."""
-        if self._before or not self._ends_line:
-            return False
-        return self._following == b"}" or (bool(self._arguments) and self._precedes_macro())
-
-    def _precedes_declaration(self) -> bool:
-        """Tell whether it stands as in `API Type name`, and so is not itself the type."""
-        rest = [word for word in self._after if word not in (b"const", b"volatile")]
-        has_literal = any(token[:1] in b'"0123456789' for token in self._arguments)
-        if rest[0] in _OPENERS or has_literal:
-            return True
-        return _is_type(rest[0]) and rest[1] not in _AFTER_NAME
+    The `arguments` keep their parentheses, and `before` lacks the macros that are already hidden.
+    """
+    after = [*rest[:7], b"", b""]
+    previous = before[-1] if before else b""
+    following = after[0]
+    precedes_macro = _MACRO.fullmatch(following) is not None
+    if _is_word(following) and after[1] == b"(" and b":" in rest:  # INLINE Foo() : size_(0) {
+        return True
+    if previous in _TAGS:  # class API Foo {
+        is_name = _is_word(following) and following != b"final"
+        return is_name and (after[1] in _AFTER_TYPE_NAME or precedes_macro or bool(arguments))
+    if previous == b")" or (previous in _AFTER_PARAMETERS and b")" in before[-3:-1]):  # f() PURE;
+        return precedes_macro or following in _AFTER_FUNCTION
+    if previous in (b"::", b"~") or previous in _NOT_TYPES:
+        return False
+    is_own_line = ends_line and not before
+    if is_own_line and (following == b"}" or (arguments and precedes_macro)):
+        return True  # the last line of a block, or one of several lines of macros
+    if after[:2] == [b"[", b"["] or (previous, following, *after[2:4]) == _FUNCTION_POINTER:
+        return True
+    if not _is_word(following):  # int size GUARDED_BY(lock);
+        return following in _AFTER_NAME and (previous == b"]" or _ends_in_name(before))
+    if previous in (b"*", b"&") or _is_type(previous):  # int CALL f(
+        return following not in _QUALIFIERS or bool(arguments)
+    # It stands as in `API Type name`, unless it is itself the type.
+    after = [word for word in after if word not in (b"const", b"volatile")]
+    if after[0] in _OPENERS or any(token[:1] in b'"0123456789' for token in arguments):
+        return True
+    return _is_type(after[0]) and after[1] not in _AFTER_NAME
 
 
 def _is_word(token: bytes) -> bool:
@@ -207,12 +150,6 @@ def _closers(words: list[bytes]) -> dict[int, int]:
         elif word == b")" and opened:
             pairs[opened.pop()] = index
     return pairs
-
-
-class _CToken(NamedTuple):
-    text: bytes
-    start: int
-    end: int
 
 
 def _statements(source: bytes) -> Iterator[list[_CToken]]:

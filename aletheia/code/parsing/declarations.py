@@ -28,9 +28,11 @@ def declarations(tree: SourceTree, root: Node, chunker: Chunker | None = None) -
             for declared in syntax.rules[node.type](node):
                 if chunker and _is_skipped(declared, scope, chunker):
                     continue
-                name = _qualified(scope, declared.name)
+                own = declared.name.replace("::", ".")  # which ends a name in an anchor
+                name = f"{scope}.{own}" if scope and own else scope or own
                 if declared.kind and declared.name and "\n" not in name:
-                    yield _locate(tree, declared, scope, node, leading)
+                    kind = "field" if scope and declared.kind == "value" else declared.kind
+                    yield _locate(tree, declared, name, kind, node, leading)
                 if declared.members and (declared.name or not declared.kind):
                     scopes.append((name, declared.members, embedding))
 
@@ -66,7 +68,7 @@ def _embedded(tree: SourceTree, node: Node) -> list[Node]:
 
 
 def _locate(
-    tree: SourceTree, declared: Declared, scope: str, statement: Node, leading: list[Node]
+    tree: SourceTree, declared: Declared, name: str, kind: str, statement: Node, leading: list[Node]
 ) -> Located:
     first = declared.node
     parts = declared.sealed or (first,)
@@ -79,8 +81,6 @@ def _locate(
     if tree.masked is not tree.source:
         start = _before_hidden_words(tree, start)
         parts = [*loose_tokens(tree.source[start : first.start_byte]), *parts]
-    kind = "field" if scope and declared.kind == "value" else declared.kind
-    name = _qualified(scope, declared.name)
     declaration = Declaration(name, kind, tree.lines.at(start), tree.lines.at(end), start, end)
     return Located(declaration, parts, declared.role)
 
@@ -102,38 +102,19 @@ def _is_skipped(declared: Declared, scope: str, chunker: Chunker) -> bool:
     return is_offered and chunker.skips(start, end, scope)
 
 
-def _qualified(scope: str, name: str) -> str:
-    name = name.replace("::", ".")  # which ends a name in an anchor
-    if scope and name:
-        return f"{scope}.{name}"
-    return scope or name
-
-
 def _end_of_code(node: Node, source: bytes) -> int:
     """Return where a node ends, less trailing comments and blank lines."""
-    while True:
-        for child in reversed(node.children):
-            if child.type not in COMMENTS and not _is_blank(child, source):
-                break
-        else:
-            break
-        if _has_text(source, child.end_byte, node):
-            break
-        node = child
+    while last := next((each for each in reversed(node.children) if _is_code(each, source)), None):
+        if source[node.children[-1].end_byte : node.end_byte].strip():
+            break  # it ends in text that has no node, as some grammars' strings do
+        node = last
     start, end = node.byte_range
     while end > start and source[end - 1] in b" \t\n":
         end -= 1
     return end
 
 
-def _is_blank(node: Node, source: bytes) -> bool:
+def _is_code(node: Node, source: bytes) -> bool:
     start, end = node.byte_range
-    return start == end or (source[start] == 10 and source[start:end].isspace())
-
-
-def _has_text(source: bytes, start: int, parent: Node) -> bool:
-    """Whether the parent ends in text that has no node, as some grammars' strings do."""
-    end = parent.end_byte
-    if start == end:
-        return False
-    return bool(source[max(start, parent.children[-1].end_byte) : end].strip())
+    is_blank = start == end or (source[start] == 10 and source[start:end].isspace())
+    return not is_blank and node.type not in COMMENTS

@@ -6,9 +6,9 @@ A format's module finds a file's entries and comments. All else is derived from 
 import re
 from typing import Any, NamedTuple
 
-from aletheia.code.chunks import Span
+from aletheia.code.chunks import Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.facts import Fact, quote
+from aletheia.code.facts import quote
 from aletheia.code.parsing.facts import terms
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.preprocessor import hide
@@ -43,7 +43,10 @@ class ParsedEntries:
         self._entries = sorted(named, key=lambda entry: (entry.start, -entry.end))
 
     def outline(self) -> list[Declaration]:
-        return [self._declaration(entry) for entry in self._entries]
+        return [
+            Declaration(name.replace("::", "."), kind, *self._lines.of(start, end), start, end)
+            for name, start, end, _, kind, _ in self._entries
+        ]
 
     def fingerprints(self, name: str = "") -> dict[str, str]:
         located = [
@@ -59,28 +62,21 @@ class ParsedEntries:
         """Return a row for each line. A comma at its end does not count, as the next may be new."""
         return line_rows(re.sub(rb"(?m),(?=[ \t]*$)", b" ", self._code))
 
-    def facts(self) -> list[Fact]:
+    def fact_rows(self) -> list[Row]:
         """Return what each entry that has a value sets."""
-        settings = []
-        for entry in self._entries:
+        rows: list[Row] = []
+        for entry, (name, _, *place) in zip(self._entries, self.outline(), strict=True):
             if not entry.value:
                 continue
-            declared = self._declaration(entry)
-            place = (declared.start, declared.end, entry.start, entry.end)
             # With a dot it is more often a version than a number, and 1.20 is not 1.2.
             value = quote(entry.value) if "." in entry.value else terms.word(entry.value).text
-            settings.append(Fact("sets", declared.name, value, "", "", 0, *place))
+            facts = [("sets", name, value)]
             if "." in entry.value:  # so that "Go 1.24" is found in 1.24.3
-                settings.append(Fact("says", "", value, "", "", 0, *place))
+                facts.append(("says", "", value))
             if entry.default:
-                default = terms.word(entry.default).text
-                settings.append(Fact("default", declared.name, default, "", "", 0, *place))
-        return settings
-
-    def _declaration(self, entry: DataEntry) -> Declaration:
-        lines = self._lines.of(entry.start, entry.end)
-        name = entry.name.replace("::", ".")
-        return Declaration(name, entry.kind, *lines, entry.start, entry.end)
+                facts.append(("default", name, terms.word(entry.default).text))
+            rows += [(*fact, "", "", 0, *place, False, (0, 0, "")) for fact in facts]
+        return rows
 
 
 class Line(NamedTuple):

@@ -9,16 +9,8 @@ from tree_sitter_language_pack import get_language
 
 from aletheia.code.chunks import Span
 
-COMMENTS = frozenset(
-    {
-        "comment",
-        "line_comment",
-        "block_comment",
-        "multiline_comment",
-        "html_comment",
-        "documentation_comment",
-    }
-)
+COMMENTS = frozenset({"comment", "line_comment", "block_comment", "multiline_comment"})
+COMMENTS |= {"html_comment", "documentation_comment"}
 # A comma before one of these is a trailing comma.
 _CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _OPENER = rb"//|/\*|#|--|=begin|<!--"
@@ -67,7 +59,7 @@ def child_of(node: Node | None, *types: str) -> Node | None:
 
 
 def dissect(
-    node: Node, source: bytes, span: Span, is_hint: Callable[[Node], bool] | None = None
+    node: Node, source: bytes, span: Span, is_hint: Callable[[Node, str], bool] | None = None
 ) -> tuple[list[Node], list[Node], list[tuple[int, int, int]]]:
     """Return the children less comments, hints and trailing commas; the comments; and the gaps.
 
@@ -84,7 +76,7 @@ def dissect(
         position, child_type = child_end, child.type
         if child_type in COMMENTS:
             comments.append(child)
-        elif not (is_hint and is_hint(child)):
+        elif not (is_hint and is_hint(child, child_type)):
             if previous == "," and child_type in _CLOSERS:
                 children.pop()
             children.append(child)
@@ -103,10 +95,6 @@ def ends_in_comment(node: Node) -> bool:
         while last and last.start_byte == last.end_byte:
             last = last.prev_sibling
     return last is not None and last.type in COMMENTS
-
-
-def is_outside(node: Node, span: Span) -> bool:
-    return node.end_byte <= span[0] or span[1] <= node.start_byte
 
 
 def descend(node: Node | None, through: frozenset[str], *types: str) -> list[Node]:

@@ -3,12 +3,13 @@
 from functools import cached_property
 from typing import Any
 
-from aletheia.code.chunks import Chunker, Span
+from aletheia.code.chunks import Chunker, Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.facts import Fact
 from aletheia.code.parsing.bindings.reading import binding_table, read_bindings
 from aletheia.code.parsing.declarations import declarations
-from aletheia.code.parsing.facts.reading import read_facts
+from aletheia.code.parsing.facts.collector import FactCollector
+from aletheia.code.parsing.facts.lowering import lower_file
+from aletheia.code.parsing.facts.terms import Term
 from aletheia.code.parsing.fingerprint import fingerprints
 from aletheia.code.parsing.recovery import recover
 from aletheia.code.parsing.statements.rows import cut_into_rows
@@ -33,8 +34,9 @@ class ParsedCode:
     def statement_rows(self, chunker: Chunker | None = None) -> list[list[Any]]:
         return cut_into_rows(self.tree, chunker)
 
-    def facts(self, chunker: Chunker | None = None) -> list[Fact]:
-        return read_facts(self.tree, chunker)
+    def fact_rows(self, chunker: Chunker | None = None) -> list[Row]:
+        tree = self.tree
+        return FactCollector(tree.syntax, tree.source, tree.lines, chunker).run(self._terms)
 
     def surroundings(self, start: int, end: int) -> bytes:
         """Return what decides how some text is parsed: its column, mask and enclosing nodes."""
@@ -52,6 +54,10 @@ class ParsedCode:
         return read_bindings(self.tree, self.outline(), chunks)
 
     @cached_property
+    def _terms(self) -> list[Term]:
+        return lower_file(self.tree)
+
+    @cached_property
     def _located(self) -> list[Located]:
         return self._locate(None)
 
@@ -63,12 +69,10 @@ class ParsedCode:
             located = list(declarations(tree, tree.root, chunker))
         if tree.syntax.masked_declarations:
             located += tree.syntax.masked_declarations(tree.source)
-        return _in_order(located)
-
-
-def _in_order(located: list[Located]) -> list[Located]:
-    fulfilled = {item.declaration.name for item in located if item.role == FULFILS}
-    kept = [
-        item for item in located if item.role != ANNOUNCES or item.declaration.name not in fulfilled
-    ]
-    return sorted(kept, key=Located.order)
+        fulfilled = {item.declaration.name for item in located if item.role == FULFILS}
+        located.sort(key=Located.order)
+        return [
+            item
+            for item in located
+            if item.role != ANNOUNCES or item.declaration.name not in fulfilled
+        ]

@@ -27,6 +27,7 @@ _WORDS = (
 )
 _REST = rb"""(?:\\\n|%b|"(?:[^"\\\n]|\\.)*+"|[^\n])*+""" % COMMENT
 _DIRECTIVE = rb"\n[ \t]*(?P<all>#[ \t]*(?P<word>%b)\b%b)" % (_WORDS, _REST)
+_NOT_CODE = rb"%b|%b|%b" % (_DIRECTIVE, COMMENT, STRING)
 _SPACES = bytes(byte if byte == 10 else 32 for byte in range(256))
 
 
@@ -91,7 +92,7 @@ def _scan(source: bytes) -> tuple[list[Span], list[Span]]:
     hidden: list[Span] = []
     definitions: list[Span] = []
     branches: list[_Branch] = []
-    for match in re.finditer(rb"%b|%b|%b" % (_DIRECTIVE, COMMENT, STRING), b"\n" + source):
+    for match in re.finditer(_NOT_CODE, b"\n" + source):
         word = match["word"]
         if not word:
             continue
@@ -114,12 +115,10 @@ def _scan(source: bytes) -> tuple[list[Span], list[Span]]:
 
 def _is_whole(branch: bytes) -> bool:
     """Whether a branch holds only complete declarations, statements or list items."""
-    code = re.sub(rb"%b|%b|%b" % (_DIRECTIVE, COMMENT, STRING), b"", branch).strip()
+    code = re.sub(_NOT_CODE, b"", branch).strip()
     if code.count(b"{") != code.count(b"}") or code.count(b"(") != code.count(b")"):
         return False
     if not code or code.endswith((b";", b"}", b",")):
         return not code.startswith(b"{")
     # Swift ends no statement with a semicolon, but starts each declaration with a keyword.
-    return (
-        re.search(rb"\b(?:let|var|typealias|import|case) ", code.rpartition(b"\n")[2]) is not None
-    )
+    return bool(re.search(rb"\b(?:let|var|typealias|import|case) ", code.rpartition(b"\n")[2]))

@@ -211,15 +211,13 @@ def interpolated(node: Node, holes: Iterable[Node]) -> Sequence[Part]:
     return [*parts[:-1], parts[-1][:-1]] if isinstance(parts[-1], bytes) else parts
 
 
-def _margin(lines: list[bytes]) -> int:
-    return min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
-
-
 def heredoc(literal: Literal) -> Literal:
     """Read text of several lines, whose common margin does not count."""
 
     def dedented(node: Node) -> Sequence[Part]:
-        indent = re.compile(rb"\n[ \t]{0,%d}" % _margin(raw(node).split(b"\n")[1:]))
+        lines = [line for line in raw(node).split(b"\n")[1:] if line.strip()]
+        margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
+        indent = re.compile(rb"\n[ \t]{0,%d}" % margin)
         return [
             indent.sub(b"\n", part) if isinstance(part, bytes) else part for part in literal(node)
         ]

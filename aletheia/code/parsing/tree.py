@@ -24,7 +24,8 @@ class LineIndex:
 
     def of(self, start: int, end: int) -> tuple[int, int]:
         """Return the first and last line of some bytes."""
-        return self.at(start), self.at(max(start, end - 1))
+        first = bisect_right(self._starts, start)
+        return first, bisect_right(self._starts, end - 1, first)
 
     def point(self, offset: int) -> tuple[int, int]:
         """Return the row and column, from 0 as tree-sitter counts them."""

@@ -12,19 +12,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from aletheia.code.bindings import (
-    ASSIGNMENT,
-    DECORATOR,
-    KEY,
-    PARAMETER,
-    SELF,
-    UPDATE,
-    UPDATING,
-    Definition,
-    NameUse,
-    digest_of,
-    owner_among,
-)
+from aletheia.code import bindings
+from aletheia.code.bindings import ASSIGNMENT, SELF, UPDATE, Definition, NameUse, digest_of
 from aletheia.code.chunks import Span
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.parsing.bindings.names import Chain, NameReader
@@ -34,8 +23,8 @@ from aletheia.code.parsing.nodes import COMMENTS, child_of, operands, text
 from aletheia.code.parsing.tokens import loose_tokens
 from aletheia.code.parsing.tree import SourceTree
 
-_VALUED = ("function", "closure", "assignment", "pair", "parameter", "decorator", "call")
 _BODIES = ("returns", "block")  # of a property
+_VALUED = {"function", "closure", "assignment", "pair", "parameter", "decorator", "call", *_BODIES}
 _TELLING_MODIFIERS = ("async", "suspend", "synchronized")
 _REMOVALS = ("del ", "delete ")
 _DECLARERS = ("const", "let", "val", "var")
@@ -60,7 +49,7 @@ class AnonymousLowering(Lowering):
         self._hints = names.hints
 
     def _leaf(self, node: Node, role: str) -> Term:
-        if node.start_byte in self._locals and role in ("name", "hole"):
+        if role in ("name", "hole") and node.start_byte in self._locals:
             return Term("name", "%", label="%")
         term = super()._leaf(node, role)
         is_idle = term.kind == "modifier" and term.text not in _TELLING_MODIFIERS
@@ -69,7 +58,7 @@ class AnonymousLowering(Lowering):
         return Term("spliced", "") if is_idle or term.text in _DECLARERS else term
 
     def _build(self, finished: OpenNode) -> Term:
-        if self._hints.has(finished.node):
+        if self._hints.has(finished.node, finished.node.type):
             return Term("spliced", "")
         if finished.role == "block":
             finished.children = [each for each in finished.children if self._is_kept(each)]
@@ -152,15 +141,13 @@ class DefinitionReader:
 
     def _others(self) -> Iterator[Definition]:
         """Yield the definitions that are not in the outline."""
-        bound = {
-            each.at: each for each in self._names.chains if each.token.context.usage == "bindings"
-        }
+        bound = {each.at: each for each in self._names.chains if each.binds}
         for term, parent in self._terms:
             span = (term.start, term.end)
             if term.kind == "pair":
                 yield from self._keys(term, parent)
             elif term.kind == "decorator" and (decorated := self._decorated(term)):
-                yield self._definition(term.label, DECORATOR, span, block=decorated)
+                yield self._definition(term.label, bindings.DECORATOR, span, block=decorated)
             for chain, name, kind in self._written(term):
                 bound.pop(chain.at, None)
                 yield from self._write(chain, name, kind, span)
@@ -168,9 +155,8 @@ class DefinitionReader:
             yield from self._write(chain, chain.name, ASSIGNMENT, (chain.at, chain.at + 1))
         for token in self._names.inner_functions:
             self._defined.add(token.node.start_byte)
-            node = token.node.parent or token.node
             scope = self._names.scope_of(token.text, token.context.block[0])
-            yield self._definition(token.text, "function", node.byte_range, scope=scope)
+            yield self._definition(token.text, "function", token.parent.byte_range, scope=scope)
 
     def _written(self, term: Term) -> Iterator[tuple[Chain, str, str]]:
         """Yield each name that a term gives a value, with the kind of that definition."""
@@ -179,19 +165,16 @@ class DefinitionReader:
             starts = [each.start for each in left.items()]
             firsts = [chain for start in starts for chain in self._chains(start, left.end)[:1]]
             for chain in self._chains(left.start, left.end):
-                if chain in firsts or chain.token.context.usage == "bindings":
+                if chain in firsts or chain.binds:
                     is_whole = term.label == "=" and chain.after not in ("[", "(")
                     yield chain, chain.name, ASSIGNMENT if is_whole else UPDATE
         elif term.kind == "parameter":
-            for chain in self._chains(term.start, term.end):
-                if chain.token.context.usage == "bindings":
-                    yield chain, chain.name, PARAMETER
-                    break
-        elif term.kind == "call":
+            for chain in [each for each in self._chains(term.start, term.end) if each.binds][:1]:
+                yield chain, chain.name, bindings.PARAMETER
+        elif term.kind == "call" and term.parts[0].kind == "name":
             for chain in self._chains(term.start, term.start + 1):
                 owner, _, method = chain.name.rpartition(".")
-                is_whole_callee = term.parts[0].kind == "name"
-                if is_whole_callee and owner not in ("", SELF) and UPDATING.fullmatch(method):
+                if owner not in ("", SELF) and bindings.UPDATING.fullmatch(method):
                     yield chain, owner, UPDATE
         elif term.kind in ("code", "unary", "binary"):  # `del a[k]`, or Ruby's `a << b`
             for chain in self._chains(term.start, term.end)[:1]:
@@ -211,26 +194,18 @@ class DefinitionReader:
             name = f"{owner}.{name}" if f"{owner}.{root}" in self._fields else name
         if not scope and any(each.name == name and each.holds(chain.at) for each in self._outline):
             return
-        context = chain.token.context
-        written = self._type_of(chain.token.node) if context.usage == "bindings" else ""
+        written = self._type_of(chain.token.node) if chain.binds else ""
         is_only_keys = any(map(_is_only_keys, self._outermost(span)))
-        yield self._definition(
-            name,
-            kind,
-            span,
-            scope=scope,
-            block=context.block,
-            type=written,
-            is_only_keys=is_only_keys,
-        )
+        place = {"scope": scope, "block": chain.token.context.block}
+        yield self._definition(name, kind, span, **place, type=written, is_only_keys=is_only_keys)
 
     def _owner_at(self, at: int) -> str:
-        return owner_among(each for each in self._outline if each.holds(at))
+        return bindings.owner_among(each for each in self._outline if each.holds(at))
 
     def _keys(self, pair: Term, literal: Term) -> Iterator[Definition]:
         """Yield a literal's entry, which in a struct's literal also assigns a field."""
         span = (pair.start, pair.end)
-        key = self._definition(pair.label, KEY, span, block=(literal.start, literal.end))
+        key = self._definition(pair.label, bindings.KEY, span, block=(literal.start, literal.end))
         yield key
         if literal.kind == "map" and literal.parts[0].kind == "name":
             struct = literal.parts[0].text
@@ -259,10 +234,8 @@ class DefinitionReader:
             position += 1
             if term.kind in _BODIES and term.start == span[0]:
                 continue  # it is around the definition, and not in it
-            if (
-                not self._tree.source[span[1] : term.end].strip(b"; \t\n")
-                or term.kind == "function"
-            ):
+            overhang = self._tree.source[span[1] : term.end].strip(b"; \t\n")
+            if not overhang or term.kind == "function":
                 terms.append(term)
                 position = max(position, bisect_left(self._term_starts, term.end))
         return terms
@@ -285,13 +258,11 @@ class DefinitionReader:
         word = (_WORD.findall(name.encode()) or [b""])[-1]
         for match in (each for each in _WORD.finditer(self._tree.source, *span) if each[0] == word):
             node = self._tree.root.descendant_for_byte_range(*match.span())
-            if node and self._roles.get(node.type) == "name" and not self._is_type(node):
-                return node
+            if node is None or self._roles.get(node.type) != "name":
+                continue
+            if not node.parent or node.parent.child_by_field_name("type") != node:
+                return node  # and not the first word of C#'s `Color Color`
         return None
-
-    def _is_type(self, node: Node) -> bool:
-        """Tell whether it is the first word of C#'s `Color Color`."""
-        return node.parent is not None and node.parent.child_by_field_name("type") == node
 
     def _type_of(self, name: Node | None) -> str:
         """Return the type that is written beside a declared name."""
@@ -334,7 +305,7 @@ def _valued(root: Term) -> Iterator[tuple[Term, Term]]:
         for term in parent.parts:
             is_removal = term.kind in ("code", "unary") and term.text.startswith(_REMOVALS)
             is_appending = term.label == "<<" and (parent.kind == "block" or parent is root)
-            if term.start >= 0 and (term.kind in _VALUED + _BODIES or is_removal or is_appending):
+            if term.start >= 0 and (term.kind in _VALUED or is_removal or is_appending):
                 yield term, parent
 
 

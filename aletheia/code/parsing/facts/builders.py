@@ -71,7 +71,7 @@ def member(children: Sequence[Term]) -> Term:
     if links[-1].kind == "code":
         return code(children)
     text = ".".join([_tight(link) for link in links])
-    if all(link.kind == "name" for link in links):
+    if {link.kind for link in links} == {"name"}:
         return Term("name", text, label=text).over(links[0], links[-1])
     receiver, label = links[0], links[-1].label or links[-1].text
     if receiver.kind == "number" or receiver.text == name_of(receiver):
@@ -205,7 +205,7 @@ def command(children: list[Term]) -> Term:
     if not words or words[0].kind not in ("string", "name"):
         return code(children)
     callee = Term("name", words[0].text, label=words[0].label).over(words[0], words[0])
-    given = arguments(list(words[1:]))
+    given = arguments(words[1:])
     if callee.label == "return":
         return Term("returns", "return" + given.text, words[1:])
     rest = [child for child in operands(children) if child not in words]
@@ -231,16 +231,12 @@ def strings(children: list[Term]) -> Term:
 
 
 def binary(children: list[Term]) -> Term:
-    if len(children) < 3:
-        return code(children)
-    if len(children) > 3:
+    if len(children) != 3:
         return _chain(children)
     left, right = children[0], children[2]
     sign = _SAME_SIGN.get(children[1].text, children[1].text)
-    if left.number is not None and right.number is not None:
-        folded = terms.fold(left.number, sign, right.number)
-        if folded:
-            return folded
+    if folded := terms.fold(left.number, sign, right.number):
+        return folded
     if left.kind == right.kind == "string" and sign in ("+", ".", ".."):
         return terms.from_content(left.label + right.label)
     if sign in MIRRORED and left.kind in LITERALS and right.kind not in LITERALS:
@@ -254,7 +250,8 @@ def binary(children: list[Term]) -> Term:
 
 def _chain(children: list[Term]) -> Term:
     """Return `a < b < c` as its two comparisons."""
-    if len(children) % 2 == 0 or any(sign.kind != "token" for sign in children[1::2]):
+    signs = children[1::2]
+    if not signs or len(children) % 2 == 0 or any(sign.kind != "token" for sign in signs):
         return code(children)
     starts = range(0, len(children), 2)
     return code([binary(children[start : end + 1]) for start, end in pairwise(starts)])
@@ -298,11 +295,11 @@ def tokens(children: list[Term]) -> Term:
 def _add_token(group: list[Term], token: Term) -> None:
     before = [term.text for term in group[-2:]]
     is_declared = before[:1] == ["fn"]
-    if token.kind == "name" and len(before) == 2 and before[1] in (".", "::"):
+    if token.kind == "name" and before[1:] in (["."], ["::"]):
         group[-2:] = [member([group[-2], token]).over(group[-2], token)]
     elif token.kind != "arguments":
         group.append(token)
-    elif len(before) == 2 and before[1] == "!" and group[-2].kind == "name":
+    elif before[1:] == ["!"] and group[-2].kind == "name":
         group[-2:] = [call([*group[-2:], token]).over(group[-2], token)]
     elif token.label == "(" and group and group[-1].kind in ("name", "member") and not is_declared:
         group[-1] = call([group[-1], token]).over(group[-1], token)
@@ -333,10 +330,9 @@ def assignment(children: list[Term]) -> Term:
             before, after = operands(children[:at]), operands(children[at + 1 :])
             if before and after:
                 return _assigned(children, before, child.text, after[0])
-    names = [child for child in children if child.kind == "name"]
-    if len(children) == 1 and names:
-        return names[0]
-    return code([child for child in children if child not in names])
+    if len(children) == 1 and children[0].kind == "name":
+        return children[0]
+    return code([child for child in children if child.kind != "name"])
 
 
 def _assigned(children: list[Term], before: list[Term], sign: str, right: Term) -> Term:
@@ -392,16 +388,14 @@ def definition(children: list[Term], kind: str) -> Term:
 
 
 def _is_loose_parameter(term: Term) -> bool:
-    if term.kind == "name":
-        return term.field in ("parameter", "parameters")
-    return term.kind == "parameter"
+    is_bare_name = term.kind == "name" and term.field in ("parameter", "parameters")
+    return is_bare_name or term.kind == "parameter"
 
 
 def implementation(children: list[Term]) -> Term:
-    by_field = {child.field: child for child in children}
-    owner = by_field["type"].text if "type" in by_field else ""
+    texts = {child.field: child.text for child in children}
     parts = [child for child in children if child.field in ("trait", "body")]
-    return code(parts, "type", owner)
+    return code(parts, "type", texts.get("type", ""))
 
 
 def embedding(children: list[Term]) -> Term:

@@ -1,10 +1,11 @@
 """Walks terms from the top and notes the facts that each one yields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from aletheia.code.chunks import Chunker
-from aletheia.code.facts import Fact, quote
+from aletheia.code.chunks import Chunker, Row
+from aletheia.code.facts import quote
 from aletheia.code.parsing.facts.builders import MIRRORED, collection, several
 from aletheia.code.parsing.facts.terms import LITERALS, Term, Unread, digest, name_of, operands
 from aletheia.code.parsing.syntax import Syntax, types
@@ -48,7 +49,7 @@ class FactCollector:
         self._lines = lines
         self._chunker = chunker
         self._skipped: Unread | None = None  # the latest function, if its locals are not known
-        self._facts: list[Fact] = []
+        self._rows: dict[Row, None] = {}
         self._syntax = syntax
         self._place = _Place((0, len(source), ""), (0, len(source), ""))
         self._path = self._callee = ""  # what the term at hand is the value or an argument of
@@ -57,26 +58,23 @@ class FactCollector:
         self._locals = {"self"}
         self._parameter_defaults: set[tuple[_Scope, str]] = set()
 
-    def run(self, terms: list[Term]) -> list[Fact]:
-        """Return the facts in source order, the outer before the inner."""
+    def run(self, terms: list[Term]) -> list[Row]:
+        """Return the fields of each fact in source order, the outer before the inner."""
         self._enter(terms)
         while self._pending:
             term, self._place, self._path, self._callee = self._pending.pop()
-            if visit := getattr(self, f"_visit_{_VISITED_AS.get(term.kind, term.kind)}", None):
-                visit(term)
+            if visit := _visitor(term.kind):
+                visit(self, term)
             else:
                 self._enter(term.parts)
         for switch, place in self._switches:
             self._place = place
             self._note_list(switch, "cases", place.cases or ())
-        return sorted(
-            dict.fromkeys(self._facts), key=lambda fact: (fact.start_byte, -fact.end_byte)
-        )
+        return sorted(self._rows, key=lambda row: (row[8], -row[9]))  # by start and end byte
 
     def _enter(self, terms: Sequence[Term], path: str = "", callee: str = "") -> None:
-        place = self._place
         for term in reversed(terms):
-            self._pending.append((term, place, path, callee))
+            self._pending.append((term, self._place, path, callee))
 
     def _note(
         self,
@@ -84,7 +82,6 @@ class FactCollector:
         verb: str,
         name: str = "",
         value: str = "",
-        *,
         target: str = "",
         operator: str = "",
         position: int = 0,
@@ -92,16 +89,13 @@ class FactCollector:
         if not name and not value:
             return
         place = self._place
-        nested, scope = place.nested, place.scope
-        if verb == "returns":
-            nested = nested or place.in_inner_closure
         if place.receiver:
-            name, value, target = (self._as_self(part) for part in (name, value, target))
-        if name.startswith("self."):
-            scope = place.type_scope
+            name, value, target = self._as_self(name), self._as_self(value), self._as_self(target)
+        nested = place.nested or (verb == "returns" and place.in_inner_closure)
+        scope = place.type_scope if name.startswith("self.") else place.scope
         said = (verb, name, value, target, operator, position)
         lines = self._lines.of(term.start, term.end)
-        self._facts.append(Fact(*said, *lines, term.start, term.end, nested, scope))
+        self._rows[*said, *lines, term.start, term.end, nested, scope] = None
 
     def _as_self(self, text: str) -> str:
         head, dot, rest = text.partition(".")
@@ -201,7 +195,8 @@ class FactCollector:
         callee, given, *trailing = term.parts
         if term.label:
             self._note(term, "calls", term.label, given.text)
-            self._note_idioms(term, callee, given.parts)
+            if given.parts:
+                self._note_idioms(term, callee, given.parts)
         self._enter(trailing, callee=term.label)
         self._arguments(given.parts, term.label)
         if callee.kind == "member":
@@ -209,12 +204,9 @@ class FactCollector:
         elif callee.kind != "name":
             self._enter([callee])
         elif "." in callee.text:
-            self._receiver(callee)
-
-    def _receiver(self, callee: Term) -> None:
-        receiver = callee.text.rpartition(".")[0]
-        if receiver != "self" and not self._is_local(receiver):
-            self._note(callee, "uses", value=receiver)
+            receiver = callee.text.rpartition(".")[0]
+            if receiver != "self" and not self._is_local(receiver):
+                self._note(callee, "uses", value=receiver)
 
     def _arguments(self, arguments: Sequence[Term], callee: str) -> None:
         if not callee:
@@ -233,8 +225,6 @@ class FactCollector:
             self._enter([argument], callee=callee)
 
     def _note_idioms(self, term: Term, callee: Term, arguments: Sequence[Term]) -> None:
-        if not arguments:
-            return
         receiver, _, method = term.label.rpartition(".")
         if term.label in self._syntax.raisers:
             self._note(term, "raises", name_of(arguments[0]) or term.label)
@@ -299,7 +289,9 @@ class FactCollector:
         branches = [part for part in term.parts if part.field != "condition"]
         if tests and branches:
             unset = name_of(tests[0]) if term.label == "unless" else _tested_as_unset(tests[0])
-            action = _only_statement(branches[0])
+            action = branches[0]
+            while action.kind in ("block", "statement") and len(action.parts) == 1:
+                action = action.parts[0]
             if unset and action.kind == "assignment" and action.label == "=":
                 left, right = action.parts[:2]
                 if name_of(left) == unset:
@@ -350,19 +342,16 @@ class FactCollector:
         else:
             branches = [branch for head in heads for branch in head.parts if branch.kind == "case"]
             caught = [part for branch in branches for part in branch.parts if part.field == "label"]
-        self._note_caught(caught)
-        self._place = self._place._replace(cases=None)
-        self._enter([part for part in term.parts if part not in names])
-
-    def _note_caught(self, pending: list[Term]) -> None:
-        while pending:
-            error = pending.pop()
+        while caught:
+            error = caught.pop()
             if error.kind in ("list", "parameters"):
-                pending += error.parts
+                caught += error.parts
             elif error.kind == "parameter":
-                pending += error.parts[:1]
+                caught += error.parts[:1]
             else:
                 self._note(error, "catches", name_of(error))
+        self._place = self._place._replace(cases=None)
+        self._enter([part for part in term.parts if part not in names])
 
     def _visit_switch(self, term: Term) -> None:
         self._place = self._place._replace(cases=[])
@@ -430,22 +419,21 @@ class FactCollector:
             cases=None,
         )
         signature = inside._replace(nested=around.nested or around.in_function)
+        for part in term.parts:
+            if part.field == "receiver" and part.parts:
+                inside = inside._replace(receiver=part.parts[0].label or around.receiver)
         for part in reversed(term.parts):
-            self._place = signature if part.kind in ("parameters", "modifier") else inside
             if part.field in ("receiver", "result"):
                 continue
+            self._place = signature if part.kind in ("parameters", "modifier") else inside
             if part.kind == "parameters":
                 self._parameters(part)
                 continue
-            self._place = self._place._replace(receiver=_receiver_of(term) or around.receiver)
-            if self._is_result(part):
+            returns_last = self._syntax.returns_last or part.text.startswith("= ")
+            is_result = returns_last if part.kind == "block" else part.field == "body"
+            if is_result:
                 self._note_last_expression(part)
             self._enter([part])
-
-    def _is_result(self, part: Term) -> bool:
-        if part.kind == "block":
-            return self._syntax.returns_last or part.text.startswith("= ")
-        return part.field == "body"
 
     def _parameters(self, term: Term) -> None:
         names = []
@@ -469,11 +457,9 @@ class FactCollector:
                 self._enter([part])
 
 
-def _receiver_of(function: Term) -> str:
-    for part in function.parts:
-        if part.field == "receiver" and part.parts:
-            return part.parts[0].label
-    return ""
+@cache
+def _visitor(kind: str) -> Callable[[FactCollector, Term], None] | None:
+    return getattr(FactCollector, f"_visit_{_VISITED_AS.get(kind, kind)}", None)
 
 
 def _key_of(term: Term) -> str:
@@ -496,9 +482,3 @@ def _tested_as_unset(test: Term) -> str:
         if right.text in ("null", "undefined", "0", '""'):
             return name_of(left)
     return ""
-
-
-def _only_statement(term: Term) -> Term:
-    while term.kind in ("block", "statement") and len(term.parts) == 1:
-        term = term.parts[0]
-    return term

@@ -1,9 +1,10 @@
 """Turns a syntax tree into terms, from the leaves up and without recursion."""
 
-import dataclasses
 import re
+import sys
 import textwrap
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from tree_sitter import Node
@@ -11,8 +12,9 @@ from tree_sitter import Node
 from aletheia.code.chunks import Span
 from aletheia.code.parsing.facts import builders, terms
 from aletheia.code.parsing.facts.terms import Term, Unread
-from aletheia.code.parsing.nodes import is_outside
+from aletheia.code.parsing.nodes import parse
 from aletheia.code.parsing.syntax import Syntax, types
+from aletheia.code.parsing.tree import SourceTree
 
 # The roles that have no builder of their own name.
 _PLAIN = types("bases block catch code members raises returns statement switch")
@@ -25,14 +27,42 @@ _MODIFIERS = types(
 )
 _LEAVES = {"name", "number", "constant", "word", "lines", "verbatim", "modifier", "token"}
 HOLD_DECLARATIONS = ("code", "block", "type", "implementation")
-_HOLES = ("hole", "expansion", "name", "member")
+HOLES = ("hole", "expansion", "name", "member")
 # A type is left out, so that annotations come and go freely, except where it is the point.
 _TYPE_FIELDS = frozenset({"type", "return_type", "returns"})
 _NEED_TYPES = {"new", "bases", "catch", "composite", "decorator", "embedding", "implementation"}
 _NEED_TYPES |= {"typename", "typed", "typespec", "case", "alternatives"}
+_CONSTANTS = {"true": "true", "false": "false"}
+_CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
+_EVERYWHERE = (-1, sys.maxsize)
+_DEFINE = re.compile(rb"(\s*#\s*define\s+)(\w+)(\([^)]*\))?")
+_BEFORE_MACRO = b"void f(){"
 
 
-@dataclasses.dataclass(eq=False, slots=True)
+def lower_file(tree: SourceTree) -> list[Term]:
+    """Return the file's term, and each `#define` as an assignment or as the body of a function."""
+    syntax, source = tree.syntax, tree.source
+    lowered = [Lowering(syntax, source, tree.comment_starts).lower(tree.root, is_lazy=True)]
+    for macro in syntax.masked_declarations(source) if syntax.masked_declarations else ():
+        start, end = macro.declaration.start_byte, macro.declaration.end_byte
+        head = _DEFINE.match(source, start, end)
+        if head is None or head.end() == end:
+            continue
+        opening = b" " * len(head[1]) + head[2] + b"="
+        if head[3]:
+            opening = b" " * (len(head[0]) + 1)
+        body = source[head.end() + 1 : end].replace(b"\\\n", b" \n")
+        code = _BEFORE_MACRO + opening + body + b"\n;}"
+        expanded = Lowering(syntax, code, set()).lower(parse(syntax.grammar, code))
+        distance = start - len(_BEFORE_MACRO)
+        for term in set(expanded.walk()):
+            term.start, term.end = term.start + distance, min(term.end + distance, end)
+        for function in expanded.parts:
+            lowered += [part for part in function.parts if part.kind == "block"]
+    return lowered
+
+
+@dataclass(eq=False, slots=True)
 class OpenNode:
     """A node whose children are still being read."""
 
@@ -40,7 +70,7 @@ class OpenNode:
     role: str
     field: str
     keeps_types: bool
-    children: list[Term] = dataclasses.field(default_factory=list)
+    children: list[Term]
 
 
 class Lowering:
@@ -50,25 +80,26 @@ class Lowering:
         self._source = source
 
     def lower(
-        self, root: Node, root_role: str = "code", *, is_lazy: bool = False, within: Span = (0, 0)
+        self, root: Node, role: str = "code", *, is_lazy: bool = False, within: Span = _EVERYWHERE
     ) -> Term:
         """If `is_lazy`, each function whose spelling is part of no fact is left `Unread`.
 
         Given some bytes `within` the root, what lies outside them is left out.
         """
         roles, cursor = self._syntax.roles, root.walk()
-        stack = [OpenNode(root, root_role, "", False)]
+        stack = [OpenNode(root, role, "", False, [])]
         has_node = cursor.goto_first_child()
         while True:
-            if not has_node:
-                finished = stack.pop()
-                term = self._build(finished)
+            parent = stack[-1]
+            node = cursor.node if has_node else None
+            if node is None or node.start_byte >= within[1]:
+                term = self._build(stack.pop())
                 if not stack:
                     return term
-                _attach(stack[-1], term, finished.node, finished.field)
+                _attach(stack[-1], term, parent.node, parent.field)
                 cursor.goto_parent()
-            elif (node := cursor.node) and not (within[1] and is_outside(node, within)):
-                parent, field = stack[-1], cursor.field_name or ""
+            elif node.end_byte > within[0]:
+                field = cursor.field_name or ""
                 role = roles.get(node.type, "code") if node.is_named else "token"
                 if role in ("string", "strings") and node.start_byte in self._comment_starts:
                     role = "ignored"
@@ -78,17 +109,15 @@ class Lowering:
                     unread = Unread(role, node.descendant_count, partial(self.lower, node, role))
                     _attach(parent, unread, node, field)
                 elif role not in _LEAVES and cursor.goto_first_child():
-                    stack.append(OpenNode(node, role, field, _keeps_types(stack, role)))
+                    is_caught = role == "parameter" and len(stack) > 1 and stack[-2].role == "catch"
+                    stack.append(OpenNode(node, role, field, is_caught or role in _NEED_TYPES, []))
                     continue
                 else:
                     _attach(parent, self._leaf(node, role), node, field)
             has_node = cursor.goto_next_sibling()
 
-    def _text(self, start: int, end: int) -> str:
-        return self._source[start:end].decode(errors="replace")
-
     def _leaf(self, node: Node, role: str) -> Term:
-        text = self._text(node.start_byte, node.end_byte)
+        text = self._source[node.start_byte : node.end_byte].decode(errors="replace")
         if role == "token":
             if text == "nil":
                 return Term("constant", "null")
@@ -98,7 +127,8 @@ class Lowering:
         if role == "number":
             return terms.number(text, zero_means_octal=self._syntax.zero_means_octal)
         if role == "constant":
-            return terms.constant(text) or _name(text)
+            canonical = _CONSTANTS.get(text.lower())
+            return Term("constant", canonical) if canonical else _name(text)
         if role == "word":
             return terms.word(text.strip())
         if role == "string":
@@ -125,12 +155,12 @@ class Lowering:
     def _string(self, finished: OpenNode) -> Term:
         pieces, position = [], finished.node.start_byte
         for hole in finished.children:
-            pieces.append(self._text(position, hole.start))
+            pieces.append(self._source[position : hole.start])
             position = hole.end
-        pieces.append(self._text(position, finished.node.end_byte))
-        if pieces == ['"', '"'] and self._syntax.unquotes_variable:
+        pieces.append(self._source[position : finished.node.end_byte])
+        if pieces == [b'"', b'"'] and self._syntax.unquotes_variable:
             return finished.children[0]
-        spelling = "\0".join(pieces)
+        spelling = b"\0".join(pieces).decode(errors="replace")
         if self._syntax.hole_marks:
             spelling = re.sub(self._syntax.hole_marks, "\0", spelling)
         return terms.string(spelling, finished.children, self._syntax.raw_quotes)
@@ -138,7 +168,7 @@ class Lowering:
 
 def _is_left_out(parent: OpenNode, role: str, field: str) -> bool:
     if parent.role == "string":
-        return role not in _HOLES
+        return role not in HOLES
     if role == "ignored":
         return True
     if parent.keeps_types:
@@ -153,17 +183,11 @@ def _stands_alone(stack: list[OpenNode], field: str) -> bool:
     return all(each.role in HOLD_DECLARATIONS for each in around)
 
 
-def _keeps_types(stack: list[OpenNode], role: str) -> bool:
-    if role == "parameter":
-        return len(stack) > 1 and stack[-2].role == "catch"
-    return role in _NEED_TYPES
-
-
 def _attach(parent: OpenNode, term: Term, node: Node, field: str) -> None:
     if term.kind == "spliced":
         parent.children += term.parts
         return
-    term.start, term.end = node.start_byte, node.end_byte
+    term.start, term.end = node.byte_range
     term.field = field
     parent.children.append(term)
 

@@ -14,7 +14,7 @@ from hashlib import blake2b
 
 from aletheia.code.facts import quote
 
-MAX_SPELLING = 240
+_MAX_SPELLING = 240
 _KEPT_OF_LONG = 48
 
 LITERALS = frozenset({"number", "string", "constant"})
@@ -31,8 +31,6 @@ _OTHER_QUOTES = (
 )
 _ESCAPE = re.compile(r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,5}\}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{mark: mark for mark in "\\'\"`$/"}}
-_CONSTANTS = {"true": "true", "false": "false"}
-_CONSTANTS |= dict.fromkeys(("null", "nil", "none", "nullptr"), "null")
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
@@ -41,7 +39,7 @@ class Term:
 
     def __init__(self, kind: str, text: str, parts: Sequence[Term] = (), label: str = "") -> None:
         self.kind = kind
-        self.text = text if len(text) <= MAX_SPELLING else digest(text)  # the canonical spelling
+        self.text = text if len(text) <= _MAX_SPELLING else digest(text)  # the canonical spelling
         self.parts = parts
         self.label = label  # a callee, key, operator, declared name or string's content
         self.number: Fraction | None = None
@@ -113,8 +111,10 @@ def number(spelling: str, *, zero_means_octal: bool = True) -> Term:
     return from_number(-value if sign == "-" else value)
 
 
-def fold(left: Fraction, sign: str, right: Fraction) -> Term | None:
+def fold(left: Fraction | None, sign: str, right: Fraction | None) -> Term | None:
     """Return the result of arithmetic on two numbers, where every language agrees on it."""
+    if left is None or right is None:
+        return None
     are_whole = left.denominator == right.denominator == 1
     if sign in _ARITHMETIC:
         value = _ARITHMETIC[sign](left, right)
@@ -127,11 +127,6 @@ def fold(left: Fraction, sign: str, right: Fraction) -> Term | None:
     else:
         return None
     return from_number(value) if max(abs(value.numerator), value.denominator) < _LARGEST else None
-
-
-def constant(spelling: str) -> Term | None:
-    canonical = _CONSTANTS.get(spelling.lower())
-    return Term("constant", canonical) if canonical else None
 
 
 def from_content(content: str) -> Term:

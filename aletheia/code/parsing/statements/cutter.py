@@ -13,43 +13,28 @@ from functools import cache
 
 from tree_sitter import Node
 
+from aletheia.code import statement
 from aletheia.code.chunks import Chunker
 from aletheia.code.parsing.nodes import ends_in_comment, operands
-from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, usage_of
+from aletheia.code.parsing.statements.marks import AS_BLOCK, UNMARKED, Marks, Starts, usage_of
 from aletheia.code.parsing.statements.parts import Marked, Nested, PartReader, Unparsed
 from aletheia.code.parsing.syntax import Syntax, by_type
 from aletheia.code.parsing.tokens import PlainName, Variable, plain_escapes
-from aletheia.code.statement import (
-    BLOCK,
-    CONDITION,
-    EXIT,
-    FUNCTION,
-    HANDLER,
-    IMPORT,
-    ITEM,
-    LIST,
-    LOOP,
-    PLAIN,
-    SWITCH,
-    TYPE,
-    shape_of,
-)
 
 _LOCAL = b"\xfd"  # does not occur in UTF-8
-# A statement with no role of its own takes the last of these that what is nested in it suggests.
-_SUGGESTED_ROLES = (PLAIN, ITEM, LIST, BLOCK, HANDLER, SWITCH, LOOP, CONDITION, TYPE, FUNCTION)
 _ROLES = {
-    "functions": FUNCTION,
-    "types": TYPE,
-    "conditions": CONDITION,
-    "loops": LOOP,
-    "switches": SWITCH,
-    "handlers": HANDLER,
-    "compounds": BLOCK,
-    "exits": EXIT,
-    "imports": IMPORT,
+    "functions": statement.FUNCTION,
+    "types": statement.TYPE,
+    "conditions": statement.CONDITION,
+    "loops": statement.LOOP,
+    "switches": statement.SWITCH,
+    "handlers": statement.HANDLER,
+    "compounds": statement.BLOCK,
+    "exits": statement.EXIT,
+    "imports": statement.IMPORT,
 }
-_AS_BLOCK = frozenset({"blocks"})
+# A statement with no role of its own takes the first of these that what is nested in it suggests.
+_SUGGESTED_ROLES = (*_ROLES.values(), statement.LIST, statement.ITEM, statement.PLAIN)
 _AS_EXIT = frozenset({"exits"})
 _KEY = re.compile(rb"[\w$.\x80-\xff-]+")
 
@@ -80,7 +65,7 @@ class StatementDraft:
     parent: StatementDraft | None
     start: int
     end: int  # may lie behind trailing comments
-    role: str = PLAIN
+    role: str = statement.PLAIN
     has_own_role: bool = False
     is_alternative: bool = False
     may_fail: bool = False
@@ -112,8 +97,8 @@ class StatementDraft:
             self.has_own_role = True
 
     def suggest_role(self, role: str) -> None:
-        if not self.has_own_role and role in _SUGGESTED_ROLES:
-            self.role = max(self.role, role, key=_SUGGESTED_ROLES.index)
+        if not self.has_own_role and role not in (statement.EXIT, statement.IMPORT):
+            self.role = min(self.role, role, key=_SUGGESTED_ROLES.index)
 
     def digest(self) -> tuple[str, str, str]:
         """Return the shape, the locals and the words, once every scope is complete."""
@@ -127,11 +112,8 @@ class StatementDraft:
                 tokens[index] = _LOCAL
             else:
                 words[name] = None
-        return (
-            shape_of(tokens),
-            b",".join(local_names).decode(errors="replace"),
-            b",".join(words).decode(errors="replace"),
-        )
+        listed = b",".join(local_names).decode(errors="replace")
+        return statement.shape_of(tokens), listed, b",".join(words).decode(errors="replace")
 
 
 @dataclass(eq=False, slots=True)
@@ -154,27 +136,28 @@ class _Frame:
 class StatementCutter:
     """Collects the drafts of one source. It keeps its own stack, as trees can be very deep."""
 
-    def __init__(self, syntax: Syntax, source: bytes, root: Node, chunker: Chunker | None) -> None:
+    def __init__(self, syntax: Syntax, source: bytes, chunker: Chunker | None) -> None:
         self._chunker = chunker
-        self._root = root
         self.drafts: list[StatementDraft] = []
         self.file = StatementDraft(None, 0, len(source))
-        self.reader = PartReader(syntax, source, root)
+        self.reader = PartReader(syntax, source)
         self._source = source
         self._table = table = syntax.statements
         self._literals = {**syntax.literals, **by_type(table.literals)}
         self._exit_calls = Starts(table.exit_calls, source)
         self._failures = Starts(table.failures, source)
 
-    def walk(self) -> None:
-        stack = [_Frame(iter(self.reader.parts(self._root, _AS_BLOCK)), self.file, LocalScope())]
+    def walk(self, root: Node) -> None:
+        # The root's own span leaves out hidden text at either end.
+        parts = self.reader.parts(root, AS_BLOCK, (0, len(self._source)))
+        stack = [_Frame(iter(parts), self.file, LocalScope())]
         while stack:
             frame = stack[-1]
             for part in frame.parts:
                 if isinstance(part, Nested):
-                    inner: _Frame | None = self._open_statement(part, frame)
+                    inner = self._open_statement(part, frame)
                 else:
-                    inner = self._read(*part, frame)
+                    inner = self._read(part[0], part[1], frame)
                 if inner:
                     stack.append(inner)
                     break
@@ -203,11 +186,11 @@ class StatementCutter:
         if is_alternative and parent.is_alternative and parent.parent:
             parent.end = start  # all the links of a chain belong to its first `if`
             parent = parent.parent
-        draft = StatementDraft(parent, start, end, ITEM if is_item else PLAIN)
-        draft.is_alternative = is_alternative
+        role = statement.ITEM if is_item else statement.PLAIN
+        draft = StatementDraft(parent, start, end, role, is_alternative=is_alternative)
         is_own_branch = is_alternative or "clauses" in nested.marks
         parent.adopt(draft, draft if is_own_branch else outer.block or outer)
-        parent.suggest_role(LIST if is_item else outer.role or BLOCK)
+        parent.suggest_role(statement.LIST if is_item else outer.role or statement.BLOCK)
         is_skipped = self._is_skipped(nested, draft, outer)
         self.drafts.append(draft)
         if is_skipped:
@@ -215,7 +198,7 @@ class StatementCutter:
 
         parts: Iterable[Marked | Nested] = nested.parts
         if is_alternative:
-            draft.claim_role(CONDITION)
+            draft.claim_role(statement.CONDITION)
             parts = self._alternative(nested)
         frame = _Frame(iter(parts), draft, outer.scope, outer.is_definition)
         frame.opens_draft = frame.is_root = True
@@ -243,7 +226,7 @@ class StatementCutter:
         """Return the parts of an `else`, where an `if` that follows is no statement of its own."""
         first, marks = nested.parts[0]
         if isinstance(first, Node) and first.child_count:
-            parts = list(self.reader.parts(first, marks))
+            parts = list(self.reader.parts(first, marks, first.byte_range))
         else:
             parts = self.reader.grouped(nested.parts, UNMARKED)
         last = parts[-1].parts[0][0] if isinstance(parts[-1], Nested) else parts[-1][0]
@@ -280,23 +263,24 @@ class StatementCutter:
         if "declarers" in marks and frame.scope.has_locals:
             self._add(b"let", frame)
             return None
+        node_type = node.type
         if "indirections" in marks and not frame.is_definition:
-            node = _without_indirection(node)
+            while node.type == node_type and operands(node):
+                node = operands(node)[-1]
+            node_type = node.type
             marks |= self.reader.marker.of(node)
-        if "words" not in marks and self._exit_calls.has(node):
+        if "words" not in marks and self._exit_calls.has(node, node_type):
             marks |= _AS_EXIT
-        if self._failures.has(node):
+        if self._failures.has(node, node_type):
             frame.draft.may_fail = True
-        role = _role_of(marks)
-        if role == EXIT and not frame.is_root:
-            frame.draft.suggest_role(frame.role or CONDITION)  # as in `x or return`
+        role = _role_of(marks) if marks else ""
+        if role == statement.EXIT and not frame.is_root:
+            frame.draft.suggest_role(frame.role or statement.CONDITION)  # as in `x or return`
             return self._open_statement(Nested([(node, marks)], UNMARKED), frame)
         if role and frame.is_root:
             frame.draft.claim_role(role)
-        return self._read_content(node, marks, frame)
 
-    def _read_content(self, node: Node, marks: Marks, frame: _Frame) -> _Frame | None:
-        node_type = node.type
+        is_rewritten = node_type in self.reader.rewrites and node.is_named
         if "keys" in marks and (key := self._key(node)):
             self._add_identifier(key, "words", frame)
         elif node_type in self._literals and node.is_named:
@@ -304,28 +288,30 @@ class StatementCutter:
                 (part, UNMARKED if isinstance(part, bytes) else self.reader.marker.of(part))
                 for part in self._literals[node_type](node)
             ]
-            return self._enter(parts, marks, frame)
+            return self._enter(parts, marks, role, frame)
         elif "variables" in marks:
             self._add_identifier(self._text(node), usage_of(marks) or frame.usage, frame)
-        elif node.child_count or "blocks" in marks or self.reader.has_rewrite(node):
+        elif node.child_count or "blocks" in marks or is_rewritten:
             if node.is_error and node.start_point[0] < node.end_point[0]:
-                marks |= _AS_BLOCK
-            return self._enter(self.reader.parts(node, marks), marks, frame)
+                marks |= AS_BLOCK
+            return self._enter(self.reader.parts(node, marks, node.byte_range), marks, role, frame)
         elif "words" in marks:
             self._add_identifier(self._text(node), "words", frame)
         else:
             self._add(self._text(node), frame)
         return None
 
-    def _enter(self, parts: Iterable[Marked | Nested], marks: Marks, outer: _Frame) -> _Frame:
-        role = _role_of(marks)
-        frame = _Frame(iter(parts), outer.draft, outer.scope, outer.is_definition)
-        frame.role = outer.role if outer.role == FUNCTION else role or outer.role
+    def _enter(
+        self, parts: Iterable[Marked | Nested], marks: Marks, role: str, outer: _Frame
+    ) -> _Frame:
+        frame = _Frame(iter(parts), outer.draft, outer.scope, outer.is_definition, outer.role)
         if not marks:
             return frame
-        if role == TYPE:
+        if role and outer.role != statement.FUNCTION:
+            frame.role = role
+        if role == statement.TYPE:
             frame.scope = LocalScope(outer.scope, is_in_function=outer.scope.is_in_function)
-        elif role == FUNCTION or "scopes" in marks:
+        elif role == statement.FUNCTION or "scopes" in marks:
             frame.scope = LocalScope(outer.scope, has_locals=True, is_in_function=True)
         if "blocks" in marks and "statements" in marks:
             frame.block = outer.block or outer
@@ -368,10 +354,3 @@ class StatementCutter:
 @cache
 def _role_of(marks: Marks) -> str:
     return next((_ROLES[mark] for mark in _ROLES if mark in marks), "")
-
-
-def _without_indirection(node: Node) -> Node:
-    indirection = node.type
-    while node.type == indirection and operands(node):
-        node = operands(node)[-1]
-    return node

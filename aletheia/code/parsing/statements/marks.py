@@ -12,6 +12,7 @@ from aletheia.code.parsing.syntax import SHARED_STATEMENTS, StatementSyntax, by_
 # A node's marks are the names of the table's fields that select it.
 Marks = frozenset[str]
 UNMARKED: Marks = frozenset()
+AS_BLOCK = frozenset({"blocks"})
 
 _USAGES = ("uses", "words", "globals", "bindings")  # the first wins
 _SELECTOR = re.compile(r"(\w+)(?:([.>+<])(.+?)(?:\?(.+))?)?")
@@ -31,40 +32,35 @@ class Marker:
         self.by_type: dict[str, Marks] = {}
         self._by_parent: dict[str, list[_Selector]] = {}
         for mark, selectors in vars(SHARED_STATEMENTS.extended(table)).items():
-            if isinstance(selectors, str):
-                for selector in selectors.split():
-                    self._add(selector, frozenset({mark}))
-
-    def _add(self, selector: str, marks: Marks) -> None:
-        match = _SELECTOR.fullmatch(selector)
-        if match is None:
-            raise ValueError(f"{selector} is not a selector")
-        node_type, relation, target, requires = match.groups()
-        if relation:
-            selectors = self._by_parent.setdefault(node_type, [])
-            selectors.append(_Selector(relation, target, requires, marks))
-        else:
-            self.by_type[node_type] = self.by_type.get(node_type, UNMARKED) | marks
+            for selector in selectors.split() if isinstance(selectors, str) else ():
+                match = _SELECTOR.fullmatch(selector)
+                if match is None:
+                    raise ValueError(f"{selector} is not a selector")
+                node_type, relation, target, requires = match.groups()
+                if relation:
+                    placed = _Selector(relation, target, requires, frozenset({mark}))
+                    self._by_parent.setdefault(node_type, []).append(placed)
+                else:
+                    self.by_type[node_type] = self.by_type.get(node_type, UNMARKED) | {mark}
 
     def of(self, node: Node) -> Marks:
         """Return the marks that a node has wherever it stands."""
         return self.by_type.get(node.type, UNMARKED) if node.is_named else UNMARKED
 
-    def of_children(self, parent: Node, children: list[Node]) -> dict[Node, Marks]:
+    def of_children(
+        self, parent: Node, parent_type: str, children: list[Node]
+    ) -> dict[Node, Marks]:
         """Return the further marks that children have for their place in this parent."""
         marks: dict[Node, Marks] = {}
-        for selector in self._by_parent.get(parent.type, ()):
-            selected = _selected(selector, parent, children)
-            if selected and selector.requires and not _has(parent, selector.requires):
-                continue
-            for child in selected:
-                marks[child] = marks.get(child, UNMARKED) | selector.marks
+        for relation, target, requires, own in self._by_parent.get(parent_type, ()):
+            selected = _selected(relation, target, parent, children)
+            if selected and (not requires or _has(parent, requires)):
+                for child in selected:
+                    marks[child] = marks[child] | own if child in marks else own
         return marks
 
 
-@cache
-def marker_of(table: StatementSyntax) -> Marker:
-    return Marker(table)
+marker_of = cache(Marker)
 
 
 @cache
@@ -80,13 +76,12 @@ class Starts:
         self._patterns = by_type({names: re.compile(start) for names, start in patterns.items()})
         self._source = source
 
-    def has(self, node: Node) -> bool:
-        pattern = self._patterns.get(node.type)
+    def has(self, node: Node, node_type: str) -> bool:
+        pattern = self._patterns.get(node_type)
         return pattern is not None and pattern.match(self._source, node.start_byte) is not None
 
 
-def _selected(selector: _Selector, parent: Node, children: list[Node]) -> list[Node]:
-    relation, target = selector.relation, selector.target
+def _selected(relation: str, target: str, parent: Node, children: list[Node]) -> list[Node]:
     if relation == ".":
         return parent.children_by_field_name(target)
     if relation == ">" and target == "_":
@@ -101,9 +96,5 @@ def _selected(selector: _Selector, parent: Node, children: list[Node]) -> list[N
 
 
 def _has(parent: Node, wanted: str) -> bool:
-    if parent.child_by_field_name(wanted):
-        return True
-    for child in parent.children:
-        if child.type == wanted or any(inner.type == wanted for inner in child.children):
-            return True
-    return False
+    below = (each for child in parent.children for each in (child, *child.children))
+    return bool(parent.child_by_field_name(wanted)) or any(each.type == wanted for each in below)

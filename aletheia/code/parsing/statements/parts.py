@@ -1,13 +1,14 @@
 """Reads one node: which of its children count, and which of them are statements of their own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from aletheia.code.chunks import Span
 from aletheia.code.parsing.nodes import dissect
-from aletheia.code.parsing.statements.marks import UNMARKED, Marks, Starts, marker_of
+from aletheia.code.parsing.statements.marks import AS_BLOCK, UNMARKED, Marks, Starts, marker_of
 from aletheia.code.parsing.syntax import Syntax, by_type, types
 from aletheia.code.parsing.tokens import loose_tokens
 
@@ -16,7 +17,6 @@ _STANDS_ALONE = frozenset({"statements", "items", "clauses", "alternatives"})
 _HOLDS_STATEMENTS = frozenset({"blocks", "lists"})
 _STATEMENT = frozenset({"statements"})
 _ITEM = frozenset({"items"})
-_BLOCK = frozenset({"blocks"})
 
 
 class Unparsed(NamedTuple):
@@ -39,24 +39,25 @@ class Nested(NamedTuple):
 
 
 class PartReader:
-    def __init__(self, syntax: Syntax, source: bytes, root: Node) -> None:
-        self._root = root
+    def __init__(self, syntax: Syntax, source: bytes) -> None:
         self.marker = marker_of(syntax.statements)
         self.comment_starts: dict[int, int] = {}  # of the comments passed, by where they end
         self._source = source
         self._optional = types(syntax.optional)
         hints = syntax.statements.hints
         self._is_hint = Starts(hints, source).has if hints else None
-        self._rewrites = {**syntax.rewrites, **by_type(syntax.statements.rewrites)}
+        self.rewrites = {**syntax.rewrites, **by_type(syntax.statements.rewrites)}
 
-    def has_rewrite(self, node: Node) -> bool:
-        return node.type in self._rewrites and node.is_named
-
-    def parts(self, node: Node, marks: Marks) -> Sequence[Marked | Nested]:
-        """Return what a node consists of, in order."""
-        children, gaps = self._children(node)
-        placed = self.marker.of_children(node, children)
-        rewrite = self._rewrites.get(node.type)
+    def parts(self, node: Node, marks: Marks, span: Span) -> Sequence[Marked | Nested]:
+        """Return what a node consists of, in order, with any text in the span that has no node."""
+        children, comments, between = dissect(node, self._source, span, self._is_hint)
+        for comment in comments:
+            start, end = comment.byte_range
+            self.comment_starts[start + len(self._source[start:end].rstrip())] = start
+        gaps = list(self._unparsed(between)) if between else []
+        node_type = node.type
+        placed = self.marker.of_children(node, node_type, children)
+        rewrite = self.rewrites.get(node_type)
         rewritten = rewrite(node, children) if rewrite else children
         has_statements = not marks.isdisjoint(_HOLDS_STATEMENTS)
         marks_by_type = self.marker.by_type
@@ -82,21 +83,12 @@ class PartReader:
             return _by_line(parts)
         return self.grouped(parts, marks) if has_statements else parts
 
-    def _children(self, node: Node) -> tuple[list[Node], list[Unparsed]]:
-        """Return the children less comments, hints and last commas, and the text between them."""
-        # A root leaves out hidden text at either end.
-        span = (0, len(self._source)) if node == self._root else node.byte_range
-        children, comments, gaps = dissect(node, self._source, span, self._is_hint)
-        for comment in comments:
-            start, end = comment.byte_range
-            self.comment_starts[start + len(self._source[start:end].rstrip())] = start
-        stretches = []
+    def _unparsed(self, gaps: list[tuple[int, int, int]]) -> Iterator[Unparsed]:
         for start, end, _ in gaps:
             for match in _STRETCH.finditer(self._source, start, end):
                 tokens = [token for token in loose_tokens(match[0]) if token not in (b";", b",")]
                 if tokens:
-                    stretches.append(Unparsed(*match.span(), tokens, match[0].endswith(b";")))
-        return children, stretches
+                    yield Unparsed(*match.span(), tokens, match[0].endswith(b";"))
 
     def grouped(self, parts: list[Marked], around: Marks) -> list[Marked | Nested]:
         """Return the parts with those of each nested statement gathered."""
@@ -142,7 +134,7 @@ class PartReader:
     ) -> list[Marked | Nested]:
         """Return a node as a statement with what leads up to it, unless it only holds others."""
         if node.is_error and is_in_block:
-            error = (node, marks | _BLOCK)
+            error = (node, marks | AS_BLOCK)
             return [Nested(leading, _STATEMENT), error] if leading else [error]
         only_holds = "blocks" in marks and "clauses" not in marks and "alternatives" not in marks
         # Braces among statements are one themselves.

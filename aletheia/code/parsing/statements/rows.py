@@ -15,10 +15,8 @@ from aletheia.code.parsing.tree import SourceTree
 from aletheia.code.statement import CONDITION, IMPORT, PLAIN
 
 _BRACKETS = (b"()", b"[]", b"{}")
-_DIRECTIVE_ROLES = {
-    **dict.fromkeys((b"include", b"import"), IMPORT),
-    **dict.fromkeys((b"if", b"ifdef", b"ifndef", b"elif", b"elseif", b"else"), CONDITION),
-}
+_DIRECTIVE_ROLES = dict.fromkeys(b"if ifdef ifndef elif elseif else".split(), CONDITION)
+_DIRECTIVE_ROLES |= {b"include": IMPORT, b"import": IMPORT}
 
 
 def cut_into_rows(tree: SourceTree, chunker: Chunker | None) -> list[list[Any]]:
@@ -36,12 +34,12 @@ def cut_into_rows(tree: SourceTree, chunker: Chunker | None) -> list[list[Any]]:
                 root, visible = mended, hide(visible, broken)
                 unparsed = sorted(unparsed + broken)
                 break
-    walk = StatementCutter(syntax, visible, root, chunker)
-    walk.walk()
-    comment_starts = walk.reader.comment_starts
-    for draft in walk.drafts:
+    cutter = StatementCutter(syntax, visible, chunker)
+    cutter.walk(root)
+    comment_starts = cutter.reader.comment_starts
+    for draft in cutter.drafts:
         draft.end = _end_of_code(visible, draft.start, draft.end, comment_starts)
-    drafts = _with_lines(walk.drafts, walk.file, unparsed, source)
+    drafts = _with_lines(cutter.drafts, cutter.file, unparsed, source)
 
     rows = []
     for index, draft in enumerate(drafts):
@@ -99,15 +97,14 @@ def _with_lines(
         following = drafts[taken] if taken < len(drafts) else file
         if following.parent is parent and not following.is_alternative:
             branch = following.branch
-        line = _line(parent, start, end, source)
-        line.branch = branch
-        merged.append(line)
+        merged.append(_line(StatementDraft(parent, start, end, branch=branch), source))
     return merged + drafts[taken:]
 
 
-def _line(parent: StatementDraft, start: int, end: int, source: bytes) -> StatementDraft:
-    draft = StatementDraft(parent, start, end)
-    draft.tokens = tokens = loose_tokens(source[start:end])
+def _line(draft: StatementDraft, source: bytes) -> StatementDraft:
+    """Return the draft of a line with its tokens and role filled in."""
+    code = source[draft.start : draft.end]
+    draft.tokens = tokens = loose_tokens(code)
     first_word = 0
     if len(tokens) > 1 and tokens[0] == b"#":
         draft.role = _DIRECTIVE_ROLES.get(tokens[1], PLAIN)
@@ -115,6 +112,6 @@ def _line(parent: StatementDraft, start: int, end: int, source: bytes) -> Statem
     for index in range(first_word, len(tokens)):
         if tokens[index].decode(errors="replace").isidentifier():
             draft.identifiers.append((index, None))
-    if re.match(rb"#\s*define\s+\w+\(", source[start:end]):
+    if re.match(rb"#\s*define\s+\w+\(", code):
         tokens.append(b"()")  # `#define F(x)` takes an argument, and `#define F (x)` does not
     return draft
