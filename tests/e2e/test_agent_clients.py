@@ -50,6 +50,30 @@ def test_codex(app, tries, cure):
     assert list(load_task_maps(app.root)[0].files) == ["app/upload.py"]
 
 
+@pytest.mark.parametrize(
+    ("line", "has_failed"),
+    [
+        ("npm ERR! code E404", True),
+        ("npm error code ENOENT", True),
+        ("make: *** No rule to make target 'x'.  Stop.", True),
+        ("gmake[1]: *** [Makefile:2: all] Error 1", True),
+        ("Makefile:2: *** missing separator.  Stop.", True),
+        ("sh: 1: tsc: not found", True),
+        ("npm WARN deprecated inflight@1.0.6", False),
+        ("npm errors are retried twice", False),
+        ("make: Nothing to be done for 'all'.", False),
+        ("make sure that it is ***never*** run twice", False),
+        ('makeBanner("***")', False),
+    ],
+)
+def test_a_failure_is_told_from_the_output_that_codex_passes_on(line, has_failed):
+    for end in ("\n", "\r\n"):
+        output = f"building{end}{line}{end}"
+        use = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": output}
+        event = client_named("codex").read({"hook_event_name": "PostToolUse", **use})
+        assert (event.has_failed, event.error) == (has_failed, output if has_failed else "")
+
+
 def test_codex_is_sent_no_more_bytes_than_it_passes_on(app):
     for number in range(60):
         header = f'claim: "上传规则 {number} {"很长" * 40}"\nanchors:\n  - "exists:app"\n'

@@ -13,7 +13,8 @@ _TOOLS = {
 # The way that tools report a failure, as opposed to code or prose that mentions one.
 _REPORT_OF_FAILURE = (
     r"(?m)^(?:\S+: |E +)?(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\]| \w+)?|ERROR|fatal|panic):"
-    r"|^(?:--- )?FAIL|^npm (?:ERR!|error)|^make.*\*\*\*|: (?:command )?not found$"
+    r"|^(?:--- )?FAIL|^npm (?:ERR!|error)\s|: (?:command )?not found\r?$"
+    r"|^(?:\S*make(?:\[\d+\])?|\S+:\d+): \*\*\* "
 )
 
 
