@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from aletheia.errors import AletheiaError
-from aletheia.frontends.render import Confirmed, Judged, Outcome
+from aletheia.frontends.render import Confirmed, Outcome
 from aletheia.instructions.judging.answers import Answer
 from aletheia.memory.draft import Draft, checked_keys, from_data
 from aletheia.model import Memory, Saved
@@ -62,12 +62,11 @@ def run_batch(project: Project, items: Iterable[object], defaults: Draft) -> Ite
     for key, run in groupby(items, _leading_key):
         if key == "statement":
             answers = [_attempt(_answer, item, defaults) for item in run]
-            for outcome in _in_order(project.answer_all, answers):
-                yield Judged(**vars(outcome)) if isinstance(outcome, Saved) else outcome
+            yield from _in_order(project.answer_all, answers)
         elif key:
-            yield from (_attempt(_settle, project, item) for item in run)
+            yield from (_attempt(_settle, item, project) for item in run)
         else:
-            drafts = [_attempt(_draft, item, defaults) for item in run]
+            drafts = [_attempt(from_data, item, defaults) for item in run]
             yield from _in_order(project.remember_all, drafts)
 
 
@@ -78,17 +77,11 @@ def _leading_key(item: object) -> str:
     return next(keys, "")
 
 
-def _attempt(work: Callable[..., T], *arguments: object) -> T | AletheiaError:
+def _attempt(work: Callable[..., T], item: object, context: object) -> T | AletheiaError:
     try:
-        return work(*arguments)
+        return item if isinstance(item, AletheiaError) else work(item, context)
     except AletheiaError as error:
         return error
-
-
-def _draft(item: object, defaults: Draft) -> Draft:
-    if isinstance(item, AletheiaError):
-        raise item
-    return from_data(item, defaults)
 
 
 def _answer(item: dict[str, Any], defaults: Draft) -> Answer:
@@ -113,7 +106,7 @@ def _in_order(
     yield from outcomes  # none is left, but reaching the end is what saves the cache
 
 
-def _settle(project: Project, item: dict[str, Any]) -> Confirmed | Memory:
+def _settle(item: dict[str, Any], project: Project) -> Confirmed | Memory:
     if item.get("confirm") is None:
         return project.forget(checked_keys(item, ["forget"])["forget"])
     given = checked_keys(item, ["confirm", "cite", "when", "force"])

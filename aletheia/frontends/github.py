@@ -1,6 +1,7 @@
 """Annotations and a step summary for GitHub Actions, in which users' text stays text."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from aletheia.errors import AletheiaError
@@ -10,20 +11,15 @@ from aletheia.text.display import one_line, shorten
 
 _MOST_ROWS = 200  # with the length of a cell, this keeps a summary under GitHub's 1 MiB
 _LONGEST_CELL = 250
-_MARKUP = set("\\`*_[]<>&|~!#$@:")
+# Inside a word, an underscore is no emphasis, and names are easier to read with it.
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~!#$@:]|(?<![^\W_])_|_(?![^\W_])")
 
 
-class Annotations:
-    """Words the workflow commands that mark lines of one project's files."""
-
-    def __init__(self, root: str) -> None:
-        self._prefix = Git(root).prefix  # GitHub wants paths from the repository's top
-
-    def command(self, level: str, title: str, message: str, at: Pointer) -> str:
-        """Return the command for an error, a warning or a notice."""
-        lines = f",line={at.start},endLine={at.end or at.start}" if at.start else ""
-        where = f"file={_property(self._prefix + at.path)}{lines},title={_property(title)}"
-        return f"::{level} {where}::{_data(message)}"
+def annotation(root: str, level: str, title: str, message: str, at: Pointer) -> str:
+    """Return the workflow command that marks lines with an error, a warning or a notice."""
+    path = Git(root).prefix + at.path  # GitHub wants it from the repository's top
+    lines = f",line={at.start},endLine={at.end or at.start}" if at.start else ""
+    return f"::{level} file={_property(path)}{lines},title={_property(title)}::{_data(message)}"
 
 
 def write_summary(headline: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -52,13 +48,4 @@ def _property(text: str) -> str:
 
 
 def _cell(text: str) -> str:
-    plain = shorten(one_line(text), _LONGEST_CELL)
-    # Inside a word, an underscore is no emphasis, and names are easier to read with it.
-    return "".join(
-        f"&#{ord(char)};" if char in _MARKUP and not _is_inner_underscore(plain, at) else char
-        for at, char in enumerate(plain)
-    )
-
-
-def _is_inner_underscore(text: str, at: int) -> bool:
-    return text[at] == "_" and text[at - 1 : at].isalnum() and text[at + 1 : at + 2].isalnum()
+    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", shorten(one_line(text), _LONGEST_CELL))

@@ -1,9 +1,10 @@
 """Verdicts as JSON and as text, for the command line and the MCP server alike."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from aletheia.anchors.kinds import anchors_with_states
@@ -22,10 +23,6 @@ _LONGEST_ECHO = 100
 
 class Confirmed(Saved):
     """A memory that was not new, but said to be still true."""
-
-
-class Judged(Saved):
-    """The memory that an answer to the queue has become."""
 
 
 Outcome = Saved | Memory | AletheiaError  # of one item of a batch; a Memory has been archived
@@ -94,19 +91,17 @@ def details_json(verdict: Verdict, root: str) -> dict[str, Any]:
     known |= {"body": memory.body, "anchor_states": states}
     if memory.error:
         return known
-    with open(os.path.join(root, memory.file), "rb") as file:
-        header, _ = memory_file.parse(memory_file.text_of(file.read()))
+    header, _ = memory_file.parse(memory_file.text_of(Path(root, memory.file).read_bytes()))
     return known | {key: _typed(value) for key, value in header.items() if key not in known}
 
 
 def _typed(value: Any) -> Any:
     """Return a bare number or truth value of an unknown key, as JSON would spell it."""
     if isinstance(value, yaml_header.Bare) and value[0] in "-0123456789tf" and len(value) < 19:
-        try:
+        with suppress(ValueError):
             typed = json.loads(value)
-        except ValueError:
-            return value
-        return typed if json.dumps(typed) == value and value != "-Infinity" else value
+            if json.dumps(typed, allow_nan=False) == value:
+                return typed
     return value
 
 
@@ -147,14 +142,16 @@ def outcome_line(outcome: Outcome, paint: Paint = str) -> str:
     """Say how one attempt to save or settle a memory ended."""
     if isinstance(outcome, Memory):
         return archived_line(outcome)
-    if isinstance(outcome, Judged):
-        memory, quotes = outcome.verdict.memory, _quotes(outcome.verdict, _LONGEST_ECHO // 3)
-        return " ".join([memory.id, memory.judged, *quotes[:1]])
-    if isinstance(outcome, Saved):
-        verb = "confirmed" if isinstance(outcome, Confirmed) else "saved"
-        return f"{verb} {_receipt(outcome.verdict, paint)}"
-    start = f"conflict {outcome.existing_id}" if isinstance(outcome, Conflict) else "error"
-    return error_line(f"{start} {outcome}")
+    if isinstance(outcome, AletheiaError):
+        start = f"conflict {outcome.existing_id}" if isinstance(outcome, Conflict) else "error"
+        return error_line(f"{start} {outcome}")
+    verdict = outcome.verdict
+    if isinstance(outcome, Confirmed):
+        return f"confirmed {_receipt(verdict, paint)}"
+    if verdict.memory.judged:  # an answer to the queue
+        quotes = _quotes(verdict, _LONGEST_ECHO // 3)
+        return " ".join([verdict.id, verdict.memory.judged, *quotes[:1]])
+    return f"saved {_receipt(verdict, paint)}"
 
 
 def _receipt(verdict: Verdict, paint: Paint) -> str:

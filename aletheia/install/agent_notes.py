@@ -1,11 +1,18 @@
-"""The marked block in CLAUDE.md and AGENTS.md that teaches an agent to use its memory."""
+"""The marked block in CLAUDE.md and AGENTS.md that teaches an agent to use its memory.
+
+Claude Code may get it through an import of AGENTS.md, and Gemini CLI needs a setting to read that.
+"""
 
 import re
 import zlib
+from itertools import zip_longest
+from pathlib import Path
 
 from aletheia.documents import markdown
 from aletheia.errors import AletheiaError
+from aletheia.install import json_text
 from aletheia.install.paragraphs import line_end, with_paragraph, without_paragraph
+from aletheia.install.shared_files import Part, read_head
 
 BEGIN = "<!-- aletheia:begin -->"
 END = "<!-- aletheia:end -->"
@@ -34,7 +41,11 @@ Aletheia keeps facts about this code, and checks each before serving it.
 
 {END}
 """
-IMPORT = "@AGENTS.md\n"
+_NOTES = "AGENTS.md"
+_IMPORT = f"@{_NOTES}\n"
+_GEMINI_SETTINGS = ".gemini/settings.json"
+_CONTEXT_FILES = ("context", "fileName")
+_DEFAULT_AND_NOTES = ["GEMINI.md", _NOTES]
 
 # The CRC-32 of each line that only earlier versions wrote. Any other line is the user's.
 _EARLIER_LINES = {
@@ -68,16 +79,16 @@ def imports_agents_md(text: str) -> bool:
     return any(path.text in ("AGENTS.md", "./AGENTS.md") for path in imports)
 
 
-def add_import(text: str) -> str:
+def _add_import(text: str) -> str:
     """Have a CLAUDE.md that says nothing of its own import AGENTS.md."""
     if remove(text).strip():
         return text
-    return (IMPORT + "\n" if text else IMPORT).replace("\n", line_end(text)) + text
+    return (_IMPORT + "\n" if text else _IMPORT).replace("\n", line_end(text)) + text
 
 
-def remove_import(text: str) -> str:
-    """Undo `add_import`, unless the user has since built on the file."""
-    if remove(text).strip() != IMPORT.strip():
+def _remove_import(text: str) -> str:
+    """Undo `_add_import`, unless the user has since built on the file."""
+    if remove(text).strip() != _IMPORT.strip():
         return text
     return re.sub(r"\A@AGENTS\.md(\r?\n){1,2}", "", text)
 
@@ -115,11 +126,58 @@ def _checksum(text: str) -> int:
 def _blocks(text: str) -> list[tuple[int, int]]:
     markers = list(_MARKER.finditer(text))
     blocks = []
-    while markers:
-        pair, markers = markers[:2], markers[2:]
-        if [marker[1] for marker in pair] != [BEGIN, END]:
+    for begin, end in zip_longest(markers[::2], markers[1::2]):
+        if not end or (begin[1], end[1]) != (BEGIN, END):
             # Guessing where the block ends could cost the user their own text.
-            line = text.count("\n", 0, pair[0].start()) + 1
-            raise AletheiaError(f"line {line}: {pair[0][1]} has no matching marker")
-        blocks.append((pair[0].start(), pair[1].end()))
+            line = text.count("\n", 0, begin.start()) + 1
+            raise AletheiaError(f"line {line}: {begin[1]} has no matching marker")
+        blocks.append((begin.start(), end.end()))
     return blocks
+
+
+def _add_gemini_context(text: str) -> str:
+    names = json_text.value_at(text, _CONTEXT_FILES, comments=True)
+    if isinstance(names, str):
+        return text if names == _NOTES else json_text.replace(text, _CONTEXT_FILES, [names, _NOTES])
+    if not isinstance(names, list) or _NOTES not in names:
+        for name in _new_setting() if names is None else [_NOTES]:
+            text = json_text.append(text, (*_CONTEXT_FILES, -1), name)
+    return text
+
+
+def _remove_gemini_context(text: str) -> str:
+    names = json_text.value_at(text, _CONTEXT_FILES, comments=True)
+    if names in (_new_setting(), _DEFAULT_AND_NOTES, _NOTES):
+        return json_text.delete(text, _CONTEXT_FILES)
+    if isinstance(names, list) and _NOTES in names:
+        return json_text.delete(text, (*_CONTEXT_FILES, names.index(_NOTES)))
+    return text
+
+
+def _new_setting() -> list[str]:
+    """Return the user's own names and the default too, since a project's setting replaces both."""
+    text = read_head(Path.home() / _GEMINI_SETTINGS).decode("utf-8-sig", "replace")
+    try:
+        own = json_text.value_at(text, _CONTEXT_FILES, comments=True)
+    except AletheiaError:
+        own = None
+    # Gemini saves its own notes in the first file named.
+    names = [*(own if isinstance(own, list) else [own]), *_DEFAULT_AND_NOTES]
+    return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+
+
+NOTES = {
+    "AGENTS.md": Part("AGENTS.md", "agent notes", "--agents", add, remove),
+    "CLAUDE.md": Part("CLAUDE.md", "agent notes", "--agents", add_unless_imported, remove),
+}
+AGENTS_IMPORT = Part(
+    "CLAUDE.md", "import of AGENTS.md", "--agents", _add_import, _remove_import, is_marked=False
+)
+GEMINI_CONTEXT = Part(
+    _GEMINI_SETTINGS,
+    "setting that reads AGENTS.md",
+    "--agents",
+    _add_gemini_context,
+    _remove_gemini_context,
+    is_marked=False,
+)

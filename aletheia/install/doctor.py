@@ -9,13 +9,22 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from aletheia.errors import AletheiaError
-from aletheia.install import json_text, parts, semantic
+from aletheia.install import json_text, semantic
+from aletheia.install.agent_notes import GEMINI_CONTEXT, NOTES
 from aletheia.install.git_hooks import GitHooks
-from aletheia.install.installer import ANY_MEMORY, ignore_rule, path_remedy, shown
-from aletheia.install.parts import HOOKS, PARTS, gemini_lacks_notes, is_installed
+from aletheia.install.hook_settings import HOOKS
+from aletheia.install.installer import (
+    ANY_MEMORY,
+    NEEDS_TRUST,
+    PARTS,
+    gemini_is_set_up,
+    ignore_rule,
+    is_installed,
+    path_remedy,
+    shown,
+)
 from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.model import ABSENT, STALE
 from aletheia.project import Project
@@ -31,8 +40,6 @@ from aletheia.store.semantic.choice import chosen_folder
 from aletheia.text.display import plural
 from aletheia.workspace import Workspace
 
-Level = Literal["ok", "note", "fault"]
-
 _MEND_HOOKS = "run `aletheia init --git-hooks`"
 _FAILURES_SHOWN = 5
 # The setting that turns all of a client's hooks off, and the value that does so.
@@ -47,7 +54,7 @@ _SWITCHES = {
 class Diagnosis:
     """One line of what `doctor` reports."""
 
-    level: Level
+    level: str  # ok, note or fault
     subject: str
     detail: str
     remedy: str = ""
@@ -94,12 +101,11 @@ def _store(root: Path) -> Iterator[Diagnosis]:
             yield Diagnosis("fault", "store", verdict.memory.error, remedy)
     if (root / MEMORIES).is_dir() and not os.access(root / MEMORIES, os.W_OK):
         yield Diagnosis("fault", "store", f"{MEMORIES} is read-only", "make it writable")
-    git = Git(str(root))
-    if rule := ignore_rule(git, ANY_MEMORY):
+    if rule := ignore_rule(root, ANY_MEMORY):
         detail = f"git ignores {MEMORIES}/, so memories are not shared"
         yield Diagnosis("fault", "store", detail, f"remove the rule at {rule}")
     for folder in (LOCAL, CACHE):
-        if git.in_repository and git.run("ls-files", folder):
+        if find_top(str(root)) and Git(str(root)).run("ls-files", folder):
             remedy = f"run `git rm -r --cached {folder}`"
             yield Diagnosis("fault", "store", f"git tracks files in {folder}/", remedy)
 
@@ -133,8 +139,7 @@ def _cache(root: Path) -> Iterator[Diagnosis]:
     shown = os.path.relpath(folder, root)
     remedy = f"delete {shown}; it is rebuilt when needed"
     with closing(Cache(folder)) as cache:
-        is_folder_writable = os.access(folder, os.W_OK)
-        if not (cache.path and is_folder_writable and os.access(cache.path, os.W_OK)):
+        if not (cache.path and os.access(folder, os.W_OK) and os.access(cache.path, os.W_OK)):
             yield Diagnosis("fault", "cache", "cannot be written, so every call is slow", remedy)
         elif not _is_sound(cache.db):
             yield Diagnosis("fault", "cache", "damaged, which can make calls slow", remedy)
@@ -172,8 +177,7 @@ def _git_hooks(root: Path) -> Iterator[Diagnosis]:
     python = hooks.python
     ours = (hook.has_block or hook.is_added_by_hand or hook.is_half_moved for hook in hooks.hooks)
     if not python and (hooks.shared or not any(ours)):
-        remedy = "`aletheia init --git-hooks` adds them"
-        yield Diagnosis("note", "git hooks", "not installed", remedy)
+        yield Diagnosis("note", "git hooks", "not installed", f"to add them, {_MEND_HOOKS}")
         return
     faults = list(_hook_faults(hooks, root))
     if python and not os.access(python, os.X_OK):
@@ -212,29 +216,27 @@ def _hook_faults(hooks: GitHooks, root: Path) -> Iterator[tuple[str, str]]:
 def _agents(root: Path) -> Iterator[Diagnosis]:
     diagnoses: list[Diagnosis] = []
     for part in PARTS:
-        diagnosis = _agent_file(root, part)
-        if diagnosis is None:
-            continue
-        # Parts that share a file each find the same mistake in it.
-        is_repeat = any(earlier.detail == diagnosis.detail for earlier in diagnoses)
-        if diagnosis.level == "ok" or not is_repeat:
-            diagnoses.append(diagnosis)
+        if diagnosis := _agent_file(root, part):
+            # Parts that share a file each find the same mistake in it.
+            is_repeat = any(earlier.detail == diagnosis.detail for earlier in diagnoses)
+            if diagnosis.level == "ok" or not is_repeat:
+                diagnoses.append(diagnosis)
     remedy = "`aletheia init --help` lists the choices"
     yield from diagnoses or [Diagnosis("note", "agents", "none is set up", remedy)]
 
 
 def _agent_file(root: Path, part: Part) -> Diagnosis | None:
     try:
-        file = SharedFile.read(root, part)
+        file = SharedFile(root, part)
     except AletheiaError as error:
         return Diagnosis("fault", "agents", str(error)) if (root / part.path).is_file() else None
     try:
         is_complete = part.add(file.text) == file.text
         is_present = part.remove(file.text) != file.text
     except AletheiaError as error:
-        level: Level = "fault" if "aletheia" in file.text else "note"
+        level = "fault" if "aletheia" in file.text else "note"
         return Diagnosis(level, part.title, f"{part.path}: {error}", "mend the file")
-    if not file.exists or not file.may_hold_part:
+    if not file.target.exists() or not file.may_hold_part:
         return None
     if is_complete:
         return Diagnosis("ok", part.title, f"in {part.path}")
@@ -249,14 +251,15 @@ def _clients(root: Path) -> Iterator[Diagnosis]:
     for name, (route, off) in _SWITCHES.items():
         part = HOOKS[name]
         if is_installed(root, part):
-            text = SharedFile.read(root, part).text
+            text = SharedFile(root, part).text
             if json_text.value_at(text, route, comments=True) is off:
                 detail = f"{part.path} turns hooks off with {'.'.join(route)}"
                 yield Diagnosis("fault", part.title, detail, "remove that key")
-    for name, (detail, remedy) in parts.NEEDS_TRUST.items():
+    for name, (detail, remedy) in NEEDS_TRUST.items():
         if is_installed(root, HOOKS[name]):
             yield Diagnosis("note", "agent hook", detail, remedy)
-    if gemini_lacks_notes(root):
+    has_notes = is_installed(root, NOTES["AGENTS.md"])
+    if has_notes and gemini_is_set_up(root) and not is_installed(root, GEMINI_CONTEXT):
         remedy = "run `aletheia init --agents`"
         yield Diagnosis("note", "agent notes", "Gemini CLI does not read AGENTS.md", remedy)
 

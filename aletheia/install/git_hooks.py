@@ -37,6 +37,7 @@ class GitHooks:
         self.top = self._path("--show-toplevel")
         self.git_folder = self._path("--git-common-dir")
         self.folder = self._path("--git-path", "hooks")
+        self.uses_lfs = b"filter=lfs" in read_head(self.top / ".gitattributes")
         self.hooks = [HookFile.find(self.folder, name) for name in HOOKS]
         self.lefthook = Lefthook(self.top, self.git_folder, self.folder)
 
@@ -50,10 +51,6 @@ class GitHooks:
     def python(self) -> str:
         """Return the interpreter that `install` recorded, if it has run in this repository."""
         return self.git.text("config", "--local", PYTHON_KEY, ok=(0, 1))
-
-    @property
-    def uses_lfs(self) -> bool:
-        return b"filter=lfs" in read_head(self.top / ".gitattributes")
 
     @property
     def lacks_lfs(self) -> bool:

@@ -2,19 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from aletheia.errors import AletheiaError
-from aletheia.hooks.clients.client import Client, Hook, Moment
+from aletheia.hooks.clients import NAMES, client_named
+from aletheia.hooks.clients.client import Client, Hook, Moment, member
 from aletheia.install import json_text
 from aletheia.install.paragraphs import line_end
+from aletheia.install.shared_files import Part
 
 # Any way of calling the hook spares an event a second entry, such as `uv run aletheia hook`.
 _CALLS_HOOK = re.compile(r"""\baletheia(\.exe)?["']? +hook\b""")
-_FLAGS = r"( [-\w =]*)?"
 _READERS_OF_COMMENTS = ("gemini", "cursor")
 # What earlier versions wrote. Any other matcher is the user's choice.
 _OUTDATED_MATCHERS = (
@@ -77,7 +78,7 @@ class HookSettings:
     def _updated(self, text: str, hook: Hook, call: _Handler) -> str:
         words = self.client.unguarded(call.command).split(" ")
         if hook.moment == Moment.STOP:
-            words = with_flags(words, self.stop_flags)
+            words = _with_flags(words, self.stop_flags)
         command = self.client.guarded(" ".join(words))
         if command != call.command:
             text = json_text.replace(text, (*call.route, "command"), command)
@@ -92,39 +93,28 @@ class HookSettings:
 
     def _own_calls(self, text: str, hook: Hook) -> list[_Handler]:
         """Return the calls by our own command, with any flags, guarded or not, the last first."""
-        ours = re.compile(re.escape(self.client.command) + _FLAGS)
+        ours = re.compile(re.escape(self.client.command) + r"( [-\w =]*)?")
         calls = reversed(self._calls(text, hook))
         return [call for call in calls if ours.fullmatch(self.client.unguarded(call.command))]
 
     def _calls(self, text: str, hook: Hook) -> list[_Handler]:
-        entries = _member(self._parse(text).get("hooks"), hook.event, list)
-        calls: list[_Handler] = []
-        for index, entry in enumerate(entries):
-            calls += _handlers_in(entry, ("hooks", hook.event, index))
+        calls = []
+        for number, entry in enumerate(member(self._parse(text).get("hooks"), hook.event, list)):
+            route = ("hooks", hook.event, number)
+            # An entry is a handler for some clients, and a group of them for others.
+            calls.append(_Handler(member(entry, "command", str), route, route, ""))
+            handlers, matcher = member(entry, "hooks", list), member(entry, "matcher", str)
+            for index, handler in enumerate(handlers):
+                inner = (*route, "hooks", index)
+                whole = route if len(handlers) == 1 else inner
+                calls.append(_Handler(member(handler, "command", str), inner, whole, matcher))
         return [call for call in calls if _CALLS_HOOK.search(call.command)]
 
 
-def with_flags(words: list[str], flags: Sequence[str]) -> list[str]:
+def _with_flags(words: list[str], flags: Sequence[str]) -> list[str]:
     """Return a command's words with these flags, and without those that they undo."""
     kept = [word for word in words if _OPPOSITES.get(word) not in flags]
     return kept + [flag for flag in flags if flag not in kept]
-
-
-def _handlers_in(entry: Any, route: json_text.Route) -> Iterator[_Handler]:
-    """Yield the entry itself, as some clients have it, and each handler that it groups."""
-    matcher = _member(entry, "matcher", str)
-    yield _Handler(_member(entry, "command", str), route, route, "")
-    handlers = _member(entry, "hooks", list)
-    for index, handler in enumerate(handlers):
-        inner = (*route, "hooks", index)
-        entry_route = route if len(handlers) == 1 else inner
-        yield _Handler(_member(handler, "command", str), inner, entry_route, matcher)
-
-
-def _member(owner: Any, key: str, kind: type) -> Any:
-    """Return a member of the expected kind, or an empty one: other entries may have any shape."""
-    value = owner.get(key) if isinstance(owner, dict) else None
-    return value if isinstance(value, kind) else kind()
 
 
 @dataclass(frozen=True)
@@ -139,7 +129,7 @@ class OpencodePlugin:
                 return text  # written by hand
             raise AletheiaError("it holds another plugin; give that another name")
         line = _FLAGS_LINE.search(text)
-        flags = with_flags(_QUOTED.findall(line[1]) if line else [], self.added_flags)
+        flags = _with_flags(_QUOTED.findall(line[1]) if line else [], self.added_flags)
         source = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
         source = _FLAGS_LINE.sub(lambda _: f"const FLAGS = {json.dumps(flags)};", source)
         # No one layout suits every project's Prettier, which has no comment for a whole file.
@@ -148,3 +138,12 @@ class OpencodePlugin:
 
     def remove(self, text: str) -> str:
         return "" if text.startswith(_MARK) else text
+
+
+def hooks_part(name: str, stop_flags: Sequence[str] = ()) -> Part:
+    client = client_named(name)
+    editor = OpencodePlugin(stop_flags) if name == "opencode" else HookSettings(client, stop_flags)
+    return Part(client.config_path, "agent hook", f"--hooks {name}", editor.add, editor.remove)
+
+
+HOOKS = {name: hooks_part(name) for name in NAMES}

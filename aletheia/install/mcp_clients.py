@@ -1,6 +1,7 @@
-"""The entry for `aletheia serve` in each MCP client's project file."""
+"""The entry for `aletheia serve` in each MCP client's project file, and the allow rules."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,8 +9,10 @@ import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
 from aletheia.errors import AletheiaError
+from aletheia.hooks.clients.client import member
 from aletheia.install import json_text
 from aletheia.install.paragraphs import with_paragraph, without_paragraph
+from aletheia.install.shared_files import Part
 
 NAME = "aletheia"
 SERVER = {"command": "aletheia", "args": ["serve"]}
@@ -21,6 +24,13 @@ _REQUIRED = re.compile(r"^required = true\s*?(\n|\Z)", re.MULTILINE)
 _OUR_TABLE = re.compile(
     r"^\[mcp_servers\.aletheia\].*\n(?:(?:[ \t]*(?:#.*|\r)?\n)*[ \t]*[^\s#\[].*\n?)*", re.MULTILINE
 )
+
+_ALLOW = ("permissions", "allow")
+# Not `verify`, which can reseal. The plugin's copy of the server has a longer name.
+_COMMANDS = ("recall", "map", "get", "list", "why", "stats")
+_SERVER_NAMES = (NAME, "plugin_aletheia_aletheia")
+_TOOL_RULES = [f"mcp__{name}__{tool}" for name in _SERVER_NAMES for tool in ("recall", "get")]
+_RULES = [*(f"Bash(aletheia {command}:*)" for command in _COMMANDS), *_TOOL_RULES]
 
 
 @dataclass(frozen=True)
@@ -59,21 +69,16 @@ class TomlClient:
     path: str
     servers_key: str = "mcp_servers"
 
-    def entry(self, text: str) -> Any:
-        servers = _parse_toml(text).get(self.servers_key)
-        return servers.get(NAME) if isinstance(servers, dict) else None
-
     def add(self, text: str) -> str:
-        entry = self.entry(text)
-        if entry == _REQUIRED_SERVER:  # a table that was written another way is the user's
-            return _OUR_TABLE.sub(lambda table: _REQUIRED.sub("", table[0]), text)
-        if entry is not None:
-            return text
         document = _parse_toml(text)
         servers = document.get(self.servers_key, {})
         if not isinstance(servers, dict):
             line = text.count("\n", 0, max(0, text.find(self.servers_key))) + 1
             raise AletheiaError(f'line {line}: "{self.servers_key}" must be a table')
+        if servers.get(NAME) == _REQUIRED_SERVER:  # one that was written another way is the user's
+            return _OUR_TABLE.sub(lambda table: _REQUIRED.sub("", table[0]), text)
+        if NAME in servers:
+            return text
         if not isinstance(servers, tomlkit.items.InlineTable):
             return with_paragraph(text, tomlkit.dumps({self.servers_key: {NAME: SERVER}}))
         # No later header may extend an inline table.
@@ -82,14 +87,19 @@ class TomlClient:
         return document.as_string()
 
     def remove(self, text: str) -> str:
-        if not _is_ours(self.entry(text)):
+        document = _parse_toml(text)
+        servers = document.get(self.servers_key)
+        if not isinstance(servers, dict) or not _is_ours(servers.get(NAME)):
             return text
+        del servers[NAME]
+        rest = document.as_string()
         # Cut as text where that is right, because tomlkit takes the comments below a table with it.
         table = _OUR_TABLE.search(text)
-        document: Any = _parse_toml(text)
-        del document[self.servers_key][NAME]
         cut = without_paragraph(text, *table.span()) if table else text
-        return cut if _same_settings(cut, document) else str(document.as_string())
+        with suppress(TOMLKitError):
+            if tomlkit.parse(cut).unwrap() == tomlkit.parse(rest).unwrap():
+                return cut
+        return rest
 
 
 CLIENTS: dict[str, JsonClient | TomlClient] = {
@@ -106,19 +116,15 @@ CLIENTS: dict[str, JsonClient | TomlClient] = {
         schema="https://opencode.ai/config.json",
     ),
 }
+SERVERS = {
+    name: Part(client.path, "MCP server", f"--mcp {name}", client.add, client.remove)
+    for name, client in CLIENTS.items()
+}
 
 
 def _is_ours(entry: Any) -> bool:
-    command = entry.get("command") if isinstance(entry, dict) else None
-    program = command[0] if isinstance(command, list) and command else command
-    return bool(program == SERVER["command"])
-
-
-def _same_settings(text: str, document: tomlkit.TOMLDocument) -> bool:
-    try:
-        return tomlkit.parse(text).unwrap() == tomlkit.parse(document.as_string()).unwrap()
-    except TOMLKitError:
-        return False
+    words = member(entry, "command", list) or [member(entry, "command", str)]
+    return bool(words[0] == SERVER["command"])
 
 
 def _parse_toml(text: str) -> tomlkit.TOMLDocument:
@@ -129,3 +135,31 @@ def _parse_toml(text: str) -> tomlkit.TOMLDocument:
         raise AletheiaError(f"line {error.line}: not valid TOML ({cause})") from None
     except (TOMLKitError, RecursionError) as error:
         raise AletheiaError(f"not valid TOML ({error})") from None
+
+
+def _add_allow_rules(text: str) -> str:
+    """Append the rules, even one that the user has too: removal then leaves theirs."""
+    present = _our_rules(text)
+    for rule in _RULES:
+        if rule not in present:
+            text = json_text.append(text, (*_ALLOW, -1), rule)
+    return text
+
+
+def _remove_allow_rules(text: str) -> str:
+    for index in sorted(_our_rules(text).values(), reverse=True):
+        text = json_text.delete(text, (*_ALLOW, index))
+    return text
+
+
+def _our_rules(text: str) -> dict[str, int]:
+    """Return the last place of each rule, if `init` has run: nobody else allows both servers."""
+    rules = json_text.value_at(text, _ALLOW)
+    if not isinstance(rules, list) or not all(rule in rules for rule in _TOOL_RULES):
+        return {}
+    return {rule: index for index, rule in enumerate(rules) if rule in _RULES}
+
+
+ALLOW_RULES = Part(
+    ".claude/settings.json", "allow rules", "--allow-reads", _add_allow_rules, _remove_allow_rules
+)

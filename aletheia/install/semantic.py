@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from aletheia.clock import Deadline
 from aletheia.errors import AletheiaError
@@ -41,7 +42,7 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     """Prepare the model, from `source` or else Hugging Face, and embed the store's memories."""
     if not _has_extra():
         raise AletheiaError(f"--semantic needs the semantic extra; {_INSTALL_EXTRA}")
-    folder = _prepared(*_files_in(source), _pools_by_cls(source)) if source else _downloaded()
+    folder = _copied(source) if source else _downloaded()
     chosen = state_file(str(root), CHOSEN_MODEL)
     make_ignored_folder(os.path.dirname(chosen))
     write_atomically(chosen, f"{folder.name}\n".encode(), private=True)
@@ -81,14 +82,12 @@ def _has_extra() -> bool:
     return all(map(find_spec, _EXTRA))
 
 
-def _files_in(source: Path) -> tuple[Path, Path]:
+def _copied(source: Path) -> Path:
     graphs = [source / name for name in _GRAPHS_IN_A_FOLDER if (source / name).is_file()]
     if not graphs or not (source / TOKENIZER).is_file():
-        raise AletheiaError(
-            f"{source} holds no model; give a folder with {TOKENIZER} and one of "
-            + ", ".join(_GRAPHS_IN_A_FOLDER)
-        )
-    return graphs[0], source / TOKENIZER
+        wanted = f"{TOKENIZER} and one of {', '.join(_GRAPHS_IN_A_FOLDER)}"
+        raise AletheiaError(f"{source} holds no model; give a folder with {wanted}")
+    return _prepared(graphs[0], source / TOKENIZER, _pools_by_cls(source))
 
 
 def _pools_by_cls(source: Path) -> bool:
@@ -122,18 +121,13 @@ def _published_files(download: bool) -> tuple[Path, Path]:
     # It would warn of each retry, and of a token that a public model does not need.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
+    options: dict[str, Any] = {"force_download": True} if download else {"local_files_only": True}
+
     def fetch(name: str) -> Path:
-        file = hf_hub_download(
-            MODEL,
-            name,
-            revision=REVISION,
-            token=False,
-            local_files_only=not download,
-            force_download=download,
-        )
-        if hashlib.sha256(Path(file).read_bytes()).hexdigest() != _SHA256[name]:
+        file = Path(hf_hub_download(MODEL, name, revision=REVISION, token=False, **options))
+        if hashlib.sha256(file.read_bytes()).hexdigest() != _SHA256[name]:
             raise AletheiaError(f"{name} does not have the expected SHA-256")
-        return Path(file)
+        return file
 
     try:
         return fetch(_PUBLISHED_GRAPH), fetch(TOKENIZER)

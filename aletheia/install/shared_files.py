@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
@@ -30,37 +30,28 @@ class Part:
     flag: str
     add: Callable[[str], str]
     remove: Callable[[str], str]
-    # One that does not might be the user's own, so it is removed only where `init` added it.
-    mentions_aletheia: bool = True
+    # One that does not name us might be the user's own, and is removed only if `init` added it.
+    is_marked: bool = True
 
 
-@dataclass(frozen=True)
 class SharedFile:
     """A part's file as it is now; a missing one is empty. Links are followed, so they survive."""
 
-    root: Path
-    part: Part
-    target: Path
-    exists: bool
-    bom: bytes
-    text: str
-    encoding: str
-
-    @classmethod
-    def read(cls, root: Path, part: Part) -> "SharedFile":
-        path = followed(root, part.path)
+    def __init__(self, root: Path, part: Part) -> None:
+        self.root = root
+        self.part = part
+        self.target = followed(root, part.path)
         try:
-            if path.exists() and not path.is_file():
+            if self.target.exists() and not self.target.is_file():
                 raise AletheiaError(f"{part.path} is not a regular file; move it out of the way")
-            if path.stat().st_size > LARGEST_FILE:
+            if self.target.stat().st_size > LARGEST_FILE:
                 raise AletheiaError(f"{part.path} is over the limit of 2 MiB; shorten or move it")
-            bom, text, encoding = decode_losslessly(path.read_bytes())
+            self._bom, self.text, self._encoding = decode_losslessly(self.target.read_bytes())
         except FileNotFoundError:
-            return cls(root, part, path, False, b"", "", UTF8)
+            self._bom, self.text, self._encoding = b"", "", UTF8
         except (OSError, UnicodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise AletheiaError(f"{part.path} cannot be read: {cause}; mend or move it") from None
-        return cls(root, part, path, True, bom, text, encoding)
 
     @property
     def is_outside(self) -> bool:
@@ -69,57 +60,54 @@ class SharedFile:
         return not self.target.is_relative_to(top) or self.target.is_relative_to(top / ".git")
 
     @property
-    def data(self) -> bytes:
-        return self.bom + self.text.encode(self.encoding, "surrogateescape")
+    def may_hold_part(self) -> bool:
+        return "aletheia" in self.text if self.part.is_marked else self._receipt().is_file()
 
-    def with_part(self) -> "SharedFile":
-        new = self._edited(self.part.add)
+    @property
+    def has_part(self) -> bool:
+        return self.without_part() != self.text
+
+    def with_part(self) -> str:
+        new = self._edited(self.part.add, self.text)
         is_indented = "\n " in self.text or "\n\t" in self.text
         if is_indented or self.target.suffix != ".json":
             return new
         # New lines must suit the project's formatter, whose indentation package.json shows.
         manifest = read_head(self.root / "package.json").decode(errors="replace")
-        return replace(new, text=json_text.indented_like(manifest, new.text))
+        return json_text.indented_like(manifest, new)
 
-    def without_part(self) -> "SharedFile":
-        return self._edited(self.part.remove)
-
-    @property
-    def may_hold_part(self) -> bool:
-        return "aletheia" in self.text if self.part.mentions_aletheia else self._receipt().is_file()
+    def without_part(self) -> str:
+        return self._edited(self.part.remove, self.text)
 
     def install(self) -> bool:
         """Add or update the part, and return whether anything changed."""
         new = self.with_part()
         remove_drafts(str(self.target))
-        if new == self:
+        if new == self.text:
             return False
-        undone = new.without_part()
-        is_first_install = self.without_part() == self
-        removal_restores_it = undone == self and self.text != ""
-        if is_first_install and self.exists and not removal_restores_it:
+        undone = self._edited(self.part.remove, new)
+        if not self.has_part:
             # Removal cannot tell an empty file or section that we made from one that was there.
-            make_ignored_folder(state_folder(str(self.root)))
-            write_atomically(str(undone._original()), self.data, private=True)
-        elif is_first_install:
-            undone._original().unlink(missing_ok=True)
-        if not self.part.mentions_aletheia:
-            make_ignored_folder(state_folder(str(self.root)))
-            write_atomically(str(self._receipt()), b"", private=True)
-        write_atomically(str(self.target), new.data)
+            if self.target.exists() and (undone != self.text or not self.text):
+                self._record(self._original(undone), self._encoded(self.text))
+            else:
+                self._original(undone).unlink(missing_ok=True)
+        if not self.part.is_marked:
+            self._record(self._receipt(), b"")
+        write_atomically(str(self.target), self._encoded(new))
         return True
 
     def uninstall(self) -> bool:
         """Remove the part, and the file and folder if they held nothing else."""
         new = self.without_part()
-        if new == self:
+        if new == self.text:
             return False
-        original = new._original()
+        original = self._original(new)
         if original.is_file():
             write_atomically(str(self.target), original.read_bytes())
             original.unlink()
-        elif new.text:
-            write_atomically(str(self.target), new.data)
+        elif new:
+            write_atomically(str(self.target), self._encoded(new))
         else:
             self.target.unlink()
         self._receipt().unlink(missing_ok=True)
@@ -128,21 +116,27 @@ class SharedFile:
             remove_if_empty(self.root / folder)
         return True
 
-    def _edited(self, edit: Callable[[str], str]) -> "SharedFile":
+    def _edited(self, edit: Callable[[str], str], text: str) -> str:
         try:
-            return replace(self, text=edit(self.text))
+            return edit(text)
         except AletheiaError as error:
-            raise AletheiaError(
-                f"{self.part.path}: {error}; nothing was changed, so mend the file and try again"
-            ) from None
+            remedy = "nothing was changed, so mend the file and try again"
+            raise AletheiaError(f"{self.part.path}: {error}; {remedy}") from None
 
-    def _original(self) -> Path:
-        """Return where the earlier bytes are kept of a file that removal would leave like this."""
-        digest = hashlib.sha256(self.part.path.encode() + b"\0" + self.data).hexdigest()
-        return Path(state_file(str(self.root), BEFORE_INIT)) / digest[:16]
+    def _encoded(self, text: str) -> bytes:
+        return self._bom + text.encode(self._encoding, "surrogateescape")
+
+    def _original(self, text: str) -> Path:
+        """Return where the earlier bytes are kept of a file that removal would leave as `text`."""
+        digest = hashlib.sha256(self.part.path.encode() + b"\0" + self._encoded(text)).hexdigest()
+        return Path(state_file(str(self.root), BEFORE_INIT), digest[:16])
 
     def _receipt(self) -> Path:
-        return Path(state_file(str(self.root), BEFORE_INIT)) / self.part.title.replace(" ", "-")
+        return Path(state_file(str(self.root), BEFORE_INIT), self.part.title.replace(" ", "-"))
+
+    def _record(self, file: Path, data: bytes) -> None:
+        make_ignored_folder(state_folder(str(self.root)))
+        write_atomically(str(file), data, private=True)
 
 
 def followed(root: Path, path: str) -> Path:

@@ -15,7 +15,7 @@ import pytest
 
 from aletheia.frontends import cli
 from aletheia.frontends.cli.interactive_review import InteractiveReview
-from aletheia.frontends.mcp import build_server
+from aletheia.frontends.mcp import Server
 from aletheia.workspace import Workspace
 from tests.conftest import Repo, posix_only
 
@@ -87,7 +87,7 @@ def walk(keys, line=""):
         presses = iter(keys)
         typing = mock.patch("builtins.input", return_value=line)
         with typing, mock.patch("click.getchar", lambda: next(presses, "q")):
-            InteractiveReview(repo.project, repo.project.review()).run()
+            InteractiveReview(repo.project).run(repo.project.review())
         return 0
 
     return work
@@ -95,7 +95,7 @@ def walk(keys, line=""):
 
 def over_mcp(**arguments):
     async def call(repo):
-        async with mcp.Client(build_server(str(repo.root))) as client:
+        async with mcp.Client(Server(str(repo.root))) as client:
             return int((await client.call_tool("remember", arguments)).is_error)
 
     return lambda repo: asyncio.run(call(repo))
@@ -204,7 +204,7 @@ def test_a_walk_does_not_bring_back_what_was_superseded_meanwhile(drifted, monke
     keys = iter("cq")
     monkeypatch.setattr(click, "getchar", lambda: next(keys))
     monkeypatch.setattr("builtins.input", lambda _prompt: "")
-    InteractiveReview(drifted.project, concerns).run()
+    InteractiveReview(drifted.project).run(concerns)
     assert "sums or its code has just changed" in capsys.readouterr().out
     assert drifted.project.get("sums").memory.superseded_by == newer
 

@@ -10,7 +10,7 @@ import pytest
 
 from aletheia import AletheiaError
 from aletheia.frontends import cli
-from aletheia.frontends.mcp import build_server
+from aletheia.frontends.mcp import Server
 from aletheia.memory import conflicts
 from tests.conftest import Repo
 
@@ -32,7 +32,7 @@ class Endless(io.RawIOBase):
 
 def call(repo, tool, **arguments):
     async def run():
-        async with mcp.Client(build_server(str(repo.root))) as client:
+        async with mcp.Client(Server(str(repo.root))) as client:
             return await client.call_tool(tool, arguments)
 
     return asyncio.run(run()).content[0].text

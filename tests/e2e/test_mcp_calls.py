@@ -9,7 +9,7 @@ import pytest
 from mcp.types import INTERNAL_ERROR, ErrorData, ListRootsResult, Root
 
 from aletheia import Project
-from aletheia.frontends.mcp import build_server
+from aletheia.frontends.mcp import Server
 from tests.conftest import Repo
 
 CLAIM = "Uploader.send retries 5 times"
@@ -22,7 +22,7 @@ def call(start, tool, *, roots=None, named=False, fails=False, mode="auto", **ar
         return ListRootsResult(roots=[Root(uri=Path(root).as_uri()) for root in roots])
 
     async def run():
-        server = build_server(str(start), named)
+        server = Server(str(start), named)
         callback = None if roots is None else list_roots
         async with mcp.Client(server, list_roots_callback=callback, mode=mode) as client:
             return await client.call_tool(tool, arguments)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from aletheia.install.parts import HOOKS
+from aletheia.install.hook_settings import HOOKS
 from tests.conftest import PATIENCE, SCRIPTS, posix_only
 
 pytestmark = posix_only

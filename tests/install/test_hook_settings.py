@@ -4,8 +4,7 @@ import pytest
 
 from aletheia.errors import AletheiaError
 from aletheia.hooks.clients import client_named
-from aletheia.install.hook_settings import HookSettings
-from aletheia.install.parts import HOOKS, hooks_part
+from aletheia.install.hook_settings import HOOKS, HookSettings, hooks_part
 
 CLAUDE = HookSettings(client_named("claude"))
 add, remove = CLAUDE.add, CLAUDE.remove

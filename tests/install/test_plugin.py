@@ -9,7 +9,8 @@ import click
 from aletheia import __version__
 from aletheia.frontends.cli import aletheia as cli
 from aletheia.frontends.prompts import PURPOSES, prompt_text
-from aletheia.install.parts import HOOKS, SERVERS
+from aletheia.install.hook_settings import HOOKS
+from aletheia.install.mcp_clients import SERVERS
 
 TOP = Path(__file__).parents[2]
 [LISTED] = json.loads((TOP / ".claude-plugin/marketplace.json").read_bytes())["plugins"]

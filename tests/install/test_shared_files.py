@@ -3,18 +3,21 @@ import codecs
 import pytest
 
 from aletheia.errors import AletheiaError
-from aletheia.install.parts import ALLOW_RULES, GEMINI_CONTEXT, HOOKS, NOTES, PARTS, SERVERS
+from aletheia.install.agent_notes import GEMINI_CONTEXT, NOTES
+from aletheia.install.hook_settings import HOOKS
+from aletheia.install.installer import PARTS
+from aletheia.install.mcp_clients import ALLOW_RULES, SERVERS
 from aletheia.install.shared_files import SharedFile
 
 BOM = codecs.BOM_UTF8
 
 
 def install(root, part):
-    return SharedFile.read(root, part).install()
+    return SharedFile(root, part).install()
 
 
 def uninstall(root, part):
-    return SharedFile.read(root, part).uninstall()
+    return SharedFile(root, part).uninstall()
 
 
 def test_files_and_folders_that_held_only_our_part_go_again(tmp_path):
@@ -57,7 +60,7 @@ def test_the_bytes_and_the_mode_come_back(tmp_path, part, data):
     path.chmod(0o600)
     mode = path.stat().st_mode
     assert install(tmp_path, part)
-    assert SharedFile.read(tmp_path, part).may_hold_part
+    assert SharedFile(tmp_path, part).may_hold_part
     assert path.read_bytes().startswith(BOM) == data.startswith(BOM)
     assert uninstall(tmp_path, part)
     assert (path.read_bytes(), path.stat().st_mode) == (data, mode)

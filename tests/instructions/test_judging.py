@@ -250,7 +250,7 @@ def test_a_heading_a_block_and_a_missing_file_are_judged_and_shown(app):
     )
     lines = app.aletheia("audit", code=1).stdout.splitlines()
     assert lines[1].endswith("is false (see missing:setup.py)") and lines[3].endswith("lib")
-    assert lines[-1].endswith("--fix rewrites 2 statements")
+    assert lines[-1].endswith("--fix rewrites 2")
     app.project.audit(fix=True)
     assert app.read("CLAUDE.md") == "# Step 1: Go\n## 2. Parts\n```\napp\nlib\n```\n"
     agent = Agent(app)

@@ -16,7 +16,7 @@ import yaml
 
 import aletheia
 from aletheia.frontends.cli import aletheia as cli
-from aletheia.frontends.mcp import build_server
+from aletheia.frontends.mcp import Server
 from tests.conftest import UPLOAD, Repo
 
 TOP = Path(__file__).parents[2]
@@ -41,7 +41,7 @@ def command_line():
 
 def mcp_tools(folder):
     async def listed():
-        async with mcp.Client(build_server(str(folder))) as client:
+        async with mcp.Client(Server(str(folder))) as client:
             return (await client.list_tools()).tools
 
     for tool in asyncio.run(listed()):

@@ -14,44 +14,26 @@ from aletheia.text.display import error_line
 
 # In the order of the help. A module is imported only when one of its commands is wanted.
 _MODULES = {
-    "init": "setup",
-    "remember": "remember",
-    "recall": "memories",
-    "get": "memories",
-    "verify": "verify",
-    "list": "memories",
-    "review": "upkeep",
-    "confirm": "upkeep",
-    "why": "upkeep",
-    "repair": "upkeep",
-    "map": "memories",
-    "audit": "instructions",
-    "prompt": "services",
-    "import": "instructions",
-    "lethe": "upkeep",
-    "forget": "memories",
-    "stats": "memories",
-    "report": "report",
-    "hook": "services",
-    "git-hook": "services",
-    "serve": "services",
-    "daemon": "services",
-    "doctor": "setup",
-    "uninstall": "setup",
-    "version": "services",
+    "setup": ("init", "doctor", "uninstall"),
+    "memories": ("remember", "recall", "get", "list", "forget", "map", "stats", "report"),
+    "verify": ("verify",),
+    "upkeep": ("review", "confirm", "why", "repair", "lethe"),
+    "instructions": ("audit", "import"),
+    "services": ("prompt", "hook", "git-hook", "serve", "daemon", "version"),
 }
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [name for names in _MODULES.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        defined = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
-        commands = (each for each in defined if isinstance(each, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        for module, names in _MODULES.items():
+            if cmd_name in names:
+                defined = vars(import_module(f"{__name__}.{module}")).values()
+                commands = (each for each in defined if isinstance(each, click.Command))
+                return next(command for command in commands if command.name == cmd_name)
+        return None
 
 
 @click.group(

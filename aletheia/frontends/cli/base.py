@@ -1,6 +1,5 @@
 """What every command shares: --dir, an example in its help, and the common options."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -20,12 +19,6 @@ format_option = click.option(
     type=click.Choice(["text", "github"]),
     default="text",
     help="github adds annotations and a step summary.",
-)
-when_option = click.option(
-    "--when",
-    multiple=True,
-    metavar="TEXT",
-    help="A task or symptom to which it matters, in words that the claim lacks. Give two or three.",
 )
 verbose_option = click.option("--verbose", is_flag=True, help="Show every note, and the code.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -58,11 +51,13 @@ def count_option(name: str, least: int, default: int, help: str) -> Callable[[An
     return click.option(name, type=numbers, default=default, show_default=True, help=help)
 
 
-def is_folder_named() -> bool:
-    """Tell whether the user chose the folder to start from, by --dir or ALETHEIA_DIR."""
-    context = click.get_current_context()
-    given = context.params.get("folder") or context.find_root().params.get("folder")
-    return bool(given or os.environ.get("ALETHEIA_DIR"))
+def list_option(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
+    return click.option(*names, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
+when_option = list_option(
+    "--when", metavar="TEXT", help="A task or symptom that needs it, in words that the claim lacks."
+)
 
 
 def refuse_two_formats(style: str, as_json: bool) -> None:

@@ -106,28 +106,20 @@ def _summary(outcome: Audit, offers_fix: bool) -> str:
     if kinds[DOUBT]:
         counts.append(f"{plural(kinds[DOUBT], 'statement')} in doubt")
     summary = f"{', '.join(counts)} in {plural(files, 'file')}"
-    if fixed := [report for report in reports if report.fixed]:
-        return f"{summary}; {_count_by_kind(fixed, reports)} rewritten"
+    if fixed := sum(report.fixed for report in reports):
+        return f"{summary}; {fixed} rewritten"
     if offers_fix and (fixable := [report for report in reports if report.fix]):
-        return f"{summary}; --fix rewrites {_count_by_kind(fixable, reports)}"
+        return f"{summary}; --fix rewrites {len(fixable)}"
     return summary
 
 
-def _count_by_kind(some: list[StaleReference], reports: list[StaleReference]) -> str:
-    """Return how many of the reports these are, and of which kinds if there are several."""
-    if not any(report.kind in _TITLES for report in reports):
-        return str(len(some))
-    nouns = Counter("statement" if report.kind == REFUTED else "reference" for report in some)
-    return " and ".join(plural(count, noun) for noun, count in sorted(nouns.items()))
-
-
 def _tell_github(reports: list[StaleReference], summary: str, root: str, strict: bool) -> None:
-    annotations = github.Annotations(root)
     rows = []
     for report in reports:
         message, at = f"{_subject(report)} {report.reason}", Pointer(report.file, report.line)
         level = "error" if report.fails(strict) else "warning"
-        echo(annotations.command(level, _TITLES.get(report.kind, "Stale reference"), message, at))
+        title = _TITLES.get(report.kind, "Stale reference")
+        echo(github.annotation(root, level, title, message, at))
         rows.append((f"{report.file}:{report.line}", report.reference, report.reason))
     github.write_summary(summary, ("Where", "Reference", "Reason"), rows)
 
@@ -190,11 +182,6 @@ def _word_for(verdict: Verdict) -> str:
     return "check" if verdict.doubts else "?"
 
 
-def _names_no_code(statement: ImportedStatement) -> bool:
-    """Order by this: a claim that names code is the easiest to prove, and the first to rot."""
-    return statement.verdict is None or "`" not in statement.verdict.memory.claim
-
-
 def _next_steps(outcome: Import) -> list[str]:
     steps = []
     new = outcome.with_action(NEW)
@@ -205,8 +192,8 @@ def _next_steps(outcome: Import) -> list[str]:
     if doubted := [each.id for each in new if each.verdict and each.verdict.doubts]:
         ids = listed(doubted, _MOST_IDS)
         steps.append(f"next: the code speaks against {ids}; `aletheia review` settles them")
-    if uncited := [each for each in new if each.needs_citing and each.id not in doubted]:
-        ids = listed([each.id for each in sorted(uncited, key=_names_no_code)], _MOST_IDS)
+    if uncited := [each.id for each in new if each.needs_citing and each.id not in doubted]:
+        ids = listed(uncited, _MOST_IDS)
         steps.append(
             f"next: have an agent cite {ids}, with `aletheia confirm ID --cite PATH:LINES`; "
             f"`aletheia list --tag imported --state unverifiable --kind fact` has them all"

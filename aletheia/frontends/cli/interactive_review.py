@@ -25,24 +25,19 @@ class _Outdated(Exception):
 class InteractiveReview:
     """Asks about each concern in turn, and does at once what the answer says."""
 
-    def __init__(
-        self, project: Project, concerns: Sequence[Concern], include_all: bool = False
-    ) -> None:
+    def __init__(self, project: Project, include_all: bool = False) -> None:
         self._project = project
-        self._concerns = concerns
         self._include_all = include_all
         self._retired: set[str] = set()
-        self._kept_pairs: set[frozenset[str]] = set()
-        # Each returns a word for what it did, or None to ask again.
-        self._actions = {"c": self._confirm, "r": self._reword, "f": self._forget}
+        self._kept_pairs: list[set[str]] = []
 
-    def run(self) -> None:
-        echo(review_text.tally(self._concerns))
+    def run(self, concerns: Sequence[Concern]) -> None:
+        echo(review_text.tally(concerns))
         outcomes: Counter[str] = Counter()
-        for number, concern in enumerate(self._concerns, 1):
+        for number, concern in enumerate(concerns, 1):
             if PAIRED.issuperset(concern.problems) and not self._open_rivals(concern):
                 continue
-            if (outcome := self._present(concern, f"({number}/{len(self._concerns)})")) is None:
+            if (outcome := self._present(concern, f"({number}/{len(concerns)})")) is None:
                 break
             outcomes[outcome] += 1
         done = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
@@ -71,11 +66,13 @@ class InteractiveReview:
 
     def _decide(self, concern: Concern) -> str | None:
         """Ask until the memory is settled or skipped. None means that the user is leaving."""
+        # Each returns a word for what it did, or None to ask again.
+        actions = {"c": self._confirm, "r": self._reword, "f": self._forget}
         while (key := _read_key(_KEYS, "crfsq")) != "q":
             if key == "s":
                 return "skipped"
             try:
-                if outcome := self._actions[key](concern):
+                if outcome := actions[key](concern):
                     return outcome
             except AletheiaError as error:
                 echo(one_line(str(error)))
@@ -83,12 +80,8 @@ class InteractiveReview:
 
     def _open_rivals(self, concern: Concern) -> list[str]:
         """Return the memories that it clashes with, but for those that this walk has settled."""
-        return [
-            rival
-            for rival in concern.rivals
-            if rival not in self._retired
-            and frozenset((concern.verdict.id, rival)) not in self._kept_pairs
-        ]
+        rivals = [rival for rival in concern.rivals if rival not in self._retired]
+        return [rival for rival in rivals if {concern.verdict.id, rival} not in self._kept_pairs]
 
     def _confirm(self, concern: Concern) -> str | None:
         memory_id, rivals = concern.verdict.id, self._open_rivals(concern)
@@ -108,7 +101,7 @@ class InteractiveReview:
                 return None
             confirmed = self._project.confirm([memory_id], cite=[lines])
             rivals = []  # they were not confirmed with it, so each is still to be asked about
-        self._kept_pairs.update(frozenset((memory_id, rival)) for rival in rivals)
+        self._kept_pairs += [{memory_id, rival} for rival in rivals]
         echo(*(render.confirmed_text(saved, paint) for saved in confirmed))
         return "confirmed"
 

@@ -18,9 +18,6 @@ _COLOURS = {
     "corrects": "magenta",
     "?": "yellow",
     "stale": "red",
-    "rule": "blue",
-    "decision": "blue",
-    "lesson": "blue",
 }
 _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_UPDATES = 0.1
@@ -28,7 +25,7 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 
 def paint(word: str) -> str:
     """Colour the word in a verdict's label. Click drops the colour where there is no terminal."""
-    return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS[word])
+    return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS.get(word, "blue"))
 
 
 def echo(*lines: str) -> None:

@@ -1,9 +1,11 @@
 """The commands that other programs start, `daemon`, `prompt` and `version`."""
 
+import os
+
 import click
 
 from aletheia import __version__
-from aletheia.frontends.cli.base import command, is_folder_named, json_option
+from aletheia.frontends.cli.base import command, json_option
 from aletheia.frontends.cli.output import echo, echo_json
 from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.server import control
@@ -42,9 +44,11 @@ def git_hook(start: str, **_options: object) -> None:
 @command(example="aletheia serve --dir ~/code/shop")
 def serve(start: str) -> None:
     """Run the MCP server on standard input and output."""
-    from aletheia.frontends.mcp import build_server
+    from aletheia.frontends.mcp import Server
 
-    build_server(start, is_named=is_folder_named()).run()
+    context = click.get_current_context()
+    given = context.params["folder"] or context.find_root().params["folder"]
+    Server(start, is_named=bool(given or os.environ.get("ALETHEIA_DIR"))).run()
 
 
 @command(example="aletheia daemon status --json\naletheia daemon stop")

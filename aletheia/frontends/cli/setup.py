@@ -1,6 +1,7 @@
 """The commands that set a project up, check the setup and take it out again."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,7 +10,9 @@ from aletheia.frontends.cli.output import echo, progress_line
 from aletheia.frontends.prompts import PURPOSES
 from aletheia.install import installer, semantic
 from aletheia.install.doctor import examine
-from aletheia.install.parts import HOOKS, NOTES, SERVERS, InitOptions, clients_present, parts_for
+from aletheia.install.hook_settings import HOOKS
+from aletheia.install.installer import InitOptions, clients_present, parts_for
+from aletheia.install.mcp_clients import SERVERS
 from aletheia.project import Project
 from aletheia.text.display import defused, plural
 
@@ -23,9 +26,7 @@ _FIRST_STEPS = {
     example="aletheia init --auto --git-hooks\naletheia init --agents --hooks codex --mcp codex"
 )
 @click.argument("target", metavar="[DIR]", required=False, default=".")
-@click.option(
-    "--auto", is_flag=True, help="Set up each agent that the project or you already have."
-)
+@click.option("--auto", is_flag=True, help="Set up each agent that you or the project have.")
 @click.option("--agents", is_flag=True, help="Keep a block of advice in CLAUDE.md and AGENTS.md.")
 @click.option(
     "--hooks",
@@ -53,49 +54,22 @@ _FIRST_STEPS = {
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Do as --semantic, with the model in this folder and no download.",
 )
-def init(
-    start: str,
-    target: str,
-    auto: bool,
-    agents: bool,
-    hooks: tuple[str, ...],
-    claude_hooks: bool,
-    servers: tuple[str, ...],
-    no_capture: bool,
-    capture: bool,
-    no_stop_request: bool,
-    allow_reads: bool,
-    git_hooks: bool,
-    by_meaning: bool,
-    model: Path | None,
-) -> None:
+def init(start: str, target: str, auto: bool, git_hooks: bool, **flags: Any) -> None:
     """Create the store, and wire it into git and agents.
 
     It also builds the index, and is safe to repeat.
     """
     root = Path(start, target).resolve()
-    stop_flags = {
-        "--no-capture": no_capture,
-        "--capture": capture and not no_capture,
-        "--no-stop-request": no_stop_request,
-    }
-    options = InitOptions(
-        notes=set(NOTES) if agents else set(),
-        hooks={*hooks, "claude"} if claude_hooks else set(hooks),
-        servers=set(servers),
-        stop_flags=[flag for flag, is_given in stop_flags.items() if is_given],
-        allow_reads=allow_reads,
-    )
+    by_meaning, model = flags.pop("by_meaning"), flags.pop("model")
+    options = InitOptions(**flags)
     present = clients_present(root) if auto else []
-    for client in present:
-        options.add_all_for(client)
-    parts = parts_for(root, options)
+    parts = parts_for(root, options, present)
     root.mkdir(parents=True, exist_ok=True)
-    outcome = installer.init(root, parts, git_hooks)
+    steps, notes = installer.init(root, parts, git_hooks)
     if auto and not present:
-        outcome.notes.append("found no agent here or in your home; name one with --hooks and --mcp")
-    _print(outcome)
-    _print(installer.build_index(root, progress_line()))
+        notes.append("found no agent here or in your home; name one with --hooks and --mcp")
+    _print(steps, notes)
+    echo(defused(installer.build_index(root, progress_line())))
     if by_meaning or model:
         semantic.turn_on(root, model, progress_line())
         echo("turned on recall by meaning, for you alone")
@@ -108,12 +82,11 @@ def init(
     for line, purpose in (_FIRST_STEPS | last).items():
         echo(f"  {line:<50}{purpose}")
     echo("Commit .aletheia/ to share the memories.")
-    if options.hooks or options.servers:
+    if present or options.hooks or options.claude_hooks or options.servers:
         echo("Restart your agent so that it reads its new settings.")
     job = "check" if Project(root).queue(limit=0).waiting else "learn"
-    echo(
-        f"Ask your agent to run `aletheia prompt {job}` and do what it says:", f"  {PURPOSES[job]}."
-    )
+    echo(f"Ask your agent to run `aletheia prompt {job}` and do what it says:")
+    echo(f"  {PURPOSES[job]}.")
 
 
 @command(example="aletheia doctor")
@@ -121,8 +94,7 @@ def doctor(start: str) -> int:
     """Check the store, the cache, hooks and PATH; exit 1 on a fault."""
     faults = 0
     for diagnosis in examine(Path(Project.around(start).root)):
-        if diagnosis.level == "fault":
-            faults += 1
+        faults += diagnosis.level == "fault"
         echo(defused(f"{diagnosis.level:<6}{diagnosis.subject}: {diagnosis.detail}"))
         if diagnosis.remedy:
             echo(defused(f"{'':<8}{diagnosis.remedy}"))
@@ -133,12 +105,9 @@ def doctor(start: str) -> int:
 @command(example="aletheia uninstall")
 def uninstall(start: str) -> None:
     """Remove what the flags of init added. The memories stay."""
-    outcome = installer.uninstall(Path(Project.around(start).root))
-    if not outcome.steps:
-        echo("nothing was installed")
-    _print(outcome)
+    steps, notes = installer.uninstall(Path(Project.around(start).root))
+    _print(steps or ["nothing was installed"], notes)
 
 
-def _print(outcome: installer.Outcome) -> None:
-    for line in [*outcome.steps, *(f"note: {note}" for note in outcome.notes)]:
-        echo(defused(line))
+def _print(steps: list[str], notes: list[str]) -> None:
+    echo(*map(defused, steps), *(defused(f"note: {note}") for note in notes))

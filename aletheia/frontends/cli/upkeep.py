@@ -9,13 +9,8 @@ import click
 from aletheia.anchors.kinds import parse_stored
 from aletheia.clock import timestamp
 from aletheia.frontends import render, review_text
-from aletheia.frontends.cli.base import (
-    command,
-    count_option,
-    json_option,
-    verbose_option,
-    when_option,
-)
+from aletheia.frontends.cli import base
+from aletheia.frontends.cli.base import command
 from aletheia.frontends.cli.interactive_review import InteractiveReview
 from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.history.lethe import Fate
@@ -27,7 +22,7 @@ from aletheia.text.display import defused, one_line, plural
 
 @command(example="aletheia review\naletheia review --all --json")
 @click.option("--all", "include_all", is_flag=True, help="Add the edited and the weakly anchored.")
-@json_option
+@base.json_option
 def review(start: str, include_all: bool, as_json: bool) -> None:
     """Go through the memories that need a decision.
 
@@ -38,23 +33,18 @@ def review(start: str, include_all: bool, as_json: bool) -> None:
     if as_json:
         echo_json([render.record_json(concern, "contents") for concern in concerns])
     elif concerns and sys.stdin.isatty() and sys.stdout.isatty():
-        InteractiveReview(project, concerns, include_all).run()
+        InteractiveReview(project, include_all).run(concerns)
     else:
         echo(review_text.queue_text(concerns, paint))
 
 
 @command(example="aletheia confirm b41e07\naletheia confirm b41e07 --cite net/upload.py:18-21")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option(
-    "--cite",
-    multiple=True,
-    metavar="PATH:LINES",
-    help="Lines that prove it today, in place of the evidence that fails. Repeatable.",
-)
+@base.list_option("--cite", metavar="PATH:LINES", help="Lines in place of the evidence that fails.")
 @click.option("--force", is_flag=True, help="Confirm although the code seems to say otherwise.")
-@when_option
-@verbose_option
-@json_option
+@base.when_option
+@base.verbose_option
+@base.json_option
 def confirm(start: str, verbose: bool, as_json: bool, **options: Any) -> None:
     """Say that memories are still true, and renew their evidence."""
     confirmed = Project.around(start).confirm(**options)
@@ -66,7 +56,7 @@ def confirm(start: str, verbose: bool, as_json: bool, **options: Any) -> None:
 
 @command(example="aletheia why b41e07")
 @click.argument("memory_id", metavar="ID")
-@json_option
+@base.json_option
 def why(start: str, memory_id: str, as_json: bool) -> None:
     """Show the commit or edit at which a memory stopped holding."""
     explanation = Project.open(start).why(memory_id)
@@ -80,7 +70,7 @@ def why(start: str, memory_id: str, as_json: bool) -> None:
 @command(example="aletheia repair\naletheia repair b41e07 --apply")
 @click.argument("memory_id", metavar="[ID]", required=False)
 @click.option("--apply", is_flag=True, help="Write the proposed anchors.")
-@json_option
+@base.json_option
 def repair(start: str, memory_id: str | None, apply: bool, as_json: bool) -> None:
     """Propose new anchors for stale memories whose code has moved."""
     repairs = Project.open(start).repair(memory_id, apply=apply)
@@ -112,9 +102,9 @@ def _repair_lines(proposal: Repair) -> list[str]:
 
 
 @command(example="aletheia lethe\naletheia lethe --days 90 --apply")
-@count_option("--days", 0, 30, "How long a memory may stay stale.")
+@base.count_option("--days", 0, 30, "How long a memory may stay stale.")
 @click.option("--apply", is_flag=True, help="Move them to the archive.")
-@json_option
+@base.json_option
 def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
     """List, or archive, memories that are superseded or long stale."""
     fates = Project.open(start).lethe(days=days, apply=apply)
@@ -137,5 +127,4 @@ def lethe(start: str, days: int, apply: bool, as_json: bool) -> None:
 
 def _fate_json(fate: Fate) -> dict[str, object]:
     since = None if fate.since is None else timestamp(fate.since)
-    keys = {"reason": fate.reason, "since": since, "archived": fate.archived}
-    return render.verdict_json(fate.verdict) | keys
+    return render.record_json(fate, "due") | {"since": since}

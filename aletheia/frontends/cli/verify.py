@@ -9,27 +9,17 @@ import click
 
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.errors import NoStore
-from aletheia.frontends import render
+from aletheia.frontends import github, render
 from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
 from aletheia.frontends.cli.output import echo, echo_json, paint
-from aletheia.frontends.github import Annotations, write_summary
-from aletheia.history.change import (
-    ACTIONS,
-    ADDED,
-    EDITED,
-    SUPERSEDED,
-    UNTRACKED,
-    Impact,
-    MemoryEdit,
-)
+from aletheia.history import change
+from aletheia.history.change import ACTIONS, Impact, MemoryEdit
 from aletheia.history.patch import MAX_DIFF_BYTES
 from aletheia.memory import verdict_text
 from aletheia.model import MOVED, Pointer, Verdict
 from aletheia.project import Project
 from aletheia.store.absence import StoreLeftOut, refuse_left_out
 from aletheia.text.display import one_line
-
-_Row = tuple[str, str, str, str]
 
 
 @command(
@@ -99,8 +89,7 @@ def verify(
     elif saved:
         echo(render.confirmed_text(saved, paint, verb="resealed"))
     else:
-        echo(*(_edit_line(edit, broke) for edit, broke in _edits_among(results)))
-        _print(_judged_among(results), "" if memory_id else summary)
+        _print(results, "" if memory_id else summary)
     if style == "github":
         _tell_github(results, summary, project.root)
     return int(any(result.fails for result in results))
@@ -148,10 +137,13 @@ def _json(result: Impact, is_change: bool) -> dict[str, object]:
 
 
 def _print(results: Sequence[Impact], summary: str) -> None:
-    """Print the failures last, where a long list leaves them in sight."""
-    ordered = sorted(
-        results, key=lambda result: (result.fails, result.verdict.stale, result.verdict.doubts)
-    )
+    """Print the edits of memories, then the verdicts. Failures go last, to stay in sight."""
+    for edit, broke in _edits_among(results):
+        text = f"{edit.action} {edit.memory.id}: {edit.memory.claim}"
+        detail = _edit_detail(edit, broke)
+        echo(one_line(f"{text} - {detail}" if detail else text))
+    judged = _judged_among(results)
+    ordered = sorted(judged, key=lambda each: (each.fails, each.verdict.stale, each.verdict.doubts))
     echo(*(verdict_text.line(result.verdict, paint, remark=_remark(result)) for result in ordered))
     echo(summary)
     broken = [result.verdict for result in ordered if result.fails and result.verdict.stale]
@@ -167,12 +159,6 @@ def _remark(result: Impact) -> str:
     return "its lines were edited" if is_edited else ""
 
 
-def _edit_line(edit: MemoryEdit, broke: bool) -> str:
-    text = f"{edit.action} {edit.memory.id}: {edit.memory.claim}"
-    details = _edit_detail(edit, broke)
-    return one_line(f"{text} - {details}" if details else text)
-
-
 def _edit_detail(edit: MemoryEdit, broke: bool) -> str:
     """Say what the action and today's claim leave unsaid."""
     parts = []
@@ -180,11 +166,11 @@ def _edit_detail(edit: MemoryEdit, broke: bool) -> str:
         parts.append("this change also breaks it")
     if edit.old_claim is not None:
         parts.append(f'it said "{edit.old_claim}"')
-    if edit.action == SUPERSEDED and edit.memory.superseded_by:
+    if edit.action == change.SUPERSEDED and edit.memory.superseded_by:
         parts.append(f"replaced by {edit.memory.superseded_by}")
-    if edit.action in (ADDED, UNTRACKED) and edit.memory.supersedes:
+    if edit.action in (change.ADDED, change.UNTRACKED) and edit.memory.supersedes:
         parts.append(f"it supersedes {', '.join(edit.memory.supersedes)}")
-    if edit.action == EDITED:
+    if edit.action == change.EDITED:
         parts.append(edit.memory.error or f"changed: {', '.join(edit.fields)}")
     if edit.untracked_file:
         parts.append(
@@ -196,25 +182,29 @@ def _edit_detail(edit: MemoryEdit, broke: bool) -> str:
 def _tell_github(results: Sequence[Impact], summary: str, root: str) -> None:
     """Print the annotations, and write a table of failures, then edited memories, then the rest."""
     results = [result for result in results if not result.verdict.memory.local]
-    annotations, judged = Annotations(root), _judged_among(results)
-    rows = _annotate_verdicts(judged, annotations, root)
-    failures = len([result for result in judged if result.fails])
-    rows[failures:failures] = _annotate_edits(results, annotations)
-    write_summary(summary, ("Memory", "State", "Claim", "Detail"), rows)
-
-
-def _annotate_verdicts(judged: list[Impact], annotations: Annotations, root: str) -> list[_Row]:
+    judged = _judged_among(results)
     rows = []
     for result in sorted(judged, key=lambda each: (not each.fails, not each.verdict.stale)):
-        if (marking := _level_and_state(result)) is None:
-            continue
-        (level, state), verdict = marking, result.verdict
-        reasons = "; ".join(verdict.doubts or verdict.reasons)
-        detail = reasons or "its anchors hold; is the claim still true?"
-        title, message = f"Memory {verdict.id}: {state}", f"{verdict.memory.claim} ({detail})"
-        echo(annotations.command(level, title, message, _where(verdict, root)))
-        rows.append((verdict.id, state, verdict.memory.claim, detail))
-    return rows
+        if marking := _level_and_state(result):
+            (level, state), verdict = marking, result.verdict
+            reasons = "; ".join(verdict.doubts or verdict.reasons)
+            detail = reasons or "its anchors hold; is the claim still true?"
+            rows.append((verdict.id, state, verdict.memory.claim, detail))
+            _annotate(root, level, _where(verdict, root), rows[-1])
+    edit_rows = []
+    for edit, broke in _edits_among(results):
+        memory = edit.memory
+        edit_rows.append((memory.id, edit.action, memory.claim, _edit_detail(edit, broke)))
+        if broke and edit.retires and edit.action != change.SUPERSEDED:
+            _annotate(root, "warning", Pointer(memory.file), edit_rows[-1])
+    failures = sum(result.fails for result in judged)
+    rows[failures:failures] = edit_rows
+    github.write_summary(summary, ("Memory", "State", "Claim", "Detail"), rows)
+
+
+def _annotate(root: str, level: str, at: Pointer, row: tuple[str, str, str, str]) -> None:
+    memory_id, state, claim, detail = row
+    echo(github.annotation(root, level, f"Memory {memory_id}: {state}", f"{claim} ({detail})", at))
 
 
 def _level_and_state(result: Impact) -> tuple[str, str] | None:
@@ -230,17 +220,6 @@ def _level_and_state(result: Impact) -> tuple[str, str] | None:
     if verdict.freshness == MOVED:
         return "notice", "moved"
     return ("notice", "edited") if result.touched else None
-
-
-def _annotate_edits(results: Sequence[Impact], annotations: Annotations) -> list[_Row]:
-    rows = []
-    for edit, broke in _edits_among(results):
-        memory, detail = edit.memory, _edit_detail(edit, broke)
-        if broke and edit.retires and edit.action != SUPERSEDED:
-            title, message = f"Memory {memory.id}: {edit.action}", f"{memory.claim} ({detail})"
-            echo(annotations.command("warning", title, message, Pointer(memory.file)))
-        rows.append((memory.id, edit.action, memory.claim, detail))
-    return rows
 
 
 def _where(verdict: Verdict, root: str) -> Pointer:

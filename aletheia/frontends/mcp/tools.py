@@ -25,7 +25,6 @@ from aletheia.project import Project
 from aletheia.store.personal import folder_problems
 from aletheia.text.display import count_tokens, one_line
 
-_CITE = "The fewest lines that prove it"
 _WHEN = "2-3 tasks or symptoms, in words the claim lacks"
 _ANCHORS = (
     "For a claim about every place: sites:GLOB::REGEX. Also symbol:PATH::NAME, body:PATH::NAME, "
@@ -33,6 +32,7 @@ _ANCHORS = (
 )
 _MEMORIES = "Several: claims, confirms, forgets or queue answers"
 _STATE = "List, and do not search: active, ok, check, stale, broken, superseded or archived"
+_NOTHING_DONE = "Nothing was read or saved."
 _MOST_LISTED = 50
 _MOST_REVIEWED = 20
 _MOST_QUEUED = 30
@@ -41,10 +41,6 @@ _LONGEST_ARGUMENT = 4_000_000
 
 def no_store_text(error: NoStore) -> str:
     return one_line(f"Nothing was read or saved: {error}. These tools work as soon as it has run.")
-
-
-def _listing(verdicts: list[Verdict]) -> str:
-    return "\n".join([*map(render.listed_line, verdicts[:_MOST_LISTED]), render.tally(verdicts)])
 
 
 def _urgency(verdict: Verdict) -> tuple[bool, ...]:
@@ -69,22 +65,20 @@ def recall(
     """Find what is known about a topic, verified against today's code, with file:line.
     Call it before searching. map: true adds the files and declarations that matter most."""
     project = Project.around(start)
+    filters = {"tag": tag, "path": path}
     if state or kind:
         if query:
             raise AletheiaError("state and kind list memories, and take no query")
-        return _listing(project.list(state=state or ACTIVE, kind=kind, tag=tag, path=path))
+        verdicts = project.list(state=state or ACTIVE, kind=kind, **filters)
+        lines = [render.listed_line(verdict) for verdict in verdicts[:_MOST_LISTED]]
+        return "\n".join([*lines, render.tally(verdicts)])
     code = project.map(query, budget=min(MAP_BUDGET, budget // 2)) if map else None
     map_text = f"Code map:\n{code.text.rstrip()}" if code and code.text else ""
+    if map_text:
+        budget -= count_tokens(map_text + "\n\n")
     try:
         answer = project.recall(
-            query,
-            budget=budget - count_tokens(map_text + "\n\n") if map_text else budget,
-            limit=limit,
-            full=full,
-            stale=stale,
-            tag=tag,
-            path=path,
-            session=session,
+            query, budget=budget, limit=limit, full=full, stale=stale, session=session, **filters
         )
     except NoStore as error:
         text = no_store_text(error)
@@ -97,7 +91,7 @@ def recall(
 def remember(
     start: str,
     claim: str | None = None,
-    cite: Annotated[list[str] | None, Field(description=_CITE)] = None,
+    cite: Annotated[list[str] | None, Field(description="The fewest lines that prove it")] = None,
     when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
     anchors: Annotated[list[str] | None, Field(description=_ANCHORS)] = None,
     pin: Annotated[bool, Field(description="Check its names and values")] = False,
@@ -121,23 +115,26 @@ def remember(
     times", "cite": ["app/upload.py:4-5"], "pin": true, "when": ["files go missing", "flaky
     network"]}. If a fact changed, give supersedes. Or settle several: {"memories":
     [{"confirm": "ID"}, {"forget": "ID"}]}. Confirming a stale one needs cite."""
-    is_saving = claim is not None or bool(memories)
-    if confirm or forget:
-        if is_saving:
-            raise AletheiaError("give confirm and forget in a call with no claim")
-        return _settle(start, confirm or [], forget or [], cite or [], when or [], force)
-    if not is_saving:
+    project = Project.around(start)
+    items = ([] if claim is None else [{"claim": claim}]) + (memories or [])
+    if items and (confirm or forget):
+        raise AletheiaError("give confirm and forget in a call with no claim")
+    if items:
+        source = source or os.environ.get("ALETHEIA_SOURCE") or "mcp"
+        return _save(project, items, draft_of(locals() | {"claim": ""}))
+    if not confirm and not forget:
         raise AletheiaError("give a claim, a list of them as memories, confirm or forget")
-    source = source or os.environ.get("ALETHEIA_SOURCE") or "mcp"
-    defaults = draft_of(locals() | {"claim": ""})
-    items = list(memories or [])
-    if claim is not None:
-        items.insert(0, {"claim": claim})
-    return _save(start, items, defaults)
+    forgotten = [project.get(prefix).id for prefix in forget or []]  # fail before any is changed
+    report: list[str] = []
+    if confirm:
+        confirmed = project.confirm(confirm, cite=cite or [], force=force, when=when or [])
+        report += map(render.confirmed_text, confirmed)
+    report += map(render.archived_line, project.forget_all(forgotten))
+    return "\n".join(report)
 
 
-def _save(start: str, items: list[dict[str, Any]], defaults: Draft) -> str:
-    outcomes = list(run_batch(Project.around(start), items, defaults))
+def _save(project: Project, items: list[dict[str, Any]], defaults: Draft) -> str:
+    outcomes = list(run_batch(project, items, defaults))
     no_store = [outcome for outcome in outcomes if isinstance(outcome, NoStore)]
     if no_store == outcomes:
         raise no_store[0]
@@ -148,17 +145,6 @@ def _save(start: str, items: list[dict[str, Any]], defaults: Draft) -> str:
             report += render.note_lines(outcome)
     if all(isinstance(outcome, AletheiaError) for outcome in outcomes):
         raise ToolError("\n".join(report))
-    return "\n".join(report)
-
-
-def _settle(
-    start: str, confirm: list[str], forget: list[str], cite: list[str], when: list[str], force: bool
-) -> str:
-    project = Project.around(start)
-    forgotten = [project.get(prefix).id for prefix in forget]  # fail before any is changed
-    confirmed = project.confirm(confirm, cite=cite, force=force, when=when) if confirm else []
-    report = [render.confirmed_text(saved) for saved in confirmed]
-    report += map(render.archived_line, project.forget_all(forgotten))
     return "\n".join(report)
 
 
@@ -212,12 +198,13 @@ def as_meant(arguments: dict[str, Any], schemas: dict[str, Any]) -> dict[str, An
         if value is None:
             continue
         if key not in schemas:
-            raise ToolError(_about_unknown(key, list(schemas)))
+            keys = ", ".join(schemas)
+            guesses = get_close_matches(key.lower(), schemas, n=1)
+            hint = f"did you mean {guesses[0]!r}?" if guesses else f"the keys are {keys}."
+            raise ToolError(one_line(f"unknown key {key[:80]!r}; {hint} {_NOTHING_DONE}"))
         if len(value if isinstance(value, str) else str(value)) > _LONGEST_ARGUMENT:
-            raise ToolError(
-                f"{key} is over the limit of {_LONGEST_ARGUMENT:,} characters; send less at a "
-                "time. Nothing was read or saved."
-            )
+            limit = f"the limit of {_LONGEST_ARGUMENT:,} characters"
+            raise ToolError(f"{key} is over {limit}; send less at a time. {_NOTHING_DONE}")
         types = [choice.get("type") for choice in schemas[key].get("anyOf", [schemas[key]])]
         meant[key] = _listed(value) if "array" in types else value
     return meant
@@ -230,9 +217,3 @@ def _listed(value: object) -> object:
     if value == "":
         return []
     return value if isinstance(value, list) else [value]
-
-
-def _about_unknown(key: str, known: list[str]) -> str:
-    guesses = get_close_matches(key.lower(), known, n=1)
-    remedy = f"did you mean {guesses[0]!r}?" if guesses else f"the keys are {', '.join(known)}."
-    return one_line(f"unknown key {key[:80]!r}; {remedy} Nothing was read or saved.")

@@ -78,7 +78,4 @@ def _coloured(lexer: Lexer, code: str) -> list[Line]:
 
 @cache
 def _class(kind: token._TokenType) -> str:
-    for parent, css_class in _CLASSES:
-        if parent in kind.split():
-            return css_class
-    return _PLAIN
+    return next((css_class for parent, css_class in _CLASSES if parent in kind.split()), _PLAIN)

@@ -176,10 +176,8 @@ class Client:
 
     def failure(self, fields: Fields) -> str:
         """Return what a tool said if it failed, and nothing if it did not."""
-        response = fields.get("tool_response")
-        if isinstance(response, dict) and (
-            response.get("error") or response.get("isError") or response.get("success") is False
-        ):
+        response = member(fields, "tool_response", dict)
+        if response.get("error") or response.get("isError") or response.get("success") is False:
             return text_in(response, "error") or "failed"
         return text_in(fields, "error")
 
@@ -197,7 +195,7 @@ class Client:
         return Action.READS if "read" in words.split() else Action.LOOKS
 
     def _tool_use(self, fields: Fields) -> dict[str, Any]:
-        arguments = fields.get("tool_input")
+        arguments, response = fields.get("tool_input"), member(fields, "tool_response", dict)
         action = self.action_of(text_in(fields, "tool_name"), arguments)
         has_failed = bool(self.failure(fields)) or "Failure" in text_in(fields, "hook_event_name")
         use: dict[str, Any] = {"action": action, "has_failed": has_failed}
@@ -206,7 +204,8 @@ class Client:
         if action == Action.RUNS:
             use["command"] = text_in(arguments, "command", "cmd")
             use["command_folder"] = text_in(arguments, "workdir", "dir_path", "working_directory")
-            use["is_in_background"] = _is_in_background(arguments, fields.get("tool_response"))
+            holders = (member(fields, "tool_input", dict), response)
+            use["is_in_background"] = any(it.get(key) for it in holders for key in _BACKGROUND_KEYS)
             use["error"] = self.failure(fields)
         elif action == Action.DELEGATES:
             use["prompt"] = text_in(arguments, "prompt", "message")
@@ -215,7 +214,7 @@ class Client:
             use["reads"] = (Read(text_in(arguments, *_PATH_KEYS), (_lines_asked_for(arguments),)),)
         elif action == Action.EDITS and not has_failed:
             use["edits"] = edits_in(arguments)
-            use["original_file"] = text_in(fields.get("tool_response"), "originalFile")
+            use["original_file"] = text_in(response, "originalFile")
         return use
 
     # Its replies
@@ -236,6 +235,12 @@ class Client:
         return {"decision": "block", "reason": text}
 
 
+def member(holder: object, key: str, kind: type) -> Any:
+    """Return what `holder` has under a key if it is of this type, or else an empty one."""
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
 def text_in(holder: object, *keys: str) -> str:
     """Return the first text that `holder`, if it is a mapping, has under one of these keys."""
     if isinstance(holder, dict):
@@ -248,11 +253,9 @@ def text_in(holder: object, *keys: str) -> str:
 def edits_in(arguments: object) -> tuple[Edit, ...]:
     """Return the changes that an editing tool was asked for, by paths or by a patch."""
     path = text_in(arguments, *_PATH_KEYS)
-    listed = isinstance(arguments, dict) and (
-        arguments.get("edits") or arguments.get("replacements")
-    )
+    listed = member(arguments, "edits", list) or member(arguments, "replacements", list)
     by_path: dict[str, list[tuple[str, str]]] = {}
-    for step in listed if isinstance(listed, list) else [arguments]:
+    for step in listed or [arguments]:
         if file := text_in(step, *_PATH_KEYS) or path:
             replacements = by_path.setdefault(file, [])
             if old := text_in(step, "old_string", "oldString", "old_str"):
@@ -278,8 +281,3 @@ def _lines_asked_for(arguments: Fields) -> slice:
     if count := number("limit"):
         last = start + count
     return slice(start, last if last > 0 and start >= 0 else None)
-
-
-def _is_in_background(*holders: object) -> bool:
-    mappings = [holder for holder in holders if isinstance(holder, dict)]
-    return any(mapping.get(key) for mapping in mappings for key in _BACKGROUND_KEYS)
