@@ -12,8 +12,8 @@ _HOMES = {
     "Draft": "memory.draft",
     "Recall": "memory.recall",
     "Audit": "instructions.audit",
-    "Queue": "instructions.judging.queue",
-    "Answer": "instructions.judging.answers",
+    "Queue": "instructions.judging",
+    "Answer": "instructions.answers",
     "Import": "instructions.importing",
     "Impact": "history.change",
     "Fate": "history.lethe",
@@ -61,10 +61,10 @@ if TYPE_CHECKING:
     from aletheia.history.change import Impact
     from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
+    from aletheia.instructions.answers import Answer
     from aletheia.instructions.audit import Audit
     from aletheia.instructions.importing import Import
-    from aletheia.instructions.judging.answers import Answer
-    from aletheia.instructions.judging.queue import Queue
+    from aletheia.instructions.judging import Queue
     from aletheia.memory.draft import Draft
     from aletheia.memory.listing import Stats
     from aletheia.memory.overview import Overview

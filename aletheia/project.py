@@ -30,10 +30,10 @@ if TYPE_CHECKING:
     from aletheia.history.change import Impact
     from aletheia.history.lethe import Fate
     from aletheia.history.why import Explanation
+    from aletheia.instructions.answers import Answer
     from aletheia.instructions.audit import Audit
     from aletheia.instructions.importing import Import
-    from aletheia.instructions.judging.answers import Answer
-    from aletheia.instructions.judging.queue import Queue
+    from aletheia.instructions.judging import Queue
     from aletheia.memory.overview import Overview
     from aletheia.memory.repair import Repair
     from aletheia.memory.review import Concern
@@ -213,7 +213,7 @@ class Project:
         With `fix`, rewrite the paths and names in them that have one certain successor, and
         the false statements that have a correction.
         """
-        from aletheia.instructions.judging.outcomes import full_audit
+        from aletheia.instructions.judging import full_audit
 
         return full_audit(self.root, files, os.fspath(start or self.root), fix=fix)
 
@@ -226,14 +226,14 @@ class Project:
         code: bool = False,
     ) -> Queue:
         """List the statements that nobody has judged yet; `code` adds code and headings."""
-        from aletheia.instructions.judging.queue import queue
+        from aletheia.instructions.judging import queue
 
         with Workspace(self.root) as workspace:
             return queue(workspace, files, os.fspath(start or self.root), limit, code=code)
 
     def answer_all(self, answers: Iterable[Answer]) -> Iterator[Saved | AletheiaError]:
         """Save each answer to the queue on its own, yielding its memory or why there is none."""
-        from aletheia.instructions.judging.answers import AnswerSaver
+        from aletheia.instructions.answers import AnswerSaver
 
         with self._workspace() as workspace:
             saver = AnswerSaver(workspace)

@@ -1,33 +1,32 @@
-"""Reading the text of an instruction file: its front matter, and its passages."""
+"""Reading a document: its front matter, and its passages, which each make a statement."""
 
 import re
 import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from aletheia.documents.document import (
-    CODE,
-    HEADING,
-    HTML,
-    ITEM,
-    PARAGRAPH,
-    ROW,
-    Document,
-    Excerpt,
-    Passage,
-    blanked,
-)
 from aletheia.repo.globs import split_list
 
+HEADING, PARAGRAPH, ITEM, ROW, CODE, HTML = "heading", "paragraph", "item", "row", "code", "html"
+
+_SHELLS = frozenset(
+    ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "cmd")
+)
+_AGENT_NOTES = re.compile(r"(?ms)^[ \t]*<!-- aletheia:begin -->.*?<!-- aletheia:end -->")
+_PROMPT = re.compile(r"\s*(?:[$%>]|PS>) +")
+_END_OF_SENTENCE = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_)]*\s+(?![a-z])|[。！？]"
+)
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
 _WITHOUT_HTML = MarkdownIt().disable(["inline", "html_block"])
-_INLINE = MarkdownIt()
+INLINE = MarkdownIt()
 _SPAN_OR_COMMENT = re.compile(r"(?s)(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)|<!--.*?(?:-->|\Z)")
 _IGNORE = re.compile(r"<!--\s*aletheia:\s*ignore\b")
 _IMPORT = re.compile(r"(?<![^\s(*])@([\w.~/](?:[\w./~-]|\\ )*\w)")
@@ -39,12 +38,117 @@ _INDENTED_FENCE = re.compile(
 )
 _NO_SECTION = 7  # deeper than any heading
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-])((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
-
 _ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)")
 # A list that is no YAML, such as `[*.ts, *.js]`, but not the one glob `[lang]/*.[jt]`.
 _LIST = re.compile(r"\[(?:[^\[\]]|\[+[^\[\]]*\]+)*\]")
 # As Cursor, Copilot, Claude Code and Kiro name it.
 _KEYS_FOR_GLOBS = ("globs", "applyTo", "paths", "fileMatchPattern")
+
+
+class Excerpt(NamedTuple):
+    """A piece of a passage: some inline code, a link's target, a sentence or a command."""
+
+    text: str
+    line: int
+    start: int  # with its backticks, it is `passage.text[start:end]`
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A heading, a paragraph, a list's item, a table's row, or a block of code or HTML."""
+
+    kind: str
+    line: int  # where `text` starts, counted from 1
+    text: str  # Markdown with its line breaks, without list or quote marks; comments are blanked
+    headings: tuple[str, ...] = ()  # those above it, outermost first
+    lead_ins: tuple[str, ...] = ()  # the items around it, and a paragraph that announces it
+    spans: tuple[Excerpt, ...] = ()  # inline code
+    links: tuple[Excerpt, ...] = ()  # the targets of links and images
+    cells: tuple[tuple[str, str], ...] = ()  # of a row: each column's title, and its cell
+    language: str = ""  # of fenced code, in lower case
+    is_ignored: bool = False  # by `<!-- aletheia:ignore -->`
+
+    def line_at(self, offset: int) -> int:
+        return self.line + self.text.count("\n", 0, offset)
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with blanks in place of inline code and links' targets."""
+        text = self.text
+        for excerpt in (*self.spans, *self.links):
+            text = _blanked(text, excerpt.start, excerpt.end)
+        return text
+
+    def sentences(self) -> list[Excerpt]:
+        """Return the sentences, each on one line. A row is one, and code has one for each line."""
+        if self.kind == CODE:
+            ends = [match.end() for match in re.finditer("\n", self.text)]
+        elif self.kind == ROW:
+            ends = []
+        else:
+            in_code = {at for span in self.spans for at in range(span.start, span.end)}
+            matches = _END_OF_SENTENCE.finditer(self.text)
+            ends = [match.end() for match in matches if match.start() not in in_code]
+        sentences = []
+        for start, end in zip([0, *ends], [*ends, len(self.text)], strict=True):
+            if words := self.text[start:end].split():
+                sentences.append(Excerpt(" ".join(words), self.line_at(start), start, end))
+        return sentences
+
+    def commands(self) -> list[Excerpt]:
+        """Return the command lines of a shell's block, without prompts, output or comment lines.
+
+        A line that ends in a backslash is joined to the next.
+        """
+        if self.kind != CODE or self.language not in _SHELLS:
+            return []
+        commands = []
+        for match in re.finditer(r"(?:.*\\\n)*.+", self.text):
+            prompt = _PROMPT.match(match[0])
+            if not prompt and self.language == "console":
+                continue
+            start = match.start() + (prompt.end() if prompt else 0)
+            command = re.sub(r"\s*\\\n\s*", " ", self.text[start : match.end()]).strip()
+            if command and not command.startswith("#"):
+                commands.append(Excerpt(command, self.line_at(start), start, match.end()))
+        return commands
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One instruction file."""
+
+    path: str  # from the project's root with symlinks followed, or absolute if it lies outside
+    text: str  # with LF line ends
+    passages: list[Passage]
+    front_matter: dict[str, object]  # every scalar is a string
+    globs: tuple[Excerpt, ...]  # the files that a rule is for; these have no offsets
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """Each `@path` in prose, without the `@`."""
+        passages = [each for each in self.passages if "@" in each.text and each.kind != CODE]
+        prose = "\n".join(passage.prose for passage in passages if not passage.is_ignored)
+        return [path.replace("\\ ", " ") for path in _IMPORT.findall(prose)]
+
+    @property
+    def always_applies(self) -> bool:
+        return str(self.front_matter.get("alwaysApply")).lower() == "true"
+
+    @cached_property
+    def agent_notes(self) -> set[int]:
+        """The numbers of the lines that `init --agents` wrote."""
+        lines: set[int] = set()
+        for notes in _AGENT_NOTES.finditer(self.text):
+            first = self.text.count("\n", 0, notes.start()) + 1
+            lines.update(range(first, first + notes[0].count("\n") + 1))
+        return lines
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    """Return the text with spaces in place of a part of it, so that lines and offsets stay."""
+    return text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
 
 
 def parse(path: str, text: str) -> Document:
@@ -57,18 +161,10 @@ def parse(path: str, text: str) -> Document:
     if header and (settings := _settings_in(header[1])):
         globs = _globs_in(settings, header[0])
         body = "\n" * header[0].count("\n") + text[header.end() :]
-    passages = _Cutter(_with_fences_uncovered(body)).passages()
-    imports = tuple(path for passage in passages for path in _imports_in(passage))
-    return Document(path, text, passages, settings, globs, imports)
-
-
-def _with_fences_uncovered(text: str) -> str:
-    """Let Markdown see the fences that stand right under a tag, as in MDX, or are indented too far.
-
-    The tag's line is blanked, or the fence moved to the margin. Every line keeps its number.
-    """
-    text = _outside_fences(_LONE_TAG, lambda _: "", text)
-    return _outside_fences(_INDENTED_FENCE, textwrap.dedent, text)
+    # Markdown misses a fence that stands right under a tag, as in MDX, or is indented too far.
+    body = _outside_fences(_LONE_TAG, lambda _: "", body)
+    body = _outside_fences(_INDENTED_FENCE, textwrap.dedent, body)
+    return Document(path, text, _Cutter(body).passages(), settings, globs)
 
 
 def _outside_fences(pattern: re.Pattern[str], edit: Callable[[str], str], text: str) -> str:
@@ -89,7 +185,8 @@ class _Cutter:
     def __init__(self, text: str) -> None:
         self._text = text.replace("\N{NO-BREAK SPACE}", " ")
         self._lines = self._text.split("\n")
-        self._headings: list[tuple[int, str]] = []  # with their levels
+        self._headings: dict[int, str] = {}  # by their levels
+        self._columns: list[str] = []  # the titles of the table that is being read
         self._ignored_level = _NO_SECTION  # of the heading whose section is being ignored
 
     def passages(self) -> list[Passage]:
@@ -127,38 +224,33 @@ class _Cutter:
     def _block(
         self, node: SyntaxTreeNode, lead_ins: tuple[str, ...], is_ignored: bool
     ) -> Iterator[Passage]:
+        line = node.map[0] + 1 if node.map else 0
         if node.type == "heading":
-            yield from self._heading(node, is_ignored)
-            return
-        passage = self._leaf(node)
-        if passage is None:
+            yield self._heading(node, line, is_ignored)
+        elif node.type == "thead":
+            self._columns = [cell.children[0].content for cell in node.children[0].children]
+        elif (passage := self._leaf(node, line)) is None:
             yield from self._children(node, lead_ins, is_ignored)
         elif passage.text.strip():
-            yield replace(
-                passage,
-                headings=tuple(title for _, title in self._headings),
-                lead_ins=lead_ins,
-                is_ignored=is_ignored or passage.is_ignored or self._ignored_level < _NO_SECTION,
-            )
+            headings = tuple(self._headings.values())
+            is_ignored = is_ignored or passage.is_ignored or self._ignored_level < _NO_SECTION
+            yield replace(passage, headings=headings, lead_ins=lead_ins, is_ignored=is_ignored)
 
-    def _heading(self, node: SyntaxTreeNode, is_ignored: bool) -> Iterator[Passage]:
+    def _heading(self, node: SyntaxTreeNode, line: int, is_ignored: bool) -> Passage:
         level = int(node.tag[1])
-        heading = _with_inline_parts(HEADING, _line_of(node), node.children[0].content)
+        heading = _with_inline_parts(HEADING, line, node.children[0].content)
         if level <= self._ignored_level:
             self._ignored_level = level if is_ignored or heading.is_ignored else _NO_SECTION
-        self._headings = [above for above in self._headings if above[0] < level]
-        titles = tuple(title for _, title in self._headings)
-        yield replace(heading, headings=titles, is_ignored=self._ignored_level < _NO_SECTION)
-        self._headings.append((level, " ".join(heading.text.split())))
+        above = {outer: title for outer, title in self._headings.items() if outer < level}
+        self._headings = above | {level: " ".join(heading.text.split())}
+        is_ignored = self._ignored_level < _NO_SECTION
+        return replace(heading, headings=tuple(above.values()), is_ignored=is_ignored)
 
-    def _leaf(self, node: SyntaxTreeNode) -> Passage | None:
+    def _leaf(self, node: SyntaxTreeNode, line: int) -> Passage | None:
         """Return the passage that a block is, or None if it only holds others."""
-        line = _line_of(node)
         if node.type == "paragraph":
-            is_item = node.parent is not None and node.parent.type == "list_item"
-            return _with_inline_parts(
-                ITEM if is_item else PARAGRAPH, line, node.children[0].content
-            )
+            kind = ITEM if node.parent and node.parent.type == "list_item" else PARAGRAPH
+            return _with_inline_parts(kind, line, node.children[0].content)
         if node.type == "html_block":
             return _with_inline_parts(HTML, line, node.content.rstrip("\n"))
         if node.type == "code_block":
@@ -166,23 +258,11 @@ class _Cutter:
         if node.type == "fence":
             language = re.split(r"[\s{,]", node.info.strip().lower())[0]
             return Passage(CODE, line + 1, node.content.rstrip("\n"), language=language)
-        if node.type == "thead":
-            return Passage(ROW, line, "")  # its titles go with each row
         if node.type == "tr":
             row = _with_inline_parts(ROW, line, self._lines[line - 1].lstrip("> \t").rstrip())
-            return replace(row, cells=_cells(node))
+            cells = [cell.children[0].content for cell in node.children]
+            return replace(row, cells=tuple(zip(self._columns, cells, strict=False)))
         return None
-
-
-def _line_of(node: SyntaxTreeNode) -> int:
-    return node.map[0] + 1 if node.map else 0
-
-
-def _cells(row: SyntaxTreeNode) -> tuple[tuple[str, str], ...]:
-    assert row.parent is not None and row.parent.parent is not None
-    titles = row.parent.parent.children[0].children[0]
-    pairs = zip(titles.children, row.children, strict=False)
-    return tuple((title.children[0].content, cell.children[0].content) for title, cell in pairs)
 
 
 def _with_inline_parts(kind: str, line: int, source: str) -> Passage:
@@ -194,7 +274,7 @@ def _with_inline_parts(kind: str, line: int, source: str) -> Passage:
             at_line = line + source.count("\n", 0, match.start())
             spans.append(Excerpt(" ".join(match[2].split()), at_line, *match.span()))
         elif match[0].endswith("-->") or kind == HTML:
-            text = blanked(text, *match.span())
+            text = _blanked(text, *match.span())
             is_ignored = is_ignored or bool(_IGNORE.match(match[0]))
     passage = Passage(kind, line, text, spans=tuple(spans), is_ignored=is_ignored)
     return replace(passage, links=tuple(_links_in(passage))) if "](" in text else passage
@@ -203,19 +283,12 @@ def _with_inline_parts(kind: str, line: int, source: str) -> Passage:
 def _links_in(passage: Passage) -> Iterator[Excerpt]:
     """Yield the targets of links. Inline tokens carry no position, so each is looked up."""
     prose = passage.prose
-    for token in _INLINE.parseInline(passage.text)[0].children or ():
+    for token in INLINE.parseInline(passage.text)[0].children or ():
         target = str(token.attrs.get("href") or token.attrs.get("src") or "")
         spellings = f"{re.escape(target)}|{re.escape(unquote(target))}"
         if target and (match := re.search(rf"(?<=\]\()\s*<?({spellings})", prose)):
             yield Excerpt(target, passage.line_at(match.start(1)), *match.span(1))
-            prose = blanked(prose, *match.span())
-
-
-def _imports_in(passage: Passage) -> Iterator[Excerpt]:
-    if passage.kind == CODE or passage.is_ignored or "@" not in passage.text:
-        return
-    for match in _IMPORT.finditer(passage.prose):
-        yield Excerpt(match[1].replace("\\ ", " "), passage.line_at(match.start()), *match.span())
+            prose = _blanked(prose, *match.span())
 
 
 def _settings_in(header: str) -> dict[str, object]:

@@ -12,12 +12,10 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from markdown_it import MarkdownIt
-
-from aletheia.documents.document import CODE, HEADING, ITEM, PARAGRAPH, ROW, Document, Passage
+from aletheia.documents import markdown
+from aletheia.documents.markdown import CODE, HEADING, ITEM, PARAGRAPH, ROW, Document, Passage
 from aletheia.errors import AletheiaError
 
-_INLINE = MarkdownIt()
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CHECKBOX = re.compile(r"\s*\[[ xX]\]\s")
 _MARKERS = re.compile(r"(?:>\s+)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
@@ -95,9 +93,9 @@ def _words_of(passage: Passage) -> str:
     return "|".join(map(_words, _cells(text))) if passage.kind == ROW else _words(text)
 
 
-def _words(markdown: str) -> str:
+def _words(source: str) -> str:
     """Return the text and the links' targets, without markup, spaces or a closing full stop."""
-    tokens = _INLINE.parseInline(markdown)[0].children or ()
+    tokens = markdown.INLINE.parseInline(source)[0].children or ()
     text = "".join(token.content + str(token.attrs.get("href", "")) for token in tokens)
     text = unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)
     return "".join(text.split()).rstrip(".")

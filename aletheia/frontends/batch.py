@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from aletheia.errors import AletheiaError
 from aletheia.frontends.render import Confirmed, Outcome
-from aletheia.instructions.judging.answers import Answer
+from aletheia.instructions.answers import Answer
 from aletheia.memory.draft import Draft, checked_keys, from_data
 from aletheia.model import Memory, Saved
 from aletheia.project import Project

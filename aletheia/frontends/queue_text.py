@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from aletheia.instructions.judging.queue import Entry, Queue
+from aletheia.instructions.judging import Entry, Queue
 from aletheia.memory.verdict_text import quoted
 from aletheia.text.display import one_line, plural
 

@@ -76,7 +76,7 @@ def add_unless_imported(text: str) -> str:
 
 def imports_agents_md(text: str) -> bool:
     imports = markdown.parse("CLAUDE.md", text).imports
-    return any(path.text in ("AGENTS.md", "./AGENTS.md") for path in imports)
+    return "AGENTS.md" in imports or "./AGENTS.md" in imports
 
 
 def _add_import(text: str) -> str:

@@ -4,11 +4,11 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import product
 
 from aletheia.code.languages import has_code_ending
-from aletheia.documents.document import Document
-from aletheia.documents.markdown import parse
+from aletheia.documents.markdown import Document, parse
 from aletheia.errors import AletheiaError, Missing, Unreadable
 from aletheia.model import Memory
 from aletheia.repo.git.worktree import WorkTree
@@ -51,7 +51,6 @@ _FOLLOW_IMPORTS = ("claude", "copilot", "gemini")
 ON_REQUEST = re.compile(r"\.mdc$|(?:^|/)(?:\.github/instructions|\.cursor/rules)/")
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _FROM_HIDDEN_FOLDER_ON = re.compile(r"(?:^|/)(?:\.[a-z].*|memory-bank(?:/.*)?)$")
-_LARGEST = MIB
 _DEEPEST_IMPORT = 20
 
 
@@ -79,26 +78,30 @@ def home_of(path: str) -> str:
     return "" if os.path.isabs(path) else _FROM_HIDDEN_FOLDER_ON.sub("", posixpath.dirname(path))
 
 
+def places_from(folders: Sequence[str], path: str, root: str | None = None) -> list[str]:
+    """Return the path from each folder, but for those that leave the project."""
+    places = []
+    for folder in folders:
+        with suppress(AletheiaError):
+            places.append(normalise(posixpath.join(folder, path.lstrip("/")), root))
+    return places
+
+
 def read_documents(
-    workspace: Workspace,
-    given: Sequence[str] = (),
-    start: str | None = None,
-    *,
-    judged_too: bool = False,
+    workspace: Workspace, given: Sequence[str] = (), start: str | None = None
 ) -> tuple[list[Document], list[str]]:
     """Return the documents, each once, and a note for each that was skipped or imports itself.
 
     They are the files and folders `given`, named from `start`, or else all that agents read here,
-    and with `judged_too` any other that has judged statements.
+    and any other that has judged statements.
     """
     reader = _Reader(workspace)
     if given:
         named = [os.path.join(workspace.root, locate(workspace, name, start)) for name in given]
         paths = [path for location in named for path in _files_at(os.path.normpath(location))]
     else:
-        paths = _usual_files(workspace)
-        if judged_too:
-            paths += sorted({memory.statement_of for memory in judgements(workspace).values()})
+        judged = {memory.statement_of for memory in judgements(workspace).values()}
+        paths = [*_usual_files(workspace), *sorted(judged)]
     for path in paths:
         reader.read(_from_root(path, workspace.root))
     return list(reader.documents.values()), list(dict.fromkeys(reader.notes))
@@ -127,16 +130,17 @@ class LoadedFiles:
         self._names = _LOADED_BY[client].split()
         self._reader = _Reader(workspace, _DEEPEST_IMPORT if client in _FOLLOW_IMPORTS else 0)
 
-    def __contains__(self, path: object) -> bool:
-        for folder, name in product(("", *folders_above(str(path))), self._names):
+    def __contains__(self, file: object) -> bool:
+        path = str(file)
+        for folder, name in product(("", *folders_above(path)), self._names):
             if not name.endswith("/"):
                 # Each is read for its imports, and for where a symlink leads.
                 for choice in name.split("|"):
                     if self._reader.read(posixpath.join(folder, choice)):
                         break
-            elif str(path).startswith(posixpath.join(folder, name)):
-                rule = self._reader.read(str(path))
-                is_on_request = ON_REQUEST.search(str(path))
+            elif path.startswith(posixpath.join(folder, name)):
+                rule = self._reader.read(path)
+                is_on_request = ON_REQUEST.search(path)
                 return bool(rule and (rule.globs or rule.always_applies or not is_on_request))
         return path in self._reader.documents
 
@@ -167,7 +171,7 @@ class _Reader:
             return None
         if len(importers) < self._deepest_import:
             for imported in document.imports:
-                if target := self._imported_file(real, imported.text):
+                if target := self._imported_file(real, imported):
                     self.read(target, (*importers, real))
         return document
 
@@ -177,7 +181,7 @@ class _Reader:
             content = WorkTree(folder, self._workspace.cache).read(name)
         else:
             content = self._workspace.tree.read(path)
-        if len(content) > _LARGEST:
+        if len(content) > MIB:
             raise Unreadable(f"{path} is over 1 MiB, too large for instructions; split it")
         if is_binary(content):
             raise Unreadable(f"{path} is not text, or is UTF-16 with no BOM; save it as UTF-8")
@@ -188,14 +192,9 @@ class _Reader:
         is_prose = written.endswith((*_MARKDOWN, ".txt")) or is_instruction_file(written)
         if not is_prose or written.startswith(("~", "/")):
             return None
-        for folder in (posixpath.dirname(importer), home_of(importer)):
-            try:
-                path = normalise(posixpath.join(folder, written), self._workspace.root)
-            except AletheiaError:
-                continue
-            if os.path.lexists(os.path.join(self._workspace.root, path)):
-                return path
-        return None
+        root = self._workspace.root
+        places = places_from([posixpath.dirname(importer), home_of(importer)], written, root)
+        return next((path for path in places if os.path.lexists(os.path.join(root, path))), None)
 
 
 def _usual_files(workspace: Workspace) -> list[str]:

@@ -1,5 +1,6 @@
-"""Finding the phrases of the word lists in prose, and telling names that are made up."""
+"""What the form of some words shows: a phrase of the word lists, a made-up name or a path."""
 
+import posixpath
 import re
 from functools import cache, lru_cache
 
@@ -7,6 +8,8 @@ from aletheia.text.terms import identifier_parts
 from aletheia.text.wordlists import sections, word_sets
 
 WORDS = word_sets("audit")
+WILDCARDS = ("*", "{", "<", "[")
+_FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
 _UNFINISHED = re.compile(r"[<>{}$%…]|\.\.\.(?!$)|(?:^|/)path/to\b|(?<![\dv])[12]\.[a-z]+$")
 _OF_THE_SPEAKER = frozenset(("your", "my", "foo", "bar", "baz", "xxx", "xyz", "example"))
 
@@ -41,3 +44,12 @@ def phrase_pattern(word_list: str, heading: str) -> re.Pattern[str]:
     words = "|".join(re.escape(phrase) for phrase in phrases if phrase.isascii())
     others = [re.escape(phrase) for phrase in phrases if not phrase.isascii()]
     return re.compile("|".join([rf"(?<![\w/.-])(?:{words})(?![\w/-])", *others]))
+
+
+def looks_like_a_path(text: str) -> bool:
+    return text.endswith("/") or bool(_FILE_NAME.search(text))
+
+
+def has_usual_ending(path: str) -> bool:
+    """Return whether the path ends as source, configuration and documents do."""
+    return posixpath.splitext(path)[1][1:] in WORDS["file endings"]

@@ -43,7 +43,7 @@ def test_passages_have_their_lines_context_and_code(repo, encoding, line_end):
     [document] = read(repo)[0].values()
     assert document.front_matter["description"] == "Use this: always"
     assert [glob[:2] for glob in document.globs] == [("*.ts", 3), ("src/**/*.{js,jsx}", 3)]
-    assert [imported[:2] for imported in document.imports] == [("docs/more.md", 12)]
+    assert document.imports == ["docs/more.md"]
     assert [passage.line for passage in document.passages] == [5, 8, 9, 11, 12, 15, 22]
     *_, item, inner, code, row = document.passages
     assert (item.headings, item.lead_ins) == (("Guide", "Commands"), ("Before a commit:",))

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from aletheia.instructions.answers import Answer
 from aletheia.instructions.finding import LoadedFiles
-from aletheia.instructions.judging.answers import Answer
 from aletheia.workspace import Workspace
 from tests.agent import Agent
 

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from aletheia.frontends.report import page
-from aletheia.instructions.judging.answers import Answer
+from aletheia.instructions.answers import Answer
 from tests.conftest import posix_only
 
 pytestmark = pytest.mark.browser

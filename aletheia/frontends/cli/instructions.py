@@ -10,15 +10,15 @@ from aletheia.frontends import github, render
 from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
 from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint
 from aletheia.frontends.queue_text import entry_json, queue_text
-from aletheia.instructions.audit import Audit, StaleReference
-from aletheia.instructions.audit.reports import DOUBT, REFUTED
+from aletheia.instructions.audit import Audit
+from aletheia.instructions.audit.references import StaleReference
 from aletheia.instructions.importing import KNOWN, NEW, REFUSED, Import, ImportedStatement
 from aletheia.memory import verdict_text
 from aletheia.model import FACT, Pointer, Verdict
 from aletheia.project import Project
 from aletheia.text.display import listed, one_line, plural
 
-_TITLES = {REFUTED: "False statement", DOUBT: "Statement in doubt"}
+_TITLES = {"refuted": "False statement", "doubt": "Statement in doubt"}
 _MOST_IDS = 12
 
 
@@ -84,7 +84,7 @@ def _echo_group(reports: list[StaleReference]) -> None:
         place = f"{report.file}:{report.line}: {_subject(report)}"
         text = f"{place} {report.reason}" if report is reports[0] else f"also {place}"
         mending = f"; rewritten as {report.fix}" if report.fixed else ""
-        if report.fixed and report.kind == REFUTED:
+        if report.fixed and report.kind == "refuted":
             mending = " (rewritten)"
         indent = "" if report is reports[0] else "  "
         echo(indent + one_line(text + mending))
@@ -100,11 +100,11 @@ def _summary(outcome: Audit, offers_fix: bool) -> str:
     reports = outcome.reports
     files = len({report.file for report in reports}) or outcome.files
     kinds = Counter(report.kind for report in reports)
-    counts = [plural(len(reports) - kinds[REFUTED] - kinds[DOUBT], "stale reference")]
-    if kinds[REFUTED]:
-        counts.append(plural(kinds[REFUTED], "false statement"))
-    if kinds[DOUBT]:
-        counts.append(f"{plural(kinds[DOUBT], 'statement')} in doubt")
+    counts = [plural(len(reports) - kinds["refuted"] - kinds["doubt"], "stale reference")]
+    if kinds["refuted"]:
+        counts.append(plural(kinds["refuted"], "false statement"))
+    if kinds["doubt"]:
+        counts.append(f"{plural(kinds['doubt'], 'statement')} in doubt")
     summary = f"{', '.join(counts)} in {plural(files, 'file')}"
     if fixed := sum(report.fixed for report in reports):
         return f"{summary}; {fixed} rewritten"

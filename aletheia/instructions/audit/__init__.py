@@ -8,38 +8,53 @@ project, and no example, plan or piece of advice. In doubt, a check says nothing
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from aletheia.documents.document import Document
+from aletheia.documents.markdown import Document
 from aletheia.instructions.audit import commands, dependencies, lost_names, names, paths, values
 from aletheia.instructions.audit.fixing import apply_fixes
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.references import references_in, sentences_of
-from aletheia.instructions.audit.reports import Audit, Reports, StaleReference, without_repeats
+from aletheia.instructions.audit.references import StaleReference, references_in, sentences_of
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex
 from aletheia.instructions.finding import read_documents
 from aletheia.workspace import Workspace
 
-__all__ = ["Audit", "StaleReference", "audit"]
+
+@dataclass(frozen=True)
+class Audit:
+    """What an audit found, and in how many files it looked."""
+
+    reports: list[StaleReference]
+    files: int
+    notes: list[str]  # what could not be looked at
+
+    def groups(self) -> list[list[StaleReference]]:
+        """Return the reports by their cause, in the order in which the causes first appear."""
+        by_cause: dict[str, list[StaleReference]] = {}
+        for report in self.reports:
+            by_cause.setdefault(report.cause, []).append(report)
+        return list(by_cause.values())
 
 
 def audit(
     workspace: Workspace, files: Sequence[str] = (), start: str | None = None, *, fix: bool = False
 ) -> Audit:
     """Audit `files`, named from the folder `start`, or else CLAUDE.md, AGENTS.md and their kin."""
-    documents, notes = read_documents(workspace, files, start, judged_too=True)
+    documents, notes = read_documents(workspace, files, start)
     if not documents:
         return Audit([], 0, notes or ["found no CLAUDE.md, AGENTS.md or the like; name a file"])
     history = LossHistory(workspace)
-    reports = list(_reports(documents, WorkTreeIndex(workspace, documents), history))
-    notes += _gaps_in(history)
+    reports = list(_reports(documents, history))
+    notes += history.gaps()
     if fix:
         reports, failures = apply_fixes(workspace.root, documents, reports)
         notes += failures
-    return Audit(without_repeats(reports), len(documents), notes)
+    return Audit(_without_repeats(reports), len(documents), notes)
 
 
-def _reports(documents: list[Document], today: WorkTreeIndex, history: LossHistory) -> Reports:
+def _reports(documents: list[Document], history: LossHistory) -> Iterator[StaleReference]:
     """Yield what each check finds; first what history explains, as a later repeat is dropped."""
+    today = WorkTreeIndex(history.workspace, documents)
     sentences = [sentence for document in documents for sentence in sentences_of(document)]
     references = paths.without_copied_skills(references_in(sentences), today)
     copied = paths.copied_documents(references, today)
@@ -69,12 +84,15 @@ def _reports(documents: list[Document], today: WorkTreeIndex, history: LossHisto
         yield from values.stale_test_counts(sentence, today)
 
 
-def _gaps_in(history: LossHistory) -> Iterator[str]:
-    """Yield a note for each way in which the history falls short."""
-    if history.head is None:
-        lack = "has no commit yet" if history.git.in_repository else "is not a git repository"
-        yield f"this {lack}, so only what is sure without history is reported"
-    elif history.is_shallow:
-        yield "this clone is shallow, so older losses may be missed; `git fetch --unshallow`"
-    if history.lacked_old_files:
-        yield "this partial clone lacks some old files, so lost names may be missed"
+def _without_repeats(reports: list[StaleReference]) -> list[StaleReference]:
+    """Return one report for each thing on each line, in the order of the files.
+
+    Of two on the same words the first is kept, and of two with one cause the fuller spelling.
+    """
+    by_words: dict[tuple[str, int, str], StaleReference] = {}
+    for report in reports:
+        by_words.setdefault((report.file, report.line, report.reference), report)
+    by_cause = {}
+    for report in sorted(by_words.values(), key=lambda report: len(report.reference)):
+        by_cause[report.file, report.line, report.cause] = report
+    return [by_cause[key] for key in sorted(by_cause)]

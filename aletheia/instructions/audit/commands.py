@@ -4,28 +4,22 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from aletheia.code.words import words_in
-from aletheia.documents.document import CODE
+from aletheia.documents.markdown import CODE
+from aletheia.instructions import manifests
 from aletheia.instructions.audit.losses import LossHistory
 from aletheia.instructions.audit.paths import report_missing
-from aletheia.instructions.audit.references import (
-    FENCE,
-    Reference,
-    Sentence,
-    has_usual_ending,
-    places_from,
-)
-from aletheia.instructions.audit.reports import COMMAND, TEST, Reports, StaleReference
+from aletheia.instructions.audit.references import Reference, Reports, Sentence, StaleReference
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
-from aletheia.instructions.manifests import entries
-from aletheia.instructions.manifests.catalogue import plain_name, serves
-from aletheia.instructions.manifests.entries import ANY_TASK, JUST, MAKE, NPM, ManifestEntry
-from aletheia.instructions.manifests.tasks import ShellCall, TaskCall, calls_in, tasks_of
-from aletheia.instructions.phrases import WORDS, is_placeholder
+from aletheia.instructions.finding import places_from
+from aletheia.instructions.manifests import ANY_TASK, JUST, MAKE, NPM, ManifestEntry
+from aletheia.instructions.phrases import WORDS, has_usual_ending, is_placeholder
+from aletheia.instructions.tasks import ShellCall, TaskCall, calls_in, tasks_of
 from aletheia.repo.paths import base_name, folder_of
 
 _LEAVE_THE_PROJECT = frozenset(("clone", "create", "init", "new", "mkdir", "ssh"))
@@ -40,8 +34,7 @@ _BUILT = re.compile(r"(?:\./)?(?:bin|target/(?:debug|release))/([a-z]+(?:-[a-z]+
 _LITERAL_PATH = r"[\w.][\w./-]*"
 _STAND_INS = ("script", "file", "app")  # as in `python script.py`
 _MOST_WORDS_UNMARKED = 4
-UNKNOWN_GROUP = ""
-
+_UNKNOWN_GROUP = ""
 _LAUNCHERS = re.compile(r"(?:(?:uv|poetry|pdm|pipenv|go) run|pnpm exec|npx|uvx|bunx) ")
 _PARSERS = "argparse click typer cobra urfave kong pflag clap commander yargs argv Args Subcommand"
 _DECORATED = re.compile(
@@ -67,8 +60,8 @@ class DocumentedCommand(NamedTuple):
     call: ShellCall
     folders: tuple[str, ...]  # to which earlier lines of its block may have gone
 
-    def report(self, written: str, reason: str, cause: str, kind: str = COMMAND) -> StaleReference:
-        return StaleReference(self.sentence.file, self.line, written, reason, kind, cause)
+    def report(self, written: str, reason: str, cause: str) -> StaleReference:
+        return StaleReference(self.sentence.file, self.line, written, reason, "command", cause)
 
 
 def commands_in(sentences: list[Sentence], today: WorkTreeIndex) -> Iterator[DocumentedCommand]:
@@ -108,15 +101,18 @@ def stale_commands(
     """Yield a report for each task, input file or test that a command needs in vain."""
     made = {(each.sentence.file, name) for each in commands for name in _made_by(each.call)}
     for command in commands:
-        tasks = tasks_of(command.call)
-        for task in tasks[:1] if _has_a_remark(command) else tasks:
+        sentence, tasks = command.sentence, tasks_of(command.call)
+        # The words after a task may describe it, as in `make test   runs them`.
+        is_in_columns = sentence.is_code and re.search(r"\w  +\w", sentence.text)
+        is_wordy = not WORDS["joining words"].isdisjoint(command.call.words[2:])
+        for task in tasks[:1] if is_in_columns or is_wordy else tasks:
             yield from _missing_task(command, task, today, history)
-        if _is_meant_to_be_run(command.sentence):
+        if _is_meant_to_be_run(sentence):
             yield from _missing_go_test(command, today)
             yield from _missing_extras(command, today)
             yield from _missing_binary(command, today)
             for written in _inputs_of(command.call):
-                if (command.sentence.file, base_name(written)) not in made:
+                if (sentence.file, base_name(written)) not in made:
                     yield from _missing_input(command, written, today)
 
 
@@ -138,11 +134,11 @@ def _missing_task(
         if not places:
             return
         task = task._replace(folder=places[0] if len(places) == 1 else "")
-    if _may_be_prose(command, task) or catalogue.is_implied(task):
+    if _may_be_prose(command, task) or task.is_implied(catalogue):
         return
-    noun = entries.TASK_NOUNS[task.tool]
+    noun = manifests.TASK_NOUNS[task.tool]
     cause = f"{task.tool} {noun} {task.name}"
-    if serving := catalogue.serving(task):
+    if serving := task.served_by(catalogue):
         if task.tool == NPM and _is_meant_to_be_run(sentence):
             lacking = [_file_lacked_by(script, today) for script in serving]
             if all(lacking):
@@ -151,13 +147,13 @@ def _missing_task(
         return
     if task.may_be_program and _is_a_program(task, today):
         return
-    loss = history.last_entry(task.name, lambda old: serves(old, task) and ANY_TASK not in old.name)
-    if loss and not any(serves(entry, task) for entry in catalogue.entries):
+    loss = history.last_entry(task.name, lambda old: task.fits(old) and ANY_TASK not in old.name)
+    if loss and not any(map(task.fits, catalogue.entries)):
         old, fate = loss
         yield command.report(task.written, f"({old.file}::{old.key or old.name}) {fate}", cause)
         return
-    is_unsure = is_placeholder(task.name) or catalogue.may_be_installed(task)
-    if not is_unsure and _is_meant_to_be_run(sentence) and (files := catalogue.manifests_for(task)):
+    is_unsure = is_placeholder(task.name) or task.may_be_installed(catalogue)
+    if not is_unsure and _is_meant_to_be_run(sentence) and (files := task.files(catalogue)):
         others = " or the others" if len(files) > 1 else ""
         yield command.report(task.written, f"names no {noun} of {files[0]}{others}", cause)
 
@@ -181,13 +177,6 @@ def _may_be_prose(command: DocumentedCommand, task: TaskCall) -> bool:
     plain_words = [word for word in command.call.words if word.strip(".,").isalpha()]
     is_wordy = is_unmarked and len(plain_words) >= _MOST_WORDS_UNMARKED
     return is_wordy or task.name in ("sure", "a", "the", "it")
-
-
-def _has_a_remark(command: DocumentedCommand) -> bool:
-    """Return whether the words after a task may describe it, as in `make test   runs them`."""
-    words = command.call.words[2:]
-    is_in_columns = command.sentence.is_code and re.search(r"\w  +\w", command.sentence.text)
-    return bool(is_in_columns) or any(word in WORDS["joining words"] for word in words)
 
 
 def _is_a_program(task: TaskCall, today: WorkTreeIndex) -> bool:
@@ -235,7 +224,7 @@ def _missing_input(command: DocumentedCommand, written: str, today: WorkTreeInde
     knows_its_folder = bool(command.folders or command.call.folder)
     may_be_short = not knows_its_folder and today.has_ending(posixpath.normpath(written))
     if places and not any(map(today.has, places)) and not may_be_short:
-        reference = Reference(command.sentence, command.line, written, FENCE)
+        reference = Reference(command.sentence, command.line, written, "fence")
         yield from report_missing(reference, places[0], today)
 
 
@@ -245,29 +234,29 @@ def _missing_go_test(command: DocumentedCommand, today: WorkTreeIndex) -> Report
         return
     tests = [file for file in today.files if file.endswith("_test.go")]
     if tests and not any(match[1].encode() in today.source(file) for file in tests):
-        yield command.report(match[1], "fits no test", match[1], TEST)
+        yield replace(command.report(match[1], "fits no test", match[1]), kind="test")
 
 
 def _missing_extras(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     match = _EXTRAS.search(" ".join(command.call.words))
     if not match or not today.has_ending("pyproject.toml") or today.has_ending("setup.py"):
         return
-    extras = [plain_name(entry.name) for entry in today.catalogue.of_kind(entries.EXTRA)]
+    extras = [manifests.plain_name(each.name) for each in today.catalogue.of_kind(manifests.EXTRA)]
     for name in (match[1] or match[2]).split(","):
-        if ANY_TASK not in extras and plain_name(name) not in extras and not is_placeholder(name):
+        if {ANY_TASK, manifests.plain_name(name)}.isdisjoint(extras) and not is_placeholder(name):
             yield command.report(name, "is no extra of pyproject.toml", f"extra {name}")
 
 
 def _missing_binary(command: DocumentedCommand, today: WorkTreeIndex) -> Reports:
     """Yield a report if a build's output is run, and no build knows its name."""
     match = _BUILT.fullmatch(command.call.program)
-    if not match or is_placeholder(match[1]):
+    if not match or is_placeholder(match[1]) or any(match[1] in file for file in today.files):
         return
-    if not any(match[1] in file for file in today.files) and not today.uses(match[1]):
+    if not today.uses(match[1]):
         yield command.report(match[0], "is built by nothing here", match[0])
 
 
-class Programs:
+class _Programs:
     """Reads the files that parse a command line, on first use."""
 
     def __init__(self, today: WorkTreeIndex) -> None:
@@ -288,8 +277,7 @@ class Programs:
             return True
         if any(base_name(path).partition(".")[0] == word for path in self._today.files):
             return True
-        escaped = re.escape(word.encode())
-        string = re.compile(rb"""(?:["'`]-?|--)%s(?![\w-])""" % escaped)
+        string = re.compile(rb"""(?:["'`]-?|--)%s(?![\w-])""" % re.escape(word.encode()))
         paths = [path for path in self._today.mentioning(word) if not is_sample(path)]
         return any(string.search(self._today.source(path)) for path in paths)
 
@@ -297,9 +285,9 @@ class Programs:
     def _names(self) -> set[str]:
         mains = [path for path in self._today.files_ending("main.go") if not is_sample(path)]
         names = {base_name(folder_of(path)) for path in mains}
-        for entry in self._today.catalogue.of_kind(entries.PROGRAM, entries.PACKAGE):
-            is_program = entry.kind == entries.PROGRAM or entry.tool in (entries.GO, entries.CARGO)
-            if is_program and not is_sample(entry.file):
+        for entry in self._today.catalogue.of_kind(manifests.PROGRAM, manifests.PACKAGE):
+            is_compiled = entry.tool in (manifests.GO, manifests.CARGO)
+            if (entry.kind == manifests.PROGRAM or is_compiled) and not is_sample(entry.file):
                 names.add(base_name(entry.name))
         return names - {""}
 
@@ -325,13 +313,13 @@ class Programs:
                 variants = _VARIANT.findall(source)
                 names += [re.sub(r"\B(?=[A-Z])", "-", variant).lower() for variant in variants]
             for name in names:
-                groups[name].add(UNKNOWN_GROUP)
+                groups[name].add(_UNKNOWN_GROUP)
         return groups
 
 
 def stale_arguments(commands: list[DocumentedCommand], today: WorkTreeIndex) -> Reports:
     """Yield a report for each call of an own program that has a word which it would refuse."""
-    programs = Programs(today)
+    programs = _Programs(today)
     meant = [command for command in commands if command.sentence.is_unqualified]
     calls = [(command, words) for command in meant if (words := programs.words_of(command.call))]
     shown_after: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -357,7 +345,7 @@ def _subcommands_in(words: list[str]) -> Iterator[tuple[tuple[str, ...], str]]:
             return
 
 
-def _is_no_subcommand(word: str, siblings: set[str], programs: Programs) -> bool:
+def _is_no_subcommand(word: str, siblings: set[str], programs: _Programs) -> bool:
     """Return whether the word stands where real subcommands do, and is not one of them."""
     real = list(filter(None, map(programs.groups.get, siblings)))
     if word in _BUILT_IN or is_placeholder(word) or len(real) < max(_LEAST_REAL, len(siblings) / 2):
@@ -365,15 +353,15 @@ def _is_no_subcommand(word: str, siblings: set[str], programs: Programs) -> bool
     its_groups = programs.groups.get(word)
     if not its_groups:
         return not programs.may_know(word)
-    if UNKNOWN_GROUP in its_groups:
+    if _UNKNOWN_GROUP in its_groups:
         return False
     # It exists, but may belong to another group than most of those around it.
-    members = Counter(group for groups in real for group in groups - {UNKNOWN_GROUP})
+    members = Counter(group for groups in real for group in groups - {_UNKNOWN_GROUP})
     beside_it = max(members[group] for group in its_groups)
     return max(members.values(), default=0) >= max(_LEAST_REAL + 1, 2 * beside_it)
 
 
-def _unknown_flags(words: list[str], programs: Programs) -> Iterator[str]:
+def _unknown_flags(words: list[str], programs: _Programs) -> Iterator[str]:
     for word in words[1:]:
         if word == "--" or word in WORDS["run others"]:
             return

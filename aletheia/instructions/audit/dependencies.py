@@ -1,7 +1,6 @@
 """Stated packages and versions that the manifests rule out."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
@@ -9,15 +8,13 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from aletheia.code.languages import has_code_ending
-from aletheia.documents.document import ITEM, ROW
-from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.references import Sentence, has_usual_ending
-from aletheia.instructions.audit.reports import DEPENDENCY, VERSION, Reports
+from aletheia.documents.markdown import ITEM, ROW
+from aletheia.instructions import manifests
+from aletheia.instructions.audit.losses import LossHistory, LostEntry
+from aletheia.instructions.audit.references import Reports, Sentence
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, line_around
-from aletheia.instructions.manifests import entries
-from aletheia.instructions.manifests.catalogue import plain_name
-from aletheia.instructions.manifests.entries import PINNED, RELEASE, REQUIRED, ManifestEntry
-from aletheia.instructions.phrases import has_phrase, is_placeholder
+from aletheia.instructions.manifests import DEPENDENCY, RELEASE, REQUIRED, ManifestEntry, plain_name
+from aletheia.instructions.phrases import has_phrase, has_usual_ending, is_placeholder
 from aletheia.repo.paths import base_name
 from aletheia.repo.roles import is_generated
 
@@ -58,7 +55,8 @@ def stale_dependencies(
     catalogue = today.catalogue
     loss_of = cache(partial(_loss, history=history))
     for _, section in groupby(sentences, key=lambda each: (each.file, each.passage.headings)):
-        mentions = [mention for sentence in section for mention in _mentions_in(sentence)]
+        meant = [sentence for sentence in section if sentence.is_unqualified]
+        mentions = [mention for sentence in meant for mention in _mentions_in(sentence)]
         listed = {mention.name for mention in mentions if mention.is_listed}
         declared = [name for name in listed if catalogue.packages_called(name)]
         is_a_real_list = len(declared) >= max(_LEAST_DECLARED, len(listed) / 3)
@@ -76,12 +74,10 @@ def stale_dependencies(
                 continue
             if not _is_in_use(mention, today):
                 cause = f"package {plain_name(name)}"
-                yield mention.sentence.report(mention.offset, name, reason, DEPENDENCY, cause)
+                yield mention.sentence.report(mention.offset, name, reason, "dependency", cause)
 
 
-def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
-    if not sentence.is_unqualified:
-        return
+def _mentions_in(sentence: Sentence) -> list[_Mention]:
     text = sentence.text
     is_in_a_stack = any(has_phrase(above, "heads a stack") for above in sentence.context[-3:])
     speaks_of_use = any(has_phrase(sentence.prose, each) for each in ("uses", "heads a stack"))
@@ -97,16 +93,13 @@ def _mentions_in(sentence: Sentence) -> Iterator[_Mention]:
         opens_an_item = sentence.start == 0 and sentence.passage.kind in (ITEM, ROW)
         if is_in_a_stack and opens_an_item and (opening := _OPENS_AN_ITEM.match(text)):
             matches[opening.start(1)] = (opening[1], opening[1].islower())
-    for start, (name, is_listed) in matches.items():
-        yield _Mention(sentence, start, name, is_listed)
+    return [_Mention(sentence, start, *found) for start, found in matches.items()]
 
 
-def _loss(name: str, history: LossHistory) -> tuple[ManifestEntry, str] | None:
-    sought = plain_name(name)
-
+def _loss(name: str, history: LossHistory) -> LostEntry | None:
     def was_it(entry: ManifestEntry) -> bool:
         spellings = (plain_name(entry.name), plain_name(base_name(entry.name)))
-        return entry.kind == entries.DEPENDENCY and sought in spellings
+        return entry.kind == DEPENDENCY and plain_name(name) in spellings
 
     return history.last_entry(name.removesuffix(".js"), was_it)
 
@@ -118,7 +111,7 @@ def _is_sure(mention: _Mention, is_a_real_list: bool, today: WorkTreeIndex) -> b
         return False
     span = re.escape(f"`{name}`")
     if re.search(rf"(?i)depends on {span}|{span} (?:library|crate|dependency)", sentence.text):
-        return bool(today.catalogue.of_kind(entries.DEPENDENCY))
+        return bool(today.catalogue.of_kind(DEPENDENCY))
     return mention.is_listed and is_a_real_list
 
 
@@ -164,7 +157,7 @@ def stale_versions(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         entry = declared[0]
         written = " ".join(re.sub(r"[*`|(:]", " ", match[0]).split())
         reason = f"is not what {entry.file} has: {entry.name} {entry.value}"
-        yield sentence.report(match.start(), written, reason, VERSION, f"version of {entry.name}")
+        yield sentence.report(match.start(), written, reason, "version", f"version of {entry.name}")
 
 
 def stale_release(sentence: Sentence, today: WorkTreeIndex, history: LossHistory) -> Reports:
@@ -181,21 +174,21 @@ def stale_release(sentence: Sentence, today: WorkTreeIndex, history: LossHistory
     for entry in releases:
         if former and entry.file == former[0].file:
             reason = f"is not the version in {entry.file}: {entry.value}"
-            yield sentence.report(0, written, reason, VERSION, "own version")
+            yield sentence.report(0, written, reason, "version", "own version")
 
 
 def _declaring(match: re.Match[str], is_floor: bool, today: WorkTreeIndex) -> list[ManifestEntry]:
     """Return the entries that a stated version can be held against."""
     name = plain_name(match["name"])
-    name = entries.USUAL_NAMES.get(name, name)
-    tools = today.catalogue.of_kind(REQUIRED, PINNED)
+    name = manifests.USUAL_NAMES.get(name, name)
+    tools = today.catalogue.of_kind(REQUIRED, manifests.PINNED)
     if tools := [each for each in tools if each.name == name and not is_sample(each.file)]:
         # That developers use a newer version does not rule out an older one.
         return [each for each in tools if each.kind == REQUIRED or not is_floor]
     if match["plus"] or name in ("node", "go", "python", "rust", "bun"):
         return []  # "React 18+" stays true with 19, and @types/node is not Node
     packages = today.catalogue.packages_called(match["name"])
-    if any(package.kind != entries.DEPENDENCY for package in packages):
+    if any(package.kind != DEPENDENCY for package in packages):
         return []
     return [each for each in packages if plain_name(each.name) in (name, name + "css")]
 
@@ -205,7 +198,7 @@ def _is_a_version(match: re.Match[str], sentence: Sentence, entry: ManifestEntry
     number, operator = match["number"], match["operator"]
     # A tilde before a whole number mostly means "about".
     is_marked = (operator and (operator != "~" or "." in number)) or f"v{number}" in match[0]
-    if is_marked or (entry.kind != entries.DEPENDENCY and "." in number):
+    if is_marked or (entry.kind != DEPENDENCY and "." in number):
         return True
     around = (sentence.prose, *sentence.context)
     is_in_a_stack = any(has_phrase(text, "heads versions") for text in around)
@@ -217,7 +210,7 @@ def admits(entry: ManifestEntry, stated: str, *, or_older: bool = False) -> bool
 
     A range that cannot be read admits any.
     """
-    bare = "^" if (entry.tool, entry.kind) == (entries.CARGO, entries.DEPENDENCY) else "=="
+    bare = "^" if (entry.tool, entry.kind) == (manifests.CARGO, DEPENDENCY) else "=="
     for alternative in entry.value.split("||"):
         if _CLAUSE.sub("", alternative).strip(", "):
             return True

@@ -8,16 +8,13 @@ forms that only point. Any sign of doubt then overrules that reason.
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from aletheia.documents.document import CODE, Document
+from aletheia.documents.markdown import CODE, Document
 from aletheia.errors import AletheiaError
 from aletheia.instructions.audit.losses import LossHistory
-from aletheia.instructions.audit.references import Reference, Sentence
-from aletheia.instructions.audit.reports import StaleReference
+from aletheia.instructions.audit.references import Reference, Sentence, StaleReference
 from aletheia.instructions.phrases import WORDS, has_phrase
 from aletheia.repo.atomic import remove_drafts, write_atomically
 from aletheia.repo.git.log import Commit
@@ -109,57 +106,45 @@ def apply_fixes(
     for document in documents:
         if fixable := [each for each in reports if each.fix and each.file == document.path]:
             try:
-                fixed |= _rewrite(root, document, fixable)
+                fixed |= _rewrite(OpenFile(root, document), fixable)
             except (AletheiaError, OSError, UnicodeError) as error:
                 notes.append(f"{document.path} was not fixed: {error}")
     return [replace(report, fixed=report in fixed) for report in reports], notes
 
 
-@dataclass
 class OpenFile:
-    """A file's text as it is on disk, line ends included."""
+    """A document's text as it is on disk, line ends included."""
 
-    text: str
+    def __init__(self, root: str, document: Document) -> None:
+        self._location = os.path.join(root, document.path)
+        content = Path(self._location).read_bytes()
+        if decode(content).replace("\r", "\n") != document.text:
+            raise AletheiaError("it changed during the audit; run this again")
+        self._bom, self.text, self._encoding = decode_losslessly(content)
 
-
-@contextmanager
-def editing(root: str, document: Document) -> Iterator[OpenFile]:
-    """Give the document's text to be changed, and then write it back in its own encoding."""
-    location = os.path.join(root, document.path)
-    content = Path(location).read_bytes()
-    if decode(content).replace("\r", "\n") != document.text:
-        raise AletheiaError("it changed during the audit; run this again")
-    bom, text, encoding = decode_losslessly(content)
-    draft = OpenFile(text)
-    yield draft
-    if draft.text != text:
-        write_atomically(location, bom + draft.text.encode(encoding, "surrogateescape"))
-        remove_drafts(location)
+    def save(self, text: str) -> None:
+        """Write a new text in the file's own encoding."""
+        if text != self.text:
+            content = self._bom + text.encode(self._encoding, "surrogateescape")
+            write_atomically(self._location, content)
+            remove_drafts(self._location)
 
 
-def _rewrite(root: str, document: Document, reports: list[StaleReference]) -> set[StaleReference]:
+def _rewrite(file: OpenFile, reports: list[StaleReference]) -> set[StaleReference]:
     fixed: set[StaleReference] = set()
-    with editing(root, document) as draft:
-        lines = _LINE.findall(draft.text)
-        for number in {report.line for report in reports}:
-            on_line = [report for report in reports if report.line == number]
-            fixes = {report.reference: str(report.fix) for report in on_line}
-            lines[number - 1], replaced = _with_fixes(lines[number - 1], fixes)
-            fixed.update(report for report in on_line if report.reference in replaced)
-        draft.text = "".join(lines)
+    lines = _LINE.findall(file.text)
+    for number in {report.line for report in reports}:
+        on_line = [report for report in reports if report.line == number]
+        fixes = {report.reference: str(report.fix) for report in on_line}
+        lines[number - 1], replaced = _with_fixes(lines[number - 1], fixes)
+        fixed.update(report for report in on_line if report.reference in replaced)
+    file.save("".join(lines))
     return fixed
 
 
 def _with_fixes(line: str, fixes: dict[str, str]) -> tuple[str, set[str]]:
     """Return the line with whole words replaced outside comments, and those that it had."""
-    replaced = set()
-
-    def successor(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        replaced.add(match[1])
-        return fixes[match[1]]
-
     olds = "|".join(map(re.escape, sorted(fixes, key=len, reverse=True)))
-    whole = rf"(?<![\w./\\-])({olds})(?![\w/\\-]|\.\w)"
-    return re.sub(f"{_COMMENT}|{whole}", successor, line, flags=re.ASCII), replaced
+    pattern = re.compile(rf"{_COMMENT}|(?<![\w./\\-])({olds})(?![\w/\\-]|\.\w)", re.ASCII)
+    fixed_line = pattern.sub(lambda match: fixes.get(match[1], match[0]), line)
+    return fixed_line, set(pattern.findall(line))

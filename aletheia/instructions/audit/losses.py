@@ -1,7 +1,7 @@
 """What is asked of history, and said, about anything that is lost."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from aletheia.clock import day_of
@@ -10,7 +10,7 @@ from aletheia.errors import Unreadable
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
 from aletheia.instructions.audit.references import Reference, Sentence, sentences_of
-from aletheia.instructions.manifests.entries import ManifestEntry, entries_in, is_manifest
+from aletheia.instructions.manifests import ManifestEntry, entries_in, is_manifest
 from aletheia.repo.git.diff import FileChange, uncommitted_changes
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.text.decoding import decode
@@ -19,6 +19,7 @@ from aletheia.workspace import Workspace
 _MOST_MANIFESTS = 1000  # old versions that are read, the most recent first
 
 DatedChange = tuple[Commit | None, FileChange]  # one that is uncommitted has no commit
+LostEntry = tuple[ManifestEntry, str]  # with the words for when it went
 
 
 class LossHistory(GitHistory):
@@ -27,7 +28,7 @@ class LossHistory(GitHistory):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.renames = Renames(self)
-        self.lacked_old_files = False
+        self._lacked_old_files = False
         self._entries_before = cache(self._read_entries)
         self.sentences_at = cache(self._read_sentences)
 
@@ -39,24 +40,32 @@ class LossHistory(GitHistory):
         committed = [(commit, each) for commit in read_log(git, head) for each in commit.changes]
         return [*((None, change) for change in uncommitted_changes(git)), *committed]
 
+    def gaps(self) -> Iterator[str]:
+        """Yield a note for each way in which the history has fallen short."""
+        if self.head is None:
+            lack = "has no commit yet" if self.git.in_repository else "is not a git repository"
+            yield f"this {lack}, so only what is sure without history is reported"
+        elif self.is_shallow:
+            yield "this clone is shallow, so older losses may be missed; `git fetch --unshallow`"
+        if self._lacked_old_files:
+            yield "this partial clone lacks some old files, so lost names may be missed"
+
     def old_content(self, change: FileChange) -> bytes:
         """Return a file as it was before a change, or nothing if this clone lacks that."""
         try:
             return self.objects.read_file(change.path, change.old)
         except (NotFetched, Unreadable):
-            self.lacked_old_files = True
+            self._lacked_old_files = True
             return b""
 
-    def last_entry(
-        self, word: str, fits: Callable[[ManifestEntry], bool]
-    ) -> tuple[ManifestEntry, str] | None:
-        """Return the most recent entry that fits, in a manifest that had `word`, and its fate."""
+    def last_entry(self, word: str, fits: Callable[[ManifestEntry], bool]) -> LostEntry | None:
+        """Return the most recent entry that fits, in a manifest that had `word`."""
         sought = word.lower().encode()
         whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(sought))
         for (commit, change), lowered in self._old_manifests:
             if sought in lowered and whole.search(lowered):
                 for entry in filter(fits, self._entries_before(change)):
-                    return entry, describe_fate(commit, None)
+                    return entry, describe_fate(commit)
         return None
 
     def was_written_before(self, reference: Reference, commit: Commit | None) -> bool | None:
@@ -98,9 +107,7 @@ class LossHistory(GitHistory):
         return manifests
 
 
-def describe_fate(commit: Commit | None, successor: str | None) -> str:
+def describe_fate(commit: Commit | None, successor: str | None = None) -> str:
     """Return the words for when something went and, if it has a successor, where to."""
     when = f"{commit.id[:10]} ({day_of(commit.time)})" if commit else "an uncommitted change"
-    if successor:
-        return f"changed in {when} and is now {successor}"
-    return f"was removed in {when}"
+    return f"changed in {when} and is now {successor}" if successor else f"was removed in {when}"

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from aletheia.anchors import patterns
@@ -10,20 +11,15 @@ from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
+from aletheia.code.words import words_in
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.successors import Successors
+from aletheia.instructions.audit import worktree_index
 from aletheia.instructions.audit.fixing import safe_fix
 from aletheia.instructions.audit.losses import DatedChange, LossHistory, describe_fate
 from aletheia.instructions.audit.names import MissingNames, WrittenName, is_still_used, own_names
-from aletheia.instructions.audit.references import FENCE, SPAN, Reference
-from aletheia.instructions.audit.reports import NAME, VARIABLE, Reports, StaleReference
-from aletheia.instructions.audit.worktree_index import (
-    COMMENT_LINE,
-    WorkTreeIndex,
-    is_sample,
-    line_around,
-    spellings,
-)
+from aletheia.instructions.audit.references import Reference, Reports, StaleReference
+from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
 from aletheia.instructions.finding import is_foreign
 from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.git.diff import FILE_MODE, TreeEntry
@@ -67,12 +63,13 @@ def stale_names(
             else:
                 unexplained.append(reference)
     for variable in variables:
-        if _is_the_projects(variable.text, lost.once_used, today):
-            yield variable.report(VARIABLE, variable.text, "is read nowhere in the code")
+        if _is_the_projects(variable.text, lost, today):
+            yield variable.report("variable", variable.text, "is read nowhere in the code")
     for reference, string in strings.items():
-        if string in lost.once_quoted:
-            yield reference.report(NAME, string, "is no longer in the code")
-    yield from MissingNames(written, today).among(unexplained, lost.once_used, copied)
+        if lost.was_quoted(string):
+            yield reference.report("name", string, "is no longer in the code")
+    once_used = set(filter(lost.was_used, {written[reference].leaf for reference in unexplained}))
+    yield from MissingNames(written, today).among(unexplained, once_used, copied)
 
 
 class _OldVersion:
@@ -83,10 +80,10 @@ class _OldVersion:
         self.path, self.blob = change.path, change.old
         declaring = re.compile(_DECLARING.format(re.escape(word)))
         self.seems_declared = any(declaring.search(line.decode(errors="replace")) for line in lines)
-        code = [line for line in lines if not COMMENT_LINE.match(line)]
-        self.is_used = bool(code) and not is_sample(self.path)
+        code = [line for line in lines if not worktree_index.COMMENT_LINE.match(line)]
+        self.may_be_used = bool(code) and not is_sample(self.path)
         in_a_string = rb"""["'][\w/.:~-]*%s[\w/.:{}-]*["', ]""" % re.escape(word.encode())
-        self.is_quoted = self.is_used and any(re.search(in_a_string, line) for line in code)
+        self.is_quoted = self.may_be_used and any(re.search(in_a_string, line) for line in code)
 
 
 class LostDeclarations:
@@ -98,9 +95,18 @@ class LostDeclarations:
         self._succession = cache(Successors(history, history.renames).follow)
         self._last_declaration = cache(self._find_last_declaration)
         self._versions = _versions_with(words, history)
-        found = self._versions.items()
-        self.once_used = {word for word, olds in found if any(old.is_used for old in olds)}
-        self.once_quoted = {word for word, olds in found if any(old.is_quoted for old in olds)}
+
+    def was_used(self, word: str) -> bool:
+        """Return whether the project's code once had the word, outside comments and docstrings."""
+        versions = [old for old in self._versions[word] if old.may_be_used][:_MOST_PARSED]
+        try:
+            codes = (self._symbols(version).code(version.path) for version in versions)
+            return any(word.encode() in words_in(code) for code in codes)
+        except AletheiaError:
+            return True
+
+    def was_quoted(self, string: str) -> bool:
+        return any(old.is_quoted for old in self._versions[string])
 
     def report(self, reference: Reference, name: WrittenName) -> StaleReference | None:
         """Return the report on a reference, if history declared its name."""
@@ -114,42 +120,38 @@ class LostDeclarations:
         target = f"{symbol.path}::{symbol.name}"
         succession = self._succession(symbol)
         if succession.old is None:
-            return reference.report(NAME, target, "is no longer declared")
+            return reference.report("name", target, "is no longer declared")
         successor = fix = None
         if len(succession.candidates) == 1:
             [candidate] = succession.candidates
             successor = f"{candidate.path}::{candidate.name}"
             fix = _respelled(reference, name, symbol, Symbol(candidate.path, candidate.name))
             fix = safe_fix(reference, fix, self._history, succession.commit)
-        return reference.report(NAME, target, describe_fate(succession.commit, successor), fix)
+        return reference.report("name", target, describe_fate(succession.commit, successor), fix)
 
     def _find_last_declaration(self, name: WrittenName) -> Symbol | None:
         """Return the most recent declaration that the name can have meant."""
         tried: set[tuple[str, bool]] = set()
         for version in sorted(self._versions[name.leaf], key=lambda each: not each.seems_declared):
-            attempt = (version.path, version.seems_declared)
-            if attempt in tried or not name.may_be_in(version.path):
+            path = version.path
+            is_elsewhere = name.file and not f"/{path}".endswith(f"/{name.file}")
+            if is_elsewhere or (path, version.seems_declared) in tried:
                 continue
             if len(tried) == _MOST_PARSED:
                 break
-            tried.add(attempt)
-            if symbol := self._declaration_in(version, name):
-                return symbol
+            tried.add((path, version.seems_declared))
+            symbols = self._symbols(version)
+            with suppress(AletheiaError):
+                source = symbols.view.source(path)
+                for each in symbols.outline(path):
+                    if name.fits(path, each, source[each.start_byte : each.end_byte]):
+                        return Symbol(path, each.name)
         return None
 
-    def _declaration_in(self, version: _OldVersion, name: WrittenName) -> Symbol | None:
-        view, path = self._history.workspace.view, version.path
-        old_file = {path: TreeEntry(FILE_MODE, version.blob)}
-        symbols = Symbols(view.of(EarlierTree(self._history.objects, view.tree, old_file)))
-        try:
-            source = symbols.view.source(path)
-            outline = symbols.outline(path)
-        except AletheiaError:
-            return None
-        for declaration in outline:
-            if name.fits(path, declaration, source[declaration.start_byte : declaration.end_byte]):
-                return Symbol(path, declaration.name)
-        return None
+    def _symbols(self, version: _OldVersion) -> Symbols:
+        view = self._history.workspace.view
+        old_file = {version.path: TreeEntry(FILE_MODE, version.blob)}
+        return Symbols(view.of(EarlierTree(self._history.objects, view.tree, old_file)))
 
 
 def _respelled(reference: Reference, name: WrittenName, old: Symbol, new: Symbol) -> str | None:
@@ -173,7 +175,8 @@ def _versions_with(words: set[str], history: LossHistory) -> dict[str, list[_Old
         text = history.old_content(change)
         lines: dict[str, list[bytes]] = {}
         for match in any_word.finditer(text):
-            lines.setdefault(match.group().decode(), []).append(line_around(text, match.start()))
+            line = worktree_index.line_around(text, match.start())
+            lines.setdefault(match.group().decode(), []).append(line)
         if lines and not has_generated_notice(text):
             for word, its_lines in lines.items():
                 versions[word].append(_OldVersion((commit, change), word, its_lines))
@@ -204,7 +207,7 @@ def _thinned_out(changes: list[DatedChange]) -> Iterator[DatedChange]:
 def _unused_string(reference: Reference, today: WorkTreeIndex) -> str | None:
     """Return the route, key, flag or file that it stands for, if no code or path has that today."""
     is_in_settings = reference.sentence.passage.language in _SETTINGS
-    if reference.style in (SPAN, FENCE) and _METHOD.search(reference.before):
+    if reference.style in ("span", "fence") and _METHOD.search(reference.before):
         match = _ROUTE.fullmatch(reference.text)
     elif is_in_settings and not reference.before.strip(' "') and _IS_SET.match(reference.after):
         match = _KEY.fullmatch(reference.text)
@@ -237,14 +240,15 @@ def _is_a_variable(reference: Reference) -> bool:
     return speaks_of_them or sentence.passage.language in ("bash", "sh", "env", "dotenv")
 
 
-def _is_the_projects(variable: str, once_used: set[str], today: WorkTreeIndex) -> bool:
+def _is_the_projects(variable: str, lost: LostDeclarations, today: WorkTreeIndex) -> bool:
     """Return whether the code once read the variable, or reads others that start as it does."""
     prefix = variable.partition("_")[0]
     if prefix in WORDS["prefixes of others"] or today.catalogue.depends_on(prefix):
         return False
     start = prefix.encode() + b"_"
     after_a_read = rb"(?:(?<=env\.%s)|(?<=(?i:env|get|var)\([\"']%s)|(?<=environ\[[\"']%s))"
-    return variable in once_used or today.has_pattern(start + after_a_read % (start, start, start))
+    has_siblings = today.has_pattern(start + after_a_read % (start, start, start))
+    return has_siblings or lost.was_used(variable)
 
 
 def _may_be_read(variable: str, today: WorkTreeIndex) -> bool:

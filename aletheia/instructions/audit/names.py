@@ -11,23 +11,13 @@ from aletheia.code.declaration import Declaration, leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
 from aletheia.code.names import dotted
 from aletheia.code.words import words_in
-from aletheia.documents.document import Document
+from aletheia.documents.markdown import Document
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode
-from aletheia.instructions.audit.references import (
-    FENCE,
-    LINK,
-    PROSE,
-    SPAN,
-    WHOLE_SPAN,
-    Reference,
-    Sentence,
-    has_usual_ending,
-)
-from aletheia.instructions.audit.reports import NAME, TEST, Reports, StaleReference
+from aletheia.instructions.audit.references import Kind, Reference, Reports, Sentence
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
-from aletheia.instructions.manifests.entries import DEPENDENCY, NPM, PACKAGE
-from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
+from aletheia.instructions.manifests import DEPENDENCY, NPM, PACKAGE
+from aletheia.instructions.phrases import WORDS, has_phrase, has_usual_ending, is_placeholder
 from aletheia.repo.roles import is_test
 from aletheia.text.terms import identifier_parts
 
@@ -65,12 +55,6 @@ class WrittenName(NamedTuple):
     def is_member_of_a_type(self) -> bool:
         return bool(self.qualifiers) and self.qualifiers[-1][0].isupper()
 
-    def may_be_in(self, path: str) -> bool:
-        """Return whether a file at this path could declare the name."""
-        if self.file and not f"/{path}".endswith("/" + self.file):
-            return False
-        return is_code(path)
-
     def is_in_module(self, path: str) -> bool:
         """Return whether the qualifiers that are not types are parts of the path, in order."""
         modules = [part for part in self.qualifiers if not part[0].isupper()]
@@ -88,17 +72,12 @@ class WrittenName(NamedTuple):
         if not self.qualifiers:
             return self._fits_unqualified(path, declaration.kind, is_member=bool(owners))
         if owners:
-            return self._fits_owner(owners[-1])
+            written, owner = self.qualifiers[-1], owners[-1]
+            is_instance = written.islower() and owner.lower().endswith(written.replace("_", ""))
+            return written == owner or (is_instance and _has_several_words(leaf))
         if self.is_member_of_a_type or not self.is_in_module(path):
             return False
         return _has_several_words(leaf) or not is_sample(path)
-
-    def _fits_owner(self, owner: str) -> bool:
-        written = self.qualifiers[-1]
-        if written == owner:
-            return True
-        is_instance = written.islower() and owner.lower().endswith(written.replace("_", ""))
-        return is_instance and _has_several_words(self.leaf)
 
     def _fits_unqualified(self, path: str, kind: str, is_member: bool) -> bool:
         if is_sample(path):  # where names of other people's code are mimicked
@@ -111,7 +90,7 @@ class WrittenName(NamedTuple):
 def name_of(reference: Reference) -> WrittenName | None:
     """Return the name that a reference is meant as, if its form or surroundings show one."""
     is_unfinished = reference.after.startswith(("{", "=")) or reference.ends_in_a_wildcard
-    if reference.style in (LINK, WHOLE_SPAN) or is_unfinished:
+    if reference.style in ("link", "whole span") or is_unfinished:
         return None
     file, text = "", reference.text
     if (in_file := _IN_FILE.fullmatch(text)) and is_code(in_file[1]):  # as in `app/store.py::load`
@@ -129,36 +108,28 @@ def name_of(reference: Reference) -> WrittenName | None:
     name = WrittenName(leaf, tuple(qualifiers), file)
     if file or (name.is_member_of_a_type and not is_code(text)):
         return name
-    if reference.style == FENCE:
-        return name if _is_used_by_example(reference, leaf) else None
+    if reference.style == "fence":  # an example also makes up names, and calls other people's
+        is_used = _is_called(reference) or leaf[0].isupper() or "import " in reference.before
+        is_made_up = _DECLARED_HERE.search(reference.before)
+        return name if is_used and _is_distinctive(leaf) and not is_made_up else None
     if _is_distinctive(leaf) or reference.after.startswith("()"):
         return name
-    if reference.style == PROSE:
+    if reference.style == "prose":
         return None
     return name if _is_called(reference) else _by_surroundings(reference, name)
-
-
-def _is_used_by_example(reference: Reference, leaf: str) -> bool:
-    """Return whether a code block uses the name: it also makes up names, and calls others'."""
-    if not _is_distinctive(leaf) or _DECLARED_HERE.search(reference.before):
-        return False
-    return _is_called(reference) or leaf[0].isupper() or "import " in reference.before
 
 
 def _by_surroundings(reference: Reference, name: WrittenName) -> WrittenName | None:
     """Return the name for a simple word in backticks, if something around it marks it as one."""
     before, after = reference.before, reference.after
-    is_whole_span = before.endswith("`") and after.startswith("`")
-    if not is_whole_span:
+    if not before.endswith("`") or not after.startswith("`"):
         return None
     if name.qualifiers or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after):
         return name
     if name.leaf.istitle():
         return None if name.leaf in WORDS["products"] else name._replace(is_plain=True)
-    for file in re.findall(r"[\w./-]+\.\w+", f"{after} {before}"):
-        if is_code(file):
-            return name._replace(file=file, is_plain=True)
-    return None
+    files = list(filter(is_code, re.findall(r"[\w./-]+\.\w+", f"{after} {before}")))
+    return name._replace(file=files[0], is_plain=True) if files else None
 
 
 def _is_called(reference: Reference) -> bool:
@@ -270,7 +241,7 @@ class MissingNames:
         self._subjects: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._by_sentence: dict[Sentence, set[str]] = defaultdict(set)
         for reference, name in names.items():
-            if reference.style != FENCE:
+            if reference.style != "fence":
                 self._by_section[reference.section].add(name.leaf)
                 self._by_sentence[reference.sentence].add(name.leaf)
             if reference.opens_an_item:
@@ -285,19 +256,19 @@ class MissingNames:
             if name.file:
                 may_be_inherited = name.qualifiers and self._today.uses(name.leaf)
                 if "::" in reference.text and not may_be_inherited:
-                    kind = TEST if is_test(name.file) else NAME
+                    kind: Kind = "test" if is_test(name.file) else "name"
                     yield reference.report(kind, reference.text, f"is not in {name.file}")
             elif sentence.file not in copied:
                 is_missing = self._is_missing_member if name.qualifiers else self._is_missing
                 if is_missing(reference, name, name.leaf in once_used):
-                    yield reference.report(NAME, name.leaf, "is nowhere in the code")
+                    yield reference.report("name", name.leaf, "is nowhere in the code")
 
     def _is_missing(self, reference: Reference, name: WrittenName, was_used: bool) -> bool:
         leaf = name.leaf
-        is_in_backticks = reference.style == SPAN and reference.before.endswith("`")
-        # In prose, a word with capitals inside is as likely a product's name.
-        is_marked = is_in_backticks or reference.opens_an_item or not leaf[0].isupper()
-        if reference.style == FENCE or not is_marked or len(identifier_parts(leaf)) < 2:
+        is_in_backticks = reference.style == "span" and reference.before.endswith("`")
+        # In prose, a word that starts as GitLab or gRPC does is as likely a product's name.
+        is_marked = is_in_backticks or reference.opens_an_item or not re.match("[a-z]?[A-Z]", leaf)
+        if reference.style == "fence" or not is_marked or len(identifier_parts(leaf)) < 2:
             return False
         is_unqualified = reference.sentence.is_unqualified
         if was_used and is_unqualified:
@@ -313,7 +284,7 @@ class MissingNames:
         """Return whether the name's owner is the project's, so that its members must be here."""
         owner, leaf = name.qualifiers[-1], name.leaf
         is_a_label = re.search(r"\w:\w", reference.text)  # such as the script `build:ui`
-        if not reference.is_firm or reference.style == PROSE or is_a_label:
+        if not reference.is_firm or reference.style == "prose" or is_a_label:
             return False
         is_in_go_package = leaf[0].isupper() and self._is_go_package(owner)
         if len(identifier_parts(leaf)) < 2:
@@ -338,8 +309,7 @@ class MissingNames:
         else:
             return False
         is_own = self._is_declared if leaf[0].isupper() else self._is_declared_or_a_key
-        own = sum(map(is_own, others))
-        return own >= max(least, len(others) / 2)
+        return sum(map(is_own, others)) >= max(least, len(others) / 2)
 
     def _is_among_real_names(self, reference: Reference, leaf: str) -> bool:
         """Return whether the project declares others of its family, or most of its section's."""
@@ -352,9 +322,8 @@ class MissingNames:
         return not is_advice and missing <= len(leaves) / 3 and len(declared) >= 2
 
     def _is_go_package(self, qualifier: str) -> bool:
-        if not self._today.has_ending(qualifier) or qualifier in WORDS["packages of go"]:
-            return False
-        return self._has(rb"(?m)^package %s$", qualifier)
+        may_be_own = self._today.has_ending(qualifier) and qualifier not in WORDS["packages of go"]
+        return may_be_own and self._has(rb"(?m)^package %s$", qualifier)
 
     def _is_declared(self, leaf: str) -> bool:
         return self._has(_DECLARES, leaf)
@@ -396,4 +365,4 @@ def missing_parameters(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         if "_" in parameter and parameter.encode() not in words and not is_placeholder(parameter):
             reason = f"is no parameter of {function} in {declared[0].path}"
             cause = f"{function}({parameter})"
-            yield StaleReference(sentence.file, span.line, parameter, reason, NAME, cause)
+            yield sentence.report(span.start - sentence.start, parameter, reason, "name", cause)

@@ -5,33 +5,22 @@ import re
 from collections import Counter, defaultdict
 
 from aletheia.code.languages import has_code_ending
-from aletheia.documents.document import Document, Excerpt, Passage
+from aletheia.documents.markdown import Document, Excerpt, Passage
 from aletheia.errors import AletheiaError
 from aletheia.history.tracing.git_history import NotFetched
+from aletheia.instructions import phrases
 from aletheia.instructions.audit.fixing import safe_fix
 from aletheia.instructions.audit.losses import LossHistory, describe_fate
-from aletheia.instructions.audit.references import (
-    FENCE,
-    LINK,
-    PROSE,
-    SPAN,
-    WHOLE_SPAN,
-    WILDCARDS,
-    Reference,
-    Sentence,
-    looks_like_a_path,
-    places_from,
-)
-from aletheia.instructions.audit.reports import GLOB, PATH, Reports, StaleReference
+from aletheia.instructions.audit.references import Reference, Reports, Sentence, StaleReference
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, by_ending
-from aletheia.instructions.finding import is_foreign
+from aletheia.instructions.finding import is_foreign, places_from
 from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
 from aletheia.repo.globs import choices, fixed_folder, select
 from aletheia.repo.paths import base_name, folder_of, folders_above, in_a_store, is_inside
 from aletheia.repo.roles import has_generated_notice, is_example, is_test
 
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
-_EXACT = (LINK, WHOLE_SPAN)  # styles in which a path is never short for another
+_EXACT = ("link", "whole span")  # styles in which a path is never short for another
 _A_FOLDER = ""  # in place of a blob id
 _LEAST_DRAWN = 3  # entries of a drawn tree that must be there before the others count as missing
 _GLOB_IN_A_FOLDER = re.compile(r"(?:\./)?([\w-]+)/[\w./{},-]*\*[\w./*{},-]*")
@@ -56,23 +45,20 @@ class LostPaths:
 
     def report(self, reference: Reference) -> StaleReference | None:
         """Return the report on a reference, if it is about a loss."""
-        path = reference.path and (self._lost_path(reference) or self._lost_module(reference.path))
+        written = reference.path
+        path = written and (self._lost_path(reference) or self._lost_module(written))
         if not path or self._is_made_when_needed(path, reference):
             return None
         removal = self._history.renames.removal(path)
         if removal is None:
             return None
+        is_certain = path in reference.places or self._by_ending.get(reference.ending) == [path]
+        is_part_of_a_glob = written.endswith("/") and reference.after.startswith(phrases.WILDCARDS)
         fix = None
-        if removal.successor and self._is_only_candidate(reference, path):
+        if removal.successor and is_certain and not is_part_of_a_glob:
             fix = _respelled(reference, path, removal.successor)
             fix = safe_fix(reference, fix, self._history, removal.commit)
-        return reference.report(PATH, path, describe_fate(removal.commit, removal.successor), fix)
-
-    def _is_only_candidate(self, reference: Reference, path: str) -> bool:
-        """Return whether the words can mean no other lost path, and name all of this one."""
-        if reference.after.startswith(WILDCARDS) and reference.path.endswith("/"):
-            return False
-        return path in reference.places or self._by_ending.get(reference.ending) == [path]
+        return reference.report("path", path, describe_fate(removal.commit, removal.successor), fix)
 
     def _lost_path(self, reference: Reference) -> str | None:
         """Return the lost path at one of the reference's places, or for which it is short."""
@@ -87,7 +73,7 @@ class LostPaths:
             if not is_ambiguous or self._is_meant(reference, path):
                 return path
         is_exact = reference.style in _EXACT or written.startswith(("/", ".."))
-        if is_ambiguous or is_exact or not looks_like_a_path(written):
+        if is_ambiguous or is_exact or not phrases.looks_like_a_path(written):
             return None
         # A short name that only test data or an example had is likelier something of the reader's.
         is_distinctive = "/" in ending or (has_code_ending(ending) and is_test(ending))
@@ -106,9 +92,8 @@ class LostPaths:
 
     def _fits(self, path: str, written: str) -> bool:
         """Return whether the path was removed, and was a folder if it is written as one."""
-        if path not in self._removed:
-            return False
-        return self._removed[path] == _A_FOLDER or not written.endswith("/")
+        blob = self._removed.get(path)
+        return blob == _A_FOLDER if written.endswith("/") else blob is not None
 
     def _is_meant(self, reference: Reference, path: str) -> bool:
         if reference.style in _EXACT or reference.folder:
@@ -121,8 +106,8 @@ class LostPaths:
 
     def _is_made_when_needed(self, path: str, reference: Reference) -> bool:
         """Return whether the path is generated, ignored, or data that the code reads or writes."""
-        is_data = reference.style not in _EXACT and not self._had_code(path)
-        if is_data and self._today.quotes(reference.path):
+        had_code = any(has_code_ending(file) for file in self._removed if is_inside(file, path))
+        if reference.style not in _EXACT and not had_code and self._today.quotes(reference.path):
             return True
         blob = self._removed[path]
         spelled = path + "/" if blob == _A_FOLDER else path
@@ -132,11 +117,6 @@ class LostPaths:
             return blob != _A_FOLDER and has_generated_notice(self._history.objects.read(blob))
         except (AletheiaError, NotFetched):
             return False
-
-    def _had_code(self, path: str) -> bool:
-        if self._removed[path] != _A_FOLDER:
-            return has_code_ending(path)
-        return any(has_code_ending(file) for file in self._removed if is_inside(file, path))
 
 
 def _is_sample_data(path: str) -> bool:
@@ -152,7 +132,7 @@ def _respelled(reference: Reference, old: str, new: str) -> str | None:
             spelled = base_name(new)
     elif written.startswith("/"):
         spelled = f"/{new}"
-    elif reference.style == LINK or written.startswith(("./", "../")):
+    elif reference.style == "link" or written.startswith(("./", "../")):
         if bases := [at for at in reference.sentence.bases if places_from([at], written) == [old]]:
             spelled = posixpath.relpath(f"/{new}", f"/{bases[0]}")
             if written.startswith("./") and not spelled.startswith("../"):
@@ -165,7 +145,7 @@ def _respelled(reference: Reference, old: str, new: str) -> str | None:
     return reference.text.replace(written, spelled + slash, 1)
 
 
-def is_there(reference: Reference, today: WorkTreeIndex) -> bool:
+def _is_there(reference: Reference, today: WorkTreeIndex) -> bool:
     """Return whether the path is at one of its places, or is short for one that exists."""
     return today.has_ending(reference.ending) or any(map(today.has, reference.places))
 
@@ -178,12 +158,11 @@ def copied_documents(references: list[Reference], today: WorkTreeIndex) -> set[s
     """
     presence = {}
     for reference in references:
-        is_marked = reference.style in (SPAN, LINK)
+        is_marked = reference.style in ("span", "link")
         if is_marked and reference.sentence.is_firm and reference.is_plausible_path:
-            presence[reference.sentence.file, reference.path] = is_there(reference, today)
-    present = Counter(file for (file, _), is_present in presence.items() if is_present)
-    absent = Counter(file for (file, _), is_present in presence.items() if not is_present)
-    return {file for file in absent if absent[file] > present[file] + 1}
+            presence[reference.sentence.file, reference.path] = _is_there(reference, today)
+    counts = Counter((file, is_present) for (file, _), is_present in presence.items())
+    return {file for file, _ in counts if counts[file, False] > counts[file, True] + 1}
 
 
 def without_copied_skills(references: list[Reference], today: WorkTreeIndex) -> list[Reference]:
@@ -204,7 +183,7 @@ def _is_a_full_path(reference: Reference) -> bool:
     """Return whether it is a link, or a path that is more particular than `src/index.ts`."""
     *folders, name = reference.text.split("/")
     is_particular = bool(folders and name) and name not in WORDS["usual files"]
-    return reference.style == LINK or len(folders) > 1 or is_particular
+    return reference.style == "link" or len(folders) > 1 or is_particular
 
 
 def missing_paths(references: list[Reference], today: WorkTreeIndex, copied: set[str]) -> Reports:
@@ -224,19 +203,19 @@ def report_missing(reference: Reference, path: str, today: WorkTreeIndex) -> Rep
     if not today.may_be_made(path, reference.path or reference.text):
         namesakes = today.files_ending(base_name(path))
         hint = f"; there is {namesakes[0]}" if len(namesakes) == 1 else ""
-        yield reference.report(PATH, path, f"does not exist{hint}")
+        yield reference.report("path", path, f"does not exist{hint}")
 
 
 def _missing_path(reference: Reference, today: WorkTreeIndex) -> str | None:
     """Return the place that is meant, if nothing is there and the path is surely this project's."""
     written = reference.path
-    if reference.style in (FENCE, WHOLE_SPAN) or not reference.is_plausible_path:
+    if reference.style in ("fence", "whole span") or not reference.is_plausible_path:
         return None
-    places = reference.places
-    if not places or not reference.is_firm or written.startswith("/") or is_there(reference, today):
+    places = [] if written.startswith("/") else reference.places
+    if not places or not reference.is_firm or _is_there(reference, today):
         return None
-    imports = [f"@{imported.text}" for imported in reference.sentence.document.imports]
-    if reference.style == LINK or (reference.text in imports and written.endswith(".md")):
+    imports = [f"@{imported}" for imported in reference.sentence.document.imports]
+    if reference.style == "link" or (reference.text in imports and written.endswith(".md")):
         return places[0]
     near = [place for place in places if folder_of(place) and today.has(folder_of(place))]
     if written.startswith("..") or not _is_the_projects(reference, bool(near), today):
@@ -246,12 +225,12 @@ def _missing_path(reference: Reference, today: WorkTreeIndex) -> str | None:
 
 def _is_the_projects(reference: Reference, has_folder: bool, today: WorkTreeIndex) -> bool:
     """Return whether a path's form shows that it is this project's, and no pattern or package."""
-    if reference.style != PROSE and not reference.fills_its_span:
+    if reference.style != "prose" and not reference.fills_its_span:
         return False
     written = reference.path
     if "/" in reference.ending:
         first_folder = reference.ending.partition("/")[0]
-        if reference.style == PROSE or written.endswith("/"):
+        if reference.style == "prose" or written.endswith("/"):
             return has_folder
         return has_folder or (today.has(first_folder) and not first_folder.startswith("."))
     if written.endswith("/"):
@@ -262,7 +241,7 @@ def _is_the_projects(reference: Reference, has_folder: bool, today: WorkTreeInde
     stem, ending = posixpath.splitext(written)
     if ending == ".md":
         is_referred_to = has_phrase(" ".join(reference.lead.split()[-2:]), "refers")
-        return is_referred_to and reference.style != PROSE
+        return is_referred_to and reference.style != "prose"
     has_several_words = re.search(r"[a-z][A-Z]|[a-z][_-][a-z]", stem) is not None
     is_its_kind = has_code_ending(written) and any(file.endswith(ending) for file in today.files)
     return has_several_words and is_its_kind and not today.mentioning(stem)
@@ -279,8 +258,7 @@ def _missing_from_drawing(entries: list[Reference], today: WorkTreeIndex) -> Rep
         is_whole = not entry.after.strip() or entry.after.startswith((" ", "\t"))
         if entry in present or not is_whole or not entry.is_firm or is_placeholder(entry.text):
             continue
-        beside = [at for at in entry.places if (entry.folder, folder_of(at)) in folders_in_use]
-        if beside:
+        if beside := [at for at in entry.places if (entry.folder, folder_of(at)) in folders_in_use]:
             yield from report_missing(entry, beside[0], today)
 
 
@@ -308,7 +286,7 @@ def unmatched_globs(sentence: Sentence, today: WorkTreeIndex) -> Reports:
 
 def _report_on_glob(file: str, glob: Excerpt, today: WorkTreeIndex) -> Reports:
     if not today.is_ignored(glob.text.replace("*", "x")):
-        yield StaleReference(file, glob.line, glob.text, "fits no file", GLOB, glob.text)
+        yield StaleReference(file, glob.line, glob.text, "fits no file", "glob", glob.text)
 
 
 def _fits_anything(glob: str, today: WorkTreeIndex) -> bool:

@@ -2,27 +2,28 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
+from typing import Literal
 from urllib.parse import unquote
 
-from aletheia.documents.document import CODE, HEADING, ITEM, ROW, Document, Excerpt, Passage
-from aletheia.errors import AletheiaError
-from aletheia.instructions.audit.reports import StaleReference
-from aletheia.instructions.finding import home_of, is_instruction_file
-from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder, is_surely_made_up
-from aletheia.repo.paths import normalise
+from aletheia.documents.markdown import CODE, HEADING, ITEM, ROW, Document, Excerpt, Passage
+from aletheia.instructions import phrases
+from aletheia.instructions.finding import home_of, is_instruction_file, places_from
+from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
+
+# How a reference is written. A whole span is a path with brackets or spaces: app/[id]/page.tsx
+Style = Literal["span", "whole span", "fence", "link", "prose"]
+# The kinds of report. The last two are of a statement that an agent has judged.
+_OfCode = Literal["name", "variable", "test", "value"]
+Kind = _OfCode | Literal["path", "glob", "command", "version", "dependency", "refuted", "doubt"]
 
 _PROCEDURE = re.compile(r"(?:^|/)\.(?:claude|agents)/(?:commands|agents|skills)/|rules/workflows/")
 _DIARY = re.compile(r"(?i)(?:^|/)memory-bank/(?:.*/)?(?:progress|decisionLog|archive/.*)\.md$")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-|←|--\s|—)(.*)")
 _PURPOSE = re.compile(r" to avoid(?= \w)")  # which, unlike "what to avoid", heads no bad example
-SPAN, FENCE, LINK, PROSE = "span", "fence", "link", "prose"
-WHOLE_SPAN = "whole span"  # a path with brackets or spaces, such as app/[id]/page.tsx
-
 _URL = re.compile(r"\b(?:[a-z]{2,12}://|www\.|git@|mailto:)[^\s<>)\]`]*")
 _WORD = re.compile(r"[\w./\\@+~$:#%-]+")
 # Chinese prose runs on into a name with no space, and a path may be Chinese too, so both are tried.
@@ -32,13 +33,31 @@ _BRANCH = re.compile(r"([\s│|]*)(?:[├└]─*|[|`+\\]--) *([\w.@\[(<{*][^\s#
 _INDENTED = re.compile(r"( +)(\w[\w./-]*(?:/|\.[a-z]+))(?= {2}| [#—←-]|$)")
 _TOP_OF_A_DRAWING = re.compile(r"\s*([\w.-][\w./-]*)/(?:\s|$)")
 _END_OF_A_SUBJECT = r"(?:\([^()]*\))?[*`]*\s*(?:$|[:|(—–→]|- )"
-_FILE_NAME = re.compile(r"\.[A-Za-z][\w-]*$|^[A-Z][a-z]+file$")
 _RUNNER = re.compile(r"\b(?:npm|pnpm|yarn) +run +$")
 _RUNTIMES = re.compile(r"[A-Z][a-z]+\.js|node\.js")  # Node.js, Next.js and so on, in prose
-WILDCARDS = ("*", "{", "<", "[")
 _REACH_OF_A_NO = 4  # in words
 _SHORTEST = 3
 _LONGEST = 300
+
+
+@dataclass(frozen=True)
+class StaleReference:
+    """A place in an instruction file that says something which the repository does not bear out."""
+
+    file: str
+    line: int
+    reference: str  # as it is written
+    reason: str
+    kind: Kind
+    cause: str  # the thing that is gone or has changed; reports that share it are one group
+    fix: str | None = None  # what to write in its place, if that is certain
+    fixed: bool = False
+
+    def fails(self, strict: bool) -> bool:
+        return strict or self.kind != "doubt"
+
+
+Reports = Iterator[StaleReference]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +111,7 @@ class Sentence:
         return (*passage.headings, *passage.lead_ins, *(title for title, _ in passage.cells))
 
     def report(
-        self, offset: int, written: str, reason: str, kind: str, cause: str
+        self, offset: int, written: str, reason: str, kind: Kind, cause: str
     ) -> StaleReference:
         """Return the report on the words that are `written` at an offset in its text."""
         line = self.passage.line_at(self.start + offset)
@@ -139,11 +158,9 @@ class Sentence:
     @cached_property
     def is_firm(self) -> bool:
         """Whether it says how this project is. Only then is a lack reported with no history."""
-        if not self.is_set_in_this_project:
-            return False
         if self.passage.kind == HEADING and has_phrase(self.prose, "heads an illustration"):
             return False
-        return not has_phrase(self.prose, "illustrates")
+        return self.is_set_in_this_project and not has_phrase(self.prose, "illustrates")
 
 
 def sentences_of(document: Document) -> Iterator[Sentence]:
@@ -164,13 +181,13 @@ class Reference:
     sentence: Sentence
     line: int
     text: str
-    style: str
+    style: Style
     before: str = ""  # what stands around it on its line
     after: str = ""
     folder: str = ""  # what a drawn tree puts it in
     is_drawn: bool = False  # it is an entry of such a tree
 
-    def report(self, kind: str, target: str, fate: str, fix: str | None = None) -> StaleReference:
+    def report(self, kind: Kind, target: str, fate: str, fix: str | None = None) -> StaleReference:
         """Return the report that it means `target`: a path, a name or `path::name`."""
         reason = fate if target in self.text else f"({target}) {fate}"
         return StaleReference(self.sentence.file, self.line, self.text, reason, kind, target, fix)
@@ -183,7 +200,7 @@ class Reference:
     @property
     def ends_in_a_wildcard(self) -> bool:
         """Whether a star follows it that does not close an emphasis."""
-        return self.after.startswith("*") and not (self.style == PROSE and "**" in self.before)
+        return self.after.startswith("*") and not (self.style == "prose" and "**" in self.before)
 
     @property
     def section(self) -> tuple[str, ...]:
@@ -224,21 +241,21 @@ class Reference:
     @cached_property
     def path(self) -> str:
         """The path in it, if any, without a line number, a name in it or a wildcard's part."""
-        if self.style in (LINK, WHOLE_SPAN):
+        if self.style in ("link", "whole span"):
             return self.text
         text = re.split("[:#]", self.text.replace("\\", "/").removeprefix("@"))[0]
-        if self.style != PROSE and self.after.startswith(WILDCARDS):
+        if self.style != "prose" and self.after.startswith(phrases.WILDCARDS):
             text = text[: text.rfind("/") + 1]
         if not text.strip("./") or text.startswith(("~", "$", "-")) or _RUNNER.search(self.before):
             return ""
         # It may be only a path's tail, as in `*.test.ts` or `{name}/index.ts`.
-        follows_a_star = self.style != PROSE and self.before.endswith("*")
+        follows_a_star = self.style != "prose" and self.before.endswith("*")
         if follows_a_star or (not text[0].isalnum() and self.before.endswith(("}", "]", ")", ">"))):
             return ""
         if "/" not in text:
             return text if self._may_be_file_name(text) else ""
-        is_route = text.startswith("/") and not looks_like_a_path(text)
-        is_in_a_tutorial = not self.sentence.is_firm and is_surely_made_up(text)
+        is_route = text.startswith("/") and not phrases.looks_like_a_path(text)
+        is_in_a_tutorial = not self.sentence.is_firm and phrases.is_surely_made_up(text)
         return "" if is_route or is_in_a_tutorial else text
 
     @property
@@ -258,7 +275,7 @@ class Reference:
     @property
     def is_plausible_path(self) -> bool:
         """Whether it is written as a real folder, or as a file of a usual kind."""
-        is_usual = has_usual_ending(self.path) or self.path.endswith("/")
+        is_usual = phrases.has_usual_ending(self.path) or self.path.endswith("/")
         return is_usual and not is_placeholder(self.path)
 
     def _may_be_file_name(self, text: str) -> bool:
@@ -266,31 +283,13 @@ class Reference:
             return False
         if self.folder:
             return True
-        if self.style == PROSE and _RUNTIMES.fullmatch(text):
+        if self.style == "prose" and _RUNTIMES.fullmatch(text):
             return False
         if is_instruction_file(text):  # said of whichever file the agent reads
             return False
         if text in WORDS["usual files"] and has_phrase(self.sentence.prose, "generalises"):
             return False
-        return bool(_FILE_NAME.search(text))
-
-
-def looks_like_a_path(text: str) -> bool:
-    return text.endswith("/") or bool(_FILE_NAME.search(text))
-
-
-def has_usual_ending(path: str) -> bool:
-    """Return whether the path ends as source, configuration and documents do."""
-    return posixpath.splitext(path)[1][1:] in WORDS["file endings"]
-
-
-def places_from(folders: Sequence[str], path: str) -> list[str]:
-    """Return the path from each folder, but for those that leave the project."""
-    places = []
-    for folder in folders:
-        with suppress(AletheiaError):
-            places.append(normalise(posixpath.join(folder, path.lstrip("/"))))
-    return places
+        return phrases.looks_like_a_path(text)
 
 
 def references_in(sentences: list[Sentence]) -> list[Reference]:
@@ -300,8 +299,7 @@ def references_in(sentences: list[Sentence]) -> list[Reference]:
         if passage.kind == CODE:
             references += _code_block(in_passage)
         else:
-            for sentence in in_passage:
-                references += _inline(sentence)
+            references += chain.from_iterable(map(_inline, in_passage))
     return [reference for reference in references if not reference.sentence.is_skipped]
 
 
@@ -311,8 +309,8 @@ def _inline(sentence: Sentence) -> Iterator[Reference]:
     for link in sentence.passage.links:
         href = link.text.removeprefix("mdc:")  # as Cursor's rules link to files
         if sentence.start <= link.start < sentence.end and not _NOT_A_FILE_LINK.match(href):
-            yield Reference(sentence, link.line, unquote(re.split("[#?]", href)[0]), LINK)
-    yield from _words(sentence, sentence.line, sentence.prose.replace("\\_", "_"), PROSE)
+            yield Reference(sentence, link.line, unquote(re.split("[#?]", href)[0]), "link")
+    yield from _words(sentence, sentence.line, sentence.prose.replace("\\_", "_"), "prose")
 
 
 def _span(sentence: Sentence, span: Excerpt) -> Iterator[Reference]:
@@ -321,8 +319,8 @@ def _span(sentence: Sentence, span: Excerpt) -> Iterator[Reference]:
     after = source[span.end : span.end + _LONGEST].partition("\n")[0]
     is_path = "/" in span.text and re.fullmatch(r"[\w./@\[\]() -]+", span.text)
     if is_path and re.search(r"[\[( ]", span.text):
-        yield Reference(sentence, span.line, span.text, WHOLE_SPAN)
-    for word in _words(sentence, span.line, span.text, SPAN):
+        yield Reference(sentence, span.line, span.text, "whole span")
+    for word in _words(sentence, span.line, span.text, "span"):
         yield replace(word, before=f"{before}`{word.before}", after=f"{word.after}`{after}")
 
 
@@ -341,11 +339,11 @@ def _code_block(lines: Iterator[Sentence]) -> Iterator[Reference]:
             open_folders.append((column, drawn_name.rstrip("/")))
         elif top := _TOP_OF_A_DRAWING.match(text):
             open_folders = [(-1, top[1])]
-        for word in _words(sentence, sentence.line, text, FENCE):
+        for word in _words(sentence, sentence.line, text, "fence"):
             yield replace(word, folder=folder, is_drawn=True) if word.text == drawn_name else word
 
 
-def _words(sentence: Sentence, first_line: int, text: str, style: str) -> Iterator[Reference]:
+def _words(sentence: Sentence, first_line: int, text: str, style: Style) -> Iterator[Reference]:
     for line, row in enumerate(_URL.sub(" ", text).split("\n"), first_line):
         matches = list(_WORD.finditer(row))
         if not row.isascii():
@@ -355,7 +353,7 @@ def _words(sentence: Sentence, first_line: int, text: str, style: str) -> Iterat
             start, end = match.start(), match.start() + len(word)
             if not _SHORTEST <= len(word) <= _LONGEST:
                 continue
-            is_ordinary_word = style == PROSE and word.isalpha() and word.islower()
+            is_ordinary_word = style == "prose" and word.isalpha() and word.islower()
             if is_ordinary_word and not row.startswith("(", end):
                 continue
             before = row[max(0, start - _LONGEST) : start]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from aletheia.anchors.fact.file_facts import Lookup
@@ -16,12 +17,10 @@ from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.facts import is_literal, kind_of
 from aletheia.code.languages import has_code_ending
 from aletheia.errors import AletheiaError, Unreadable
-from aletheia.instructions.audit.references import Reference, Sentence, has_usual_ending
-from aletheia.instructions.audit.reports import VALUE, Reports, StaleReference
+from aletheia.instructions.audit.references import Reference, Reports, Sentence, StaleReference
 from aletheia.instructions.audit.worktree_index import COMMENT_LINE, WorkTreeIndex, is_sample
 from aletheia.instructions.finding import home_of, is_foreign
-from aletheia.instructions.phrases import has_phrase
-from aletheia.model import Pointer
+from aletheia.instructions.phrases import has_phrase, has_usual_ending
 from aletheia.repo.paths import base_name, folder_of
 from aletheia.repo.roles import is_test
 
@@ -59,7 +58,7 @@ _LINE_NUMBER = re.compile(r":(\d+)(?:-\d+)?$")
 _ROUND_DRIFT = 0.5
 
 
-class _StatedValue(NamedTuple):
+class _Stated(NamedTuple):
     name: str
     value: Word
     offset: int
@@ -68,7 +67,7 @@ class _StatedValue(NamedTuple):
 class _Setting(NamedTuple):
     """A place where code gives a name a value."""
 
-    at: Pointer
+    place: str  # its file and line
     value: str  # as a fact spells it
     is_default: bool
     owner: str  # the type or function in whose body it is set
@@ -80,16 +79,12 @@ def stale_values(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         lead = sentence.passage.prose[sentence.start : sentence.start + stated.offset]
         if not sentence.is_set_in_this_project or has_phrase(lead, "supposes"):
             continue
-        try:
-            setting = _contradiction(stated, sentence, today)
-        except Unreadable:
-            continue
-        if setting:
-            said = stated.value.written.strip("`")
-            verb = "defaults to" if setting.is_default else "is set to"
-            reason = f"{verb} {setting.value} in {setting.at.path}:{setting.at.start}, not {said}"
-            cause = f"value of {stated.name}"
-            yield sentence.report(stated.offset, stated.name, reason, VALUE, cause)
+        with suppress(Unreadable):
+            if setting := _contradiction(stated, sentence, today):
+                name, said = stated.name, stated.value.written.strip("`")
+                verb = "defaults to" if setting.is_default else "is set to"
+                reason = f"{verb} {setting.value} in {setting.place}, not {said}"
+                yield sentence.report(stated.offset, name, reason, "value", f"value of {name}")
 
 
 def stale_amounts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
@@ -112,15 +107,15 @@ def stale_amounts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         return
     if against and not _is_always_overridden(owner_of(declared), leaf_of(name), today):
         reason = f"in {path}, {against[0]}".replace("the claim says", "this says")
-        yield StaleReference(sentence.file, subject.line, name, reason, VALUE, f"value of {name}")
+        yield StaleReference(sentence.file, subject.line, name, reason, "value", f"value of {name}")
 
 
-def _stated_in(sentence: Sentence) -> Iterator[_StatedValue]:
+def _stated_in(sentence: Sentence) -> Iterator[_Stated]:
     for name, written, offset in _names_with_values(sentence):
         words = [word for word in read(written) if word.kind not in (ASIDE, OTHER)]
         is_a_name = has_code_shape(name) or f"`{name}`" in sentence.text
         if is_a_name and len(words) == 1 and (words[0].value is not None or words[0].in_backticks):
-            yield _StatedValue(name, words[0], offset)
+            yield _Stated(name, words[0], offset)
 
 
 def _names_with_values(sentence: Sentence) -> Iterator[tuple[str, str, int]]:
@@ -142,9 +137,7 @@ def _files_named(sentence: Sentence) -> list[str]:
     return list(filter(has_usual_ending, words))
 
 
-def _contradiction(
-    stated: _StatedValue, sentence: Sentence, today: WorkTreeIndex
-) -> _Setting | None:
+def _contradiction(stated: _Stated, sentence: Sentence, today: WorkTreeIndex) -> _Setting | None:
     """Return where the name gets its value, if that is sure and nowhere the stated one."""
     leaf = leaf_of(stated.name)
     paths = _files_setting(leaf, sentence, today)
@@ -182,7 +175,7 @@ def _is_always_overridden(owner: str, field: str, today: WorkTreeIndex) -> bool:
     return bool(calls) and all(keyword.search(call.value) for call in calls)
 
 
-def _has_both(stated: _StatedValue, source: bytes) -> bool:
+def _has_both(stated: _Stated, source: bytes) -> bool:
     """Return whether a line has the name and then the value, in a form that facts may miss."""
     name, value = (re.escape(text.encode()) for text in (leaf_of(stated.name), stated.value.text))
     code = b"\n".join(line for line in source.split(b"\n") if not COMMENT_LINE.match(line))
@@ -198,14 +191,14 @@ def _settings_of(name: str, path: str, today: WorkTreeIndex) -> Iterator[_Settin
             continue
         inside = [each for each in arguments if fact.start_byte <= each.start_byte < fact.end_byte]
         giver = inside[0] if inside else fact
-        at, value = Pointer(path, giver.start), giver.value
+        place, value = f"{path}:{giver.start}", giver.value
         is_a_name = kind_of(value) == "name"
         if is_a_name and (known := Lookup(today.symbols).constant(path, value, giver.start_byte)):
-            at, value = known.at, known.value
-        yield _Setting(at, value, fact.verb == "default" or bool(inside), fact.scope[2])
+            place, value = f"{known.at.path}:{known.at.start}", known.value
+        yield _Setting(place, value, fact.verb == "default" or bool(inside), fact.scope[2])
 
 
-def _differs(stated: _StatedValue, coded: str) -> bool:
+def _differs(stated: _Stated, coded: str) -> bool:
     """Return whether the two are values of one kind, and not the same."""
     word = stated.value
     text: str = json.loads(coded) if kind_of(coded) == "string" else coded
@@ -241,7 +234,7 @@ def stale_test_counts(sentence: Sentence, today: WorkTreeIndex) -> Reports:
     least = sum(counts) if tests[2] == "tests" else len(counts)
     if least > (1 + _DRIFT) * int(tests[1].replace(",", "")):
         reason = f"is too few: there are at least {least}"
-        yield sentence.report(tests.start(), tests[0], reason, VALUE, f"count of {tests[2]}")
+        yield sentence.report(tests.start(), tests[0], reason, "value", f"count of {tests[2]}")
 
 
 def stale_enum_sizes(sentence: Sentence, today: WorkTreeIndex) -> Reports:
@@ -253,7 +246,7 @@ def stale_enum_sizes(sentence: Sentence, today: WorkTreeIndex) -> Reports:
         if sizes and all(size - int(match[1]) not in (0, 1) for size in sizes):
             written = sentence.text[match.start(1) : match.end()]
             reason = f"is not what {name} has: {sizes[0]}"
-            yield sentence.report(match.start(1), written, reason, VALUE, f"size of {name}")
+            yield sentence.report(match.start(1), written, reason, "value", f"size of {name}")
 
 
 def _sizes_of_enum(name: str, today: WorkTreeIndex) -> list[int]:
@@ -279,7 +272,7 @@ def stale_length(reference: Reference, today: WorkTreeIndex) -> Reports:
     if number:
         if int(number[1]) > lines + 1:
             reason = f"is past the end of {path}, which has {lines} lines"
-            yield StaleReference(sentence.file, line, reference.text, reason, VALUE, cause)
+            yield StaleReference(sentence.file, line, reference.text, reason, "value", cause)
         return
     # What follows inline code runs on into the next sentence of its line.
     if not length or length[1] not in sentence.text or has_phrase(reference.lead, "limits"):
@@ -292,7 +285,7 @@ def stale_length(reference: Reference, today: WorkTreeIndex) -> Reports:
     drift = _ROUND_DRIFT if about or stated % 10 == 0 else _DRIFT
     if max(lines, stated) > (1 + drift) * min(lines, stated):
         reason = f"is not the length of {path}: {lines}"
-        yield StaleReference(sentence.file, line, written, reason, VALUE, cause)
+        yield StaleReference(sentence.file, line, written, reason, "value", cause)
 
 
 def _file_meant(reference: Reference, today: WorkTreeIndex) -> str | None:

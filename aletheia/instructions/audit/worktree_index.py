@@ -9,11 +9,11 @@ from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import has_code_ending, is_code
 from aletheia.code.symbols import MAX_PARSED_BYTES
 from aletheia.code.words import words_of
-from aletheia.documents.document import Document
+from aletheia.documents.markdown import Document
 from aletheia.errors import Missing, Unreadable
 from aletheia.history.tracing.similarity import DeclaredCode, declarations_in
 from aletheia.instructions.finding import is_foreign, is_ignored, is_instruction_file
-from aletheia.instructions.manifests.catalogue import Catalogue
+from aletheia.instructions.manifests import Catalogue
 from aletheia.instructions.phrases import WORDS
 from aletheia.repo.paths import base_name, folders_above
 from aletheia.repo.roles import is_example, is_generated, is_test
@@ -79,7 +79,7 @@ class WorkTreeIndex:
         literal = re.escape(text.encode(errors="replace"))
         # A pattern that starts with its literal is far quicker than one that looks back first.
         whole = re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))
-        doubtful = []
+        doubtful = set()
         for path in among:
             source = self.source(path)
             for match in whole.finditer(source):
@@ -88,12 +88,11 @@ class WorkTreeIndex:
                     continue
                 if _CERTAINLY_CODE.search(line) or not _may_be_in_a_comment(source, match.start()):
                     return True
-                if path not in doubtful:
-                    doubtful.append(path)
+                doubtful.add(path)
             if len(doubtful) > _MOST_PARSED:
                 return True
         try:
-            return any(whole.search(self.symbols.code(path)) for path in doubtful)
+            return any(whole.search(self.symbols.code(path)) for path in sorted(doubtful))
         except Unreadable:
             return True
 

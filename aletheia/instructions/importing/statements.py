@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
-from aletheia.documents.document import CODE, HEADING, HTML, ITEM, ROW, Document, Excerpt, Passage
+from aletheia.documents.markdown import CODE, HEADING, HTML, ITEM, ROW, Document, Excerpt, Passage
 from aletheia.documents.statements import ONLY_IMPORTS
 from aletheia.instructions.audit.references import Sentence, references_in, sentences_in
 from aletheia.instructions.finding import home_of
-from aletheia.instructions.manifests.tasks import calls_in
 from aletheia.instructions.phrases import phrase_pattern
+from aletheia.instructions.tasks import calls_in
 from aletheia.model import DECISION, FACT, RULE
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
@@ -213,15 +213,12 @@ def _in_block(whole: WrittenStatement) -> list[WrittenStatement]:
     if re.search(r"[├└]─|[|`+]-- ", block.text):
         return list(_entries(whole))
     lines = [_TRAILING_COMMENT.split(command.text)[0] for command in block.commands()]
-    if not lines or any(map(_is_part_of_a_script, lines)):
+    programs = [line.split()[0] for line in lines]
+    runs_on = any("<<" in line or line.count('"') % 2 for line in lines)
+    if not lines or runs_on or not WORDS["shell keywords"].isdisjoint(programs):
         return []
-    program = lines[0].split()[0]
-    is_shell = block.language or program in WORDS["programs"] or program.startswith("./")
+    is_shell = block.language or programs[0] in WORDS["programs"] or programs[0].startswith("./")
     return list(_commands(whole)) if is_shell else []
-
-
-def _is_part_of_a_script(line: str) -> bool:
-    return line.split()[0] in WORDS["shell keywords"] or "<<" in line or line.count('"') % 2 == 1
 
 
 def _commands(whole: WrittenStatement) -> Iterator[WrittenStatement]:
@@ -285,7 +282,11 @@ def kind_of(statement: WrittenStatement, *, is_doubted: bool) -> str:
         return DECISION
     clauses = [clause for part in parts_of(text) for clause in re.split(r"[.;,!] ", part)]
     demands = any(has_phrase(part, "demands") for part in (text, *nearest))
-    is_feedback = _type_of(statement.origin.document) == "feedback"
+    # The `type` of one of Claude Code's memories may stand under `metadata`.
+    settings = statement.origin.document.front_matter
+    metadata = settings.get("metadata")
+    nested = metadata.get("type") if isinstance(metadata, dict) else None
+    is_feedback = str(settings.get("type") or nested).lower() == "feedback"
     if is_feedback or demands or any(map(_is_a_demand, (*clauses, *nearest))):
         return RULE
     if any(has_phrase(part, "heads decisions") for part in statement.context):
@@ -314,14 +315,6 @@ def _seems_a_rule(statement: WrittenStatement) -> bool:
         return True
     is_a_sentence = len(last_part.split()) > 2 and not statement.text.startswith("`")
     return is_a_sentence and first_word(last_part) in WORDS["orders"]
-
-
-def _type_of(document: Document) -> str:
-    """Return the `type` of one of Claude Code's memories, which may stand under `metadata`."""
-    settings = document.front_matter
-    metadata = settings.get("metadata")
-    nested = metadata.get("type") if isinstance(metadata, dict) else None
-    return str(settings.get("type") or nested or "").lower()
 
 
 def plain(markdown: str) -> str:

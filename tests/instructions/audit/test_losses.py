@@ -143,6 +143,15 @@ def test_a_path_that_may_be_short_for_one_that_is_there(repo, written_first):
     assert [it.reason.split()[-1] for it in reports(repo)] == ["src/lib/a.py"] * written_first
 
 
+def test_a_word_that_only_a_docstring_had_is_no_lost_name(repo):
+    repo.write("app/llm.py", 'def ask():\n    """Call\n    vLLM or pgAdmin."""\n    old_client()\n')
+    repo.commit()
+    repo.edit("app/llm.py", "old_client", "new_client")
+    repo.commit()
+    repo.write("CLAUDE.md", "It runs on vLLM and pgAdmin.\n\nIt calls `old_client`.\n")
+    assert [it.reference for it in reports(repo)] == ["old_client"]
+
+
 def test_the_command_in_a_sha256_repository(repo, tmp_path):
     repo.git("init", "-q", "--object-format=sha256", tmp_path / "top")
     top = type(repo)(tmp_path / "top")

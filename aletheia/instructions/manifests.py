@@ -1,15 +1,19 @@
-"""The tasks, dependencies and versions that one manifest declares."""
+"""The tasks, dependencies and versions that a project's manifests declare."""
 
 import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from aletheia.errors import Missing, Unreadable
 from aletheia.repo.paths import base_name
+from aletheia.repo.tree import Tree
+from aletheia.text.decoding import decode
 
 TASK = "task"  # a script, target, recipe or entry point
 DEPENDENCY = "dependency"
@@ -24,15 +28,8 @@ NPM, MAKE, JUST, POE, PYTHON, GO, CARGO = "npm", "make", "just", "poe", "python"
 TASK_NOUNS = {NPM: "script", MAKE: "target", JUST: "recipe", POE: "task", PYTHON: "entry point"}
 ANY_TASK = "*"
 
-_PINNING_FILES = {
-    ".nvmrc": "node",
-    ".node-version": "node",
-    ".python-version": "python",
-    ".go-version": "go",
-    ".ruby-version": "ruby",
-    ".bun-version": "bun",
-    "rust-toolchain": "rust",
-}
+_PINNING_FILES = {f".{tool}-version": tool for tool in ("node", "python", "go", "ruby", "bun")}
+_PINNING_FILES |= {".nvmrc": "node", "rust-toolchain": "rust"}
 USUAL_NAMES = {"nodejs": "node", "golang": "go", "rustc": "rust", "msrv": "rust"}
 _MAKE_RULE = re.compile(r"(?m)^(?!\t)((?:\$\([^)\n]*\)|[^\n:=#])+?)&?::?(?![:=])")
 _MAKE_VARIABLE = re.compile(
@@ -84,8 +81,8 @@ def _format_of(path: str) -> _Format | None:
     name = base_name(path)
     if name in _PINNING_FILES:
         return _Format(lambda text: [_pinned(_PINNING_FILES[name], text)])
-    if name.endswith(".mk"):
-        return _FORMATS["Makefile"]
+    if name.endswith(".mk") or name in ("Makefile", "makefile", "GNUmakefile"):
+        return _Format(_makefile, (MAKE,))
     if name.endswith(".just") or name.lower() in ("justfile", ".justfile"):
         return _Format(_justfile, (JUST,))
     if name.endswith((".txt", ".in")) and "requirements" in path and name not in _FORMATS:
@@ -242,10 +239,6 @@ def _poe_table(data: Any, prefix: str) -> Iterator[ManifestEntry]:
         yield ManifestEntry(TASK, POE, ANY_TASK)
 
 
-def _mise(text: str) -> Iterator[ManifestEntry]:
-    return _tables(PINNED, "", tomllib.loads(text), "tools")
-
-
 def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
     return _version(PINNED, CARGO, "rust", tomllib.loads(text), "toolchain.channel")
 
@@ -253,6 +246,10 @@ def _rust_toolchain(text: str) -> Iterator[ManifestEntry]:
 def _setup_script(text: str) -> Iterator[ManifestEntry]:
     for name in re.findall(r"([\w.-]+) *= *[\w.]+:\w+", text):
         yield ManifestEntry(TASK, PYTHON, name)
+
+
+def _mise(text: str) -> Iterator[ManifestEntry]:
+    return _tables(PINNED, "", tomllib.loads(text), "tools")
 
 
 _FORMATS = {
@@ -265,9 +262,61 @@ _FORMATS = {
     "rust-toolchain.toml": _Format(_rust_toolchain),
     **dict.fromkeys(("setup.py", "setup.cfg"), _Format(_setup_script)),
     **dict.fromkeys(("mise.toml", ".mise.toml"), _Format(_mise)),
-    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), _Format(_makefile, (MAKE,))),
     # These have tasks, or make a file that has, in a form that is not read here.
     **dict.fromkeys(("CMakeLists.txt", "Makefile.am", "Makefile.in"), _Format(None, (MAKE,))),
     **dict.fromkeys(("poe_tasks.yaml", "poe_tasks.json"), _Format(None, (POE,))),
     **dict.fromkeys(("package.yaml", "package.json5"), _Format(None, (NPM,))),
 }
+
+
+class Catalogue:
+    """Reads the project's own manifests on first use. Those nearest the root come first."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    @cached_property
+    def entries(self) -> list[ManifestEntry]:
+        manifests = filter(is_manifest, self.tree.files())
+        paths = [path for path in manifests if not self.tree.is_vendored(path)]
+        declared = []
+        for path in sorted(paths, key=lambda path: path.count("/")):
+            try:
+                declared += entries_in(path, decode(self.tree.read(path)))
+            except Missing:
+                continue
+            except Unreadable:
+                declared += entries_in(path, None)
+        return declared
+
+    def of_kind(self, *kinds: str) -> list[ManifestEntry]:
+        return [entry for entry in self.entries if entry.kind in kinds]
+
+    def packages_called(self, name: str) -> list[ManifestEntry]:
+        """Return the dependencies and own packages that prose may mean by a name."""
+        return self._by_spelling.get(plain_name(name), [])
+
+    def depends_on(self, name: str) -> bool:
+        return any(entry.kind == DEPENDENCY for entry in self.packages_called(name))
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[ManifestEntry]]:
+        packages: dict[str, list[ManifestEntry]] = {}
+        for entry in self.of_kind(DEPENDENCY, PACKAGE):
+            for spelling in _spellings_of(entry):
+                packages.setdefault(spelling, []).append(entry)
+        return packages
+
+
+def plain_name(name: str) -> str:
+    """Return a package's name without case or marks, so that `Next.js` is `next`."""
+    return re.sub(r"[-_. ]", "", name.lower().removesuffix(".js"))
+
+
+def _spellings_of(package: ManifestEntry) -> set[str]:
+    """Return the plain names by which prose may know a package, its full name among them."""
+    name = re.sub(r"/v\d+$", "", package.name) if package.tool == GO else package.name
+    parts = name.removeprefix("@").split("/")
+    names = {package.name, name, "/".join(parts[-2:]), *parts[-2:]}
+    stems = re.findall(r"^(?:python-|go-|py)?(.+?)(?:-?(?:js|cli|go|py|rs|binary))?$", parts[-1])
+    return set(map(plain_name, [*names, *stems]))

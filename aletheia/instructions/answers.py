@@ -59,10 +59,7 @@ class AnswerSaver:
             statements = [each for document in documents for each in statements_in(document)]
             self._by_prefix[prefix] = {each.id: each for each in reversed(statements)}
         if wanted not in self._by_prefix[prefix]:
-            raise AletheiaError(
-                "no statement has this id, so it may have changed since it was queued; "
-                "`aletheia audit --queue` gives it as it is now"
-            )
+            raise AletheiaError("its statement changed or is unknown; run `aletheia audit --queue`")
         return self._by_prefix[prefix][wanted]
 
     def _save(self, statement: Statement, answer: Answer) -> Saved:
@@ -81,15 +78,12 @@ class AnswerSaver:
             raise AletheiaError(f"it cannot be shared, because {path} is not")
         draft = Draft("", local=answer.local, shared=answer.shared)
         with self._writer.lock():
-            old = self._earlier(statement.id)
+            files = [f"{at}/{statement.id}.md" for at in (MEMORIES, self._writer.local_folder)]
+            old = [Memory(statement.id, file) for file in files if self._writer.has(file)]
             is_local = is_private or sharing.is_local(view, draft, sealed.anchors, old, notes)
             folder = self._writer.local_folder if is_local else MEMORIES
-            memory = replace(
-                memory_of(statement, folder, text, judged),
-                body=correction,
-                anchors=sealed.texts,
-                exact_names=sealed.needs_exact_names,
-            )
+            memory = replace(memory_of(statement, folder, text, judged), body=correction)
+            memory = replace(memory, anchors=sealed.texts, exact_names=sealed.needs_exact_names)
             write(self._writer, memory)
             for each in old:
                 if each.local and not is_local:
@@ -100,9 +94,7 @@ class AnswerSaver:
         cite, anchors = as_list(answer.cite), as_list(answer.anchors)
         anchors = [spec.replace("\b", r"\b") for spec in anchors]  # JSON took it for a backspace
         if not cite and not anchors:
-            raise AletheiaError(
-                'true and false need "cite": ["PATH:LINES"], the lines that show it'
-            )
+            raise AletheiaError('true and false need "cite": ["PATH:LINES"] to show it')
         is_prose = not statement.is_code
         sealed = self._sealer.seal(text, anchors, cite=cite, pin=False, is_prose=is_prose)
         if any(anchor.is_quote and anchor.path == statement.file for anchor in sealed.anchors):
@@ -110,10 +102,6 @@ class AnswerSaver:
         if not answer.force:
             sharing.refuse_kept_credentials(self._workspace.symbols, sealed.anchors)
         return sealed
-
-    def _earlier(self, memory_id: str) -> list[Memory]:
-        files = [f"{folder}/{memory_id}.md" for folder in (MEMORIES, self._writer.local_folder)]
-        return [Memory(memory_id, file) for file in files if self._writer.has(file)]
 
 
 def _correction(statement: Statement, answer: Answer) -> str:

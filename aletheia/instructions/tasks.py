@@ -2,10 +2,13 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from itertools import dropwhile
 from typing import NamedTuple
 
-from aletheia.instructions.manifests.entries import JUST, MAKE, NPM, POE, PYTHON
+from aletheia.instructions import manifests
+from aletheia.instructions.manifests import JUST, MAKE, NPM, POE, PYTHON, Catalogue, ManifestEntry
+from aletheia.repo.paths import folder_of
 from aletheia.text.shell import has_open_quote, simple_commands
 from aletheia.text.wordlists import word_sets
 
@@ -66,6 +69,47 @@ class TaskCall(NamedTuple):
     folder: str = ""  # that the call or its line goes to
     workspace: str = ""  # the package that it names
     may_be_program: bool = False  # the runner also starts a dependency's program by this name
+
+    def fits(self, entry: ManifestEntry) -> bool:
+        """Return whether an entry is a task of this name, for this tool."""
+        is_a_task = entry.kind == manifests.TASK and entry.tool == self.tool
+        return is_a_task and fnmatchcase(self.name, entry.name)
+
+    def served_by(self, catalogue: Catalogue) -> list[ManifestEntry]:
+        """Return the entries that may be what it runs, in its own folder if it names one."""
+        files = set(self.files(catalogue))
+        return [entry for entry in catalogue.entries if self.fits(entry) and entry.file in files]
+
+    def is_implied(self, catalogue: Catalogue) -> bool:
+        """Return whether the runner makes up the task from a file, as `hello` from hello.c."""
+        if self.tool == MAKE:
+            names = [self.name + ending for ending in _WORDS["sources of make"]]
+        elif (self.tool, self.name) == (NPM, "start"):
+            names = ["server.js"]
+        else:
+            return False
+        folders = {self.folder, *map(folder_of, self.files(catalogue))}
+        paths = (posixpath.join(folder, name) for folder in folders for name in names)
+        return any(map(catalogue.tree.kind, paths))
+
+    def files(self, catalogue: Catalogue) -> list[str]:
+        """Return the files in which it would be declared."""
+        files = dict.fromkeys(entry.file for entry in catalogue.entries if entry.tool == self.tool)
+        if self.workspace:
+            packages = catalogue.of_kind(manifests.PACKAGE)
+            if folders := {folder_of(one.file) for one in packages if one.name == self.workspace}:
+                return [file for file in files if folder_of(file) in folders]
+        # Other tools also look in the folders above, or in included files.
+        elif self.folder and self.runner in ("npm", "pnpm"):
+            return [file for file in files if folder_of(file) == self.folder] or list(files)
+        return list(files)
+
+    def may_be_installed(self, catalogue: Catalogue) -> bool:
+        """Return whether the name may be a program that some dependency installs."""
+        if not self.may_be_program or self.name in _WORDS["usual tasks"] or ":" in self.name:
+            return False
+        first_word, *others = re.split(r"[-_]", self.name)
+        return not others or self.name in _WORDS["programs"] or catalogue.depends_on(first_word)
 
 
 def task_of(call: ShellCall) -> TaskCall | None:
@@ -144,6 +188,5 @@ def _if_declared(task: TaskCall, has_run: bool) -> TaskCall | None:
         return task._replace(may_be_program=task.runner in ("yarn", "bun"))
     if task.runner == "npm":
         return task if task.name in ("test", "start", "stop") else None
-    if task.name in _WORDS["built in"] or task.name in _WORDS[f"built into {task.runner}"]:
-        return None
-    return task._replace(may_be_program=True)
+    built_in = _WORDS["built in"] | _WORDS[f"built into {task.runner}"]
+    return None if task.name in built_in else task._replace(may_be_program=True)

@@ -1,9 +1,8 @@
 import pytest
 
 from aletheia.instructions.audit.dependencies import admits
-from aletheia.instructions.manifests.catalogue import Catalogue
-from aletheia.instructions.manifests.entries import entries_in
-from aletheia.instructions.manifests.tasks import calls_in, task_of
+from aletheia.instructions.manifests import Catalogue, entries_in
+from aletheia.instructions.tasks import calls_in, task_of
 from aletheia.workspace import Workspace
 
 TASKS = {
@@ -19,7 +18,7 @@ TASKS = {
 def test_a_command_leads_to_a_key_that_can_be_an_anchor(repo, command):
     repo.write(*TASKS[command])
     with Workspace(str(repo.root)) as workspace:
-        [entry] = Catalogue(workspace.tree).serving(task_of(calls_in(command)[-1]))
+        [entry] = task_of(calls_in(command)[-1]).served_by(Catalogue(workspace.tree))
         assert entry.file == TASKS[command][0]
         assert workspace.symbols.declared(entry.file, entry.key)
 
