@@ -5,9 +5,9 @@ Throughout, a commit of n files counts 1/√n for each of them, and its age is c
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
 from math import log, sqrt
 from operator import add
+from typing import NamedTuple
 
 from aletheia.codemap.sources import source_files
 from aletheia.errors import GitError
@@ -28,11 +28,9 @@ _MOST_FILES = 40  # a sweep over more says nothing about any one of them
 _LONGEST_SUBJECT = 300
 _MOST_COMMITS_A_TERM = 80
 _JUST_NOW, _LATELY, _SIMILAR = 15, 250, 500  # half-lives
-_BUSY = 3  # changes lately
 
 
-@dataclass(frozen=True)
-class RecentCommits:
+class RecentCommits(NamedTuple):
     """The latest commits, newest first. Each is one string, since every map loads thousands."""
 
     head: str
@@ -57,7 +55,6 @@ class CommitSignals:
         self._commits = commits
         self._file_count = len(paths)
         self._commit_count = len(commits.log) - commits.log.count("")
-        self._changes_by_age: dict[int, tuple[float, list[str]]] = {}
         self._moved = {}  # the new path of each file that is gone, if just one has its name now
         self.churn = dict(commits.churn)
         for old, before in commits.churn.items():
@@ -72,10 +69,6 @@ class CommitSignals:
     def freshness(self, term: str) -> float:
         """Return 1 for a term that no subject has, down to nearly 0 for one that all have."""
         return 1 - log(self.times_said(term) + 1) / log(self._commit_count + 20)
-
-    def busy_files(self) -> set[str]:
-        """Return the files that have changed often of late."""
-        return {path for path, (_ever, _just_now, lately) in self.churn.items() if lately > _BUSY}
 
     def changed_with(self, term: str) -> Scores:
         """Return how often each file changed in the latest commits whose subjects have the term."""
@@ -120,11 +113,8 @@ class CommitSignals:
 
     def _change(self, age: int) -> tuple[float, list[str]]:
         """Return what a commit counts for each of its files, and their paths today."""
-        if age not in self._changes_by_age:
-            _subject, *old_paths = self._commits.log[age].split(_SEPARATOR)
-            paths = [self._moved.get(path, path) for path in old_paths]
-            self._changes_by_age[age] = len(paths) ** -0.5, paths
-        return self._changes_by_age[age]
+        _subject, *paths = self._commits.log[age].split(_SEPARATOR)
+        return len(paths) ** -0.5, [self._moved.get(path, path) for path in paths]
 
 
 def recent_commits(view: View, git: Git) -> RecentCommits:
@@ -141,28 +131,26 @@ def recent_commits(view: View, git: Git) -> RecentCommits:
 def _brought_up_to_date(view: View, git: Git) -> RecentCommits:
     stored = view.cache.get(_CACHE_KEY)
     head, depth_stamp = read_position(git)
-    known = None
+    known = nothing = RecentCommits(head, depth_stamp, [], {}, {}, is_complete=False)
     if stored and stored["depth_stamp"] == depth_stamp:
         known = RecentCommits(**stored)
-        if known.head != head:
-            known = _with_newer(known, head, git)
-        elif known.is_complete:
-            return known
-    if known is None:
-        known = RecentCommits(head, depth_stamp, [], {}, {}, is_complete=False)
+    if known.head != head:
+        known = _with_newer(known, head, git) or nothing
+    elif known.is_complete:
+        return known
     while not known.is_complete:
-        view.cache.put(_CACHE_KEY, vars(known))
+        view.cache.put(_CACHE_KEY, known._asdict())
         view.deadline.check()
         wanted = min(_COMMITS_A_STEP, _MOST_COMMITS - len(known.log))
         older = read_summaries(git, f"--skip={len(known.log)}", f"--max-count={wanted}", head)
         is_complete = len(older) < wanted or len(known.log) + wanted == _MOST_COMMITS
-        known = replace(known, log=[*known.log, *map(_packed, older)], is_complete=is_complete)
+        known = known._replace(log=[*known.log, *map(_packed, older)], is_complete=is_complete)
     ages: dict[str, list[int]] = {}
     for age, packed in enumerate(known.log):
         for term in packed.partition(_SEPARATOR)[0].split():
             ages.setdefault(term, []).append(age)
-    known = replace(known, churn=_churn(known.log), ages=ages)
-    view.cache.put(_CACHE_KEY, vars(known))
+    known = known._replace(churn=_churn(known.log), ages=ages)
+    view.cache.put(_CACHE_KEY, known._asdict())
     return known
 
 
@@ -179,7 +167,7 @@ def _with_newer(known: RecentCommits, head: str, git: Git) -> RecentCommits | No
     parents = [commit.parent for commit in newer]
     if [head, *parents] != [*ids, known.head]:
         return None
-    return replace(known, head=head, log=[*map(_packed, newer), *known.log][:_MOST_COMMITS])
+    return known._replace(head=head, log=[*map(_packed, newer), *known.log][:_MOST_COMMITS])
 
 
 def _packed(commit: CommitSummary) -> str:

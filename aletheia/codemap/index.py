@@ -7,11 +7,10 @@ A term of the path is indexed as `retri§name` or `retri§folder`.
 
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from aletheia.code import keywords, worker
 from aletheia.code.declaration import Declaration
@@ -22,6 +21,7 @@ from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.repo.fulltext import Described, FullText
+from aletheia.repo.tree import Tree
 from aletheia.text.terms import terms
 
 Progress = Callable[[int, int], None]  # given how many files are done, and of how many
@@ -53,8 +53,7 @@ class TermCounts:
         self.is_known = bool(self.text or self.file_name or self.folder)
 
 
-@dataclass(frozen=True)
-class IndexedFiles:
+class IndexedFiles(NamedTuple):
     """What the index knows of the project's files, by path, and of the terms asked for."""
 
     roles: dict[str, str]
@@ -64,69 +63,54 @@ class IndexedFiles:
     skipped: list[str]  # why each source file that could not be read is missing
 
 
-class SourceIndex:
-    """The index of one tree's source files."""
+def look_up(
+    symbols: Symbols, wanted: Sequence[str], progress: Progress | None = None
+) -> IndexedFiles:
+    """Bring the index up to date, and return its files with the counts of these terms."""
+    view, full_text = symbols.view, FullText(symbols.view, "code")
 
-    def __init__(self, symbols: Symbols, progress: Progress | None = None) -> None:
-        self._symbols = symbols
-        self._progress = progress
-        self._full_text = FullText(symbols.view, "code")
-
-    def build(self) -> None:
-        self._symbols.view.cache.retrying(self._sync)
-
-    def look_up(self, wanted: Sequence[str]) -> IndexedFiles:
-        """Bring the index up to date, and return its files with the counts of these terms."""
-        return self._symbols.view.cache.retrying(lambda: self._look_up(wanted))
-
-    def _look_up(self, wanted: Sequence[str]) -> IndexedFiles:
-        tree, db = self._symbols.view.tree, self._symbols.view.cache.db
+    def attempt() -> IndexedFiles:
         files: IndexedFiles | None
-        read_from, files = tree.kept(_FILE) or (None, None)
-        if files is None or read_from is not db:
-            files = self._files()
+        read_from, files = view.tree.kept(_FILE) or (None, None)
+        if files is None or read_from is not view.cache.db:
+            files = _synced_files(symbols, full_text, progress)
             if not files.skipped:
-                tree.keep(_FILE, (db, files))
-        entries = self._full_text.starting_with(term + _MARK for term in wanted)
-        return replace(files, counts={term: TermCounts(entries[term + _MARK]) for term in wanted})
+                view.tree.keep(_FILE, (view.cache.db, files))
+        entries = full_text.starting_with(term + _MARK for term in wanted)
+        return files._replace(counts={term: TermCounts(entries[term + _MARK]) for term in wanted})
 
-    def _files(self) -> IndexedFiles:
-        current, postponed = self._sync()
-        entries = self._full_text.starting_with([_FILE, _FAILED])
-        roles, endings, lengths = {}, {}, {}
-        for facts, paths in entries[_FILE]:
-            role, ending, length = facts.split(_MARK)
-            size = int(length)
-            for path in current.intersection(paths):
-                roles[path], endings[path], lengths[path] = role, ending, size
-        failed = [path for _, paths in entries[_FAILED] for path in paths]
-        skipped = sorted([*postponed.values(), *self._causes(failed)])
-        return IndexedFiles(roles, endings, lengths, {}, skipped)
+    return view.cache.retrying(attempt)
 
-    def _sync(self) -> tuple[set[str], dict[str, str]]:
-        """Return the paths whose entries are now right, and why each of the others has none."""
-        tree = self._symbols.view.tree
-        versions = tree.versions(sources.source_files_in(tree))
-        # A version of 0 is a file just written, or else one outside a sparse checkout.
-        for path in [path for path, version in versions.items() if not version]:
-            if not self._exists(path):
-                del versions[path]
-        indexer = _Indexer(self._symbols, self._progress)
-        self._full_text.sync(versions, indexer.entries)
-        return versions.keys() - indexer.postponed.keys(), indexer.postponed
 
-    def _exists(self, path: str) -> bool:
+def _synced_files(symbols: Symbols, full_text: FullText, progress: Progress | None) -> IndexedFiles:
+    tree = symbols.view.tree
+    listed = tree.versions(sources.source_files_in(tree))
+    # A version of 0 is a file just written, or else one outside a sparse checkout.
+    versions = {path: version for path, version in listed.items() if version or _exists(tree, path)}
+    indexer = _Indexer(symbols, progress)
+    full_text.sync(versions, indexer.entries)
+    current = versions.keys() - indexer.postponed.keys()
+
+    entries = full_text.starting_with([_FILE, _FAILED])
+    roles, endings, lengths = {}, {}, {}
+    for facts, paths in entries[_FILE]:
+        role, ending, length = facts.split(_MARK)
+        for path in current.intersection(paths):
+            roles[path], endings[path], lengths[path] = role, ending, int(length)
+    skipped = list(indexer.postponed.values())
+    for path in [path for _, paths in entries[_FAILED] for path in paths]:
         try:
-            return self._symbols.view.tree.kind(path) is not None
-        except Unreadable:
-            return False
+            symbols.outline(path)
+        except Unreadable as error:
+            skipped.append(str(error))
+    return IndexedFiles(roles, endings, lengths, {}, sorted(skipped))
 
-    def _causes(self, failed: Iterable[str]) -> Iterator[str]:
-        for path in failed:
-            try:
-                self._symbols.outline(path)
-            except Unreadable as error:
-                yield str(error)
+
+def _exists(tree: Tree, path: str) -> bool:
+    try:
+        return tree.kind(path) is not None
+    except Unreadable:
+        return False
 
 
 class _Indexer:
@@ -135,7 +119,7 @@ class _Indexer:
     def __init__(self, symbols: Symbols, progress: Progress | None) -> None:
         self._symbols = symbols
         self._view = symbols.view
-        self._progress = progress
+        self._progress = progress or (lambda _done, _total: None)
         self.postponed: dict[str, str] = {}  # why each path has no entry now, but may get one
         self._unparsed: list[Described] = []  # these needed no worker
         self._under_way: dict[str, str] = {}  # the cache key of each outline, oldest first
@@ -150,8 +134,7 @@ class _Indexer:
                     yield path, (entry, ())
                 while self._unparsed:
                     yield self._unparsed.pop()
-                if self._progress:
-                    self._progress(done, len(paths))
+                self._progress(done, len(paths))
                 last_result = time.monotonic()
         except OutOfTime:
             # Otherwise a file that outlasts the deadline would be tried first every time.
@@ -161,8 +144,7 @@ class _Indexer:
             yield from self._unparsed
             raise
         yield from self._unparsed
-        if self._progress:
-            self._progress(len(paths), len(paths))
+        self._progress(len(paths), len(paths))
 
     def _jobs(self, paths: list[str]) -> Iterator[tuple[str, str, bytes]]:
         for path in paths:
@@ -174,22 +156,18 @@ class _Indexer:
                 if surely_source:
                     self.postponed[path] = str(error)
                 continue
+            is_own = self._view.tree.is_declared_own(path)
+            in_a_hurry = self._view.deadline.remaining < _HURRY_SECONDS
             if len(source) > MAX_PARSED_BYTES:
                 self._unparsed.append((path, (_FAILED, ()) if surely_source else None))
-            elif not sources.is_handwritten(
-                path, source, is_declared_own=self._view.tree.is_declared_own(path)
-            ):
+            elif not sources.is_handwritten(path, source, is_declared_own=is_own):
                 self._unparsed.append((path, None))
-            elif self._is_too_slow(path):
+            elif in_a_hurry and self._view.cache.get(self._view.key(path, _SLOW)):
                 self.postponed[path] = f"{path} is slow to parse; `aletheia map` will index it"
             else:
                 self._under_way[path] = key
                 language = language_of(path)
                 yield path, language.name if language else "", os.fsencode(path) + b"\0" + source
-
-    def _is_too_slow(self, path: str) -> bool:
-        in_a_hurry = self._view.deadline.remaining < _HURRY_SECONDS
-        return in_a_hurry and bool(self._view.cache.get(self._view.key(path, _SLOW)))
 
     def _keep(self, path: str, result: Any) -> str | None:
         """Cache the outline, so that nothing is parsed twice, and return the entry."""
@@ -218,7 +196,11 @@ def describe_file(language: str, job: bytes) -> tuple[list[Declaration], str]:
 def _entry(path: str, source: bytes) -> str:
     """Return all that the index keeps of one file, as terms with spaces between."""
     folder, _, file_name = path.rpartition("/")
-    counts = _count_terms(code_cells(source) if is_notebook(source) else source)
+    code = code_cells(source) if is_notebook(source) else source
+    counts: dict[str, int] = defaultdict(int)
+    for word, times in Counter(code.translate(_ONLY_WORDS).split()).items():
+        for term in _terms_of(word):
+            counts[term] += times
     written = [f"{term}{_MARK}{_rounded(count)}" for term, count in counts.items()]
     for place, text in ((_IN_NAME, file_name.rsplit(".", 1)[0]), (_IN_FOLDER, folder)):
         written += [f"{term}{_MARK}{place}" for term in dict.fromkeys(terms(text))]
@@ -227,21 +209,12 @@ def _entry(path: str, source: bytes) -> str:
     return " ".join([_FILE + facts, *written])
 
 
-def _count_terms(source: bytes) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for word, times in Counter(source.translate(_ONLY_WORDS).split()).items():
-        for term in _terms_of(word):
-            counts[term] = counts.get(term, 0) + times
-    return counts
-
-
 @lru_cache(maxsize=200_000)
 def _terms_of(word: bytes) -> list[str]:
     is_data = len(word) > _LONGEST_WORD and word.isascii()
     return [] if is_data else terms(word.decode())
 
 
-@lru_cache(maxsize=1_024)
 def _rounded(count: int) -> int:
     """Return the count cut to three binary digits, so that files share entries to read."""
     spare_bits = max(0, count.bit_length() - 3)

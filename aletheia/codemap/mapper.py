@@ -7,9 +7,8 @@ from itertools import islice
 from aletheia.code.declaration import Declaration, file_line
 from aletheia.code.languages import has_code_ending
 from aletheia.code.symbols import Symbols
-from aletheia.codemap import MAP_BUDGET
+from aletheia.codemap import MAP_BUDGET, index
 from aletheia.codemap.commit_signals import recent_commits
-from aletheia.codemap.index import Progress, SourceIndex
 from aletheia.codemap.rank import Ranking
 from aletheia.codemap.sources import build_files, source_files_in
 from aletheia.codemap.topic import Topic, read_intent
@@ -45,7 +44,7 @@ class CodeMap:
 
 
 def code_map(
-    symbols: Symbols, git: Git, topic: str, budget: int, progress: Progress | None = None
+    symbols: Symbols, git: Git, topic: str, budget: int, progress: index.Progress | None = None
 ) -> CodeMap:
     """Return the map for a topic, in at most `budget` tokens.
 
@@ -61,7 +60,7 @@ def code_map(
         return CodeMap(build, [], heading)
     build, heading = _build_line(build, max(budget // 4, min(budget, _LEAST_FOR_BUILD_LINE)))
 
-    indexed = SourceIndex(symbols, progress).look_up(parsed_topic.terms)
+    indexed = index.look_up(symbols, parsed_topic.terms, progress)
     ranking = Ranking(symbols, parsed_topic, indexed, recent_commits(view, git))
     count = min(max(budget // _TOKENS_A_FILE, _FEWEST_FILES), _MOST_FILES)
     if intent.is_specific or intent.about_building:
@@ -81,7 +80,7 @@ def count_source_files(tree: Tree) -> int:
 
 def prepare(symbols: Symbols, git: Git) -> None:
     """Make all that a map needs, or bring it up to date."""
-    SourceIndex(symbols).build()
+    index.look_up(symbols, [])
     recent_commits(symbols.view, git)
 
 
@@ -116,8 +115,11 @@ def _file_lines(
         return True
 
     waiting: dict[str, list[Declaration]] = {}
+    generosity = min(max(1, budget // MAP_BUDGET), _MOST_GENEROUS)
     for rank, (path, declarations) in enumerate(files.items()):
-        candidates = _candidates(declarations, rank, budget)
+        most = _MOST_DECLARATIONS[min(rank, len(_MOST_DECLARATIONS) - 1)] * generosity
+        usable = (each for each in declarations if len(each.name) <= _LONGEST_NAME)
+        candidates = list(islice(usable, most))
         fits = try_showing(path, candidates[:1])
         if not fits and rank == 0:  # the best file is worth naming even by itself
             fits = try_showing(path, [])
@@ -130,11 +132,3 @@ def _file_lines(
             if count > len(candidates) or not try_showing(path, candidates[:count]):
                 del waiting[path]
     return [MappedFile(path, shown[path]) for path in shown], "".join(lines.values())
-
-
-def _candidates(declarations: Iterable[Declaration], rank: int, budget: int) -> list[Declaration]:
-    """Return the declarations that a file of this rank shows if there is room."""
-    generosity = min(max(1, budget // MAP_BUDGET), _MOST_GENEROUS)
-    most = _MOST_DECLARATIONS[min(rank, len(_MOST_DECLARATIONS) - 1)] * generosity
-    usable = filter(lambda declaration: len(declaration.name) <= _LONGEST_NAME, declarations)
-    return list(islice(usable, most))

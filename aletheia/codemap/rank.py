@@ -28,6 +28,7 @@ from aletheia.repo.tree import by_name
 _MOST_TERMS = 20
 _FILES_TO_WEIGH = 200
 _FILES_TO_READ = 10
+_BUSY = 3  # changes lately
 _FOCUSED = 0.5  # more than one commit of four files
 _LONG_TOPIC = 16  # the total weight of terms beyond which sums would drown the other signals
 _TEST_MAY_TRAIL_BY = 2  # in log odds, behind the second file
@@ -66,7 +67,7 @@ class Ranking:
         self._topic = topic
         self._files = files
         paths_by_name = by_name(files.roles)
-        self._named = topic.named_files(paths_by_name)
+        self._named, self._lines_named = topic.named_files(paths_by_name)
         self._commits = CommitSignals(commits, files.roles, paths_by_name)
         self._weights = self._heaviest_terms()
         self._changed_with = {term: self._commits.changed_with(term) for term in self._weights}
@@ -118,7 +119,7 @@ class Ranking:
 
         A word such as "add", or a broad commit, vouches only for a file that changes often.
         """
-        busy = self._commits.busy_files()
+        busy = {path for path, (_, _, lately) in self._commits.churn.items() if lately > _BUSY}
         related = set(self._named)
         for term, times_by_path in self._changed_with.items():
             counts = self._files.counts[term]
@@ -146,7 +147,7 @@ class Ranking:
         _add_relative(scores, _TEXT, self._text_scores())
         _add_relative(scores, _FILE_NAME, by_file_name)
         _add(scores, _FOLDER_IN_SCOPE, in_scope)
-        _add(scores, _NAMED, {path: named.certainty for path, named in self._named.items()})
+        _add(scores, _NAMED, self._named)
         often, beyond_chance = self._commits.often_with(self._changed_with)
         _add_relative(scores, _OFTEN_WITH_TERMS, often)
         _add(scores, _BEYOND_CHANCE * self._dilution, beyond_chance)
@@ -171,7 +172,7 @@ class Ranking:
         for path in scores:
             _ever, just_now, lately = self._commits.churn.get(path, (0, 0, 0))
             # A role, such as being a test, does not count against a file that the topic names.
-            unnamed = 1 - self._named[path].certainty if path in self._named else 1
+            unnamed = 1 - self._named.get(path, 0)
             scores[path] += (
                 weights.size * log(20 + lengths[path])
                 + weights.main_language * log(0.02 + bulk_by_ending[endings[path]] / total)
@@ -206,7 +207,7 @@ class Ranking:
             weights = {
                 term: weight for term, weight in self._weights.items() if path in counts[term].text
             }
-            lines = sorted(self._named[path].lines) if path in self._named else []
+            lines = sorted(self._lines_named.get(path, ()))
             with suppress(Unreadable):
                 readings[path] = FileMatches(self._symbols, path, self._topic, weights, lines)
         return readings

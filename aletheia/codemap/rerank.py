@@ -3,7 +3,7 @@
 A declaration is known here by its position in the file's outline.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect, bisect_left
 from collections.abc import Iterator
 
 from aletheia.code.declaration import Declaration, leaf_of, owner_of
@@ -49,7 +49,8 @@ class FileMatches:
         for first, second in self._topic.pairs:
             if first in self._offsets and second in self._offsets:
                 reach = len(first) + _LONGEST_GAP
-                count = _count_followed(self._offsets[first], self._offsets[second], reach)
+                starts, others = self._offsets[first], self._offsets[second]
+                count = sum(bisect(others, at) < bisect(others, at + reach) for at in starts)
                 score += (self._weights[first] + self._weights[second]) * count / (count + 1)
         return score
 
@@ -65,13 +66,8 @@ class FileMatches:
     def _positions_best_first(self) -> Iterator[int]:
         """Yield positions, with repeats. The whole outline is sorted only if it comes to that."""
         for line in self._lines_named:
-            around = [
-                position
-                for position, declaration in enumerate(self._outline)
-                if declaration.start <= line <= declaration.end
-            ]
-            if around:
-                yield around[-1]  # the innermost
+            around = [at for at, each in enumerate(self._outline) if each.start <= line <= each.end]
+            yield from around[-1:]  # the innermost
         yield from sorted(self.name_scores, key=self._sort_key)
         yield from sorted(range(len(self._outline)), key=self._sort_key)
 
@@ -97,9 +93,7 @@ class FileMatches:
     def _best_line_in(self, declaration: Declaration) -> float:
         first = bisect_left(self._line_ends, declaration.start_byte)
         last = bisect_left(self._line_ends, self._source.find(b"\n", declaration.end_byte))
-        if last <= first:
-            return 0
-        return max(self.line_scores[end] for end in self._line_ends[first:last])
+        return max((self.line_scores[end] for end in self._line_ends[first:last]), default=0)
 
     def _find(self, term: str) -> list[int]:
         """Return a term's offsets, found by substring: loose, but far quicker than splitting."""
@@ -141,8 +135,3 @@ class FileMatches:
                 elif term in owners_terms:
                     scores[position] += weight / 2
         return scores
-
-
-def _count_followed(offsets: list[int], others: list[int], reach: int) -> int:
-    """Return how many of the offsets have one of the others at most `reach` bytes after them."""
-    return sum(bisect_right(others, at) < bisect_right(others, at + reach) for at in offsets)

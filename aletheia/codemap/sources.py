@@ -8,7 +8,6 @@ from aletheia.code.languages import CODE_ENDINGS
 from aletheia.code.notebook import is_notebook
 from aletheia.repo import roles
 from aletheia.repo.paths import base_name, folder_of
-from aletheia.repo.roles import has_vendored_name
 from aletheia.repo.tree import Tree
 from aletheia.text.decoding import is_binary
 
@@ -76,9 +75,7 @@ def is_handwritten(path: str, source: bytes, *, is_declared_own: bool = False) -
     """Return whether a file's content shows it to be source that somebody wrote."""
     if is_notebook(source):  # its long lines are its outputs
         return True
-    if is_binary(source):
-        return False
-    if not ending(path) and not source.startswith(b"#!"):
+    if is_binary(source) or not (ending(path) or source.startswith(b"#!")):
         return False
     return is_declared_own or not (roles.is_minified(source) or roles.has_generated_notice(source))
 
@@ -107,9 +104,7 @@ def _endings_listed_in(folder: str) -> frozenset[str]:
     if _is_hidden(folder):
         return frozenset()
     endings = CODE_ENDINGS if roles.is_example_folder(folder) else _ENDINGS
-    if _SCRIPT_FOLDERS.isdisjoint(folder.split("/")):
-        return endings
-    return endings | {""}
+    return endings if _SCRIPT_FOLDERS.isdisjoint(folder.split("/")) else endings | {""}
 
 
 def build_files(tree: Tree) -> list[str]:
@@ -125,7 +120,9 @@ def _candidates(paths: list[str]) -> list[list[str]]:
     for path in paths:
         if path.count("/") < 3:
             paths_by_folder.setdefault(folder_of(path), []).append(path)
-    return [find(paths_by_folder) for find in (_manifests, _script_folders, _ci_files)]
+    top_folders = {folder.partition("/")[0] for folder in paths_by_folder}
+    script_folders = [f"{folder}/" for folder in _BUILD_SCRIPT_FOLDERS if folder in top_folders]
+    return [_manifests(paths_by_folder), script_folders, _ci_files(paths_by_folder)]
 
 
 def _manifests(paths_by_folder: dict[str, list[str]]) -> list[str]:
@@ -134,7 +131,7 @@ def _manifests(paths_by_folder: dict[str, list[str]]) -> list[str]:
         return at_top
     nested = []
     for folder, paths in paths_by_folder.items():
-        if not _is_hidden(folder) and not has_vendored_name(folder):
+        if not _is_hidden(folder) and not roles.has_vendored_name(folder):
             nested += _manifests_among(paths)[:1]
     return sorted(nested, key=lambda path: path.count("/"))
 
@@ -143,11 +140,6 @@ def _manifests_among(paths: list[str]) -> list[str]:
     by_name = {base_name(path): path for path in paths}
     named = [by_name[name] for name in _MANIFESTS.split() if name in by_name]
     return [path for path in paths if path.endswith(_MANIFEST_ENDINGS)] + named
-
-
-def _script_folders(paths_by_folder: dict[str, list[str]]) -> list[str]:
-    top_folders = {folder.partition("/")[0] for folder in paths_by_folder}
-    return [f"{folder}/" for folder in _BUILD_SCRIPT_FOLDERS if folder in top_folders]
 
 
 def _ci_files(paths_by_folder: dict[str, list[str]]) -> list[str]:
@@ -163,7 +155,5 @@ def _ci_files(paths_by_folder: dict[str, list[str]]) -> list[str]:
 
 def _workflow_rank(path: str) -> int:
     name = base_name(path).lower()
-    for rank, word in enumerate(_MAIN_WORKFLOWS):
-        if name.startswith(word):
-            return rank
-    return len(_MAIN_WORKFLOWS)
+    ranks = (rank for rank, word in enumerate(_MAIN_WORKFLOWS) if name.startswith(word))
+    return next(ranks, len(_MAIN_WORKFLOWS))

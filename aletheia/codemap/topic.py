@@ -1,9 +1,10 @@
 """What a topic says: a few words, a commit's subject, a stack trace or a whole prompt."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import TypeVar
+from collections.abc import Iterable
+from itertools import pairwise, takewhile
+from operator import eq
+from typing import NamedTuple, TypeVar
 
 from aletheia.text import wordlists
 from aletheia.text.terms import listed_stems, terms
@@ -20,20 +21,11 @@ _PATH = re.compile(r"([\w@+./-]+)(?:(?::|\(|\", line | line )(\d{1,7}))?", re.AS
 _AROUND_A_WORD = "\"'`()[]?!.,:;？。，"
 
 
-@dataclass(frozen=True)
-class Intent:
+class Intent(NamedTuple):
     """Whether a topic asks about the build, about the project as a whole, or about code."""
 
     about_building: bool
     is_specific: bool  # it names something beyond the project and its build
-
-
-class NamedFile:
-    """A file that the topic mentions by its name or path."""
-
-    def __init__(self) -> None:
-        self.certainty = 0.0  # that it is the one meant, from 0 to 1
-        self.lines: set[int] = set()  # the line numbers given with it
 
 
 class Topic:
@@ -52,15 +44,20 @@ class Topic:
             self.words.add(plain)
             if word_terms := terms(word):
                 self._word_by_term[word_terms[-1]] = plain
-            if before or after or _is_shaped_like_code(word):
+            has_inner_capital = word[1:] != word[1:].lower()
+            if before or after or has_inner_capital or "_" in word:
                 self.identifiers.add(plain)
                 code_words.append(word)
         terms_in_order = terms(text)
-        self.terms = _terms_to_look_up(terms_in_order, terms(" ".join(code_words)))
+        # Up to half of the terms to look up are kept for identifiers.
+        of_code = _both_ends(terms(" ".join(code_words)), _MOST_TERMS // 2)
+        others = [term for term in terms_in_order if term not in of_code]
+        self.terms = of_code + _both_ends(others, _MOST_TERMS - len(of_code))
         # Chore words relate no file to the topic, unless it has no others.
         self.subject = set(self.terms) - listed_stems("chores") or set(self.terms)
-        self.pairs = _both_ends(list(dict.fromkeys(pairwise(terms_in_order))), _MOST_PAIRS)
-        self.scope = _scope_terms(self.text)
+        self.pairs = _both_ends(pairwise(terms_in_order), _MOST_PAIRS)
+        scope = _SCOPE.match(self.text)
+        self.scope = set(terms("".join(scope.groups("")))) if scope else set()
 
     def spellings(self, term: str) -> list[str]:
         """Return how words with this stem may begin: `quer` for `queri`, `datab` and `db`."""
@@ -70,35 +67,34 @@ class Topic:
             return [root]
         return [word[: max(4, len(word) - 3)], root]
 
-    def named_files(self, paths_by_name: dict[str, list[str]]) -> dict[str, NamedFile]:
-        """Return the files that the topic mentions, by path, given all the paths by base name."""
-        if "." not in self.text and "/" not in self.text:
-            return {}
+    def named_files(
+        self, paths_by_name: dict[str, list[str]]
+    ) -> tuple[dict[str, float], dict[str, set[int]]]:
+        """Return how surely each file that the topic mentions is meant, and its lines given."""
         mentions = dict.fromkeys(_PATH.findall(self.text))
         for name in paths_by_name:
             escapes_pattern = " " in name or not name.isascii()
             if escapes_pattern and name in self.text:
                 mentions[name, ""] = None
-        named: dict[str, NamedFile] = {}
+        certainty: dict[str, float] = {}
+        lines: dict[str, set[int]] = {}
         for mention, line in mentions:
             meant = _paths_meant(mention, paths_by_name)
             for path in meant:
-                file = named.setdefault(path, NamedFile())
-                file.certainty = max(file.certainty, 1 / len(meant))
+                certainty[path] = max(certainty.get(path, 0), 1 / len(meant))
                 if line:
-                    file.lines.add(int(line))
-        return named
+                    lines.setdefault(path, set()).add(int(line))
+        return certainty, lines
 
 
 def read_intent(text: str) -> Intent:
     """Return what kind of answer a topic asks for."""
     lists = wordlists.sections("intent")
-    if not text.isascii():
-        for english, *spellings in map(str.split, lists["translations"]):
-            for spelling in spellings:
-                text = text.replace(spelling, f" {english} ")
+    for english, *spellings in map(str.split, lists["translations"]):
+        for spelling in spellings:
+            text = text.replace(spelling, f" {english} ")
     words = [word.strip(_AROUND_A_WORD) for word in text.lower().split()]
-    building_words = set(" ".join(lists["building"]).split()).intersection(words)
+    building_words = wordlists.word_sets("intent")["building"].intersection(words)
     other_terms = set(terms(" ".join(word for word in words if word not in building_words)))
     vague_lines = lists["whole project"]
     if building_words:
@@ -114,26 +110,6 @@ def normalised(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-def _is_shaped_like_code(word: str) -> bool:
-    has_inner_capital = word[1:] != word[1:].lower()
-    return has_inner_capital or "_" in word
-
-
-def _terms_to_look_up(all_terms: list[str], code_terms: list[str]) -> list[str]:
-    """Return a bounded number of distinct terms, up to half of them kept for identifiers."""
-    of_code = _both_ends(list(dict.fromkeys(code_terms)), _MOST_TERMS // 2)
-    others = [term for term in dict.fromkeys(all_terms) if term not in of_code]
-    return of_code + _both_ends(others, _MOST_TERMS - len(of_code))
-
-
-def _scope_terms(text: str) -> set[str]:
-    match = _SCOPE.match(text)
-    if match is None:
-        return set()
-    [scope] = filter(None, match.groups())
-    return set(terms(scope))
-
-
 def _paths_meant(mention: str, paths_by_name: dict[str, list[str]]) -> list[str]:
     """Return the paths that agree best with a mention, which needs a dot or a slash."""
     parts = mention.rstrip(".").split("/")
@@ -147,15 +123,13 @@ def _paths_meant(mention: str, paths_by_name: dict[str, list[str]]) -> list[str]
 def _shared_end(path: str, mentioned: list[str]) -> float:
     """Return how many last parts agree. A path that is mentioned whole beats a longer one."""
     parts = path.split("/")
-    for count, (own, other) in enumerate(zip(reversed(parts), reversed(mentioned), strict=False)):
-        if own != other:
-            return count
-    if len(mentioned) > 1 and len(mentioned) >= len(parts):
-        return len(parts) + 0.5
-    return min(len(parts), len(mentioned))
+    agreeing = map(eq, reversed(parts), reversed(mentioned))
+    shared = sum(takewhile(bool, agreeing))
+    is_whole = shared == len(parts) and len(mentioned) > 1
+    return shared + 0.5 if is_whole else shared
 
 
-def _both_ends(items: list[T], most: int) -> list[T]:
-    if len(items) <= most:
-        return items
-    return items[: most // 2] + items[-most // 2 :]
+def _both_ends(items: Iterable[T], most: int) -> list[T]:
+    """Return at most so many distinct items, half of them from each end."""
+    unique = list(dict.fromkeys(items))
+    return unique if len(unique) <= most else unique[: most // 2] + unique[-most // 2 :]

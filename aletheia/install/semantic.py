@@ -47,12 +47,10 @@ def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None
     make_ignored_folder(os.path.dirname(chosen))
     write_atomically(chosen, f"{folder.name}\n".encode(), private=True)
 
-    from aletheia.store.semantic.encoder import encoder_in
     from aletheia.store.semantic.vectors import Vectors
 
     with Workspace(str(root)) as workspace:
-        vectors = Vectors(workspace.root, workspace.store, folder.name)
-        vectors.catch_up(encoder_in(str(folder)), Deadline(), progress)
+        Vectors(workspace.root, workspace.store, str(folder)).catch_up(Deadline(), progress)
 
 
 def turn_off(root: Path) -> str | None:

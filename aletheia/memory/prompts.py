@@ -26,7 +26,7 @@ def is_task(prompt: str) -> bool:
 def is_about_code(symbols: Symbols, prompt: str) -> bool:
     """Tell whether a prompt asks about the whole project, or has subjects that its code has."""
     # The map is loaded only until a conversation has had it.
-    from aletheia.codemap.index import SourceIndex
+    from aletheia.codemap.index import look_up
     from aletheia.codemap.topic import read_intent
 
     intent = read_intent(prompt)
@@ -35,7 +35,7 @@ def is_about_code(symbols: Symbols, prompt: str) -> bool:
     subjects = _subjects(prompt) - _VERSION_CONTROL
     if not subjects:
         return False
-    counts = SourceIndex(symbols).look_up(sorted(subjects)).counts
+    counts = look_up(symbols, sorted(subjects)).counts
     known = [term for term in counts if counts[term].is_known]
     return sum(map(weight, known)) >= SPECIFIC
 

@@ -22,7 +22,6 @@ from aletheia.repo.state import CHOSEN_MODEL, state_file
 from aletheia.repo.tree import FOLDER
 from aletheia.store.search.index import Scored
 from aletheia.store.search.keys import key
-from aletheia.store.semantic import meaning
 from aletheia.text.display import count_tokens, json_length, one_line
 from aletheia.workspace import Workspace
 
@@ -91,6 +90,8 @@ class _Candidates:
         query, tag, count = self._question.query, self._question.tag, _MOST_TRIED_AS_CLOSEST
         ranked = self._workspace.search.closest(query, count, tag=tag, files=self._within)
         if self._likeness:
+            from aletheia.store.semantic import meaning
+
             ranked = meaning.closest(self._field, ranked, self._likeness)
         return self._loaded(ranked[:count])
 
@@ -100,6 +101,8 @@ class _Candidates:
 
     def _with_model(self) -> list[Scored]:
         """Return every match. If the model is missing or late, they are those of the words."""
+        from aletheia.store.semantic import meaning  # only for those who chose a model
+
         workspace, query, tag = self._workspace, self._question.query, self._question.tag
         model = meaning.Meaning(workspace.root, workspace.store, query)
         words = workspace.search.word_matches(query, tag=tag, files=self._within)

@@ -4,11 +4,8 @@ from itertools import groupby
 
 from aletheia.text import wordlists
 
-_LISTS = {heading: " ".join(lines).split() for heading, lines in wordlists.sections("cjk").items()}
-_FILLER = _LISTS["filler"]
-_PARTICLES = frozenset(_LISTS["particles"])
-_WORDS_WITH_A_PARTICLE = frozenset(_LISTS["words with a particle"])
-_KOREAN_PARTICLES = frozenset(_LISTS["korean particles"])
+_FILLER = " ".join(wordlists.sections("cjk")["filler"]).split()  # in order
+_WORDS = wordlists.word_sets("cjk")
 
 HAN, HIRAGANA, KATAKANA, HANGUL = "han", "hiragana", "katakana", "hangul"
 
@@ -35,7 +32,7 @@ def runs(word: str) -> list[tuple[str, str]]:
 
 def pieces(run: str) -> list[str]:
     """Return what is left of a run of one script when its filler is cut out."""
-    if len(run) == 2 and run[1] in _KOREAN_PARTICLES:
+    if len(run) == 2 and run[1] in _WORDS["korean particles"]:
         return [run, run[0]]
     for filler in _FILLER:
         run = run.replace(filler, " ")
@@ -49,8 +46,8 @@ def pairs(piece: str) -> list[str]:
 
 
 def _is_particle(run: str, position: int) -> bool:
-    if run[position] not in _PARTICLES:
+    if run[position] not in _WORDS["particles"]:
         return False
     with_next = run[position : position + 2]
     with_previous = run[max(0, position - 1) : position + 1]
-    return _WORDS_WITH_A_PARTICLE.isdisjoint((with_next, with_previous))
+    return _WORDS["words with a particle"].isdisjoint((with_next, with_previous))

@@ -6,28 +6,29 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 REDACTED = "[redacted]"
-# The credentials that their shape alone gives away, each with its kind.
-_SHAPES = {
-    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END[A-Z0-9 ]{0,40}-----|\Z)": (
-        "a private key"
-    ),
-    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b": "an AWS key",
-    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})": "a GitHub token",
-    r"\b(?:xox[a-z]|xapp)-(?=[\w-]{0,40}\d)[\w-]{10,}": "a Slack token",
-    r"\bhooks\.slack\.com/services/[\w/]{20,}": "a webhook's address",
-    r"\bdiscord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}": "a webhook's address",
-    r"\b(?:sk|glpat|pypi)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}": "an API key",
-    r"\b(?:[sr]k_live|[sr]k_test|whsec)_[^\W_]{16,}": "an API key",
-    r"\b(?:AIza|ya29\.|GOCSPX-)[\w-]{25,}": "an API key",
-    r"\b(?:npm_|hf_|gsk_|shpat_|dop_v1_|xai-|hvs\.)[A-Za-z0-9]{24}[\w-]*": "an API key",
-    r"\bSG\.[\w-]{20,}+\.[\w-]{20,}": "an API key",
-    r"\b(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}": "a signed token",
-    r"\b[Bb]earer (?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}": "a bearer token",
-    r"\bAuthorization: Basic [\w+/]{12,}=*": "a bearer token",
-}
-_ANY_SHAPE = re.compile("|".join(_SHAPES), re.ASCII)  # which spares most text a search for each
+_PRIVATE_KEY = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END[A-Z0-9 ]{0,40}-----|\Z)"
+# What its shape alone gives away: the kind, its literal prefixes, and a pattern for the rest.
+_SHAPES = (
+    ("a private key", "-----BEGIN ", _PRIVATE_KEY),
+    ("an AWS key", "AKIA|ASIA", r"[A-Z0-9]{16}\b"),
+    ("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_", r"[A-Za-z0-9]{20,}"),
+    ("a GitHub token", "github_pat_", r"\w{20,}"),
+    ("a Slack token", "xox", r"[a-z]-(?=[\w-]{0,40}\d)[\w-]{10,}"),
+    ("a Slack token", "xapp-", r"(?=[\w-]{0,40}\d)[\w-]{10,}"),
+    ("a webhook's address", "hooks.slack.com/services/", r"[\w/]{20,}"),
+    ("a webhook's address", "discord", r"(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}"),
+    ("an API key", "sk-|glpat-|pypi-", r"(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
+    ("an API key", "sk_live_|rk_live_|sk_test_|rk_test_|whsec_", r"[^\W_]{16,}"),
+    ("an API key", "AIza|ya29.|GOCSPX-", r"[\w-]{25,}"),
+    ("an API key", "npm_|hf_|gsk_|shpat_|dop_v1_|xai-|hvs.", r"[A-Za-z0-9]{24}[\w-]*"),
+    ("an API key", "SG.", r"[\w-]{20,}+\.[\w-]{20,}"),
+    ("a signed token", "eyJ", r"(?<!-eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
+    ("a bearer token", "Bearer |bearer ", r"(?=[\w+/.=-]{0,200}\d)[\w+/.=-]{20,}"),
+    ("a bearer token", "Authorization: Basic ", r"[\w+/]{12,}=*"),
+)
+_PREFIXES = [(kind, each, rest) for kind, prefixes, rest in _SHAPES for each in prefixes.split("|")]
 # The lines after a private key's heading, which no shape would tell from any other base64.
-_KEY_LINES = re.compile(
+_KEY_LINES = (
     r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*\n(?:.*\n){0,3}?)"
     r"((?:.*?[A-Za-z0-9+/]{40}.*\n?)+(?:(?!.*-----END).*\n(?=.*-----END))?)"
 )
@@ -66,13 +67,12 @@ def redact_eagerly(text: str) -> str:
 
 def without_key_lines(text: str) -> str:
     """Redact each line of the private keys in a whole file, before any is shown on its own."""
-    return _KEY_LINES.sub(lambda key: key[1] + re.sub(r"\S.*", REDACTED, key[2]), text)
+    return re.sub(_KEY_LINES, lambda key: key[1] + re.sub(r"\S.*", REDACTED, key[2]), text)
 
 
 def _without_secrets(text: str, eager: bool) -> str:
-    spans = [(start, end) for _, start, end in _secrets(text, eager)]
     kept, at = [], 0
-    for start, end in sorted(spans):
+    for start, end in sorted(secret[1:] for secret in _secrets(text, eager)):
         if start >= at:
             kept += [text[at:start], REDACTED]
         at = max(at, end)
@@ -81,9 +81,10 @@ def _without_secrets(text: str, eager: bool) -> str:
 
 def _secrets(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
     """Yield the kind, start and end of each secret; if `eager`, of each doubtful one too."""
-    if _ANY_SHAPE.search(text):
-        for shape, kind in _SHAPES.items():
-            for match in re.finditer(shape, text, re.ASCII):
+    for kind, prefix, rest in _PREFIXES:
+        if prefix in text:  # so that most runs compile none of the patterns
+            boundary = r"\b" if prefix[0].isalpha() else ""
+            for match in re.finditer(boundary + re.escape(prefix) + rest, text, re.ASCII):
                 yield kind, *match.span()
     if "://" in text and "@" in text:
         for match in re.finditer(_IN_URL, text):
@@ -114,10 +115,8 @@ def _labelled(text: str, eager: bool) -> Iterator[tuple[str, int, int]]:
 
 def _is_secret_kind_of_key(text: str, lower: str, at: int) -> bool:
     """Tell `API key` and `STRIPE_KEY` from the key of a dictionary or a cache."""
-    if text[max(0, at - 1) : at + 3] == "_KEY":
-        return True
     before = lower[max(0, at - 12) : at]
-    return any(kind in before for kind in _KINDS_OF_KEY)
+    return text.endswith("_KEY", 0, at + 3) or any(kind in before for kind in _KINDS_OF_KEY)
 
 
 def _value_after(text: str) -> tuple[str, str, int, str]:
@@ -146,7 +145,7 @@ def _is_secret(value: str, link: str, quote: str, is_password: bool, eager: bool
     """Tell whether the value that follows a label is a secret, rather than talk about one."""
     if eager and _may_be_secret(value, link, quote, is_password):
         return True
-    is_plain_word = _is_word(value) and not quote and len(value) < 16
+    is_plain_word = value.replace("-", "").isalpha() and not quote and len(value) < 16
     if is_plain_word or " " in value or re.search(_NO_SECRET, value):
         return False
     if len(value) >= 16 and _is_random(value):
@@ -155,9 +154,7 @@ def _is_secret(value: str, link: str, quote: str, is_password: bool, eager: bool
         return False
     is_mixed = _has_digit(value) and any(map(str.isalpha, value))
     if _is_assignment(link) and quote in ("'", '"'):
-        if is_password:
-            return True
-        return len(value) >= (10 if is_mixed else 20)
+        return is_password or len(value) >= (10 if is_mixed else 20)
     if re.fullmatch(_WORDS, value):
         return False
     if is_password:
@@ -181,10 +178,6 @@ def _is_assignment(link: str) -> bool:
     return bool(link) and not link.isalpha()
 
 
-def _is_word(value: str) -> bool:
-    return value.replace("-", "").isalpha()
-
-
 def _has_digit(value: str) -> bool:
     return any(map(str.isdigit, value))
 
@@ -192,7 +185,7 @@ def _has_digit(value: str) -> bool:
 def _is_random(value: str) -> bool:
     """Tell whether digits, capitals and small letters alternate more often than in any name."""
     shape = "".join(_shape_of(char) for char in value if char.isalnum())
-    changes = sum(1 for before, after in pairwise(shape) if before != after)
+    changes = sum(before != after for before, after in pairwise(shape))
     word_starts = shape.count("Aaa")
     return len(shape) >= 14 and changes - 1.5 * word_starts >= 0.24 * len(shape)
 

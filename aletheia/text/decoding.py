@@ -27,12 +27,6 @@ class WrongEncoding(AletheiaError):
     """One of Aletheia's own inputs is in an encoding that would garble it."""
 
 
-def _decode(raw: bytes, errors: str) -> tuple[str, str]:
-    """Return the text and the name of its encoding."""
-    text, encoding = webencodings.decode(raw, webencodings.UTF8, errors)
-    return text, encoding.name
-
-
 def _read_strays(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
     if error.encoding != UTF8:
@@ -50,7 +44,7 @@ codecs.register_error(_STRAYS, _read_strays)
 
 def decode(raw: bytes) -> str:
     """Return a file's text with LF line ends and no BOM. A byte that is not UTF-8 is Latin-1."""
-    text, _ = _decode(raw, _STRAYS)
+    text: str = webencodings.decode(raw, webencodings.UTF8, _STRAYS)[0]
     return text.replace("\r\n", "\n")
 
 
@@ -64,15 +58,14 @@ def decode_losslessly(raw: bytes) -> tuple[bytes, str, str]:
 
     Stray bytes become surrogate escapes. Broken UTF-16 raises UnicodeError.
     """
-    text, encoding = _decode(raw, "surrogateescape")
-    bom_length = len(raw) - len(text.encode(encoding, "surrogateescape"))
-    return raw[:bom_length], text, encoding
+    text, encoding = webencodings.decode(raw, webencodings.UTF8, "surrogateescape")
+    bom_length = len(raw) - len(text.encode(encoding.name, "surrogateescape"))
+    return raw[:bom_length], text, encoding.name
 
 
 def is_utf16(raw: bytes) -> bool:
     """Tell whether the file starts with the BOM of UTF-16."""
-    _, encoding = _decode(raw[:2], "ignore")
-    return encoding != UTF8
+    return raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def with_ascii_intact(raw: bytes) -> bytes:
@@ -191,7 +184,7 @@ def join_surrogates(text: str) -> str:
 
 def _is_unicode(raw: bytes) -> bool:
     try:
-        _decode(raw, "strict")
+        webencodings.decode(raw, webencodings.UTF8, "strict")
     except UnicodeDecodeError:
         return False
     return True

@@ -5,11 +5,13 @@ credentials. `shorten` does so too, since half of a credential could no longer b
 """
 
 import json
+import re
 from typing import Any
 
 from aletheia.text.credentials import redact, without_key_lines
 
-_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+# Control characters other than the tab, surrogates, and the marks that change text's direction.
+_DANGEROUS = r"[\0-\x08\n-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]"
 _END_OF_AN_ERROR = 2_000
 _LONGEST_CREDENTIAL = 8_000
 _AUTHORS_KEYS = ("claim", "old_claim", "body")
@@ -23,9 +25,7 @@ def one_line(text: str) -> str:
 def defused(line: str, *, is_authors: bool = False) -> str:
     """Return `line` unable to pass for a verdict, a terminal escape or a workflow command."""
     line = visible(line, is_authors=is_authors)
-    if "[" in line:
-        line = f" {line}".replace(" [ok]", " (ok)").replace("##[", "## [")[1:]
-    return line
+    return f" {line}".replace(" [ok]", " (ok)").replace("##[", "## [")[1:]
 
 
 def visible(line: str, *, is_authors: bool = False) -> str:
@@ -35,9 +35,9 @@ def visible(line: str, *, is_authors: bool = False) -> str:
     """
     if not is_authors:
         line = redact(line)
-    if line.isprintable() or line.replace("\t", "").isprintable():
+    if line.replace("\t", "").isprintable():
         return line
-    return "".join(repr(char)[1:-1] if _is_dangerous(char) else char for char in line)
+    return re.sub(_DANGEROUS, lambda char: repr(char[0])[1:-1], line)
 
 
 def redacted_data(data: Any) -> Any:
@@ -58,11 +58,6 @@ def lines_of(source: bytes) -> list[str]:
     """Return a whole file's lines, less what only the whole file shows to be a credential."""
     text = without_key_lines(source.decode(errors="replace")).removesuffix("\n")
     return text.split("\n") if text else []
-
-
-def _is_dangerous(char: str) -> bool:
-    is_control = (char < " " and char != "\t") or "\x7f" <= char <= "\x9f"
-    return is_control or "\ud800" <= char <= "\udfff" or char in _DIRECTION_MARKS
 
 
 def shorten(text: str, length: int) -> str:

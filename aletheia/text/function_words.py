@@ -6,13 +6,14 @@ Many are also English or code, as `die`, `os` and `sin` are, so one alone shows 
 import re
 from functools import cache
 
-from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+from stop_words import AVAILABLE_LANGUAGES, STOP_WORDS_DIR
 
 from aletheia.text.terms import FILLER
 from aletheia.text.wordlists import word_sets
 
 _ENGLISH = FILLER | word_sets("english")["chores"]
 _LEFT_OUT = ("english", "chinese", "japanese", "korean")  # `terms` drops their filler
+_LANGUAGES = [language for language in AVAILABLE_LANGUAGES if language not in _LEFT_OUT]
 _BETWEEN_WORDS = re.compile(r"[\s,;!?¿¡'’]+|[.:](?!\S)")
 
 
@@ -33,5 +34,6 @@ def _votes(words: set[str]) -> int:
 
 @cache
 def _lists() -> list[frozenset[str]]:
-    languages = [language for language in AVAILABLE_LANGUAGES if language not in _LEFT_OUT]
-    return [frozenset(get_stop_words(language, cache=False)) for language in languages]
+    # `get_stop_words` goes line by line, which takes nearly twice as long.
+    files = [STOP_WORDS_DIR / f"{language}.txt" for language in _LANGUAGES]
+    return [frozenset(map(str.strip, file.read_bytes().decode().split("\n"))) for file in files]

@@ -27,8 +27,7 @@ _LANGUAGES = (
     ("\u0b80", "\u0bff", "tamil"),
 )
 # These scripts write vowels as marks, at which `\w` alone would end the word.
-_MARKS = "\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0df3"
-_WORD_WITH_MARKS = re.compile(rf"[\w{_MARKS}]+")
+_WORD_WITH_MARKS = r"[\w\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0df3]+"
 
 
 def terms(text: str) -> list[str]:
@@ -40,7 +39,7 @@ def split_words(text: str) -> list[str]:
     """Return the words and identifiers of a text, with full-width forms made plain."""
     if text.isascii():
         return _WORD.findall(text)
-    return _WORD_WITH_MARKS.findall(unicodedata.normalize("NFKC", text))
+    return re.findall(_WORD_WITH_MARKS, unicodedata.normalize("NFKC", text))
 
 
 def identifier_parts(word: str) -> list[str]:
@@ -54,7 +53,13 @@ def identifier_parts(word: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def terms_of_word(word: str) -> tuple[str, ...]:
     """Return the terms of one word. An identifier gives its parts and then itself, whole."""
-    return _ascii_terms(word) if word.isascii() else _non_ascii_terms(word)
+    if not word.isascii():
+        return _non_ascii_terms(word)
+    parts = [part.lower() for part in identifier_parts(word)]
+    kept = [part for part in parts if part not in FILLER]
+    if len(parts) > 1:
+        kept.append("".join(parts))
+    return tuple(stems(kept))
 
 
 def stems(words: list[str]) -> list[str]:
@@ -78,24 +83,14 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-def _ascii_terms(word: str) -> tuple[str, ...]:
-    parts = [part.lower() for part in identifier_parts(word)]
-    kept = [part for part in parts if part not in FILLER]
-    if len(parts) > 1:
-        kept.append("".join(parts))
-    return tuple(stems(kept))
-
-
 def _non_ascii_terms(word: str) -> tuple[str, ...]:
     word_terms: list[str] = []
     for run, script in cjk.runs(word):
         if script:
             for piece in cjk.pieces(run):
                 word_terms += cjk.pairs(piece)
-            continue
-        plain = unaccented(run)
-        if plain.isascii():
-            word_terms += _ascii_terms(plain)
+        elif (plain := unaccented(run)).isascii():
+            word_terms += terms_of_word(plain)
         else:
             word_terms += map(_stem_by_script, run.casefold().replace("_", " ").split())
     return tuple(word_terms)

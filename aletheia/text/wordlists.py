@@ -1,13 +1,13 @@
 """The word lists in `data/`: plain text, with `#` starting a line of comment."""
 
+from functools import cache
 from pathlib import Path
 
-_FOLDER = Path(__file__).with_name("data")
 
-
+@cache
 def sections(name: str) -> dict[str, list[str]]:
     """Return the lines of `data/NAME.txt` under each `[heading]`; those before any are under ""."""
-    text = (_FOLDER / f"{name}.txt").read_text(encoding="utf-8")
+    text = (Path(__file__).parent / "data" / f"{name}.txt").read_text(encoding="utf-8")
     lines: list[str] = []
     by_heading = {"": lines}
     for line in text.splitlines():
@@ -18,6 +18,7 @@ def sections(name: str) -> dict[str, list[str]]:
     return by_heading
 
 
+@cache
 def word_sets(name: str) -> dict[str, frozenset[str]]:
     """Return the words under each heading of a list."""
     by_heading = sections(name)

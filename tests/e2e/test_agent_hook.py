@@ -255,6 +255,7 @@ def test_a_warm_hook_loads_nothing_heavy(app, tries):
     assert "_sqlite3" in loaded
     assert not loaded & {"click", "tree_sitter", "pygit2", "mcp"}
     assert not loaded & {"charset_normalizer", "yaml", "aletheia.claims.words"}
+    assert not loaded & {"aletheia.store.semantic", "aletheia.store.search.entry"}
 
 
 JSON = st.recursive(

@@ -46,27 +46,19 @@ def index_entry(memory: Memory) -> tuple[str, list[int]]:
         *(phrase(*pair) for text in (claim, *memory.when) for pair in pairwise(terms(text))),
         *_keys(memory, anchors),
     ]
-    weight = _weight(memory, length=len(claim_terms) + len(aside_terms) / 20)
-    date = int(memory.updated or memory.created or 0)
-    sort_values = [
-        round(weight * 1e6),
-        bool(memory.anchors) or memory.kind != FACT,
-        round(memory.confidence * 100),
-        min(max(0, date), _LATEST_DATE),
-    ]
+    # The weight is a factor on all of a memory's scores, which favours the short and the sure.
+    length = len(claim_terms) + len(aside_terms) / 20
+    brevity = (1 + _K1) / (1 + _K1 * (1 - _B + _B * length / _USUAL_LENGTH))
+    is_anchored = bool(memory.anchors) or memory.kind != FACT
+    weight = max(0.4, brevity) * (1 + memory.confidence) * (1 if is_anchored else _UNANCHORED)
+    date = min(max(0, int(memory.updated or memory.created or 0)), _LATEST_DATE)
+    sort_values = [round(weight * 1e6), is_anchored, round(memory.confidence * 100), date]
     return " ".join(all_terms), sort_values
 
 
 def searched_claim(memory: Memory) -> str:
     """Return the claim without the opening that all of the Go program's task maps share."""
     return memory.claim.removeprefix(_TASK_MAP_OPENING)
-
-
-def _weight(memory: Memory, length: float) -> float:
-    """Return the factor on all of a memory's scores, which favours the short and the sure."""
-    brevity = (1 + _K1) / (1 + _K1 * (1 - _B + _B * length / _USUAL_LENGTH))
-    weight = max(0.4, brevity) * (1 + memory.confidence)
-    return weight if memory.anchors or memory.kind != FACT else weight * _UNANCHORED
 
 
 def _further_terms(text: str) -> list[str]:

@@ -1,7 +1,5 @@
 """Which memories a question or a file concerns, by a full-text index. No anchor is checked here."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -32,6 +30,16 @@ _MOST_TERMS = 20
 Scored = tuple[str, float]  # a file, and a score that compares only within one ranking
 
 
+class WordMatches(NamedTuple):
+    """All that a query's words say about a store, for a model to add to."""
+
+    field: set[str]  # every memory that may answer
+    scores: dict[str, float]  # of those that match, best first
+    beyond_dispute: set[str]  # the matches that no model should overrule
+    with_cues: set[str]
+    has_unknown_identifier: bool  # the query has a name that no memory has
+
+
 class MemoryIndex:
     """The index of a store's active memories, brought up to date before it is read."""
 
@@ -41,7 +49,6 @@ class MemoryIndex:
         self._index = FullText(store.view, "memories", _SORT_COLUMNS)
         self._synced_with: object = None
         self._ids_by_term: dict[str, set[str]] = {}
-        self._urgent_topic: str | None = None
 
     def refresh(self) -> None:
         """Bring the index up to date now, so that a later search need not."""
@@ -52,14 +59,11 @@ class MemoryIndex:
 
         If not, as in a fresh clone, searches go by the memories that seemed nearest to the topic.
         """
-        self._urgent_topic = topic
         try:
-            self.refresh()
+            self._cache.retrying(lambda: self._sync(urgent_topic=topic))
         except OutOfTime:
             self._synced_with = self._cache.db
             return False
-        finally:
-            self._urgent_topic = None
         return True
 
     def with_keys(self, keys: Iterable[str]) -> list[Memory]:
@@ -93,14 +97,9 @@ class MemoryIndex:
         self, query: str, count: int, *, tag: str | None = None, files: set[str] | None = None
     ) -> list[Scored]:
         """Return the `count` memories that share most with `query`, however little that is."""
-
-        def look_up() -> list[Scored]:
-            by_score: dict[float, set[str]] = {}
-            for row, score in self._scorer(query).overlaps(self._among(tag, files)).items():
-                by_score.setdefault(score, set()).add(row)
-            return self._ranked(list(by_score.items()), count)
-
-        return self._reading(look_up)
+        return self._reading(
+            lambda: self._ranked(self._scorer(query).overlaps(self._among(tag, files)), count)
+        )
 
     def word_matches(
         self, query: str, *, tag: str | None = None, files: set[str] | None = None
@@ -157,8 +156,6 @@ class MemoryIndex:
 
     def _rows(self, ids: Collection[str], order: str, count: int) -> list[tuple[str, list[int]]]:
         """Return the file and the sort columns of the first `count` of these memories."""
-        if not ids:
-            return []
         query = (
             f"SELECT path, {', '.join(_SORT_COLUMNS)} FROM memories_files"
             f" WHERE id IN ({','.join(ids)}) ORDER BY {order} LIMIT ?"
@@ -180,17 +177,18 @@ class MemoryIndex:
         [ids] = self._cache.db.execute(query, (expression,)).fetchone()
         return set(ids.split(",")) if ids else set()
 
-    def _sync(self) -> None:
+    def _sync(self, urgent_topic: str | None = None) -> None:
         if self._synced_with is not self._cache.db:
-            self._index.sync(self._store.unretired_versions(), self._describe)
+            versions = self._store.unretired_versions()
+            self._index.sync(versions, lambda files: self._describe(files, urgent_topic))
             self._synced_with = self._cache.db
 
-    def _describe(self, files: list[str]) -> Iterator[Described]:
+    def _describe(self, files: list[str], urgent_topic: str | None) -> Iterator[Described]:
         from aletheia.store.search.entry import index_entry  # only for a new memory
 
         view, kept_free = self._store.view, -inf
-        if self._urgent_topic is not None and len(files) > _FEW_MEMORIES:
-            files = _likeliest_first(view.tree, files, self._urgent_topic)
+        if urgent_topic is not None and len(files) > _FEW_MEMORIES:
+            files = _likeliest_first(view.tree, files, urgent_topic)
             kept_free = view.deadline.remaining / 2
         for file in files:
             if view.deadline.remaining < kept_free:
@@ -214,13 +212,3 @@ def _likeliest_first(tree: Tree, files: list[str], topic: str) -> list[str]:
         for file in having:
             scores[file] += log(len(files) / len(having))
     return sorted(files, key=scores.__getitem__, reverse=True)
-
-
-class WordMatches(NamedTuple):
-    """All that a query's words say about a store, for a model to add to."""
-
-    field: set[str]  # every memory that may answer
-    scores: dict[str, float]  # of those that match, best first
-    beyond_dispute: set[str]  # the matches that no model should overrule
-    with_cues: set[str]
-    has_unknown_identifier: bool  # the query has a name that no memory has

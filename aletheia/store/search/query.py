@@ -3,6 +3,7 @@
 A chunk is the text between two spaces. A clue is one term to look up, with how much it says.
 """
 
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _MOST_CHUNKS = 400  # distinct ones; beyond that, only what looks like code is r
 _MOST_CODE_CHUNKS = 300
 _SENTENCES_AN_END = 5
 _LONGEST_CHUNK = 300
-_LONGEST_PASSAGE = 24  # in clues
+_LONGEST_PASSAGE, _OVERLAP = 24, 12  # in clues
 _MOST_KEYWORDS = 8
 _DIGITS = "0123456789"
 _DIGITS_TO_ZERO = str.maketrans(_DIGITS, "0" * 10)
@@ -31,8 +32,8 @@ _HIRAGANA_AMONG_OTHERS, _LONE_CHARACTER = 0.15, 0.6
 _ABSENT_NAME, _ABSENT_DESCRIPTION = 1.5, 0.5
 # Its parts count too, and it is often the asker's own, or yet to be written.
 _ABSENT_IDENTIFIER = 0.3
-_ENGLISH = dict(entry.split(":") for entry in wordlists.word_sets("glossary")["chinese"])
-_WORD_LENGTHS = (3, 2)  # the longer wins where two words start alike
+# A memory may well put a verb, an adjective or an adverb in other words: its absence shows little.
+_DESCRIPTIVE_ENDINGS = ("able", "ed", "ful", "ify", "ing", "ive", "ize", "less", "ly", "ous")
 
 
 class Clue(NamedTuple):
@@ -60,7 +61,12 @@ class QueryPart(NamedTuple):
     """A sentence, or a stretch of a long one, which a memory may answer by itself."""
 
     clues: list[Clue]
-    is_question: bool = False
+    is_question: bool
+
+    @property
+    def subjects(self) -> list[Clue]:
+        """Return the clues that are more than small talk."""
+        return [clue for clue in self.clues if clue.weight > vocabulary.CHAT]
 
 
 class Query(NamedTuple):
@@ -87,12 +93,18 @@ def read_query(text: str) -> Query:
                 known_clues[case] = _chunk_clues(chunk[:_LONGEST_CHUNK], is_proper, is_short)
             clues += known_clues.get(case, ())
         if clues and (function_words := function_words_in(" ".join(sentence))):
-            idle = set(terms(" ".join(function_words)))
-            clues = [_as_chat(clue) if clue.term in idle else clue for clue in clues]
+            # They stay as chat, since the lists also have words like "valor".
+            idle = terms(" ".join(function_words))
+            as_chat = {term: Clue(term, vocabulary.CHAT, if_absent=0) for term in idle}
+            clues = [as_chat.get(clue.term, clue) for clue in clues]
         if is_short:  # in a long query, stand-ins cost time and match by chance
             clues = _with_stand_ins(clues, split_words(" ".join(sentence)))
-        passages += _overlapping_passages(clues, is_question=sentence[-1].endswith("?"))
-    return Query(_worth_asking(passages), _is_keywords(sentences))
+        for start in range(0, max(1, len(clues) - _OVERLAP), _OVERLAP):
+            stretch = _distinct(clues[start : start + _LONGEST_PASSAGE])
+            passages.append(QueryPart(stretch, is_question=sentence[-1].endswith("?")))
+    is_few_words = len(sentences) == 1 and len(sentences[0]) <= _MOST_KEYWORDS
+    is_keywords = is_few_words and FILLER.isdisjoint(map(str.lower, sentences[0]))
+    return Query(_worth_asking(passages), is_keywords)
 
 
 def dotted_terms(text: str) -> list[str]:
@@ -102,12 +114,9 @@ def dotted_terms(text: str) -> list[str]:
         if "." not in chunk:
             continue
         for before, after in pairwise(map(split_words, chunk.split("."))):
-            if not before or not after or after[0][0].isdigit():
-                continue
-            term = joined(before[-1], after[0])
-            if term.isascii() and len(term) > 3:
-                dotted.append(term)
-    return dotted
+            if before and after and not after[0][0].isdigit():
+                dotted.append(joined(before[-1], after[0]))
+    return [term for term in dotted if term.isascii() and len(term) > 3]
 
 
 def spelling_keys(sentence: str, names: str) -> set[str]:
@@ -122,9 +131,8 @@ def spelling_keys(sentence: str, names: str) -> set[str]:
 
 def _sentences(text: str) -> list[list[str]]:
     """Return the chunks of each sentence. Both ends come first, since the request stands there."""
-    if not text.isascii():
-        for mark, plain in _CJK_PUNCTUATION.items():
-            text = text.replace(mark, plain + " ")
+    for mark, plain in _CJK_PUNCTUATION.items():
+        text = text.replace(mark, plain + " ")
     lines = text.splitlines()
     if len(lines) > 2 * _SENTENCES_AN_END:  # the lines of a log mostly differ in numbers alone
         unnumbered = text.translate(_DIGITS_TO_ZERO).splitlines()
@@ -138,14 +146,7 @@ def _sentences(text: str) -> list[list[str]]:
                 sentences.append([])
     sentences = list(filter(None, sentences))
     start, rest = sentences[:_SENTENCES_AN_END], sentences[_SENTENCES_AN_END:]
-    middle, end = rest[:-_SENTENCES_AN_END], rest[-_SENTENCES_AN_END:]
-    return start + end + middle
-
-
-def _is_keywords(sentences: list[list[str]]) -> bool:
-    if len(sentences) != 1 or len(sentences[0]) > _MOST_KEYWORDS:
-        return False
-    return FILLER.isdisjoint(chunk.lower() for chunk in sentences[0])
+    return start + rest[-_SENTENCES_AN_END:] + rest[:-_SENTENCES_AN_END]
 
 
 def _stands_as_name(sentence: list[str], position: int) -> bool:
@@ -167,15 +168,6 @@ def _has_room(chunks_read: int, chunk: str) -> bool:
     return digit_count < 4 and any(mark in word for mark in "_.`(")
 
 
-def _overlapping_passages(clues: list[Clue], is_question: bool) -> list[QueryPart]:
-    step = _LONGEST_PASSAGE // 2
-    starts = range(0, max(1, len(clues) - step), step)
-    return [
-        QueryPart(_distinct(clues[start : start + _LONGEST_PASSAGE]), is_question)
-        for start in starts
-    ]
-
-
 def _distinct(clues: list[Clue]) -> list[Clue]:
     """Return the heaviest clue for each term, in the order in which the terms first appear."""
     heaviest: dict[str, Clue] = {}
@@ -188,21 +180,14 @@ def _distinct(clues: list[Clue]) -> list[Clue]:
 
 def _worth_asking(passages: list[QueryPart]) -> list[QueryPart]:
     """Return the passages without small talk and repeats. A short query is also asked whole."""
-    unique = {}
-    for passage in passages:
-        if passage.clues:
-            unique[tuple(clue.term for clue in passage.clues)] = passage
+    unique = {tuple(clue.term for clue in each.clues): each for each in passages if each.clues}
     if len(unique) <= 1:
         return list(unique.values())
-    telling = [passage for passage in unique.values() if _has_subject(passage)]
+    telling = [passage for passage in unique.values() if passage.subjects]
     all_clues = _distinct([clue for passage in telling for clue in passage.clues])
     if len(telling) > 1 and len(all_clues) <= _LONGEST_PASSAGE:
         return [QueryPart(all_clues, is_question=True), *telling]
     return telling
-
-
-def _has_subject(passage: QueryPart) -> bool:
-    return any(clue.weight > vocabulary.CHAT for clue in passage.clues)
 
 
 def _chunk_clues(chunk: str, is_proper: bool, in_short_query: bool) -> list[Clue]:
@@ -221,11 +206,6 @@ def _chunk_clues(chunk: str, is_proper: bool, in_short_query: bool) -> list[Clue
     for term in dotted_terms(chunk):
         clues.append(Clue(term, 1, is_name=True, is_word=False, if_absent=0))
     return clues
-
-
-def _as_chat(clue: Clue) -> Clue:
-    """Return a function word's clue, which is kept since the lists also have words like "valor"."""
-    return Clue(clue.term, vocabulary.CHAT, if_absent=0)
 
 
 def _with_stand_ins(clues: list[Clue], words: list[str]) -> list[Clue]:
@@ -257,7 +237,7 @@ def _word_clues(word: str) -> list[Clue]:
         return []
     *parts, whole = word_terms
     if not parts:
-        if_absent = _ABSENT_DESCRIPTION if vocabulary.is_descriptive(word) else 1
+        if_absent = _ABSENT_DESCRIPTION if word.endswith(_DESCRIPTIVE_ENDINGS) else 1
         return [Clue(whole, vocabulary.weight(whole, word), if_absent=if_absent)]
     clues = [Clue(part, _PART_OF_NAME * vocabulary.weight(part)) for part in parts]
     is_name = len(word) > 3 and not word[0].isdigit()
@@ -273,27 +253,26 @@ def _non_ascii_clues(word: str) -> list[Clue]:
             clues += _word_clues(run)
             continue
         for piece in cjk.pieces(run):
-            pairs = cjk.pairs(piece)
-            weight = 1 if script == cjk.HAN else min(1, 1.5 / len(pairs))
+            weight = 1 if script == cjk.HAN else min(1, 1.5 / len(cjk.pairs(piece)))
             # Beside other scripts, hiragana is mostly grammar, and so is many a lone character.
             is_among_others = len(runs) > 1 or piece != run
             if is_among_others and script == cjk.HIRAGANA:
                 weight *= _HIRAGANA_AMONG_OTHERS
             elif is_among_others and len(piece) == 1:
                 weight *= _LONE_CHARACTER
-            clues += _pair_clues(piece, pairs, weight)
+            clues += _pair_clues(piece, weight)
     return clues
 
 
-def _pair_clues(piece: str, pairs: list[str], weight: float) -> list[Clue]:
+def _pair_clues(piece: str, weight: float) -> list[Clue]:
     """Return a clue for each pair of characters. Those of a known word share its English."""
-    clues = [Clue(pair, weight, is_word=False) for pair in pairs]
+    clues = [Clue(pair, weight, is_word=False) for pair in cjk.pairs(piece)]
     for start, end, english in translations(piece):
         positions = range(start, end - 1)
         share = max(map(vocabulary.weight, english)) / len(positions)
         stand_ins = tuple((term, _OTHER_FORM) for term in english)
         for position in positions:
-            clues[position] = Clue(pairs[position], share, stand_ins)
+            clues[position] = Clue(clues[position].term, share, stand_ins)
     return clues
 
 
@@ -308,21 +287,19 @@ def _as_name(word: str, clue: Clue, in_short_query: bool) -> list[Clue]:
 
 def translations(text: str) -> list[tuple[int, int, list[str]]]:
     """Return the start, the end and the English terms of each known word in the text."""
+    glossary = _glossary()
     translated = []
     start = 0
     while start < len(text):
-        word = _word_at(text, start)
-        if word is None:
-            start += 1
-            continue
-        translated.append((start, start + len(word), terms(_ENGLISH[word])))
-        start += len(word)
+        word = text[start : start + 3]  # the longer wins where two words start alike
+        if word not in glossary:
+            word = word[:2]
+        if word in glossary:
+            translated.append((start, start + len(word), terms(glossary[word])))
+        start += len(word) if word in glossary else 1
     return translated
 
 
-def _word_at(text: str, start: int) -> str | None:
-    for length in _WORD_LENGTHS:
-        word = text[start : start + length]
-        if word in _ENGLISH:
-            return word
-    return None
+@cache
+def _glossary() -> dict[str, str]:
+    return dict(entry.split(":") for entry in wordlists.word_sets("glossary")["chinese"])

@@ -58,18 +58,16 @@ class Scorer:
             overlapping += self._groups_of(passage, among)
         best = max((score for score, _ in overlapping), default=0)
         overlapping = self._without_cued(overlapping, below=_SHARE_OF_BEST_WITH_CUES * best)
-        overlapping.sort(key=lambda group: -group[0])
         groups: Groups = []
         seen: set[str] = set()
-        for score, ids in overlapping:
-            unseen = ids - seen if seen else ids
-            if unseen:
+        for score, ids in sorted(overlapping, key=lambda group: -group[0]):
+            if unseen := ids - seen:
                 groups.append((score, unseen))
                 seen |= unseen
         return groups
 
-    def overlaps(self, among: set[str] | None) -> dict[str, float]:
-        """Return the score of every memory that shares a subject with the query, however low."""
+    def overlaps(self, among: set[str] | None) -> Groups:
+        """Return every memory that shares a subject with the query, however low its score."""
         best: dict[str, float] = {}
         for passage in self._query.passages:
             scores: dict[str, float] = {}
@@ -81,7 +79,10 @@ class Scorer:
                         with_subject.add(row)
             for row in with_subject if among is None else with_subject & among:
                 best[row] = max(best.get(row, 0), scores[row])
-        return best
+        groups: dict[float, set[str]] = {}
+        for row, score in best.items():
+            groups.setdefault(score, set()).add(row)
+        return list(groups.items())
 
     def beyond_dispute(self, ids: set[str]) -> set[str]:
         """Return those of the memories whose match no model should overrule.
@@ -92,30 +93,25 @@ class Scorer:
             return ids
         [passage] = self._query.passages
         with_every_word = set(ids)
-        for clue in passage.clues:
-            if clue.weight > CHAT and not clue.is_echo:
+        for clue in passage.subjects:
+            if not clue.is_echo:
                 with_every_word &= self._ids_with(clue.term) | self._with_aside(clue)
         return with_every_word | self._named_in(passage, ids)
 
     def has_unknown_identifier(self) -> bool:
         """Return whether the query has a name, such as `Redis`, that no memory has."""
-        for passage in self._query.passages:
-            for clue in passage.clues:
-                if clue.is_proper and not self._levels(clue, passage):
-                    return True
-        return False
+        clues = [(clue, passage) for passage in self._query.passages for clue in passage.clues]
+        return any(clue.is_proper and not self._levels(clue, passage) for clue, passage in clues)
 
     def _groups_of(self, passage: QueryPart, among: set[str] | None) -> Groups:
-        subject_count = sum(clue.weight > CHAT for clue in passage.clues)
-        if not subject_count:
+        if not passage.subjects:
             return self._with_every_word(passage, among)
         matches = [(clue, self._levels(clue, passage)) for clue in passage.clues]
         gains = [(levels, clue.weight > CHAT) for clue, levels in matches if levels]
         gains += [(levels, False) for levels in self._phrases(matches)]
         asked = self._asked(matches)
-        needed = self._needed(passage, asked)
-        needed_with_one = needed
-        if subject_count > 1:
+        needed = needed_with_one = self._needed(passage, asked)
+        if len(passage.subjects) > 1:
             needed_with_one *= 1 + _ON_ONE_WORD * self._fullness
         groups = _divide(gains, among, needed, needed_with_one)
         groups = self._without_cued(groups, below=self._needed_with_cues(asked))
@@ -130,9 +126,7 @@ class Scorer:
         words = [(clue, levels) for clue, levels in matches if not clue.is_echo]
         phrases = []
         for (first, first_levels), (second, second_levels) in pairwise(words):
-            if not first_levels or not second_levels:
-                continue
-            if second.is_name or second.term.isdigit():
+            if not (first_levels and second_levels) or second.is_name or second.term.isdigit():
                 continue
             if ids := self._ids_with(phrase(first.term, second.term)):
                 phrases.append([(_PHRASE * self._rarity(len(ids)), ids)])
@@ -157,8 +151,21 @@ class Scorer:
         # Some body or other has most words of a long text, so only its names are sought there.
         is_thorough = clue.is_name or passage.is_question or len(self._query.passages) == 1
         case = (clue.term, clue.weight, clue.stand_ins, is_thorough)
-        if case not in self._known_levels:
-            self._known_levels[case] = self._look_up_levels(clue, is_thorough)
+        if case in self._known_levels:
+            return self._known_levels[case]
+        count = self._count(clue)
+        if is_thorough and not count:
+            count = len(self._with_aside(clue))
+        levels: Levels = []
+        if count:
+            weight = clue.weight * self._rarity(count)
+            for mark, strength in _FORMS if is_thorough else _FORMS[:1]:
+                levels.append((strength * weight, self._ids_with(mark + clue.term)))
+        for term, strength in clue.stand_ins:
+            ids = self._ids_with(term)
+            levels.append((strength * clue.weight * self._rarity(max(count, len(ids))), ids))
+        earned = [(gain, ids) for gain, ids in levels if ids]
+        self._known_levels[case] = sorted(earned, key=lambda level: -level[0])
         return self._known_levels[case]
 
     def _loose_gains(self, clue: Clue, passage: QueryPart) -> dict[str, float]:
@@ -172,21 +179,6 @@ class Scorer:
         for gain, ids in sorted(levels, key=lambda level: level[0]):
             gains |= dict.fromkeys(ids, gain)
         return gains
-
-    def _look_up_levels(self, clue: Clue, is_thorough: bool) -> Levels:
-        count = self._count(clue)
-        if is_thorough and not count:
-            count = len(self._with_aside(clue))
-        levels: Levels = []
-        if count:
-            weight = clue.weight * self._rarity(count)
-            for mark, strength in _FORMS if is_thorough else _FORMS[:1]:
-                levels.append((strength * weight, self._ids_with(mark + clue.term)))
-        for term, strength in clue.stand_ins:
-            ids = self._ids_with(term)
-            levels.append((strength * clue.weight * self._rarity(max(count, len(ids))), ids))
-        earned = [(gain, ids) for gain, ids in levels if ids]
-        return sorted(earned, key=lambda level: -level[0])
 
     def _asked(self, matches: list[tuple[Clue, Levels]]) -> float:
         """Return the weight of what a passage is about."""
@@ -235,18 +227,14 @@ class Scorer:
 
     def _named_in(self, passage: QueryPart, among: set[str] | None) -> set[str]:
         """Return the memories that have a rare name from the passage, or a whole cue in it."""
-        named: set[str] = set()
         said = [clue.term for clue in passage.clues if not clue.is_echo]
+        id_sets = []
         for start, length in product(range(len(said)), SHORT_CUE):
-            ids = self._ids_with(key("cue", " ".join(said[start : start + length])))
-            if len(ids) <= _MOST_WITH_A_RARE_NAME:
-                named |= ids
+            id_sets.append(self._ids_with(key("cue", " ".join(said[start : start + length]))))
         for clue in passage.clues:
-            if not clue.is_name:
-                continue
-            ids = self._ids_with(clue.term) or self._with_aside(clue)
-            if len(ids) <= _MOST_WITH_A_RARE_NAME:
-                named |= ids
+            if clue.is_name:
+                id_sets.append(self._ids_with(clue.term) or self._with_aside(clue))
+        named = {row for ids in id_sets if len(ids) <= _MOST_WITH_A_RARE_NAME for row in ids}
         return named if among is None else named & among
 
     def _with_aside(self, clue: Clue) -> set[str]:
@@ -288,12 +276,11 @@ def _divide(
             if score + still_to_gain[position] < needed:
                 return
             levels, is_subject = gains[position]
-            subjects_then = subjects + 1 if is_subject else subjects
             for gain, earners in levels:
                 part = earners - dealt_with if ids is None else ids & earners
                 if not part:
                     continue
-                split(part, position + 1, score + gain, subjects_then)
+                split(part, position + 1, score + gain, subjects + is_subject)
                 if ids is None:
                     dealt_with |= part
                 elif len(part) == len(ids):
@@ -311,5 +298,4 @@ def _divide(
 
 
 def _highest(levels: Levels) -> float:
-    gain, _ids = levels[0]
-    return gain
+    return levels[0][0]

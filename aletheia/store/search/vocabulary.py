@@ -1,59 +1,46 @@
 """What a small store cannot teach: which words say little, and which say much the same."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from aletheia.text import wordlists
 from aletheia.text.terms import listed_stems, stems
 
 CHAT, GENERAL, SPECIFIC = 0.15, 0.55, 1.0
 
-_DESCRIPTIVE_ENDINGS = ("able", "ed", "ful", "ify", "ing", "ive", "ize", "less", "ly", "ous")
 _PREFIXES = ("auto", "multi", "pre", "re", "sub", "un")
-
-_LISTS = wordlists.sections("recall")
-_CHAT_AS_SPELT = frozenset(" ".join(_LISTS["chat as spelt"]).split())
-_WEIGHTS = dict.fromkeys(listed_stems("chores"), CHAT)
-_WEIGHTS |= dict.fromkeys(stems(" ".join(_LISTS["chat"]).split()), CHAT)
-_WEIGHTS |= dict.fromkeys(stems(" ".join(_LISTS["general"]).split()), GENERAL)
-_MEANINGS = [stems(line.split()) for line in _LISTS["synonyms"]]
-_WITH_SYNONYMS = frozenset().union(*_MEANINGS)
 
 
 def weight(term: str, word: str = "") -> float:
     """Return how much `term`, the stem of `word`, says of a subject, whatever the store holds."""
     is_small_number = term.isdigit() and len(term) < 3
-    if is_small_number or word in _CHAT_AS_SPELT:
+    if is_small_number or word in wordlists.word_sets("recall")["chat as spelt"]:
         return CHAT
-    return _WEIGHTS.get(term, SPECIFIC)
+    return _weights().get(term, SPECIFIC)
 
 
-def is_descriptive(word: str) -> bool:
-    """Return whether the word is shaped like a verb, an adjective or an adverb.
+@cache
+def _weights() -> dict[str, float]:
+    words = wordlists.word_sets("recall")
+    chat = [*listed_stems("chores"), *stems(list(words["chat"]))]
+    return dict.fromkeys(chat, CHAT) | dict.fromkeys(stems(list(words["general"])), GENERAL)
 
-    A memory may well put such a word in other words, so its absence shows little.
-    """
-    return word.endswith(_DESCRIPTIVE_ENDINGS)
 
-
+@lru_cache(maxsize=4_096)
 def synonyms(term: str) -> list[str]:
     """Return the other terms that share a meaning with this one."""
-    if term not in _WITH_SYNONYMS:
-        return []
-    others = []
-    for meaning in _MEANINGS:
-        if term in meaning:
-            others += [other for other in meaning if other != term]
-    return others
+    meanings = _stemmed_lines("recall", "synonyms")
+    return [other for line in meanings if term in line for other in line if other != term]
 
 
 def related(term: str) -> set[str]:
     """Return the terms that people use loosely in place of this one."""
-    return {other for subject in _subjects() if term in subject for other in subject} - {term}
+    subjects = _stemmed_lines("related", "")
+    return {other for line in subjects if term in line for other in line} - {term}
 
 
 @cache
-def _subjects() -> list[list[str]]:
-    return [stems(line.split()) for line in wordlists.sections("related")[""]]
+def _stemmed_lines(word_list: str, heading: str) -> list[list[str]]:
+    return [stems(line.split()) for line in wordlists.sections(word_list)[heading]]
 
 
 def derivations(term: str) -> list[str]:

@@ -57,10 +57,7 @@ class Encoder:
         return _unit(numpy.atleast_2d(token_vectors)[self._pooled].mean(axis=0))
 
 
-@cache
-def encoder_in(folder: str) -> Encoder:
-    """Return the folder's model, which a long-lived process loads only once."""
-    return Encoder(folder)
+encoder_in = cache(Encoder)  # a long-lived process loads a folder's model only once
 
 
 def optimise(onnx_file: str, folder: str) -> None:

@@ -4,9 +4,6 @@ Likeness is a cosine. Words decide where they are sure; elsewhere the model adds
 A model that is missing or late never fails a hook or keeps it waiting.
 """
 
-from __future__ import annotations
-
-import os
 from contextlib import suppress
 from math import inf, log
 from threading import Thread
@@ -19,6 +16,10 @@ from aletheia.store.reader import Store
 from aletheia.store.search.index import Scored, WordMatches
 from aletheia.store.semantic.choice import chosen_folder
 from aletheia.store.semantic.wording import as_prose
+
+if TYPE_CHECKING:
+    from aletheia.store.semantic.encoder import Vector
+    from aletheia.store.semantic.vectors import Vectors
 
 # What matches by meaning alone. A fuller store has a near miss for more of the questions on its
 # subject, and a name that no memory has suggests that the question is one of those.
@@ -34,11 +35,6 @@ _BEYOND_DISPUTE = 10
 # Without cues, the right memory is often second or third, so a match brings its near rivals.
 _RIVALS, _NEAR = 3, 0.15
 
-
-if TYPE_CHECKING:
-    from aletheia.store.semantic.encoder import Encoder, Vector
-
-
 _SECONDS_KEPT_FOR_CHECKING = 0.45
 _SECONDS_FOR_A_BATCH = 0.25
 
@@ -47,11 +43,9 @@ def prepare(root: str, store: Store) -> None:
     """Load the model, if one is chosen, and embed the memories until the store's deadline."""
     if folder := chosen_folder(root):
         with suppress(Exception):  # `doctor` says what is wrong with the model
-            from aletheia.store.semantic.encoder import encoder_in
             from aletheia.store.semantic.vectors import Vectors
 
-            vectors = Vectors(root, store, os.path.basename(folder))
-            vectors.catch_up(encoder_in(folder), store.view.deadline)
+            Vectors(root, store, folder).catch_up(store.view.deadline)
 
 
 class Meaning:
@@ -59,14 +53,12 @@ class Meaning:
 
     def __init__(self, root: str, store: Store, query: str) -> None:
         self._root = root
-        self._store = store
-        self._folder = chosen_folder(root) or ""
         self._deadline = store.view.deadline
-        self._embedded: tuple[Encoder, Vector] | None = None
         self._is_hurried = self._deadline.remaining != inf
-        prose = as_prose(query)
-        self._loading = Thread(target=self._embed, args=(prose,), daemon=True)
-        if self._folder and prose and store.versions() and self._spare_seconds() > 0:
+        self._embedded: tuple[Vectors, Vector] | None = None
+        folder, prose = chosen_folder(root), as_prose(query)
+        self._loading = Thread(target=self._embed, args=(store, folder, prose), daemon=True)
+        if folder and prose and store.versions() and self._spare_seconds() > 0:
             self._loading.start()
 
     def likeness(self) -> dict[str, float]:
@@ -79,20 +71,17 @@ class Meaning:
             return {}
         if self._embedded is None:
             return {}
-        from aletheia.store.semantic.vectors import Vectors
-
-        encoder, query = self._embedded
-        vectors = Vectors(self._root, self._store, os.path.basename(self._folder))
+        vectors, query = self._embedded
         seconds = min(_SECONDS_FOR_A_BATCH, self._spare_seconds()) if self._is_hurried else inf
-        vectors.catch_up(encoder, Deadline(seconds))
+        vectors.catch_up(Deadline(seconds))
         return vectors.likeness_to(query)
 
-    def _embed(self, prose: str) -> None:
+    def _embed(self, store: Store, folder: str, prose: str) -> None:
         with suppress(Exception):  # onnxruntime's errors have no base; `doctor` names the cause
-            from aletheia.store.semantic.encoder import encoder_in
+            from aletheia.store.semantic.vectors import Vectors
 
-            encoder = encoder_in(self._folder)
-            self._embedded = encoder, encoder.vector(prose)
+            vectors = Vectors(self._root, store, folder)
+            self._embedded = vectors, vectors.encoder.vector(prose)
 
     def _spare_seconds(self) -> float:
         return max(0, self._deadline.remaining - _SECONDS_KEPT_FOR_CHECKING)
@@ -100,7 +89,10 @@ class Meaning:
 
 def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
     """Return the memories that match well, best first."""
-    enough = _enough(len(likeness), words.has_unknown_identifier)
+    enough = _ENOUGH + _PER_LOG_OF_SIZE * log(len(likeness) / _AT_SIZE)
+    enough = min(max(enough, _LEAST_ENOUGH), _MOST_ENOUGH)
+    if words.has_unknown_identifier:
+        enough += _FOR_AN_UNKNOWN_NAME
     scores = {file: cosine for file, cosine in likeness.items() if file in words.field}
     matching = {file for file, cosine in scores.items() if cosine >= enough}
     matching -= {file for file in matching & words.with_cues if scores[file] < enough + _WITH_CUES}
@@ -122,18 +114,10 @@ def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
 
 def closest(field: set[str], by_words: list[Scored], likeness: dict[str, float]) -> list[Scored]:
     """Return the memories that have a word or some meaning in common with the query."""
-    scores = {
-        file: cosine for file, cosine in likeness.items() if file in field and cosine >= _IN_COMMON
-    }
+    scores = {file: likeness[file] for file in field if likeness.get(file, 0) >= _IN_COMMON}
     for file, _ in by_words:
         scores[file] = likeness.get(file, _CONFIRMS_WORDS)
     return _best_first(scores)
-
-
-def _enough(size: int, has_unknown_identifier: bool) -> float:
-    enough = _ENOUGH + _PER_LOG_OF_SIZE * log(size / _AT_SIZE)
-    enough = min(max(enough, _LEAST_ENOUGH), _MOST_ENOUGH)
-    return enough + _FOR_AN_UNKNOWN_NAME if has_unknown_identifier else enough
 
 
 def _best_first(scores: dict[str, float]) -> list[Scored]:

@@ -8,6 +8,7 @@ import json
 import os
 from binascii import crc32
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 
 import numpy
@@ -17,42 +18,42 @@ from aletheia.errors import AletheiaError
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.repo.state import user_folder
 from aletheia.store.reader import Store
+from aletheia.store.semantic import encoder
 from aletheia.store.semantic.choice import vectors_file
-from aletheia.store.semantic.encoder import Encoder, Vector
 from aletheia.store.semantic.wording import wordings_of
 
 _CHECKSUM_SIZE = 4
 
 
 class Vectors:
-    """The vectors that one model gives to one store."""
+    """The vectors that the model in a folder gives to one store. Making one loads the model."""
 
-    def __init__(self, root: str, store: Store, model_name: str) -> None:
+    def __init__(self, root: str, store: Store, folder: str) -> None:
+        self.encoder = encoder.encoder_in(folder)
         self._path = f"{user_folder(root)}/vectors" if store.is_personal else vectors_file(root)
         self._store = store
-        self._model_name = model_name
+        self._model_name = os.path.basename(folder)
         # By memory file, its version and the key of its wordings, which is empty if it has none.
         self._files: dict[str, list[int | str]] = {}
-        self._by_key: dict[str, Vector] = {}
+        self._by_key: dict[str, encoder.Vector] = {}
         self._read()
 
     def catch_up(
-        self,
-        encoder: Encoder,
-        deadline: Deadline,
-        progress: Callable[[int, int], None] | None = None,
+        self, deadline: Deadline, progress: Callable[[int, int], None] | None = None
     ) -> None:
         """Embed what is new or changed until the deadline. The next call goes on from there."""
         versions = self._store.versions()
-        waiting = self.waiting()
-        files = {file: known for file, known in self._files.items() if file in versions}
-        for file in waiting:
-            files.pop(file, None)
+        files = {
+            file: [version, key]
+            for file, (version, key) in self._files.items()
+            if version and version == versions.get(file)
+        }
+        waiting = [file for file in versions if file not in files]
         try:
             for done, file in enumerate(waiting, 1):
                 if deadline.remaining <= 0:
                     break
-                files[file] = [versions[file], self._embedded(file, encoder)]
+                files[file] = [versions[file], self._embedded(file)]
                 if progress:
                     progress(done, len(waiting))
         finally:
@@ -60,16 +61,7 @@ class Vectors:
                 self._files = files
                 self._write()
 
-    def waiting(self) -> list[str]:
-        """Return the memory files that may have changed since they were embedded."""
-        known = self._files
-        return [
-            file
-            for file, version in self._store.versions().items()
-            if not version or file not in known or known[file][0] != version
-        ]
-
-    def likeness_to(self, query: Vector) -> dict[str, float]:
+    def likeness_to(self, query: encoder.Vector) -> dict[str, float]:
         """Return the cosine with the query for each memory file that has a vector."""
         keys = {file: str(key) for file, (_, key) in self._files.items() if key}
         if not keys:
@@ -77,14 +69,14 @@ class Vectors:
         matrix = numpy.array([self._by_key[key] for key in keys.values()])
         return dict(zip(keys, (matrix @ query).tolist(), strict=True))
 
-    def _embedded(self, file: str, encoder: Encoder) -> str:
+    def _embedded(self, file: str) -> str:
         """Return the key of the memory's vector, which is made unless its wordings have one."""
         wordings = wordings_of(self._store.load(file))
         if not wordings:
             return ""
         key = sha256(json.dumps(wordings).encode()).hexdigest()[:16]
         if key not in self._by_key:
-            self._by_key[key] = encoder.vector(*wordings)
+            self._by_key[key] = self.encoder.vector(*wordings)
         return key
 
     def _read(self) -> None:
@@ -93,27 +85,22 @@ class Vectors:
         if checksum != _checksum(content):
             return
         header, _, matrix = content.partition(b"\n")
-        try:
+        with suppress(ValueError):
             model_name, files, keys = json.loads(header)
             rows = numpy.frombuffer(matrix, numpy.float32).reshape(len(keys), -1) if keys else ()
-        except ValueError:
-            return
-        if model_name == self._model_name:
-            self._files, self._by_key = files, dict(zip(keys, rows, strict=True))
+            if model_name == self._model_name:
+                self._files, self._by_key = files, dict(zip(keys, rows, strict=True))
 
     def _write(self) -> None:
-        files, by_key = self._files, self._by_key
-        keys = list(by_key)
+        keys = list(self._by_key)
         # While some files wait, a vector that nothing uses may be the one that they need.
-        if len(files) == len(self._store.versions()):
-            keys = list(dict.fromkeys(str(key) for _, key in files.values() if key))
-        header = json.dumps([self._model_name, files, keys]).encode()
-        content = b"".join([header, b"\n", *(by_key[key].tobytes() for key in keys)])
-        try:
+        if len(self._files) == len(self._store.versions()):
+            keys = list(dict.fromkeys(str(key) for _, key in self._files.values() if key))
+        header = json.dumps([self._model_name, self._files, keys]).encode()
+        content = b"".join([header, b"\n", *(self._by_key[key].tobytes() for key in keys)])
+        with suppress(AletheiaError):  # a cache that cannot be written costs only time
             make_ignored_folder(os.path.dirname(self._path))
             write_atomically(self._path, _checksum(content) + content, durable=False, private=True)
-        except AletheiaError:
-            pass  # a cache that cannot be written costs only time
 
 
 def _checksum(content: bytes) -> bytes:
