@@ -48,15 +48,13 @@ def _counting_loop(node: Node, children: list[Node]) -> Sequence[Part]:
     return [*tokens.loop_header(node, children[:-2]), *children[-2:]]
 
 
-def _heredoc(_node: Node, children: list[Node]) -> Sequence[Part]:
+def _heredoc(node: Node, children: list[Node]) -> Sequence[Part]:
     """`<<-` strips the tabs that indent its text."""
-    strips_tabs = any(child.type == "<<-" for child in children)
-    return [
-        (re.sub(rb"(?m)^\t+", b"", raw(child)) if strips_tabs else raw(child))
-        if child.type == "heredoc_body"
-        else child
-        for child in children
-    ]
+    body = child_of(node, "heredoc_body")
+    content = raw(body) if body else b""
+    if child_of(node, "<<-"):
+        content = re.sub(rb"(?m)^\t+", b"", content)
+    return [content if child == body else child for child in children]
 
 
 def _expanded_string(node: Node) -> Sequence[Part]:
@@ -88,19 +86,6 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    name="variable_name special_variable_name",
-    token="test_operator",
-    word="word extglob_pattern number",
-    string="raw_string ansi_c_string concatenation heredoc_body",
-    expansion="simple_expansion expansion",
-    wrapper="command_name",
-    command="command",
-    assignment="variable_assignment",
-    switch="case_statement",
-    case="case_item",
-)
-
 SYNTAX = Syntax(
     grammar="bash",
     rules={
@@ -123,7 +108,18 @@ SYNTAX = Syntax(
         "expansion": tokens.template("command_substitution"),
     },
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        name="variable_name special_variable_name",
+        token="test_operator",
+        word="word extglob_pattern number",
+        string="raw_string ansi_c_string concatenation heredoc_body",
+        expansion="simple_expansion expansion",
+        wrapper="command_name",
+        command="command",
+        assignment="variable_assignment",
+        switch="case_statement",
+        case="case_item",
+    ),
     unquotes_variable=True,
     raw_quotes="'",
     has_block_scopes=False,

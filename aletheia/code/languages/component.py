@@ -17,7 +17,6 @@ _PART = (
 )
 _HOLDS_DATA = rb"""\btype=["']?(?!module|text/(?:java|type)script)\w"""
 _HAS_MARKUP = rb"""\blang=["']?[jt]sx"""
-_START_BYTE = itemgetter(2)  # of a row
 
 
 class ParsedComponent(ParsedCode):
@@ -44,7 +43,7 @@ class ParsedComponent(ParsedCode):
     def statement_rows(self, chunker: Chunker | None = None) -> list[list[Any]]:
         """Return the statements of the scripts, and one for each line of markup and style."""
         markup = line_rows(hide(self._source, self._scripts + self._markup_comments))
-        return sorted(markup + super().statement_rows(chunker), key=_START_BYTE)
+        return sorted(markup + super().statement_rows(chunker), key=itemgetter(2))  # by first byte
 
 
 read = ParsedComponent

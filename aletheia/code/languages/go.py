@@ -6,16 +6,8 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import rules, tokens
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    descend,
-    field_text,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing import nodes, rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _AROUND_A_TYPE = types("pointer_type parenthesized_type generic_type qualified_type")
@@ -23,13 +15,13 @@ _AROUND_MEMBERS = types("pointer_type slice_type array_type")
 
 
 def _type_name(node: Node | None) -> str:
-    names = descend(node, _AROUND_A_TYPE, "type_identifier")
+    names = nodes.descend(node, _AROUND_A_TYPE, "type_identifier")
     return text(names[0]) if names else ""
 
 
 def _members(node: Node) -> list[Node]:
     written = node.child_by_field_name("type")
-    body = descend(written, _AROUND_MEMBERS)[-1] if written else None
+    body = nodes.descend(written, _AROUND_MEMBERS)[-1] if written else None
     if body and body.type == "interface_type":
         return body.children
     return children_of(child_of(body, "field_declaration_list"))
@@ -63,7 +55,7 @@ def _specs(node: Node) -> Iterator[Declared]:
                 repeated = [*spec.children_by_field_name("type"), *value]
             else:
                 sealed += repeated
-            if repeated and _counts(repeated[-1]):
+            if repeated and _has_iota(repeated[-1]):
                 sealed.append(b"%d" % position)
         for name in children_of(spec, "identifier") or spec.children_by_field_name("name"):
             if raw(name) != b"_":
@@ -71,13 +63,9 @@ def _specs(node: Node) -> Iterator[Declared]:
                 yield Declared(text(name), kind, spec if is_group else node, members, sealed=sealed)
 
 
-def _counts(value: Node) -> bool:
-    offset = value.start_byte
-    return any(
-        (word := value.descendant_for_byte_range(offset + match.start(), offset + match.end()))
-        and word.type == "iota"
-        for match in re.finditer(rb"iota", raw(value))
-    )
+def _has_iota(value: Node) -> bool:
+    """The printed tree tells the keyword from a string or a longer name."""
+    return b"iota" in raw(value) and "(iota)" in str(value)
 
 
 def _signature(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -155,26 +143,6 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    number="int_literal",
-    string="interpreted_string_literal rune_literal",
-    member="selector_expression qualified_type",
-    wrapper="literal_element",
-    composite="composite_literal",
-    list="literal_value",
-    pair="keyed_element",
-    assignment="const_spec var_spec short_var_declaration",
-    step="inc_statement dec_statement",
-    spliced="statement_list",
-    closure="func_literal",
-    parameter="variadic_parameter_declaration",
-    typespec="type_spec",
-    embedding="field_declaration",
-    bases="type_elem",
-    switch="expression_switch_statement type_switch_statement",
-    case="expression_case type_case",
-)
-
 SYNTAX = Syntax(
     grammar="go",
     rules={
@@ -196,7 +164,25 @@ SYNTAX = Syntax(
     },
     optional="; empty_statement",
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        number="int_literal",
+        string="interpreted_string_literal rune_literal",
+        member="selector_expression qualified_type",
+        wrapper="literal_element",
+        composite="composite_literal",
+        list="literal_value",
+        pair="keyed_element",
+        assignment="const_spec var_spec short_var_declaration",
+        step="inc_statement dec_statement",
+        spliced="statement_list",
+        closure="func_literal",
+        parameter="variadic_parameter_declaration",
+        typespec="type_spec",
+        embedding="field_declaration",
+        bases="type_elem",
+        switch="expression_switch_statement type_switch_statement",
+        case="expression_case type_case",
+    ),
     raisers=["panic"],
     raw_quotes="`",
     imports={"import_declaration": _imports},

@@ -5,20 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import rules, tokens
+from aletheia.code.parsing import rules, syntax, tokens
 from aletheia.code.parsing.c_macros import hide_macros
 from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.preprocessor import defined_macros, lexed_comments
-from aletheia.code.parsing.syntax import (
-    ANNOUNCES,
-    FULFILS,
-    Declared,
-    Part,
-    StatementSyntax,
-    Syntax,
-    roles,
-    types,
-)
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _TAGGED = types("struct_specifier union_specifier enum_specifier class_specifier")
 _WITHOUT_FIELDS = types("parenthesized_declarator reference_declarator attributed_declarator")
@@ -60,7 +51,7 @@ def _declared(declarator: Node) -> tuple[str, bool]:
 
 
 def _without_namespaces(name: str, node: Node) -> str:
-    """Drops from `net::Uploader::send` what the file shows to be a namespace."""
+    """Drop from `net::Uploader::send` what the file shows to be a namespace."""
     *scopes, last = name.split(".")
     if not scopes:
         return name
@@ -84,7 +75,7 @@ def _function(node: Node) -> Iterator[Declared]:
     elif not is_function:
         return
     name, is_member = _without_namespaces(name, node), is_in_class(node)
-    yield Declared(name, "function", node, role="" if is_member else FULFILS)
+    yield Declared(name, "function", node, role="" if is_member else syntax.FULFILS)
     if name.isupper() and not is_member and not written:
         # TEST(Suite, Case) { ... } is told from its fellows by the macro's arguments.
         words = [text(each) for each in operands(arguments)]
@@ -103,7 +94,7 @@ def _declaration(node: Node) -> Iterator[Declared]:
     written = node.child_by_field_name("type")
     tagged = written if written and written.type in _TAGGED else None
     tag = _spelled(tagged.child_by_field_name("name")) if tagged else ""
-    members = children_of(tagged.child_by_field_name("body")) if tagged else []
+    members = rules.body_of(tagged) if tagged else []
     names = [_declared(each) for each in node.children_by_field_name("declarator")]
     is_typedef = node.type == "type_definition"
     if tagged and (tag or not names) and not (is_typedef and (tag, False) in names):
@@ -124,15 +115,15 @@ def _variable_or_prototype(
     is_member = node.type == "field_declaration" or is_in_class(node)
     has_type = node.child_by_field_name("type") is not None
     if not is_function:
-        role = "" if is_member else FULFILS
+        role = "" if is_member else syntax.FULFILS
         if "extern" in storage and not child_of(node, "init_declarator"):
-            role = ANNOUNCES
+            role = syntax.ANNOUNCES
         yield Declared(_without_namespaces(name, node), "value", node, members, role=role)
     elif is_member:
         if has_type or not name.isupper():  # else it is the call of a macro
-            yield Declared(name, "function", node, role=ANNOUNCES)
+            yield Declared(name, "function", node, role=syntax.ANNOUNCES)
     elif has_type and not storage & {"static", "inline"}:  # else it is defined in this file
-        yield Declared(name, "function", node, role=ANNOUNCES)
+        yield Declared(name, "function", node, role=syntax.ANNOUNCES)
 
 
 def is_in_class(node: Node) -> bool:
@@ -205,25 +196,6 @@ _STATEMENTS = StatementSyntax(
     has_directives=True,
 )
 
-_ROLES = roles(
-    member="qualified_identifier",
-    first="""pointer_declarator reference_declarator array_declarator template_type
-        template_function template_method field_designator""",
-    wrapper="condition_clause",
-    assignment="init_declarator field_declaration",
-    list="initializer_list",
-    pair="initializer_pair",
-    call="field_initializer",
-    spliced="function_declarator",
-    parameter="optional_parameter_declaration",
-    type="class_specifier struct_specifier enum_specifier",
-    members="enumerator_list",
-    variant="enumerator",
-    bases="base_class_clause",
-    case="case_statement",
-    modifier="storage_class_specifier type_qualifier access_specifier",
-)
-
 SYNTAX = Syntax(
     grammar="cpp",
     rules={
@@ -252,6 +224,23 @@ SYNTAX = Syntax(
     mask=hide_macros,
     masked_declarations=defined_macros,
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        member="qualified_identifier",
+        first="""pointer_declarator reference_declarator array_declarator template_type
+            template_function template_method field_designator""",
+        wrapper="condition_clause",
+        assignment="init_declarator field_declaration",
+        list="initializer_list",
+        pair="initializer_pair",
+        call="field_initializer",
+        spliced="function_declarator",
+        parameter="optional_parameter_declaration",
+        type="class_specifier struct_specifier enum_specifier",
+        members="enumerator_list",
+        variant="enumerator",
+        bases="base_class_clause",
+        case="case_statement",
+        modifier="storage_class_specifier type_qualifier access_specifier",
+    ),
     has_implicit_self=True,
 )

@@ -84,28 +84,6 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    number="""decimal_integer_literal hex_integer_literal octal_integer_literal
-        binary_integer_literal decimal_floating_point_literal""",
-    member="field_access method_reference",
-    index="array_access",
-    call="method_invocation explicit_constructor_invocation",
-    arguments="annotation_argument_list",
-    pair="element_value_pair",
-    list="array_initializer element_value_array_initializer",
-    last="array_creation_expression spread_parameter",
-    block="constructor_body",
-    parameter="formal_parameter",
-    parameters="inferred_parameters",
-    variant="enum_constant",
-    bases="superclass super_interfaces extends_interfaces",
-    alternatives="type_list catch_type",
-    first="catch_formal_parameter",
-    ignored="throws",
-    case="switch_label",
-    decorator="marker_annotation",
-)
-
 SYNTAX = Syntax(
     grammar="java",
     rules={
@@ -115,7 +93,7 @@ SYNTAX = Syntax(
         annotation_type_element_declaration""": rules.FUNCTION,
         "record_declaration": rules.record,
         "field_declaration constant_declaration": _fields,
-        "enum_constant": rules.named("field", "body"),
+        "enum_constant": rules.named("field", members=rules.body_of),
     },
     containers="enum_body_declarations",
     rewrites={
@@ -131,7 +109,27 @@ SYNTAX = Syntax(
         "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": tokens.number,
     },
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        number="""decimal_integer_literal hex_integer_literal octal_integer_literal
+            binary_integer_literal decimal_floating_point_literal""",
+        member="field_access method_reference",
+        index="array_access",
+        call="method_invocation explicit_constructor_invocation",
+        arguments="annotation_argument_list",
+        pair="element_value_pair",
+        list="array_initializer element_value_array_initializer",
+        last="array_creation_expression spread_parameter",
+        block="constructor_body",
+        parameter="formal_parameter",
+        parameters="inferred_parameters",
+        variant="enum_constant",
+        bases="superclass super_interfaces extends_interfaces",
+        alternatives="type_list catch_type",
+        first="catch_formal_parameter",
+        ignored="throws",
+        case="switch_label",
+        decorator="marker_annotation",
+    ),
     imports={"import_declaration package_declaration": _imports},
     has_implicit_self=True,
 )

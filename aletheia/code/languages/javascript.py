@@ -11,19 +11,18 @@ from aletheia.code.parsing.nodes import child_of, children_of, field_text, opera
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _EMBEDDING_TAG = rb"(?:css|keyframes|createGlobalStyle|html|gql|graphql)$|styled\b"
-_LOGICAL = ("&&", "||", "??")
 _FUNCTIONS = types("function_expression arrow_function generator_function")
 _AROUND_A_VALUE = types("parenthesized_expression as_expression satisfies_expression")
+_PARENTHESES = types("parenthesized_expression parenthesized_type")
+_TEXT = types("jsx_text html_character_reference")
 _BINDINGS = types("identifier shorthand_property_identifier_pattern")
 _PATH = r"[\w$.]+"
 _MERGES = r"(?:assign|extend|mixin|defineProperties)$"
 
 
 def _unwrapped(node: Node) -> Node:
-    while node.type in ("parenthesized_expression", "parenthesized_type") and operands(node):
-        if len(operands(node)) > 1:
-            break
-        node = operands(node)[0]
+    while node.type in _PARENTHESES and len(operands(node)) == 1:
+        [node] = operands(node)
     return node
 
 
@@ -66,7 +65,7 @@ def _array(node: Node, children: list[Node]) -> Sequence[Part]:
 def _binary(node: Node, children: list[Node]) -> Sequence[Part]:
     """`a && (b && c)` is `a && b && c`."""
     operator = field_text(node, "operator")
-    if operator not in _LOGICAL:
+    if operator not in ("&&", "||", "??"):
         return children
     parts: list[Part] = [operator.encode()]
     pending = [node]
@@ -86,7 +85,7 @@ def _alternatives(_node: Node, children: list[Node]) -> Sequence[Part]:
 
 def _markup(node: Node) -> Sequence[Part]:
     """Return an element as it renders: lines are trimmed and joined, and `{" "}` is a space."""
-    children = [child for child in operands(node) if not _is_text(child)]
+    children = [child for child in operands(node) if child.type not in _TEXT]
     parts: list[Part] = []
     run = b""
     for piece in tokens.pieces(node, children):
@@ -101,10 +100,6 @@ def _markup(node: Node) -> Sequence[Part]:
             parts += [re.sub(rb"[ \t]+", b" ", run), piece]
             run = b""
     return parts
-
-
-def _is_text(node: Node) -> bool:
-    return node.type in ("jsx_text", "html_character_reference")
 
 
 def _attribute(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -123,11 +118,10 @@ def _tagged_call(_node: Node, children: list[Node]) -> Sequence[Part]:
         return children
     parts: list[Part] = [*children[:-1]]
     for piece in tokens.pieces(template, children_of(template, "template_substitution")):
-        parts += (
-            re.findall(rb"[\w.-]+|[^\s;]", piece.replace(b"'", b'"'))
-            if isinstance(piece, bytes)
-            else [piece]
-        )
+        if isinstance(piece, bytes):
+            parts += re.findall(rb"[\w.-]+|[^\s;]", piece.replace(b"'", b'"'))
+        else:
+            parts.append(piece)
     return parts
 
 
@@ -164,7 +158,7 @@ def _holding(name: str, value: Node | None, node: Node) -> Declared:
     if value.type in _FUNCTIONS:
         return Declared(name, "function", node)
     if value.type == "class":
-        return Declared(name, "type", node, children_of(value.child_by_field_name("body")))
+        return Declared(name, "type", node, rules.body_of(value))
     # Calls such as Object.freeze({...}) hand their argument's members on.
     objects = children_of(value.child_by_field_name("arguments"), "object")
     members = children_of(value if value.type == "object" else next(reversed(objects), None))
@@ -215,10 +209,6 @@ def member(node: Node) -> list[Declared]:
     return [_holding(member_name(node), node.child_by_field_name("value"), node)]
 
 
-def method(node: Node) -> list[Declared]:
-    return [Declared(member_name(node), "function", node)]
-
-
 def _pair(node: Node) -> list[Declared]:
     """`{ send: send }` only passes on what is declared elsewhere."""
     return [] if field_text(node, "value") == member_name(node) else member(node)
@@ -244,7 +234,7 @@ def _assignment(statement: Node) -> Iterator[Declared]:
 
 
 def _call(node: Node) -> Iterator[Declared]:
-    """Looks into calls that define things, and into wrappers that run at once."""
+    """Look into calls that define things, and into wrappers that run at once."""
     callee = _bare(node.child_by_field_name("function"))
     arguments = operands(node.child_by_field_name("arguments"))
     if len(arguments) > 1 and re.fullmatch(_PATH, text(arguments[0])):
@@ -261,17 +251,14 @@ def _call(node: Node) -> Iterator[Declared]:
     if callee and callee.type in _FUNCTIONS and not child_of(callee, "async"):
         # A UMD wrapper is handed the module as an argument.
         factories = [each for each in map(_bare, arguments) if each and each.type in _FUNCTIONS]
-        body = (factories or [callee])[-1].child_by_field_name("body")
-        yield Declared("", "", node, children_of(body))
+        yield Declared("", "", node, rules.body_of(factories[-1] if factories else callee))
 
 
 def _export(node: Node) -> list[Declared]:
     value = node.child_by_field_name("value")
     if value is None:
         return [Declared("", "", node, node.children)]
-    if value.type == "identifier":
-        return []
-    return [_holding("default", value, node)]
+    return [] if value.type == "identifier" else [_holding("default", value, node)]
 
 
 def _shorthand(node: Node) -> Sequence[Part]:
@@ -286,11 +273,10 @@ def _private_name(node: Node) -> Sequence[Part]:
 
 def _arrow(node: Node, children: list[Node]) -> Sequence[Part]:
     """`x => x` is `(x) => x`."""
-    parts: list[Part] = []
-    for child in children:
-        is_bare = child == node.child_by_field_name("parameter")
-        parts += [b"(", child, b")"] if is_bare else [child]
-    return parts
+    if bare := node.child_by_field_name("parameter"):
+        index = children.index(bare)
+        return [*children[:index], b"(", bare, b")", *children[index + 1 :]]
+    return children
 
 
 def _imports(node: Node) -> Iterator[ImportedName]:
@@ -377,34 +363,12 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    name="""private_property_identifier shorthand_property_identifier undefined
-        shorthand_property_identifier_pattern""",
-    string="template_string",
-    verbatim="regex",
-    word="jsx_text",
-    member="member_expression nested_type_identifier",
-    first="as_expression satisfies_expression non_null_expression type_assertion rest_pattern",
-    wrapper="jsx_expression literal_type",
-    pair="jsx_attribute enum_assignment",
-    assignment="field_definition public_field_definition type_alias_declaration",
-    list="object",
-    alternatives="union_type",
-    function="method_definition generator_function_declaration method_signature",
-    closure="function_expression generator_function",
-    parameter="required_parameter optional_parameter assignment_pattern object_assignment_pattern",
-    type="class abstract_class_declaration",
-    bases="class_heritage extends_clause implements_clause extends_type_clause",
-    case="switch_case",
-    code="catch_clause",
-)
-
 SYNTAX = Syntax(
     grammar="javascript",
     rules={
         "function_declaration generator_function_declaration": rules.FUNCTION,
         "class_declaration": rules.TYPE,
-        "method_definition": method,
+        "method_definition": rules.named("function", member_name),
         "field_definition": member,
         "pair": _pair,
         "lexical_declaration variable_declaration": _variables,
@@ -441,7 +405,28 @@ SYNTAX = Syntax(
     },
     optional="; empty_statement",
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        name="""private_property_identifier shorthand_property_identifier undefined
+            shorthand_property_identifier_pattern""",
+        string="template_string",
+        verbatim="regex",
+        word="jsx_text",
+        member="member_expression nested_type_identifier",
+        first="as_expression satisfies_expression non_null_expression type_assertion rest_pattern",
+        wrapper="jsx_expression literal_type",
+        pair="jsx_attribute enum_assignment",
+        assignment="field_definition public_field_definition type_alias_declaration",
+        list="object",
+        alternatives="union_type",
+        function="method_definition generator_function_declaration method_signature",
+        closure="function_expression generator_function",
+        parameter="""required_parameter optional_parameter assignment_pattern
+            object_assignment_pattern""",
+        type="class abstract_class_declaration",
+        bases="class_heritage extends_clause implements_clause extends_type_clause",
+        case="switch_case",
+        code="catch_clause",
+    ),
     fallbacks=["??", "||"],
     imports={
         "import_statement": _imports,

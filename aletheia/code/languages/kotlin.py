@@ -17,8 +17,8 @@ _AROUND_AN_OBJECT = types(
 )
 _ANNOTATION = rb'(?<!\w)@[\w.:]++(?P<arguments>\((?:"(?:[^"\\\n]|\\.)*+"|[^()"]|\([^()]*+\))*+\))'
 _BEFORE_CONSTRUCTOR = (
-    rb"\bclass \w+(?:<[^\n]*>)?(?P<between>(?:\s|%b|@[\w.]+|public|protected|private|internal"
-    rb"|actual)++)constructor\b" % COMMENT
+    rb"(?P<name>\bclass \w+(?:<[^\n]*>)?)(?P<between>(?:\s|%b|@[\w.]+|public|protected|private"
+    rb"|internal|actual)++)(?=constructor\b)" % COMMENT
 )
 
 
@@ -30,9 +30,8 @@ def _mask(source: bytes) -> bytes:
 
 
 def _on_one_line(match: re.Match[bytes]) -> bytes:
-    start, end = (offset - match.start() for offset in match.span("between"))
     between = re.sub(rb"%b|\n" % COMMENT, lambda gap: b" " * len(gap[0]), match["between"])
-    return match[0][:start] + between + match[0][end:]
+    return match["name"] + between
 
 
 def _name(node: Node | None) -> str:
@@ -51,17 +50,9 @@ def _extending(node: Node, name: str) -> str:
     return ".".join([*map(text, descend(receiver, _AROUND_A_TYPE, "type_identifier")), name])
 
 
-def _type(node: Node) -> list[Declared]:
-    return [Declared(_name(node), "type", node, _members(node))]
-
-
 def _companion(node: Node) -> Iterator[Declared]:
     yield Declared(_name(node) or "Companion", "type", node)
     yield Declared("", "", node, _members(node))
-
-
-def _function(node: Node) -> list[Declared]:
-    return [Declared(_extending(node, _name(node)), "function", node)]
 
 
 def _property(node: Node) -> Iterator[Declared]:
@@ -83,10 +74,6 @@ def _property(node: Node) -> Iterator[Declared]:
 
 def _parameter(node: Node) -> list[Declared]:
     return [Declared(_name(node), "field", node)] if child_of(node, "binding_pattern_kind") else []
-
-
-def _entry(node: Node) -> list[Declared]:
-    return [Declared(_name(node), "field", node, _members(node))]
 
 
 def _keeping_lone_type(node: Node, children: list[Node]) -> Sequence[Part]:
@@ -170,13 +157,13 @@ _ROLES = SWIFT_LIKE_ROLES | roles(
 SYNTAX = Syntax(
     grammar="kotlin",
     rules={
-        "class_declaration object_declaration type_alias": _type,
+        "class_declaration object_declaration type_alias": rules.named("type", _name, _members),
         "companion_object": _companion,
-        "function_declaration": _function,
+        "function_declaration": rules.named("function", lambda node: _extending(node, _name(node))),
         "secondary_constructor": rules.always("constructor", "function"),
         "property_declaration": _property,
         "class_parameter": _parameter,
-        "enum_entry": _entry,
+        "enum_entry": rules.named("field", _name, _members),
     },
     containers="prefix_expression",
     prefixes="annotation",

@@ -90,16 +90,6 @@ _STATEMENTS = StatementSyntax(
     failures={"function_call": rb"assert\s*\("},
 )
 
-_ROLES = roles(
-    member="dot_index_expression method_index_expression",
-    index="bracket_index_expression",
-    call="function_call",
-    list="table_constructor",
-    several="variable_list",
-    argument="field",
-    closure="function_definition",
-)
-
 SYNTAX = Syntax(
     grammar="lua",
     rules={
@@ -121,7 +111,15 @@ SYNTAX = Syntax(
     literals={"string": _string, "number": tokens.number},
     optional="; empty_statement",
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        member="dot_index_expression method_index_expression",
+        index="bracket_index_expression",
+        call="function_call",
+        list="table_constructor",
+        several="variable_list",
+        argument="field",
+        closure="function_definition",
+    ),
     fallbacks=["or"],
     raisers=["error"],
     zero_means_octal=False,

@@ -4,7 +4,6 @@ The tree-sitter grammar fails on much that real Makefiles hold, and misses comme
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,9 +42,8 @@ class ParsedMakefile:
         for entry in entries:
             place = (lines.at(entry.start), lines.at(entry.end), entry.start, entry.end)
             for name in entry.names:
-                self._located.append(
-                    Located(Declaration(name.decode(), "key", *place), entry.lines)
-                )
+                declaration = Declaration(name.decode(), "key", *place)
+                self._located.append(Located(declaration, entry.lines))
 
     def outline(self) -> list[Declaration]:
         return [item.declaration for item in self._located]
@@ -60,9 +58,8 @@ class ParsedMakefile:
         return line_rows(self._source, is_makefile=True)
 
     def fact_rows(self) -> list[Row]:
-        return FactCollector(bash.SYNTAX, self._source, self._lines).run(
-            list(_terms(self._located))
-        )
+        collector = FactCollector(bash.SYNTAX, self._source, self._lines)
+        return collector.run([term for entry in self._located for term in _terms(entry)])
 
 
 read = ParsedMakefile
@@ -137,17 +134,16 @@ def _targets(line: bytes) -> list[bytes]:
     return [name for name in names if not _SPECIAL_TARGET.fullmatch(name)]
 
 
-def _terms(located: list[Located]) -> Iterator[Term]:
-    """Yield the terms of each variable and rule, all placed at the whole of it."""
-    for entry in located:
-        declared = entry.declaration
-        lines = [part.decode(errors="replace") for part in entry.parts if isinstance(part, bytes)]
-        terms = [_heading(declared.name, lines[0])]
-        for line in lines[1:]:
-            terms += _commands(line)
-        for term in Term("code", "", terms).walk():
-            term.start, term.end = declared.start_byte, declared.end_byte
-        yield from terms
+def _terms(entry: Located) -> list[Term]:
+    """Return the terms of a variable or rule, all placed at the whole of it."""
+    declared = entry.declaration
+    lines = [part.decode(errors="replace") for part in entry.parts if isinstance(part, bytes)]
+    found = [_heading(declared.name, lines[0])]
+    for line in lines[1:]:
+        found += _commands(line)
+    for term in Term("code", "", found).walk():
+        term.start, term.end = declared.start_byte, declared.end_byte
+    return found
 
 
 def _heading(name: str, line: str) -> Term:
@@ -164,7 +160,7 @@ def _value(text: str) -> Term:
     return terms.word(text)
 
 
-def _commands(line: str) -> Iterator[Term]:
+def _commands(line: str) -> list[Term]:
     commands: list[list[Term]] = [[]]
     for word in _WORD.findall(line.lstrip("@-+")):
         if word.startswith("#"):
@@ -178,5 +174,4 @@ def _commands(line: str) -> Iterator[Term]:
             commands[-1].append(term)
         if ends_command:
             commands.append([])
-    for words in commands:
-        yield builders.command(words)
+    return [builders.command(words) for words in commands]

@@ -94,31 +94,6 @@ _STATEMENTS = StatementSyntax(
     exit_calls={"function_call_expression": rb"(?:die|exit|assert|abort(?:_if|_unless)?)\s*\("},
 )
 
-_ROLES = roles(
-    ignored="namespace_use_declaration text",
-    name="name variable_name qualified_name relative_scope",
-    string="encapsed_string heredoc nowdoc",
-    member="""class_constant_access_expression scoped_property_access_expression
-        nullsafe_member_access_expression""",
-    call="""function_call_expression member_call_expression scoped_call_expression
-        nullsafe_member_call_expression""",
-    argument="array_element_initializer",
-    assignment="const_element property_element",
-    unary="unary_op_expression",
-    list="array_creation_expression",
-    closure="anonymous_function",
-    parameter="simple_parameter property_promotion_parameter variadic_parameter",
-    members="enum_declaration_list",
-    variant="enum_case",
-    bases="base_clause class_interface_clause use_declaration",
-    typename="named_type",
-    alternatives="type_list match_condition_list",
-    case="case_statement match_conditional_expression",
-    decorator="attribute",
-    modifier="static_modifier final_modifier abstract_modifier readonly_modifier",
-    spliced="attribute_list attribute_group",
-)
-
 SYNTAX = Syntax(
     grammar="php",
     rules={
@@ -150,7 +125,30 @@ SYNTAX = Syntax(
     preamble=rb"<\?php[^\n]*\n",
     optional="; empty_statement",
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        ignored="namespace_use_declaration text",
+        name="name variable_name qualified_name relative_scope",
+        string="encapsed_string heredoc nowdoc",
+        member="""class_constant_access_expression scoped_property_access_expression
+            nullsafe_member_access_expression""",
+        call="""function_call_expression member_call_expression scoped_call_expression
+            nullsafe_member_call_expression""",
+        argument="array_element_initializer",
+        assignment="const_element property_element",
+        unary="unary_op_expression",
+        list="array_creation_expression",
+        closure="anonymous_function",
+        parameter="simple_parameter property_promotion_parameter variadic_parameter",
+        members="enum_declaration_list",
+        variant="enum_case",
+        bases="base_clause class_interface_clause use_declaration",
+        typename="named_type",
+        alternatives="type_list match_condition_list",
+        case="case_statement match_conditional_expression",
+        decorator="attribute",
+        modifier="static_modifier final_modifier abstract_modifier readonly_modifier",
+        spliced="attribute_list attribute_group",
+    ),
     raw_quotes="'",
     has_block_scopes=False,
 )

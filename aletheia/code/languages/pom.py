@@ -1,7 +1,5 @@
 """Maven's pom.xml: elements by their dotted path, in which a dependency goes by its artifact."""
 
-from __future__ import annotations
-
 import contextlib
 from dataclasses import dataclass, field
 from xml.parsers import expat
@@ -18,7 +16,7 @@ class _Element:
     start: int
     end: int = 0
     text: str = ""
-    children: list[_Element] = field(default_factory=list)
+    children: list["_Element"] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -33,9 +31,8 @@ def read(source: bytes) -> ParsedEntries:
         prefix, element = pending.pop()
         name = prefix + element.name
         if element.end:
-            entries.append(
-                DataEntry(name, element.start, element.end, " ".join(element.text.split()))
-            )
+            value = " ".join(element.text.split())
+            entries.append(DataEntry(name, element.start, element.end, value))
         pending += [(f"{name}.", child) for child in element.children]
     return ParsedEntries(source, entries, comments_in(source, rb"(?s:<!--.*?-->)", quoted=rb"(?!)"))
 

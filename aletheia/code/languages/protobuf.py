@@ -1,7 +1,5 @@
 """Protocol Buffers: messages, enums and services, and their fields, values and methods."""
 
-from tree_sitter import Node
-
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries
 from aletheia.code.parsing.nodes import child_of, comment_nodes, parse, text
 
@@ -17,7 +15,7 @@ _LOOKED_THROUGH = ("message_body", "enum_body", "oneof", "ERROR")
 def read(source: bytes) -> ParsedEntries:
     root = parse("proto", source)
     entries = []
-    pending: list[tuple[str, Node]] = [("", child) for child in root.children]
+    pending = [("", child) for child in root.children]
     while pending:
         prefix, node = pending.pop()
         if node.is_named and node.type in _KINDS and (own := text(child_of(node, *_NAMES))):

@@ -7,18 +7,8 @@ from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
 from aletheia.code.chunks import Span
-from aletheia.code.parsing import rules, tokens
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    comment_nodes,
-    descend,
-    field_text,
-    nodes_at,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing import nodes, rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _STRINGS = types("string concatenated_string")
@@ -94,7 +84,7 @@ def _keyword_and_tuple(node: Node, children: list[Node]) -> Sequence[Part]:
 
 
 def _with_items(node: Node, _children: list[Node]) -> Sequence[Part]:
-    items = descend(node, types("with_clause with_item tuple parenthesized_expression"))
+    items = nodes.descend(node, types("with_clause with_item tuple parenthesized_expression"))
     return [item for item in items if item.is_named]
 
 
@@ -130,19 +120,19 @@ def _union(node: Node, children: list[Node]) -> Sequence[Part]:
 def _assignment(statement: Node) -> Iterator[Declared]:
     node: Node | None = statement
     while node and node.type == "assignment":  # a = b = 1
-        for target in descend(node.children[0], _TARGETS, "identifier"):
+        for target in nodes.descend(node.children[0], _TARGETS, "identifier"):
             yield Declared(text(target), "value", statement)
         node = node.child_by_field_name("right")
 
 
 def _type_alias(node: Node) -> list[Declared]:
-    name = descend(operands(node)[0], types("type generic_type"))[0]
+    name = nodes.descend(operands(node)[0], types("type generic_type"))[0]
     return [Declared(text(name), "type", node)] if name.type == "identifier" else []
 
 
 def _comments(root: Node, source: bytes) -> Iterator[Span]:
-    yield from comment_nodes(root, source)
-    for opener in nodes_at(root, source, rb"""(?m)(?:^|(?<=[:;]))[ \t]*+(\w{0,2}["'])"""):
+    yield from nodes.comment_nodes(root, source)
+    for opener in nodes.nodes_at(root, source, rb"""(?m)(?:^|(?<=[:;]))[ \t]*+(\w{0,2}["'])"""):
         node = opener
         while (parent := node.parent) and parent.start_byte == opener.start_byte:
             if parent.type in _BODIES or node.type not in {"string_start", *_STRINGS}:
@@ -201,24 +191,6 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    member="attribute dotted_name",
-    index="subscript",
-    pair="keyword_argument",
-    assignment="augmented_assignment named_expression",
-    binary="binary_operator boolean_operator comparison_operator",
-    unary="unary_operator not_operator",
-    list="list set dictionary pattern_list",
-    parameter="default_parameter typed_parameter typed_default_parameter",
-    first="as_pattern list_splat_pattern dictionary_splat_pattern",
-    wrapper="case_pattern",
-    raises="raise_statement",
-    catch="except_clause",
-    switch="match_statement",
-    case="case_clause",
-    alternatives="union_pattern",
-)
-
 SYNTAX = Syntax(
     grammar="python",
     rules={
@@ -252,7 +224,23 @@ SYNTAX = Syntax(
     optional="; line_continuation",
     comments=_comments,
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        member="attribute dotted_name",
+        index="subscript",
+        pair="keyword_argument",
+        assignment="augmented_assignment named_expression",
+        binary="binary_operator boolean_operator comparison_operator",
+        unary="unary_operator not_operator",
+        list="list set dictionary pattern_list",
+        parameter="default_parameter typed_parameter typed_default_parameter",
+        first="as_pattern list_splat_pattern dictionary_splat_pattern",
+        wrapper="case_pattern",
+        raises="raise_statement",
+        catch="except_clause",
+        switch="match_statement",
+        case="case_clause",
+        alternatives="union_pattern",
+    ),
     fallbacks=["or"],
     imports={"import_statement import_from_statement": _imports},
     has_block_scopes=False,

@@ -5,16 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from aletheia.code.parsing import tokens
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    descend,
-    field_text,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing import nodes, rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _ATTRIBUTES = r"[cm]?attr(_reader|_writer|_accessor)?|class_attribute"
@@ -29,46 +21,42 @@ def _dotted(name: str) -> str:
 
 
 def _type(node: Node) -> list[Declared]:
-    name = _dotted(field_text(node, "name"))
-    return [Declared(name, "type", node, children_of(node.child_by_field_name("body")))]
+    return [Declared(_dotted(field_text(node, "name")), "type", node, rules.body_of(node))]
 
 
-def _method(node: Node) -> list[Declared]:
+def _method_name(node: Node) -> str:
     name, owner = field_text(node, "name").lstrip(":"), field_text(node, "object")
-    if owner not in ("", "self") and owner != _enclosing_name(node):
-        name = f"{_dotted(owner)}.{name}"
-    return [Declared(name, "function", node)]
-
-
-def _enclosing_name(node: Node) -> str:
-    around = node.parent and node.parent.parent
-    return field_text(around, "name").rpartition("::")[2] if around else ""
+    if owner not in ("", "self"):
+        around = node.parent and node.parent.parent
+        if not around or owner != field_text(around, "name").rpartition("::")[2]:
+            return f"{_dotted(owner)}.{name}"
+    return name
 
 
 def _assignment(node: Node) -> Iterator[Declared]:
     value = node.child_by_field_name("right")
     is_type = value is not None and field_text(value, "receiver") in _TYPE_MAKERS
     members = value.children_by_field_name("block") if value and is_type else []
-    nodes = [node, *_heredocs_after(node)]
-    for target in descend(node.children[0], _TARGETS):
+    whole = [node, *_heredocs_after(node)]
+    for target in nodes.descend(node.children[0], _TARGETS):
         is_script_variable = target.type == "identifier" and not node.start_point[1]
         if target.type in _GLOBAL or is_script_variable:
             kind = "type" if is_type else "value"
-            yield Declared(_dotted(text(target)), kind, node, members, last=nodes[-1], sealed=nodes)
+            yield Declared(_dotted(text(target)), kind, node, members, last=whole[-1], sealed=whole)
 
 
 def _heredocs_after(node: Node) -> Iterator[Node]:
     """The text of a heredoc follows the statement that opens it."""
     if b"<<" not in raw(node):
         return
-    current: Node | None = node
-    while current:
-        following = current.next_named_sibling
+    for statement in filter(None, [node, node.parent]):
+        following = statement.next_named_sibling
         while following and following.type in ("heredoc_body", "comment"):
             if following.type == "heredoc_body":
                 yield following
             following = following.next_named_sibling
-        current = None if following or current != node else current.parent
+        if following:
+            return
 
 
 def _call(node: Node) -> Iterator[Declared]:
@@ -83,8 +71,7 @@ def _call(node: Node) -> Iterator[Declared]:
         if not node.child_by_field_name("receiver") and (method != "scope" or len(arguments) > 1):
             yield from (Declared(name, "function", node) for name in names[:1])
     elif arguments and arguments[0].type in ("method", "singleton_method"):  # private def x
-        for declared in _method(arguments[0]):
-            yield Declared(declared.name, declared.kind, node)
+        yield Declared(_method_name(arguments[0]), "function", node)
     elif method not in ("lambda", "proc"):
         yield Declared("", "", node, node.children_by_field_name("block"))
 
@@ -151,41 +138,11 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    name="constant instance_variable class_variable global_variable",
-    string="simple_symbol hash_key_symbol delimited_symbol bare_string bare_symbol heredoc_body",
-    strings="chained_string",
-    ignored="heredoc_beginning",
-    first="exception_variable",
-    verbatim="regex",
-    member="scope_resolution",
-    index="element_reference",
-    wrapper="parenthesized_statements pattern",
-    assignment="operator_assignment",
-    binary="binary",
-    unary="unary",
-    list="hash string_array symbol_array left_assignment_list right_assignment_list",
-    block="body_statement block_body then else",
-    function="method singleton_method",
-    closure="block do_block",
-    parameters="method_parameters block_parameters",
-    parameter="""optional_parameter keyword_parameter block_parameter splat_parameter
-        hash_splat_parameter""",
-    type="class module",
-    bases="superclass",
-    returns="return",
-    catch="rescue",
-    alternatives="exceptions",
-    condition="if unless if_modifier unless_modifier",
-    switch="case",
-    case="when",
-)
-
 SYNTAX = Syntax(
     grammar="ruby",
     rules={
         "class module": _type,
-        "method singleton_method alias": _method,
+        "method singleton_method alias": rules.named("function", _method_name),
         "assignment operator_assignment": _assignment,
         "call": _call,
     },
@@ -201,14 +158,41 @@ SYNTAX = Syntax(
     },
     literals={
         "string": _string,
-        "regex subshell delimited_symbol bare_string bare_symbol": tokens.template(
-            "interpolation",
-        ),
+        "regex subshell delimited_symbol bare_string bare_symbol": tokens.template("interpolation"),
         "heredoc_body": tokens.heredoc(tokens.template("interpolation", "heredoc_end")),
         "integer float": tokens.number,
     },
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        name="constant instance_variable class_variable global_variable",
+        string="""simple_symbol hash_key_symbol delimited_symbol bare_string bare_symbol
+            heredoc_body""",
+        strings="chained_string",
+        ignored="heredoc_beginning",
+        first="exception_variable",
+        verbatim="regex",
+        member="scope_resolution",
+        index="element_reference",
+        wrapper="parenthesized_statements pattern",
+        assignment="operator_assignment",
+        binary="binary",
+        unary="unary",
+        list="hash string_array symbol_array left_assignment_list right_assignment_list",
+        block="body_statement block_body then else",
+        function="method singleton_method",
+        closure="block do_block",
+        parameters="method_parameters block_parameters",
+        parameter="""optional_parameter keyword_parameter block_parameter splat_parameter
+            hash_splat_parameter""",
+        type="class module",
+        bases="superclass",
+        returns="return",
+        catch="rescue",
+        alternatives="exceptions",
+        condition="if unless if_modifier unless_modifier",
+        switch="case",
+        case="when",
+    ),
     fallbacks=["||"],
     raisers=["raise", "fail"],
     includers=["include", "extend", "prepend"],

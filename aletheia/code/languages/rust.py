@@ -7,16 +7,8 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from aletheia.code.bindings import WILDCARD, ImportedName
-from aletheia.code.parsing import rules, tokens
-from aletheia.code.parsing.nodes import (
-    child_of,
-    children_of,
-    code_children,
-    field_text,
-    operands,
-    raw,
-    text,
-)
+from aletheia.code.parsing import nodes, rules, tokens
+from aletheia.code.parsing.nodes import child_of, children_of, field_text, operands, raw, text
 from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _JUMPS = types("return_expression break_expression continue_expression")
@@ -31,7 +23,7 @@ def _impl(node: Node) -> list[Declared]:
     ):
         owner = inner
     name = "".join(text(owner).split()).replace("::", ".")
-    return [Declared(name, "", node, children_of(node.child_by_field_name("body")))]
+    return [Declared(name, "", node, rules.body_of(node))]
 
 
 def _constant(node: Node) -> list[Declared]:
@@ -49,7 +41,7 @@ def _macro_call(node: Node) -> Iterator[Declared]:
 
 def _only_expression(node: Node) -> Node:
     """rustfmt adds and drops the braces around the one expression of a closure or match arm."""
-    while node.type == "block" and len(code := code_children(node)) == 3:
+    while node.type == "block" and len(code := nodes.code_children(node)) == 3:
         inner = code[1]
         if inner.type == "expression_statement":
             if child_of(inner, ";") and inner.children[0].type not in _JUMPS:
@@ -86,7 +78,7 @@ def _macro_arguments(node: Node, children: list[Node]) -> Sequence[Part]:
         is_bare = previous not in ("identifier", "!", ">", "token_tree")
         if child.type == "token_tree" and is_bare and raw(child.children[0]) == b"(":
             commas = children_of(child, ",")
-            if len(commas) == 1 and code_children(child)[-2] == commas[0]:
+            if len(commas) == 1 and nodes.code_children(child)[-2] == commas[0]:
                 parts.append(b",")
         previous = child.type
     return parts
@@ -94,7 +86,7 @@ def _macro_arguments(node: Node, children: list[Node]) -> Sequence[Part]:
 
 def _shorthand(node: Node) -> Sequence[Part]:
     """`S { a }` is `S { a: a }`."""
-    *attributes, name = code_children(node) or [node]
+    *attributes, name = nodes.code_children(node) or [node]
     return [*attributes, tokens.PlainName(raw(name)), b":", tokens.Variable(raw(name))]
 
 
@@ -187,30 +179,6 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    ignored="lifetime mutable_specifier self_parameter macro_definition",
-    first="generic_function type_cast_expression reference_expression match_pattern",
-    call="macro_invocation attribute",
-    tokens="token_tree",
-    composite="struct_expression",
-    list="array_expression field_initializer_list",
-    pair="field_initializer",
-    wrapper="shorthand_field_initializer",
-    assignment="let_declaration const_item static_item compound_assignment_expr",
-    function="function_item function_signature_item",
-    closure="closure_expression",
-    parameters="closure_parameters",
-    spliced="function_modifiers",
-    type="struct_item enum_item trait_item",
-    implementation="impl_item",
-    members="enum_variant_list",
-    variant="enum_variant",
-    bases="trait_bounds",
-    case="match_arm",
-    alternatives="or_pattern",
-    decorator="attribute_item",
-)
-
 SYNTAX = Syntax(
     grammar="rust",
     rules={
@@ -218,7 +186,7 @@ SYNTAX = Syntax(
         "struct_item enum_item union_item trait_item type_item associated_type": rules.TYPE,
         "const_item static_item": _constant,
         "field_declaration": rules.FIELD,
-        "enum_variant": rules.named("field", "body"),
+        "enum_variant": rules.named("field", members=rules.body_of),
         "impl_item": _impl,
         "mod_item foreign_mod_item": rules.namespace,
         "macro_invocation": _macro_call,
@@ -243,7 +211,29 @@ SYNTAX = Syntax(
     },
     optional="empty_statement",
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        ignored="lifetime mutable_specifier self_parameter macro_definition",
+        first="generic_function type_cast_expression reference_expression match_pattern",
+        call="macro_invocation attribute",
+        tokens="token_tree",
+        composite="struct_expression",
+        list="array_expression field_initializer_list",
+        pair="field_initializer",
+        wrapper="shorthand_field_initializer",
+        assignment="let_declaration const_item static_item compound_assignment_expr",
+        function="function_item function_signature_item",
+        closure="closure_expression",
+        parameters="closure_parameters",
+        spliced="function_modifiers",
+        type="struct_item enum_item trait_item",
+        implementation="impl_item",
+        members="enum_variant_list",
+        variant="enum_variant",
+        bases="trait_bounds",
+        case="match_arm",
+        alternatives="or_pattern",
+        decorator="attribute_item",
+    ),
     raisers=["Err"],
     returns_last=True,
     zero_means_octal=False,

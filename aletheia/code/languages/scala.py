@@ -6,19 +6,15 @@ from tree_sitter import Node
 
 from aletheia.code.parsing import rules, tokens
 from aletheia.code.parsing.nodes import child_of, children_of, descend, field_text, operands, text
-from aletheia.code.parsing.syntax import Declared, Part, Rule, StatementSyntax, Syntax, roles, types
+from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax, roles, types
 
 _BODIES = ("template_body", "with_template_body", "enum_body")
 _AROUND_A_BODY = types("instance_expression indented_block call_expression arguments")
 _PATTERNS = types("identifiers tuple_pattern case_class_pattern")
 
 
-def _named(kind: str) -> Rule:
-    def rule(node: Node) -> list[Declared]:
-        members = _members(node.child_by_field_name("body")) if kind != "function" else []
-        return [Declared(field_text(node, "name").strip("`"), kind, node, members)]
-
-    return rule
+def _name(node: Node) -> str:
+    return field_text(node, "name").strip("`")
 
 
 def _members(value: Node | None) -> list[Node]:
@@ -26,14 +22,16 @@ def _members(value: Node | None) -> list[Node]:
     return [each for body in descend(value, _AROUND_A_BODY, *_BODIES) for each in body.children]
 
 
+def _body(node: Node) -> list[Node]:
+    return _members(node.child_by_field_name("body"))
+
+
 def _class(node: Node) -> Iterator[Declared]:
-    yield from _named("type")(node)
-    owner = field_text(node, "name").strip("`")
+    yield Declared(_name(node), "type", node, _body(node))
     for position, parameters in enumerate(children_of(node, "class_parameters")):
         for parameter in children_of(parameters, "class_parameter"):
             if child_of(parameter, "val", "var") or (child_of(node, "case") and not position):
-                name = field_text(parameter, "name").strip("`")
-                yield Declared(f"{owner}.{name}", "field", parameter)
+                yield Declared(f"{_name(node)}.{_name(parameter)}", "field", parameter)
 
 
 def _values(node: Node) -> Iterator[Declared]:
@@ -104,37 +102,15 @@ _STATEMENTS = StatementSyntax(
     },
 )
 
-_ROLES = roles(
-    token="operator_identifier",
-    number="floating_point_literal",
-    string="interpolated_string",
-    last="interpolated_string_expression",
-    first="generic_function",
-    member="stable_identifier stable_type_identifier",
-    new="instance_expression",
-    assignment="val_definition var_definition",
-    binary="infix_expression",
-    block="indented_block",
-    parameters="class_parameters",
-    type="object_definition trait_definition enum_definition",
-    spliced="enum_case_definitions",
-    variant="simple_enum_case full_enum_case",
-    bases="extends_clause",
-    case="case_clause",
-    alternatives="alternative_pattern",
-    typed="typed_pattern",
-)
-
 SYNTAX = Syntax(
     grammar="scala",
     rules={
         "class_definition": _class,
-        "object_definition trait_definition enum_definition type_definition": _named(
-            "type",
-        ),
-        "function_definition function_declaration": _named("function"),
+        "object_definition trait_definition": rules.named("type", _name, _body),
+        "enum_definition type_definition": rules.named("type", _name, _body),
+        "function_definition function_declaration": rules.named("function", _name),
         "val_definition var_definition val_declaration var_declaration": _values,
-        "given_definition": _named("value"),
+        "given_definition": rules.named("value", _name, _body),
         "enum_case_definitions": _cases,
         "extension_definition": _extension,
         "package_clause package_object": rules.namespace,
@@ -149,7 +125,26 @@ SYNTAX = Syntax(
         "integer_literal floating_point_literal": tokens.number,
     },
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        token="operator_identifier",
+        number="floating_point_literal",
+        string="interpolated_string",
+        last="interpolated_string_expression",
+        first="generic_function",
+        member="stable_identifier stable_type_identifier",
+        new="instance_expression",
+        assignment="val_definition var_definition",
+        binary="infix_expression",
+        block="indented_block",
+        parameters="class_parameters",
+        type="object_definition trait_definition enum_definition",
+        spliced="enum_case_definitions",
+        variant="simple_enum_case full_enum_case",
+        bases="extends_clause",
+        case="case_clause",
+        alternatives="alternative_pattern",
+        typed="typed_pattern",
+    ),
     returns_last=True,
     has_implicit_self=True,
 )

@@ -40,20 +40,19 @@ def read(source: bytes) -> ParsedEntries:
         if created := re.compile(_CREATE).match(masked, start, limit):
             what, name = created[1].lower(), _plain(created[2])
             end = _end_of(masked, start, limit, is_routine=what in _ROUTINES)
-            entries.append(
-                DataEntry(name, start, end, kind="function" if what in _ROUTINES else "type")
-            )
+            kind = "function" if what in _ROUTINES else "type"
+            entries.append(DataEntry(name, start, end, kind=kind))
             if what == b"table" and created[3]:
                 entries += _columns(code, name, _items(masked, created.end(), end))
         elif altered := re.compile(_ALTER).match(masked, start, limit):
-            actions = _items(masked, altered.end(), _end_of(masked, start, limit, is_routine=False))
+            actions = _items(masked, altered.end(), _end_of(masked, start, limit))
             additions = (re.compile(_ADD).match(masked, *action) for action in actions)
             added = [(addition.end(), addition.endpos) for addition in additions if addition]
             entries += _columns(code, _plain(altered[1]), added)
     return ParsedEntries(source, entries, comments)
 
 
-def _end_of(masked: bytes, start: int, limit: int, *, is_routine: bool) -> int:
+def _end_of(masked: bytes, start: int, limit: int, *, is_routine: bool = False) -> int:
     """Return the end of a statement: its semicolon, or the one after a routine's last END."""
     text = masked[start:limit]
     body_ends = [match.end() for match in re.finditer(rb"(?i)\bend\b", text)] if is_routine else []

@@ -12,7 +12,7 @@ from aletheia.code.parsing.syntax import Declared, Part, StatementSyntax, Syntax
 
 
 def _type(node: Node) -> list[Declared]:
-    members = children_of(node.child_by_field_name("body"))
+    members = rules.body_of(node)
     if field_text(node, "declaration_kind") != "extension":
         return [Declared(field_text(node, "name").strip("`"), "type", node, members)]
     extended = node.child_by_field_name("name")

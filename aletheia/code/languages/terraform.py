@@ -1,7 +1,5 @@
 """Terraform: blocks by type and labels, as in `resource.aws_s3_bucket.logs`, and their keys."""
 
-from tree_sitter import Node
-
 from aletheia.code.parsing.entries import DataEntry, ParsedEntries, unquoted
 from aletheia.code.parsing.nodes import children_of, comment_nodes, operands, parse, text
 
@@ -11,7 +9,7 @@ _LOOKED_THROUGH = ("body", "expression", "collection_value", "object", "ERROR")
 def read(source: bytes) -> ParsedEntries:
     root = parse("hcl", source)
     entries = []
-    pending: list[tuple[str, Node]] = [("", child) for child in root.children]
+    pending = [("", child) for child in root.children]
     while pending:
         prefix, node = pending.pop()
         if node.type == "block":

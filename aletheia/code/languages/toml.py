@@ -24,21 +24,6 @@ def _string(node: Node) -> Sequence[Part]:
     return [b'"' + (value.replace(b"\\", b"\\\\") if is_literal else tokens.plain_escapes(value))]
 
 
-_STATEMENTS = StatementSyntax(
-    lists="array inline_table",
-    items="pair",
-    keys="bare_key quoted_key",
-)
-
-_ROLES = roles(
-    name="bare_key",
-    string="quoted_key",
-    word="local_date local_time local_date_time offset_date_time",
-    member="dotted_key",
-    list="inline_table",
-    table="table table_array_element",
-)
-
 SYNTAX = Syntax(
     grammar="toml",
     rules={"pair table table_array_element": _key},
@@ -48,7 +33,16 @@ SYNTAX = Syntax(
         "bare_key": lambda node: [b'"' + raw(node)],
     },
     layout="",
-    statements=_STATEMENTS,
-    roles=_ROLES,
+    statements=StatementSyntax(
+        lists="array inline_table", items="pair", keys="bare_key quoted_key"
+    ),
+    roles=roles(
+        name="bare_key",
+        string="quoted_key",
+        word="local_date local_time local_date_time offset_date_time",
+        member="dotted_key",
+        list="inline_table",
+        table="table table_array_element",
+    ),
     raw_quotes="'",
 )

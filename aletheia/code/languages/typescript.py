@@ -39,7 +39,7 @@ def _enum(node: Node) -> Iterator[Declared]:
 
 
 def _method(node: Node) -> Iterator[Declared]:
-    yield from javascript.method(node)
+    yield Declared(javascript.member_name(node), "function", node)
     if field_text(node, "name") == "constructor":
         for parameter in operands(node.child_by_field_name("parameters")):
             if child_of(parameter, "accessibility_modifier", "readonly"):
@@ -48,15 +48,14 @@ def _method(node: Node) -> Iterator[Declared]:
 
 def _end_signatures(source: bytes) -> bytes:
     """With no semicolon before it, the grammar takes `<T>(x: T): T` for part of the line above."""
-    masked = None
+    masked = bytearray(source)
     for signature in re.finditer(_GENERIC_SIGNATURE, source):
         above = source[max(signature.start() - _LOOK_BACK, 0) : signature.start()].split(b"\n")
         lines = (line.partition(b" //")[0].strip() for line in reversed(above))
         code = next((line for line in lines if line and not line.startswith((b"/", b"*"))), b"")
         if re.search(rb"(?<!=)[\w>\])}]$", code[-2:]):
-            masked = masked or bytearray(source)
             masked[signature.start() + 1] = ord(";")
-    return bytes(masked) if masked else source
+    return source if masked == source else bytes(masked)
 
 
 _STATEMENTS = StatementSyntax(
@@ -64,8 +63,7 @@ _STATEMENTS = StatementSyntax(
     lists="enum_body",
     functions="""function_signature method_signature abstract_method_signature call_signature
         construct_signature""",
-    types="""abstract_class_declaration interface_declaration type_alias_declaration
-        enum_declaration""",
+    types="abstract_class_declaration type_alias_declaration",
     compounds="internal_module module",
     imports="import_alias",
     wrappers="ambient_declaration",
@@ -106,7 +104,7 @@ SYNTAX = replace(
         "enum_assignment public_field_definition": javascript.member,
         "property_signature": _property,
         "method_definition": _method,
-        "method_signature abstract_method_signature": javascript.method,
+        "method_signature abstract_method_signature": javascript.SYNTAX.rules["method_definition"],
         "internal_module module": rules.namespace,
     },
     containers=f"{javascript.SYNTAX.containers} ambient_declaration",

@@ -63,16 +63,6 @@ _STATEMENTS = StatementSyntax(
     literals={"plain_scalar": _unquoted},
 )
 
-_ROLES = roles(
-    ignored="anchor tag",
-    word="plain_scalar",
-    string="single_quote_scalar double_quote_scalar",
-    lines="block_scalar",
-    wrapper="block_node flow_node block_sequence_item",
-    pair="block_mapping_pair flow_pair",
-    list="block_mapping flow_mapping block_sequence flow_sequence",
-)
-
 SYNTAX = Syntax(
     grammar="yaml",
     rules={"block_mapping_pair flow_pair": _pair},
@@ -87,6 +77,14 @@ SYNTAX = Syntax(
     # Marked, so that a mapping of one pair is not that pair.
     rewrites={"block_mapping": tokens.block},
     statements=_STATEMENTS,
-    roles=_ROLES,
+    roles=roles(
+        ignored="anchor tag",
+        word="plain_scalar",
+        string="single_quote_scalar double_quote_scalar",
+        lines="block_scalar",
+        wrapper="block_node flow_node block_sequence_item",
+        pair="block_mapping_pair flow_pair",
+        list="block_mapping flow_mapping block_sequence flow_sequence",
+    ),
     raw_quotes="'",
 )

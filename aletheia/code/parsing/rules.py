@@ -1,6 +1,6 @@
 """The rules for declarations that languages share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -8,14 +8,17 @@ from aletheia.code.parsing.nodes import child_of, children_of, field_text
 from aletheia.code.parsing.syntax import Declared, Rule
 
 
-def named(kind: str, body: str | None = None) -> Rule:
-    """Declares what the node's `name` field says, with members in the field `body`."""
+def body_of(node: Node) -> list[Node]:
+    return children_of(node.child_by_field_name("body"))
 
-    def rule(node: Node) -> list[Declared]:
-        members = children_of(node.child_by_field_name(body)) if body else ()
-        return [Declared(field_text(node, "name"), kind, node, members)]
 
-    return rule
+def named(
+    kind: str,
+    name: Callable[[Node], str] = lambda node: field_text(node, "name"),
+    members: Callable[[Node], Sequence[Node]] = lambda _node: (),
+) -> Rule:
+    """Return a rule for a node that declares one name."""
+    return lambda node: [Declared(name(node), kind, node, members(node))]
 
 
 def always(name: str, kind: str) -> Rule:
@@ -25,7 +28,7 @@ def always(name: str, kind: str) -> Rule:
 
 def namespace(node: Node) -> list[Declared]:
     """Neither declares a name nor qualifies those inside it."""
-    return [Declared("", "", node, children_of(node.child_by_field_name("body")))]
+    return [Declared("", "", node, body_of(node))]
 
 
 def record(node: Node) -> Iterator[Declared]:
@@ -37,6 +40,6 @@ def record(node: Node) -> Iterator[Declared]:
 
 
 FUNCTION = named("function")
-TYPE = named("type", "body")
+TYPE = named("type", members=body_of)
 FIELD = named("field")
 VALUE = named("value")
