@@ -140,8 +140,8 @@ class Bindings:
     def near_text(self, lines: Sequence[str]) -> Iterator[Definition]:
         """Yield the definitions in the chunks that have the start of each of these lines."""
         starts = [line.strip()[:_TELLING].encode() for line in lines]
-        for index in range(len(self._chunks)) if starts else ():
-            if all(self._has(index, start) for start in starts):
+        for index in range(len(self._chunks)):
+            if starts and all(self._has(index, start) for start in starts):
                 yield from self._definitions([index])
 
     def scope_of(self, name: str, at: int) -> int:

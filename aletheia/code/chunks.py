@@ -17,13 +17,11 @@ cache lacks. After an edit to `save`, the rows of `load` are reused, and moved t
 The rows are always those that a single pass over the whole file would give.
 """
 
-from __future__ import annotations
-
 from binascii import crc32
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -45,7 +43,7 @@ class Chunk(NamedTuple):
     def overlaps(self, spans: Sequence[Span]) -> bool:
         return any(start < self.end_byte and self.start_byte < end for start, end in spans)
 
-    def moved(self, rows: list[Row], origin: Chunk, from_row: Callable[..., T]) -> list[T]:
+    def moved(self, rows: list[Row], origin: Self, from_row: Callable[..., T]) -> list[T]:
         """Return rows that were read when the chunk stood at `origin`, as they are at its place."""
         lines, offset = self.line - origin.line, self.start_byte - origin.start_byte
         if self.scope:

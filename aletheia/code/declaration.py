@@ -1,9 +1,7 @@
 """What parsing a file yields. Offsets count bytes of the source as `to_source` gives it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from aletheia.text.display import defused
 
@@ -19,7 +17,7 @@ class Declaration(NamedTuple):
     end_byte: int  # exclusive
 
     @classmethod
-    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Declaration:
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Self:
         """Read a row of the cache, whose code has since moved by so many lines and bytes."""
         name, kind, start, end, start_byte, end_byte = row
         return cls(name, kind, start + lines, end + lines, start_byte + offset, end_byte + offset)
@@ -55,6 +53,5 @@ def file_line(path: str, declarations: Sequence[Declaration]) -> str:
 
 
 def _with_lines(declaration: Declaration) -> str:
-    if declaration.end > declaration.start:
-        return f"{declaration.name} {declaration.start}-{declaration.end}"
-    return f"{declaration.name} {declaration.start}"
+    last = f"-{declaration.end}" if declaration.end > declaration.start else ""
+    return f"{declaration.name} {declaration.start}{last}"

@@ -3,13 +3,11 @@
 The spelling is stored in users' repositories: add to it, but never change it.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 # What may follow each verb. The first form that fits a text is its meaning.
 _FORMS = {
@@ -90,7 +88,7 @@ class Fact:
     denied: bool = False  # it says that the code does no such thing
 
     @classmethod
-    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Fact:
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Self:
         """Read a row of the cache, whose code has since moved by so many lines and bytes."""
         verb, name, value, target, operator, position = row[:6]
         start, end, start_byte, end_byte, nested, (scope_start, scope_end, owner) = row[6:]
@@ -99,7 +97,7 @@ class Fact:
         return cls(verb, name, value, target, operator, position, *place, nested, scope)
 
     @classmethod
-    def parse(cls, text: str) -> Fact:
+    def parse(cls, text: str) -> Self:
         """Return the fact that `spelling` wrote, with no place, or raise ValueError."""
         verb, _, rest = text.removeprefix(_NEVER).partition(" ")
         if verb not in _FORMS:
@@ -124,30 +122,25 @@ class Fact:
         raise ValueError(f"no form of `{self.verb}` has just these parts: {sorted(filled)}")
 
     def _fill(self, form: str, fenced: tuple[str, ...]) -> str:
-        parts = {}
-        for blank, (field, _) in _BLANKS.items():
-            part = getattr(self, field)
-            parts[blank] = _fence(part) if field in fenced else part
-        return form.format(**parts)
+        parts = vars(self) | {field: _fence(getattr(self, field)) for field in fenced}
+        return form.format(left=parts["name"], **parts)
 
-    def unplaced(self) -> Fact:
+    def unplaced(self) -> "Fact":
         """Return what the fact says, without where it stands."""
         said = (self.verb, self.name, self.value, self.target, self.operator, self.position)
         return Fact(*said, denied=self.denied)
 
-    def shows(self, wanted: Fact) -> bool:
+    def shows(self, wanted: Self) -> bool:
         """Tell whether this fact bears out one that may say less, such as `flush` for `f.flush`."""
         if wanted.verb == "mentions":
             return self.verb == "says" and _has_words(self.value, wanted.value)
-        if not self.is_about(wanted):
-            return False
-        if wanted.operator and wanted.operator != self.operator:
+        if not self.is_about(wanted) or wanted.operator not in ("", self.operator):
             return False
         if self.verb == "uses" and kind_of(self.value) == "name":
             return _ends_with(self.value, wanted.value)
         return not wanted.value or wanted.value == self.value
 
-    def is_about(self, wanted: Fact) -> bool:
+    def is_about(self, wanted: Self) -> bool:
         """Tell whether the two speak of the same thing, whatever values they give it."""
         if self.verb != wanted.verb or wanted.position not in (0, self.position):
             return False

@@ -13,7 +13,7 @@ from typing import Any
 
 from aletheia.code.languages import code_files, language_of
 from aletheia.code.sources import Sources
-from aletheia.repo.paths import base_name, folder_of
+from aletheia.repo.paths import base_name, folder_of, folders_above
 
 Candidates = Iterator[tuple[Iterable[str], list[str]]]
 
@@ -71,17 +71,14 @@ def passes_on_imports(path: str) -> bool:
     return not path.endswith((".go", ".java", ".kt", ".cs"))
 
 
-def _splits(parts: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each way to read a dotted name as a module and the rest, the longest module first."""
-    for count in range(len(parts), 0, -1):
-        yield ".".join(parts[:count]), parts[count:]
+def _splits(parts: list[str]) -> list[tuple[str, list[str]]]:
+    """Return each way to read a dotted name as a module and the rest, the longest module first."""
+    return [(".".join(parts[:count]), parts[count:]) for count in range(len(parts), 0, -1)]
 
 
-def _upward(path: str) -> Iterator[str]:
-    """Yield the folders around a file, innermost first. The root is the empty one."""
-    while path:
-        path = posixpath.dirname(path)
-        yield path
+def _upward(path: str) -> list[str]:
+    """Return the folders around a file, innermost first. The root is the empty one."""
+    return [*reversed(folders_above(path)), ""]
 
 
 def _joined(*parts: str) -> str:
@@ -95,14 +92,14 @@ def _first(sources: Sources, paths: list[str]) -> list[str]:
 def _python(sources: Sources, path: str, module: str, names: list[str]) -> Candidates:
     dots = len(module) - len(module.lstrip("."))
     parts = [*filter(None, module.split(".")), *names]
-    around = list(_upward(path))
+    around = _upward(path)
+    splits = _splits(parts)
     if dots:
         roots = around[dots - 1 : dots]
-        splits = [*_splits(parts), ("", parts)]
+        splits.append(("", parts))
     else:
         roots = [each for each in around if not sources.exists(_joined(each, "__init__.py"))]
         roots += ["", *(_joined(each, "src") for each in roots)]
-        splits = list(_splits(parts))
         if not any(sources.exists(_joined(root, parts[0], "__init__.py")) for root in roots):
             roots += _other_python_roots(sources, parts[0])
     for dotted, rest in splits:
@@ -112,17 +109,17 @@ def _python(sources: Sources, path: str, module: str, names: list[str]) -> Candi
             yield files, rest
 
 
-def _other_python_roots(sources: Sources, package: str) -> list[str]:
-    """Return where another distribution of the same repository keeps this package."""
-    found = [each for each in sources.named("__init__.py") if base_name(folder_of(each)) == package]
-    roots = [posixpath.dirname(posixpath.dirname(each)) for each in found]
-    beside = [_joined(root.removesuffix("src"), "pyproject.toml") for root in roots]
-    return [root for root, manifest in zip(roots, beside, strict=True) if sources.exists(manifest)]
+def _other_python_roots(sources: Sources, package: str) -> Iterator[str]:
+    """Yield where another distribution of the same repository keeps this package."""
+    packages = map(folder_of, sources.named("__init__.py"))
+    for root in [folder_of(each) for each in packages if base_name(each) == package]:
+        if sources.exists(_joined(root.removesuffix("src"), "pyproject.toml")):
+            yield root
 
 
 def _javascript(sources: Sources, path: str, module: str, names: list[str]) -> Candidates:
     if module.startswith("."):
-        stems = [_joined(posixpath.dirname(path), module)]
+        stems = [_joined(folder_of(path), module)]
     else:
         stems = _aliased(sources, path, module)
     for stem in stems:
@@ -141,7 +138,7 @@ def _aliased(sources: Sources, path: str, module: str) -> list[str]:
     base, home = None, ""
     aliases: dict[str, Any] = {}
     for config in configs:  # which grows by those that it extends or refers to
-        settings, folder = _json(sources.text(config)), posixpath.dirname(config)
+        settings, folder = _json(sources.text(config)), folder_of(config)
         options = _object(settings.get("compilerOptions"))
         if base is None and isinstance(options.get("baseUrl"), str):
             base = _joined(folder, options["baseUrl"])
@@ -195,14 +192,14 @@ def _go_files(sources: Sources, folder: str, *, with_tests: bool) -> list[str]:
 def _rust(sources: Sources, path: str, module: str, names: list[str]) -> Candidates:
     parts = [*filter(None, module.split(".")), *names]
     is_folder_root = base_name(path) in ("mod.rs", "lib.rs", "main.rs")
-    own = posixpath.dirname(path) if is_folder_root else path.removesuffix(".rs")
+    own = folder_of(path) if is_folder_root else path.removesuffix(".rs")
     if parts[0] == "crate":
         tops = [_joined(each, name) for each in _upward(path) for name in ("lib.rs", "main.rs")]
-        starts = [(posixpath.dirname(top), parts[1:]) for top in _first(sources, tops)]
+        starts = [(folder_of(top), parts[1:]) for top in _first(sources, tops)]
     elif parts[0] in ("self", "super"):
         parts = parts[parts[0] == "self" :]
         while parts[:1] == ["super"]:
-            own, parts = posixpath.dirname(own), parts[1:]
+            own, parts = folder_of(own), parts[1:]
         starts = [(own, parts)]
     elif child := _first(sources, [_joined(own, parts[0] + end) for end in (".rs", "/mod.rs")]):
         starts = [(child[0].removesuffix(".rs").removesuffix("/mod"), parts[1:])]

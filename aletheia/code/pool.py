@@ -1,6 +1,7 @@
 """Running tasks in worker processes, so that a parser's crash or hang costs only one file.
 
-Both ends of the pipe are here. A message is its length in four bytes, then that many bytes.
+Both ends of the pipe are here. A request is a line of JSON followed by the source, and its answer
+is a line of JSON.
 """
 
 import atexit
@@ -54,13 +55,13 @@ class _Worker:
 
     def ask(self, task: Task, language: str, source: bytes, deadline: Deadline, *more: Any) -> Any:
         seconds = max(0.001, min(deadline.remaining_for_a_step, _LONGEST_WAIT_SECONDS))
-        request = json.dumps([task.__module__, task.__name__, language, more, seconds])
+        request = [task.__module__, task.__name__, language, len(source), more, seconds]
         try:
-            _send(self._requests, request.encode(), source)
-            message = _receive(self._answers)
+            _send(self._requests, request, source)
+            message = self._answers.readline()
         except OSError:
-            message = None
-        if message is None:
+            message = b""
+        if not message.endswith(b"\n"):
             status = self.stop()
             deadline.check()
             raise _explain(status)
@@ -102,7 +103,7 @@ def run_many(
 ) -> Iterator[tuple[str, Any]]:
     """Yield each key with its result or ParseFailure, for about `count` jobs.
 
-    `jobs` is drawn on the caller's thread, a little ahead of the results, which come in any order.
+    `jobs` is drawn on the caller's thread, a little ahead of the results.
     """
 
     def attempt(key: str, language: str, source: bytes) -> tuple[str, Any]:
@@ -115,18 +116,10 @@ def run_many(
     if width < 2:
         yield from (attempt(*job) for job in jobs)
         return
-    # Started before any thread is, while forking is still safe.
-    _idle.extend([_take() for _ in range(width)])
-    yield from _on_threads(attempt, jobs, width)
-
-
-def _on_threads(
-    attempt: Callable[[str, str, bytes], tuple[str, Any]],
-    jobs: Iterable[Job],
-    width: int,
-) -> Iterator[tuple[str, Any]]:
     from concurrent.futures import Future, ThreadPoolExecutor
 
+    # Started before any thread is, while forking is still safe.
+    _idle.extend([_take() for _ in range(width)])
     threads = ThreadPoolExecutor(width)
     pending: deque[Future[tuple[str, Any]]] = deque()
     try:
@@ -142,13 +135,11 @@ def _on_threads(
 
 def _take() -> _Worker:
     """Return an idle worker or a new one. Those inherited through a fork are the parent's."""
-    try:
+    with contextlib.suppress(IndexError):  # asking first would race with other threads
         while True:
             worker = _idle.pop()
             if worker.parent == os.getpid():
                 return worker
-    except IndexError:  # asking first would race with other threads
-        pass
     try:
         return _Worker()
     except OSError as error:
@@ -204,32 +195,30 @@ def _spawn() -> _Connection:
     return process.stdin, process.stdout, process.wait
 
 
-def _send(pipe: IO[bytes], *messages: bytes) -> None:
-    pipe.write(b"".join(len(message).to_bytes(4) + message for message in messages))
+def _send(pipe: IO[bytes], data: object, source: bytes = b"") -> None:
+    pipe.write(json.dumps(data).encode() + b"\n" + source)
     pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> bytes | None:
-    """Return the next message, or None if the other side is gone."""
-    header = pipe.read(4)
-    length = int.from_bytes(header)
-    message = pipe.read(length)
-    if len(header) < 4 or len(message) < length:
-        return None
-    return message
 
 
 def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     """Answer each request, in the worker, until the parent hangs up."""
-    while request := _receive(requests):
-        source = _receive(requests)
-        if source is None:
-            return
-        module, function, language, more, seconds = json.loads(request)
+    for request in requests:
+        module, function, language, size, more, seconds = json.loads(request)
+        source = requests.read(size)
         _end_after(seconds)
-        answer = _answer(module, function, language, source, more)
+        try:
+            task = getattr(import_module(module), function)
+            if language:
+                prepare(language)  # loading a grammar must not count against the file
+            _limit_processor_time(1 + 5 * size / 1e6)
+            gc.disable()  # what a task builds lives to its end, and the search for cycles is slow
+            answer = {"result": task(language, source, *more)}
+        except Exception as error:
+            answer = {"error": f"{type(error).__name__}: {error}"}
+        _limit_processor_time(0)
         _end_after(0)
-        _send(answers, json.dumps(answer).encode())
+        gc.enable()
+        _send(answers, answer)
 
 
 def _end_after(seconds: float) -> None:
@@ -241,23 +230,6 @@ def _end_after(seconds: float) -> None:
         faulthandler.dump_traceback_later(seconds, exit=True)
     else:
         faulthandler.cancel_dump_traceback_later()
-
-
-def _answer(
-    module: str, function: str, language: str, source: bytes, more: list[Any]
-) -> dict[str, Any]:
-    try:
-        task = getattr(import_module(module), function)
-        if language:
-            prepare(language)  # loading a grammar must not count against the file
-        _limit_processor_time(1 + 5 * len(source) / 1e6)
-        gc.disable()  # what a task builds lives to its end, and the search for cycles is slow
-        return {"result": task(language, source, *more)}
-    except Exception as error:
-        return {"error": f"{type(error).__name__}: {error}"}
-    finally:
-        _limit_processor_time(0)
-        gc.enable()
 
 
 def _limit_processor_time(seconds: float) -> None:

@@ -100,12 +100,11 @@ class Resolver:
         file = self.sources.bindings(path)
         if file is None:
             return None
-        if named := self._named_in(path, names):
-            return named
         beside = modules.package_files(self.sources, path, file.packages, names[0])
         importing = modules.files_importing_for(self.sources, path)
         return (
-            _first(self._declared_in(each, names) for each in beside)
+            self._named_in(path, names)
+            or _first(self._declared_in(each, names) for each in beside)
             or _first(self._through_wildcards(each, names) for each in importing)
             or self._by_full_name(path, names)
         )
@@ -122,9 +121,9 @@ class Resolver:
         lines = [each.start for each in file.defining(names[0]) if each.digest or not imports]
         if any(all(not each.start <= line <= each.end for each in imports) for line in lines):
             return self._declared_in(path, names)
-        outcomes = [self._imported(path, each, names[1:]) for each in imports]
-        if not outcomes:
+        if not imports:
             return None
+        outcomes = [self._imported(path, each, names[1:]) for each in imports]
         best = next((each for each in outcomes if each.status == FOUND), outcomes[0])
         return _reached_by(best, path, imports)
 

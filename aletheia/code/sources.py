@@ -23,7 +23,6 @@ _NEAR = 1_000  # bytes of a line
 class Sources:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
-        self._tree = symbols.view.tree
         self.answers: dict[Question, list[str]] = {}
 
     def bindings(self, path: str) -> Bindings | None:
@@ -76,7 +75,7 @@ class Sources:
             return False
 
     def _answer(self, kind: str, subject: str, family: str = "") -> list[str]:
-        tree = self._tree
+        tree = self.symbols.view.tree
         if kind == CONTENT:
             try:
                 return [tree.content_id(subject)]

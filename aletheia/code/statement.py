@@ -3,12 +3,10 @@
 Stored quotes are hashes of shapes, so the shape of any given code must never change.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 # The roles of statements.
 FUNCTION = "function"
@@ -49,7 +47,7 @@ class Statement(NamedTuple):
     words: tuple[str, ...]  # its other identifiers, each once
 
     @classmethod
-    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Statement:
+    def from_row(cls, row: Sequence[Any], lines: int = 0, offset: int = 0) -> Self:
         """Read a row of the cache, whose code has since moved by so many lines and bytes."""
         start, end, start_byte, end_byte, head_end, *fields, local_names, words = row
         place = (start + lines, end + lines, start_byte + offset, end_byte + offset)
@@ -70,7 +68,9 @@ def line_rows(source: bytes, *, is_makefile: bool = False) -> list[list[Any]]:
     enclosing: list[tuple[int, list[Any]]] = []  # each with its indentation
     number, position = 1, 0
     for match in re.finditer(_MAKE_LINE if is_makefile else _LINE, source):
-        line = _without_make_comment(match[0]) if is_makefile else match[0]
+        line = match[0]
+        if is_makefile:
+            line = re.sub(_RECIPE_COMMENT if line.startswith(b"\t") else _MAKE_COMMENT, b"", line)
         code = line.strip()
         if not code:
             continue
@@ -91,7 +91,3 @@ def line_rows(source: bytes, *, is_makefile: bool = False) -> list[list[Any]]:
         rows.append([*row, "", words])
         enclosing.append((indentation, rows[-1]))
     return rows
-
-
-def _without_make_comment(line: bytes) -> bytes:
-    return re.sub(_RECIPE_COMMENT if line.startswith(b"\t") else _MAKE_COMMENT, b"", line)

@@ -1,11 +1,9 @@
 """Cached answers about the declarations in one tree."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from aletheia.code import worker
 from aletheia.code.bindings import Bindings
@@ -23,7 +21,6 @@ from aletheia.repo.view import View
 T = TypeVar("T")
 
 MAX_PARSED_BYTES = 2 * MIB
-_TOO_LARGE = "it is over the limit of 2 MiB for a parsed source file"
 _MOST_BYTES_KEPT = 16 * MIB  # of source, counted once for each thing that was built from it
 _MOST_SINGLE_FINGERPRINTS = 4  # of one file; then all its others are computed together
 
@@ -40,7 +37,7 @@ class Symbols:
         self._built: dict[tuple[Callable[..., Any], str], tuple[Any, int]] = {}  # oldest first
         self._bytes_kept = 0
 
-    def built(self, build: Callable[[Symbols, str], T], path: str) -> T:
+    def built(self, build: Callable[[Self, str], T], path: str) -> T:
         """Return `build(self, path)`, which is kept for as long as there is room."""
         if (build, path) not in self._built:
             self._built[build, path] = build(self, path), len(self.view.source(path))
@@ -81,9 +78,7 @@ class Symbols:
 
     def code(self, path: str) -> bytes:
         """Return the source with comments and docstrings blanked out, and every offset kept."""
-        if language_of(path) is None:
-            return self.view.source(path)
-        return self.built(Symbols._code, path)
+        return self.built(Symbols._code, path) if language_of(path) else self.view.source(path)
 
     def statements(self, path: str) -> list[Statement]:
         """Return the statements in source order. Without a grammar, each line is one."""
@@ -97,9 +92,7 @@ class Symbols:
 
     def facts(self, path: str) -> list[Fact]:
         """Return what the code does, in source order; nothing in a language with no grammar."""
-        if language_of(path) is None:
-            return []
-        return self._rows(path, "facts", Fact.from_row)[0]
+        return self._rows(path, "facts", Fact.from_row)[0] if language_of(path) else []
 
     def facts_outside_chunks(self, path: str) -> tuple[list[Fact], list[Chunk]]:
         """Return some of the facts, and the chunks of functions that have the rest."""
@@ -108,8 +101,12 @@ class Symbols:
         return facts, [Chunk(*item["chunk"]) for item in items if isinstance(item, dict)]
 
     def facts_in(self, path: str, chunks: list[Chunk]) -> list[Fact]:
-        items = [{"chunk": chunk} for chunk in chunks]
-        return self._joined(path, "facts", items, Fact.from_row)[0]
+        stored = self._stored(path, "facts", chunks)
+        facts = []
+        for chunk in chunks:
+            place, rows = stored[chunk.start_byte]
+            facts += chunk.moved(rows, Chunk(*place), Fact.from_row)
+        return facts
 
     def bindings(self, path: str) -> Bindings:
         """Return what a file of code defines, refers to and imports."""
@@ -143,33 +140,28 @@ class Symbols:
             if path in self._outlines or not (language := language_of(path)):
                 continue
             with contextlib.suppress(Unreadable):
-                if (items := self.view.cache.get(key := self.outline_key(path))) is None:
+                key = self.outline_key(path)
+                if self.view.cache.get(key) is None:
                     missing[key] = (path, language.name)
-                elif isinstance(items, list):
-                    [self._outlines[path]] = self._joined(
-                        path, "outline", items, Declaration.from_row
-                    )
-        if len(missing) > 1:
-            self._outline_all(missing)
+                else:
+                    self.outline(path)  # while the cache still has it decoded
+        if len(missing) < 2:
+            return
 
-    def outline_key(self, path: str) -> str:
-        """Return the cache's key for what `worker.outline` returns for this file."""
-        return self.view.key(path, _question(path, "outline"))
-
-    def _outline_all(self, missing: dict[str, tuple[str, str]]) -> None:
         def jobs() -> Iterator[Job]:
             for key, (path, language) in missing.items():
-                try:
-                    if len(source := self.view.source(path)) <= MAX_PARSED_BYTES:
-                        yield key, language, source
-                except Unreadable:
-                    continue
+                with contextlib.suppress(Unreadable):
+                    yield key, language, self._source(path)
 
         for key, result in run_many(worker.outline, jobs(), len(missing), self.view.deadline):
             if not isinstance(result, ParseFailure):
                 self.view.cache.put(key, result)
             elif isinstance(result, ParserCrash):
                 self.view.cache.put(key, {"failed": str(result)})
+
+    def outline_key(self, path: str) -> str:
+        """Return the cache's key for what `worker.outline` returns for this file."""
+        return self.view.key(path, _question(path, "outline"))
 
     def _fingerprints(self, path: str, name: str = "") -> dict[str, str]:
         return dict(self._cached(path, f"fingerprints {name}", worker.fingerprints, name))
@@ -179,9 +171,8 @@ class Symbols:
         return Bindings(table, self._source(path), partial(self._stored, path, "bindings"))
 
     def _code(self, path: str) -> bytes:
-        comments = self._cached(path, "comments", worker.comments)
         code = bytearray(self.view.source(path))
-        for start, end in comments:
+        for start, end in self._cached(path, "comments", worker.comments):
             code[start:end] = b"\n".join(b" " * len(line) for line in code[start:end].split(b"\n"))
         return bytes(code)
 
@@ -197,21 +188,11 @@ class Symbols:
         from_row: Callable[..., T],
         spans: Sequence[Span] | None = None,
     ) -> list[list[T]]:
-        items = self._cached(path, question, worker.first_pass, question)
-        return self._joined(path, question, items, from_row, spans)
-
-    def _joined(
-        self,
-        path: str,
-        question: str,
-        items: list[Any],
-        from_row: Callable[..., T],
-        spans: Sequence[Span] | None = None,
-    ) -> list[list[T]]:
         """Return the rows of a first pass together with those of its chunks; see `chunks`.
 
         They are one list, unless `spans` leaves chunks out: a new list starts after each of those.
         """
+        items = self._cached(path, question, worker.first_pass, question)
         chunks = [Chunk(*item["chunk"]) for item in items if isinstance(item, dict)]
         wanted = [chunk for chunk in chunks if spans is None or chunk.overlaps(spans)]
         stored = self._stored(path, question, wanted)
@@ -241,10 +222,8 @@ class Symbols:
 
     def _cached(self, path: str, question: str, task: Task, *more: Any) -> Any:
         """Return what `task` makes of the file, from the cache if that has it."""
-        answer = self.view.fact(
-            path, _question(path, question), lambda: self._ask(path, task, *more)
-        )
-        return _checked(path, answer)
+        ask = partial(self._ask, path, task, *more)
+        return _checked(path, self.view.fact(path, _question(path, question), ask))
 
     def _ask(self, path: str, task: Task, *more: Any) -> Any:
         """Return a worker's answer, or the failure for which the file's content is to blame."""
@@ -265,7 +244,7 @@ class Symbols:
     def _source(self, path: str) -> bytes:
         source = self.view.source(path)
         if len(source) > MAX_PARSED_BYTES:
-            raise BeyondLimits(f"{path} was not parsed: {_TOO_LARGE}")
+            raise BeyondLimits(f"{path} was not parsed: its source is over the limit of 2 MiB")
         return source
 
 

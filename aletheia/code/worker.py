@@ -8,14 +8,33 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from aletheia.code.chunks import Chunker, Row, Span
 from aletheia.code.declaration import Declaration
-from aletheia.code.languages import ParsedFile
 
 if TYPE_CHECKING:
     from aletheia.code.parsing.parsed_code import ParsedCode
+
+
+class ParsedFile(Protocol):
+    """What a language makes of one source, which is UTF-8 with LF line ends and no BOM."""
+
+    def outline(self) -> list[Declaration]:
+        """Return what the source declares, in order, a type before its members."""
+
+    def fingerprints(self, name: str = "") -> dict[str, str]:
+        """Return the fingerprint of each name that is declared, or at least of this one."""
+
+    def comments(self) -> list[Span]:
+        """Return where the comments and docstrings are, in order."""
+
+    def statement_rows(self) -> list[list[Any]]:
+        """Return the fields of each statement, in source order."""
+
+    def fact_rows(self) -> list[Row]:
+        """Return the fields of each fact, in source order."""
+
 
 # The questions that are answered in chunks: how to get the rows, and which bytes a row is about.
 _ROWS: dict[str, Callable[..., list[Row]]] = {

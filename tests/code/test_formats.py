@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aletheia.code import worker
-from aletheia.code.languages import COMPONENTS, FORMATS, language_of
+from aletheia.code.languages import FORMATS, language_of
 from aletheia.workspace import Workspace
 from tests.conftest import Repo
 
@@ -180,7 +180,7 @@ def source_of(path):
 
 
 def test_every_format_is_tried():
-    assert {language_of(path) for path in FILES} == {*COMPONENTS, *FORMATS}
+    assert {language_of(path) for path in FILES} == set(FORMATS)
 
 
 @pytest.mark.parametrize("saved_as", ["plain", "with a BOM and CRLF"])

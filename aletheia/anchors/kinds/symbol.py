@@ -15,7 +15,7 @@ from aletheia.anchors.anchor import (
     Relocator,
 )
 from aletheia.code import keywords
-from aletheia.code.languages import COMPONENTS, FORMATS, is_code, language_of
+from aletheia.code.languages import FORMATS, is_code, language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import BeyondLimits, Unreadable
 from aletheia.model import EXISTENCE, Pointer
@@ -42,7 +42,7 @@ class Symbol(Anchor):
 
     def _found_by_keyword(self, symbols: Symbols) -> list[Pointer]:
         """Return the lines that an anchor of the first release means, which had no such reader."""
-        if self.seal or language_of(self.path) not in (*COMPONENTS, *FORMATS):
+        if self.seal or language_of(self.path) not in FORMATS:
             return []
         outline = keywords.outline(symbols.view.source(self.path))
         return [

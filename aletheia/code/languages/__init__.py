@@ -1,35 +1,13 @@
-"""The languages: which one a path is written in, and the protocol that each one's module follows.
+"""The languages, and which one a path is written in.
 
 A language is a row of the table here and a module of the same name, which has either the `SYNTAX`
-of a grammar or a `read(source)` that returns a `ParsedFile`. The modules load tree-sitter, so only
-a worker process imports them. What the main process must know of a language is in its row.
+of a grammar or a `read(source)` that returns a `worker.ParsedFile`. The modules load tree-sitter,
+so only a worker imports them. What the main process must know of a language is in its row.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
-
-from aletheia.code.chunks import Row, Span
-from aletheia.code.declaration import Declaration
-
-
-class ParsedFile(Protocol):
-    """What a language makes of one source, which is UTF-8 with LF line ends and no BOM."""
-
-    def outline(self) -> list[Declaration]:
-        """Return what the source declares, in order, a type before its members."""
-
-    def fingerprints(self, name: str = "") -> dict[str, str]:
-        """Return the fingerprint of each name that is declared, or at least of this one."""
-
-    def comments(self) -> list[Span]:
-        """Return where the comments and docstrings are, in order."""
-
-    def statement_rows(self) -> list[list[Any]]:
-        """Return the fields of each statement, in source order."""
-
-    def fact_rows(self) -> list[Row]:
-        """Return the fields of each fact, in source order."""
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -45,8 +23,8 @@ class Language:
     directives: str = ""  # its conditional lines are those of the "preprocessor" or of "make"
 
 
-def _code(name: str, patterns: str, family: str = "", **traits: Any) -> Language:
-    return Language(name, family or name, True, patterns, **traits)
+def _code(name: str, patterns: str, **traits: Any) -> Language:
+    return Language(name, name, True, patterns, **traits)
 
 
 def _data(name: str, patterns: str, **traits: Any) -> Language:
@@ -93,11 +71,9 @@ LANGUAGES = (
     _data("yaml", ".yaml .yml .clang-format .clang-tidy", comments="#"),
 )
 
-# Markup with scripts, which are read as TypeScript.
-COMPONENTS = (replace(_JAVASCRIPT, name="component", patterns=".vue .svelte .astro"),)
-
-# Manifests and schemas, which have named entries and no code.
+# Markup with scripts, and manifests and schemas, which have named entries and no code.
 FORMATS = (
+    replace(_JAVASCRIPT, name="component", patterns=".vue .svelte .astro"),
     _data("dockerfile", "Dockerfile Containerfile .dockerfile .Dockerfile", comments="#"),
     _data("dotenv", ".env.example .env.dist example.env", comments="#"),
     _data("gomod", "go.mod go.work"),
@@ -109,12 +85,8 @@ FORMATS = (
     _data("terraform", ".tf .tfvars .hcl", comments="#"),
 )
 
-_BY_PATTERN = {
-    pattern: language
-    for language in (*LANGUAGES, *COMPONENTS, *FORMATS)
-    for pattern in language.patterns.split()
-}
-_EXAMPLE_ENDINGS = (".example", ".sample", ".template")
+_ALL = LANGUAGES + FORMATS
+_BY_PATTERN = {pattern: language for language in _ALL for pattern in language.patterns.split()}
 
 
 def language_of(path: str) -> Language | None:
@@ -135,7 +107,7 @@ def _variant_of(path: str, name: str, extension: str) -> Language | None:
         return _BY_PATTERN["requirements.txt"] if is_listing else None
     if name.startswith("Dockerfile.") and extension not in (".md", ".dockerignore"):
         return _BY_PATTERN["Dockerfile"]
-    if extension in _EXAMPLE_ENDINGS and "env" in name.split("."):
+    if extension in (".example", ".sample", ".template") and "env" in name.split("."):
         return _BY_PATTERN[".env.example"]
     return None
 
@@ -148,8 +120,7 @@ def is_code(path: str) -> bool:
 
 def code_files(paths: Iterable[str], family: str | None = None) -> list[str]:
     """Return the paths that are code, of one family or of any."""
-    wanted = [each for each in (*LANGUAGES, *COMPONENTS) if each.is_code]
-    wanted = [each for each in wanted if family in (None, each.family)]
+    wanted = [each for each in _ALL if each.is_code and family in (None, each.family)]
     endings = tuple(" ".join(language.patterns for language in wanted).lower().split())
     names = {language.name for language in wanted}
     # The first test is only a sieve, but many times the cheaper.
