@@ -10,8 +10,9 @@ from aletheia.history.contested import keep_archived
 from aletheia.history.tracing.find_break import last_break
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.model import ACTIVE, Memory, Verdict
+from aletheia.store.personal_writer import writer_for
 from aletheia.store.reader import Store
-from aletheia.store.writer import Writer, writer_for
+from aletheia.store.writer import Writer
 from aletheia.text.display import plural
 from aletheia.workspace import Workspace
 

@@ -30,7 +30,7 @@ from aletheia.memory.conflicts import clashes
 from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import CODE, FACT, STALE, AnchorState, Memory, Note, Saved
 from aletheia.store import memory_file, reader
-from aletheia.store.writer import writer_for
+from aletheia.store.personal_writer import writer_for
 from aletheia.store.yaml_header import HeaderChanges, MalformedMemory
 from aletheia.workspace import Workspace
 

@@ -22,7 +22,7 @@ from aletheia.memory.verdict_text import superseding_advice
 from aletheia.model import FACT, Memory, Note, Pointer, Saved
 from aletheia.repo.paths import MEMORIES
 from aletheia.store.memory_file import header_of
-from aletheia.store.writer import writer_for
+from aletheia.store.personal_writer import writer_for
 from aletheia.store.yaml_header import HeaderChanges
 from aletheia.text.display import shorten
 from aletheia.text.terms import terms
