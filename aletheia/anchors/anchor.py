@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from aletheia.anchors.pattern_words import in_words
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import CODE, Memory, Note, Pointer, Violation
@@ -48,7 +48,8 @@ class Relocator(Protocol):
 
 MAX_ANCHORS = 64
 SEAL_DIGITS = 16
-_HEX_DIGITS = "0123456789abcdef"
+LINE_END = r"[,;]?\s*("  # in the pattern of a line, what follows the code
+_ESCAPE = r"""(?P<quote>\[["']{2}\]\??)|\\[A-Za-z][*+?]?|\\(?P<literal>.)"""
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,14 @@ class CheckResult(NamedTuple):
     pointers: list[Pointer]
     doubts: tuple[str, ...] = ()
     changed_lines: tuple[str, ...] = ()  # the code behind the doubts, then and now
-    moved: str | None = None  # within its file; a new path shows in the pointers
+    moved: str = ""  # within its file; a new path shows in the pointers
     is_edited: bool = False
 
 
 class Broken(AletheiaError):
     """An anchor does not hold."""
+
+    violations: tuple[Violation, ...] = ()
 
     def __init__(self, reason: str, *, refusal: str = "") -> None:
         """`refusal` words it for an anchor that is being saved, and so has never held."""
@@ -164,9 +167,8 @@ class Anchor:
 
     def kept_code(self) -> str:
         """Return the project's text that it stores, which must hold no credential."""
-        if not self.pattern:
-            return ""
-        return in_words(self.pattern) or self.pattern.replace("\\", "")
+        text = self.pattern.removeprefix("^").partition(LINE_END)[0]
+        return re.sub(_ESCAPE, lambda part: '"' if part["quote"] else part["literal"] or " ", text)
 
     def __str__(self) -> str:
         place = "::".join(part for part in (self.path, self.name, self.pattern) if part)
@@ -190,6 +192,11 @@ class Anchor:
     def is_followed(self) -> bool:
         """Tell whether the project is searched for it once it has left its file."""
         return self.locates_others and bool(self.seal)
+
+    @property
+    def has_own_seal(self) -> bool:
+        """Tell whether this program wrote its seal, as opposed to the Go program or nobody."""
+        return len(self.seal) == SEAL_DIGITS
 
     def check(self, evidence: Evidence) -> CheckResult:
         """Return how it holds today. Raises Broken if it does not, or why that is unknown."""
@@ -247,18 +254,15 @@ def split_seal(text: str) -> tuple[str, str]:
     """Return the text before a closing `@seal`, and that seal, which is empty if there is none."""
     head, at_sign, tail = text.rstrip().rpartition("@")
     seal = tail.lower()
-    if at_sign and 6 <= len(seal) <= 64 and not seal.strip(_HEX_DIGITS):
+    if at_sign and 6 <= len(seal) <= 64 and not seal.strip("0123456789abcdef"):
         return head, seal
     return text, ""
 
 
 def reach_of(scopes: tuple[str, ...], anchors: list[Anchor]) -> list[str]:
     """Return globs for the files that a rule with these scopes and anchors bears on."""
-    reach = list(scopes)
-    for anchor in anchors:
-        is_spelled_as_glob = anchor.is_glob or anchor.path == "."
-        reach.append(anchor.path if is_spelled_as_glob else f"/{anchor.path}")
-    return reach
+    own = (each.path if each.is_glob or each.path == "." else f"/{each.path}" for each in anchors)
+    return [*scopes, *own]
 
 
 def private_change(path: str) -> str:

@@ -7,7 +7,8 @@ number or any layout in it, so code can shift and be reformatted.
 
 import re
 from binascii import crc32
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from aletheia.anchors import matches, patterns
 from aletheia.model import Violation
@@ -29,11 +30,11 @@ _STRUCTURE = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//|[#,;\n()\[\]{}]"""
 
 def violations(view: View, paths: list[str], pattern: str) -> list[Violation]:
     """Return every match of the pattern in these files, old or new."""
-    return [
-        Violation(path, line, line, mark, code)
-        for path in matches.files_matching(view, paths, pattern)
-        for line, mark, code in _in_file(view, path, pattern)
-    ]
+    found = []
+    for path in matches.files_matching(view, paths, pattern):
+        rows = view.fact(path, f"violations:{pattern}", partial(_in_file, view, path, pattern))
+        found += [Violation(path, line, line, mark, code) for line, mark, code in rows]
+    return found
 
 
 def entries(accepted: Iterable[Violation]) -> tuple[str, ...]:
@@ -100,33 +101,33 @@ def unpaired(
 
 def _in_file(view: View, path: str, pattern: str) -> list[Row]:
     """Return the matches in a file that is known to match."""
+    source = view.source(path)
 
-    def scan() -> list[Row]:
-        source = view.source(path)
+    def words_before(at: int) -> bytes:
+        return re.sub(_NOT_WORDS, b"", source[max(0, at - _REACH) : at])[-_CONTEXT_LETTERS:]
 
-        def words_before(at: int) -> bytes:
-            return re.sub(_NOT_WORDS, b"", source[max(0, at - _REACH) : at])[-_CONTEXT_LETTERS:]
-
-        rows = list(matches_in(view, path, source, pattern, words_before))
-        # With no row, it matches only when read in another encoding.
-        return rows or [(0, _mark(pattern, b"", b""), "")]
-
-    return view.fact(path, f"violations:{pattern}", scan)
+    rows = matches_in(view, path, source, pattern, words_before)
+    # With no row, it matches only when read in another encoding.
+    return rows or [(0, _mark(pattern, b"", b""), "")]
 
 
 def matches_in(
     view: View, path: str, text: bytes, pattern: str, context_at: Callable[[int], bytes]
-) -> Iterator[Row]:
-    """Yield each match in a file's text, which may have had its comments blanked."""
+) -> list[Row]:
+    """Return each match in a file's text, which may have had its comments blanked."""
     lines = lines_of(view.legible(path, text))
-    line, counted = 1, 0
+    rows, line, counted = [], 1, 0
     for match in patterns.every(pattern, text):
         start = match.end() - len(match.group().lstrip() or match.group())
         line += text.count(b"\n", counted, start)
         counted = start
         expression = text[start : _expression_end(text, start, match.end())]
         mark = _mark(pattern, expression, context_at(start))
-        yield line, mark, _shown(lines[line - 1 : line], match.group())
+        code = redact("".join(lines[line - 1 : line])[:_LONGEST_SEARCHED]).strip()
+        # Of a long line, the part around the match is shown.
+        at = code.find(match.group().decode(errors="replace").strip()) - _LONGEST_SHOWN // 2
+        rows.append((line, mark, shorten(code[max(0, at) :], _LONGEST_SHOWN)))
+    return rows
 
 
 def _mark(pattern: str, expression: bytes, context: bytes) -> str:
@@ -150,10 +151,3 @@ def _expression_end(source: bytes, start: int, end: int) -> int:
         elif depth == 0 and is_past_match and text[:1] not in b"\"'":
             return token.start()
     return end if depth else min(len(source), end + _REACH)
-
-
-def _shown(line: list[str], matched: bytes) -> str:
-    """Return the line, or of a long one the part around the match."""
-    text = redact("".join(line)[:_LONGEST_SEARCHED]).strip()
-    start = text.find(matched.decode(errors="replace").strip()) - _LONGEST_SHOWN // 2
-    return shorten(text[max(0, start) :], _LONGEST_SHOWN)

@@ -5,28 +5,13 @@ from binascii import crc32
 from dataclasses import replace
 from itertools import chain
 
+from aletheia import model
 from aletheia.anchors.anchor import Anchor, Broken, Evidence, Forbidden, private_change
 from aletheia.anchors.kinds import all_anchors, anchors_of, parse_stored
 from aletheia.clock import DAY, day_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing, Unreadable
-from aletheia.model import (
-    ABSENT,
-    ACTIVE,
-    CODE,
-    EXISTENCE,
-    FACT,
-    MOVED,
-    NO_BASIS,
-    STALE,
-    UNPROVABLE,
-    UNVERIFIABLE,
-    VERIFIED,
-    AnchorState,
-    Memory,
-    Pointer,
-    Verdict,
-)
+from aletheia.model import MOVED, STALE, UNVERIFIABLE, VERIFIED, AnchorState, Memory, Verdict
 from aletheia.repo.view import View
 from aletheia.text.decoding import decode
 
@@ -46,21 +31,18 @@ class Checker:
         return self._verdict(memory, self.states(memory))
 
     def _verdict(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
-        if memory.personal:
-            return self._verdict_on_personal(memory, states)
-        verdict = self._verdict_on_claim(memory, states)
-        return _with_statement(self.view, verdict) if memory.statement_of else verdict
-
-    def _verdict_on_personal(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
-        """Its anchors say where it applies, so they make it neither verified nor stale."""
+        if not memory.personal:
+            verdict = self._verdict_on_claim(memory, states)
+            return _with_statement(self.view, verdict) if memory.statement_of else verdict
+        # A personal memory's anchors say where it applies, and make it neither verified nor stale.
         states = tuple(
-            replace(state, freshness=ABSENT) if state.freshness == STALE else state
+            replace(state, freshness=model.ABSENT) if state.freshness == STALE else state
             for state in states
         )
-        if any(state.freshness == ABSENT for state in states):
-            return Verdict(memory, ABSENT, anchors=states)
+        if any(state.freshness == model.ABSENT for state in states):
+            return Verdict(memory, model.ABSENT, anchors=states)
         verdict = self._verdict_on_claim(memory, ())
-        return replace(verdict, anchors=states, basis=NO_BASIS, doubts=())
+        return replace(verdict, anchors=states, basis=model.NO_BASIS, doubts=())
 
     def _verdict_on_claim(self, memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
         if memory.error:
@@ -69,20 +51,20 @@ class Checker:
             states = tuple(map(self._without_private_text, states))
         end = expiry(memory)
         has_expired = end is not None and end <= self.now
-        if memory.kind != FACT and memory.status == ACTIVE and not has_expired:
+        if _is_intent(memory) and not has_expired:
             return _verdict_on_intent(memory, states)
         failures = _causes(states, STALE)
         if end is not None and has_expired:
-            failures.append(f"expired on {day_of(end)}")
-        if memory.status != ACTIVE:
-            failures.insert(0, f"superseded by {memory.superseded_by or 'another memory'}")
+            failures += (f"expired on {day_of(end)}",)
+        if memory.status != model.ACTIVE:
+            failures = (f"superseded by {memory.superseded_by or 'another memory'}", *failures)
         basis = _basis(memory)
         if failures:
-            return Verdict(memory, STALE, _distinct(failures), states, basis=basis)
+            return Verdict(memory, STALE, failures, states, basis=basis)
         moves = _causes(states, MOVED)
         unmoved = VERIFIED if states else UNVERIFIABLE
         freshness = MOVED if moves else unmoved
-        return Verdict(memory, freshness, _distinct(moves), states, _doubts(memory, states), basis)
+        return Verdict(memory, freshness, moves, states, _doubts(memory, states), basis)
 
     def presumed_verdict(self, memory: Memory) -> Verdict | None:
         """Return a rule's verdict if its bans hold, searching no file; None if it has no bans.
@@ -90,8 +72,8 @@ class Checker:
         It is never to be served, only compared with a verdict that was.
         """
         evidence = self.evidence(memory)
-        is_intent = memory.kind != FACT and memory.status == ACTIVE and not memory.personal
-        if not is_intent or not any(anchor.is_ban for anchor in evidence.anchors):
+        has_bans = any(anchor.is_ban for anchor in evidence.anchors)
+        if memory.personal or not (_is_intent(memory) and has_bans):
             return None
         states = [
             AnchorState(text, VERIFIED) if anchor.is_ban else state_of(evidence, anchor, text)
@@ -149,21 +131,19 @@ def state_of(evidence: Evidence, anchor: Anchor, text: str = "") -> AnchorState:
     """Check one anchor, which its file spells as `text`."""
     text = text or str(anchor)
     try:
-        holding = anchor.check(evidence)
-    except Forbidden as error:
-        state = AnchorState(text, STALE, reason=str(error), refusal=error.refusal)
-        return replace(state, is_forbidden=True, violations=error.violations)
+        result = anchor.check(evidence)
     except Broken as error:
-        return AnchorState(text, STALE, reason=str(error), refusal=error.refusal)
+        state = AnchorState(text, STALE, reason=str(error), refusal=error.refusal)
+        is_forbidden = isinstance(error, Forbidden)
+        return replace(state, is_forbidden=is_forbidden, violations=error.violations)
     except AletheiaError as error:
         unchecked = not isinstance(error, Missing)
         return AnchorState(text, STALE, reason=str(error), unchecked=unchecked)
-    pointers, move = tuple(holding.pointers), holding.moved
+    pointers, move = tuple(result.pointers), result.moved
     if pointers and pointers[0].path != anchor.path and not anchor.is_glob:
         move = f"{anchor.path} → {pointers[0].path}"
-    freshness = MOVED if move else VERIFIED
-    remarks = (holding.doubts, holding.changed_lines, holding.is_edited)
-    return AnchorState(text, freshness, pointers, move or "", False, *remarks)
+    remarks = (result.doubts, result.changed_lines, result.is_edited)
+    return AnchorState(text, MOVED if move else VERIFIED, pointers, move, False, *remarks)
 
 
 def _shown_files(state: AnchorState) -> tuple[str, ...]:
@@ -199,6 +179,10 @@ def is_reworded(memory: Memory) -> bool:
     return bool(memory.claim_seal) and memory.claim_seal != seal_of_claim(memory.claim)
 
 
+def _is_intent(memory: Memory) -> bool:
+    return memory.kind != model.FACT and memory.status == model.ACTIVE
+
+
 def _verdict_on_intent(memory: Memory, states: tuple[AnchorState, ...]) -> Verdict:
     """Judge a rule, decision or lesson. A failed anchor is the code's fault, or only a doubt."""
     failures, moves = _causes(states, STALE), _causes(states, MOVED)
@@ -207,57 +191,35 @@ def _verdict_on_intent(memory: Memory, states: tuple[AnchorState, ...]) -> Verdi
     freshness = MOVED if moves else VERIFIED
     if failures or not states:
         freshness = UNVERIFIABLE
-    doubts = (*_doubts(memory, states), *_distinct(losses))
+    doubts = (*_doubts(memory, states), *losses)
     violations = tuple(dict.fromkeys(each for state in states for each in state.violations))
-    remarks = _distinct([*breaches, *moves])
+    remarks = tuple(dict.fromkeys([*breaches, *moves]))
     return Verdict(memory, freshness, remarks, states, doubts, _basis(memory), violations)
 
 
 def _basis(memory: Memory) -> str:
     bases = {anchor.basis for anchor in anchors_of(memory)}
-    return next((basis for basis in (CODE, EXISTENCE) if basis in bases), NO_BASIS)
+    strongest_first = (model.CODE, model.EXISTENCE)
+    return next((basis for basis in strongest_first if basis in bases), model.NO_BASIS)
 
 
 def _doubts(memory: Memory, states: tuple[AnchorState, ...]) -> tuple[str, ...]:
     doubts = [doubt for state in states for doubt in state.doubts]
     if is_reworded(memory):
         doubts.insert(0, "the claim was reworded after its evidence was taken")
-    return (*memory.doubts, *_distinct(doubts))
+    return (*memory.doubts, *dict.fromkeys(doubts))
 
 
-def _causes(states: tuple[AnchorState, ...], freshness: str) -> list[str]:
-    return [state.reason for state in states if state.reason and state.freshness == freshness]
-
-
-def _distinct(causes: list[str]) -> tuple[str, ...]:
+def _causes(states: tuple[AnchorState, ...], freshness: str) -> tuple[str, ...]:
+    causes = (state.reason for state in states if state.reason and state.freshness == freshness)
     return tuple(dict.fromkeys(causes))
 
 
 def _with_statement(view: View, verdict: Verdict) -> Verdict:
     """Return the verdict with the statement's line today, and what the evidence means for it."""
-    path = verdict.memory.statement_of
-    try:
-        line = _lines_by_id(view, path).get(verdict.id)
-    except Missing:
-        line = None
-    except Unreadable as error:
-        if verdict.memory.judged != UNPROVABLE:
-            return Verdict(
-                verdict.memory, STALE, (str(error),), verdict.anchors, statement=Pointer(path)
-            )
-        line = 0
-    if line is None:
-        gone = f"its statement is no longer in {path}"
-        return Verdict(verdict.memory, UNVERIFIABLE, (gone,), verdict.anchors)
-    verdict = replace(verdict, statement=Pointer(path, line))
-    warning = f"this puts {verdict.statement} in doubt"
-    if verdict.stale:
-        return replace(verdict, reasons=(warning, *verdict.reasons))
-    return replace(verdict, doubts=(warning, *verdict.doubts)) if verdict.doubts else verdict
+    memory, path = verdict.memory, verdict.memory.statement_of
 
-
-def _lines_by_id(view: View, path: str) -> dict[str, int]:
-    def read() -> dict[str, int]:
+    def lines_by_id() -> dict[str, int]:
         # The Markdown parser is slow to load, and the cache mostly spares it.
         from aletheia.documents.markdown import parse
         from aletheia.documents.statements import statements_in
@@ -265,4 +227,20 @@ def _lines_by_id(view: View, path: str) -> dict[str, int]:
         statements = statements_in(parse(path, decode(view.tree.read(path))))
         return {statement.id: statement.line for statement in reversed(statements)}
 
-    return view.fact(path, f"statements:{path}", read)
+    try:
+        line = view.fact(path, f"statements:{path}", lines_by_id).get(verdict.id)
+    except Missing:
+        line = None
+    except Unreadable as error:
+        if memory.judged != model.UNPROVABLE:
+            reasons = (str(error),)
+            return Verdict(memory, STALE, reasons, verdict.anchors, statement=model.Pointer(path))
+        line = 0
+    if line is None:
+        gone = f"its statement is no longer in {path}"
+        return Verdict(memory, UNVERIFIABLE, (gone,), verdict.anchors)
+    verdict = replace(verdict, statement=model.Pointer(path, line))
+    warning = f"this puts {verdict.statement} in doubt"
+    if verdict.stale:
+        return replace(verdict, reasons=(warning, *verdict.reasons))
+    return replace(verdict, doubts=(warning, *verdict.doubts)) if verdict.doubts else verdict

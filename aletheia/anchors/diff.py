@@ -24,8 +24,9 @@ _CONTEXT_SHOWN = 40  # characters before the change in a long line
 def changed_lines(then: Sequence[str], now: Sequence[str]) -> list[str]:
     """Return the lines that differ, behind `- ` and `+ `."""
     then, now = list(map(redact, then)), list(map(redact, now))
+    old, new = ([line for line in lines if line.strip(_PUNCTUATION)] for lines in (then, now))
     return (
-        _differences(_with_words(then), _with_words(now), without_layout)
+        _differences(old, new, without_layout)
         or _differences(then, now, str.strip)
         or _differences(then, now, str)
     )
@@ -39,10 +40,6 @@ def hidden_changes(lines: Sequence[str]) -> list[str]:
 
 def without_layout(line: str) -> str:
     return _LAYOUT.sub("", line)
-
-
-def _with_words(lines: Sequence[str]) -> list[str]:
-    return [line for line in lines if line.strip(_PUNCTUATION)]
 
 
 def _differences(then: Sequence[str], now: Sequence[str], key: Callable[[str], str]) -> list[str]:

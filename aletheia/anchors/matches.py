@@ -1,6 +1,6 @@
 """Where a pattern matches in a file or a declaration, and why not. The answers are cached."""
 
-from aletheia.anchors import pattern_words, patterns
+from aletheia.anchors import patterns
 from aletheia.anchors.anchor import Broken, Place
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
@@ -8,11 +8,8 @@ from aletheia.errors import AletheiaError
 from aletheia.model import Pointer
 from aletheia.repo.view import View
 from aletheia.text.decoding import line_at, readings
-from aletheia.text.display import shorten
 
 Span = tuple[int, int]
-
-_LONGEST_QUOTE = 70
 
 
 def in_file(view: View, path: str, pattern: str) -> Pointer | None:
@@ -31,7 +28,14 @@ def in_declaration(
 
     def first() -> list[int]:
         text = symbols.code(path) if code_only else symbols.view.source(path)
-        return _first_lines(pattern, text, _spans_of(symbols, place, text))
+        spans = []
+        for overload in symbols.declared(path, place.name):
+            start = overload.start_byte
+            # It keeps its indentation, so that `^` acts as in a file.
+            line_start = text.rfind(b"\n", 0, start) + 1
+            starts_line = not text[line_start:start].strip()
+            spans.append((line_start if starts_line else start, overload.end_byte))
+        return _first_lines(pattern, text, spans)
 
     question = f"match in:{language_of(path)}:{code_only}:{place.name!r}:{pattern}"
     lines = symbols.view.fact(path, question, first)
@@ -62,29 +66,13 @@ def code_spans(symbols: Symbols, path: str, pattern: str) -> list[Span]:
 
 
 def unmatched(symbols: Symbols, place: Place, pattern: str) -> Broken:
-    """Explain a pattern that fails, although its file and its declaration are there."""
-
-    def details() -> tuple[str, str, bool]:
-        wanted = pattern_words.in_words(pattern) or ""
-        source = symbols.view.source(place.path)
-        if not place.name:
-            return wanted, pattern_words.code_instead(pattern, source), False
-        code = symbols.code(place.path)
-        spans = _spans_of(symbols, place, code)
-        if any(patterns.occurs(pattern, source[start:end]) for start, end in spans):
-            return wanted, "", True
-        searched = b"\n".join(code[start:end] for start, end in spans)
-        return wanted, pattern_words.code_instead(pattern, searched), False
-
-    question = f"unmatched:{place}:{pattern}"
-    wanted, instead, is_in_comment = symbols.view.fact(place.path, question, details)
-    ending = f"; it now has `{shorten(instead, _LONGEST_QUOTE)}`" if instead else ""
-    if is_in_comment:
-        ending = ", except in a comment"
-    sought = f"`{shorten(wanted, _LONGEST_QUOTE) or pattern}`{ending}"
-    now, never = ("has", "have") if wanted else ("matches", "match")
-    where = place.worded()
-    return Broken(f"{where} no longer {now} {sought}", refusal=f"{where} does not {never} {sought}")
+    """Explain a pattern that fails. Raises if its file is not there."""
+    sought, where = f"`{pattern}`", place.worded()
+    if not place.name:
+        symbols.view.source(place.path)
+    elif in_declaration(symbols, place, pattern, code_only=False):
+        sought += ", except in a comment"
+    return Broken(f"{where} no longer matches {sought}", refusal=f"{where} does not match {sought}")
 
 
 def refuse_misspelt(view: View, paths: list[str], pattern: str) -> None:
@@ -105,17 +93,6 @@ def refuse_misspelt(view: View, paths: list[str], pattern: str) -> None:
             f"{holding[0]} has the text `{pattern}`, but as a pattern that does not match it; "
             f"write `{literal}`"
         )
-
-
-def _spans_of(symbols: Symbols, place: Place, text: bytes) -> list[Span]:
-    """Return the bytes of each overload with its indentation, so that `^` acts as in a file."""
-    spans = []
-    for declaration in symbols.declared(place.path, place.name):
-        start = declaration.start_byte
-        line_start = text.rfind(b"\n", 0, start) + 1
-        starts_line = not text[line_start:start].strip()
-        spans.append((line_start if starts_line else start, declaration.end_byte))
-    return spans
 
 
 def _first_lines(pattern: str, text: bytes, searched: list[Span]) -> list[int]:

@@ -63,8 +63,9 @@ def files_in(tree: Tree, root: str, claim: str, anchors: Sequence[Anchor]) -> li
         if escape(word) not in code and word not in facts:
             with contextlib.suppress(AletheiaError):
                 named += _file_meant(tree, normalise(word, root), anchored)
-    files = [path for path in dict.fromkeys(named) if _is_file(tree, path)]
-    return [path for path in files if not in_a_store(path) and not _is_ignored(tree, path)]
+    files = {path: tree.resolve(path) for path in named if _is_file(tree, path)}
+    unignored = [path for path, real in files.items() if real in tree.files_from(real)]
+    return [path for path in unignored if not in_a_store(path)]
 
 
 def _file_meant(tree: Tree, path: str, anchored: list[str]) -> list[str]:
@@ -81,8 +82,3 @@ def _is_file(tree: Tree, path: str) -> bool:
         return tree.kind(tree.resolve(path)) == FILE
     except AletheiaError:
         return False
-
-
-def _is_ignored(tree: Tree, path: str) -> bool:
-    real = tree.resolve(path)
-    return real not in tree.files_from(real)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aletheia.anchors.anchor import Anchor
 from aletheia.claims import quantities
-from aletheia.claims.words import SNIPPET, Word, read, tokenize
+from aletheia.claims.words import NAME, SNIPPET, Word, read, tokenize
 from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
@@ -24,21 +24,15 @@ _ABOUT_EVERY_PLACE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NAME = re.compile(r"[A-Za-z_]\w+(?:\.\w+)*")
+_CODE = re.compile(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*")  # a value such as HS256, SHA-256 or utf8
 _NUMBER = re.compile(r"(?<![\d.])-?\d[\w.]*")
 
 
-def about_every_place(anchor: str) -> Note:
-    remedy = f"--supersedes {OWN_ID} --anchor '{anchor}'"
-    return Note(f"a cite cannot show that there is no other place; save it again with {remedy}")
-
-
-def suggested_sites(claim: str, anchors: Sequence[Anchor]) -> str | None:
-    """Return an anchor for the name that the claim shares with its code, if it needs one."""
+def about_every_place(claim: str, anchors: Sequence[Anchor]) -> list[Note]:
+    """Return a note with a `sites` anchor to use, if the claim needs one."""
     if not _ABOUT_EVERY_PLACE.search(claim) or any(anchor.is_glob for anchor in anchors):
-        return None
+        return []
     located = [anchor for anchor in anchors if anchor.is_quote or anchor.locates_others]
-    if not located:
-        return "sites:GLOB::REGEX"
     code = " ".join(f"{anchor.name} {anchor.kept_code()}" for anchor in located)
     holders = {leaf_of(anchor.name) for anchor in located}
     shared = [name for name in _NAME.findall(claim) if re.search(rf"\b{re.escape(name)}\b", code)]
@@ -47,10 +41,11 @@ def suggested_sites(claim: str, anchors: Sequence[Anchor]) -> str | None:
         return not name.isalpha() or not name[1:].islower(), leaf_of(name) not in holders, len(name)
 
     name = max(shared, key=promise, default="")
-    stem, _, ending = base_name(located[0].path).rpartition(".")
+    stem, _, ending = base_name(located[0].path if located else "GLOB").rpartition(".")
     glob = f"*.{ending}" if stem else ending
     pattern = rf"\b{re.escape(name)}\b" if name else "REGEX"
-    return f"sites:{glob}::{pattern}"
+    remedy = f"--supersedes {OWN_ID} --anchor 'sites:{glob}::{pattern}'"
+    return [Note(f"a cite cannot show that there is no other place; save it again with {remedy}")]
 
 
 def about_unchecked_values(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Note]:
@@ -67,7 +62,7 @@ def _states_a_value(word: Word) -> bool:
         return False
     if word.kind == SNIPPET:
         return any(part.is_value for part in tokenize(word.text.replace("(", " ")))
-    return word.is_value or word.is_a_code
+    return word.is_value or (word.kind == NAME and bool(_CODE.fullmatch(word.text)))
 
 
 def _checked_text(symbols: Symbols, anchor: Anchor) -> str:
@@ -85,11 +80,8 @@ def _checked_text(symbols: Symbols, anchor: Anchor) -> str:
 
 def _is_in(word: Word, text: str) -> bool:
     if word.amount is None:
-        return _bare(word.text) in _bare(text)
+        said, code = (re.sub(r"[\s'\"]", "", each).lower() for each in (word.text, text))
+        return said in code
     amounts = (quantities.amount(number) for number in set(_NUMBER.findall(text)))
     known = (amount for amount in amounts if amount is not None)
     return any(quantities.agree(word.amount, word.unit, amount, None) for amount in known)
-
-
-def _bare(text: str) -> str:
-    return re.sub(r"[\s'\"]", "", text).lower()

@@ -3,11 +3,10 @@
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any
-
-import re2
 
 from aletheia.errors import AletheiaError, BeyondLimits
 
@@ -71,28 +70,23 @@ def _refuse_slow_search(pattern: str, text: bytes, *, stops_at_match: bool) -> N
 
 def occurring(some_patterns: list[str], text: bytes) -> list[str]:
     """Return those that match, or are invalid. Many are tried at once, since few will."""
-    if len(some_patterns) > _MOST_AT_ONCE or not _none_occurs(some_patterns, text):
-        if len(some_patterns) == 1:
-            return some_patterns
-        middle = len(some_patterns) // 2
-        return occurring(some_patterns[:middle], text) + occurring(some_patterns[middle:], text)
-    return []
-
-
-def _none_occurs(some_patterns: list[str], text: bytes) -> bool:
-    joined = "|".join(f"(?:{pattern})" for pattern in some_patterns)
-    if len(some_patterns) == 1:
-        [joined] = some_patterns
-    elif "\\Q" in joined:  # it quotes to the end, if nothing closes it
-        return False
-    try:
-        return not some_patterns or not occurs(joined, text)
-    except AletheiaError:
-        return False
+    count = len(some_patterns)
+    joined = some_patterns[0] if count == 1 else "|".join(f"(?:{each})" for each in some_patterns)
+    # `\Q` quotes to the end, if nothing closes it.
+    if count == 1 or (count <= _MOST_AT_ONCE and "\\Q" not in joined):
+        with suppress(AletheiaError):
+            if not some_patterns or not occurs(joined, text):
+                return []
+    if count == 1:
+        return some_patterns
+    middle = count // 2
+    return occurring(some_patterns[:middle], text) + occurring(some_patterns[middle:], text)
 
 
 @lru_cache(maxsize=512)
 def compiled(pattern: str) -> Any:
+    import re2  # it is slow to load, and most prompts need no pattern
+
     options = re2.Options()
     options.log_errors = False
     options.never_capture = True

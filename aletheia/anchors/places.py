@@ -1,8 +1,11 @@
 """Where an anchored declaration stands today: in its file, or moved unchanged to another."""
 
-from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Broken, Evidence, Place
+from contextlib import suppress
+
+from aletheia.anchors.anchor import Anchor, Broken, Evidence, Place
 from aletheia.claims.paths import names_old_place
 from aletheia.code import names
+from aletheia.code.declaration import innermost
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing, Unreadable
@@ -18,10 +21,8 @@ def places_of(evidence: Evidence, anchors: list[Anchor]) -> list[Place]:
     """Return the places of those declarations that are still somewhere."""
     places = []
     for anchor in anchors:
-        try:
+        with suppress(AletheiaError):
             places.append(place_of(evidence, anchor))
-        except AletheiaError:
-            continue
     return places
 
 
@@ -35,6 +36,12 @@ def is_declared(symbols: Symbols, place: Place) -> bool:
         return bool(symbols.declared(place.path, place.name))
     except Missing:
         return False
+
+
+def name_at(symbols: Symbols, path: str, at: int) -> str:
+    """Return the name of the smallest declaration around a byte, or nothing."""
+    holder = innermost(symbols.outline(path), at, at + 1) if language_of(path) else None
+    return holder.name if holder else ""
 
 
 def require_grammar(anchor: Anchor) -> None:
@@ -89,7 +96,7 @@ def _full_name(evidence: Evidence, anchor: Anchor) -> str | None:
     A name that this program wrote is never short, and must not pass to a namesake: with `send`
     deleted, `Uploader.send` is no evidence.
     """
-    if evidence.memory.exact_names or len(anchor.seal) == SEAL_DIGITS:
+    if evidence.memory.exact_names or anchor.has_own_seal:
         return None
     meanings = names.meanings(evidence.symbols.names(anchor.path), anchor.name)
     # The Go program let a short name stand for any declaration that has it.
@@ -107,13 +114,12 @@ def _follow(evidence: Evidence, anchor: Anchor, gone: str) -> str:
     if len(unchanged) > 1:
         among = " and ".join(unchanged[:2])
         raise Broken(f"{gone}; it has {len(unchanged)} identical copies, among them {among}")
-    if others and len(anchor.seal) != SEAL_DIGITS:
+    if others and not anchor.has_own_seal:
         fault = "a seal of the Go program cannot be compared"
         raise Broken(f"{gone}; there is one in {others[0]}, but {fault}")
-    if not unchanged and len(others) == 1:
-        raise Broken(f"{gone}; the one in {others[0]} has different code")
     if not unchanged:
-        raise Broken(gone)
+        why = f"; the one in {others[0]} has different code" if len(others) == 1 else ""
+        raise Broken(gone + why)
     if names_old_place(evidence.memory.claim, anchor.path, unchanged[0]):
         raise Broken(f"{gone}; it moved to {unchanged[0]}, but the claim names the old place")
     return unchanged[0]

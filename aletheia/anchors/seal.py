@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from aletheia.anchors import named, notes, places, user_input
 from aletheia.anchors.anchor import MAX_ANCHORS, Anchor, Evidence
 from aletheia.anchors.check import first_failure, state_of
-from aletheia.anchors.kinds.exists import Exists
 from aletheia.anchors.kinds.fact import FactAnchor
+from aletheia.anchors.kinds.file import Exists
 from aletheia.anchors.kinds.quote import Quote
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.kinds.uses import uses_of
@@ -123,10 +123,8 @@ class _Draft:
     def add(self, *anchors: Anchor) -> bool:
         """Seal and add the anchors, and tell whether any is new."""
         count = len(self.anchors)
-        for anchor in anchors:
-            sealed = anchor if anchor.seal else anchor.sealed(self.symbols)
-            if sealed not in self.anchors:
-                self.anchors.append(sealed)
+        sealed = [anchor if anchor.seal else anchor.sealed(self.symbols) for anchor in anchors]
+        self.anchors = list(dict.fromkeys([*self.anchors, *sealed]))
         return len(self.anchors) > count
 
     def note(self, text: str, *, is_routine: bool = False) -> None:

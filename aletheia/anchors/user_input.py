@@ -6,15 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from aletheia.anchors import patterns
-from aletheia.anchors.anchor import Anchor
+from aletheia.anchors.anchor import LINE_END, Anchor
 from aletheia.anchors.kinds import KINDS, parse
-from aletheia.anchors.kinds.contains import Contains
+from aletheia.anchors.kinds.contains import Contains, Within
 from aletheia.anchors.kinds.quote import quotes_of
 from aletheia.anchors.kinds.symbol import Symbol
-from aletheia.anchors.kinds.within import Within
+from aletheia.anchors.places import name_at
 from aletheia.anchors.quote.taking import cited_lines
 from aletheia.code import names
-from aletheia.code.declaration import Declaration, innermost
 from aletheia.code.languages import is_code, language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Missing
@@ -69,16 +68,11 @@ def _require_existing(
         tree.resolve(path)
     except Missing as error:
         advice = f"paths start at {root}"
-        if near := _paths_like(tree, path):
+        namesakes = [file for file in tree.files() if file.endswith(f"/{base_name(path)}")]
+        near = [file for file in namesakes if file.endswith(f"/{path}")] or namesakes
+        if near := near or get_close_matches(path, tree.files(), 3, 0.8):
             advice = f"did you mean {' or '.join(near[:3])}? ({advice})"
         raise AletheiaError(f"{fault}: {error}; {advice}") from None
-
-
-def _paths_like(tree: Tree, path: str) -> list[str]:
-    for ending in ("/" + path, "/" + base_name(path)):
-        if near := [file for file in tree.files() if file.endswith(ending)]:
-            return near
-    return get_close_matches(path, tree.files(), 3, 0.8)
 
 
 def _is_bare_name(symbols: Symbols, text: str) -> bool:
@@ -125,29 +119,17 @@ def _from_line(symbols: Symbols, path: str, number: int) -> list[Anchor]:
     contains = Contains(path, pattern=pattern)
     if not code.strip():
         return [contains]
-    if len(patterns.find(pattern, source)) > 1:
-        # The same line elsewhere in the file must not vouch for this one.
-        return [contains, *_own_copy(symbols, path, number, pattern)]
-    holder = _holder(symbols, path, offset + start) if is_code(path) else None
-    return [contains, Symbol(path, holder.name)] if holder else [contains]
-
-
-def _own_copy(symbols: Symbols, path: str, number: int, pattern: str) -> list[Anchor]:
-    """Return what tells a line from its copies: its declaration, or else a quote."""
-    source = symbols.view.source(path)
-    holders = {}
-    for start, end in patterns.find(pattern, source):
-        first = end - len(source[start:end].lstrip())
-        holders[line_at(source, first)] = _holder(symbols, path, first)
+    matches = patterns.find(pattern, source)
+    if len(matches) <= 1:
+        holder = name_at(symbols, path, offset + start) if is_code(path) else ""
+        return [contains, Symbol(path, holder)] if holder else [contains]
+    # A copy of the line must not vouch for it, so its declaration or a quote tells them apart.
+    starts = [last - len(source[first:last].lstrip()) for first, last in matches]
+    holders = {line_at(source, at): name_at(symbols, path, at) for at in starts}
     own = holders.get(number)
-    names_around = [holder.name for holder in holders.values() if holder]
-    if own and names_around.count(own.name) == 1:
-        return [Within(path, own.name, pattern)]
-    return [*quotes_of(symbols, path, [(number, number)], "")]
-
-
-def _holder(symbols: Symbols, path: str, offset: int) -> Declaration | None:
-    return innermost(symbols.outline(path), offset, offset + 1) if language_of(path) else None
+    if own and list(holders.values()).count(own) == 1:
+        return [contains, Within(path, own, pattern)]
+    return [contains, *quotes_of(symbols, path, [(number, number)], "")]
 
 
 def _line_pattern(path: str, line: bytes, start: int, end: int) -> str:
@@ -158,7 +140,7 @@ def _line_pattern(path: str, line: bytes, start: int, end: int) -> str:
     openers = language.comments.split() if language else []
     comment = "".join("|" + opener.replace("*", r"\*") for opener in openers)
     # The line may gain a comment or a closing comma, but `x = 5` must not pass for `x = 50`.
-    pattern = rf"{line_start}{in_any_quotes}[,;]?\s*(${comment})"
+    pattern = f"{line_start}{in_any_quotes}{LINE_END}${comment})"
     return pattern if patterns.occurs(pattern, line) else patterns.escape(line.strip().decode())
 
 
@@ -183,7 +165,11 @@ def cited_anchors(
         fault = empty[0] if empty else f"{specs[0]} holds no statement"
         raise AletheiaError(f"{fault}; cite the code that proves the claim")
     remarks += [Note(f"{fault}, so it was not quoted") for fault in empty]
-    remarks += _widenings(symbols, claim, spans)
+    for path, cited in spans.items():
+        exact = cited_lines(symbols, path, cited, "")
+        for lines in cited_lines(symbols, path, cited, claim):
+            if lines not in exact:
+                remarks.append(Note(f"the claim denies or lists, so all of {lines} is watched"))
     return [*quotes, *directives]
 
 
@@ -198,14 +184,6 @@ def _opening_directives(symbols: Symbols, lines: Pointer) -> list[Contains]:
         if _DIRECTIVE.match(comment := line.strip().decode(errors="replace")):
             anchors.append(Contains(lines.path, pattern=rf"^\s*{patterns.escape(comment)}\s*$"))
     return anchors
-
-
-def _widenings(symbols: Symbols, claim: str, spans: dict[str, list[tuple[int, int]]]) -> list[Note]:
-    """Return a note for each quote that the claim's wording has made longer than its cite."""
-    exact = {lines for path in spans for lines in cited_lines(symbols, path, spans[path], "")}
-    watched = [lines for path in spans for lines in cited_lines(symbols, path, spans[path], claim)]
-    widened = [lines for lines in watched if lines not in exact]
-    return [Note(f"the claim denies or lists, so all of {lines} is watched") for lines in widened]
 
 
 def _citation(symbols: Symbols, root: str, spec: str) -> Pointer:

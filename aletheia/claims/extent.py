@@ -36,19 +36,15 @@ def is_about_a_whole_list(claim: str) -> bool:
 def _has_phrase(words: list[Word], heading: str) -> bool:
     """Return whether a phrase under the heading is in the prose. Code and quotations are not."""
     prose = _spaced(" ".join(map(_as_prose, words)))
-    for look_alike in _phrases(f"not {heading}"):
-        prose = prose.replace(look_alike, " _ ")
-    return any(phrase in prose for phrase in _phrases(heading))
+    for look_alike in ",".join(_PHRASES[f"not {heading}"]).split(","):
+        prose = prose.replace(_spaced(look_alike), " _ ")
+    return any(_spaced(phrase) in prose for phrase in ",".join(_PHRASES[heading]).split(","))
 
 
 def _as_prose(word: Word) -> str:
     if word.written.lower() in ("one", "once") or (word.kind == KEYWORD and not word.firm):
         return word.written.lower()
     return word.prose or "_"
-
-
-def _phrases(heading: str) -> list[str]:
-    return [_spaced(phrase) for line in _PHRASES[heading] for phrase in line.split(",")]
 
 
 def _spaced(text: str) -> str:

@@ -1,10 +1,9 @@
 """Numbers and their units, as prose and code spell them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
 from aletheia.text.terms import identifier_parts
 from aletheia.text.wordlists import sections
@@ -23,7 +22,7 @@ class Quantity:
     amount: Fraction
     unit: Unit | None = None
 
-    def equals(self, other: Quantity) -> bool:
+    def equals(self, other: Self) -> bool:
         """Return whether two stated quantities can be the same, as 30 s, 30000 ms and 30 can."""
         if self.unit is None:
             return agree(other.amount, other.unit, self.amount, None)

@@ -29,7 +29,6 @@ NULLS = ("none", "nil", "null", "nullptr")
 KEYWORDS = ("true", "false", "undefined", *NULLS)
 
 _LONGEST_SHOWN = 60
-_A_CODE = re.compile(r"([A-Z]{2,}|[a-z]{2,})-?\d+[A-Z]*")
 _CODE_SHAPE = re.compile(r"[_@$#]|\w\.\w|::|->|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
 
 JOINS = LEXICON["joins"]
@@ -94,11 +93,6 @@ class Word:
         if self.kind == KEYWORD:
             return {"true": True, "false": False}.get(self.text.lower())
         return None
-
-    @property
-    def is_a_code(self) -> bool:
-        """Whether it is a value that is spelled like a name, as HS256, SHA-256 and utf8 are."""
-        return self.kind == NAME and bool(_A_CODE.fullmatch(self.text))
 
     @property
     def parts(self) -> list[str]:
@@ -217,24 +211,18 @@ def tokenize(claim: str) -> list[Word]:
     """Return everything in the claim that can carry meaning, in order."""
     words: list[Word] = []
     for piece in _PIECE.finditer(claim):
-        for word in _placed(_words_of(piece), piece):
+        parts, searched_to = _words_of(piece), piece.start()
+        for word in parts:
+            word.start, word.end = piece.span()
+            if len(parts) > 1:  # each has its own part of the piece
+                word.start = max(searched_to, claim.find(word.text, searched_to, piece.end()))
+                word.end = searched_to = min(word.start + len(word.text), piece.end())
             if phrase := _phrase(words, word):
                 previous = words.pop()
                 phrase.start, phrase.end = previous.start, word.end
                 phrase.written = f"{previous.written} {word.written}"
             words.append(phrase or word)
     _read_switches(words)
-    return words
-
-
-def _placed(words: list[Word], piece: re.Match[str]) -> list[Word]:
-    """Give each word its position: the whole piece, or its own part if there are several."""
-    searched_to = piece.start()
-    for word in words:
-        word.start, word.end = piece.span()
-        if len(words) > 1:
-            word.start = max(searched_to, piece.string.find(word.text, searched_to, piece.end()))
-            word.end = searched_to = min(word.start + len(word.text), piece.end())
     return words
 
 
@@ -260,18 +248,14 @@ def _phrase(earlier: list[Word], word: Word) -> Word | None:
 def _read_switches(words: list[Word]) -> None:
     """Make a value of the `on` in "is on by default", but not of that in "is on the server"."""
     for at, word in enumerate(words):
-        if word.prose not in ("on", "off") or at == 0:
+        is_predicate = prose_at(words, at - 1) in LEXICON["before a switch"]
+        if word.prose not in ("on", "off") or not is_predicate:
             continue
-        is_predicate = words[at - 1].prose in LEXICON["before a switch"]
-        has_object = at + 1 < len(words) and _opens_an_object(words[at + 1])
-        if is_predicate and not has_object:
+        is_last = at + 1 == len(words) or ends_clause(words[at + 1])
+        following = prose_at(words, at + 1)
+        has_object = not is_last and (following in LEXICON["articles"] or following not in FILLER)
+        if not has_object:
             word.kind, word.text = KEYWORD, str(word.prose == "on")
-
-
-def _opens_an_object(word: Word) -> bool:
-    if word.kind == STOP or word.prose in LEXICON["breaks"]:
-        return False
-    return word.prose in LEXICON["articles"] or word.prose not in FILLER
 
 
 def _words_of(piece: re.Match[str]) -> list[Word]:
@@ -323,10 +307,8 @@ def _other_word(piece: re.Match[str]) -> Word:
         return Word(FILE, written.partition(":")[0], written)
     if what == "brackets":
         return Word(SNIPPET, written, written)
-    if what == "contraction":
-        return _plain("not", written)
-    if what == "possessive":
-        return _plain("its", written)
+    if what in ("contraction", "possessive"):
+        return _plain("not" if what == "contraction" else "its", written)
     kind = {"particle": PLAIN, "stop": STOP, "aside": ASIDE}.get(str(what), OTHER)
     return Word(kind, written.strip(), written, firm=False)
 

@@ -10,7 +10,6 @@ from aletheia.anchors.anchor import Anchor
 from aletheia.anchors.kinds import anchors_of, anchors_with_states
 from aletheia.anchors.kinds.mention import Mention
 from aletheia.anchors.kinds.uses import Uses
-from aletheia.anchors.pattern_words import in_words
 from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE
 from aletheia.codemap import sources
 from aletheia.errors import AletheiaError, GitError
@@ -41,7 +40,7 @@ class AnchorExcerpt:
 
     anchor: Anchor
     state: AnchorState
-    statement: str = ""  # a fact, the code that a pattern looks for, or the names that are used
+    statement: str = ""  # a fact, a pattern, or the names that are used
     quoted: tuple[str, ...] = ()  # the kept code, if it is gone
     today: tuple[str, ...] = ()  # the first lines of the state's first pointer
     places: tuple[tuple[Pointer, str], ...] = ()  # the first few that a glob's pattern matches
@@ -256,7 +255,7 @@ def _statement(anchor: Anchor, state: AnchorState) -> str:
         names = list(dict.fromkeys(each.name for each in named))
         return listed(names) if names and not state.doubts else ""  # a doubt names its own
     if anchor.pattern:
-        return in_words(anchor.pattern) or anchor.pattern
+        return anchor.pattern
     return "" if anchor.is_quote else anchor.kept_code()
 
 

@@ -10,7 +10,7 @@ from aletheia.anchors import patterns
 from aletheia.anchors.anchor import MAX_ANCHORS, Anchor
 from aletheia.anchors.check import UNANCHORED_LIFE, seal_of_claim
 from aletheia.anchors.kinds import parse
-from aletheia.anchors.notes import about_every_place, suggested_sites
+from aletheia.anchors.notes import about_every_place
 from aletheia.anchors.seal import Sealed, Sealer
 from aletheia.clock import parse_duration
 from aletheia.codemap.mapper import code_map
@@ -75,9 +75,8 @@ class MemorySaver:
                 remedy = "; a preference lasts as --kind rule" if draft.personal else ""
                 notes.append(Note(f"no anchor checks this, so {fate}{remedy}"))
             life = life or UNANCHORED_LIFE
-        is_about_code = draft.kind == FACT and not draft.personal
-        if is_about_code and (sites := suggested_sites(draft.claim, sealed.anchors)):
-            notes.append(about_every_place(sites))
+        if draft.kind == FACT and not draft.personal:
+            notes += about_every_place(draft.claim, sealed.anchors)
         now = int(time.time())
         with self._writer.lock():
             replaced = self._to_supersede(draft)

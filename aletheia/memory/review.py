@@ -10,8 +10,7 @@ from enum import StrEnum
 
 from aletheia.anchors.check import UNANCHORED_LIFE
 from aletheia.anchors.kinds import all_anchors, anchors_of, anchors_with_states
-from aletheia.anchors.kinds.body import Body
-from aletheia.anchors.kinds.symbol import Symbol
+from aletheia.anchors.kinds.symbol import Body, Symbol
 from aletheia.anchors.seal import Sealed
 from aletheia.errors import AletheiaError
 from aletheia.history.contested import contested

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from aletheia.anchors.anchor import Anchor, Evidence
 from aletheia.anchors.check import state_of
-from aletheia.anchors.kinds.exists import Exists
+from aletheia.anchors.kinds.file import Exists
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.memory.draft import Draft

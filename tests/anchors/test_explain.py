@@ -1,59 +1,38 @@
-"""A failed pattern is explained as code, with what stands there now."""
+"""A failed pattern is shown as it is stored, and is searched by the code that it spells."""
 
 import pytest
 
-from aletheia.anchors.pattern_words import in_words
+from aletheia import AletheiaError
+from aletheia.anchors.kinds import parse
 
-PLACE = "Uploader.send in app/upload.py"
-RANGE = r"\brange\(\s*5[,\s]*\)"
-TIMEOUT = r"\btimeout(: ([^=:,]|,[^=:]*[\]>])+)?\s*=\s*30\s*[,)]"
 LOG = r"""^([^'"\n]|".*"|'.*')*\blog\("""
 
 
 @pytest.mark.parametrize(
-    ("pattern", "words"),
+    ("pattern", "code"),
     [
-        (r"range\(5\)", "range(5)"),
-        (r"^\s*MAX_TRIES = 5[,;]?\s*(?:$|#|//|--|/\*)", "MAX_TRIES = 5"),
-        (r"\btimeout(: ([^=:,]|,[^=:]*[\]>])+)?\s*=\s*30\s*[,)]", "timeout = 30"),
-        (r"\bflush\(", "flush(…)"),
-        (r"\braise (\w+\.)*ValueError\b", "raise ValueError"),
-        ("mode\\s*:\\s*['\"]strict['\"]", 'mode: "strict"'),
-        (r"timeout = \d+", None),
-        (r"retry|repeat", None),
-        (r"(GET|POST)", None),
-        (r"x = [0-5]", None),
-        (r"a.c", None),
+        (r"\bflush\(", "flush("),
+        (r"^\s*MAX_TRIES = 5[,;]?\s*($|#)", "MAX_TRIES = 5"),
+        ("mode:\\s*['\"]strict[\"']", 'mode: "strict"'),
+        (r"a\\nb", r"a\nb"),
     ],
 )
-def test_a_pattern_is_put_in_words_only_if_one_piece_of_code_shows_it(pattern, words):
-    assert in_words(pattern) == words
+def test_the_code_of_a_pattern_has_no_escapes(pattern, code):
+    assert parse(f"contains:a.py::{pattern}").kept_code().strip() == code
+
+
+@pytest.mark.parametrize("line", ["PASSWORD=hunter2x9Qz", "password: 'hunter2x9Qz'"])
+def test_a_credential_is_found_in_the_pattern_of_a_line(app, line):
+    app.write("settings.conf", line + "\n")
+    with pytest.raises(AletheiaError, match="credential"):
+        app.remember("The database needs a login", "settings.conf:1")
 
 
 @pytest.mark.parametrize(
-    ("pattern", "old", "new", "reason"),
-    [
-        (RANGE, "range(5)", "range(3)", "`range(5)`; it now has `range(3)`"),
-        (TIMEOUT, "=30", "=60", "`timeout = 30`; it now has `timeout=60`"),
-        (LOG, "log(attempt)", "pass", "`log(…)`"),
-        (LOG, "log(attempt)", "pass  # log(attempt)", "`log(…)`, except in a comment"),
-    ],
+    ("new", "ending"), [("pass", ""), ("pass  # log(attempt)", ", except in a comment")]
 )
-def test_a_broken_pin_of_the_release_says_what_changed(app, pattern, old, new, reason):
-    memory = app.remember("It is so", f"within:app/upload.py::Uploader.send::{pattern}")
-    app.edit("app/upload.py", old, new)
-    assert app.project.get(memory).reasons == (f"{PLACE} no longer has {reason}",)
-
-
-@pytest.mark.parametrize(
-    ("pattern", "reason"),
-    [
-        ("MAX_TRIES = 5", "no longer has `MAX_TRIES = 5`; it now has `MAX_TRIES = 9`"),
-        ("MAX_TRIES = [1-5]", "no longer matches `MAX_TRIES = [1-5]`; it now has `MAX_TRIES = 9`"),
-        ("TRIES = 5|LIMIT = 5", "no longer matches `TRIES = 5|LIMIT = 5`"),
-    ],
-)
-def test_a_hand_written_pattern_is_explained_too(app, pattern, reason):
-    memory = app.remember("Uploads give up in the end", f"contains:app/upload.py::{pattern}")
-    app.edit("app/upload.py", "MAX_TRIES = 5", "MAX_TRIES = 9")
-    assert app.project.get(memory).reasons == (f"app/upload.py {reason}",)
+def test_a_reason_shows_the_pattern(app, new, ending):
+    memory = app.remember("It is so", f"within:app/upload.py::Uploader.send::{LOG}")
+    app.edit("app/upload.py", "log(attempt)", new)
+    reason = f"Uploader.send in app/upload.py no longer matches `{LOG}`{ending}"
+    assert app.project.get(memory).reasons == (reason,)

@@ -53,8 +53,9 @@ class FileFacts:
     def _add(self, facts: list[Fact]) -> None:
         self._facts = sorted(self._facts + facts, key=_start_byte)
         for fact in facts:
-            if fact.verb in _BINDING or _is_parameter(fact):
-                name = leaf_of(fact.name) if fact.verb in _BINDING else fact.value
+            is_parameter = (fact.verb, fact.name) == ("includes", "parameters")
+            if is_parameter or fact.verb in _BINDING:
+                name = fact.value if is_parameter else leaf_of(fact.name)
                 insort(self._bindings.setdefault(name, []), fact, key=_start_byte)
 
     def _read(self, spans: Iterable[Span]) -> None:
@@ -88,9 +89,13 @@ class FileFacts:
         starts = self._line_starts
         return self.between(starts[min(first, len(starts)) - 1], starts[min(last, len(starts) - 1)])
 
-    def up_to(self, fact: Fact) -> list[Fact]:
-        """Return facts that start no later than this one, with all those around it."""
-        return self._facts[: bisect_right(self._facts, fact.start_byte, key=_start_byte)]
+    def arguments_with(self, fact: Fact) -> list[str]:
+        """Return all the arguments of the call that a fact's value is passed to."""
+        count = bisect_right(self._facts, fact.start_byte, key=_start_byte)
+        for call in reversed(self._facts[:count]):
+            if fact.start_byte < call.end_byte and (call.verb, call.name) == ("calls", fact.target):
+                return members_of(call.value)
+        return []
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -102,7 +107,7 @@ class FileFacts:
         return self.code.decode(errors="replace").split("\n")
 
     def declared(self, name: str) -> list[Declaration]:
-        return [declaration for declaration in self.outline if declaration.name == name]
+        return self._symbols.declared(self.path, name)
 
     def inside(self, name: str) -> list[Fact]:
         """Return the facts of a declaration, or with no name those of the whole file."""
@@ -111,20 +116,13 @@ class FileFacts:
         facts = []
         for declaration in self.declared(name):
             facts += self.between(declaration.start_byte, declaration.end_byte)
-            facts += self._shared_with(declaration)
+            # Its assignment may start before it does, as in `a, b = 1, 2`.
+            first = bisect_left(self._facts, declaration.start_byte, key=_start_byte)
+            for fact in self._facts[max(first - 20, 0) : first]:
+                binds_it = fact.verb in _BINDING and leaf_of(fact.name) == leaf_of(name)
+                if binds_it and fact.end_byte > declaration.start_byte:
+                    facts.append(fact)
         return facts
-
-    def _shared_with(self, declaration: Declaration) -> list[Fact]:
-        """Return the assignment that starts before the declaration does, as in `a, b = 1, 2`."""
-        first = bisect_left(self._facts, declaration.start_byte, key=_start_byte)
-        earlier = self._facts[max(first - 20, 0) : first]
-        return [
-            fact
-            for fact in earlier
-            if fact.verb in _BINDING
-            and fact.end_byte > declaration.start_byte
-            and leaf_of(fact.name) == leaf_of(declaration.name)
-        ]
 
     def holder(self, fact: Fact) -> str:
         """Return the name of the smallest declaration around a fact, or nothing."""
@@ -160,21 +158,13 @@ class FileFacts:
         """Return the facts that give the names in a value their values."""
         return list(filter(None, (self.setter(name, use) for name in names_in(use.value))))
 
-    def bindings_of(self, name: str) -> list[Fact]:
-        """Return the facts that give a declared constant or field its value."""
-        facts = (fact for fact in self.inside(name) if fact.verb in ("sets", "lists"))
-        return [fact for fact in facts if leaf_of(fact.name) == leaf_of(name)]
-
     def is_bound(self, name: str, use: Fact) -> bool:
         """Tell whether a name, or what it is a field of, is a variable that `use` can see."""
         head = name.partition(".")[0]
         if head == "self":
             return bool(self._bindings_for(name, use))
-        bindings = self._bindings_for(head, use)
-        return any(
-            fact.scope[0] <= use.start_byte < fact.scope[1] and "." not in fact.name
-            for fact in bindings
-        )
+        variables = (fact for fact in self._bindings_for(head, use) if "." not in fact.name)
+        return any(fact.scope[0] <= use.start_byte < fact.scope[1] for fact in variables)
 
     def values(self, fact: Fact) -> Iterator[str]:
         """Yield a fact's value as it is written, and then with ever more of its names replaced."""
@@ -267,10 +257,6 @@ def is_another_value(value: str, wanted: str) -> bool:
     return value != wanted and _LITERAL.sub("0", value) == _LITERAL.sub("0", wanted)
 
 
-def _is_parameter(fact: Fact) -> bool:
-    return fact.verb == "includes" and fact.name == "parameters"
-
-
 def _lines_as_facts(source: bytes) -> list[Fact]:
     """Return what a file with no grammar shows: it says each of its lines."""
     facts, offset = [], 0
@@ -328,7 +314,8 @@ class Lookup:
     def _values(self, path: str, name: str) -> list[Constant]:
         def find() -> list[tuple[str, str, int, int]]:
             file = facts_of(self._symbols, path)
-            facts = file.bindings_of(name)
+            setting = (fact for fact in file.inside(name) if fact.verb in ("sets", "lists"))
+            facts = (fact for fact in setting if leaf_of(fact.name) == leaf_of(name))
             return [(file.value(fact), file.shown(fact), fact.start, fact.end) for fact in facts]
 
         found = self._symbols.view.fact(path, f"constant:{path.rpartition('.')[2]}:{name}", find)

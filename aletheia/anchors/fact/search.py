@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from aletheia.anchors.anchor import Place
 from aletheia.anchors.fact.file_facts import FileFacts, bears_out, facts_of, names_in
@@ -26,8 +26,7 @@ _LEAVES = re.compile(rb"(?:return|raise|throw|panic)\b")
 _OTHER_WAY_IN = re.compile(rb"#|\w+:(?![:=])")  # a directive or a label
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     """Either it has `lines`, or the other fields say what is there instead."""
 
     lines: Sequence[Sequence[int]] = ()  # the first and last line of each place that shows it
@@ -43,20 +42,21 @@ class Match:
 
 def match_of(symbols: Symbols, place: Place, spelling: str) -> Match:
     """Return what the declaration shows of the fact, from the cache if that has it."""
-
-    def row() -> dict[str, Any]:
-        try:
-            wanted = replace(Fact.parse(spelling), denied=False)
-        except ValueError as error:
-            raise AletheiaError(f"`{spelling}` is no fact: {error}") from None
-        return asdict(_search(symbols, place, wanted))
-
     language = language_of(place.path)
     question = f"fact:{language and language.name}:{place.name!r}:{spelling}"
-    return Match(**symbols.view.fact(place.path, question, row))
+    row = symbols.view.fact(place.path, question, lambda: _search(symbols, place, spelling))
+    return Match(*row)
 
 
-def _search(symbols: Symbols, place: Place, wanted: Fact) -> Match:
+def parsed_fact(spelling: str) -> Fact:
+    try:
+        return Fact.parse(spelling)
+    except ValueError as error:
+        raise AletheiaError(f"`{spelling}` is no fact: {error}") from None
+
+
+def _search(symbols: Symbols, place: Place, spelling: str) -> Match:
+    wanted = replace(parsed_fact(spelling), denied=False)
     file = facts_of(symbols, place.path)
     about = file.about(place.name, wanted)
     if wanted.verb == "lists" and wanted.name:  # the list may now stand behind a name
@@ -81,7 +81,7 @@ def _search(symbols: Symbols, place: Place, wanted: Fact) -> Match:
     rival, setters = rivals[0], file.setters(rivals[0])
     shown = " with ".join(f"`{file.shown(fact)}`" for fact in [rival, *setters[:1]])
     lines_setting = [setter.start for setter in setters]
-    return replace(match, rival=[rival.start, shown, file.value(rival)], setters=lines_setting)
+    return match._replace(rival=[rival.start, shown, file.value(rival)], setters=lines_setting)
 
 
 def _lines_using(symbols: Symbols, place: Place, name: str) -> list[int]:
@@ -186,22 +186,15 @@ def _cut_off_at(symbols: Symbols, path: str, lines: list[int]) -> int:
 
 def _statement_cut_off_at(statements: Statements, position: int) -> int:
     for inner, outer in statements.nesting(position):
-        if statements.all[inner].role == FUNCTION:
+        own = statements.all[inner]
+        if own.role == FUNCTION:
             return 0  # it may be hoisted
-        if not statements.all[inner].branch and _NEVER.match(statements.text(outer)):
+        if not own.branch and _NEVER.match(statements.text(outer)):
             return statements.all[outer].start
-        if line := _exit_before(statements, outer, inner):
-            return line
-    return 0
-
-
-def _exit_before(statements: Statements, parent: int, position: int) -> int:
-    siblings = [each for each in statements.children(parent) if each <= position]
-    for each in reversed(siblings):
-        sibling, text = statements.all[each], statements.text(each)
-        if sibling.branch != statements.all[position].branch or _OTHER_WAY_IN.match(text):
-            return 0
-        is_before = sibling.end < statements.all[position].start
-        if is_before and sibling.role == EXIT and _LEAVES.match(text):
-            return sibling.start
+        for each in reversed([each for each in statements.children(outer) if each <= inner]):
+            sibling, text = statements.all[each], statements.text(each)
+            if sibling.branch != own.branch or _OTHER_WAY_IN.match(text):
+                break
+            if sibling.end < own.start and sibling.role == EXIT and _LEAVES.match(text):
+                return sibling.start
     return 0

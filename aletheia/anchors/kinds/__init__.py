@@ -1,4 +1,4 @@
-"""The kinds of anchor, one module each, and reading an anchor of any kind."""
+"""The kinds of anchor, and reading an anchor of any kind."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,21 +8,21 @@ from aletheia.anchors.anchor import Anchor, CheckResult, Evidence
 from aletheia.errors import AletheiaError
 from aletheia.model import AnchorState, Memory, Verdict
 
-# The class of each kind, in the module of its name. That is imported on first use, for speed.
+# The module and class of each kind. The module is imported on first use, for speed.
 KINDS = {
-    "symbol": "Symbol",
-    "contains": "Contains",
-    "exists": "Exists",
-    "file": "File",
-    "within": "Within",
-    "body": "Body",
-    "absent": "Absent",
-    "quote": "Quote",
-    "mention": "Mention",
-    "fact": "FactAnchor",
-    "sites": "Sites",
-    "uses": "Uses",
-    "missing": "NoFile",
+    "symbol": "symbol.Symbol",
+    "contains": "contains.Contains",
+    "exists": "file.Exists",
+    "file": "file.File",
+    "within": "contains.Within",
+    "body": "symbol.Body",
+    "absent": "absent.Absent",
+    "quote": "quote.Quote",
+    "mention": "mention.Mention",
+    "fact": "fact.FactAnchor",
+    "sites": "sites.Sites",
+    "uses": "uses.Uses",
+    "missing": "absent.NoFile",
 }
 
 
@@ -45,7 +45,8 @@ def parse(text: str, root: str | None = None) -> Anchor:
     name, _, rest = text.lstrip().partition(":")
     if name not in KINDS:
         raise AletheiaError(f"anchor {text!r} does not start with a kind: {', '.join(KINDS)}")
-    kind: type[Anchor] = getattr(import_module(f"{__name__}.{name}"), KINDS[name])
+    module, _, class_name = KINDS[name].partition(".")
+    kind: type[Anchor] = getattr(import_module(f"{__name__}.{module}"), class_name)
     return kind.parse(rest, root)
 
 

@@ -1,23 +1,25 @@
-"""`absent:GLOB::REGEX` holds while some file fits the glob, and none of them matches.
+"""The anchors that say that something is not there."""
 
-In a rule, the matches that its baseline excuses do not count.
-"""
-
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import baseline, matches
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Forbidden, Relocator
 from aletheia.code.symbols import Symbols
-from aletheia.errors import AletheiaError, Withheld
-from aletheia.model import RULE, Pointer
+from aletheia.errors import AletheiaError, Missing, Withheld
+from aletheia.model import EXISTENCE, RULE, Pointer
 from aletheia.repo import globs, roles
 from aletheia.repo.paths import normalise
-from aletheia.repo.view import View
 from aletheia.text.display import listed, plural
 
 
 class Absent(Anchor):
+    """`absent:GLOB::REGEX` holds while some file fits the glob, and none of them matches.
+
+    In a rule, the matches that its baseline excuses do not count.
+    """
+
     kind = "absent"
     form = "absent:GLOB::REGEX"
     is_glob = True
@@ -46,11 +48,16 @@ class Absent(Anchor):
             self._search(evidence, paths)
         except Withheld:
             # A match in another file still counts, and nobody means a picture by a pattern.
-            withheld = {path for path in paths if _is_withheld(view, path)}
+            withheld = {}
+            for path in paths:
+                try:
+                    view.tree.content_id(path)
+                except Withheld as error:
+                    withheld[path] = error
             self._search(evidence, [path for path in paths if path not in withheld])
             for path in sorted(withheld):
                 if not roles.is_media(path):
-                    view.tree.read(path)  # raises, with the reason
+                    raise withheld[path] from None
         return CheckResult([])
 
     def _search(self, evidence: Evidence, paths: list[str]) -> None:
@@ -93,9 +100,26 @@ class Absent(Anchor):
         return anchors
 
 
-def _is_withheld(view: View, path: str) -> bool:
-    try:
-        view.tree.content_id(path)
-    except Withheld:
-        return True
-    return False
+class NoFile(Anchor):
+    """`missing:GLOB` holds while no file or folder fits the glob."""
+
+    kind = "missing"
+    form = "missing:GLOB"
+    is_glob = True
+    basis = EXISTENCE
+
+    @classmethod
+    def parse_path(cls, text: str, root: str | None) -> str:
+        return Absent.parse_path(text, root)
+
+    def check(self, evidence: Evidence) -> CheckResult:
+        tree = evidence.view.tree
+        # The path itself is tried too, since git lists no ignored file.
+        for path in [self.path.lstrip("/"), *globs.select(self.path, tree.files())]:
+            with suppress(Missing):
+                tree.resolve(path)
+                raise Broken(f"{path} exists")
+        return CheckResult([])
+
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        return [self]

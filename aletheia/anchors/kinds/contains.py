@@ -1,4 +1,4 @@
-"""`contains:PATH::REGEX` holds while the file matches, or a declaration that left it does."""
+"""The anchors that need a pattern to match."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,17 @@ from typing import Self
 
 from aletheia.anchors import matches, places
 from aletheia.anchors.anchor import Anchor, CheckResult, Evidence, Place, Relocator
+from aletheia.code import names
 from aletheia.code.declaration import Declaration, innermost
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import Missing, Unreadable
-from aletheia.model import Note, Pointer
+from aletheia.model import Note
 
 
 class Contains(Anchor):
+    """`contains:PATH::REGEX` holds while the file matches, or a declaration that left it does."""
+
     kind = "contains"
     form = "contains:PATH::REGEX"
 
@@ -27,7 +30,9 @@ class Contains(Anchor):
         in_file = [other for other in evidence.anchors if other.path == self.path]
         leaders = [other for other in in_file if other.locates_others]
         for place in places.places_of(evidence, leaders):
-            if place.path == self.path and (at_home is None or _covers(symbols, place, at_home)):
+            spans = places.lines_of(symbols, place)
+            is_settled = not at_home or any(at.start <= at_home.start <= at.end for at in spans)
+            if place.path == self.path and is_settled:
                 continue
             if inside := matches.in_declaration(symbols, place, self.pattern, code_only=False):
                 return CheckResult([inside])
@@ -42,7 +47,8 @@ class Contains(Anchor):
     def holder(self, symbols: Symbols, others: Sequence[Anchor], notes: list[Note]) -> str:
         """Name the one declaration of code in which it matches, if there is just one."""
         language = language_of(self.path)
-        if language is None or any(self._is_narrowed_by(other) for other in others):
+        narrowed = {(other.path, other.pattern) for other in others if other.name}
+        if language is None or (self.path, self.pattern) in narrowed:
             return ""
         try:
             outline = symbols.outline(self.path)
@@ -70,13 +76,6 @@ class Contains(Anchor):
                     return [replace(self, path=new.path, pattern=pattern)]
         return super().relocated(relocator)
 
-    def _is_narrowed_by(self, other: Anchor) -> bool:
-        return bool(other.name) and (other.path, other.pattern) == (self.path, self.pattern)
-
-
-def _covers(symbols: Symbols, place: Place, match: Pointer) -> bool:
-    return any(lines.start <= match.start <= lines.end for lines in places.lines_of(symbols, place))
-
 
 def _name_around(outline: list[Declaration], start: int, end: int) -> str:
     # A match may run past its declaration by a keyword before it or a semicolon after it.
@@ -84,3 +83,37 @@ def _name_around(outline: list[Declaration], start: int, end: int) -> str:
         if holder := innermost(outline, *span):
             return holder.name
     return ""
+
+
+class Within(Anchor):
+    """`within:PATH::NAME::REGEX` holds while the declaration's code, comments aside, matches."""
+
+    kind = "within"
+    form = "within:PATH::NAME::REGEX"
+    is_pin = True
+
+    def check(self, evidence: Evidence) -> CheckResult:
+        place = places.place_of(evidence, self)
+        places.require_grammar(self)
+        match = matches.in_declaration(evidence.symbols, place, self.pattern, code_only=True)
+        if match is None:
+            raise matches.unmatched(evidence.symbols, place, self.pattern)
+        return CheckResult([match])
+
+    def as_meant(self, symbols: Symbols) -> Self:
+        """Read `bar` of `within:a.rs::Foo::bar::x` as part of the name if `Foo.bar` is declared."""
+        anchor, declared = self, symbols.names(self.path)
+        parts = [self.name, *self.pattern.split("::")]
+        for count in range(2, len(parts)):
+            name = ".".join(parts[:count])
+            if names.meanings(declared, name):
+                anchor = replace(self, name=name, pattern="::".join(parts[count:]))
+        matches.refuse_misspelt(symbols.view, [self.path], anchor.pattern)
+        return anchor
+
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        place = relocator.place_today(self)
+        for pattern in (self.pattern, relocator.respelled(self.pattern, self.name, place.name)):
+            if matches.in_declaration(relocator.evidence.symbols, place, pattern, code_only=True):
+                return [replace(self.at(place), pattern=pattern)]
+        return [self.at(place)]

@@ -12,14 +12,8 @@ from typing import NamedTuple, Self
 
 from aletheia.anchors import diff, places
 from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Place, Relocator
-from aletheia.anchors.fact.file_facts import (
-    Constant,
-    Lookup,
-    bears_out,
-    is_another_value,
-    substituted,
-)
-from aletheia.anchors.fact.search import Match, match_of
+from aletheia.anchors.fact import file_facts
+from aletheia.anchors.fact.search import Match, match_of, parsed_fact
 from aletheia.code.declaration import leaf_of
 from aletheia.code.facts import Fact
 from aletheia.code.names import resolve
@@ -80,13 +74,12 @@ class FactAnchor(Anchor):
         return CheckResult(status.pointers, status.doubts, status.changed_lines)
 
     def as_meant(self, symbols: Symbols) -> Self:
-        anchor = self._with_whole_name()
-        try:
-            spelling = Fact.parse(anchor.spelling).spelling()
-        except ValueError as error:
-            raise AletheiaError(f"`{anchor.spelling}` is no fact: {error}") from None
-        name = resolve(symbols, self.path, anchor.name) if anchor.name else ""
-        return replace(anchor, name=name, spelling=spelling).as_it_holds(symbols)
+        """Read `bar` of `fact:a.rs::Foo::bar::calls x` as a part of the name."""
+        inner = self.spelling.partition(" ")[0].split("::")[:-1]
+        spelling = parsed_fact(self.spelling.split("::", len(inner))[-1]).spelling()
+        name = ".".join([self.name, *inner])
+        name = resolve(symbols, self.path, name) if name else ""
+        return replace(self, name=name, spelling=spelling).as_it_holds(symbols)
 
     def as_it_holds(self, symbols: Symbols) -> Self:
         """Return it with the files of its constants. Raises unless it holds beyond doubt."""
@@ -101,10 +94,8 @@ class FactAnchor(Anchor):
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         """Return it where it is seen today, or nothing if it is seen nowhere."""
-        status = _status_of(evidence, self)
-        if status.place is None:
-            return []
-        return [self.at(status.place).as_it_holds(evidence.symbols)]
+        place = _status_of(evidence, self).place
+        return [self.at(place).as_it_holds(evidence.symbols)] if place else []
 
     def holder(self, symbols: Symbols, others: Sequence[Anchor], notes: object) -> str:
         return "" if self.carriers(others) else self.name
@@ -128,21 +119,11 @@ class FactAnchor(Anchor):
         for quote in self.carriers(relocator.evidence.anchors):
             if quote.relocated(relocator) == [quote]:
                 return [self]
-        if not self.name:
-            return super().relocated(relocator)
-        place = relocator.place_today(self)
-        moved = self.at(place)
-        if match_of(relocator.evidence.symbols, place, self.spelling).lines:
+        [moved] = super().relocated(relocator)
+        if not self.name or match_of(relocator.evidence.symbols, moved.place, self.spelling).lines:
             return [moved]
-        return [replace(moved, spelling=relocator.respelled(self.spelling, self.name, place.name))]
-
-    def _with_whole_name(self) -> Self:
-        """Read `bar` of `fact:a.rs::Foo::bar::calls x` as a part of the name."""
-        anchor = self
-        while "::" in anchor.spelling.partition(" ")[0]:
-            part, _, spelling = anchor.spelling.partition("::")
-            anchor = replace(anchor, name=f"{anchor.name}.{part}", spelling=spelling)
-        return anchor
+        spelling = relocator.respelled(self.spelling, self.name, moved.name)
+        return [replace(self.at(moved.place), spelling=spelling)]
 
 
 class _Status(NamedTuple):
@@ -162,7 +143,7 @@ class _FactSearch:
     def __init__(self, evidence: Evidence, fact: FactAnchor) -> None:
         self._evidence = evidence
         self._symbols = evidence.symbols
-        self._lookup = Lookup(evidence.symbols)
+        self._lookup = file_facts.Lookup(evidence.symbols)
         self._fact = fact
         self._carriers = fact.carriers(evidence.anchors)
 
@@ -175,7 +156,7 @@ class _FactSearch:
                 at = Pointer(place.path, *match.lines[0])
                 if not match.cut_off_at:
                     return _Status(place, [at])
-                cause = _line(place.path, match.cut_off_at)
+                cause = Pointer(place.path, match.cut_off_at, match.cut_off_at)
                 doubt = f"`{self._fact.spelling}` is in code that never runs, at {at}"
                 return self._doubted(doubt, cause)._replace(place=place, pointers=[at])
         for place, match in seen.items():
@@ -205,9 +186,6 @@ class _FactSearch:
     def _match(self, place: Place) -> Match:
         return match_of(self._symbols, place, self._fact.spelling)
 
-    def _constant(self, place: Place, name: str, at: int) -> Constant | None:
-        return self._lookup.constant(place.path, name, at, self._fact.via)
-
     def _denial(self, seen: dict[Place, Match]) -> _Status:
         spelling = self._fact.spelling
         for place, match in seen.items():
@@ -225,22 +203,24 @@ class _FactSearch:
         return _Status(home, places.lines_of(self._symbols, home))
 
     def _through_constants(self, place: Place, match: Match) -> _Status | None:
-        """Return its standing if constants from elsewhere bear it out, or raise if they deny it."""
-        wanted = Fact.parse(self._fact.spelling)
-        rivals: list[tuple[int, str, Constant]] = []
+        """Return its status if constants from elsewhere bear it out, or raise if they deny it."""
+        wanted, via = Fact.parse(self._fact.spelling), self._fact.via
+        rivals: list[tuple[int, str, file_facts.Constant]] = []
         for parts, line, byte, names in match.leads:
-            found = (self._constant(place, name, byte) for name in names)
-            known = {name: each for name, each in zip(names, found, strict=True) if each}
+            found = {name: self._lookup.constant(place.path, name, byte, via) for name in names}
+            known = {name: constant for name, constant in found.items() if constant}
             fact = Fact(*parts)
-            value = substituted(fact.value, {name: known[name].value for name in known}.get)
-            if known and bears_out(fact, value, wanted):
+            values = {name: constant.value for name, constant in known.items()}
+            value = file_facts.substituted(fact.value, values.get)
+            if known and file_facts.bears_out(fact, value, wanted):
                 declared = [constant.at for constant in known.values()]
-                via = tuple(sorted({at.path for at in declared} - {place.path}))
-                return _Status(place, [_line(place.path, line), *declared], via=via)
+                files = tuple(sorted({at.path for at in declared} - {place.path}))
+                return _Status(place, [Pointer(place.path, line, line), *declared], via=files)
             rivals += [(line, value, constant) for constant in known.values()]
         for line, value, constant in rivals if match.rival else []:
             is_meant = self._is_quoted(place.path, line) or len(match.leads) == 1
-            if is_meant and (not self._carriers or is_another_value(value, wanted.value)):
+            is_another = file_facts.is_another_value(value, wanted.value)
+            if is_meant and (is_another or not self._carriers):
                 instead = f"{match.rival[1]} with `{constant.shown}`"
                 raise _fact_gone(place, self._fact.spelling, instead)
         return None
@@ -262,7 +242,7 @@ class _FactSearch:
                 doubt = f"`{spelling}` is now out of sight, in the helper {helper.worded()}"
                 return self._doubted(doubt, Pointer(helper.path, *lines[0]))._replace(place=helper)
         is_in_its_place = self._is_quoted(home.path, line) and not match.traces
-        is_another = is_another_value(value, Fact.parse(spelling).value)
+        is_another = file_facts.is_another_value(value, Fact.parse(spelling).value)
         is_replaced = is_another and (match.is_contradicted or is_in_its_place)
         if not self._carriers or (is_replaced and not is_intact):
             raise gone
@@ -271,9 +251,9 @@ class _FactSearch:
     def _causes(self, home: Place, match: Match) -> list[Pointer]:
         """Return the lines that now decide what stands in the fact's place, outside its quotes."""
         lines = [*match.setters, *match.rival[:1], *match.traces]
-        causes = [_line(home.path, line) for line in lines]
+        causes = [Pointer(home.path, line, line) for line in lines]
         for _, _, byte, names in match.leads[:1]:
-            constant = self._constant(home, names[0], byte)
+            constant = self._lookup.constant(home.path, names[0], byte, self._fact.via)
             imports = self._lookup.imports(home.path, names[0], byte)
             causes = [*([constant.at] if constant else imports), *causes]
         return [cause for cause in causes if not self._is_quoted(cause.path, cause.start)][:1]
@@ -306,10 +286,6 @@ class _FactSearch:
             for name, byte in match.callees
         )
         return [place for place in dict.fromkeys(called) if place and place not in seen]
-
-
-def _line(path: str, line: int) -> Pointer:
-    return Pointer(path, line, line)
 
 
 def _fact_gone(place: Place, spelling: str, instead: str) -> Broken:

@@ -1,11 +1,12 @@
 """`quote:` keeps the code that proves a claim. It holds while that code, or its like, is there."""
 
+from contextlib import suppress
 from typing import Self
 
 from aletheia.anchors import diff
 from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Place, Relocator
 from aletheia.anchors.kinds.uses import Uses
-from aletheia.anchors.quote.quoted import Quoted
+from aletheia.anchors.quote.quoted import LineRange, Quoted
 from aletheia.anchors.quote.search import is_at_home, status_of
 from aletheia.anchors.quote.status import LOST_CONDITION, QuoteStatus
 from aletheia.code.declaration import leaf_of
@@ -21,17 +22,16 @@ class Quote(Quoted):
         status = status_of(evidence, self)
         stretch = status.stretch
         doubted, changed_lines = status.doubts, status.changed_lines
-        if not doubted and (overtaken := self._overtaken(evidence, status)):
+        if not doubted and (overtaken := self._overtaken(evidence, stretch)):
             doubted = ("the quoted statements now come in another order",)
             one, other = overtaken.code.split("\n"), self.code.split("\n")
             changed_lines = tuple(diff.changed_lines(one + other, other + one))
         if status.is_intact and status.doubts:
             changed_lines = self._with_old_conditions(evidence, status)
-        moved = None
+        moved = ""
         if stretch.path == self.path and stretch.name != self.name:
             moved = f"{self.name or self.path} → {stretch.name or self.path}"
-        is_edited = not status.is_intact
-        return CheckResult([stretch.pointer], doubted, changed_lines, moved, is_edited)
+        return CheckResult([stretch.pointer], doubted, changed_lines, moved, not status.is_intact)
 
     def as_meant(self, symbols: Symbols) -> Self:
         raise AletheiaError("a quote is not written by hand; give its lines with --cite PATH:LINE")
@@ -49,9 +49,8 @@ class Quote(Quoted):
         return [*self.words, *([leaf_of(self.name)] if self.name else [])]
 
     def is_affected(self, changes: Changes) -> bool:
-        may_be_there = changes.touch_name(base_name(self.path)) or any(
-            map(changes.touch_words, self.search_texts)
-        )
+        has_namesake = changes.touch_name(base_name(self.path))
+        may_be_there = has_namesake or any(map(changes.touch_words, self.search_texts))
         return may_be_there and not is_at_home(changes.symbols, self)
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
@@ -59,9 +58,7 @@ class Quote(Quoted):
         try:
             status_of(relocator.evidence, self)
         except AletheiaError:
-            if not self.name:
-                return super().relocated(relocator)
-            return [self.at(relocator.place_today(self))]
+            return super().relocated(relocator)
         return [self]
 
     def _with_old_conditions(self, evidence: Evidence, status: QuoteStatus) -> tuple[str, ...]:
@@ -74,16 +71,14 @@ class Quote(Quoted):
         others = (each for each in status.changed_lines if diff.without_layout(each) not in shown)
         return (*lines, *others)
 
-    def _overtaken(self, evidence: Evidence, status: QuoteStatus) -> Quoted | None:
+    def _overtaken(self, evidence: Evidence, lines: LineRange) -> Quoted | None:
         """Return a quote that stood before it in one function, and now stands after it."""
         for other in evidence.anchors[: evidence.anchors.index(self)]:
             if isinstance(other, Quoted) and (other.path, other.name) == (self.path, self.name):
-                try:
+                with suppress(AletheiaError):
                     earlier = status_of(evidence, other).stretch
-                except AletheiaError:
-                    continue
-                if earlier.place == status.stretch.place and earlier.start > status.stretch.start:
-                    return other
+                    if earlier.place == lines.place and earlier.start > lines.start:
+                        return other
         return None
 
 
@@ -91,4 +86,5 @@ def quotes_of(symbols: Symbols, path: str, spans: list[tuple[int, int]], claim: 
     """Return the quotes, in source order, that keep these spans of lines for a claim."""
     from aletheia.anchors.quote import taking  # only saving needs the reader of prose
 
-    return [Quote(**vars(taken)) for taken in taking.take_all(symbols, path, spans, claim)]
+    runs = taking.cut(symbols, path, spans, claim)
+    return [Quote(**vars(taking.take(statements, run, claim))) for statements, run in runs]

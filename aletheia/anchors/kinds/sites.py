@@ -11,7 +11,8 @@ from typing import Self
 from aletheia.anchors import baseline, matches
 from aletheia.anchors.anchor import Anchor, Broken, CheckResult, Evidence, Relocator
 from aletheia.anchors.kinds.absent import Absent
-from aletheia.code.declaration import innermost, leaf_of
+from aletheia.anchors.places import name_at
+from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import language_of
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, BeyondLimits
@@ -125,16 +126,15 @@ def _in_code(symbols: Symbols, path: str, pattern: str) -> list[baseline.Row]:
     view, language = symbols.view, language_of(path)
 
     def holder_at(at: int) -> bytes:
-        holder = innermost(symbols.outline(path), at, at + 1) if language else None
-        return leaf_of(holder.name).encode("utf-8", "replace") if holder else b""
+        return leaf_of(name_at(symbols, path, at)).encode("utf-8", "replace")
 
     def scan() -> list[baseline.Row]:
-        return list(baseline.matches_in(view, path, symbols.code(path), pattern, holder_at))
+        return baseline.matches_in(view, path, symbols.code(path), pattern, holder_at)
 
     try:
         return view.fact(path, f"sites:{language and language.name}:{pattern}", scan)
     except BeyondLimits:  # it cannot be parsed, so its comments count too
-        return list(baseline.matches_in(view, path, view.source(path), pattern, lambda at: b""))
+        return baseline.matches_in(view, path, view.source(path), pattern, lambda at: b"")
 
 
 def _without_private(symbols: Symbols, places: list[Violation]) -> list[Violation]:

@@ -1,19 +1,10 @@
-"""`symbol:PATH::NAME` holds while the file declares the name, or it has moved unchanged."""
+"""The anchors that rest on a whole declaration."""
 
 from dataclasses import replace
 from typing import Self
 
 from aletheia.anchors import places
-from aletheia.anchors.anchor import (
-    SEAL_DIGITS,
-    Anchor,
-    Broken,
-    Changes,
-    CheckResult,
-    Evidence,
-    Place,
-    Relocator,
-)
+from aletheia.anchors.anchor import Anchor, Broken, Changes, CheckResult, Evidence, Relocator
 from aletheia.code import keywords
 from aletheia.code.languages import FORMATS, is_code, language_of
 from aletheia.code.symbols import Symbols
@@ -22,6 +13,8 @@ from aletheia.model import EXISTENCE, Pointer
 
 
 class Symbol(Anchor):
+    """`symbol:PATH::NAME` holds while the file declares the name, or it has moved unchanged."""
+
     kind = "symbol"
     form = "symbol:PATH::NAME"
     has_seal = True
@@ -36,7 +29,7 @@ class Symbol(Anchor):
             if lines := self._found_by_keyword(symbols):
                 return CheckResult(lines)
             raise
-        is_compared = evidence.seeks_edits and len(self.seal) == SEAL_DIGITS
+        is_compared = evidence.seeks_edits and self.has_own_seal
         is_edited = is_compared and symbols.fingerprint(place.path, place.name) != self.seal
         return CheckResult(places.lines_of(symbols, place), is_edited=is_edited)
 
@@ -45,9 +38,8 @@ class Symbol(Anchor):
         if self.seal or language_of(self.path) not in FORMATS:
             return []
         outline = keywords.outline(symbols.view.source(self.path))
-        return [
-            Pointer(self.path, each.start, each.end) for each in outline if each.name == self.name
-        ]
+        named = (each for each in outline if each.name == self.name)
+        return [Pointer(self.path, each.start, each.end) for each in named]
 
     def as_meant(self, symbols: Symbols) -> Self:
         return replace(self, seal="")
@@ -66,10 +58,35 @@ class Symbol(Anchor):
 
     def suspects(self, symbols: Symbols) -> list[Pointer]:
         """Return its namesakes: one may be a twin, or an edited copy."""
-        suspects = []
-        for path in places.namesakes(symbols, self.path, self.name):
-            suspects += places.lines_of(symbols, Place(path, self.name))
-        return suspects
+        paths = places.namesakes(symbols, self.path, self.name)
+        others = (replace(self.place, path=path) for path in paths)
+        return [lines for place in others for lines in places.lines_of(symbols, place)]
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         return [replace(self.at(relocator.place_today(self)), seal="")]
+
+
+class Body(Anchor):
+    """`body:PATH::NAME` holds while the declaration's fingerprint is unchanged."""
+
+    kind = "body"
+    form = "body:PATH::NAME"
+    has_seal = True
+    reseal_accepts_change = True
+
+    def check(self, evidence: Evidence) -> CheckResult:
+        place = places.place_of(evidence, self)
+        places.require_grammar(self)
+        self.require_seal(evidence.memory)
+        if evidence.symbols.fingerprint(place.path, place.name) != self.seal:
+            raise Broken(f"the code of {place.worded()} has changed")
+        return CheckResult(places.lines_of(evidence.symbols, place))
+
+    def sealed(self, symbols: Symbols) -> Self:
+        return replace(self, seal=symbols.fingerprint(self.path, self.name) or "")
+
+    def relocated(self, relocator: Relocator) -> list[Anchor]:
+        place = relocator.place_today(self)
+        if relocator.is_only_renamed(self.name, self.seal, place):
+            return [self.at(place).sealed(relocator.evidence.symbols)]
+        return [self.at(place)]

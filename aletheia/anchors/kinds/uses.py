@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -27,7 +28,6 @@ VERSION = 1
 _INCOMPLETE = 0
 _MOST_DEPENDENCIES = 60
 _HEADING = re.compile(r"(.+)@([0-9a-f]{16}) v=(\d{1,4})(?: \w+=\S*)*")
-_VIA = "via"
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,12 @@ class Uses(Anchor):
     @classmethod
     def parse(cls, text: str, root: str | None) -> Self:
         heading, *lines = text.split("\n")
-        try:
+        with suppress(ValueError):
             if match := _HEADING.fullmatch(heading.rstrip()):
                 read = dependency.read(lines)
                 kept = [replace(d, path=d.path and cls.parse_path(d.path, root)) for d in read]
                 path = cls.parse_path(match[1], root)
                 return cls(path, seal=match[2], version=int(match[3]), dependencies=tuple(kept))
-        except ValueError:
-            pass
         raise AletheiaError(f"anchor {'uses:' + heading!r} is incomplete; it is {cls.form}")
 
     def __str__(self) -> str:
@@ -83,7 +81,8 @@ class Uses(Anchor):
                 continue
             try:
                 text = symbols.view.source(each.path).decode(errors="replace")
-                lost = [line for line in each.text if not _may_have(text, line)]
+                legible = (line for line in each.text if REDACTED not in line)
+                lost = [line for line in legible if line.strip().rstrip("…") not in text]
             except AletheiaError:
                 lost = []
             yield f"@@ {each.path}"
@@ -91,13 +90,10 @@ class Uses(Anchor):
 
     def changed_conditions(self, evidence: Evidence, quote: Quoted) -> list[str]:
         """Return the conditions and loops around an intact quote, as they were and as they are."""
-        if quote not in self._quotes(evidence):
-            return []
-        try:
-            comparison = self._comparison(evidence, quote)
-            return comparison.changed_conditions() if comparison else []
-        except Unreadable:
-            return []
+        with suppress(Unreadable):
+            if quote in self._quotes(evidence) and (found := self._comparison(evidence, quote)):
+                return found.changed_conditions()
+        return []
 
     def as_meant(self, symbols: Symbols) -> Self:
         raise AletheiaError("`uses` is not written by hand; --cite PATH:LINE adds it to its quote")
@@ -159,15 +155,11 @@ def uses_of(symbols: Symbols, quote: Quoted, claim: str) -> Uses:
         return blank
     if any(each.path for each in stored):
         shared = sorted(set(settings) - symbols.view.private_paths(settings))
-        stored += [Dependency(_VIA, "", digest_of(), path) for path in shared]
+        stored += [Dependency(dependency.VIA, "", digest_of(), path) for path in shared]
     # Those with no text come last, or they would be read as sharing the next one's.
     stored.sort(key=lambda each: (not each.text, each.kind != IMPORT))
     version = VERSION if len(stored) <= _MOST_DEPENDENCIES else _INCOMPLETE
     return replace(blank, version=version, dependencies=tuple(stored[:_MOST_DEPENDENCIES]))
-
-
-def _may_have(text: str, stored_line: str) -> bool:
-    return stored_line.strip().rstrip("…") in text or REDACTED in stored_line
 
 
 def _with_todays_locals(

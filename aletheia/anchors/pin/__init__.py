@@ -2,11 +2,12 @@
 
 Take "Uploader.send tries 5 times". The code is the cited lines, or else the declaration that the
 claim names (subjects, scope). It has `range(5)`, so the fact `calls range with (5)` is stored
-(values, names). With `range(3)` there would be a contradiction instead. Wherever the reading is
+(examination). With `range(3)` there would be a contradiction instead. Wherever the reading is
 unsure, nothing is pinned and nothing is reported, and a quote watches the code.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aletheia.anchors.anchor import Anchor, Place
@@ -14,10 +15,9 @@ from aletheia.anchors.kinds import parse
 from aletheia.anchors.kinds.fact import FactAnchor
 from aletheia.anchors.kinds.quote import Quote, quotes_of
 from aletheia.anchors.kinds.symbol import Symbol
-from aletheia.anchors.pin.names import examine_lists, examine_names
-from aletheia.anchors.pin.scope import WORDS, Area, Findings, Pin, areas_of, squeezed
+from aletheia.anchors.pin.examination import examine
+from aletheia.anchors.pin.scope import WORDS, Area, Findings, Pin, squeezed
 from aletheia.anchors.pin.subjects import find_subjects, is_named_by
-from aletheia.anchors.pin.values import examine_values
 from aletheia.claims.words import is_content, read
 from aletheia.code.declaration import owner_of
 from aletheia.code.symbols import Symbols
@@ -28,7 +28,6 @@ from aletheia.text.display import listed
 _MOST_FACTS = 12
 _MOST_SETTINGS = 6  # lines that are quoted of a file of settings
 _FRAMING = WORDS["framing"] | WORDS["links"] | WORDS["states"]
-_NO_NAMES = "the claim names no declaration"
 _HOW_TO_SETTLE = (
     f"It is served with that doubt until you correct it with --supersedes {OWN_ID}, "
     f"or run `aletheia confirm {OWN_ID} --force`"
@@ -50,10 +49,10 @@ def pin(
     if not any(anchor.name or anchor.is_self_locating for anchor in anchors):
         subjects = find_subjects(symbols, read(claim), pinning.notes)
         pinning.anchors = [Symbol(place.path, place.name) for place in subjects]
-    findings = _examine(symbols, claim, [*anchors, *pinning.anchors, *named_files])
+    findings = examine(symbols, claim, [*anchors, *pinning.anchors, *named_files])
     if not (findings.areas or anchors or pinning.notes):
         names = [word.text for word in findings.words if word.looks_like_code]
-        cause = f"no source file declares {listed(names)}" if names else _NO_NAMES
+        cause = f"no source file declares {listed(names)}" if names else "it names no declaration"
         remedy = "give --cite PATH:LINE, or name what it is about"
         pinning.notes.append(Note(f"could not pin anything: {cause}; {remedy}"))
 
@@ -63,7 +62,7 @@ def pin(
         if not is_quoted and (quotes := _quotes(symbols, findings)):
             pinning.anchors = [*quotes]
             # Read it as it will be from now on, so that a reseal comes to the same.
-            findings = _examine(symbols, claim, [*anchors, *quotes])
+            findings = examine(symbols, claim, [*anchors, *quotes])
         # A quote already notices a lost name. A value is kept, to hide the memory if it changes.
         facts = _holding(symbols, [each for each in findings.pins if each.site.gives_a_value])
     pinning.anchors += dict.fromkeys(facts.values())
@@ -72,26 +71,15 @@ def pin(
     return pinning
 
 
-def _examine(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> Findings:
-    findings = Findings(claim, areas_of(symbols, claim, anchors))
-    if findings.areas:
-        examine_values(findings)
-        examine_names(findings)
-        examine_lists(findings)
-    return findings
-
-
 def _holding(symbols: Symbols, pins: list[Pin]) -> dict[Pin, FactAnchor]:
     """Return the anchor for each pin that can be stored and that holds today beyond doubt."""
     anchors = {}
     for each in pins[:_MOST_FACTS]:
         place = each.site.place
-        try:
+        with suppress(AletheiaError, ValueError):
             anchor = FactAnchor(place.path, place.name, spelling=each.fact.spelling())
             if parse(str(anchor)) == anchor:
                 anchors[each] = anchor.as_it_holds(symbols)
-        except (AletheiaError, ValueError):
-            continue
     return anchors
 
 

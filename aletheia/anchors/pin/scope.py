@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from aletheia.anchors import places
 from aletheia.anchors.anchor import Anchor, Evidence, Place
-from aletheia.anchors.fact.file_facts import FileFacts, Lookup, facts_of, members_of
+from aletheia.anchors.fact.file_facts import FileFacts, Lookup, facts_of
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.search import status_of
 from aletheia.claims.words import Word, read
@@ -116,20 +117,12 @@ class Site:
             return replace(fact, target=ANY_CALLEE)  # so that it outlives a renamed callee
         if not fact.position:
             return fact
-        arguments = self.arguments()
+        arguments = self.area.file.arguments_with(self.fact)
         if fact.target == "range" and len(arguments) == 1:  # a second would change its meaning
             return Fact("calls", fact.target, f"({fact.value})")
         # Its position matters only if a number beside it could swap places with it.
         numbers = [argument for argument in arguments if kind_of(argument) == "number"]
         return fact if len(numbers) > 1 else replace(fact, position=0)
-
-    def arguments(self) -> list[str]:
-        """Return all the arguments of the call that it is passed to."""
-        for call in reversed(self.area.file.up_to(self.fact)):
-            is_around = call.start_byte <= self.fact.start_byte < call.end_byte
-            if is_around and (call.verb, call.name) == ("calls", self.fact.target):
-                return members_of(call.value)
-        return []
 
 
 def areas_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Area]:
@@ -138,12 +131,12 @@ def areas_of(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> list[Ar
     quotes = [anchor for anchor in anchors if anchor.is_quote]
     declarations = [anchor for anchor in anchors if anchor.name and not anchor.is_self_locating]
     areas: dict[tuple[str, int, int], Area] = {}
-    for anchor in quotes or declarations or filter(_is_a_file_of_settings, anchors):
-        try:
+    whole_files = [anchor for anchor in anchors if anchor.kind in ("exists", "file")]
+    settings = [anchor for anchor in whole_files if not is_code(anchor.path)]
+    for anchor in quotes or declarations or settings:
+        with suppress(AletheiaError):  # its own check reports that
             for area in _areas(evidence, anchor):
                 areas.setdefault((area.file.path, area.start, area.end), area)
-        except AletheiaError:
-            continue  # its own check reports that
     return list(areas.values())
 
 
@@ -160,10 +153,6 @@ def _areas(evidence: Evidence, anchor: Anchor) -> list[Area]:
     file = facts_of(symbols, place.path)
     overloads = file.declared(place.name)
     return [Area(lookup, file, place.name, each.start, each.end) for each in overloads]
-
-
-def _is_a_file_of_settings(anchor: Anchor) -> bool:
-    return anchor.kind in ("exists", "file") and not is_code(anchor.path)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from aletheia.anchors.anchor import Place
 from aletheia.anchors.named import is_own_code
-from aletheia.anchors.pin.names import verb_for
+from aletheia.anchors.pin.examination import verb_for
 from aletheia.claims.words import FILE, NAME, PLAIN, Word, is_content, prose_at
 from aletheia.code.declaration import leaf_of, owner_of
 from aletheia.code.languages import is_code, language_of
@@ -114,7 +114,5 @@ def _has_word(symbols: Symbols, place: Place, word: str) -> bool:
 
 def _is_settings(path: str) -> bool:
     """Tell whether the file is configuration that people write."""
-    language = language_of(path)
-    if language is None or language.is_code:
-        return False
-    return not (roles.is_generated(path) or in_a_store(path))
+    is_data = language_of(path) is not None and not is_code(path)
+    return is_data and not (roles.is_generated(path) or in_a_store(path))

@@ -3,22 +3,26 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from aletheia.anchors.anchor import Place
+from aletheia.anchors.places import is_declared
 from aletheia.anchors.quote import likeness
 from aletheia.anchors.quote.guards import Guard, conditions_around, exits_before
 from aletheia.anchors.quote.likeness import Resemblance
 from aletheia.anchors.quote.quoted import LineRange, Quoted, storable
 from aletheia.anchors.quote.runs import Statements, may_have_copy
+from aletheia.code.declaration import leaf_of
+from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
-from aletheia.model import Pointer
 
 
 class Guarded(NamedTuple):
     """Some code and what decides whether it runs: a copy of a quote, or a call of a helper."""
 
-    at: Pointer
-    conditions: list[Guard]
+    path: str
+    line: int
+    conditions: list[Guard]  # from the cache, each guard is a plain list
     exits: list[Guard]
-    locals: list[str]  # of a copy, today's names for the quote's; of a call, all, with repeats
+    locals: Sequence[str]  # of a copy, today's names for the quote's; of a call, all, with repeats
     still_used: list[str]  # the names in the quote and its guards that this function has today
 
 
@@ -39,74 +43,72 @@ class Gap(NamedTuple):
     is_closed: bool = False
     filling: LineRange | None = None  # the one statement in the place of a quote of one
 
+    @staticmethod
+    def left_by(symbols: Symbols, quote: Quoted) -> "Gap":
+        def find() -> Gap:
+            statements = statements_of(symbols, quote.path, quote)
+            runs = statements.between(quote.between, quote.size)
+            if len(runs) != 1 or len(runs[0]) != 1:
+                return Gap(is_closed=len(runs) == 1 and not runs[0])
+            return Gap(filling=statements.stretch(runs[0]))
+
+        is_closed, filling = cached(symbols, quote.path, f"gap:{quote.heading}", find)
+        return Gap(is_closed, LineRange(*filling) if filling else None)
+
 
 def intact_copies(symbols: Symbols, path: str, quote: Quoted) -> list[Copy]:
-    def rows() -> list[Sequence[Any]]:
+    def find() -> list[Copy]:
         if path != quote.path and not may_have_copy(symbols, path, quote):
             return []
         statements = statements_of(symbols, path, quote)
-        return [_copy_row(statements, run, quote) for run in statements.copies_of(quote)]
+        return [_copy(statements, run, quote) for run in statements.copies_of(quote)]
 
-    return [
-        Copy(LineRange(*stretch), _guarded(path, code), *rest)
-        for stretch, code, *rest in cached(symbols, path, f"copies:{quote.heading}", rows)
-    ]
+    rows = cached(symbols, path, f"copies:{quote.heading}", find)
+    return [Copy(LineRange(*stretch), Guarded(*code), *rest) for stretch, code, *rest in rows]
 
 
 def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
     return Statements.of(symbols, path, by_lines=bool(quote.lines))
 
 
-def _copy_row(statements: Statements, run: range, quote: Quoted) -> Sequence[Any]:
+def _copy(statements: Statements, run: range, quote: Quoted) -> Copy:
     stretch = statements.stretch(run)
-    code = _guarded_row(statements, run.start, quote, storable(statements.locals(run)))
+    code = _guarded(statements, run.start, quote, storable(statements.locals(run)))
     lines = likeness.code_of(statements.symbols, stretch) if quote.named else []
     words = likeness.words_of(" ".join(lines))
     lost_names = [name for name in quote.named if name not in words]
     after, parameters = statements.context(run, quote.context), statements.parameters(run.start)
-    return stretch, code, after, lost_names, parameters, statements.redeclarations(stretch)
+    return Copy(stretch, code, after, lost_names, parameters, statements.redeclarations(stretch))
 
 
-def _guarded_row(statements: Statements, at: int, quote: Quoted, names: Sequence[str]) -> list[Any]:
+def _guarded(statements: Statements, at: int, quote: Quoted, names: Sequence[str]) -> Guarded:
     of_guards = [name for stored in quote.under + quote.exits for name in stored.split(":")[1:]]
     still_used = {*quote.locals, *of_guards}.intersection(statements.locals(statements.scope(at)))
-    guards = conditions_around(statements, at), exits_before(statements, at)
-    return [statements.all[at].start, guards, list(names), sorted(still_used)]
+    conditions, exits = conditions_around(statements, at), exits_before(statements, at)
+    line = statements.all[at].start
+    return Guarded(statements.path, line, conditions, exits, names, sorted(still_used))
 
 
-def _guarded(path: str, row: Sequence[Any]) -> Guarded:
-    line, guards, names, still_used = row
-    conditions, exits = ([Guard(*guard) for guard in some] for some in guards)
-    return Guarded(Pointer(path, line, line), conditions, exits, names, still_used)
+def calls_to(symbols: Symbols, quote: Quoted, place: Place) -> list[Guarded]:
+    """Return each use of a declaration by the one that held the quote."""
+    if not (place.name and is_code(place.path) and is_declared(symbols, quote.place)):
+        return []
+    word = leaf_of(place.name).lstrip("#")
+    if word == leaf_of(quote.name):
+        return []  # its own heading has that word, which tells nothing
 
-
-def calls_from_home(symbols: Symbols, quote: Quoted, word: str) -> list[Guarded]:
-    """Return the statements of the quote's own declaration that use a name."""
-
-    def rows() -> list[list[Any]]:
+    def find() -> list[Guarded]:
         statements = statements_of(symbols, quote.path, quote)
         overloads = symbols.declared(quote.path, quote.name)
         return [
-            _guarded_row(statements, position, quote, statement.locals)
+            _guarded(statements, position, quote, statement.locals)
             for position, statement in enumerate(statements.all)
             if word in statement.words
             and any(each.start <= statement.start <= each.end for each in overloads)
         ]
 
-    calls = cached(symbols, quote.path, f"calls:{word}:{quote.heading}", rows)
-    return [_guarded(quote.path, row) for row in calls]
-
-
-def gap_left_by(symbols: Symbols, quote: Quoted) -> Gap:
-    def find() -> Gap:
-        statements = statements_of(symbols, quote.path, quote)
-        runs = statements.between(quote.between, quote.size)
-        if len(runs) != 1 or len(runs[0]) != 1:
-            return Gap(is_closed=len(runs) == 1 and not runs[0])
-        return Gap(filling=statements.stretch(runs[0]))
-
-    is_closed, filling = cached(symbols, quote.path, f"gap:{quote.heading}", find)
-    return Gap(is_closed, LineRange(*filling) if filling else None)
+    rows = cached(symbols, quote.path, f"calls:{word}:{quote.heading}", find)
+    return [Guarded(*row) for row in rows]
 
 
 def resemblances(symbols: Symbols, path: str, quote: Quoted, *, at_home: bool) -> list[Resemblance]:

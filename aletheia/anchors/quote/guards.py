@@ -53,8 +53,11 @@ def conditions_around(statements: Statements, position: int) -> list[Guard]:
     for inner, outer in statements.nesting(position):
         role = statements.all[outer].role
         if role == CONDITION:
-            guards.append(_guard(statements, outer, statements.all[inner].branch))
-            guards += [_guard(statements, each) for each in _tried_before(statements, outer, inner)]
+            branch = statements.all[inner].branch
+            guards.append(_guard(statements, outer, branch))
+            for each in statements.children(outer):  # each `elif` that is tried before it
+                if statements.all[each].branch < branch and _is_alternative(statements, each):
+                    guards.append(_guard(statements, each))
         elif role in _DECIDING or is_plain_text:
             guards.append(_guard(statements, outer))
     language = statements.language
@@ -76,10 +79,13 @@ def exits_before(statements: Statements, position: int) -> list[Guard]:
         way = [earlier, *(outer for outer in statements.ancestors(earlier) if outer not in around)]
         if not _leaves(statements, way) or _is_other_branch(statements, way[-1], around):
             continue
-        if statement.role == EXIT:
-            guards += [_guard(statements, cause) for cause in _causes(statements, way)]
-        else:
+        if statement.role != EXIT:
             guards.append(Guard(_FAILURE, statement.start))
+        elif conditions := [outer for outer in way if statements.all[outer].role == CONDITION]:
+            count = 2 if _is_alternative(statements, conditions[0]) else 1
+            guards += [_guard(statements, condition) for condition in conditions[:count]]
+        else:
+            guards.append(_guard(statements, earlier))
     return guards
 
 
@@ -92,17 +98,10 @@ def _guard(statements: Statements, position: int, branch: int = 0) -> Guard:
 
 def _is_alternative(statements: Statements, position: int) -> bool:
     """Tell whether it is an `elif` or `else`, which are nested in the first `if`."""
-    parent = next(statements.ancestors(position), None)
+    parent = statements.parents[position]
     if parent is None or statements.all[parent].role != CONDITION:
         return False
     return statements.all[position].role == CONDITION and statements.all[position].branch > 0
-
-
-def _tried_before(statements: Statements, chain: int, link: int) -> list[int]:
-    """Return each `elif` of a chain that comes before this link."""
-    branch = statements.all[link].branch
-    earlier = (each for each in statements.children(chain) if statements.all[each].branch < branch)
-    return [each for each in earlier if _is_alternative(statements, each)]
 
 
 def _open_at(statements: Statements, position: int, region: _Region) -> list[int]:
@@ -130,14 +129,6 @@ def _is_include_guard(statements: Statements, position: int) -> bool:
     return bool(tested and defined and tested[1] == defined[1])
 
 
-def _causes(statements: Statements, way: list[int]) -> list[int]:
-    """Return the condition on which an exit is taken, or else the exit itself."""
-    conditions = [outer for outer in way if statements.all[outer].role == CONDITION]
-    if not conditions:
-        return way[:1]
-    return conditions[:2] if _is_alternative(statements, conditions[0]) else conditions[:1]
-
-
 def _leaves(statements: Statements, way: list[int]) -> bool:
     """Tell whether an exit, given with the statements around it, leaves all of those."""
     text, language = statements.text(way[0]), statements.language
@@ -157,7 +148,7 @@ def _leaves(statements: Statements, way: list[int]) -> bool:
 
 def _is_other_branch(statements: Statements, position: int, around: list[int]) -> bool:
     """Tell whether it runs instead of the statement beside it in `around`, not before it."""
-    parent = next(statements.ancestors(position), None)
+    parent = statements.parents[position]
     if parent is None:
         return False
     one, other = statements.all[position], statements.all[around[around.index(parent) - 1]]

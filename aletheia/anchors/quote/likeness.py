@@ -34,6 +34,7 @@ _COST_OF_AN_INSERTED_LINE = 0.04
 _REACH = 60  # lines around the window in which a line of the quote may stand
 
 Line = tuple[int, list[str]]  # its number, and its words
+Counterpart = tuple[LineRange, int, int]  # and how many of the quote's lines it lacks at each end
 
 
 class Window(NamedTuple):
@@ -45,15 +46,6 @@ class Window(NamedTuple):
 class Resemblance(NamedTuple):
     stretch: LineRange
     score: float  # from 0 to 1
-
-
-class Counterpart(NamedTuple):
-    """The first and last lines that are recognisably the quote's, and how many it has beyond."""
-
-    start: int
-    end: int
-    lost_above: int
-    lost_below: int
 
 
 class _Text:
@@ -120,7 +112,8 @@ def closest(
         lines = [(number, text.words[number - 1]) for number in numbers if text.words[number - 1]]
         start, end, score = _best_stretch(lines, then)
         if name != quote.name:
-            name = _name_around(outline, start, end)
+            around = [each for each in outline if each.start <= start and end <= each.end]
+            name = min(around, key=lambda each: each.end - each.start).name if around else ""
         if (name == quote.name) == at_home and score > (best[name].score if name in best else 0):
             best[name] = Resemblance(LineRange(path, name, start, end), round(score, 3))
     return sorted(best.values(), key=lambda each: -each.score)[:_MOST_CANDIDATES]
@@ -181,11 +174,6 @@ def _best_window(lines: list[Line], wanted: Counter[str]) -> Window:
     return best
 
 
-def _name_around(outline: list[Declaration], start: int, end: int) -> str:
-    around = [each for each in outline if each.start <= start and end <= each.end]
-    return min(around, key=lambda each: each.end - each.start).name if around else ""
-
-
 def counterpart(symbols: Symbols, window: LineRange, bounds: range, then: list[str]) -> Counterpart:
     """Pair the quote's lines, in order, with those in and around a window, but within bounds."""
     lines = _lines_of(_legible_code(symbols, window.path))
@@ -194,9 +182,10 @@ def counterpart(symbols: Symbols, window: LineRange, bounds: range, then: list[s
     inside = [window.start <= number <= window.end for number in numbers]
     pairs = _aligned(then, [lines[number - 1] for number in numbers], inside)
     if not pairs:
-        return Counterpart(window.start, window.end, 0, 0)
+        return window, 0, 0
     (old_first, new_first), (old_last, new_last) = pairs
-    return Counterpart(numbers[new_first], numbers[new_last], old_first, len(then) - 1 - old_last)
+    paired = window._replace(start=numbers[new_first], end=numbers[new_last])
+    return paired, old_first, len(then) - 1 - old_last
 
 
 def _aligned(then: Sequence[str], now: Sequence[str], inside: list[bool]) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from aletheia.repo.paths import folder_of
 ELISION = "…"  # the line that stands for the middle of a long quote
 MANY_TWINS = ("many",)
 _SEPARATORS = str.maketrans(",:@", "___")
-_TELLING_WORDS = 2
+_FEWEST_DISTINCTIVE_WORDS = 2
 _LISTS = ("locals", "named", "words", "under", "exits", "twins", "between")
 _MARKS = ("first", "after")
 _COUNTS = ("size", "lines", "later", "copy", "copies", "context")
@@ -80,7 +80,7 @@ class Quoted(Anchor):
     @property
     def is_distinctive(self) -> bool:
         """Tell whether it has enough names that unrelated code is seldom the same."""
-        return len(self.words) >= _TELLING_WORDS
+        return len(self.words) >= _FEWEST_DISTINCTIVE_WORDS
 
     def kept_code(self) -> str:
         return self.code

@@ -8,12 +8,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import blake2b
 from itertools import pairwise
 
 from aletheia.anchors.quote.quoted import LineRange, Quoted, mark
-from aletheia.code.declaration import Declaration
 from aletheia.code.languages import language_of
 from aletheia.code.statement import FUNCTION, Statement, line_rows
 from aletheia.code.symbols import Symbols
@@ -33,18 +32,17 @@ class Statements:
         self.path = path
         self.by_lines = by_lines
         self.language = language_of(path)
-        self.family = self.language.family if self.language else ""
         self.all = _lines(symbols, path) if by_lines else symbols.statements(path)
         self.outline = symbols.outline(path) if self.language else []
         self._source = symbols.view.source(path)
         self._matching: dict[bytes, list[int]] = {}
-        self._parents: list[int | None] = []
+        self.parents: list[int | None] = []
         self._ends = [len(self.all)] * len(self.all)
         still_open: list[int] = []
         for position, statement in enumerate(self.all):
             while still_open and self.all[still_open[-1]].depth >= statement.depth:
                 self._ends[still_open.pop()] = position
-            self._parents.append(still_open[-1] if still_open else None)
+            self.parents.append(still_open[-1] if still_open else None)
             still_open.append(position)
 
     @staticmethod
@@ -72,10 +70,10 @@ class Statements:
 
     def ancestors(self, position: int) -> Iterator[int]:
         """Yield the statements around this one, innermost first."""
-        parent = self._parents[position]
+        parent = self.parents[position]
         while parent is not None:
             yield parent
-            parent = self._parents[parent]
+            parent = self.parents[parent]
 
     def nesting(self, position: int) -> list[tuple[int, int]]:
         """Return a statement with its parent, then that with its own, and so on."""
@@ -117,13 +115,9 @@ class Statements:
 
     def copies_of(self, quote: Quoted) -> list[range]:
         """Return the runs that have the quote's seal. Raises if too many do, or might."""
-        likely = sorted(
-            start
-            for shape, starts in self._by_shape.items()
-            if shape.startswith(quote.first)
-            for start in starts
-            if start + quote.size <= len(self.all)
-        )
+        shapes = (shape for shape in self._by_shape if shape.startswith(quote.first))
+        starts = sorted(start for shape in shapes for start in self._by_shape[shape])
+        likely = [start for start in starts if start + quote.size <= len(self.all)]
         if len(likely) * quote.size <= _MOST_COMPARED:
             runs = (range(start, start + quote.size) for start in likely)
             copies = [run for run in runs if self.seal(run) == quote.seal]
@@ -147,7 +141,7 @@ class Statements:
     def parameters(self, position: int) -> list[str]:
         """Return those of the function around a statement, in order."""
         scope = self.scope(position)
-        if self.family == "bash":  # there, locals give them their names
+        if self.language and self.language.family == "bash":  # there, locals name them
             named = re.findall(rb'(\w+)="?\$\{?(\d)', b" ".join(map(self.text, scope)))
             return [name.decode() for name, _ in sorted(named, key=lambda pair: pair[1])]
         return list(self.all[scope.start].locals)
@@ -162,13 +156,13 @@ class Statements:
             else:
                 end = max(end, statement.head_end)
                 end_byte = max(end_byte, self.all[position + 1].start_byte)
-        around = [
-            declaration
-            for declaration in self.outline
-            if declaration.start <= start
-            and end <= declaration.end
-            and _has_most_of(declaration, start_byte, end_byte)
-        ]
+        around = []
+        for each in self.outline:
+            if each.start <= start and end <= each.end:
+                # It may lack a keyword or semicolon, but must be no mere neighbour.
+                shared = min(each.end_byte, end_byte) - max(each.start_byte, start_byte)
+                if 2 * shared > end_byte - start_byte:
+                    around.append(each)
         holder = min(around, key=lambda each: each.end_byte - each.start_byte, default=None)
         return LineRange(self.path, holder.name if holder else "", start, end)
 
@@ -212,6 +206,9 @@ class Statements:
         return [mark(""), *(marks[statement.shape] for statement in self.all), mark("")]
 
 
+_by_lines = partial(Statements, by_lines=True)
+
+
 def may_have_copy(symbols: Symbols, path: str, quote: Quoted) -> bool:
     """Rule out most files that merely have a quote's words, by the statements around one word."""
     if quote.lines or not quote.words:
@@ -231,16 +228,6 @@ def may_have_copy(symbols: Symbols, path: str, quote: Quoted) -> bool:
             if earliest < 0 or any(start.shape.startswith(quote.first) for start in starts):
                 return True
     return False
-
-
-def _by_lines(symbols: Symbols, path: str) -> Statements:
-    return Statements(symbols, path, by_lines=True)
-
-
-def _has_most_of(declaration: Declaration, start_byte: int, end_byte: int) -> bool:
-    """Tell whether it holds the bytes but for a keyword or semicolon, and is no mere neighbour."""
-    shared = min(declaration.end_byte, end_byte) - max(declaration.start_byte, start_byte)
-    return 2 * shared > end_byte - start_byte
 
 
 def _lines(symbols: Symbols, path: str) -> list[Statement]:

@@ -6,15 +6,7 @@ from functools import cache
 
 from aletheia.anchors.anchor import Broken, Evidence, Place
 from aletheia.anchors.places import is_declared
-from aletheia.anchors.quote.copies import (
-    Copy,
-    Gap,
-    Guarded,
-    calls_from_home,
-    gap_left_by,
-    intact_copies,
-    resemblances,
-)
+from aletheia.anchors.quote.copies import Copy, Gap, calls_to, intact_copies, resemblances
 from aletheia.anchors.quote.likeness import Resemblance
 from aletheia.anchors.quote.quoted import MANY_TWINS, LineRange, Quoted
 from aletheia.anchors.quote.status import QuoteStatus, changed, judged, new_place, own_copies
@@ -66,11 +58,12 @@ class _QuoteSearch:
         except Missing:
             return self._elsewhere([], [])
         if own := own_copies(quote, in_file):
-            return _least_doubted([judged(self._evidence, quote, copy) for copy in own])
+            statuses = [judged(self._evidence, quote, copy) for copy in own]
+            return min(statuses, key=lambda status: len(status.doubts))
         beside = [copy for copy in in_file if copy.stretch.name != quote.name]
         if extracted := self._in_helper(beside):
             return extracted
-        self._gap = gap_left_by(self._symbols, quote)
+        self._gap = Gap.left_by(self._symbols, quote)
         alike = resemblances(self._symbols, quote.path, quote, at_home=True)
         if self._likeness_at_home(alike) >= _SURELY_EDITED:
             return self._changed(self._gap.filling or alike[0].stretch)
@@ -88,7 +81,12 @@ class _QuoteSearch:
         if has_left and (moved := self._moved(copies)):
             return moved
         if not is_code(self._home.path) and is_declared(self._symbols, self._home):
-            return self._changed(self._edited_key(alike))
+            # A setting that is still there was edited, however alike a neighbour is.
+            successor = self._successor(alike)
+            if successor.place != self._home and not self._gap.is_closed:
+                key = self._symbols.declared(self._home.path, self._home.name)[0]
+                successor = LineRange(self._home.path, self._home.name, key.start, key.end)
+            return self._changed(successor)
         for path in in_other_files:
             for at_home in (True, False):
                 alike = alike + resemblances(self._symbols, path, self._quote, at_home=at_home)
@@ -114,9 +112,9 @@ class _QuoteSearch:
             judged(self._evidence, self._quote, copy, call)
             for copy in copies
             if _may_be_its_home(self._quote, copy.stretch.place)
-            for call in self._calls_to(copy.stretch.place)
+            for call in calls_to(self._symbols, self._quote, copy.stretch.place)
         ]
-        return _least_doubted(statuses) if statuses else None
+        return min(statuses, key=lambda status: len(status.doubts), default=None)
 
     def _moved(self, copies: list[Copy]) -> QuoteStatus | None:
         quote = self._quote
@@ -141,14 +139,6 @@ class _QuoteSearch:
             return self._gap.filling
         raise Broken(f"the code quoted from {self._home.worded()} is gone")
 
-    def _edited_key(self, alike: list[Resemblance]) -> LineRange:
-        """Return the lines of a setting that is still there, however alike a neighbour is."""
-        successor = self._successor(alike)
-        if successor.place == self._home or self._gap.is_closed:
-            return successor
-        key = self._symbols.declared(self._home.path, self._home.name)[0]
-        return LineRange(self._home.path, self._home.name, key.start, key.end)
-
     def _likeness_at_home(self, alike: list[Resemblance]) -> float:
         return alike[0].score if alike and alike[0].stretch.place == self._home else 0
 
@@ -164,7 +154,7 @@ class _QuoteSearch:
             return alike.score - _ANYWHERE
         if place == self._home:
             return alike.score - _IN_OWN_PLACE
-        if _has_own_name(quote, place) or self._calls_to(place):
+        if _has_own_name(quote, place) or calls_to(self._symbols, quote, place):
             return alike.score - _UNDER_OWN_NAME
         return alike.score - _ANYWHERE if quote.is_distinctive or is_in_own_file else -1
 
@@ -173,19 +163,6 @@ class _QuoteSearch:
         if stretch.place != self._home:
             doubt += f", and is now in {stretch.place.worded()}"
         return changed(self._evidence, self._quote, stretch, doubt)
-
-    def _calls_to(self, place: Place) -> list[Guarded]:
-        """Return each use of a declaration by the one that held the quote."""
-        if not (place.name and is_code(place.path) and is_declared(self._symbols, self._home)):
-            return []
-        word = leaf_of(place.name).lstrip("#")
-        if word == leaf_of(self._home.name):
-            return []  # its own heading has that word, which tells nothing
-        return calls_from_home(self._symbols, self._quote, word)
-
-
-def _least_doubted(statuses: list[QuoteStatus]) -> QuoteStatus:
-    return min(statuses, key=lambda status: len(status.doubts))
 
 
 def _likeliest(quote: Quoted, copies: list[Copy], is_home_declared: bool) -> list[Copy]:
@@ -210,9 +187,7 @@ def _doubts_about(quote: Quoted, claim: str, likely: list[Copy], every: list[Cop
     is_alone = all(copy.stretch.place == place for copy in likely)
     is_own = not quote.copies or bool(own_copies(quote.at(place), likely))
     is_sure = _may_be_its_home(quote, place) and _is_no_twin(quote, place, every)
-    reasons: list[str] = []
-    if not (is_sure and is_alone and is_own):
-        reasons.append(_may_be_another(quote, place))
+    reasons = [] if is_sure and is_alone and is_own else [_may_be_another(quote, place)]
     kept = [part.lstrip("#") for part in place.name.split(".")]
     lost = [part for part in quote.name.split(".") if part and part.lstrip("#") not in kept]
     named = [part for part in lost if mentions(claim, part)]
@@ -257,7 +232,7 @@ def _candidate_files(symbols: Symbols, quote: Quoted) -> list[str]:
     enough = max(1, len(quote.words) - 1)
     scores = Counter({path: count for path, count in votes.items() if count >= enough})
     if quote.name:
-        for path in files_with(symbols, quote, quote.name.rpartition(".")[2]):
+        for path in files_with(symbols, quote, leaf_of(quote.name)):
             scores[path] = votes[path] + 1
     tree = symbols.view.tree
     namesakes = tree.files_by_name().get(base_name(quote.path), [])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from aletheia.anchors.quote import copies, guards, likeness, search
 from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
@@ -15,6 +16,7 @@ from aletheia.errors import Unreadable
 from aletheia.model import Pointer
 
 Span = tuple[int, int]  # a first and a last line
+Run = tuple[Statements, range]
 
 _SHORT_STATEMENT = 12  # in lines; of a longer one, only the cited parts are quoted
 _SHORT_SIGNATURE = 4
@@ -29,20 +31,14 @@ _MOST_TWINS = 8
 _SEARCHABLE = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 
 
-def take_all(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Quoted]:
-    """Return the quotes for these spans of lines."""
-    return [_take(statements, run, claim) for statements, run in _cut(symbols, path, spans, claim)]
-
-
 def cited_lines(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Pointer]:
-    """Return the lines that `take_all` would quote."""
-    runs = _cut(symbols, path, spans, claim)
+    """Return the lines that would be quoted."""
+    runs = cut(symbols, path, spans, claim)
     return [statements.stretch(run).pointer for statements, run in runs]
 
 
-def _cut(
-    symbols: Symbols, path: str, spans: list[Span], claim: str
-) -> list[tuple[Statements, range]]:
+def cut(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Run]:
+    """Return the runs to quote for these spans of lines, in source order."""
     statements = Statements.of(symbols, path)
     parts = [span for span in spans if _is_part_of_a_long_statement(statements, *span)]
     wholes = [span for span in spans if span not in parts]
@@ -76,12 +72,13 @@ def _runs_for(statements: Statements, spans: list[Span], claim: str) -> list[ran
     return pieces
 
 
-def _take(statements: Statements, run: range, claim: str) -> Quoted:
+def take(statements: Statements, run: range, claim: str) -> Quoted:
     """Return the quote of this run, with what tells it from the same code elsewhere."""
     symbols, stretch = statements.symbols, statements.stretch(run)
     code = likeness.code_of(symbols, stretch)
     neighbours = statements.mark_at(run.start - 1), statements.mark_at(run.stop)
-    words = _telling_words(statements, run)
+    sealed = {word for position in run for word in statements.all[position].words}
+    words = sorted(filter(_SEARCHABLE.fullmatch, sealed), key=lambda word: (-len(word), word))
     quote = Quoted(
         stretch.path,
         stretch.name,
@@ -91,8 +88,8 @@ def _take(statements: Statements, run: range, claim: str) -> Quoted:
         lines=int(statements.by_lines),
         first=statements.all[run.start].shape[:4],
         locals=storable(statements.locals(run)),
-        named=_unsealed_names(statements, run, code, claim),
-        words=words[:_MOST_WORDS],
+        named=_unsealed_names(sealed, code, claim),
+        words=tuple(words[:_MOST_WORDS]),
         under=tuple(guard.stored for guard in guards.conditions_around(statements, run.start)),
         exits=tuple(guard.stored for guard in guards.exits_before(statements, run.start)),
         between=neighbours if statements.between(neighbours, len(run)) == [run] else (),
@@ -128,36 +125,26 @@ def _watched(statements: Statements, run: range, claim: str) -> range:
         is_list = statement.role == LIST or (statement.role == TYPE and is_listing)
         if (is_function or is_list) and whole.stop >= run.stop:
             is_short = statement.end - statement.start < _MOST_WATCHED_LINES
-            is_neighbours = position != run.start and _holds_keys(statements, position)
-            return whole if is_short and not is_neighbours else run
+            # In a group of settings, a cited key's neighbours may be secret.
+            keys = [] if is_code(statements.path) or position == run.start else statements.outline
+            inside = range(statement.start_byte + 1, statement.end_byte)
+            return whole if is_short and not any(key.start_byte in inside for key in keys) else run
     return run
-
-
-def _holds_keys(statements: Statements, position: int) -> bool:
-    """Tell whether it is a group of settings, in which a cited key's neighbours may be secret."""
-    group = statements.all[position]
-    return not is_code(statements.path) and any(
-        group.start_byte < key.start_byte < group.end_byte for key in statements.outline
-    )
 
 
 def _is_declaration(statements: Statements, position: int) -> bool:
     """Tell whether it is a named function or type, as opposed to a closure or a statement."""
     statement = statements.all[position]
-    if statement.role not in (FUNCTION, TYPE):
-        return False
-    return any(
-        each.start <= statement.head_end and each.end == statement.end
-        for each in statements.outline
-    )
+    ending_there = (each for each in statements.outline if each.end == statement.end)
+    is_function_or_type = statement.role in (FUNCTION, TYPE)
+    return is_function_or_type and any(each.start <= statement.head_end for each in ending_there)
 
 
 def _by_declaration(statements: Statements, run: range) -> list[range]:
     """Cut a run of a few declarations into one for each, since their order means nothing."""
     depth = min(statements.all[position].depth for position in run)
     starts = [position for position in run if statements.all[position].depth == depth]
-    starts = sorted({run.start, *starts})
-    pieces = [range(start, end) for start, end in zip(starts, [*starts[1:], run.stop], strict=True)]
+    pieces = [range(*ends) for ends in pairwise(sorted({run.start, *starts, run.stop}))]
     if len(pieces) > _MOST_PIECES:
         return [run]
     own = [piece for piece in pieces if statements.all[piece.start].role != IMPORT]
@@ -190,20 +177,11 @@ def _abridged(lines: list[str]) -> str:
     return "\n".join([*lines[:count], ELISION, *lines[-count:]])
 
 
-def _unsealed_names(
-    statements: Statements, run: range, code: list[str], claim: str
-) -> tuple[str, ...]:
+def _unsealed_names(sealed: set[str], code: list[str], claim: str) -> tuple[str, ...]:
     """Return the claim's names that the seal passes over here: locals, and words of annotations."""
     said = " ".join(word.text for word in read(claim) if word.looks_like_code)
-    sealed = {word for position in run for word in statements.all[position].words}
     names = set(likeness.words_of(said)).intersection(likeness.words_of(" ".join(code)))
     return tuple(sorted(name for name in names - sealed if name.isidentifier()))
-
-
-def _telling_words(statements: Statements, run: range) -> tuple[str, ...]:
-    words = {word for position in run for word in statements.all[position].words}
-    searchable = filter(_SEARCHABLE.fullmatch, words)
-    return tuple(sorted(searchable, key=lambda word: (-len(word), word)))
 
 
 def _with_context(statements: Statements, run: range, quote: Quoted) -> Quoted:
@@ -222,7 +200,7 @@ def _with_context(statements: Statements, run: range, quote: Quoted) -> Quoted:
     return replace(quote, copy=number, copies=len(copies), context=count, after=after)
 
 
-def _with_twins(symbols: Symbols, quote: Quoted, words: tuple[str, ...]) -> Quoted:
+def _with_twins(symbols: Symbols, quote: Quoted, words: list[str]) -> Quoted:
     """Note the other places that have the same code, as deleting it must not look like a move."""
     paths = set(search.files_with(symbols, quote, " ".join(quote.words))) - {quote.path}
     if len(paths) > search.MOST_FILES:

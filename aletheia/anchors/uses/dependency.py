@@ -1,10 +1,9 @@
 """One thing that a quote depends on, and its spelling in a memory's file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 from urllib.parse import quote, unquote
 
 from aletheia.anchors.diff import without_layout
@@ -23,6 +22,7 @@ DECORATOR = "decorator"
 AROUND = "around"  # a `try`, `with`, lock or transaction
 UNDER = "under"  # a condition or loop, whose change the quote itself notices
 TYPE = "type"
+VIA = "via"  # a file of settings through which an import was followed
 
 _KEPT_LINES = 12
 _MARK_DIGITS = 3
@@ -45,7 +45,7 @@ class Dependency:
     lines: Sequence[int] = ()
     at: int = 0  # in bytes
 
-    def stored(self, code: Sequence[str]) -> Dependency:
+    def stored(self, code: Sequence[str]) -> Self:
         marks = "".join(map(_mark, code[_KEPT_LINES:]))
         kept = tuple(code[:_KEPT_LINES])
         return replace(self, locals=tuple(self.locals), text=kept, marks=marks, lines=(), at=0)
@@ -56,19 +56,15 @@ class Dependency:
         marks = re.findall("." * _MARK_DIGITS, self.marks)
         return [*self.text, *(known.get(mark, ELISION) for mark in marks)]
 
-    @property
-    def heading(self) -> str:
-        settings = {"locals": ",".join(self.locals), "target": self.target, "marks": self.marks}
-        pairs = [f"{key}={_word(value)}" for key, value in settings.items() if value]
-        place = [f"in {self.path}"] if self.path else []
-        return " ".join([self.kind, _word(self.name) or "-", self.digest, *pairs, *place])
-
 
 def written(dependencies: Sequence[Dependency]) -> list[str]:
     """Return each one's heading and text. Neighbours with one text have it once, after the last."""
     lines = []
     for position, each in enumerate(dependencies, 1):
-        lines.append(each.heading)
+        settings = {"locals": ",".join(each.locals), "target": each.target, "marks": each.marks}
+        pairs = [f"{key}={_word(value)}" for key, value in settings.items() if value]
+        place = [f"in {each.path}"] if each.path else []
+        lines.append(" ".join([each.kind, _word(each.name) or "-", each.digest, *pairs, *place]))
         if all(other.text != each.text for other in dependencies[position : position + 1]):
             lines += [_MARGIN + line for line in each.text]
     return lines

@@ -1,7 +1,6 @@
 """The dependencies of some lines as they are today, and which of them are worth storing."""
 
 import re
-import sys
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -98,9 +97,12 @@ def worth_storing(
     sizes: Counter[str] = Counter()  # of a callee with its overloads, any of which may be meant
     for each in found:
         code = [] if each.name in left_out else [*numbered_code(symbols, quote.path, each).values()]
-        sizes[each.name] += len(code) if each.kind == kinds.FUNCTION else 0
-        size = sizes[each.name] if each.kind == kinds.FUNCTION else len(code)
-        if size > _most_lines(each, claim_words):
+        if each.kind == kinds.FUNCTION:
+            sizes[each.name] += len(code)
+            is_named = leaf_of(each.name) in claim_words
+            if sizes[each.name] > (_LONGEST_NAMED_CALLEE if is_named else _LONGEST_CALLEE):
+                left_out.add(each.name)
+        elif each.kind == kinds.VALUE and len(code) > _LONGEST_VALUE:
             left_out.add(each.name)
         is_idle = each.kind == kinds.WILDCARDS and not _may_matter(code, f"{claim} {quoted}")
         stored.append(each.stored([] if is_idle or each.kind == kinds.SHADOWED else code))
@@ -110,12 +112,6 @@ def worth_storing(
         for each in stored
         if each.name not in left_out or (each.kind not in named and each.path not in private)
     ]
-
-
-def _most_lines(dependency: Dependency, claim_words: set[str]) -> int:
-    if dependency.kind != kinds.FUNCTION:
-        return _LONGEST_VALUE if dependency.kind == kinds.VALUE else sys.maxsize
-    return _LONGEST_NAMED_CALLEE if leaf_of(dependency.name) in claim_words else _LONGEST_CALLEE
 
 
 def _may_matter(wildcards: list[str], text: str) -> bool:

@@ -76,7 +76,8 @@ class Surroundings:
     def _wrapping(self, inner: int, outer: int) -> Iterator[Dependency]:
         statement = self._all[outer]
         is_wrapper = statement.role == BLOCK and _WRAPPER.search(self._statements.text(outer))
-        is_closure = statement.role == FUNCTION and not self._is_declared(outer)
+        ends_of_declarations = (each.end for each in self._statements.outline)
+        is_closure = statement.role == FUNCTION and statement.end not in ends_of_declarations
         if is_wrapper or (is_closure and self._locks(outer)):
             yield self._dependency(outer)
         is_in_function = self._all[self._statements.scope(inner).start].role == FUNCTION
@@ -88,10 +89,6 @@ class Surroundings:
                 yield self._dependency(sibling, *exits)
             elif role == PLAIN and sibling < inner and is_in_function and self._locks(sibling):
                 yield self._dependency(sibling)
-
-    def _is_declared(self, position: int) -> bool:
-        statement = self._all[position]
-        return any(each.end == statement.end for each in self._statements.outline)
 
     def _locks(self, position: int) -> bool:
         return any(map(_LOCK.fullmatch, self._all[position].words))
@@ -156,5 +153,5 @@ def _keys(statements: Statements) -> Iterator[_Key]:
         named = declared.get(position, [])
         if statements.language is None and (key := _KEY.match(text)):
             named = [(key[1].decode(), statement.end)]
-        group = (next(statements.ancestors(position), None), section)
+        group = (statements.parents[position], section)
         yield from (_Key(name, statement.start, end, group) for name, end in named)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Evidence
 from aletheia.anchors.check import state_of
 from aletheia.anchors.kinds import anchors_of
-from aletheia.anchors.kinds.body import Body
+from aletheia.anchors.kinds.symbol import Body
 from aletheia.anchors.places import namesakes
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols

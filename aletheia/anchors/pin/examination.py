@@ -1,4 +1,4 @@
-"""Holding each value that a claim states against the places that it says it of.
+"""Holding the values, names and lists that a claim states against its code.
 
 In "send has a timeout of 30", the label of 30 is "timeout". A place that the code calls so is
 pinned if it has 30. It contradicts the claim only if the wording is a plain statement, every such
@@ -7,29 +7,23 @@ place plainly has another value, and neither value turns up where it could expla
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from aletheia.anchors.pin.scope import WORDS, Findings, Pin, Site, squeezed
+from aletheia.anchors.anchor import Anchor
+from aletheia.anchors.pin.scope import WORDS, Findings, Pin, Site, areas_of, squeezed
 from aletheia.claims import quantities
+from aletheia.claims import words as reader
 from aletheia.claims.quantities import Quantity
-from aletheia.claims.words import (
-    FILE,
-    KEYWORD,
-    NAME,
-    NULLS,
-    NUMBER,
-    PLAIN,
-    STRING,
-    Word,
-    ends_clause,
-    is_content,
-    prose_at,
-    tokenize,
-)
+from aletheia.claims.words import Word, ends_clause, is_content, prose_at, tokenize
 from aletheia.code.declaration import leaf_of
-from aletheia.code.facts import kind_of
+from aletheia.code.facts import Fact, kind_of
+from aletheia.code.symbols import Symbols
+from aletheia.text.display import listed
 from aletheia.text.terms import identifier_parts, stems, terms
 
+_VERBS = {word: verb for verb in ("calls", "raises", "extends", "returns") for word in WORDS[verb]}
+_FEWEST_LISTED = 3
 _AMOUNT = r"(?P<amount>-?\d+(?:\.\d+)?)"
 _WITH_A_UNIT = (
     re.compile(rf"{_AMOUNT}(?: \* |\.)(?P<unit>[^\W\d][\w.]*)(?:\(\))?"),
@@ -47,11 +41,21 @@ _STATUS = re.compile(r"[2-5]\d\d")
 _LOOP = re.compile(r"\s*(?:for|while)\b")
 
 
-def examine_values(findings: Findings) -> None:
+def examine(symbols: Symbols, claim: str, anchors: Sequence[Anchor]) -> Findings:
+    """Return what can be pinned in the code that the anchors point to, and what it contradicts."""
+    findings = Findings(claim, areas_of(symbols, claim, anchors))
+    if findings.areas:
+        _examine_values(findings)
+        _examine_names(findings)
+        _examine_lists(findings)
+    return findings
+
+
+def _examine_values(findings: Findings) -> None:
     foreign = [match.span() for match in _FOREIGN_NUMBER.finditer(findings.claim)]
     for at, word in enumerate(findings.words):
         is_foreign = any(start < word.end and word.start < end for start, end in foreign)
-        is_a_value = word.is_value or word.kind in (NAME, FILE)
+        is_a_value = word.is_value or word.kind in (reader.NAME, reader.FILE)
         if is_a_value and not (word.negated or word.supposed or is_foreign):
             _ClaimedValue(findings, at).examine()
 
@@ -121,7 +125,7 @@ class _ClaimedValue:
     @property
     def _counts(self) -> bool:
         """Whether it is as in "tries 5 times" or "5 attempts", and not "5 times faster"."""
-        if self._word.kind != NUMBER or self._noun not in WORDS["tries"]:
+        if self._word.kind != reader.NUMBER or self._noun not in WORDS["tries"]:
             return False
         return any(word.prose in WORDS["tries"] - {"times", "次"} for word in self._words)
 
@@ -136,11 +140,11 @@ class _ClaimedValue:
             if coded and coded.unit:
                 return coded.unit.measure == word.unit.measure
             return not parts.isdisjoint(WORDS.get(word.unit.measure, ()))
-        if word.kind == NUMBER and self._label and self._label.prose == "status":
+        if word.kind == reader.NUMBER and self._label and self._label.prose == "status":
             return "exit" in parts or bool(_STATUS.fullmatch(site.value))
-        if word.kind == NUMBER and self._noun == "characters":
+        if word.kind == reader.NUMBER and self._noun == "characters":
             return not parts.isdisjoint(WORDS["size"])
-        if word.kind == FILE and not self._links.isdisjoint(("is", "as")):
+        if word.kind == reader.FILE and not self._links.isdisjoint(("is", "as")):
             text = _text_of(site.value) or ""
             return "." in text and text.rpartition(".")[2] == word.text.rpartition(".")[2]
         is_version = _VERSION.fullmatch(word.text) is not None
@@ -164,7 +168,7 @@ class _ClaimedValue:
     def _differs(self, site: Site) -> bool:
         """Tell whether the place plainly has another value of the same type."""
         word, value = self._word, site.value
-        if word.kind == KEYWORD:
+        if word.kind == reader.KEYWORD:
             return {word.text.lower(), value} == {"true", "false"}
         if word.amount is not None:
             coded = _quantity_of(site)
@@ -174,7 +178,8 @@ class _ClaimedValue:
         text = _text_of(value)
         if not text:
             return False
-        is_verbatim = word.kind in (STRING, FILE) or (word.text.isupper() and text.isupper())
+        is_in_capitals = word.text.isupper() and text.isupper()
+        is_verbatim = is_in_capitals or word.kind in (reader.STRING, reader.FILE)
         said, coded_text = squeezed(word.text), squeezed(text)
         return is_verbatim and said not in coded_text and coded_text not in said
 
@@ -192,20 +197,17 @@ class _ClaimedValue:
 
     def _claim_has_too(self, rivals: list[Site]) -> bool:
         """Tell whether the claim also gives the code's value, and not for some other name."""
-        return any(
-            _is_it(word, site)
-            for at, word in enumerate(self._words)
-            for site in rivals
-            if word.is_value and not (at > 1 and self._is_another_name(self._words[at - 2]))
-        )
-
-    def _is_another_name(self, word: Word) -> bool:
-        return word.looks_like_code and self._label is not None and word.text != self._label.text
+        for at, word in enumerate(self._words):
+            name = self._words[at - 2] if at > 1 and self._words[at - 2].looks_like_code else None
+            is_anothers = name and self._label and name.text != self._label.text
+            if word.is_value and not is_anothers and any(_is_it(word, site) for site in rivals):
+                return True
+        return False
 
     def _code_has_too(self) -> bool:
         """Tell whether the stated value stands somewhere nearby, which the claim may mean."""
         findings, word = self._findings, self._word
-        if word.kind == KEYWORD:
+        if word.kind == reader.KEYWORD:
             return False
         if word.amount is None:
             return findings.code_has(word.text)
@@ -219,21 +221,22 @@ def _is_it(word: Word, site: Site) -> bool:
     if word.amount is not None:
         coded = _quantity_of(site)
         return bool(coded and quantities.agree(word.amount, word.unit, coded.amount, coded.unit))
-    if word.kind == KEYWORD:
-        return site.value == ("null" if word.text.lower() in NULLS else word.text.lower())
+    if word.kind == reader.KEYWORD:
+        return site.value == ("null" if word.text.lower() in reader.NULLS else word.text.lower())
     return word.text == _text_of(site.value)
 
 
 def _is_called(site: Site, label: Word) -> bool:
     """Tell whether the label is the place's name, or an ordinary word for the end of that name."""
-    if label.kind not in (NAME, PLAIN) or not label.parts:
+    if label.kind not in (reader.NAME, reader.PLAIN) or not label.parts:
         return False
     for name in site.names:
         if squeezed(name) == squeezed(label.parts[-1]):
             return True
         parts = [part.lower() for part in identifier_parts(name)]
         parts = [part for part in parts if not quantities.unit_by_itself(part)]
-        if label.kind == PLAIN and site.fact.name and stems(parts[-1:]) == stems([label.prose]):
+        has_its_ending = stems(parts[-1:]) == stems([label.prose])
+        if label.kind == reader.PLAIN and site.fact.name and has_its_ending:
             return True
     return False
 
@@ -242,7 +245,7 @@ def _is_a_loop(site: Site) -> bool:
     """Tell whether it is the bound of a loop, as in `range(5)` or `for i := 0; i < 5; i++`."""
     if site.fact.verb == "compares":
         return bool(_LOOP.match(site.area.file.lines[site.fact.start - 1]))
-    return site.fact.target == "range" and len(site.arguments()) == 1
+    return site.fact.target == "range" and len(site.area.file.arguments_with(site.fact)) == 1
 
 
 def _if_unanimous(sites: list[Site]) -> list[Site]:
@@ -271,3 +274,89 @@ def _quantity_of(site: Site) -> Quantity | None:
         if word.amount is not None and not more:
             return Quantity(word.amount, word.unit)
     return None
+
+
+def verb_for(words: list[Word], at: int) -> str:
+    """Return the fact's verb for the `flush` of "calls flush" or "flush is called by"."""
+    if (prose_at(words, at + 1), prose_at(words, at + 3)) == ("is", "by"):
+        return _VERBS.get(prose_at(words, at + 2), "")
+    before = at - 2 if prose_at(words, at - 1) in ("a", "an", "the", "of", "from") else at - 1
+    return _VERBS.get(prose_at(words, before), "")
+
+
+def _examine_names(findings: Findings) -> None:
+    """Pin what the claim says is called, raised, extended or returned, or find what replaced it."""
+    words = findings.words
+    for at, word in enumerate(words):
+        if (
+            word.kind not in (reader.NAME, reader.PLAIN)
+            or word.negated
+            or word.supposed
+            or not word.parts
+        ):
+            continue
+        verb = verb_for(words, at)
+        sites = [site for site in findings.sites if site.fact.verb == verb]
+        name = ".".join(word.parts)
+        fact = Fact(verb, value=name) if verb == "returns" else Fact(verb, name)
+        if site := next((site for site in sites if site.fact.shows(fact)), None):
+            said = [each for each in words[max(at - 2, 0) : at + 3] if each.prose in WORDS[verb]]
+            findings.pins.append(Pin(site, fact, (*said, word)))
+        elif findings.is_one_statement and (other := _in_its_place(findings, at)):
+            findings.contradict(word, other.area, other.shown)
+
+
+def _in_its_place(findings: Findings, at: int) -> Site | None:
+    """Return the `addFirst` that stands for the claim's `addLast`, which the code has nowhere."""
+    word = findings.words[at]
+    said = identifier_parts(word.parts[-1])
+    before = prose_at(findings.words, at - 1)
+    is_an_object = verb_for(findings.words, at) or before in ("with", "uses", "is", "the")
+    if not (is_an_object and word.looks_like_code) or findings.code_has(word.parts[-1]):
+        return None
+    for site in findings.sites:
+        if site.fact.verb not in ("calls", "uses", "raises"):
+            continue
+        name = site.fact.name or site.fact.value
+        own = identifier_parts(leaf_of(name))
+        if len(own) < 2 or len(said) < 2 or squeezed(leaf_of(name)) in squeezed(findings.claim):
+            continue
+        has_its_owner = len(word.parts) > 1 and name.split(".")[-2:-1] == word.parts[-2:-1]
+        if has_its_owner or own[0] == said[0] or own[-1] == said[-1]:
+            return site
+    return None
+
+
+def _examine_lists(findings: Findings) -> None:
+    """Contradict the one item of "A, B and C" that the code lacks, where it has all the others."""
+    if not findings.is_one_statement:
+        return
+    for items in _series_in(findings.words):
+        absent = [item for item in items if not findings.code_has(item.parts[-1])]
+        if len(absent) != 1 or any(item.negated or item.supposed for item in items):
+            continue
+        others = [item.text for item in items if item not in absent]
+        members = {squeezed(site.value) for site in findings.sites if site.fact.verb == "includes"}
+        is_listed = absent[0] is not items[0] and members.issuperset(map(squeezed, others))
+        if absent[0].kind == reader.PLAIN and not is_listed:
+            continue  # it may only lead up to the list, or be another word for what the code has
+        findings.contradict(absent[0], findings.areas[0], f"only {listed(others)} of those")
+
+
+def _series_in(words: list[Word]) -> Iterator[list[Word]]:
+    """Yield each series of single words, such as "GET, HEAD and POST"."""
+    for end, word in enumerate(words[:-1]):
+        if word.prose not in ("and", "or") or end < _FEWEST_LISTED:
+            continue
+        at = end - 2 if prose_at(words, end - 1) == "," else end - 1
+        items = [words[at], words[end + 1]]
+        while at > 1 and prose_at(words, at - 1) == ",":
+            at -= 2
+            items.insert(0, words[at])
+        is_a_word = [is_content(item) and bool(item.parts) for item in items]
+        # An ordinary word after the last item may be the rest of it: "GET, HEAD and other verbs".
+        is_closed = (
+            end + 2 == len(words) or ends_clause(words[end + 2]) or items[-1].kind != reader.PLAIN
+        )
+        if len(items) >= _FEWEST_LISTED and all(is_a_word) and is_closed:
+            yield items
