@@ -70,9 +70,12 @@ class Chunker:
 
     def enters(self, start: int, end: int) -> bool:
         """Tell whether a member is too large to be skipped whole, and may hold what is wanted."""
-        if end - start <= _LARGEST_MEMBER:
-            return False
-        return not self._wanted or any(first < end and start < last for first, last in self._wanted)
+        return end - start > _LARGEST_MEMBER and not self.ignores(start, end)
+
+    def ignores(self, start: int, end: int) -> bool:
+        """Tell whether this is the second pass, and nothing that it wants touches these bytes."""
+        index = bisect_right(self._starts, end) - 1
+        return bool(self._wanted) and (index < 0 or self._wanted[index][1] < start)
 
     def skips(self, start: int, end: int, context: object, scope: object = None) -> bool:
         """`context` is all that the member's rows depend on, apart from its text."""

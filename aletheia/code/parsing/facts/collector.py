@@ -154,13 +154,11 @@ class FactCollector:
 
     def _visit_pair(self, term: Term) -> None:
         path = f"{self._path}.{term.label}" if self._path else term.label
-        around = self._place
-        if not self._path:  # an entry of a map with no name is no variable
-            self._place = around._replace(scope=(term.start, term.start, ""))
-        self._note_value(term, path[-_MAX_PATH:], term.parts[0], self._callee)
-        self._place = around
         self._enter(term.parts[1:] if term.parts[-1].kind != "name" else ())
         self._enter(term.parts[:1], path[-_MAX_PATH:], self._callee)
+        if not self._path:  # an entry of a map with no name is no variable
+            self._place = self._place._replace(scope=(term.start, term.start, ""))
+        self._note_value(term, path[-_MAX_PATH:], term.parts[0], self._callee)
 
     def _note_value(self, term: Term, name: str, value: Term, target: str = "") -> None:
         if name and value.kind not in ("closure", "type"):

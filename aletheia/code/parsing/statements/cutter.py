@@ -191,6 +191,8 @@ class StatementCutter:
         is_own_branch = is_alternative or "clauses" in nested.marks
         parent.adopt(draft, draft if is_own_branch else outer.block or outer)
         parent.suggest_role(statement.LIST if is_item else outer.role or statement.BLOCK)
+        if self._chunker and not outer.scope.is_in_function and self._chunker.ignores(start, end):
+            return None
         is_skipped = self._is_skipped(nested, draft, outer)
         self.drafts.append(draft)
         if is_skipped:
