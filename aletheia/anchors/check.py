@@ -228,7 +228,7 @@ def _with_statement(view: View, verdict: Verdict) -> Verdict:
         return {statement.id: statement.line for statement in reversed(statements)}
 
     try:
-        line = view.fact(path, f"statements:{path}", lines_by_id).get(verdict.id)
+        line = view.fact(path, f"statements:{path}", lines_by_id).get(memory.id)
     except Missing:
         line = None
     except Unreadable as error:
