@@ -13,6 +13,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
@@ -21,7 +22,6 @@ from typing import IO, Any
 from aletheia.clock import Deadline
 from aletheia.code.worker import prepare
 from aletheia.errors import AletheiaError
-from aletheia.repo.process import fork, may_fork
 
 # A function at the top level of a module, given a language's name, a file's source and JSON data.
 Task = Callable[..., Any]
@@ -50,7 +50,8 @@ class _Worker:
     def __init__(self, *, is_lasting: bool = False) -> None:
         self.parent = os.getpid()
         # A fork starts sooner, but in time comes to hold a copy of all its parent's memory.
-        start = _fork if may_fork() and not is_lasting else _spawn
+        may_fork = sys.platform == "linux" and threading.active_count() == 1
+        start = _fork if may_fork and not is_lasting else _spawn
         self._requests, self._answers, self._wait = start()
 
     def ask(self, task: Task, language: str, source: bytes, deadline: Deadline, *more: Any) -> Any:
@@ -170,12 +171,24 @@ def _explain(status: int) -> ParseFailure:
 
 
 def _fork() -> _Connection:
-    def work() -> None:
-        os.chdir(os.sep)  # it may outlive the request, whose folder must not stay in use
-        _serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
-
+    """Start a worker far more quickly than Python starts, with no files open but its pipes."""
+    assert sys.platform == "linux"
     requests, answers = os.pipe(), os.pipe()
-    wait = fork(work, requests[0], answers[1])
+    if (child := os.fork()) == 0:
+        try:
+            gc.freeze()  # the parent's objects must not be finalised here
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            for target, source in enumerate((requests[0], answers[1], nowhere)):
+                os.dup2(source, target)
+            os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # above all, the store's lock
+            os.chdir(os.sep)  # it may outlive the request, whose folder must not stay in use
+            _serve(os.fdopen(0, "rb"), os.fdopen(1, "wb"))
+        finally:
+            os._exit(0)
+
+    def wait() -> int:
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
     os.close(requests[0])
     os.close(answers[1])
     return os.fdopen(requests[1], "wb"), os.fdopen(answers[0], "rb"), wait

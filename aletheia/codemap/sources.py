@@ -103,7 +103,7 @@ def role(path: str) -> str:
 def _endings_listed_in(folder: str) -> frozenset[str]:
     if _is_hidden(folder):
         return frozenset()
-    endings = CODE_ENDINGS if roles.is_example_folder(folder) else _ENDINGS
+    endings = CODE_ENDINGS if roles.is_example(folder + "/") else _ENDINGS
     return endings if _SCRIPT_FOLDERS.isdisjoint(folder.split("/")) else endings | {""}
 
 

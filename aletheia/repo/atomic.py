@@ -91,13 +91,12 @@ def make_ignored_folder(path: str) -> None:
 class Lock:
     """A lock among processes and threads, which the system releases when its holder dies."""
 
-    def __init__(
-        self, path: str, *, wait: bool = True, seconds: float = _LOCK_WAIT_SECONDS
-    ) -> None:
+    def __init__(self, path: str, *, wait: bool = True) -> None:
         from filelock import FileLock  # it loads asyncio, and most runs take no lock
 
         self._path = path
-        self._lock = FileLock(path, timeout=seconds if wait else 0, mode=0o600, thread_local=False)
+        seconds = _LOCK_WAIT_SECONDS if wait else 0
+        self._lock = FileLock(path, timeout=seconds, mode=0o600, thread_local=False)
 
     def __enter__(self) -> None:
         try:
@@ -106,9 +105,8 @@ class Lock:
             message = f"another process is holding {self._path}; try again later"
             raise AletheiaError(message) from None
         except OSError as error:
-            raise AletheiaError(
-                f"cannot open {self._path}: {error.strerror}; make the store writable"
-            ) from error
+            message = f"cannot open {self._path}: {error.strerror}; make the store writable"
+            raise AletheiaError(message) from error
 
     def __exit__(self, *_error: object) -> None:
         self._lock.release()

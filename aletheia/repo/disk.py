@@ -9,9 +9,8 @@ watched. `refresh` forgets the file if it was written, and all of `app` if that 
 Whatever has no watch, such as a path through a symlink, is looked at every time.
 """
 
-from __future__ import annotations
-
 import os
+import posixpath
 import stat
 import sys
 import time
@@ -35,12 +34,11 @@ _WINDOWS_EPOCH = 116_444_736_000_000_000  # 1970, in tenths of a microsecond sin
 class Disk:
     """Paths are relative to the root, which is the empty path."""
 
-    results: dict[object, Any]  # for `WorkTree.keep`; replaced at any change
-
     def __init__(self, root: str, *, is_watched: bool = False) -> None:
         self.root = root
         self._base = os.path.join(root, "")
         self.unwatched_looks = 0  # how often an answer was given that it could not keep
+        self.results: dict[object, Any] = {}  # for `WorkTree.keep`; replaced at any change
         self._start(is_watched)
 
     @property
@@ -64,7 +62,7 @@ class Disk:
             for path in self._missing.pop(folder, ()):
                 self._forget(path)
         for path, name in events:
-            self._forget(inside(path, name) if name else path)
+            self._forget(posixpath.join(path, name) if name else path)
 
     def close(self) -> None:
         if self._watcher:
@@ -85,7 +83,9 @@ class Disk:
         kind = _KINDS.get(stat.S_IFMT(status.st_mode), SPECIAL) if status else None
         version = version_of(status, self._base + path) if status and kind == FILE else None
         if may_keep and version != 0 and self._watch(path, status):
-            self._keep(path, kind, version)
+            self.kinds[path], self.versions[path] = kind, version
+            if path:
+                self._children.setdefault(folder_of(path), set()).add(path)
         else:
             self.unwatched_looks += 1
         return kind, version
@@ -158,11 +158,6 @@ class Disk:
             return True
         return self._watcher is not None and self._watcher.add(path, status)
 
-    def _keep(self, path: str, kind: str | None, version: int | None) -> None:
-        self.kinds[path], self.versions[path] = kind, version
-        if path:
-            self._children.setdefault(folder_of(path), set()).add(path)
-
     def _forget(self, path: str) -> None:
         if self._watcher:
             self._watcher.remove(path)
@@ -177,10 +172,6 @@ class Disk:
         self._children.get(folder_of(path), set()).discard(path)
         for child in self._children.pop(path, ()):
             self._forget(child)
-
-
-def inside(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
 
 
 def version_of(status: os.stat_result, location: str) -> int:

@@ -37,7 +37,13 @@ class FullText:
         A version of 0 is not to be trusted, so that file's content is compared every time.
         """
         db, name = self._view.cache.db, self._name
-        self._create()
+        columns = ", ".join(["version", "content_id", *self._sort_columns])
+        db.executescript(
+            f"CREATE TABLE IF NOT EXISTS {name}_state (digest);"
+            f"CREATE TABLE IF NOT EXISTS {name}_files"
+            f" (id INTEGER PRIMARY KEY, path BLOB UNIQUE, {columns});"
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {name} USING fts5(terms, tokenize = ascii);"
+        )
         digest = digest_of(versions)
         if digest and db.execute(f"SELECT digest FROM {name}_state").fetchone() == (digest,):
             return
@@ -64,7 +70,11 @@ class FullText:
             with db:  # into one segment, which is quicker to search
                 db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
         if digest:
-            self._vouch_for(versions, digest)
+            db = self._view.cache.db  # it is a new one if the cache has recovered meanwhile
+            with db:  # the next sync may skip its comparison, unless another process has written
+                db.execute(f"DELETE FROM {name}_state")
+                if {path: version for path, (version, _) in self._indexed().items()} == versions:
+                    db.execute(f"INSERT INTO {name}_state VALUES (?)", (digest,))
 
     def starting_with(self, prefixes: Iterable[str]) -> dict[str, list[tuple[str, list[str]]]]:
         """Return, by prefix, the rest of each term that it begins, with the files that have it."""
@@ -77,12 +87,10 @@ class FullText:
             f"SELECT term, group_concat(doc) FROM {name}_terms"
             " WHERE term >= ? AND term <= ? GROUP BY term"
         )
-        every_file = (
-            f"SELECT group_concat(id), CAST(group_concat(path, '//') AS BLOB) FROM {name}_files"
-        )
+        columns = "group_concat(id), CAST(group_concat(path, '//') AS BLOB)"
         with db:
             db.execute("BEGIN")  # so that no other process renumbers the files between two reads
-            ids, paths = db.execute(every_file).fetchone()
+            ids, paths = db.execute(f"SELECT {columns} FROM {name}_files").fetchone()
             files = os.fsdecode(paths or b"").split("//")  # which no path has
             path_of = dict(zip((ids or "").split(","), files, strict=False)).__getitem__
             by_prefix = {}
@@ -93,17 +101,6 @@ class FullText:
                     for term, numbers in rows
                 ]
             return by_prefix
-
-    def _create(self) -> None:
-        name = self._name
-        columns = ", ".join(["version", "content_id", *self._sort_columns])
-        self._view.cache.db.executescript(
-            f"CREATE TABLE IF NOT EXISTS {name}_state (digest);"
-            f"CREATE TABLE IF NOT EXISTS {name}_files"
-            f" (id INTEGER PRIMARY KEY, path BLOB UNIQUE, {columns});"
-            f"CREATE VIRTUAL TABLE IF NOT EXISTS {name} "
-            "USING fts5(terms, tokenize = ascii);"
-        )
 
     def _indexed(self) -> dict[str, tuple[int, str]]:
         query = f"SELECT path, version, content_id FROM {self._name}_files"
@@ -137,9 +134,8 @@ class FullText:
         content_ids = {path: self._content_id(path) for path, _ in entries if path in versions}
         db, name = self._view.cache.db, self._name
         find_file = f"SELECT id FROM {name}_files WHERE path = ?"
-        add_file = (
-            f"INSERT INTO {name}_files VALUES (NULL, ?, ?, ?{', ?' * len(self._sort_columns)})"
-        )
+        placeholders = ", ?" * len(self._sort_columns)
+        add_file = f"INSERT INTO {name}_files VALUES (NULL, ?, ?, ?{placeholders})"
         add_terms = f"INSERT INTO {name} (rowid, terms) VALUES (?, ?)"
         no_entry = ("", [0] * len(self._sort_columns))
         with db:
@@ -156,11 +152,3 @@ class FullText:
                 file_id = db.execute(add_file, file_row).lastrowid
                 if terms:
                     db.execute(add_terms, (file_id, terms))
-
-    def _vouch_for(self, versions: dict[str, int], digest: int) -> None:
-        """Let the next sync skip its comparison, unless another process wrote meanwhile."""
-        db = self._view.cache.db
-        with db:
-            db.execute(f"DELETE FROM {self._name}_state")
-            if {path: version for path, (version, _) in self._indexed().items()} == versions:
-                db.execute(f"INSERT INTO {self._name}_state VALUES (?)", (digest,))

@@ -5,9 +5,10 @@ for themselves, and a path fits a glob if it fits any of its readings.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import islice, product, takewhile
+from typing import Any
 
 from aletheia.errors import AletheiaError
 from aletheia.repo.paths import is_inside
@@ -24,7 +25,7 @@ def select(glob: str, paths: Iterable[str]) -> list[str]:
     """Return the paths that fit. Raises for a glob that cannot be read."""
     if glob == ".":
         return list(paths)
-    search = _matcher(glob)
+    search = _pattern(glob).search
     return [path for path in paths if search(path.encode("utf-8", "replace"))]
 
 
@@ -67,12 +68,7 @@ def fixed_folder(glob: str) -> str:
     """Return the path that all which fits the glob is, or lies in; empty if it can be anywhere."""
     if "/" not in glob.rstrip("/"):
         return ""
-    fixed = []
-    for part in glob.strip("/").split("/"):
-        if has_wildcard(part):
-            break
-        fixed.append(part)
-    return "/".join(fixed)
+    return "/".join(takewhile(lambda part: not has_wildcard(part), glob.strip("/").split("/")))
 
 
 def split_list(text: str) -> list[str]:
@@ -105,15 +101,15 @@ def choices(glob: str) -> list[str]:
 
 
 @lru_cache(maxsize=1_024)
-def _matcher(glob: str) -> Callable[[bytes], object]:
+def _pattern(glob: str) -> Any:
     readings = list(islice(_readings(glob), _MOST_READINGS + 1))
     if len(readings) > _MOST_READINGS:
         raise _invalid(glob, "it has too many brackets and braces; use `*` for some")
     regexes = [regex for regex in map(_regex, readings) if regex]
     if not regexes:
         raise _invalid(glob, "write it as in .gitignore")
-    if search := _compiled("|".join(regexes)):
-        return search
+    if pattern := _compiled("|".join(regexes)):
+        return pattern
     raise _invalid(glob, "it is too long; shorten it")
 
 
@@ -139,18 +135,16 @@ def _regex(reading: str) -> str | None:
     return regex if _compiled(regex) else None
 
 
-def _compiled(regex: str) -> Callable[[bytes], object] | None:
+def _compiled(regex: str) -> Any:
     import re2  # a glob of many stars would make Python's own engine backtrack for ever
 
     options = re2.Options()
     options.log_errors = False
     options.dot_nl = True
-    search: Callable[[bytes], object]
     try:
-        search = re2.compile(regex.encode(errors="replace"), options).search
+        return re2.compile(regex.encode(errors="replace"), options)
     except re2.error:
         return None
-    return search
 
 
 def _invalid(glob: str, cause: str) -> AletheiaError:

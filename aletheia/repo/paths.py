@@ -1,6 +1,7 @@
 """Where the project and its store are, and how paths inside it are spelled."""
 
 import os
+import posixpath
 import unicodedata
 from functools import lru_cache
 from itertools import accumulate
@@ -110,17 +111,11 @@ def _from_root(path: str, root: str | None) -> str:
     spelled = path.replace("\\", "/")
     if root is not None and os.path.isabs(spelled):
         spelled = _relative(spelled, root)
-    parts: list[str] = []
-    escapes = spelled.startswith("/") or spelled[1:3] == ":/"
-    for part in spelled.split("/"):
-        if part == "..":
-            escapes = escapes or not parts
-            del parts[-1:]
-        elif part not in ("", "."):
-            parts.append(part)
-    if escapes or "\0" in spelled:
+    relative = posixpath.normpath(spelled)
+    is_absolute = spelled.startswith("/") or spelled[1:3] == ":/"
+    if is_absolute or is_inside(relative, "..") or "\0" in spelled:
         raise AletheiaError(f"{path} is outside the project; give a path relative to its root")
-    return "/".join(parts) or "."
+    return relative
 
 
 def _relative(absolute: str, root: str) -> str:

@@ -72,13 +72,9 @@ def is_backup(path: str) -> bool:
 
 def is_example(path: str) -> bool:
     """Return whether the path is in a folder of examples, benchmarks or documentation."""
-    return is_example_folder(path.rpartition("/")[0])
-
-
-def is_example_folder(folder: str) -> bool:
-    """Return whether the folder is, or is inside, one of examples, benchmarks or documentation."""
     # Deeper down, such a name is more often part of a package's: src/main/java/com/example.
-    return not _EXAMPLE_FOLDERS.isdisjoint(folder.lower().split("/")[:2])
+    folders = path.lower().split("/")[:-1]
+    return not _EXAMPLE_FOLDERS.isdisjoint(folders[:2])
 
 
 def has_vendored_name(folder: str) -> bool:
@@ -94,10 +90,9 @@ def is_output_at_top(folder: str) -> bool:
     return re.match(_VENDORED_AT_TOP, folder.lower()) is not None
 
 
-def is_generated(path: str, content: bytes = b"") -> bool:
-    """Return whether a program wrote the file, judging by its name and any content given."""
-    is_so_named = re.search(_GENERATED_NAME, path.rpartition("/")[2].lower()) is not None
-    return is_so_named or has_generated_notice(content)
+def is_generated(path: str) -> bool:
+    """Return whether a program wrote the file, judging by its name."""
+    return re.search(_GENERATED_NAME, path.rpartition("/")[2].lower()) is not None
 
 
 def has_generated_notice(content: bytes) -> bool:
@@ -106,9 +101,7 @@ def has_generated_notice(content: bytes) -> bool:
     A notice further down does not count, because a generator quotes the one that it writes.
     """
     header = content[:_LONGEST_HEADER].lower()
-    if b"generated" not in header:
-        return False
-    notice = re.search(_GENERATED_NOTICE, header)
+    notice = re.search(_GENERATED_NOTICE, header) if b"generated" in header else None
     if notice is None:
         return False
     before_notice = re.sub(_BLOCK_COMMENT, b"", header[: notice.start()])

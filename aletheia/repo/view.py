@@ -1,7 +1,5 @@
 """A tree together with the cache that speeds up questions about it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -35,7 +33,7 @@ class View:
         self._sources: dict[str, bytes] = {}  # by content id
         self._bytes_kept = 0
 
-    def of(self, tree: Tree) -> View:
+    def of(self, tree: Tree) -> "View":
         """Return a view of another tree with the same cache, since facts follow content."""
         return View(tree, self.cache, self.deadline, self.private_paths)
 

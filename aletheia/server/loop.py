@@ -15,7 +15,7 @@ from inotify_simple import INotify, flags
 
 from aletheia.hooks.request import HandOver, Reply, Request
 from aletheia.repo.atomic import remove
-from aletheia.repo.database import LOADED_VERSION, program_version
+from aletheia.repo.cache import LOADED_VERSION, program_version
 from aletheia.server.connection import Connection, installation, top_of
 from aletheia.server.idle import IdleWork
 from aletheia.workspace import keep_state, save_kept_state

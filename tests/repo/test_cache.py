@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import aletheia
-from aletheia.repo import cache, database
+from aletheia.repo import cache
 from tests.conftest import UPLOAD, Repo
 
 
@@ -65,7 +65,7 @@ def test_an_altered_fact_is_not_believed(app, answers):
 
 def test_a_locked_cache_is_left_alone(app, answers, monkeypatch):
     ask, cold = answers
-    monkeypatch.setattr(database, "_WAIT_FOR_LOCK_SECONDS", 0.01)
+    monkeypatch.setattr(cache, "_WAIT_FOR_LOCK_SECONDS", 0.01)
     inode = database_file(app).stat().st_ino
     other = sqlite3.connect(database_file(app), isolation_level=None)
     other.execute("BEGIN EXCLUSIVE")

@@ -31,8 +31,11 @@ class _StrictObjects(Objects):
         remedy = "run `git fetch --refetch --no-filter`"
         return NotFetched(f"this partial clone lacks the old files that would tell; {remedy}")
 
-    def _withheld(self, error: Withheld) -> Exception:
-        return NotFetched(f"an old version of a file could not be checked: {error}")
+    def read_file(self, path: str, object_id: str) -> bytes:
+        try:
+            return super().read_file(path, object_id)
+        except Withheld as error:
+            raise NotFetched(f"an old version of a file could not be checked: {error}") from None
 
 
 class _NarrowedTree(CommitTree):

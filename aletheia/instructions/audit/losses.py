@@ -11,7 +11,7 @@ from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
 from aletheia.instructions.audit.references import Reference, Sentence, sentences_of
 from aletheia.instructions.manifests import ManifestEntry, entries_in, is_manifest
-from aletheia.repo.git.diff import FileChange, uncommitted_changes
+from aletheia.repo.git.diff import FileChange, raw_diff
 from aletheia.repo.git.log import Commit, read_log
 from aletheia.text.decoding import decode
 from aletheia.workspace import Workspace
@@ -38,7 +38,8 @@ class LossHistory(GitHistory):
         if head is None:
             return []
         committed = [(commit, each) for commit in read_log(git, head) for each in commit.changes]
-        return [*((None, change) for change in uncommitted_changes(git)), *committed]
+        uncommitted = raw_diff(git, "diff-index", "--relative", "HEAD", "--")
+        return [*((None, change) for change in uncommitted), *committed]
 
     def gaps(self) -> Iterator[str]:
         """Yield a note for each way in which the history has fallen short."""

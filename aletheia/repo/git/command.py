@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
+from typing import IO
 
 from aletheia.errors import GitError
 from aletheia.repo.paths import find_top
@@ -32,10 +33,7 @@ class Git:
     def __init__(self, root: str) -> None:
         self.root = root
         self.top = find_top(root)
-
-    @property
-    def in_repository(self) -> bool:
-        return self.top is not None
+        self.in_repository = self.top is not None
 
     @property
     def prefix(self) -> str:
@@ -56,10 +54,6 @@ class Git:
             raise GitError(f"git {arguments[0]} failed: {_cause(complaint)}")
         return output
 
-    def converse(self, *arguments: str) -> Popen[bytes]:
-        """Start a git that answers each request on its input, until that is closed."""
-        return self._start(arguments, DEVNULL, GIT_FLUSH="1")
-
     def _start(self, arguments: Iterable[str], stderr: int, **more: str) -> Popen[bytes]:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         if index := self.index_being_committed():
@@ -73,16 +67,15 @@ class Git:
 
     def settings(self, pattern: str, *options: str) -> dict[str, str]:
         """Return the configuration's values for the keys that match a regular expression."""
-        listing = self.run("config", *options, "-z", "--get-regexp", pattern, ok=(0, 1))
-        entries = (entry.partition("\n") for entry in os.fsdecode(listing).split("\0")[:-1])
-        return {key: value for key, _, value in entries}
+        entries = self.fields("config", *options, "-z", "--get-regexp", pattern, ok=(0, 1))
+        return {key: value for key, _, value in (entry.partition("\n") for entry in entries)}
 
     def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         return os.fsdecode(self.run(*arguments, ok=ok)).strip()
 
-    def fields(self, *arguments: str) -> list[str]:
+    def fields(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
         """Return the NUL-terminated fields of a command that was given `-z`."""
-        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+        return os.fsdecode(self.run(*arguments, stdin=stdin, ok=ok)).split("\0")[:-1]
 
     def commit(self, revision: str) -> str | None:
         """Return the id of the commit that `revision` names, if it names one."""
@@ -100,14 +93,13 @@ class Git:
         if not asked or not self.in_repository:
             return set()
         options = ["--no-index"] if tracked_too else []
-        answer = self.run("check-ignore", "-z", "--stdin", *options, stdin=asked, ok=(0, 1))
-        return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]}
+        answer = self.fields("check-ignore", "-z", "--stdin", *options, stdin=asked, ok=(0, 1))
+        return {path.removeprefix("./") for path in answer}
 
     def attributes(self, paths: Iterable[str], *names: str) -> dict[str, dict[str, str]]:
         """Return each path's value of each attribute, or `set`, `unset` or `unspecified`."""
         asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        answer = self.run("check-attr", "-z", "--stdin", *names, stdin=asked)
-        fields = os.fsdecode(answer).split("\0")[:-1]
+        fields = self.fields("check-attr", "-z", "--stdin", *names, stdin=asked)
         values: dict[str, dict[str, str]] = {}
         for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
             values.setdefault(path, {})[name] = value
@@ -124,16 +116,34 @@ class Git:
 def _cause(stderr: bytes) -> str:
     """Return the line of git's complaint that says why it failed."""
     lines = stderr.decode(errors="replace").splitlines()
-    for line in lines:
-        if line.startswith("fatal: "):
-            return line.removeprefix("fatal: ")
-    return lines[0] if lines else "no reason given"
+    fatal = (line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: "))
+    return next(fatal, lines[0] if lines else "no reason given")
 
 
-def hang_up(process: Popen[bytes]) -> None:
-    """End what `converse` started. The garbage collector may have closed its pipes already."""
-    for pipe in (process.stdin, process.stdout):
-        assert pipe
-        with suppress(BrokenPipeError):
-            pipe.close()
-    process.wait()
+class Conversation:
+    """One git process that answers request after request. It starts when it is needed."""
+
+    def __init__(self, git: Git, *arguments: str) -> None:
+        self._git = git
+        self._arguments = arguments
+        self._process: Popen[bytes] | None = None
+
+    def ask(self, request: bytes) -> IO[bytes]:
+        """Send a request, and return the stream from which to read the answer."""
+        if self._process is None or self._process.poll() is not None:
+            self._process = self._git._start(self._arguments, DEVNULL, GIT_FLUSH="1")
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(request)
+        self._process.stdin.flush()
+        return self._process.stdout
+
+    def end(self) -> None:
+        if self._process is not None:
+            # Not `communicate`, since the garbage collector may have closed the pipes already.
+            for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+                with suppress(BrokenPipeError):
+                    pipe.close()
+            self._process.wait()
+            self._process = None
+
+    __del__ = end

@@ -51,23 +51,16 @@ def parse_change(header: str, path: str) -> FileChange:
     return FileChange(path, old_id, new_id, int(old_mode, 8))
 
 
-def uncommitted_changes(git: Git) -> list[FileChange]:
-    """Return the changes to the project's tracked files from HEAD to the work tree."""
-    return raw_diff(git, "diff-index", "--relative", "HEAD", "--")
-
-
 def renamed_files(git: Git, old: str, new: str | None = None) -> dict[str, str]:
     """Return the new path of each file that was renamed from commit `old` to commit `new`.
 
     Without `new`, the comparison is with the tracked files of the work tree. The answer is empty
     where git cannot compare the two: a commit is unknown, or a partial clone lacks the contents.
     """
-    if new is None:
-        command = ["diff-index", *_RENAMES_ONLY, "--end-of-options", old, "--"]
-    else:
-        command = ["diff-tree", "-r", *_RENAMES_ONLY, "--end-of-options", old, new, "--"]
+    command = ["diff-index"] if new is None else ["diff-tree", "-r"]
+    commits = [old] if new is None else [old, new]
     try:
-        fields = git.fields(*command)
+        fields = git.fields(*command, *_RENAMES_ONLY, "--end-of-options", *commits, "--")
     except GitError:
         return {}
     # Each rename is three fields: its score, the old path and the new one.

@@ -6,13 +6,12 @@ Anchors are about the form in the work tree. Nothing is fetched to get it.
 import hashlib
 import os
 import re
-import subprocess
 from binascii import crc32
 from functools import cached_property
 
 from aletheia.errors import GitError, Withheld
 from aletheia.repo.atomic import read_disposable
-from aletheia.repo.git.command import Git, hang_up
+from aletheia.repo.git.command import Conversation, Git
 from aletheia.repo.tree import MAX_FILE_BYTES, require_size
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
@@ -39,7 +38,8 @@ class Filters:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._attributes: dict[str, dict[str, str]] = {}
-        self._check_attr: subprocess.Popen[bytes] | None = None
+        # One process answers for all paths, as a search reads thousands.
+        self._check_attr = Conversation(git, "check-attr", "-z", "--stdin", *_ATTRIBUTES)
 
     def attributes(self, path: str) -> dict[str, str]:
         """Return those of today's attributes that make git convert the file."""
@@ -66,17 +66,14 @@ class Filters:
         if self._unmodified.get(path) == object_id and (content := self._on_disk(path)):
             return require_clear(path, content)
         # Unless a filter is required, git answers its failure with the stored form.
-        can_smudge = any(
-            f"filter.{driver}.{key}" in self._settings for key in ("smudge", "process")
-        )
+        can_smudge = self._settings.keys() & {f"filter.{driver}.smudge", f"filter.{driver}.process"}
         strictly = ["-c", f"filter.{driver}.required=true"] if can_smudge else []
         command = ("cat-file", "--filters", f"--path={self._git.prefix}{path}", object_id)
         try:
             return require_clear(path, self._git.run(*strictly, *command))
         except GitError:
-            raise Withheld(
-                f"{path} is stored through git's filter {driver}, which failed"
-            ) from None
+            message = f"{path} is stored through git's filter {driver}, which failed"
+            raise Withheld(message) from None
 
     def _from_lfs(self, path: str, digest: str) -> bytes:
         """Look where LFS keeps its files, since asking it would make it download one."""
@@ -109,23 +106,11 @@ class Filters:
         return {path: header.split()[1] for header, path in staged if path not in modified}
 
     def _ask(self, path: str) -> list[str]:
-        # One process answers for all paths, as a search reads thousands.
-        if self._check_attr is None:
-            self._check_attr = self._git.converse("check-attr", "-z", "--stdin", *_ATTRIBUTES)
-        assert self._check_attr.stdin and self._check_attr.stdout
-        os.write(self._check_attr.stdin.fileno(), os.fsencode(f"./{path}\0"))
+        stream = self._check_attr.ask(os.fsencode(f"./{path}\0"))
         answer = b""
         while answer.count(b"\0") < 3 * len(_ATTRIBUTES):  # the path, a name and a value for each
-            if not (more := os.read(self._check_attr.stdout.fileno(), 4_096)):
-                self._stop()
+            if not (more := os.read(stream.fileno(), 4_096)):
+                self._check_attr.end()
                 raise GitError(f"git check-attr failed for {path}")
             answer += more
         return os.fsdecode(answer).split("\0")[2::3]
-
-    def _stop(self) -> None:
-        if self._check_attr is not None:
-            hang_up(self._check_attr)
-            self._check_attr = None
-
-    def __del__(self) -> None:
-        self._stop()

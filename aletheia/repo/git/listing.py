@@ -4,22 +4,28 @@ Git's answer follows from the names in the folders that it does not ignore, the 
 configuration and its index. So these are noted before it is asked, and compared at the next use.
 """
 
-from __future__ import annotations
-
 import os
+import posixpath
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aletheia.errors import GitError
-from aletheia.repo.disk import Disk, inside, version_of
+from aletheia.repo.disk import Disk, version_of
 from aletheia.repo.git.command import Git
-from aletheia.repo.ignore import walk
 from aletheia.repo.paths import STORE, in_a_store, upward
 from aletheia.repo.state import find_checkout
+from aletheia.repo.tree import MAX_FILE_BYTES
+from aletheia.text.decoding import decode
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _RULE_FILES = (".gitignore", ".gitattributes", ".gitmodules")
 _IN_GIT = ("config", "config.worktree", "info/exclude", "info/attributes")
 _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG", "GIT_ATTR")
+_NEVER_LISTED = (".git", ".hg", ".svn", STORE)
+
+Rules = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder it governs, outermost first
 
 
 @dataclass
@@ -32,13 +38,13 @@ class Listing:
     derived: dict[str, Any] = field(default_factory=dict)  # for `Tree.derived`
 
     @classmethod
-    def of(cls, git: Git) -> Listing:
+    def of(cls, git: Git) -> "Listing":
         try:
             tagged = git.fields("ls-files", "-tcoz", "--exclude-standard", "-x", STORE)
         except GitError:
             tagged = []
         if not tagged:
-            return cls(walk(git.root))
+            return cls(_walk(git.root))
         paths = [entry[2:] for entry in tagged if STORE not in entry or not in_a_store(entry[2:])]
         return cls(
             files=sorted(dict.fromkeys(paths)),  # git names a file in conflict more than once
@@ -52,30 +58,28 @@ class Lister:
 
     def __init__(self, disk: Disk) -> None:
         self.disk = disk
-        self._listing = Listing([])
         self._inputs: _Inputs | None = None
-        self._is_proven = False
+        self._proven: Listing | None = None  # known to follow from `_inputs` alone
 
     def listing(self, git: Git) -> Listing:
         if not self.disk.is_watched or not git.in_repository:
             return Listing.of(git)
         try:
-            if self._is_proven and self._inputs and self._inputs.are_unchanged(git):
-                return self._listing
-            self._is_proven = False
+            if self._proven and self._inputs and self._inputs.are_unchanged(git):
+                return self._proven
+            self._proven = None
             self._inputs = _Inputs(self.disk, git, self._inputs)
             listing = Listing.of(git)
-            self._is_proven = self._inputs.account_for(listing)
+            self._proven = listing if self._inputs.account_for(listing) else None
         except (OSError, GitError):
             return Listing.of(git)
-        self._listing = listing
         return listing
 
 
 class _Inputs:
     """All that a listing depends on, at one moment."""
 
-    def __init__(self, disk: Disk, git: Git, earlier: _Inputs | None) -> None:
+    def __init__(self, disk: Disk, git: Git, earlier: "_Inputs | None") -> None:
         self._disk = disk
         self._setting = _setting(git)
         self._config = {file: _version(file) for file in _config_files(git)}
@@ -106,9 +110,8 @@ class _Inputs:
     def account_for(self, listing: Listing) -> bool:
         """Tell whether a listing that was made after them rests on nothing else."""
         listed = set(listing.files)
-        if not listing.tracked or any(
-            listed.isdisjoint([at, at + "/"]) for at in self._repositories
-        ):
+        has_entered = any(listed.isdisjoint([at, at + "/"]) for at in self._repositories)
+        if not listing.tracked or has_entered:
             return False  # git was not the one to list, or it entered such a folder after all
         if 0 in (*self._setting, *self._config.values(), *self._rules.values()):
             return False
@@ -121,15 +124,16 @@ class _Inputs:
         is_repository = bool(folder) and ".git" in entries
         rules = [name for name in _RULE_FILES if name in entries]
         for name in (".git", ".git/HEAD") if is_repository else rules:
-            self._rules[inside(folder, name)] = self._disk.look_at(inside(folder, name))[1]
+            path = posixpath.join(folder, name)
+            self._rules[path] = self._disk.look_at(path)[1]
         if is_repository:
             self._repositories.append(folder)
             return []
         subfolders = (name for name, is_folder in entries.items() if is_folder)
-        return [inside(folder, name) for name in subfolders if name not in (".git", STORE)]
+        return [posixpath.join(folder, name) for name in subfolders if name not in (".git", STORE)]
 
-    def _has_rules_of(self, earlier: _Inputs, folders: list[str]) -> bool:
-        for path in (inside(folder, ".gitignore") for folder in folders):
+    def _has_rules_of(self, earlier: "_Inputs", folders: list[str]) -> bool:
+        for path in (posixpath.join(folder, ".gitignore") for folder in folders):
             if self._rules.get(path) == 0 or self._rules.get(path) != earlier._rules.get(path):
                 return False
         return True
@@ -172,3 +176,61 @@ def _version(location: str) -> int | None:
         return version_of(os.stat(location), location) if os.path.isfile(location) else None
     except OSError:
         return 0
+
+
+def _walk(root: str) -> list[str]:
+    """Return the files of a project that git cannot list, sorted, without the ignored ones."""
+    paths = []
+    pending: list[tuple[str, Rules]] = [("", [])]
+    while pending:
+        folder, rules = pending.pop()
+        rules = rules + _rules_in(root, folder)
+        try:
+            entries = list(os.scandir(os.path.join(root, folder)))
+        except OSError:
+            continue
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = folder + entry.name + ("/" if is_folder else "")
+            if entry.name in _NEVER_LISTED or _is_ignored(path, rules):
+                continue
+            if is_folder:
+                pending.append((path, rules))
+            else:
+                paths.append(path)
+    return sorted(paths)
+
+
+def is_ignored(root: str, path: str) -> bool:
+    """Return whether `_walk` would leave the path out, whether or not it exists."""
+    rules: Rules = []
+    folder = ""
+    *folders, name = path.split("/")
+    for part in folders:
+        rules += _rules_in(root, folder)
+        folder += part + "/"
+        if part in _NEVER_LISTED or _is_ignored(folder, rules):
+            return True
+    return _is_ignored(folder + name, rules + _rules_in(root, folder))
+
+
+def _rules_in(root: str, folder: str) -> Rules:
+    from pathspec import GitIgnoreSpec  # slow to load, and needed only without git
+
+    path = os.path.join(root, folder, ".gitignore")
+    if not os.path.isfile(path):
+        return []
+    try:
+        with open(path, "rb") as file:
+            lines = decode(file.read(MAX_FILE_BYTES)).split("\n")
+        return [(folder, GitIgnoreSpec.from_lines(lines))]
+    except (OSError, ValueError):
+        return []
+
+
+def _is_ignored(path: str, rules: Rules) -> bool:
+    for folder, spec in reversed(rules):
+        verdict = spec.check_file(path[len(folder) :]).include
+        if verdict is not None:
+            return verdict
+    return False

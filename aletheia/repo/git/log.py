@@ -1,9 +1,9 @@
 """Commits, and the files of the project that each one changed."""
 
+import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from aletheia.clock import day_of
@@ -72,14 +72,12 @@ class FirstParents:
     def next_touching(self, paths: Iterable[str], start: int, stop: int | None) -> int | None:
         """Return the first index from `start` up to `stop` whose commit changed any such path."""
         wanted = list(paths)
+        limit = math.inf if stop is None else stop
         while (index := self._first_read_touching(wanted, start)) is None:
-            has_reached_stop = stop is not None and stop <= len(self.commits)
-            if has_reached_stop or not self._unread:
+            if limit <= len(self.commits) or not self._unread:
                 return None
             self._read_more()
-        if stop is not None and index >= stop:
-            return None
-        return index
+        return index if index < limit else None
 
     def _first_read_touching(self, paths: list[str], start: int) -> int | None:
         firsts = []
@@ -99,8 +97,7 @@ class FirstParents:
         self._unread = parents[0] if parents else None
 
 
-@dataclass(frozen=True)
-class CommitSummary:
+class CommitSummary(NamedTuple):
     """A commit that is no merge."""
 
     id: str

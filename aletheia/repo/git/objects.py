@@ -1,11 +1,9 @@
 """Git's object database, together with content that is held beside it in memory."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from aletheia.errors import Unreadable, Withheld
+from aletheia.errors import Unreadable
 from aletheia.repo.git.command import Git
 from aletheia.repo.git.diff import FILE_MODE, FileChange, TreeEntry
 from aletheia.repo.git.filters import Filters
@@ -25,26 +23,19 @@ class Objects:
         self.filters = Filters(git)
         self.gap: Unreadable | None = None  # set once an object has been found missing
         self._folders: dict[str, dict[str, TreeEntry]] = {}
-        self._in_memory: dict[str, bytes] = {}
+        self.in_memory: dict[str, bytes] = {}
 
     def entry_for(self, content: bytes) -> TreeEntry:
         """Return an entry by which `content` can be read back. Nothing is written to git."""
         object_id = blob_id(content)
-        self._in_memory[object_id] = content
+        self.in_memory[object_id] = content
         return TreeEntry(FILE_MODE, object_id)
-
-    def is_in_memory(self, object_id: str) -> bool:
-        return object_id in self._in_memory
 
     def read_file(self, path: str, object_id: str) -> bytes:
         """Return a version of one of the project's files as git would check it out."""
-        stored = self.read(object_id)
-        if self.is_in_memory(object_id):
-            return stored
-        try:
-            return self.filters.checked_out(path, object_id, stored)
-        except Withheld as error:
-            raise self._withheld(error) from None
+        if object_id in self.in_memory:
+            return self.in_memory[object_id]
+        return self.filters.checked_out(path, object_id, self.read(object_id))
 
     def file_at(self, revision: str, path: str) -> bytes:
         """Return the same for a commit, or for the index if `revision` is empty."""
@@ -52,8 +43,8 @@ class Objects:
 
     def read(self, object_id: str) -> bytes:
         """Return the content of a file as git stores it."""
-        if object_id in self._in_memory:
-            return self._in_memory[object_id]
+        if object_id in self.in_memory:
+            return self.in_memory[object_id]
         return self._required(object_id, self._backend.read(object_id))
 
     def top_folder(self, commit: str) -> str:
@@ -74,14 +65,11 @@ class Objects:
         return self._backend.diff(old, new)
 
     @cached_property
-    def _backend(self) -> Backend:
+    def _backend(self) -> "Backend":
         # The agent's hook reads only what `entry_for` was given, and cannot wait for pygit2.
         from aletheia.repo.git.backends import open_backend
 
         return open_backend(self.git)
-
-    def _withheld(self, error: Withheld) -> Exception:
-        return error
 
     def _required(self, object_id: str, found: T | None) -> T:
         if found is None:

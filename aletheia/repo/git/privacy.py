@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from aletheia.errors import GitError
 from aletheia.repo.git.command import Git
-from aletheia.repo.ignore import is_ignored
+from aletheia.repo.git.listing import is_ignored
 from aletheia.repo.paths import find_top, folders_above
 
 _OPEN_FILTERS = ("unspecified", "unset", "lfs")
@@ -86,6 +86,5 @@ def _withheld(git: Git, paths: list[str]) -> set[str]:
 
 
 def _is_unknown_to_git(git: Git) -> bool:
-    return not git.run(
-        "ls-files", "-co", "--exclude-standard", "--directory", "--no-empty-directory"
-    )
+    options = ("-co", "--exclude-standard", "--directory", "--no-empty-directory")
+    return not git.run("ls-files", *options)

@@ -31,10 +31,8 @@ class _EntryTree(Tree):
 
     def _beneath(self, path: str) -> Tree | None:
         # Git holds only a submodule's commit id, so its files are taken as they are checked out.
-        for folder in folders_above(path):
-            if _is_submodule(self.entry(folder)):
-                return self._other
-        return None
+        is_in_submodule = any(_is_submodule(self.entry(folder)) for folder in folders_above(path))
+        return self._other if is_in_submodule else None
 
     def is_vendored(self, path: str) -> bool:
         return self._other.is_vendored(path)
@@ -44,7 +42,7 @@ class _EntryTree(Tree):
             if entry.mode in _KINDS:
                 return None
             version = version_of_blob(path, entry.id)
-            is_final = self._objects.is_in_memory(entry.id)
+            is_final = entry.id in self._objects.in_memory
             return version if is_final else version ^ self._objects.filters.version
         if tree := self._beneath(path):
             return tree.version(path)
@@ -67,7 +65,7 @@ class _EntryTree(Tree):
     def _content_id(self, path: str) -> str:
         if (entry := self.entry(path)) is None:
             return self._other.content_id(path)
-        if self._objects.is_in_memory(entry.id) or not self._objects.filters.attributes(path):
+        if entry.id in self._objects.in_memory or not self._objects.filters.attributes(path):
             return entry.id
         if path not in self._converted_ids:
             self._converted_ids[path] = blob_id(self._read(path))
@@ -77,7 +75,7 @@ class _EntryTree(Tree):
         if (entry := self.entry(path)) is None:
             return self._other.read(path)
         try:
-            if not self._objects.is_in_memory(entry.id) and self._predates_its_filter(path):
+            if entry.id not in self._objects.in_memory and self._predates_its_filter(path):
                 data = self._objects.read(entry.id)
             else:
                 data = self._objects.read_file(path, entry.id)
@@ -107,11 +105,10 @@ class CommitTree(_EntryTree):
 
     def __init__(self, objects: Objects, commit: str, work_tree: Tree) -> None:
         super().__init__(objects, work_tree)
-        self._entries: dict[str, TreeEntry | None] = {}
         root: TreeEntry | None = TreeEntry(FOLDER_MODE, objects.top_folder(commit))
         for name in objects.git.prefix.split("/")[:-1]:
             root = self._children(root).get(name)
-        self._entries[""] = root
+        self._entries = {"": root}
 
     def entry(self, path: str) -> TreeEntry | None:
         if path not in self._entries:
@@ -193,13 +190,10 @@ class EarlierTree(_EntryTree):
         return None if path in self._old else self._other
 
     def _kind(self, path: str) -> str | None:
-        return None if self._came_with_the_change(path) else super()._kind(path)
-
-    def _came_with_the_change(self, folder: str) -> bool:
-        """Return whether the folder has nothing but files that the change added."""
-        if folder not in self._new_folders or self.entry(folder) or in_a_store(folder + "/"):
-            return False
-        return not any(file.startswith(folder + "/") for file in self.files())
+        is_new = path in self._new_folders and not self.entry(path) and not in_a_store(path + "/")
+        if is_new and not any(file.startswith(path + "/") for file in self.files()):
+            return None  # the folder has nothing but files that the change added
+        return super()._kind(path)
 
     def _absence(self, path: str) -> Unreadable:
         return super()._absence(path) if path in self._old else self._other._absence(path)

@@ -6,7 +6,6 @@ code too. What lies in the folder or beside it settles it, and .gitattributes ha
 
 import os
 import re
-from bisect import bisect_left
 from functools import cached_property
 
 from aletheia.errors import GitError
@@ -78,13 +77,13 @@ class Vendoring:
             return False
         if name.lower() in roles.NEVER_OWN_FOLDERS:
             return True
-        inside = _under(self._tree.files(), folder)
+        inside = self._files_in(folder)
         lead = f"{name}/" if is_at_top and parent else ""  # `deps/zlib` is itself a dependency
         if any(re.search(_EVIDENCE, lead + path) for path in inside):
             return True
         if any(path.startswith(folder + "/") for path in self._tree.nested_files()):
             return True
-        beside = (path for path in _under(self._tree.files(), parent) if "/" not in path)
+        beside = (path for path in self._files_in(parent) if "/" not in path)
         is_in_a_package = any(re.fullmatch(_MANIFEST, path.lower()) for path in beside)
         if is_in_a_package and name == "dist":
             return True
@@ -93,10 +92,9 @@ class Vendoring:
         is_tracked = any(f"{folder}/{path}" in self._tracked for path in inside)
         return not is_tracked or re.fullmatch(_SAYS_THIRD_PARTY, name) is not None
 
-
-def _under(paths: list[str], folder: str) -> list[str]:
-    """Return those of the sorted paths that are in the folder, as seen from it."""
-    if not folder:
-        return paths
-    start, end = bisect_left(paths, folder + "/"), bisect_left(paths, folder + "0")
-    return [path[len(folder) + 1 :] for path in paths[start:end]]
+    def _files_in(self, folder: str) -> list[str]:
+        """Return the files under the folder, as seen from it."""
+        if not folder:
+            return self._tree.files()
+        paths = self._tree.files_from(folder)
+        return [path[len(folder) + 1 :] for path in paths if path.startswith(folder + "/")]

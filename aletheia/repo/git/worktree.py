@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -145,11 +146,9 @@ class WorkTree(Tree):
         target = os.readlink(self._base + path)
         if os.path.isabs(target):
             self.is_repeatable = False  # it may pass through links outside the project
-            try:
-                folder = os.path.dirname(self._base + path)
+            folder = os.path.dirname(self._base + path)
+            with suppress(ValueError):  # on another drive
                 target = os.path.relpath(os.path.realpath(target), folder)
-            except ValueError:  # on another drive
-                pass
         return target.replace(os.sep, "/")
 
     def _list(self) -> list[str]:
@@ -159,8 +158,7 @@ class WorkTree(Tree):
         try:
             kind, self._versions[path] = self.disk.look_at(path)
         except (OSError, ValueError) as error:  # the latter for a NUL, which no path can hold
-            self.is_repeatable = False
-            raise _cannot_read(path, error) from error
+            raise self._failure(path, error) from error
         return kind
 
     def _absence(self, path: str) -> Unreadable:
@@ -210,8 +208,7 @@ class WorkTree(Tree):
                 require_size(path, os.fstat(file.fileno()).st_size)
                 data, status = file.readall() or b"", os.fstat(file.fileno())
         except OSError as error:
-            self.is_repeatable = False
-            raise _cannot_read(path, error) from error
+            raise self._failure(path, error) from error
         # Facts are filed under the id, so they must never come from other bytes.
         version = version_of(status, location)
         is_untouched = version != 0 and version == self._versions.get(path)
@@ -222,6 +219,6 @@ class WorkTree(Tree):
             raise Unreadable(f"{path} changed while it was being read")
         return require_clear(path, data)
 
-
-def _cannot_read(path: str, error: Exception) -> Unreadable:
-    return Unreadable(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}")
+    def _failure(self, path: str, error: Exception) -> Unreadable:
+        self.is_repeatable = False
+        return Unreadable(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}")
