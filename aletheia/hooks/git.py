@@ -13,7 +13,6 @@ from aletheia.memory.verdict_text import line, next_steps
 from aletheia.model import EXISTENCE, MOVED, Memory, Verdict
 from aletheia.repo import paths
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import FileChange
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.hook_log import log_failure
 from aletheia.repo.paths import ARCHIVE, folder_of
@@ -28,18 +27,17 @@ _LONGEST_CLAIM = 160
 
 def answer_git(request: Request, hand_over: HandOver) -> Reply:
     arguments = list(request.arguments)
+    top = paths.find_top(paths.start_folder(take_option(arguments, "--dir") or "."))
+    if top is None or not arguments:
+        return Reply()
+    roots = [top] if _has_store(top) else []
     report: list[str] = []
-    roots: list[str] = []
 
     def reply(*last_lines: str, is_final: bool = True) -> Reply:
         text = "".join(f"aletheia: {line}\n" for line in [*report, *last_lines])
         # Even if all was checked in time, what has come with the move is yet to be indexed.
         return Reply(stderr=text.encode(), roots=roots, has_work_left=True, is_final=is_final)
 
-    top = paths.find_top(paths.start_folder(take_option(arguments, "--dir") or "."))
-    if top is None or not arguments:
-        return Reply()
-    roots += filter(_has_store, [top])
     hand_over(reply(_TOO_SLOW, is_final=False))
     try:
         git = Git(top)
@@ -47,10 +45,11 @@ def answer_git(request: Request, hand_over: HandOver) -> Reply:
         if move is None:
             return Reply()
         deltas = Objects(git).diff(move.old, move.new)
-        deadline = request.deadline()
-        roots[:] = _projects(top, deltas)
+        folders = {folder for delta in deltas for folder in paths.folders_above(delta.path)}
+        below = [os.path.join(top, *folder.split("/")) for folder in sorted(folders)]
+        roots[:] = filter(_has_store, [top, *below])  # those with a change in or below them
         for root in roots:
-            with Workspace(root, deadline) as workspace:
+            with Workspace(root, request.deadline()) as workspace:
                 news = News(workspace, change.of_deltas(workspace, deltas), move)
                 for find_news in (news.of_the_code, news.of_the_merge):
                     report += find_news()
@@ -61,13 +60,6 @@ def answer_git(request: Request, hand_over: HandOver) -> Reply:
         for root in roots[:1]:
             log_failure(root, arguments[0], error)
     return reply()
-
-
-def _projects(top: str, deltas: list[FileChange]) -> list[str]:
-    """Return the roots of the stores that have a change in or below their folder."""
-    folders = {folder for delta in deltas for folder in paths.folders_above(delta.path)}
-    roots = [top, *(os.path.join(top, *folder.split("/")) for folder in sorted(folders))]
-    return [root for root in roots if _has_store(root)]
 
 
 def _has_store(root: str) -> bool:

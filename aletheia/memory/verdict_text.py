@@ -12,6 +12,10 @@ from aletheia.text.terms import terms
 
 Paint = Callable[[str], str]  # given the word in a label, such as `ok`
 
+HOW_TO_SETTLE = (
+    "Judge each: if still true, `aletheia confirm ID`; if not, "
+    '`aletheia remember --pin --supersedes ID --cite PATH:LINES "CLAIM"`.'
+)
 _MOST_POINTERS = 6
 _MOST_CHANGED_LINES = 12
 _WORDS = {model.VERIFIED: "ok", MOVED: "moved", model.STALE: "stale"}
@@ -140,6 +144,14 @@ def kind_options(memory: Memory) -> list[str]:
     for scope in memory.scopes:
         words += ["--scope", scope]
     return words
+
+
+def entry_to_settle(verdict: Verdict) -> str:
+    """Return the verdict, with its own command where that of `HOW_TO_SETTLE` would not do."""
+    memory = verdict.memory
+    if memory.kind == FACT and not (memory.scopes or memory.statement_of or memory.personal):
+        return line(verdict)
+    return f"{line(verdict)}\n  replace it: {superseding_advice(memory)}"
 
 
 def superseding_advice(memory: Memory) -> str:

@@ -31,8 +31,9 @@ def _check_memories(workspace: Workspace) -> None:
         gc.collect(1)  # now, since the process keeps the size of its peak
 
 
+Step = Callable[[Workspace], object]
 # In the order in which a conversation needs them. Each keeps what it has done if it is broken off.
-_STEPS: tuple[Callable[[Workspace], object], ...] = (
+STEPS: tuple[Step, ...] = (
     lambda workspace: workspace.search.refresh(),
     lambda workspace: mapper.prepare(workspace.symbols, workspace.git),
     lambda workspace: meaning.prepare(workspace.root, workspace.store),
@@ -53,36 +54,21 @@ class _UntilARequest(Deadline):
         return 0 if is_asked else super().remaining
 
 
-class IdleWork:
-    """The steps that are left for each store."""
-
-    def __init__(self, listener: socket) -> None:
-        self._listener = listener
-        self._done: dict[str, int] = {}  # how many steps, by root
-
-    def add(self, root: str, *, again: bool = False) -> None:
-        if again or root not in self._done:
-            self._done[root] = 0
-
-    def waiting(self) -> list[str]:
-        return [root for root, done in self._done.items() if done < len(_STEPS)]
-
-    def take_step(self) -> None:
-        """Work on the next step until it is done, or a request comes."""
-        root = self.waiting()[0]
-        try:
-            if has_store(root):
-                with Workspace(root, _UntilARequest(self._listener)) as workspace:
-                    _STEPS[self._done[root]](workspace)
-                    workspace.view.deadline.check()
-        except OutOfTime:
-            return
-        except AletheiaError:
-            pass  # the next command meets the same fault, and names it
-        except Exception as error:
-            if has_store(root):
-                log_failure(root, "indexing", error)
-        self._done[root] += 1
-        gc.collect()  # in full, since a long step's objects have aged
-        if self._done[root] == len(_STEPS):
-            keep_one_worker()
+def take_step(root: str, steps: list[Step], listener: socket) -> None:
+    """Work on the first of a store's steps until it is done and taken off, or a request comes."""
+    try:
+        if has_store(root):
+            with Workspace(root, _UntilARequest(listener)) as workspace:
+                steps[0](workspace)
+                workspace.view.deadline.check()
+    except OutOfTime:
+        return
+    except AletheiaError:
+        pass  # the next command meets the same fault, and names it
+    except Exception as error:
+        if has_store(root):
+            log_failure(root, "indexing", error)
+    del steps[0]
+    gc.collect()  # in full, since a long step's objects have aged
+    if not steps:
+        keep_one_worker()

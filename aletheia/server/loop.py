@@ -17,7 +17,7 @@ from aletheia.hooks.request import HandOver, Reply, Request
 from aletheia.repo.atomic import remove
 from aletheia.repo.cache import LOADED_VERSION, program_version
 from aletheia.server.connection import Connection, installation, top_of
-from aletheia.server.idle import IdleWork
+from aletheia.server.idle import STEPS, Step, take_step
 from aletheia.workspace import keep_state, save_kept_state
 
 IDLE_SECONDS = 15 * 60
@@ -58,7 +58,7 @@ class Server:
         self._program = _Program()
         self._installation = installation()
         self._confinement = _confinement(os.getpid())
-        self._idle_work = IdleWork(listener)
+        self._steps_left: dict[str, list[Step]] = {}  # by a store's root
         self._last_request = time.monotonic()
         self._is_outdated = False
 
@@ -67,12 +67,11 @@ class Server:
         assert sys.platform == "linux"
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         keep_state()
-        for root in roots:
-            self._idle_work.add(root)
+        self._steps_left = {root: list(STEPS) for root in roots}
         try:
             while self._is_wanted():
-                has_work = self._idle_work.waiting()
-                seconds = _QUIET_SECONDS if has_work else LOOK_AROUND_SECONDS
+                waiting = [root for root, steps in self._steps_left.items() if steps]
+                seconds = _QUIET_SECONDS if waiting else LOOK_AROUND_SECONDS
                 is_asked = select.select([self._listener], [], [], seconds)[0]
                 signal.alarm(_HUNG_SECONDS)  # it ends a process that is stuck, wherever that is
                 if is_asked:
@@ -80,8 +79,8 @@ class Server:
                     gc.collect(1)  # what the request has left, now that nobody waits
                 elif self._program.has_changed():
                     return
-                elif has_work:
-                    self._idle_work.take_step()
+                elif waiting:
+                    take_step(waiting[0], self._steps_left[waiting[0]], self._listener)
                 save_kept_state()
                 signal.alarm(0)
         finally:
@@ -127,7 +126,8 @@ class Server:
         reply = self._answer(Request(**fields), hand_over)
         self._last_request = time.monotonic()
         for root in reply.roots:
-            self._idle_work.add(root, again=reply.has_work_left)
+            if reply.has_work_left or root not in self._steps_left:
+                self._steps_left[root] = list(STEPS)
 
 
 def _confinement(pid: int) -> list[object]:

@@ -29,11 +29,9 @@ def carry_over_state(root: str) -> None:
         old, new = Path(root, LOCAL), Path(folder)
         if not (new / state.IDENTITY).exists():
             _set_up_state(root, new)
-        names = [name for name in state.FILES if (old / name).is_file()]
-        names += [
-            name for name in state.FOLDERS if (old / name).is_dir() and not (new / name).exists()
-        ]
-        for name in names:
+        files = [name for name in state.FILES if (old / name).is_file()]
+        folders = [name for name in state.FOLDERS if not (new / name).exists()]
+        for name in files + [name for name in folders if (old / name).is_dir()]:
             if _is_ours(root, f"{LOCAL}/{name}"):
                 _move_state(old / name, new / name)
 
@@ -47,14 +45,13 @@ def carry_over(root: str, files: list[str]) -> None:
         clone = Path(root, writer.local_folder).resolve()
         tracked = _tracked(root, LOCAL)
         for file in files:
-            source = Path(root, file)
             if file in tracked:
                 continue
-            if source.resolve() == source:
+            source = Path(root, file)
+            real = source.resolve()
+            if real == source:
                 _carry(source, clone, file.removeprefix(f"{LOCAL}/"))
-            elif (
-                source.resolve().is_relative_to(clone) and source.parent.resolve() == source.parent
-            ):
+            elif real.is_relative_to(clone) and source.parent.resolve() == source.parent:
                 remove(str(source))  # an earlier release left this link
 
 

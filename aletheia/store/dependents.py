@@ -9,6 +9,7 @@ reaches the memory. After `send` has moved out, so does a change to any file wit
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -125,10 +126,8 @@ class ChangedFiles:
         for path in self._outside_stores:
             for view in self._views:
                 view.deadline.check()
-                try:
+                with suppress(Unreadable):
                     words |= words_in(view.source(path))
-                except Unreadable:
-                    continue
         return words
 
 
@@ -195,7 +194,8 @@ class Dependents:
         files = table.entries.keys() & changes.paths
         named = changes.paths | changes.folders
         # A submodule, or a folder that has taken the place of a link.
-        if folders := tuple(f"{path}/" for path in changes.paths if self._is_folder(path)):
+        plain = [path for path in changes.paths if _resolved(self._view, path) == path]
+        if folders := tuple(f"{path}/" for path in plain if self._view.tree.kind(path) == FOLDER):
             named |= {path for path in table.by_path if path.startswith(folders)}
         for path in named:
             files.update(table.by_path.get(path, ()))
@@ -208,9 +208,6 @@ class Dependents:
     def refresh(self) -> None:
         """Find out now which memories are at home, so that a later change need not."""
         self._away(leaving_out=set())
-
-    def _is_folder(self, path: str) -> bool:
-        return _resolved(self._view, path) == path and self._view.tree.kind(path) == FOLDER
 
     def _loaded(self, files: Iterable[str]) -> list[Memory]:
         return sorted(map(self._store.load, files), key=lambda memory: (memory.id, memory.file))
@@ -261,9 +258,11 @@ class Dependents:
     def _find_homes(self, files: list[str]) -> None:
         table, symbols = self._table, Symbols(self._view)  # which holds on to what it has parsed
         symbols.prepare({path for file in files for path in table.entries[file].paths})
+        elsewhere = _EverythingElse(symbols)
         for file in files:
             self._view.deadline.check()
-            table.is_at_home[file] = _is_at_home(symbols, self._store.load(file))
+            anchors = anchors_of(self._store.load(file))
+            table.is_at_home[file] = not any(anchor.is_affected(elsewhere) for anchor in anchors)
             table.unsaved += 1
 
     def _plain_files(self) -> dict[str, int]:
@@ -293,10 +292,6 @@ def _entry(memory: Memory, version: int) -> _Entry:
         globs=list({anchor.path for anchor in anchors if anchor.is_glob}),
         scopes=reach_of(memory.scopes, [] if memory.kind == FACT else anchors),
     )
-
-
-def _is_at_home(symbols: Symbols, memory: Memory) -> bool:
-    return not any(anchor.is_affected(_EverythingElse(symbols)) for anchor in anchors_of(memory))
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from aletheia.anchors.anchor import MAX_ANCHORS
@@ -31,10 +32,8 @@ def read(raw: bytes) -> dict[str, Any]:
     text = text_of(raw)
     header, body = parse(text)
     if len(body.encode()) > MAX_BODY_BYTES:
-        _, _, body_start = split(text)
-        raise MalformedMemory(
-            _line_at(text, body_start), "the body is over the limit of 64 KiB; shorten it"
-        )
+        line = _line_at(text, split(text)[2])
+        raise MalformedMemory(line, "the body is over the limit of 64 KiB; shorten it")
     if "scope" in header and _kind(header.get("kind")) != FACT:  # as the option is spelled
         header.setdefault("scopes", header["scope"])
     fields: dict[str, Any] = {"body": body}
@@ -141,14 +140,9 @@ def header_of(memory: Memory) -> dict[str, Any]:
 
 def render(header: Mapping[str, object], body: str) -> str:
     """Return the text of a new file, leaving out the fields that are None."""
-    lines = ["---\n"]
-    for key, value in header.items():
-        if value is not None:
-            lines.append(yaml_header.render_field(key, value))
-    lines.append("---\n")
-    if body:
-        lines.append(f"{body}\n")
-    return "".join(lines)
+    given = {key: value for key, value in header.items() if value is not None}
+    fields = "".join(yaml_header.render_field(key, value) for key, value in given.items())
+    return f"---\n{fields}---\n{body}\n" if body else f"---\n{fields}---\n"
 
 
 def edit(raw: bytes, changes: HeaderChanges) -> bytes | None:
@@ -229,11 +223,9 @@ def _anchor(item: Any) -> str:
 
 
 def _confidence(value: Any) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= (number := float(_text(value))) <= 1:
             return number
-    except ValueError:
-        pass
     raise ValueError("must be a number from 0 to 1, such as 0.8")
 
 
@@ -264,25 +256,15 @@ def _time(value: Any) -> float:
 
 
 _READERS: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(["source", "superseded_by", "claim_seal"], _text),
+    **dict.fromkeys(["when", "scopes", "doubts", "baseline", "overruled"], _texts),
+    **dict.fromkeys(["tags", "supersedes", "kept_with"], _words),
+    **dict.fromkeys(["created", "updated", "expires"], _time),
     "claim": _claim,
     "anchors": _anchors,
-    "tags": _words,
     "confidence": _confidence,
     "status": _status,
-    "source": _text,
-    "created": _time,
-    "updated": _time,
-    "expires": _time,
-    "supersedes": _words,
-    "superseded_by": _text,
-    "claim_seal": _text,
-    "doubts": _texts,
     "kind": _kind,
-    "scopes": _texts,
-    "baseline": _texts,
-    "kept_with": _words,
-    "overruled": _texts,
-    "when": _texts,
     "statement_of": _document,
     "judged": lambda value: str(value).strip().lower(),
     "exact_names": lambda value: _text(value).lower() in ("true", "yes"),

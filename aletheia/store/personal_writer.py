@@ -19,6 +19,7 @@ class PersonalWriter(Writer):
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self.local_folder = folders()[0]
+        self._all_folders += folders()
         self._state = f"{self.local_folder}/.state"  # it ignores itself, in case this is a clone
 
     @contextmanager
@@ -38,12 +39,6 @@ class PersonalWriter(Writer):
 
     def revision(self) -> bytes:
         return read_disposable(f"{self._state}/revision")
-
-    def new_id(self) -> str:
-        while True:
-            memory_id = super().new_id()
-            if not any(self.has(f"{folder}/{memory_id}.md") for folder in folders()):
-                return memory_id
 
     def may_change(self, file: str) -> bool:
         return folder_of(file).removesuffix("/archive") == self.local_folder

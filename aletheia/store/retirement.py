@@ -54,11 +54,9 @@ def settled(memories: Iterable[Memory]) -> list[Memory]:
     by_file = {memory.file: memory for memory in memories}
     retired = successors(by_file, (memory for memory in by_file.values() if memory.supersedes))
     copies = put_back(by_file, by_file.__getitem__)
-    kept = (memory for memory in by_file.values() if memory.file not in copies)
-    return [
-        memory.retired_by(retired[memory.file]) if memory.file in retired else memory
-        for memory in kept
-    ]
+    for file, successor_id in retired.items():
+        by_file[file] = by_file[file].retired_by(successor_id)
+    return [memory for file, memory in by_file.items() if file not in copies]
 
 
 def _age(memory: Memory) -> tuple[float, str]:
@@ -81,6 +79,5 @@ def _closes_a_circle(memory: Memory, old: Memory | None, by_id: dict[str, Memory
 
 def _is_same_memory(one: Memory, other: Memory) -> bool:
     """Tell two copies of a memory from two memories that were given the same name."""
-    if one.error or other.error or one.created != other.created:
-        return False
-    return one.claim == other.claim
+    are_readable = not one.error and not other.error
+    return are_readable and one.created == other.created and one.claim == other.claim

@@ -9,13 +9,8 @@ from pathlib import Path
 
 from aletheia.errors import AletheiaError
 from aletheia.model import Memory
-from aletheia.repo.atomic import (
-    Lock,
-    make_ignored_folder,
-    read_disposable,
-    rename,
-    write_atomically,
-)
+from aletheia.repo import atomic
+from aletheia.repo.atomic import read_disposable, write_atomically
 from aletheia.repo.paths import ARCHIVE, LOCAL, LOCAL_ARCHIVE, MEMORIES, STORE, folder_of, is_inside
 from aletheia.repo.state import can_write_in, clone_folder
 from aletheia.store import memory_file
@@ -25,7 +20,6 @@ from aletheia.store.yaml_header import HeaderChanges, MalformedMemory
 
 FORGOTTEN = "forgotten"  # the key that records a second decision to archive a memory
 _IGNORED = ("cache/", "local/", ".*.tmp")
-_FOLDERS = (MEMORIES, LOCAL, ARCHIVE, LOCAL_ARCHIVE)
 
 
 def create_store(root: str) -> None:
@@ -38,17 +32,17 @@ def create_store(root: str) -> None:
         raise AletheiaError(f"cannot create {error.filename}: {error.strerror}") from error
     old = read_disposable(ignore_file)
     lacking = "".join(f"{rule}\n" for rule in _IGNORED if rule.encode() not in old.split())
-    if not lacking:
-        return
     if old and not old.endswith(b"\n"):
         old += b"\n"
-    write_atomically(ignore_file, old + lacking.encode())
+    if lacking:
+        write_atomically(ignore_file, old + lacking.encode())
 
 
 class Writer:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._clone_folder = clone_folder(root)
+        self._clone_folder = clone = clone_folder(root)
+        self._all_folders = [MEMORIES, LOCAL, ARCHIVE, LOCAL_ARCHIVE, clone, f"{clone}/archive"]
 
     @cached_property
     def local_folder(self) -> str:
@@ -61,11 +55,11 @@ class Writer:
         """Keep out other writers: first those in this work tree's sandbox, then the clone's."""
         folders = [self.local_folder]
         if self.local_folder == LOCAL or os.path.isdir(self._path(LOCAL)):
-            make_ignored_folder(self._path(LOCAL))
+            atomic.make_ignored_folder(self._path(LOCAL))
             folders.insert(0, LOCAL)
         with ExitStack() as locks:
             for folder in dict.fromkeys(folders):
-                locks.enter_context(Lock(self._path(f"{folder}/lock"), wait=wait))
+                locks.enter_context(atomic.Lock(self._path(f"{folder}/lock"), wait=wait))
             yield
 
     def revision(self) -> bytes:
@@ -74,10 +68,9 @@ class Writer:
         return b"".join(read_disposable(self._path(f"{folder}/revision")) for folder in folders)
 
     def new_id(self) -> str:
-        folders = (*_FOLDERS, self._clone_folder, f"{self._clone_folder}/archive")
         while True:
             memory_id = os.urandom(3).hex()
-            if not any(self.has(f"{at}/{memory_id}.md") for at in folders):
+            if not any(self.has(f"{at}/{memory_id}.md") for at in self._all_folders):
                 return memory_id
 
     def may_change(self, file: str) -> bool:
@@ -143,7 +136,7 @@ class Writer:
             write_atomically(keeper, b"")
         try:
             os.makedirs(self._path(folder_of(target)), exist_ok=True)
-            rename(self._path(memory.file), self._path(target))
+            atomic.rename(self._path(memory.file), self._path(target))
         except OSError as error:
             verb = "restore" if memory.archived else "archive"
             raise AletheiaError(f"cannot {verb} {memory.file}: {error.strerror}") from error

@@ -135,8 +135,7 @@ def _compose(header: str) -> yaml.MappingNode | None:
 class _NodeValues:
     """Turns YAML nodes into lists, dictionaries and text, within limits on their size."""
 
-    def __init__(self) -> None:
-        self._count = 0
+    _count = 0
 
     def value(self, node: yaml.Node, depth: int) -> Any:
         self._count += 1
@@ -173,7 +172,9 @@ def update(header: str, changes: HeaderChanges) -> str:
     edits: list[_Splice] = []
     for name, value in changes.items():
         if name in present and not value and not root.flow_style:
-            edits.append(_removal(header, *present[name]))
+            key, old = present[name]
+            line_start = header.rfind("\n", 0, key.start_mark.index) + 1
+            edits.append((line_start, header.index("\n", _span(header, old)[1]) + 1, ""))
         elif name in present:
             edits += _change(header, *present[name], value)
         elif not value:
@@ -189,11 +190,6 @@ def update(header: str, changes: HeaderChanges) -> str:
     for start, end, text in reversed(edits):
         header = header[:start] + text + header[end:]
     return header
-
-
-def _removal(header: str, key: yaml.Node, old: yaml.Node) -> _Splice:
-    line_start = header.rfind("\n", 0, key.start_mark.index) + 1
-    return line_start, header.index("\n", _span(header, old)[1]) + 1, ""
 
 
 def _change(header: str, key: yaml.Node, old: yaml.Node, new: str | Sequence[str]) -> list[_Splice]:

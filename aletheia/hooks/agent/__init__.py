@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from copy import copy
 from importlib import import_module
 from typing import Any
 
@@ -42,10 +43,8 @@ class AgentHook:
     def __init__(self, request: Request, hand_over: HandOver) -> None:
         self._request = request
         self._hand_over = hand_over
-        self._arguments = request.arguments
         self._is_dry = "--dry-run" in request.arguments
-        self._event = Event()
-        self._message = Message(client_named("claude"), self._event)
+        self._message = Message(client_named("claude"), Event())
         self._root: str | None = None
         self._conversation: Conversation | None = None
 
@@ -60,10 +59,10 @@ class AgentHook:
         return self._reply(is_final=True)
 
     def _reply(self, *, is_final: bool) -> Reply:
-        message = self._message
+        message = copy(self._message)
         is_late = message.is_late or not is_final
-        if is_late and self._event.moment != Moment.STOP:  # context there keeps the agent going
-            message = message.with_notice(_LATE)
+        if is_late and message.event.moment != Moment.STOP:  # context there keeps the agent going
+            message.add("", [_LATE])
         output = message.explained() if self._is_dry else message.output()
         return Reply(
             stdout=f"{output}\n".encode("utf-8", "replace") if output else b"",
@@ -76,7 +75,7 @@ class AgentHook:
         self._hand_over(self._reply(is_final=False))
 
     def _answer(self, cleanup: ExitStack) -> None:
-        words = [argument for argument in self._arguments if argument not in _FLAGS]
+        words = [argument for argument in self._request.arguments if argument not in _FLAGS]
         given_folder = take_option(words, "--dir") or os.environ.get("ALETHEIA_DIR")
         folder = paths.start_folder(given_folder)
         self._root = paths.find_root(folder)
@@ -94,15 +93,14 @@ class AgentHook:
         client = client_named(client_name) if client_name else sender_of(fields)
         if client is None or client.hook_of(fields) is None:
             return
-        self._event = client.read(fields)
-        if not os.path.isdir(self._event.folder):
-            self._event = self._event._replace(folder=folder)
-        self._message = Message(client, self._event)
-        conversation = self._conversation = Conversation(
-            client, self._event, self._message, options, self._request, self._checkpoint
-        )
+        event = client.read(fields)
+        if not os.path.isdir(event.folder):
+            event = event._replace(folder=folder)
+        self._message = Message(client, event)
+        conversation = Conversation(self._message, options, self._request, self._checkpoint)
+        self._conversation = conversation
         self._root = conversation.home_root
-        if "\ufffd" in self._event.prompt:
+        if "\ufffd" in event.prompt:
             self._log(AletheiaError("the event is not valid UTF-8; some of its prompt was lost"))
         if self._root is None and self._is_dry:
             what = "nothing of the project" if conversation.personal else "nothing"
@@ -111,13 +109,13 @@ class AgentHook:
         cleanup.callback(conversation.journal.unlock)
         with conversation:
             # This also silences the plugin's hook, which takes no flags.
-            if not options.captures and self._event.moment != Moment.STOP:
+            if not options.captures and event.moment != Moment.STOP:
                 conversation.journal.is_capture_done = True
-            if self._event.moment == Moment.END:
-                conversation.end()
+            if event.moment == Moment.END:
+                conversation.journal.places.clear()
             elif not conversation.is_duplicate(raw):
                 changes.judge_postponed(conversation)
-                import_module(f"{__name__}.{_MODULES[self._event.moment]}").answer(conversation)
+                import_module(f"{__name__}.{_MODULES[event.moment]}").answer(conversation)
 
     def _options(self, words: list[str]) -> Options:
         """Take the options out of `words`, which only a dry run's prompt may outlast."""
@@ -131,7 +129,7 @@ class AgentHook:
         for word in words:
             if word.startswith("--") or not self._is_dry:
                 raise AletheiaError(f"unknown argument {word}; see `aletheia hook --help`")
-        flags = self._arguments
+        flags = self._request.arguments
         asks = "--no-stop-request" not in flags
         captures = (asks or "--capture" in flags) and "--no-capture" not in flags
         captures &= os.environ.get("ALETHEIA_CAPTURE") != "0"
@@ -139,4 +137,4 @@ class AgentHook:
 
     def _log(self, error: Exception) -> None:
         if self._root and not self._is_dry:
-            log_failure(self._root, f"hook {self._event.name}".strip(), error)
+            log_failure(self._root, f"hook {self._message.event.name}".strip(), error)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from aletheia.anchors import baseline
 from aletheia.anchors.check import Checker
-from aletheia.hooks.agent.conversation import BROKEN, TOLD, UNSEEN, Conversation, StoreContext
+from aletheia.hooks.agent.conversation import TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.watch import OldContent
 from aletheia.memory.verdict_text import headline, quoted, superseding_advice
 from aletheia.model import ACTIVE, Memory, Verdict, Violation
@@ -19,6 +19,8 @@ from aletheia.repo.git.trees import EarlierTree
 from aletheia.store.dependents import ChangedFiles
 from aletheia.text.display import one_line
 
+BROKEN = "broken:"  # in the shared session, by a memory's file: what the changes did to it
+UNSEEN = "?"  # the author of a change that was made during the task, but by no tool that we saw
 _MOST_VIOLATIONS = 5
 
 
@@ -76,15 +78,21 @@ def unsettled(store: StoreContext, files: list[str]) -> list[Verdict]:
 
 def report_all(conversation: Conversation) -> None:
     for store in conversation.stores_visited():
-        if store.unreported_breakage():
-            report(store)
+        report(store)
 
 
 def report(store: StoreContext) -> None:
-    """Tell the listener of the breakage that it has not heard of."""
-    causes = {store.conversation.agent: "your edit", UNSEEN: "a recent change"}
+    """Tell the listener of the breakage that it has not heard of. A subagent hears of its own."""
+    agent = store.conversation.agent
+    news = []
+    for file, noted in store.shared.with_prefix(BROKEN).items():
+        if agent in ("", noted["by"]) and store.listener.get(TOLD + file) != noted["at"]:
+            news.append(file)
+    if not news:
+        return
+    causes = {agent: "your edit", UNSEEN: "a recent change"}
     by_cause: dict[str, list[Verdict]] = {"your edit": []}
-    for verdict in unsettled(store, store.unreported_breakage()):
+    for verdict in unsettled(store, news):
         author = store.shared.get(BROKEN + verdict.memory.file)["by"]
         by_cause.setdefault(causes.get(author, "a subagent's edit"), []).append(verdict)
     for cause, verdicts in by_cause.items():

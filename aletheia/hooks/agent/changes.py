@@ -4,34 +4,27 @@ A change that cannot be judged in time is put aside with what its files held bef
 give it a part of their time, and the stop says if any is still left.
 """
 
-from __future__ import annotations
-
 import json
+import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aletheia.errors import GitError, OutOfTime, Unreadable
 from aletheia.hooks.agent import breakage
-from aletheia.hooks.agent.breakage import ChangeSet
-from aletheia.hooks.agent.conversation import EDITED, UNSEEN, Conversation, StoreContext
-from aletheia.hooks.agent.watch import (
-    UNKNOWN,
-    OldContent,
-    Watch,
-    WatchFolder,
-    may_have_changes,
-    nested_roots,
-)
+from aletheia.hooks.agent.breakage import UNSEEN, ChangeSet
+from aletheia.hooks.agent.conversation import Conversation, StoreContext
+from aletheia.hooks.agent.watch import UNKNOWN, OldContent, Watch, WatchFolder, may_have_changes
 from aletheia.hooks.clients.client import Edit, Moment
 from aletheia.memory.rules import rules_for_file
-from aletheia.memory.tasks import names_containing
+from aletheia.memory.tasks import names_containing, save_task_map
 from aletheia.repo.git.objects import Objects
+from aletheia.repo.paths import STORE, has_store
 from aletheia.text.decoding import decode
 
-if TYPE_CHECKING:
-    from aletheia.hooks.agent import shell
-
+EDITED = "edited:"  # in the shared session, by path: the declarations that the task has changed
+_MOST_NESTED_STORES = 20
 _MOST_FILES_OF_A_TASK = 12  # more at once come from a checkout or a formatter
 _SECONDS_TO_START = 2  # at most, from a command's end to its hook's start
 _POSTPONED = "postponed:"  # in the shared session, by a name under which the old files are kept
@@ -60,17 +53,20 @@ def after_edits(conversation: Conversation) -> None:
 
 
 def after_command(
-    conversation: Conversation, command: shell.Command | None = None, *, is_unseen: bool = False
+    conversation: Conversation,
+    folders: Sequence[str] = (),
+    named: Sequence[str] = (),
+    *,
+    is_unseen: bool = False,
 ) -> None:
-    """Deal with what has changed on disk, in the stores near the agent and its command.
+    """Deal with what has changed on disk, in the stores near the agent and a command's `folders`.
 
     If it `is_unseen`, no tool is known to have run, so a change is told but blamed on nobody.
     """
-    folders, named = (command.folders, command.paths) if command else ([], [])
     roots = [store.root for store in conversation.stores_visited()]
     if not conversation.options.only_folder:
         for store in conversation.stores_here()[:1]:
-            roots += nested_roots(store.workspace)
+            roots += _nested_roots(store)
         for folder in folders:
             roots += conversation.roots_over(folder)
     journal, seconds = conversation.journal, conversation.event.command_seconds
@@ -120,6 +116,33 @@ def give_up_postponed(conversation: Conversation) -> bool:
     return is_left
 
 
+def save_recorded_task(store: StoreContext) -> None:
+    edited = store.shared.with_prefix(EDITED)
+    if edited and (prompt := store.conversation.journal.task):
+        save_task_map(store.workspace, prompt, edited)
+    store.shared.clear(EDITED)
+
+
+def _nested_roots(store: StoreContext) -> list[str]:
+    """Return the roots of the stores below this one. Git is asked again when its index changes."""
+    git, cache = store.workspace.git, store.workspace.cache
+    if git.top is None:
+        return []
+    index = os.path.join(git.top, ".git", "index")
+    status = os.stat(index if os.path.exists(index) else os.path.dirname(index))
+    stamp, roots = cache.get("nested stores") or (None, [])
+    if stamp != status.st_mtime_ns:
+        marker = f"/{STORE}/.gitignore"
+        try:
+            markers = git.fields("ls-files", "-z", "--recurse-submodules", "--", "*" + marker)
+        except GitError:
+            markers = []
+        roots = [path.removesuffix(marker) for path in markers[:_MOST_NESTED_STORES]]
+        cache.put("nested stores", (status.st_mtime_ns, roots))
+    folders = [os.path.normpath(os.path.join(store.root, root)) for root in roots]
+    return list(filter(has_store, folders))
+
+
 def _watch(store: StoreContext) -> Watch:
     conversation = store.conversation
     return Watch(store.workspace, conversation.event.session, conversation.journal.task_started)
@@ -129,7 +152,11 @@ def _judge_new(store: StoreContext, watch: Watch, changes: ChangeSet) -> None:
     if not _judge(store, watch, changes):
         store.message.is_late = True
         name = str(time.time_ns())
-        _keep_old_files(store, name, changes.before)
+        texts = {
+            path: [None if content is None else content.decode("latin-1"), is_known]
+            for path, (content, is_known) in changes.before.items()
+        }
+        WatchFolder(store.root).write_copy(name, json.dumps(texts).encode())
         _note_progress(store, name, changes, failures=0)
     store.conversation.commit()
     if store.conversation.event.moment == Moment.STOP:
@@ -154,7 +181,11 @@ def _judge(store: StoreContext, watch: Watch, changes: ChangeSet) -> bool:
 
 def _resume(store: StoreContext, name: str, progress: dict[str, Any]) -> None:
     paths, judged = progress["paths"], progress["judged"]
-    before = _old_files(store, name) or dict.fromkeys(paths, UNKNOWN)
+    kept = {
+        path: OldContent(None if text is None else text.encode("latin-1"), is_known)
+        for path, (text, is_known) in WatchFolder(store.root).read_json(name).items()
+    }
+    before = kept or dict.fromkeys(paths, UNKNOWN)
     changes = ChangeSet(before, paths, progress["by"], list(judged), is_postponed=True)
     if _judge(store, _watch(store), changes):
         store.shared.set(_POSTPONED + name, None)
@@ -166,21 +197,6 @@ def _resume(store: StoreContext, name: str, progress: dict[str, Any]) -> None:
 def _note_progress(store: StoreContext, name: str, changes: ChangeSet, failures: int) -> None:
     progress = {"paths": changes.paths, "by": changes.author, "judged": changes.judged}
     store.shared.set(_POSTPONED + name, {**progress, "failures": failures})
-
-
-def _keep_old_files(store: StoreContext, name: str, before: dict[str, OldContent]) -> None:
-    texts = {
-        path: [None if old.content is None else old.content.decode("latin-1"), old.is_known]
-        for path, old in before.items()
-    }
-    WatchFolder(store.root).write_copy(name, json.dumps(texts).encode())
-
-
-def _old_files(store: StoreContext, name: str) -> dict[str, OldContent]:
-    return {
-        path: OldContent(None if text is None else text.encode("latin-1"), is_known)
-        for path, (text, is_known) in WatchFolder(store.root).read_json(name).items()
-    }
 
 
 def _record(store: StoreContext, path: str, written: list[str]) -> None:

@@ -1,9 +1,5 @@
 """The context that the hook hands back, kept under the size at which the client cuts it off."""
 
-from __future__ import annotations
-
-from copy import copy
-
 from aletheia.hooks.clients.client import Client, Event
 
 
@@ -11,9 +7,9 @@ class Message:
     """It has no room at all where the client would not pass it on, so nothing counts as sent."""
 
     def __init__(self, client: Client, event: Event) -> None:
-        self._client = client
-        self._event = event
-        self._lines: list[str] = []
+        self.client = client
+        self.event = event
+        self.text = ""
         self._last_heading = ""
         self.silences: list[str] = []  # why something was not added, for --dry-run
         self.tokens_of_memories = 0
@@ -22,17 +18,13 @@ class Message:
 
     @property
     def room(self) -> int:
-        if not self._event.is_heard:
+        if not self.event.is_heard:
             return 0
-        return self._client.most_context - self._client.size_of(self.text)
-
-    @property
-    def text(self) -> str:
-        return "\n".join(self._lines)
+        return self.client.most_context - self.client.size_of(self.text)
 
     def add(self, heading: str, lines: list[str]) -> int:
         """Add as many whole lines as fit, and return how many did."""
-        size_of = self._client.size_of
+        size_of = self.client.size_of
         room = self.room - size_of(f"\n\n{heading}")
         fitting = []
         for line in lines:
@@ -40,24 +32,17 @@ class Message:
             if room < 0:
                 break
             fitting.append(line)
-        if fitting and (not heading or heading != self._last_heading):
-            if self._lines:
-                self._lines.append("")
-            if heading:
-                self._lines.append(heading)
+        if fitting:
+            if heading and heading == self._last_heading:
+                self.text = "\n".join([self.text, *fitting])
+            else:
+                paragraph = "\n".join([heading, *fitting] if heading else fitting)
+                self.text += f"\n\n{paragraph}" if self.text else paragraph
             self._last_heading = heading
-        self._lines += fitting
         return len(fitting)
 
-    def with_notice(self, notice: str) -> Message:
-        """Return a copy that ends in this line."""
-        message = copy(self)
-        message._lines = list(self._lines)
-        message.add("", [notice])
-        return message
-
     def output(self) -> str:
-        return self._client.reply(self._event, self.text) if self._lines else ""
+        return self.client.reply(self.event, self.text) if self.text else ""
 
     def explained(self) -> str:
         """Return the text for a person, with the reasons for what is missing from it."""

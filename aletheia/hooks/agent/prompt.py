@@ -3,8 +3,8 @@
 import time
 
 from aletheia.codemap import MAP_BUDGET
-from aletheia.hooks.agent import breakage, reads
-from aletheia.hooks.agent.conversation import EDITED, TOLD, Conversation, StoreContext
+from aletheia.hooks.agent import breakage, changes, reads
+from aletheia.hooks.agent.conversation import TOLD, Conversation, StoreContext
 from aletheia.hooks.agent.watch import start_watching
 from aletheia.memory.prompts import is_about_code, is_task
 from aletheia.memory.tasks import lines_today, summarize_prompt, task_maps_like
@@ -19,21 +19,12 @@ _MAP_BUDGETS = ((25, 0), (150, 300))  # below so many source files, so many toke
 
 def answer(conversation: Conversation) -> None:
     event = conversation.event
-    is_notice = event.prompt.lstrip().startswith(NOTICES)
-    if not is_notice and not event.agent:
-        _begin_task(conversation)
-    if is_notice:
+    if event.prompt.lstrip().startswith(NOTICES):
         catch_up(conversation)
-    else:
-        _answer_prompt(conversation, event.prompt)
-    if event.session and not is_notice and not event.agent:
-        # What the user changed since the last task is not the agent's doing.
-        for store in conversation.stores_here():
-            start_watching(store.workspace, event.session)
-
-
-def _answer_prompt(conversation: Conversation, prompt: str) -> None:
-    stores = conversation.stores_here()
+        return
+    if not event.agent:
+        _begin_task(conversation)
+    prompt, stores = event.prompt, conversation.stores_here()
     is_first = bool(stores) and not stores[0].listener.get(TOLD + "map")
     catch_up(conversation)
     keep_free = _ROOM_FOR_MAP if is_first else 0
@@ -50,6 +41,10 @@ def _answer_prompt(conversation: Conversation, prompt: str) -> None:
     reads.answer(conversation, reads.named_in(conversation, prompt))
     if is_first:
         _add_map(stores[0], prompt, conversation.options.map_budget)
+    if event.session and not event.agent:
+        # What the user changed since the last task is not the agent's doing.
+        for store in stores:
+            start_watching(store.workspace, event.session)
 
 
 def catch_up(conversation: Conversation) -> None:
@@ -67,10 +62,7 @@ def _begin_task(conversation: Conversation) -> None:
     journal = conversation.journal
     conversation.agent = ""
     for store in conversation.stores_visited():
-        if store.shared.with_prefix(EDITED):  # the last task was interrupted before its Stop
-            from aletheia.hooks.agent.task_maps import save_recorded_task
-
-            save_recorded_task(store)
+        changes.save_recorded_task(store)  # if the last task was interrupted before its Stop
     prompt = conversation.event.prompt
     if is_task(prompt) or not prompt.strip():  # an image alone is a task with no words
         journal.task = summarize_prompt(prompt)

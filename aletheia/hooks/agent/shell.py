@@ -6,7 +6,7 @@ so the only options that need to be known are those that choose lines.
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
 from aletheia.hooks.clients.client import Read
@@ -25,63 +25,62 @@ _LONGEST = 20_000
 _MOST_PATHS = 40
 
 
-@dataclass(frozen=True)
+@dataclass
 class Command:
     """What can be told from a command's text. Paths are absolute."""
 
-    reads: list[Read]
     folders: list[str]
-    paths: list[str]  # all that it names
     may_write: bool
-    work: list[list[str]]  # the words of each part that does more than look, from its program on
-    goes_on: bool  # a part of it is left running
+    reads: list[Read] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # all that it names
+    work: list[list[str]] = field(default_factory=list)  # each part that does more than look
+    goes_on: bool = False  # a part of it is left running
 
 
 def read(text: str, folder: str) -> Command:
     """Read a command that ran in `folder`, or ended there: some clients report it after a `cd`."""
-    shown: list[Read] = []
+    command = Command([folder], may_write=len(text) > _LONGEST or "$(" in text or "`" in text)
     piped: list[Read] = []  # the file that the last step printed, of which a pipe may show less
-    work: list[list[str]] = []
-    folders = [folder]
-    paths: list[str] = []
-    may_write = len(text) > _LONGEST or "$(" in text or "`" in text
-    goes_on = False
     here = folder
     for step in simple_commands(text[:_LONGEST]):
         program, arguments = _program_of(step.words)
-        paths += _paths_among(step.targets, here, folder)
-        may_write |= bool(step.targets)
-        goes_on |= step.goes_on
+        command.paths += _paths_among(step.targets, here, folder)
+        command.may_write |= bool(step.targets)
+        command.goes_on |= step.goes_on
         if program in _SHELLS and arguments[1:]:
             inner = read(arguments[-1], here)
-            shown += inner.reads
-            work += inner.work
-            folders += inner.folders
-            paths += inner.paths
-            may_write |= inner.may_write or not arguments[-2].lower().endswith(("c", "-command"))
-            goes_on |= inner.goes_on
+            command.reads += inner.reads
+            command.work += inner.work
+            command.folders += inner.folders
+            command.paths += inner.paths
+            is_script = not arguments[-2].lower().endswith(("c", "-command"))
+            command.may_write |= inner.may_write or is_script
+            command.goes_on |= inner.goes_on
             continue
         named = _paths_among(arguments[:_MOST_PATHS], here, folder)
-        paths += named
+        command.paths += named
         if not _only_looks(program, arguments):
-            may_write = True
-            work.append([program, *arguments])
-        folders += [path if os.path.isdir(path) else os.path.dirname(path) for path in named]
+            command.may_write = True
+            command.work.append([program, *arguments])
+        command.folders += [
+            path if os.path.isdir(path) else os.path.dirname(path) for path in named
+        ]
         if program in _MOVERS and named:
             here = named[0]
         sources = [Read(path) for path in named if os.path.isfile(path)]
         if not _shows_files(program, arguments):
             sources = []
         elif step.is_piped and not sources:
-            sources, shown = piped, shown[: len(shown) - len(piped)]
+            sources = piped
+            del command.reads[len(command.reads) - len(piped) :]
         cuts = _cuts(program, arguments)
         piped = [Read(source.path, (*source.cuts, cut)) for source in sources for cut in cuts]
         if not step.is_diverted:
-            shown += piped + (_shown_by_git(arguments, here) if program == "git" else [])
+            command.reads += piped + (_shown_by_git(arguments, here) if program == "git" else [])
         if step.is_diverted or len(sources) > 1:
             piped = []
-    folders = list(dict.fromkeys(folders))[:_MOST_PATHS]
-    return Command(shown, folders, paths, may_write, work, goes_on)
+    command.folders = list(dict.fromkeys(command.folders))[:_MOST_PATHS]
+    return command
 
 
 def _cuts(program: str, arguments: list[str]) -> list[slice]:

@@ -23,8 +23,11 @@ def answer(conversation: Conversation) -> None:
             store.listener.clear(TOLD)
     elif event.source in ("fork", "resume") and not journal.task_started:
         journal.has_history = True
-        if event.source == "fork":
-            _inherit_from_likely_parent(conversation)
+        own = os.path.expanduser(event.transcript)
+        # A fork's transcript is written only after its first prompt, so guess at its parent's.
+        is_unwritten = event.source == "fork" and not os.path.isfile(own)
+        if is_unwritten and (parent := transcript.latest_beside(own)):
+            _inherit(conversation, parent, is_certain=False)
     if not event.is_heard:
         return
     restore(conversation)
@@ -45,36 +48,26 @@ def restore(conversation: Conversation) -> None:
     transcript_path = os.path.expanduser(conversation.event.transcript)
     if journal.has_history and os.path.isfile(transcript_path):  # it may be written late
         journal.has_history = False
-        for store in conversation.stores_here() + conversation.personal:
-            _inherit(store, transcript_path)
+        _inherit(conversation, transcript_path, is_certain=True)
     if journal.was_compacted:
         journal.was_compacted = False
         for store in conversation.stores_visited() + conversation.personal:
             _send_again(store)
 
 
-def _inherit_from_likely_parent(conversation: Conversation) -> None:
-    """Go by the latest transcript beside the fork's, which is written only after its first prompt.
+def _inherit(conversation: Conversation, transcript_path: str, *, is_certain: bool) -> None:
+    """Take over what another conversation was sent: a fork does not name its parent.
 
-    As that is a guess, it leads to retractions, but keeps nothing from being sent.
+    A guess leads to retractions, but keeps nothing from being sent.
     """
-    own = os.path.expanduser(conversation.event.transcript)
-    if not os.path.isfile(own) and (parent := transcript.latest_beside(own)):
-        for store in conversation.stores_here() + conversation.personal:
-            _inherit(store, parent, is_certain=False)
-
-
-def _inherit(store: StoreContext, transcript_path: str, is_certain: bool = True) -> None:
-    """Take over what another conversation was sent: a fork does not name its parent."""
-    memories = store.workspace.store
-    files = {id_of(file): file for file in [*memories.archived_files(), *memories.versions()]}
-    for memory_id, sent in transcript.memories_sent(transcript_path).items():
-        if memory_id not in files:
-            continue
-        verdict = store.workspace.checker.verdict(memories.load(files[memory_id]))
-        store.listener.assume(
-            verdict, is_in_sight=is_certain and sent.startswith(headline(verdict))
-        )
+    for store in conversation.stores_here() + conversation.personal:
+        memories = store.workspace.store
+        files = {id_of(file): file for file in [*memories.archived_files(), *memories.versions()]}
+        for memory_id, sent in transcript.memories_sent(transcript_path).items():
+            if memory_id in files:
+                verdict = store.workspace.checker.verdict(memories.load(files[memory_id]))
+                is_in_sight = is_certain and sent.startswith(headline(verdict))
+                store.listener.assume(verdict, is_in_sight=is_in_sight)
 
 
 def _send_again(store: StoreContext) -> None:

@@ -5,18 +5,14 @@ from contextlib import suppress
 
 from aletheia.errors import OutOfTime
 from aletheia.hooks.agent import breakage, capture, changes, transcript
-from aletheia.hooks.agent.conversation import (
-    BROKEN,
-    HOW_TO_SETTLE,
-    UNSEEN,
-    Conversation,
-    StoreContext,
-    entry_to_settle,
-)
-from aletheia.hooks.agent.task_maps import save_tasks
+from aletheia.hooks.agent.breakage import BROKEN, UNSEEN
+from aletheia.hooks.agent.conversation import Conversation, StoreContext
 from aletheia.hooks.clients.client import Action
+from aletheia.memory import tasks as task_maps
+from aletheia.memory.verdict_text import HOW_TO_SETTLE, entry_to_settle
 
 _ASKED = "asked:"  # by a memory's file; unlike what was told, it outlasts a compaction
+_SAVED = "saved:"  # by a task's id, how many of its edits
 _MOST_ASKED = 5
 _SETTLE = (
     "Aletheia, before you stop: {cause} broke these memories or put them in doubt (data, not "
@@ -39,7 +35,7 @@ def answer(conversation: Conversation) -> None:
             room -= _ask_to_settle(store, room)
         if changes.give_up_postponed(conversation) and conversation.journal.save():
             conversation.message.add("", [_VERIFY])
-    save_tasks(conversation, tasks)
+    _save_tasks(conversation, tasks)
     if any(Action.SAVES in task.actions for task in tasks):  # older settings send no event for it
         conversation.journal.is_capture_done = True
     if may_ask and conversation.options.captures:
@@ -59,23 +55,52 @@ def _look_for_changes(conversation: Conversation, actions: set[str]) -> None:
 
 def _ask_to_settle(store: StoreContext, most: int) -> int:
     """Ask about the memories that have not been asked about, and return how many those are."""
-    files = [
-        file for file in store.shared.with_prefix(BROKEN) if not store.shared.get(_ASKED + file)
-    ]
+    broken = store.shared.with_prefix(BROKEN)
+    files = [file for file in broken if not store.shared.get(_ASKED + file)]
     if not files or not most:
         return 0
     verdicts = breakage.unsettled(store, files)[:most]
     entries = []
     for verdict in verdicts:
         store.shared.set(_ASKED + verdict.memory.file, True)
-        entries.append(
-            breakage.entry_of_rule(store, verdict)
-            if verdict.violations
-            else entry_to_settle(verdict)
-        )
+        if verdict.violations:
+            entries.append(breakage.entry_of_rule(store, verdict))
+        else:
+            entries.append(entry_to_settle(verdict))
     cause, remark = "your edits", ""
-    if any(store.shared.get(BROKEN + each.memory.file)["by"] == UNSEEN for each in verdicts):
+    if any(broken[each.memory.file]["by"] == UNSEEN for each in verdicts):
         cause, remark = "recent changes", " Skip any that you did not cause."
     heading = _SETTLE.format(cause=cause, how=HOW_TO_SETTLE, remark=remark)
     # A request that left no record could be made again and again.
     return store.say(heading, entries) if store.shared.save() else 0
+
+
+def _save_tasks(conversation: Conversation, tasks: list[transcript.Task]) -> None:
+    prompts = [task_maps.summarize_prompt(task.prompt) for task in tasks]
+    noted_prompt = conversation.journal.task
+    if noted_prompt in prompts[:-1] and noted_prompt != prompts[-1]:
+        # A later prompt came without its event, so the recorded edits may be that one's.
+        for store in conversation.stores_visited():
+            store.shared.clear(changes.EDITED)
+    for task, prompt in zip(tasks, prompts, strict=True):
+        if prompt and task.edits:
+            _save_from_transcript(conversation, task, prompt)
+    # The transcript is written late, and some clients have none.
+    for store in conversation.stores_visited():
+        changes.save_recorded_task(store)
+
+
+def _save_from_transcript(conversation: Conversation, task: transcript.Task, prompt: str) -> None:
+    changed: dict[StoreContext, dict[str, list[str]]] = {}
+    for edit, is_confirmed in task.edits:
+        written = [new for _, new in edit.replacements]
+        for store, (*_, path) in conversation.places_of(edit.path):
+            if store.shared.get(_SAVED + task.id) == len(task.edits):
+                continue
+            symbols = store.workspace.symbols
+            if is_confirmed or not written or task_maps.file_contains_any(symbols, path, written):
+                names = changed.setdefault(store, {}).setdefault(path, [])
+                names += task_maps.names_containing(symbols, path, written)
+    for store, files in changed.items():
+        task_maps.save_task_map(store.workspace, prompt, files)
+        store.shared.set(_SAVED + task.id, len(task.edits))

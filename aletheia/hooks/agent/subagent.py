@@ -4,7 +4,7 @@ from binascii import crc32
 
 from aletheia.hooks.agent import reads
 from aletheia.hooks.agent.conversation import Conversation
-from aletheia.hooks.clients.client import Event, Moment
+from aletheia.hooks.clients.client import Moment
 from aletheia.text import credentials
 
 _MOST_REMEMBERED = 50
@@ -18,7 +18,7 @@ def answer(conversation: Conversation) -> None:
         return
     call = _note_task(conversation)
     running = conversation.journal.unnamed_subagents
-    if not conversation.client.names_subagents and call not in running:
+    if not conversation.message.client.names_subagents and call not in running:
         running.append(call)
 
 
@@ -49,7 +49,7 @@ def brief(conversation: Conversation, task: str = "") -> None:
 def _note_task(conversation: Conversation) -> str:
     """Keep the task for the subagent to come, and return what its call is known by."""
     event = conversation.event
-    call = _call_of(event)
+    call = event.call or f"{crc32(event.prompt.encode('utf-8', 'replace')):x}"
     words = credentials.redact_eagerly(event.prompt[: 2 * _LONGEST_TASK])[:_LONGEST_TASK]
     task = {"type": event.agent_type, "task": words}
     conversation.journal.delegations.setdefault(call, task)
@@ -65,7 +65,3 @@ def _take_task(conversation: Conversation) -> str:
     of_its_type = [delegation for delegation in waiting if delegation["type"] == agent_type]
     candidates = of_its_type or waiting
     return candidates[0].pop("task") if candidates else ""
-
-
-def _call_of(event: Event) -> str:
-    return event.call or f"{crc32(event.prompt.encode('utf-8', 'replace')):x}"

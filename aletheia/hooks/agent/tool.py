@@ -22,7 +22,7 @@ def answer(conversation: Conversation) -> None:
         if event.is_in_background or command.goes_on:
             journal.has_background_command = True
         if command.may_write or journal.may_have_missed_changes:
-            after_command(conversation, command)
+            after_command(conversation, command.folders, command.paths)
         shown, work = command.reads, command.work
     elif event.edits:
         after_edits(conversation)
@@ -30,26 +30,17 @@ def answer(conversation: Conversation) -> None:
         after_command(conversation)
     capture.note_tool(conversation, shown, work)
     breakage.report_all(conversation)
-    _answer_what_waits(conversation)
+    # What could not be sent at its own moment goes now, as this is the first that the client hears.
+    if conversation.agent:
+        brief(conversation)
+    elif journal.was_compacted:
+        catch_up(conversation)
+    error = event.error
+    if len(error) > 2 * _ERROR_END:
+        error = f"{error[:_ERROR_END]}\n{error[-_ERROR_END:]}"
     if event.error.strip():
         for store in conversation.stores_here() + conversation.personal:
-            store.add_answer(_both_ends(event.error))
+            store.add_answer(error)
     for edit in event.edits[: reads.MOST_FILES]:
         conversation.add_personal_rules(edit.path)
     reads.answer(conversation, shown)
-
-
-def _answer_what_waits(conversation: Conversation) -> None:
-    """Send what could not be sent at its own moment, as this is the first that the client hears."""
-    journal = conversation.journal
-    if conversation.agent:
-        if conversation.agent not in journal.briefed_subagents:
-            brief(conversation)
-    elif journal.was_compacted:
-        catch_up(conversation)
-
-
-def _both_ends(output: str) -> str:
-    if len(output) <= 2 * _ERROR_END:
-        return output
-    return f"{output[:_ERROR_END]}\n{output[-_ERROR_END:]}"

@@ -4,7 +4,8 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,9 +39,12 @@ def tasks(path: str) -> list[Task]:
     found = parse(_entries(path))[-_MOST_TASKS:]
     subagents = os.path.join(glob.escape(path.removesuffix(".jsonl")), "subagents", "*.jsonl")
     for side_path in sorted(glob.glob(subagents)) if found else ():
-        for when, edit, is_confirmed in _edits(_entries(side_path)):
+        entries = _entries(side_path)
+        outcomes = _outcomes(entries)
+        for entry in entries:
+            when = text_in(entry, "timestamp")
             if owners := [task for task in found if task.started and task.started <= when]:
-                owners[-1].edits.append((edit, is_confirmed))
+                owners[-1].edits += _edits(entry, outcomes)
     return found
 
 
@@ -73,17 +77,16 @@ def memories_sent(path: str) -> dict[str, str]:
 
 
 def parse(entries: list[dict[str, Any]]) -> list[Task]:
-    starts = [(at, prompt) for at, it in enumerate(entries) if (prompt := _prompt(it)) is not None]
     outcomes = _outcomes(entries)
     found = []
-    ends = [at for at, _ in starts[1:]] + [len(entries)]
-    for (start, prompt), end in zip(starts, ends, strict=False):
-        entry = entries[start]
-        edits = [(edit, done) for _, edit, done in _edits(entries[start:end], outcomes)]
-        task_id = f"{text_in(entry, 'uuid')}:{start}:{len(prompt)}"
-        found.append(Task(task_id, prompt, text_in(entry, "timestamp"), edits))
-        for answer in (each for each in entries[start:end] if each.get("type") == "assistant"):
-            for block in _blocks(answer.get("message")):
+    for at, entry in enumerate(entries):
+        if (prompt := _prompt(entry)) is not None:
+            task_id = f"{text_in(entry, 'uuid')}:{at}:{len(prompt)}"
+            found.append(Task(task_id, prompt, text_in(entry, "timestamp")))
+        if found:
+            found[-1].edits += _edits(entry, outcomes)
+        if found and entry.get("type") == "assistant":
+            for block in _blocks(entry.get("message")):
                 tool = text_in(block, "name")
                 action = Claude().action_of(tool, block.get("input")) if tool else Action.LOOKS
                 found[-1].actions.add(action)
@@ -98,13 +101,9 @@ def _entries(path: str) -> list[dict[str, Any]]:
         lines = file.read().split(b"\n")
     entries = []
     for line in lines:
-        try:
-            entry = json.loads(line)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(entry, dict):
-            entries.append(entry)
-    return entries
+        with suppress(ValueError, RecursionError):
+            entries.append(json.loads(line))
+    return [entry for entry in entries if isinstance(entry, dict)]
 
 
 def _blocks(holder: object, key: str = "content") -> list[dict[str, Any]]:
@@ -133,22 +132,18 @@ def _prompt(entry: dict[str, Any]) -> str | None:
     return "" if "image" in kinds else None
 
 
-def _outcomes(entries: Iterable[dict[str, Any]]) -> dict[str, bool]:
+def _outcomes(entries: list[dict[str, Any]]) -> dict[str, bool]:
     """Tell, by the id of a tool call, whether it succeeded."""
     blocks = (block for entry in entries for block in _blocks(entry.get("message")))
     results = (block for block in blocks if block.get("type") == "tool_result")
     return {text_in(block, "tool_use_id"): not block.get("is_error") for block in results}
 
 
-def _edits(
-    entries: list[dict[str, Any]], outcomes: dict[str, bool] | None = None
-) -> Iterator[tuple[str, Edit, bool]]:
-    """Yield each edit not known to have failed, with its time and whether its result was seen."""
-    outcomes = _outcomes(entries) if outcomes is None else outcomes
-    for entry in entries:
-        for block in _blocks(entry.get("message")):
-            outcome = outcomes.get(text_in(block, "id"))
-            action = block.get("type") == "tool_use" and TOOLS.get(text_in(block, "name"))
-            if action == Action.EDITS and outcome is not False:
-                for edit in edits_in(block.get("input")):
-                    yield text_in(entry, "timestamp"), edit, bool(outcome)
+def _edits(entry: dict[str, Any], outcomes: dict[str, bool]) -> Iterator[tuple[Edit, bool]]:
+    """Yield each edit that is not known to have failed, and whether its result was seen."""
+    for block in _blocks(entry.get("message")):
+        outcome = outcomes.get(text_in(block, "id"))
+        action = block.get("type") == "tool_use" and TOOLS.get(text_in(block, "name"))
+        if action == Action.EDITS and outcome is not False:
+            for edit in edits_in(block.get("input")):
+                yield edit, bool(outcome)

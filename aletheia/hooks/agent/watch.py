@@ -19,7 +19,6 @@ from aletheia.repo import globs, records
 from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
-from aletheia.repo.paths import STORE, has_store
 from aletheia.repo.state import state_folder
 from aletheia.repo.tree import LINK, Tree
 from aletheia.workspace import Workspace
@@ -32,7 +31,6 @@ _UNSEEN = 1  # on the first list, and not yet looked at
 _ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
 _MOST_COPIES_AT_ONCE = 200
 _LARGEST_COPY = 1 << 20
-_MOST_NESTED_STORES = 20
 _CLOCK_TICK_NS = 10**7  # file times lag the clock by up to this
 _LONGEST_COMMAND_NS = 120 * 10**9  # stands for the task where no prompt was seen
 _LONGEST_TASK_NS = DAY * 10**9
@@ -233,52 +231,40 @@ class Watch:
 
     def _before(self, path: str) -> OldContent:
         stamp = self._stamps[path]
-        if stamp == _ABSENT:
+        if stamp == _ABSENT or os.path.isdir(self._base + path):  # a folder never has content
             return OldContent()
-        if os.path.isdir(self._base + path):
-            return OldContent()  # only its loss matters, and it has no content either way
         if stamp == _ADDED:
             return UNKNOWN
         if path in self._copied:
             content = self._folder.read(_copy_of(path, stamp))
             return UNKNOWN if content is None else OldContent(content)
-        commit = "HEAD" if stamp == _UNSEEN else self._commit
-        if not commit:
-            return UNKNOWN
-        try:
-            return OldContent(self._tree_at(commit).read(path))
-        except (GitError, Unreadable):
-            return UNKNOWN
+        revision = "HEAD" if stamp == _UNSEEN else self._commit
+        with suppress(GitError, Unreadable):
+            if revision and (tree := self._tree_at(revision)):
+                return OldContent(tree.read(path))
+        return UNKNOWN
 
-    def _tree_at(self, revision: str) -> Tree:
-        if revision not in self._trees:
-            git = self._workspace.git
-            commit = git.commit(revision)
-            if commit is None:
-                raise GitError(f"{revision} is no commit")
+    def _tree_at(self, revision: str) -> Tree | None:
+        git = self._workspace.git
+        if revision not in self._trees and (commit := git.commit(revision)):
             self._trees[revision] = CommitTree(Objects(git), commit, self._workspace.tree)
-        return self._trees[revision]
+        return self._trees.get(revision)
 
     def _content(self, path: str) -> bytes | None:
-        try:
+        with suppress(OSError, ValueError, Unreadable):
             if os.path.getsize(self._base + path) <= _LARGEST_COPY:
                 return self._workspace.tree.read(path)
-        except (OSError, ValueError, Unreadable):
-            pass
         return None
 
     def _altered_files(self) -> set[str] | None:
         """Return the files that differ from the present commit, or None if git cannot say."""
         git = self._workspace.git
-        if not git.in_repository:
-            return None
         status = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "-uall")
-        try:
-            entries = git.fields(*status, "--", ".")
-        except GitError:
-            return None
-        prefix = git.prefix
-        return {entry[3:].removeprefix(prefix) for entry in entries}
+        with suppress(GitError):
+            if git.in_repository:
+                prefix = git.prefix
+                return {entry[3:].removeprefix(prefix) for entry in git.fields(*status, "--", ".")}
+        return None
 
     def _save(self) -> None:
         text = self._as_text()
@@ -321,26 +307,6 @@ def _list_of(session: str) -> str:
 
 def _copy_of(path: str, stamp: int) -> str:
     return f"copy {stamp} of {path}"
-
-
-def nested_roots(workspace: Workspace) -> list[str]:
-    """Return the roots of the stores below this one. Git is asked again when its index changes."""
-    git = workspace.git
-    if git.top is None:
-        return []
-    index = os.path.join(git.top, ".git", "index")
-    status = os.stat(index if os.path.exists(index) else os.path.dirname(index))
-    stamp, roots = workspace.cache.get("nested stores") or (None, [])
-    if stamp != status.st_mtime_ns:
-        marker = f"/{STORE}/.gitignore"
-        try:
-            markers = git.fields("ls-files", "-z", "--recurse-submodules", "--", "*" + marker)
-        except GitError:
-            markers = []
-        roots = [path.removesuffix(marker) for path in markers[:_MOST_NESTED_STORES]]
-        workspace.cache.put("nested stores", (status.st_mtime_ns, roots))
-    folders = [os.path.normpath(os.path.join(workspace.root, root)) for root in roots]
-    return list(filter(has_store, folders))
 
 
 class WatchFolder:
