@@ -21,7 +21,7 @@ from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.repo.fulltext import Described, FullText
-from aletheia.repo.tree import Tree
+from aletheia.repo.tree import Tree, by_name
 from aletheia.text.terms import terms
 
 Progress = Callable[[int, int], None]  # given how many files are done, and of how many
@@ -34,22 +34,26 @@ _SLOW = "slow to index"  # a question to the cache
 _SLOW_SECONDS = 0.5
 _HURRY_SECONDS = 60
 _LONGEST_WORD = 100
+_MOST_TERMS_KEPT = 40
 _WORD_BYTES = b"_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 # Several times quicker than a pattern. Beyond ASCII, `terms` finds the word ends itself.
 _SEPARATORS = bytes(range(128)).translate(None, _WORD_BYTES)
 _ONLY_WORDS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
 
-class TermCounts:
-    """How often one term occurs in each file's text, and which names and folders have it."""
+class TermMatches:
+    """How much of each file's text is one term, and which names and folders have it."""
 
-    def __init__(self, entries: Iterable[tuple[str, list[str]]]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, list[str]]], lengths: dict[str, int]) -> None:
         paths_by_count = dict(entries)
         self.file_name = set(paths_by_count.pop(_IN_NAME, ()))
         self.folder = set(paths_by_count.pop(_IN_FOLDER, ()))
-        self.text: dict[str, int] = {}
-        for count, paths in paths_by_count.items():
-            self.text |= dict.fromkeys(paths, int(count))
+        self.text: dict[str, float] = {}  # BM25's term frequency
+        per_term = 1.5 / (1 + sum(lengths.values()) / max(1, len(lengths)))
+        for written, paths in paths_by_count.items():
+            count = int(written)
+            for path in paths:
+                self.text[path] = count / (count + 1 + per_term * lengths.get(path, 0))
         self.is_known = bool(self.text or self.file_name or self.folder)
 
 
@@ -59,14 +63,15 @@ class IndexedFiles(NamedTuple):
     roles: dict[str, str]
     endings: dict[str, str]
     lengths: dict[str, int]
-    counts: dict[str, TermCounts]  # by term
+    by_name: dict[str, list[str]]
+    matches: dict[str, TermMatches]  # by term, the latest last
     skipped: list[str]  # why each source file that could not be read is missing
 
 
 def look_up(
     symbols: Symbols, wanted: Sequence[str], progress: Progress | None = None
 ) -> IndexedFiles:
-    """Bring the index up to date, and return its files with the counts of these terms."""
+    """Bring the index up to date, and return its files with the matches of these terms."""
     view, full_text = symbols.view, FullText(symbols.view, "code")
 
     def attempt() -> IndexedFiles:
@@ -76,8 +81,16 @@ def look_up(
             files = _synced_files(symbols, full_text, progress)
             if not files.skipped:
                 view.tree.keep(_FILE, (view.cache.db, files))
-        entries = full_text.starting_with(term + _MARK for term in wanted)
-        return files._replace(counts={term: TermCounts(entries[term + _MARK]) for term in wanted})
+        # Common terms cost the most, and come again in one prompt after another.
+        kept = files.matches
+        new = full_text.starting_with(term + _MARK for term in wanted if term not in kept)
+        for term in wanted:
+            known = kept.pop(term, None)
+            kept[term] = known or TermMatches(new[term + _MARK], files.lengths)
+        matches = {term: kept[term] for term in wanted}
+        for term in list(kept)[:-_MOST_TERMS_KEPT]:
+            del kept[term]
+        return files._replace(matches=matches)
 
     return view.cache.retrying(attempt)
 
@@ -103,7 +116,7 @@ def _synced_files(symbols: Symbols, full_text: FullText, progress: Progress | No
             symbols.outline(path)
         except Unreadable as error:
             skipped.append(str(error))
-    return IndexedFiles(roles, endings, lengths, {}, sorted(skipped))
+    return IndexedFiles(roles, endings, lengths, by_name(roles), {}, sorted(skipped))
 
 
 def _exists(tree: Tree, path: str) -> bool:

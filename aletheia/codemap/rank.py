@@ -23,7 +23,6 @@ from aletheia.codemap.sources import ASIDE, MARKUP, TEST
 from aletheia.codemap.topic import Topic, normalised
 from aletheia.errors import Unreadable
 from aletheia.repo.paths import base_name
-from aletheia.repo.tree import by_name
 
 _MOST_TERMS = 20
 _FILES_TO_WEIGH = 200
@@ -66,9 +65,8 @@ class Ranking:
         self._symbols = symbols
         self._topic = topic
         self._files = files
-        paths_by_name = by_name(files.roles)
-        self._named, self._lines_named = topic.named_files(paths_by_name)
-        self._commits = CommitSignals(commits, files.roles, paths_by_name)
+        self._named, self._lines_named = topic.named_files(files.by_name)
+        self._commits = CommitSignals(commits, files.roles, files.by_name)
         self._weights = self._heaviest_terms()
         self._changed_with = {term: self._commits.changed_with(term) for term in self._weights}
         # The factor on each signal that is a sum over the terms.
@@ -105,9 +103,9 @@ class Ranking:
     def _heaviest_terms(self) -> dict[str, float]:
         """Return the terms that tell most, which few files and few subjects have, with weights."""
         weights = {}
-        for term, counts in self._files.counts.items():
-            if counts.is_known or self._commits.times_said(term):
-                weights[term] = self._rarity(counts.text) * self._commits.freshness(term)
+        for term, matches in self._files.matches.items():
+            if matches.is_known or self._commits.times_said(term):
+                weights[term] = self._rarity(matches.text) * self._commits.freshness(term)
         heaviest = sorted(weights, key=weights.__getitem__, reverse=True)
         return {term: weights[term] for term in heaviest[:_MOST_TERMS]}
 
@@ -122,10 +120,10 @@ class Ranking:
         busy = {path for path, (_, _, lately) in self._commits.churn.items() if lately > _BUSY}
         related = set(self._named)
         for term, times_by_path in self._changed_with.items():
-            counts = self._files.counts[term]
-            related |= busy & (counts.text.keys() | times_by_path.keys())
+            matches = self._files.matches[term]
+            related |= busy & (matches.text.keys() | times_by_path.keys())
             if term in self._topic.subject:
-                related.update(counts.text, counts.file_name, counts.folder)
+                related.update(matches.text, matches.file_name, matches.folder)
                 related.update(path for path, times in times_by_path.items() if times > _FOCUSED)
         return related & self._files.roles.keys()
 
@@ -133,12 +131,12 @@ class Ranking:
         by_file_name: Scores = defaultdict(float)
         in_scope: Scores = {}
         for term in self._weights:
-            counts = self._files.counts[term]
-            weight = self._rarity(counts.file_name)
-            for path in counts.file_name:
+            matches = self._files.matches[term]
+            weight = self._rarity(matches.file_name)
+            for path in matches.file_name:
                 by_file_name[path] += weight
-            in_folder = dict.fromkeys(counts.folder, 1.0)
-            _add(scores, _FOLDER * self._dilution * self._rarity(counts.folder), in_folder)
+            in_folder = dict.fromkeys(matches.folder, 1.0)
+            _add(scores, _FOLDER * self._dilution * self._rarity(matches.folder), in_folder)
             if term in self._topic.scope:
                 in_scope |= in_folder
         for path in scores.keys() & by_file_name.keys():
@@ -155,12 +153,10 @@ class Ranking:
 
     def _text_scores(self) -> Scores:
         """Return the BM25 score of each file's text."""
-        lengths = self._files.lengths
-        average = 1 + sum(lengths.values()) / max(1, len(lengths))
         scores: Scores = defaultdict(float)
         for term, weight in self._weights.items():
-            for path, count in self._files.counts[term].text.items():
-                scores[path] += weight * count / (count + 1 + 1.5 * lengths.get(path, 0) / average)
+            for path, frequency in self._files.matches[term].text.items():
+                scores[path] += weight * frequency
         return scores
 
     def _add_priors(self, scores: Scores, weights: _Priors) -> None:
@@ -202,10 +198,10 @@ class Ranking:
             order.insert(1, test)
 
     def _read(self, paths: list[str]) -> dict[str, FileMatches]:
-        counts, readings = self._files.counts, {}
+        matches, readings = self._files.matches, {}
         for path in paths:
             weights = {
-                term: weight for term, weight in self._weights.items() if path in counts[term].text
+                term: weight for term, weight in self._weights.items() if path in matches[term].text
             }
             lines = sorted(self._lines_named.get(path, ()))
             with suppress(Unreadable):

@@ -13,7 +13,7 @@ from aletheia.memory.verdict_text import line, next_steps
 from aletheia.model import EXISTENCE, MOVED, Memory, Verdict
 from aletheia.repo import paths
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.objects import Objects
+from aletheia.repo.git.diff import committed_changes
 from aletheia.repo.hook_log import log_failure
 from aletheia.repo.paths import ARCHIVE, folder_of
 from aletheia.store.reader import is_shared_memory
@@ -44,7 +44,7 @@ def answer_git(request: Request, hand_over: HandOver) -> Reply:
         move = head_move(git, arguments[0], arguments[1:])
         if move is None:
             return Reply()
-        deltas = Objects(git).diff(move.old, move.new)
+        deltas = committed_changes(git, move.old, move.new)
         folders = {folder for delta in deltas for folder in paths.folders_above(delta.path)}
         below = [os.path.join(top, *folder.split("/")) for folder in sorted(folders)]
         roots[:] = filter(_has_store, [top, *below])  # those with a change in or below them

@@ -35,8 +35,8 @@ def is_about_code(symbols: Symbols, prompt: str) -> bool:
     subjects = _subjects(prompt) - _VERSION_CONTROL
     if not subjects:
         return False
-    counts = look_up(symbols, sorted(subjects)).counts
-    known = [term for term in counts if counts[term].is_known]
+    matches = look_up(symbols, sorted(subjects)).matches
+    known = [term for term in matches if matches[term].is_known]
     return sum(map(weight, known)) >= SPECIFIC
 
 

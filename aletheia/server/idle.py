@@ -40,6 +40,7 @@ STEPS: tuple[Step, ...] = (
     lambda workspace: workspace.symbols.mentions.refresh(),
     _check_memories,
     lambda workspace: workspace.dependents.refresh(),
+    lambda workspace: workspace.tree.private_paths(workspace.dependents.paths()),
 )
 
 

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from aletheia.history import change, patch
+from aletheia.repo.git.diff import committed_changes
 from aletheia.repo.git.objects import Objects
 from aletheia.workspace import Workspace
 from tests.conftest import posix_only
@@ -60,7 +61,7 @@ def incremental(repo, make):
 def between(old, new):
     def make(workspace):
         objects = Objects(workspace.git)
-        return change.of_deltas(workspace, objects.diff(old, new))
+        return change.of_deltas(workspace, committed_changes(objects.git, old, new))
 
     return make
 

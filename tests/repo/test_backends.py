@@ -7,7 +7,7 @@ import pytest
 from aletheia.errors import Unreadable
 from aletheia.repo.git.backends import CommandBackend, LibraryBackend, open_backend
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import LINK_MODE, SUBMODULE_MODE
+from aletheia.repo.git.diff import LINK_MODE, SUBMODULE_MODE, committed_changes
 from aletheia.repo.git.objects import Objects
 from tests.conftest import posix_only
 
@@ -31,8 +31,8 @@ def test_both_back_ends_give_the_same_answers(repo):
     library, command = open_backend(git), CommandBackend(git)
 
     assert isinstance(library, LibraryBackend)
-    for old, new in ((None, first), (first, second), (second, first)):
-        assert sorted(library.diff(old, new)) == sorted(command.diff(old, new)) != []
+    changed = ["edited", "module", "removed", "to folder", "to folder/file", "to link"]
+    assert sorted(each.path for each in committed_changes(git, first, second)) == changed
     top = library.top_folder(second)
     assert top == command.top_folder(second)
     entries = library.folder(top)

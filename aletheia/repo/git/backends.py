@@ -3,10 +3,9 @@
 import os
 
 import pygit2
-from pygit2.enums import DiffOption
 
 from aletheia.repo.git.command import Conversation, Git
-from aletheia.repo.git.diff import FileChange, TreeEntry, raw_diff
+from aletheia.repo.git.diff import TreeEntry
 
 
 class CommandBackend:
@@ -16,7 +15,6 @@ class CommandBackend:
     """
 
     def __init__(self, git: Git) -> None:
-        self._git = git
         self._cat_file = Conversation(git, "cat-file", "--batch")
 
     def read(self, object_id: str) -> bytes | None:
@@ -49,11 +47,6 @@ class CommandBackend:
             entries[os.fsdecode(name)] = TreeEntry(int(mode, 8), object_id)
         return entries
 
-    def diff(self, old: str | None, new: str) -> list[FileChange]:
-        if old is None:
-            old = self._git.text("hash-object", "-t", "tree", "--stdin")  # the empty tree
-        return raw_diff(self._git, "diff-tree", "-r", old, new)
-
 
 class LibraryBackend:
     """Reads in this process. Git is more lenient, so it gets what pygit2 will not parse."""
@@ -81,29 +74,11 @@ class LibraryBackend:
             for entry in tree
         }
 
-    def diff(self, old: str | None, new: str) -> list[FileChange]:
-        flags = DiffOption.INCLUDE_TYPECHANGE  # or a file that became a symlink is listed twice
-        try:
-            after = self._repository[new].peel(pygit2.Tree)
-            if old is None:
-                difference = after.diff_to_tree(flags=flags, swap=True)
-            else:
-                difference = self._repository[old].peel(pygit2.Tree).diff_to_tree(after, flags)
-        except (KeyError, pygit2.GitError):
-            return self._command.diff(old, new)
-        return [_as_change(delta.old_file, delta.new_file) for delta in difference.deltas]
-
     def _tree(self, object_id: str) -> pygit2.Tree | None:
         try:
             return self._repository[object_id].peel(pygit2.Tree)
         except (KeyError, ValueError, pygit2.GitError):
             return None
-
-
-def _as_change(old: pygit2.DiffFile, new: pygit2.DiffFile) -> FileChange:
-    old_id = str(old.id) if old.mode else ""
-    new_id = str(new.id) if new.mode else ""
-    return FileChange(os.fsdecode(old.raw_path), old_id, new_id, int(old.mode))
 
 
 Backend = LibraryBackend | CommandBackend

@@ -51,6 +51,13 @@ def parse_change(header: str, path: str) -> FileChange:
     return FileChange(path, old_id, new_id, int(old_mode, 8))
 
 
+def committed_changes(git: Git, old: str | None, new: str) -> list[FileChange]:
+    """Return the changes between two commits, with paths from the top. None precedes the first."""
+    # pygit2 would walk even the folders that are the same in both.
+    old = old or git.text("hash-object", "-t", "tree", "--stdin")
+    return raw_diff(git, "diff-tree", "-r", old, new)
+
+
 def renamed_files(git: Git, old: str, new: str | None = None) -> dict[str, str]:
     """Return the new path of each file that was renamed from commit `old` to commit `new`.
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from aletheia.errors import Unreadable
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import FILE_MODE, FileChange, TreeEntry
+from aletheia.repo.git.diff import FILE_MODE, TreeEntry
 from aletheia.repo.git.filters import Filters
 from aletheia.repo.tree import blob_id
 
@@ -56,13 +56,6 @@ class Objects:
         if tree_id not in self._folders:
             self._folders[tree_id] = self._required(tree_id, self._backend.folder(tree_id))
         return self._folders[tree_id]
-
-    def diff(self, old: str | None, new: str) -> list[FileChange]:
-        """Return the changes between two commits, with paths from the top of the work tree.
-
-        An `old` of None stands for the empty state before the first commit.
-        """
-        return self._backend.diff(old, new)
 
     @cached_property
     def _backend(self) -> "Backend":
