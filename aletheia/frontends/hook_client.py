@@ -80,7 +80,7 @@ class HookCall:
         else:  # even loading took too long, so that process is needed all the more
             roots = [self._top] if self._top and os.path.isdir(f"{self._top}/.aletheia") else []
         if roots and self._reply and not self._reply["is_final"]:
-            from aletheia.repo.hook_log import log_failure
+            from aletheia.repo.state import log_failure
 
             log_failure(roots[0], self._command, TimeoutError("stopped at the deadline"))
         if roots and self._top:

@@ -12,7 +12,7 @@ from aletheia.code.symbols import Symbols
 from aletheia.errors import GitError, Unreadable
 from aletheia.model import AnchorState, Memory, Verdict, Violation
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import FileChange, TreeEntry, raw_diff
+from aletheia.repo.git.log import FileChange, TreeEntry, raw_diff
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import EarlierTree, IndexTree
 from aletheia.repo.view import View

@@ -9,8 +9,7 @@ from binascii import crc32
 from aletheia.errors import GitError, Unreadable
 from aletheia.model import ACTIVE, Memory
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import FileChange
-from aletheia.repo.git.log import read_log
+from aletheia.repo.git.log import FileChange, read_log
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.paths import ARCHIVE, MEMORIES
 from aletheia.store import memory_file

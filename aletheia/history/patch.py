@@ -10,7 +10,7 @@ from unidiff.patch import Hunk, PatchSet
 
 from aletheia.errors import AletheiaError, Unreadable
 from aletheia.history.change import Change
-from aletheia.repo.git.diff import FILE_MODE, TreeEntry
+from aletheia.repo.git.log import FILE_MODE, TreeEntry
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.paths import normalise
 from aletheia.text.decoding import decode

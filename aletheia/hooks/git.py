@@ -13,9 +13,9 @@ from aletheia.memory.verdict_text import line, next_steps
 from aletheia.model import EXISTENCE, MOVED, Memory, Verdict
 from aletheia.repo import paths
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import committed_changes
-from aletheia.repo.hook_log import log_failure
+from aletheia.repo.git.log import committed_changes
 from aletheia.repo.paths import ARCHIVE, folder_of
+from aletheia.repo.state import log_failure
 from aletheia.store.reader import is_shared_memory
 from aletheia.text.display import one_line, shorten
 from aletheia.workspace import Workspace

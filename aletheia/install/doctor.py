@@ -30,9 +30,8 @@ from aletheia.model import ABSENT, STALE
 from aletheia.project import Project
 from aletheia.repo.cache import Cache
 from aletheia.repo.git.command import Git
-from aletheia.repo.hook_log import recent_failures
 from aletheia.repo.paths import CACHE, LOCAL, MEMORIES, STORE, find_top, folder_of
-from aletheia.repo.state import HOOK_LOG, cache_folder, state_file
+from aletheia.repo.state import HOOK_LOG, cache_folder, recent_failures, state_file
 from aletheia.server import control
 from aletheia.store import personal
 from aletheia.store.absence import left_out

@@ -10,7 +10,7 @@ from aletheia.code.symbols import Symbols
 from aletheia.errors import Unreadable
 from aletheia.memory.prompts import content_terms, is_task
 from aletheia.repo.atomic import read_disposable, write_atomically
-from aletheia.repo.git.diff import renamed_files
+from aletheia.repo.git.log import renamed_files
 from aletheia.repo.state import TASK_MAPS, state_file
 from aletheia.repo.tree import FILE
 from aletheia.text import credentials

@@ -13,10 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from aletheia.clock import DAY
+from platformdirs import user_cache_dir
+
+from aletheia.clock import DAY, timestamp
 from aletheia.errors import AletheiaError
-from aletheia.repo.atomic import make_ignored_folder
+from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
 from aletheia.repo.paths import CACHE, LOCAL, folder_named_by, has_store
+from aletheia.text.decoding import decode
+from aletheia.text.display import one_line, shorten
 
 SERVED = "served"
 CHOSEN_MODEL = "model"
@@ -27,6 +31,7 @@ BEFORE_INIT = "before-init"
 FILES, FOLDERS = (SERVED, CHOSEN_MODEL, TASK_MAPS, HOOK_LOG), (SESSIONS, BEFORE_INIT)
 IDENTITY = "store-inode"  # which a store keeps when a folder above it is renamed
 _KEPT_FOR = 30 * DAY
+_MOST_LOGGED = 20
 
 
 class Checkout(NamedTuple):
@@ -50,8 +55,6 @@ def state_folder(root: str) -> str:
 
 def user_folder(root: str) -> str:
     """Return the project's folder in the user's cache, whether it exists or not."""
-    from platformdirs import user_cache_dir  # slow to import
-
     name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
     return os.path.join(user_cache_dir("aletheia", appauthor=False), "projects", name)
 
@@ -139,3 +142,18 @@ def find_checkout(start: str) -> Checkout | None:
 def _writable_in_git(root: str) -> str | None:
     folder = state_in_git(root)
     return folder if folder and has_store(root) and can_write_in(folder) else None
+
+
+def log_failure(root: str, where: str, error: BaseException) -> None:
+    """Note a hook's failure for `doctor` to show, since a hook may not complain aloud."""
+    line = one_line(f"{timestamp(time.time())} {where}: {type(error).__name__}: {error}")
+    lines = [*recent_failures(root), shorten(line, 400)][-_MOST_LOGGED:]
+    path = state_file(root, HOOK_LOG)
+    with suppress(AletheiaError):
+        make_ignored_folder(os.path.dirname(path))
+        write_atomically(path, "\n".join([*lines, ""]).encode(), durable=False, private=True)
+
+
+def recent_failures(root: str) -> list[str]:
+    """Return the latest failures, oldest first, each starting with its time."""
+    return decode(read_disposable(state_file(root, HOOK_LOG))).splitlines()

@@ -10,8 +10,8 @@ from aletheia.clock import Deadline
 from aletheia.code.pool import keep_one_worker
 from aletheia.codemap import mapper
 from aletheia.errors import AletheiaError, OutOfTime
-from aletheia.repo.hook_log import log_failure
 from aletheia.repo.paths import has_store
+from aletheia.repo.state import log_failure
 from aletheia.store.semantic import meaning
 from aletheia.workspace import Workspace
 

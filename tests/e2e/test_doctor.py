@@ -1,6 +1,6 @@
 import shutil
 
-from aletheia.repo.hook_log import log_failure
+from aletheia.repo.state import log_failure
 from tests.conftest import posix_only
 
 WITHOUT_COMMAND = {"PATH": shutil.which("git").rpartition("git")[0]}

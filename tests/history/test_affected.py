@@ -6,7 +6,7 @@ import re
 import pytest
 
 from aletheia.history import change, patch
-from aletheia.repo.git.diff import committed_changes
+from aletheia.repo.git.log import committed_changes
 from aletheia.repo.git.objects import Objects
 from aletheia.workspace import Workspace
 from tests.conftest import posix_only

@@ -1,7 +1,7 @@
 """Renames between commits and up to the work tree."""
 
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import renamed_files
+from aletheia.repo.git.log import renamed_files
 
 
 def test_follows_committed_and_staged_renames(repo):

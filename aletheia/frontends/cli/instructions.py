@@ -7,8 +7,16 @@ from typing import Any
 import click
 
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
-from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    echo_notes,
+    format_option,
+    json_option,
+    paint,
+    refuse_two_formats,
+)
 from aletheia.frontends.queue_text import entry_json, queue_text
 from aletheia.instructions.audit import Audit
 from aletheia.instructions.audit.references import StaleReference

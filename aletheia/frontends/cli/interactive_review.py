@@ -8,7 +8,7 @@ import click
 
 from aletheia.errors import AletheiaError
 from aletheia.frontends import render, review_text
-from aletheia.frontends.cli.output import echo, paint
+from aletheia.frontends.cli.base import echo, paint
 from aletheia.memory.review import PAIRED, Concern, Problem, has_lost_evidence, reworded
 from aletheia.project import Project
 from aletheia.text.display import defused, one_line

@@ -10,8 +10,7 @@ from aletheia.codemap import MAP_BUDGET
 from aletheia.errors import AletheiaError, Conflict
 from aletheia.frontends import render
 from aletheia.frontends.cli import base
-from aletheia.frontends.cli.base import command
-from aletheia.frontends.cli.output import echo, echo_json, echo_notes, paint, progress_line
+from aletheia.frontends.cli.base import command, echo, echo_json, echo_notes, paint, progress_line
 from aletheia.memory.draft import BODY_TOO_LONG, Draft
 from aletheia.memory.listing import STATES
 from aletheia.memory.recall import CLOSEST_HEADING, DEFAULT_BUDGET, DEFAULT_LIMIT, Recall

@@ -5,8 +5,7 @@ import os
 import click
 
 from aletheia import __version__
-from aletheia.frontends.cli.base import command, json_option
-from aletheia.frontends.cli.output import echo, echo_json
+from aletheia.frontends.cli.base import command, echo, echo_json, json_option
 from aletheia.frontends.prompts import PURPOSES, prompt_text
 from aletheia.server import control
 

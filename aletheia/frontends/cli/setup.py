@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from aletheia.frontends.cli.base import command
-from aletheia.frontends.cli.output import echo, progress_line
+from aletheia.frontends.cli.base import command, echo, progress_line
 from aletheia.frontends.prompts import PURPOSES
 from aletheia.install import installer, semantic
 from aletheia.install.doctor import examine

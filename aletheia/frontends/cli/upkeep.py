@@ -10,9 +10,8 @@ from aletheia.anchors.kinds import parse_stored
 from aletheia.clock import timestamp
 from aletheia.frontends import render, review_text
 from aletheia.frontends.cli import base
-from aletheia.frontends.cli.base import command
+from aletheia.frontends.cli.base import command, echo, echo_json, paint
 from aletheia.frontends.cli.interactive_review import InteractiveReview
-from aletheia.frontends.cli.output import echo, echo_json, paint
 from aletheia.history.lethe import Fate
 from aletheia.memory import verdict_text
 from aletheia.memory.repair import Repair

@@ -10,8 +10,15 @@ import click
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.errors import NoStore
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import command, format_option, json_option, refuse_two_formats
-from aletheia.frontends.cli.output import echo, echo_json, paint
+from aletheia.frontends.cli.base import (
+    command,
+    echo,
+    echo_json,
+    format_option,
+    json_option,
+    paint,
+    refuse_two_formats,
+)
 from aletheia.history import change
 from aletheia.history.change import ACTIONS, Impact, MemoryEdit
 from aletheia.history.patch import MAX_DIFF_BYTES

@@ -10,8 +10,7 @@ from aletheia.code.languages import is_code
 from aletheia.code.words import WordIndex, words_of
 from aletheia.errors import Withheld
 from aletheia.model import Memory
-from aletheia.repo.git.diff import FOLDER_MODE
-from aletheia.repo.git.log import FirstParents
+from aletheia.repo.git.log import FOLDER_MODE, FirstParents
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.paths import STORE

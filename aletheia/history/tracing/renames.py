@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from aletheia.errors import Unreadable
 from aletheia.history.tracing.git_history import GitHistory, NotFetched
-from aletheia.repo.git.diff import renamed_files
-from aletheia.repo.git.log import Commit, read_log
+from aletheia.repo.git.log import Commit, read_log, renamed_files
 from aletheia.repo.paths import base_name, is_inside
 from aletheia.repo.tree import FILE, FOLDER, Tree
 from aletheia.text.decoding import to_source

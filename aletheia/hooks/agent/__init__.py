@@ -14,7 +14,7 @@ from aletheia.hooks.clients import client_named, sender_of
 from aletheia.hooks.clients.client import Event, Moment
 from aletheia.hooks.request import HandOver, Reply, Request, take_option
 from aletheia.repo import paths
-from aletheia.repo.hook_log import log_failure
+from aletheia.repo.state import log_failure
 from aletheia.store.absence import no_store
 from aletheia.text.decoding import decode_event
 

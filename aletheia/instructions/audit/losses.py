@@ -11,8 +11,7 @@ from aletheia.history.tracing.git_history import GitHistory, NotFetched
 from aletheia.history.tracing.renames import Renames
 from aletheia.instructions.audit.references import Reference, Sentence, sentences_of
 from aletheia.instructions.manifests import ManifestEntry, entries_in, is_manifest
-from aletheia.repo.git.diff import FileChange, raw_diff
-from aletheia.repo.git.log import Commit, read_log
+from aletheia.repo.git.log import Commit, FileChange, raw_diff, read_log
 from aletheia.text.decoding import decode
 from aletheia.workspace import Workspace
 

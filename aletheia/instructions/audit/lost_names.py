@@ -22,7 +22,7 @@ from aletheia.instructions.audit.references import Reference, Reports, StaleRefe
 from aletheia.instructions.audit.worktree_index import WorkTreeIndex, is_sample, spellings
 from aletheia.instructions.finding import is_foreign
 from aletheia.instructions.phrases import WORDS, has_phrase, is_placeholder
-from aletheia.repo.git.diff import FILE_MODE, TreeEntry
+from aletheia.repo.git.log import FILE_MODE, TreeEntry
 from aletheia.repo.git.trees import EarlierTree
 from aletheia.repo.roles import has_generated_notice
 

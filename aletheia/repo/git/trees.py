@@ -6,7 +6,7 @@ from typing import Any
 
 from aletheia.errors import BeyondLimits, Unreadable, Withheld
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, TreeEntry
+from aletheia.repo.git.log import FOLDER_MODE, LINK_MODE, SUBMODULE_MODE, TreeEntry
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.worktree import WorkTree
 from aletheia.repo.paths import STORE, base_name, folders_above, in_a_store

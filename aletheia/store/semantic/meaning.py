@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from aletheia.clock import Deadline
 from aletheia.errors import OutOfTime
-from aletheia.repo.hook_log import log_failure
+from aletheia.repo.state import log_failure
 from aletheia.store.reader import Store
 from aletheia.store.search.index import Scored, WordMatches
 from aletheia.store.semantic.choice import chosen_folder

@@ -5,15 +5,17 @@ import os
 import pytest
 
 from aletheia.errors import Unreadable
-from aletheia.repo.git.backends import CommandBackend, LibraryBackend, open_backend
 from aletheia.repo.git.command import Git
-from aletheia.repo.git.diff import LINK_MODE, SUBMODULE_MODE, committed_changes
+from aletheia.repo.git.log import LINK_MODE, SUBMODULE_MODE, committed_changes
 from aletheia.repo.git.objects import Objects
 from tests.conftest import posix_only
 
+FORMAT = "%(objectmode) %(objectname) %(path)"
+
 
 @posix_only
-def test_both_back_ends_give_the_same_answers(repo):
+@pytest.mark.parametrize("has_pygit2", [True, False])
+def test_objects_are_read_as_git_lists_them(repo, has_pygit2):
     for path in ("kept", "edited", "removed", "to link", "to folder", "ü/deep/file"):
         repo.write(path, f"{path}\n\n")
     repo.commit()
@@ -28,17 +30,20 @@ def test_both_back_ends_give_the_same_answers(repo):
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     repo.git("commit", "-qm", "second")
     second = git.commit("HEAD")
-    library, command = open_backend(git), CommandBackend(git)
-
-    assert isinstance(library, LibraryBackend)
     changed = ["edited", "module", "removed", "to folder", "to folder/file", "to link"]
     assert sorted(each.path for each in committed_changes(git, first, second)) == changed
-    top = library.top_folder(second)
-    assert top == command.top_folder(second)
-    entries = library.folder(top)
-    assert entries == command.folder(top)
+
+    objects = Objects(git)
+    if not has_pygit2:
+        objects._database = None
+    assert (objects._database is not None) == has_pygit2
+    top = objects.top_folder(second)
+    assert top == git.text("rev-parse", "HEAD^{tree}")
+    entries = objects.folder(top)
+    listed = {f"{entry.mode:06o} {entry.id} {name}" for name, entry in entries.items()}
+    assert listed == set(git.fields("ls-tree", "-z", f"--format={FORMAT}", "HEAD"))
     assert (entries["to link"].mode, entries["module"].mode) == (LINK_MODE, SUBMODULE_MODE)
-    assert library.read(entries["kept"].id) == command.read(entries["kept"].id) == b"kept\n\n"
+    assert objects.read(entries["kept"].id) == b"kept\n\n"
 
 
 @pytest.mark.parametrize("object_format, length", [("sha1", 40), ("sha256", 64)])
