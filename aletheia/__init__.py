@@ -3,7 +3,7 @@
 The names in `__all__` are the public API; every module of the package is private.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Project": "project",

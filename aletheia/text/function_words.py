@@ -6,7 +6,7 @@ Many are also English or code, as `die`, `os` and `sin` are, so one alone shows 
 import re
 from functools import cache
 
-from stop_words import AVAILABLE_LANGUAGES, STOP_WORDS_DIR
+from stop_words import AVAILABLE_LANGUAGES, get_stop_words
 
 from aletheia.text.terms import FILLER
 from aletheia.text.wordlists import word_sets
@@ -34,6 +34,4 @@ def _votes(words: set[str]) -> int:
 
 @cache
 def _lists() -> list[frozenset[str]]:
-    # `get_stop_words` goes line by line, which takes nearly twice as long.
-    files = [STOP_WORDS_DIR / f"{language}.txt" for language in _LANGUAGES]
-    return [frozenset(map(str.strip, file.read_bytes().decode().split("\n"))) for file in files]
+    return [frozenset(get_stop_words(language, cache=False)) for language in _LANGUAGES]

@@ -42,9 +42,12 @@ def command_line():
 def mcp_tools(folder):
     async def listed():
         async with mcp.Client(Server(str(folder))) as client:
-            return (await client.list_tools()).tools
+            return (await client.list_tools()).tools, (await client.list_prompts()).prompts
 
-    for tool in asyncio.run(listed()):
+    tools, prompts = asyncio.run(listed())
+    for prompt in prompts:
+        yield f"MCP prompt {prompt.name} takes {[each.name for each in prompt.arguments]}"
+    for tool in tools:
         yield f"tool {tool.name} requires {tool.input_schema.get('required', [])}"
         for name, schema in tool.input_schema["properties"].items():
             for choice in schema.get("anyOf", [schema]):
@@ -117,6 +120,12 @@ def outcomes(repo):
     yield from run("verify", "verify", "--json")
     yield from run("reseal", "verify", memory_id, "--reseal", "--json")
     yield from run("map", "map", "upload", "--json")
+    yield from run("confirm", "confirm", memory_id, "--when", "flaky uploads", "--json")
+    yield from run("list", "list", "--json")
+    yield from run("the queue", "audit", "--queue", "--json")
+    yield from run("daemon status", "daemon", "status", "--json")
+    for name in ("check", "learn", "review"):
+        yield from run(f"prompt {name}", "prompt", name)
     yield from run("a hook given nonsense", "hook", "--nonsense", stdin="nonsense")
     repo.edit("app/upload.py", "range(5)", "range(3)")
     repo.git("rm", "-q", "app/old.py")
@@ -126,6 +135,7 @@ def outcomes(repo):
     yield from run("a break since a commit", "verify", "--since", "HEAD^", "--json")
     yield from run("an old break", "verify", "--staged")
     yield from run("verify of a stale memory", "verify", "--json")
+    yield from run("review", "review", "--json")
     yield from run("why", "why", memory_id, "--json")
     yield from run("repair", "repair", "--json")
     yield from run("audit", "audit", "--json")
