@@ -120,7 +120,6 @@ def outcomes(repo):
     yield from run("verify", "verify", "--json")
     yield from run("reseal", "verify", memory_id, "--reseal", "--json")
     yield from run("map", "map", "upload", "--json")
-    yield from run("confirm", "confirm", memory_id, "--when", "flaky uploads", "--json")
     yield from run("list", "list", "--json")
     yield from run("the queue", "audit", "--queue", "--json")
     yield from run("daemon status", "daemon", "status", "--json")
@@ -143,6 +142,8 @@ def outcomes(repo):
     yield from run("forget", "forget", memory_id)
     yield from run("remember", "remember", "Deploys are on Tuesdays", "--json")  # it has a note
     yield from run("stats", "stats", "--json")
+    other_id = repo.project.verify()[0].id
+    yield from run("confirm", "confirm", other_id, "--when", "planning a release", "--json")
     for name in ("doctor", "uninstall", "version"):
         yield from run(name, name)
 
