@@ -12,6 +12,7 @@ from aletheia.anchors.kinds.quote import Quote
 from aletheia.anchors.kinds.symbol import Symbol
 from aletheia.anchors.kinds.uses import uses_of
 from aletheia.anchors.pin import pin as pinned
+from aletheia.anchors.quote.search import status_of
 from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError, Unreadable
@@ -96,7 +97,7 @@ class Sealer:
         if pin:
             draft.add_pins()
             draft.add_mentions()
-        return draft.finish()
+        return draft.finish(keeps_order=not confirm)
 
 
 def _renewed(evidence: Evidence, anchor: Anchor, state: AnchorState) -> list[Anchor]:
@@ -182,16 +183,26 @@ class _Draft:
             refusal = failure.refusal or failure.reason
             raise AletheiaError(f"anchor {failure.anchor} does not hold: {refusal}")
 
-    def finish(self) -> Sealed:
+    def finish(self, *, keeps_order: bool = False) -> Sealed:
         kept = {anchor.seal: anchor for anchor in self.anchors if anchor.is_derived}
         own = [anchor for anchor in self.anchors if not anchor.is_derived]
         self.anchors = [self._unsealed_if_twin(anchor) for anchor in own]
         _require_few(len(self.anchors))
         self.require_holding()
+        if not keeps_order:
+            self._sort_quotes()
         for quote in self.quotes():
             uses = kept.get(quote.seal) or uses_of(self.symbols, quote, self.claim)
             self.anchors.insert(self.anchors.index(quote) + 1, uses)
         return Sealed(self.anchors, self.notes, tuple(map(redact, self.doubts)))
+
+    def _sort_quotes(self) -> None:
+        """Put each file's quotes in today's order, since any other is a doubt."""
+        evidence = Evidence(self.symbols, Memory("ID", "", self.claim), self.anchors)
+        paths = [quote.path for quote in self.quotes()]
+        lines = {quote: status_of(evidence, quote).stretch.start for quote in self.quotes()}
+        in_order = iter(sorted(lines, key=lambda quote: (paths.index(quote.path), lines[quote])))
+        self.anchors = [next(in_order) if each in lines else each for each in self.anchors]
 
     def _unsealed_if_twin(self, anchor: Anchor) -> Anchor:
         """Drop the seal of a declaration with a twin: deleting it would look like moving it."""

@@ -178,3 +178,22 @@ def test_a_repair_refuses_a_contradicted_claim_too(app):
     app.edit("app/transfer.py", "range(5)", "range(3)")
     [repair] = app.project.repair(memory_id, apply=True)
     assert not repair.applied and "the claim says 5" in repair.summary
+
+
+def test_quotes_in_another_order_are_settled(app):
+    app.write("app/job.py", "def run(db):\n    db.check()\n\n    log()\n\n    db.write()\n")
+    memory_id = app.remember("A job checks and writes", cite=["app/job.py:2", "app/job.py:6"])
+    app.write("app/job.py", "def run(db):\n    db.write()\n\n    log()\n\n    db.check()\n")
+    assert "another order" in app.project.get(memory_id).doubts[0]
+    app.project.confirm(memory_id)
+    assert not app.project.get(memory_id).doubts
+    app.write("app/job.py", "def run(db):\n    db.check()\n\n    log()\n\n    db.write()\n")
+    assert "another order" in app.project.get(memory_id).doubts[0]
+
+
+def test_citing_an_earlier_line_raises_no_doubt_about_order(app):
+    app.write("app/job.py", "def run(db):\n    db.check()\n\n    log()\n\n    db.write()\n")
+    app.write("app/other.py", "LIMIT = 1\n")
+    memory_id = app.remember("A job writes", cite=["app/job.py:6"])
+    app.project.confirm(memory_id, cite=["app/other.py:1", "app/job.py:2"])
+    assert not app.project.get(memory_id).doubts
