@@ -44,12 +44,12 @@ _ONLY_WORDS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 class TermMatches:
     """How much of each file's text is one term, and which names and folders have it."""
 
-    def __init__(self, entries: Iterable[tuple[str, list[str]]], lengths: dict[str, int]) -> None:
-        paths_by_count = dict(entries)
+    def __init__(self, entries: Iterable[tuple[str, list[str]]], files: "IndexedFiles") -> None:
+        paths_by_count, lengths = dict(entries), files.lengths
         self.file_name = set(paths_by_count.pop(_IN_NAME, ()))
         self.folder = set(paths_by_count.pop(_IN_FOLDER, ()))
         self.text: dict[str, float] = {}  # BM25's term frequency
-        per_term = 1.5 / (1 + sum(lengths.values()) / max(1, len(lengths)))
+        per_term = 1.5 / (1 + files.bulk.total() / max(1, len(lengths)))
         for written, paths in paths_by_count.items():
             count = int(written)
             for path in paths:
@@ -63,6 +63,7 @@ class IndexedFiles(NamedTuple):
     roles: dict[str, str]
     endings: dict[str, str]
     lengths: dict[str, int]
+    bulk: Counter[str]  # the length of all the files with each ending
     by_name: dict[str, list[str]]
     matches: dict[str, TermMatches]  # by term, the latest last
     skipped: list[str]  # why each source file that could not be read is missing
@@ -83,10 +84,9 @@ def look_up(
                 view.tree.keep(_FILE, (view.cache.db, files))
         # Common terms cost the most, and come again in one prompt after another.
         kept = files.matches
-        new = full_text.starting_with(term + _MARK for term in wanted if term not in kept)
         for term in wanted:
             known = kept.pop(term, None)
-            kept[term] = known or TermMatches(new[term + _MARK], files.lengths)
+            kept[term] = known or TermMatches(full_text.starting_with(term + _MARK), files)
         matches = {term: kept[term] for term in wanted}
         for term in list(kept)[:-_MOST_TERMS_KEPT]:
             del kept[term]
@@ -104,19 +104,20 @@ def _synced_files(symbols: Symbols, full_text: FullText, progress: Progress | No
     full_text.sync(versions, indexer.entries)
     current = versions.keys() - indexer.postponed.keys()
 
-    entries = full_text.starting_with([_FILE, _FAILED])
     roles, endings, lengths = {}, {}, {}
-    for facts, paths in entries[_FILE]:
+    bulk: Counter[str] = Counter()
+    for facts, paths in full_text.starting_with(_FILE):
         role, ending, length = facts.split(_MARK)
         for path in current.intersection(paths):
             roles[path], endings[path], lengths[path] = role, ending, int(length)
+            bulk[ending] += int(length)
     skipped = list(indexer.postponed.values())
-    for path in [path for _, paths in entries[_FAILED] for path in paths]:
+    for path in [path for _, paths in full_text.starting_with(_FAILED) for path in paths]:
         try:
             symbols.outline(path)
         except Unreadable as error:
             skipped.append(str(error))
-    return IndexedFiles(roles, endings, lengths, by_name(roles), {}, sorted(skipped))
+    return IndexedFiles(roles, endings, lengths, bulk, by_name(roles), {}, sorted(skipped))
 
 
 def _exists(tree: Tree, path: str) -> bool:

@@ -12,7 +12,9 @@ template as right, and users do. `bench/map_ranking.py` measures the result.
 from collections import defaultdict
 from collections.abc import Sized
 from contextlib import suppress
+from heapq import nsmallest
 from math import log
+from operator import neg
 from typing import NamedTuple
 
 from aletheia.code.symbols import Symbols
@@ -80,7 +82,7 @@ class Ranking:
         scores = dict.fromkeys(self._related_files(), 0.0)
         self._add_topic_signals(scores)
 
-        scores = {path: scores[path] for path in _best_first(scores)[:_FILES_TO_WEIGH]}
+        scores = {path: scores[path] for path in _best_first(scores)}
         self._add_priors(scores, _WITH_TOPIC)
         order = _best_first(scores)
 
@@ -98,7 +100,7 @@ class Ranking:
         """Return up to `count` files that matter most to the project as a whole, best first."""
         scores = dict.fromkeys(self._files.roles, 0.0)
         self._add_priors(scores, _WITHOUT_TOPIC)
-        return self._read(_best_first(scores)[:count])
+        return self._read(_best_first(scores, count))
 
     def _heaviest_terms(self) -> dict[str, float]:
         """Return the terms that tell most, which few files and few subjects have, with weights."""
@@ -121,7 +123,7 @@ class Ranking:
         related = set(self._named)
         for term, times_by_path in self._changed_with.items():
             matches = self._files.matches[term]
-            related |= busy & (matches.text.keys() | times_by_path.keys())
+            related.update(path for path in busy if path in matches.text or path in times_by_path)
             if term in self._topic.subject:
                 related.update(matches.text, matches.file_name, matches.folder)
                 related.update(path for path, times in times_by_path.items() if times > _FOCUSED)
@@ -160,18 +162,15 @@ class Ranking:
         return scores
 
     def _add_priors(self, scores: Scores, weights: _Priors) -> None:
-        endings, lengths = self._files.endings, self._files.lengths
-        bulk_by_ending: dict[str, int] = defaultdict(int)
-        for path, ending in endings.items():
-            bulk_by_ending[ending] += lengths[path]
-        total = 1 + sum(bulk_by_ending.values())
+        endings, lengths, bulk = self._files.endings, self._files.lengths, self._files.bulk
+        total = 1 + bulk.total()
         for path in scores:
             _ever, just_now, lately = self._commits.churn.get(path, (0, 0, 0))
             # A role, such as being a test, does not count against a file that the topic names.
             unnamed = 1 - self._named.get(path, 0)
             scores[path] += (
                 weights.size * log(20 + lengths[path])
-                + weights.main_language * log(0.02 + bulk_by_ending[endings[path]] / total)
+                + weights.main_language * log(0.02 + bulk[endings[path]] / total)
                 + weights.changed_just_now * log(1 + 5 * just_now)
                 + weights.changed_lately * log(1 + 5 * lately)
                 + weights.roles.get(self._files.roles[path], 0) * unnamed
@@ -210,8 +209,9 @@ class Ranking:
 
 
 def _add(scores: Scores, weight: float, values: Scores) -> None:
-    for path in scores.keys() & values.keys():
-        scores[path] += weight * values[path]
+    for path, value in values.items():
+        if path in scores:
+            scores[path] += weight * value
 
 
 def _add_relative(scores: Scores, weight: float, values: Scores) -> None:
@@ -219,6 +219,7 @@ def _add_relative(scores: Scores, weight: float, values: Scores) -> None:
     _add(scores, weight / (1 + max(values.values(), default=0)), values)
 
 
-def _best_first(scores: Scores) -> list[str]:
-    """Return the paths by falling score, and equals in alphabetical order."""
-    return sorted(sorted(scores), key=scores.__getitem__, reverse=True)
+def _best_first(scores: Scores, count: int = _FILES_TO_WEIGH) -> list[str]:
+    """Return the best paths by falling score, and equals in alphabetical order."""
+    best = nsmallest(count, zip(map(neg, scores.values()), scores, strict=True))
+    return [path for _, path in best]

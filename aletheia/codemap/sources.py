@@ -111,7 +111,8 @@ def build_files(tree: Tree) -> list[str]:
     """Return a project's manifests, then its folders of scripts, then what its CI runs."""
     chosen: list[str] = []
     for paths in tree.derived("build files", lambda: _candidates(tree.files())):
-        chosen += islice(filter(tree.kind, paths), _MOST_OF_A_KIND)
+        present = (path for path in paths if tree.kind(path.removesuffix("/")))
+        chosen += islice(present, _MOST_OF_A_KIND)
     return chosen
 
 

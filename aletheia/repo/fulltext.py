@@ -1,6 +1,7 @@
 """A full-text index that follows a set of files, reading only those that changed."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 
@@ -76,31 +77,22 @@ class FullText:
                 if {path: version for path, (version, _) in self._indexed().items()} == versions:
                     db.execute(f"INSERT INTO {name}_state VALUES (?)", (digest,))
 
-    def starting_with(self, prefixes: Iterable[str]) -> dict[str, list[tuple[str, list[str]]]]:
-        """Return, by prefix, the rest of each term that it begins, with the files that have it."""
+    def starting_with(self, prefix: str) -> list[tuple[str, list[str]]]:
+        """Return the rest of each term that the prefix begins, with the files that have it."""
         db, name = self._view.cache.db, self._name
         db.execute(
             f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{name}_terms"
             f" USING fts5vocab(main, {name}, instance)"
         )
         query = (
-            f"SELECT term, group_concat(doc) FROM {name}_terms"
+            f"SELECT term, CAST(group_concat(path, '//') AS BLOB)"  # no path has two slashes
+            f" FROM {name}_terms CROSS JOIN {name}_files ON id = doc"
             " WHERE term >= ? AND term <= ? GROUP BY term"
         )
-        columns = "group_concat(id), CAST(group_concat(path, '//') AS BLOB)"
-        with db:
-            db.execute("BEGIN")  # so that no other process renumbers the files between two reads
-            ids, paths = db.execute(f"SELECT {columns} FROM {name}_files").fetchone()
-            files = os.fsdecode(paths or b"").split("//")  # which no path has
-            path_of = dict(zip((ids or "").split(","), files, strict=False)).__getitem__
-            by_prefix = {}
-            for prefix in prefixes:
-                rows = db.execute(query, (prefix, prefix + "\U0010ffff"))
-                by_prefix[prefix] = [
-                    (term[len(prefix) :], list(map(path_of, numbers.split(","))))
-                    for term, numbers in rows
-                ]
-            return by_prefix
+        return [
+            (term[len(prefix) :], list(map(sys.intern, os.fsdecode(paths).split("//"))))
+            for term, paths in db.execute(query, (prefix, prefix + "\U0010ffff"))
+        ]
 
     def _indexed(self) -> dict[str, tuple[int, str]]:
         query = f"SELECT path, version, content_id FROM {self._name}_files"
