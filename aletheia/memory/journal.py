@@ -13,6 +13,7 @@ from aletheia.repo import paths, records
 from aletheia.repo.atomic import make_ignored_folder, read_disposable
 from aletheia.repo.git import submodules
 from aletheia.repo.state import clone_folder, user_folder
+from aletheia.text.decoding import decode_state
 
 # Not every client says when a conversation ends.
 _LIVE_FOR_SECONDS = 30 * 60
@@ -69,7 +70,7 @@ class Journal:
             self._lock = sqlite3.connect(self._path + ".lock", timeout=seconds_to_wait)
             self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         defaults = self._state()
-        for name, value in _read(self._path + ".json").items():
+        for name, value in decode_state(read_disposable(self._path + ".json")).items():
             if name in defaults and (defaults[name] is None or type(value) is type(defaults[name])):
                 setattr(self, name, value)
 
@@ -110,7 +111,8 @@ def trees_in_use(folder: str) -> list[str]:
     places: list[list[Any]] = []
     for name in os.listdir(home):
         if name.endswith(".json"):
-            places += _live(_read(os.path.join(home, name)).get("places")).values()
+            state = decode_state(read_disposable(os.path.join(home, name)))
+            places += _live(state.get("places")).values()
     places.sort(key=lambda place: -place[1])
     return list(dict.fromkeys(tree for tree, _ in places if os.path.isdir(tree)))
 
@@ -128,11 +130,3 @@ def _folder_of_journals(folder: str) -> str:
     if root is None:
         return os.path.join(user_folder(folder), "conversations")
     return os.path.normpath(os.path.join(root, clone_folder(root), "conversations"))
-
-
-def _read(path: str) -> dict[str, Any]:
-    try:
-        state = json.loads(read_disposable(path) or "{}")
-    except ValueError:
-        return {}
-    return state if isinstance(state, dict) else {}

@@ -9,6 +9,7 @@ import json
 import math
 import re
 from functools import lru_cache
+from typing import Any
 
 import webencodings
 
@@ -158,6 +159,14 @@ def decode_event(raw: bytes) -> dict[str, object]:
     """Return the fields of a hook's event, where a command's output may have left stray bytes."""
     fields = json.loads(raw.decode(json.detect_encoding(raw), "replace"))
     return fields if isinstance(fields, dict) else {}
+
+
+def decode_state(raw: bytes | None) -> dict[str, Any]:
+    """Return the fields of a disposable JSON file, or none if it is missing or damaged."""
+    try:
+        return decode_event(raw or b"{}")
+    except ValueError:
+        return {}
 
 
 def decode_argument(text: str) -> str:

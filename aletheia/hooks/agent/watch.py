@@ -21,11 +21,13 @@ from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.state import state_folder
 from aletheia.repo.tree import LINK, Tree
+from aletheia.text.decoding import decode_state
 from aletheia.workspace import Workspace
 
 _LATEST = "latest list"  # anybody's, from which a new conversation starts
 _CLAIMS = "claims"
 _UP_TO_DATE = "list from which no file differs"
+_SEPARATOR = "//"  # no path has it, and JSON reads one long text far sooner than many keys
 _ABSENT = 0
 _UNSEEN = 1  # on the first list, and not yet looked at
 _ADDED = 2  # likewise, but for a memory that came later, and may be younger than the commit
@@ -56,8 +58,9 @@ class Watch:
         self._task_started = task_started or time.time_ns() - _LONGEST_COMMAND_NS
         self._base = os.path.join(workspace.root, "")
         state = self._folder.read_json(self._name) or self._folder.read_json(_LATEST)
-        self._is_new = not state
-        self._stamps: dict[str, int] = state.get("files", {})
+        self._is_new = "stamps" not in state
+        paths = state.get("paths", "").split(_SEPARATOR)
+        self._stamps: dict[str, int] = dict(zip(paths, state.get("stamps", ()), strict=False))
         self._has_globs: bool = state.get("has globs", False)
         self._commit: str = state.get("commit", "")  # it holds each file that has no copy
         self._copied: set[str] = set(state.get("copied", ()))
@@ -273,7 +276,8 @@ class Watch:
 
     def _as_text(self) -> bytes:
         state = {
-            "files": self._stamps,
+            "paths": _SEPARATOR.join(self._stamps),
+            "stamps": list(self._stamps.values()),
             "has globs": self._has_globs,
             "commit": self._commit,
             "copied": sorted(self._copied),
@@ -322,11 +326,7 @@ class WatchFolder:
         return read_disposable(path) if os.path.isfile(path) else None
 
     def read_json(self, name: str) -> dict[str, Any]:
-        try:
-            data = json.loads(self.read(name) or "{}")
-        except ValueError:
-            return {}
-        return data if isinstance(data, dict) else {}
+        return decode_state(self.read(name))
 
     def write(self, name: str, data: bytes) -> None:
         with suppress(OSError, AletheiaError):
