@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from aletheia.errors import AletheiaError
-from aletheia.memory.session import file_name, remove_old_files
+from aletheia.memory.session import SESSION_LIFE, file_name
 from aletheia.repo import paths, records
-from aletheia.repo.atomic import make_ignored_folder, read_disposable
+from aletheia.repo.atomic import read_disposable, remove_old_files
 from aletheia.repo.git import submodules
 from aletheia.repo.state import clone_folder, user_folder
 from aletheia.text.decoding import decode_state
@@ -63,8 +63,7 @@ class Journal:
         self._is_open = True
         with suppress(OSError, AletheiaError, sqlite3.Error):  # at worst, something is said twice
             if not os.path.exists(self._path + ".json"):
-                make_ignored_folder(os.path.dirname(self._path))
-                remove_old_files(os.path.dirname(self._path))
+                remove_old_files(os.path.dirname(self._path), SESSION_LIFE)
             # SQLite is loaded anyway, and a library for locks would add a tenth to a hook's time.
             records.append(self._path + ".lock", b"")
             self._lock = sqlite3.connect(self._path + ".lock", timeout=seconds_to_wait)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from binascii import crc32
 from collections import Counter
 from contextlib import suppress
@@ -14,11 +13,10 @@ from aletheia.anchors.check import Checker
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError
 from aletheia.model import FALSE, STALE, TRUE, Memory, Verdict
-from aletheia.repo import records
-from aletheia.repo.atomic import make_ignored_folder, read_disposable, remove, write_atomically
+from aletheia.repo import atomic, records
 from aletheia.repo.state import SERVED, SESSIONS, state_folder
 
-_KEPT_FOR = 14 * DAY
+SESSION_LIFE = 14 * DAY  # after its last event
 _SENT = "sent:"
 _SENT_AS_TRUE = "true:"  # statements of documents, whose memories a second answer overwrites
 _OUT_OF_SIGHT = "out of sight"  # the agent may still believe it, but no longer has its words
@@ -115,22 +113,13 @@ class Session:
             return self._path is not None
         try:
             if not os.path.exists(self._path):
-                make_ignored_folder(state_folder(self._root))
-                make_ignored_folder(os.path.dirname(self._path))
-                remove_old_files(os.path.dirname(self._path))
+                atomic.make_ignored_folder(state_folder(self._root))
+                atomic.remove_old_files(os.path.dirname(self._path), SESSION_LIFE)
             _append(self._path, [json.dumps(self._unsaved)])
         except (OSError, AletheiaError):
             return False
         self._unsaved = {}
         return True
-
-
-def remove_old_files(folder: str) -> None:
-    """Delete the files of conversations that have long been silent."""
-    too_old = time.time() - _KEPT_FOR
-    for entry in os.scandir(folder):
-        if entry.name.endswith((".jsonl", ".json", ".lock")) and entry.stat().st_mtime < too_old:
-            remove(entry.path)
 
 
 def _summary(verdict: Verdict) -> str:
@@ -152,7 +141,7 @@ def _append(path: str, lines: list[str]) -> None:
 
 def _read(path: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for line in filter(None, read_disposable(path).split(b"\n")):
+    for line in filter(None, atomic.read_disposable(path).split(b"\n")):
         with suppress(ValueError, TypeError):  # cut off by a crash
             values.update(json.loads(line))
     return values
@@ -161,7 +150,7 @@ def _read(path: str) -> dict[str, Any]:
 def served_counts(root: str) -> Counter[str]:
     """Return the count for each id. A line holds an id, and a count unless that is 1."""
     counts: Counter[str] = Counter()
-    lines = Counter(read_disposable(os.path.join(state_folder(root), SERVED)).split(b"\n"))
+    lines = Counter(atomic.read_disposable(os.path.join(state_folder(root), SERVED)).split(b"\n"))
     for line, repeats in lines.items():
         memory_id, _, count = line.partition(b" ")
         if memory_id and not count:
@@ -176,7 +165,7 @@ def _count_served(root: str, ids: list[str]) -> None:
 
     It takes no lock, since a prompt must not wait: a line appended meanwhile goes uncounted.
     """
-    make_ignored_folder(state_folder(root))
+    atomic.make_ignored_folder(state_folder(root))
     path = os.path.join(state_folder(root), SERVED)
     _append(path, ids)
     if os.path.getsize(path) <= _LONGEST_SERVED:
@@ -187,4 +176,4 @@ def _count_served(root: str, ids: list[str]) -> None:
         if len(text) + len(line) > _LONGEST_SERVED // 2:
             break
         text += line
-    write_atomically(path, bytes(text), durable=False, private=True)
+    atomic.write_atomically(path, bytes(text), durable=False, private=True)

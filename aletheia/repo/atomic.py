@@ -88,6 +88,14 @@ def make_ignored_folder(path: str) -> None:
             os.chmod(path, 0o700)
 
 
+def remove_old_files(folder: str, seconds: float) -> None:
+    """Make a private folder if need be, and delete its files that are older than so long."""
+    make_ignored_folder(folder)  # it refuses a link, which could lead anywhere
+    for entry in os.scandir(folder):
+        if entry.name != ".gitignore" and entry.stat().st_mtime < time.time() - seconds:
+            remove(entry.path)
+
+
 class Lock:
     """A lock among processes and threads, which the system releases when its holder dies."""
 

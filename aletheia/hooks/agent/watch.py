@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 
 from aletheia.clock import DAY
 from aletheia.errors import AletheiaError, GitError, Unreadable
-from aletheia.repo import globs, records
-from aletheia.repo.atomic import make_ignored_folder, read_disposable, write_atomically
+from aletheia.repo import atomic, globs, records
 from aletheia.repo.git.objects import Objects
 from aletheia.repo.git.trees import CommitTree
 from aletheia.repo.state import state_folder
@@ -323,21 +322,21 @@ class WatchFolder:
         path = self._path(name)
         if (waiting := records.replacement(path)) is not None:
             return waiting
-        return read_disposable(path) if os.path.isfile(path) else None
+        return atomic.read_disposable(path) if os.path.isfile(path) else None
 
     def read_json(self, name: str) -> dict[str, Any]:
         return decode_state(self.read(name))
 
     def write(self, name: str, data: bytes) -> None:
         with suppress(OSError, AletheiaError):
-            make_ignored_folder(self._folder)
+            atomic.make_ignored_folder(self._folder)
             records.replace(self._path(name), data)
 
     def write_copy(self, name: str, data: bytes) -> None:
         """Write at once what means nothing until a list refers to it."""
         with suppress(AletheiaError):
-            make_ignored_folder(self._folder)
-            write_atomically(self._path(name), data, durable=False, private=True)
+            atomic.make_ignored_folder(self._folder)
+            atomic.write_atomically(self._path(name), data, durable=False, private=True)
 
     def renew(self, name: str) -> bool:
         """Keep an entry for some more days, and tell whether it is there."""
@@ -348,12 +347,8 @@ class WatchFolder:
         return True
 
     def remove_old_entries(self) -> None:
-        too_old = time.time() - _KEPT_FOR
         with suppress(OSError, AletheiaError):
-            make_ignored_folder(self._folder)  # it refuses a link, which could lead anywhere
-            for entry in list(os.scandir(self._folder)):
-                if entry.name != ".gitignore" and entry.stat().st_mtime < too_old:
-                    os.unlink(entry.path)
+            atomic.remove_old_files(self._folder, _KEPT_FOR)
 
     def _path(self, name: str) -> str:
         key = name.encode("utf-8", "surrogatepass")
