@@ -56,8 +56,8 @@ def test_progress_is_shown_on_a_terminal_and_wiped(app):
 
     app.write("mail.py", MAIL)
     script = (
-        "from aletheia.frontends.cli import main, output;"
-        "output._QUIET_SECONDS = -1; main(['map', 'mail'])"
+        "from aletheia.frontends.cli import base, main;"
+        "base._QUIET_SECONDS = -1; main(['map', 'mail'])"
     )
     screen, terminal = pty.openpty()
     subprocess.run([sys.executable, "-c", script], cwd=app.root, stderr=terminal, check=True)
