@@ -11,7 +11,7 @@ field and the two imports are kept as the way there.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -62,7 +62,8 @@ class Resolver:
 
     def __init__(self, symbols: Symbols, sources: Sources | None = None) -> None:
         self.sources = sources or Sources(symbols)
-        self._open: list[tuple[object, ...]] = []  # what is being looked for, to end circles
+        self._tried: dict[object, None] = {}  # in order, for `_once`
+        self._depth = 0
 
     def resolve(self, path: str, name: str, at: int = -1) -> Resolution:
         """Return what a dotted name means at a byte of a file, or else at its top level."""
@@ -143,21 +144,34 @@ class Resolver:
 
     def _imported(self, path: str, imported: ImportedName, names: list[str]) -> Resolution:
         names = [*filter(None, imported.member.split(".")), *names]
-        question = (path, imported, *names)
-        if question in self._open or len(self._open) > _MOST_NESTED:
-            return _UNKNOWN
-        self._open.append(question)
-        try:
+
+        def search() -> Resolution | None:
             if imported.member and not imported.module:  # another name for one of its own
-                return self._declared_in(path, names) or self._named_in(path, names) or _UNKNOWN
-            status = EXTERNAL if modules.resolves_imports(path) else UNKNOWN
+                return self._declared_in(path, names) or self._named_in(path, names)
+            is_external = modules.resolves_imports(path)
             for files, rest in modules.candidates(self.sources, path, imported.module, names):
-                status = UNKNOWN
+                is_external = False
                 if rest and (found := _first(self._exported(each, rest) for each in files)):
                     return found
-            return Resolution(status)
+            return Resolution(EXTERNAL) if is_external else None
+
+        return self._once((path, imported, *names), search) or _UNKNOWN
+
+    def _once(self, question: object, search: Callable[[], Resolution | None]) -> Resolution | None:
+        """Run a search unless it is under way or has failed, or circles would be walked forever."""
+        if question in self._tried or self._depth > _MOST_NESTED:
+            return None
+        count, has_failed = len(self._tried), False
+        self._tried[question] = None
+        self._depth += 1
+        try:
+            has_failed = (found := search()) is None
+            return found
         finally:
-            self._open.pop()
+            self._depth -= 1
+            # Those inside it may have failed only because they led back to it.
+            while not has_failed and len(self._tried) > count:
+                self._tried.popitem()
 
     def _exported(self, path: str, names: list[str]) -> Resolution | None:
         if not modules.passes_on_imports(path):
@@ -177,11 +191,10 @@ class Resolver:
 
     def _member(self, holder: Resolution, name: str) -> Resolution | None:
         file = self.sources.bindings(holder.path) if holder.definitions else None
-        question = (holder.path, holder.definitions, name)
-        if file is None or question in self._open or len(self._open) > _MOST_NESTED:
+        if file is None:
             return None
-        self._open.append(question)
-        try:
+
+        def search() -> Resolution | None:
             path, full_name = holder.path, f"{holder.name}.{name}"
             if holder.kind == "type":
                 beside = modules.files_sharing_types(self.sources, path, file.packages, full_name)
@@ -191,8 +204,9 @@ class Resolver:
                 return key
             made = self._made_from(holder)
             return self._member(made, name) if made else None
-        finally:
-            self._open.pop()
+
+        places = [each.start_byte for each in holder.definitions]
+        return self._once((holder.path, holder.name, name, *places), search)
 
     def _defined(self, path: str, name: str) -> Resolution | None:
         file = self.sources.bindings(path)

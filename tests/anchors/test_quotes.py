@@ -179,6 +179,15 @@ def test_a_twin_or_an_old_copy_does_not_vouch(app):
     assert label(app, memory) == "check"
 
 
+def test_a_twin_is_known_however_it_spells_an_empty_interface(app):
+    code = "package %s\n\nfunc Send() {\n\tpostAll(payloadOf(map[string]%s{}), retryLimit)\n}\n"
+    app.write("one/send.go", code % ("one", "interface{}"))
+    app.write("two/send.go", code % ("two", "interface{}"))
+    memory = cite(app, "one/send.go:4")
+    (app.root / "one/send.go").unlink()
+    assert label(app, memory) == "stale"
+
+
 def test_build_output_is_never_where_code_has_moved(app, loop):
     sealed = app.remember("Uploads are sent", f"symbol:{FILE}::Uploader.send")
     app.write("build/lib/app/upload.py", UPLOAD)

@@ -8,6 +8,7 @@ from aletheia.workspace import Workspace
 
 GO_MOD = {"go.mod": "module example.com/app\n"}
 TSCONFIG = '{ // ours\n"extends": "./base", "compilerOptions": {"strict": true,},}'
+EVERY_PART = "".join(f"from part{number} import *\n" for number in range(15))
 
 CASES = {
     "python alias": (
@@ -30,6 +31,18 @@ CASES = {
     ),
     "python circle": ({"a.py": "from b import N\n§N", "b.py": "from a import N"}, UNKNOWN),
     "python wildcard circle": ({"a.py": "from b import *\n§N", "b.py": "from a import *"}, UNKNOWN),
+    "python many wildcard circles": (
+        {"a.py": "from hub import *\n§N", "hub.py": EVERY_PART + "from end import *"}
+        | {f"part{number}.py": EVERY_PART for number in range(15)}
+        | {"end.py": "M = 1"},
+        UNKNOWN,
+    ),
+    "python found behind many wildcard circles": (
+        {"a.py": "from hub import *\n§N", "hub.py": "from end import *\n" + EVERY_PART}
+        | {f"part{number}.py": EVERY_PART for number in range(15)}
+        | {"end.py": "N = 1"},
+        "end.py:1",
+    ),
     "python circle of bases": (
         {"a.py": "class A(B): pass\nclass B(A):\n  def f(self): §self.x"},
         UNKNOWN,
@@ -205,3 +218,12 @@ def test_cached_bindings_move_with_their_function(repo):
                 file.defining("n", file.scope_of("n", at)),
             )
         assert (size.start_byte, parameter.start) == (at, heading.count("\n") + 2)
+
+
+def test_a_value_that_is_made_from_itself_many_times_has_no_members(repo):
+    Project.init(repo.root)
+    code = "def f(x):\n" + "".join(f"    x = x.step{n}()\n" for n in range(15)) + "    x.save()\n"
+    repo.write("a.py", code)
+    with Workspace(str(repo.root)) as workspace:
+        meant = Resolver(workspace.symbols).resolve("a.py", "x.save", code.index("x.save"))
+    assert (meant.name, meant.rest) == ("x", ("save",))

@@ -28,7 +28,7 @@ _MOST_CHARACTERS = 6_000
 _LINES_AT_EACH_END = 10
 _MOST_WORDS = 3
 _MOST_TWINS = 8
-_SEARCHABLE = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
+_SEARCHABLE = re.compile(r"(?!any$)[A-Za-z_]\w{2,}", re.ASCII)  # Go's `any` may be `interface{}`
 
 
 def cited_lines(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Pointer]:
