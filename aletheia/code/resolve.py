@@ -28,7 +28,7 @@ UNKNOWN = "unknown"
 
 _SUPER = ("super", "base", "parent")
 _CONSTRUCTORS = ("new", "default")
-_MOST_NESTED = 40
+_MOST_NESTED = 80
 
 
 @dataclass(frozen=True)
@@ -129,11 +129,15 @@ class Resolver:
         return _reached_by(best, path, imports)
 
     def _through_wildcards(self, path: str, names: list[str]) -> Resolution | None:
-        file = self.sources.bindings(path)
-        for each in reversed(file.imports if file else []):
-            if each.name == WILDCARD and (found := self._imported(path, each, names)).definitions:
-                return _reached_by(found, path, [each])
-        return None
+        def search() -> Resolution | None:
+            file = self.sources.bindings(path)
+            for each in reversed(file.imports if file else []):
+                if each.name == WILDCARD and (it := self._imported(path, each, names)).definitions:
+                    return _reached_by(it, path, [each])
+            return None
+
+        # Only by the first name, since a circle may put more names before it each time round.
+        return self._once((path, names[0]), search)
 
     def _by_full_name(self, path: str, names: list[str]) -> Resolution | None:
         """Look for a name such as `crate::limits::MAX`, which needs no import."""
@@ -153,6 +157,8 @@ class Resolver:
                 is_external = False
                 if rest and (found := _first(self._exported(each, rest) for each in files)):
                     return found
+                if imported.name == WILDCARD and len(rest) == len(names):
+                    break  # that was the very module, so those around it are not meant
             return Resolution(EXTERNAL) if is_external else None
 
         return self._once((path, imported, *names), search) or _UNKNOWN
@@ -170,7 +176,7 @@ class Resolver:
         finally:
             self._depth -= 1
             # Those inside it may have failed only because they led back to it.
-            while not has_failed and len(self._tried) > count:
+            while not (has_failed and self._depth) and len(self._tried) > count:
                 self._tried.popitem()
 
     def _exported(self, path: str, names: list[str]) -> Resolution | None:

@@ -43,6 +43,22 @@ CASES = {
         | {"end.py": "N = 1"},
         "end.py:1",
     ),
+    "python package of wildcards, some of them compiled": (
+        {"a.py": "import p\n§p.N", "p/end.py": "N = 1"}
+        | {"p/__init__.py": ("from end import *\n" + EVERY_PART).replace("from ", "from .")}
+        | {f"p/part{number}.py": "" for number in range(7)},
+        "p/end.py:1",
+    ),
+    "rust globs of modules and of enums": (
+        {
+            "src/a.rs": "use crate::*;\nfn f() -> u8 { §N }",
+            "src/lib.rs": "pub use self::end::*;\n"
+            + "".join(f"pub use self::part{number}::*;\n" for number in range(15)),
+            "src/end.rs": "pub const N: u8 = 1;",
+        }
+        | {f"src/part{number}.rs": "use crate::*;" for number in range(7)},
+        "src/end.rs:1",
+    ),
     "python circle of bases": (
         {"a.py": "class A(B): pass\nclass B(A):\n  def f(self): §self.x"},
         UNKNOWN,
