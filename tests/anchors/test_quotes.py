@@ -188,6 +188,39 @@ def test_a_twin_is_known_however_it_spells_an_empty_interface(app):
     assert label(app, memory) == "stale"
 
 
+@pytest.mark.parametrize("count", [12, 30])
+@pytest.mark.parametrize(("twin", "expected"), [("other/main.py", "check"), ("other/b.py", "ok")])
+def test_one_of_many_twins_does_not_pass_for_a_move(app, count, twin, expected):
+    code = "def %s():\n    serve(open_port(3000))\n"
+    for number in range(count):
+        app.write(f"lib/part{number}.py", code % f"run{number}")
+    app.write("demo/main.py", code % "main")
+    app.write(twin, code % ("main" if expected == "check" else "start"))
+    memory = cite(app, "demo/main.py:2")
+    (app.root / "demo/main.py").unlink()
+    assert label(app, memory) in ("check", "stale")
+    if expected == "ok":
+        app.write("sample/main.py", code % "main")
+        assert label(app, memory) == "moved"
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.rs", "fn save(Json(body): Json<Draft>) {\n    keep(body)\n}\n"),
+        ("a.rs", "fn save<T>(body: T) where T: Draft {\n    keep(body)\n}\n"),
+        ("a.ts", "function save({ body }: Draft) {\n  keep(body)\n}\n"),
+        ("a.py", "def save(*bodies: Draft):\n    keep(bodies)\n"),
+        ("A.java", "class A { <T extends Draft> void save(T body) {\n  keep(body);\n} }\n"),
+    ],
+)
+def test_another_type_is_a_doubt_even_if_no_name_has_it(app, path, code):
+    app.write(path, code)
+    memory = cite(app, f"{path}:1")
+    app.edit(path, "Draft", "Final")
+    assert app.project.get(memory).doubts == ("the quoted code has `Final` where it had `Draft`",)
+
+
 def test_build_output_is_never_where_code_has_moved(app, loop):
     sealed = app.remember("Uploads are sent", f"symbol:{FILE}::Uploader.send")
     app.write("build/lib/app/upload.py", UPLOAD)

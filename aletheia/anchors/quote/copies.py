@@ -32,7 +32,7 @@ class Copy(NamedTuple):
     stretch: LineRange
     code: Guarded
     after: str
-    lost_names: list[str]  # those of the quote's `named` that it lacks
+    words: list[str]  # all of them, with those that the seal passes over
     parameters: list[str]  # of its function
     redeclarations: list[int]  # the lines further down that declare its declaration's name
 
@@ -74,11 +74,9 @@ def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
 def _copy(statements: Statements, run: range, quote: Quoted) -> Copy:
     stretch = statements.stretch(run)
     code = _guarded(statements, run.start, quote, storable(statements.locals(run)))
-    lines = likeness.code_of(statements.symbols, stretch) if quote.named else []
-    words = likeness.words_of(" ".join(lines))
-    lost_names = [name for name in quote.named if name not in words]
+    words = likeness.words_of(" ".join(likeness.code_of(statements.symbols, stretch)))
     after, parameters = statements.context(run, quote.context), statements.parameters(run.start)
-    return Copy(stretch, code, after, lost_names, parameters, statements.redeclarations(stretch))
+    return Copy(stretch, code, after, words, parameters, statements.redeclarations(stretch))
 
 
 def _guarded(statements: Statements, at: int, quote: Quoted, names: Sequence[str]) -> Guarded:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Self
 from aletheia.anchors.anchor import SEAL_DIGITS, Anchor, Place
 from aletheia.errors import AletheiaError
 from aletheia.model import Pointer
-from aletheia.repo.paths import folder_of
+from aletheia.repo.paths import base_name, folder_of
 
 ELISION = "…"  # the line that stands for the middle of a long quote
 MANY_TWINS = ("many",)
+NEAR_TWINS = ("many", "near")  # and one of them would pass for the quote after a move
 _SEPARATORS = str.maketrans(",:@", "___")
 _FEWEST_DISTINCTIVE_WORDS = 2
 _LISTS = ("locals", "named", "words", "under", "exits", "twins", "between")
@@ -76,6 +77,10 @@ class Quoted(Anchor):
 
     def is_twin(self, place: Place) -> bool:
         return self.twin_mark(place) in self.twins
+
+    def is_beside(self, path: str) -> bool:
+        """Tell whether a file is in its folder, or has the name of its file."""
+        return folder_of(path) == folder_of(self.path) or base_name(path) == base_name(self.path)
 
     @property
     def is_distinctive(self) -> bool:

@@ -96,7 +96,7 @@ class _QuoteSearch:
         if not self._evidence.may_search:
             return {}
         copies = {}
-        for path in _candidate_files(self._symbols, self._quote):
+        for path in candidate_files(self._symbols, self._quote):
             try:
                 copies[path] = intact_copies(self._symbols, path, self._quote)
             except BeyondLimits:
@@ -154,7 +154,7 @@ class _QuoteSearch:
             return alike.score - _ANYWHERE
         if place == self._home:
             return alike.score - _IN_OWN_PLACE
-        if _has_own_name(quote, place) or calls_to(self._symbols, quote, place):
+        if has_own_name(quote, place) or calls_to(self._symbols, quote, place):
             return alike.score - _UNDER_OWN_NAME
         return alike.score - _ANYWHERE if quote.is_distinctive or is_in_own_file else -1
 
@@ -172,9 +172,9 @@ def _likeliest(quote: Quoted, copies: list[Copy], is_home_declared: bool) -> lis
     likely = []
     if not is_home_declared:
         # Its declaration may have moved or been renamed, which makes any code telling.
-        named = [copy for copy in new if _has_own_name(quote, copy.stretch.place)]
+        named = [copy for copy in new if has_own_name(quote, copy.stretch.place)]
         likely = named or [copy for copy in new if copy.stretch.path == quote.path]
-    if not likely and quote.is_distinctive and quote.twins != MANY_TWINS:
+    if not likely and quote.is_distinctive and quote.twins[:1] != MANY_TWINS:
         likely = new
     file_name = base_name(quote.path)
     likely = [copy for copy in likely if base_name(copy.stretch.path) == file_name] or likely
@@ -210,7 +210,7 @@ def _may_be_its_home(quote: Quoted, place: Place) -> bool:
     return not any(is_aside(place.path) and not is_aside(quote.path) for is_aside in sidelines)
 
 
-def _has_own_name(quote: Quoted, place: Place) -> bool:
+def has_own_name(quote: Quoted, place: Place) -> bool:
     if quote.name:
         return leaf_of(place.name).lstrip("#_") == leaf_of(quote.name).lstrip("#_")
     return place.path != quote.path and base_name(place.path) == base_name(quote.path)
@@ -218,15 +218,15 @@ def _has_own_name(quote: Quoted, place: Place) -> bool:
 
 def _is_no_twin(quote: Quoted, place: Place, copies: list[Copy]) -> bool:
     """Tell whether this new place cannot be where a twin went while the quote was deleted."""
-    if quote.twins == MANY_TWINS:
-        is_beside = quote.nearness(place) or base_name(place.path) == base_name(quote.path)
-        return bool(is_beside) and _has_own_name(quote, place)
+    if quote.twins[:1] == MANY_TWINS:
+        is_likely = quote.is_beside(place.path) and has_own_name(quote, place)
+        return is_likely and quote.twins == MANY_TWINS
     if len({copy.stretch.place for copy in copies}) > len(quote.twins):
         return True
     return all(twin[:1] < str(quote.nearness(place)) for twin in quote.twins)
 
 
-def _candidate_files(symbols: Symbols, quote: Quoted) -> list[str]:
+def candidate_files(symbols: Symbols, quote: Quoted) -> list[str]:
     """Return the files that may hold the quote or what it has become, likeliest first."""
     votes = Counter(path for word in quote.words for path in files_with(symbols, quote, word))
     enough = max(1, len(quote.words) - 1)

@@ -22,6 +22,7 @@ _MOST_COMMITS = 20
 _NOT_KEPT = f"{ELISION} the quote is too long to keep, and no commit has its middle"
 _MOST_SHOWN = 3
 _LONGEST_SHOWN = 160
+_OR_NOTHING = ("optional", "union", "none")  # the words of several ways to write one type
 LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
@@ -55,12 +56,12 @@ def judged(
 ) -> QuoteStatus:
     """Return an intact copy's status. `call` leads to it, if it is in a helper."""
     stretch = copy.stretch
-    if replaced := _replaced(quote.locals, copy.code.locals, copy.code):
+    if replaced := _replaced(quote.locals, copy.code.locals, copy.code) or _retyped(quote, copy):
         old, new = replaced[0]
         doubt = f"the quoted code has `{new}` where it had `{old}`"
         return changed(evidence, quote, stretch, doubt)
-    if copy.lost_names:
-        doubt = f"the claim names `{copy.lost_names[0]}`, which the quoted code no longer has"
+    if lost_names := [name for name in quote.named if name not in copy.words]:
+        doubt = f"the claim names `{lost_names[0]}`, which the quoted code no longer has"
         return changed(evidence, quote, stretch, doubt)
 
     def doubted(doubt: str, *lines: Pointer) -> QuoteStatus:
@@ -101,6 +102,17 @@ def _replaced(then: Sequence[str], now: Sequence[str], code: Guarded) -> list[tu
     """Return each variable with the one that has taken its place. A renamed one is the same."""
     pairs = zip(then, now, strict=False)
     return [(old, new) for old, new in pairs if old != new and old in code.still_used]
+
+
+def _retyped(quote: Quoted, copy: Copy) -> list[tuple[str, str]]:
+    """Return each type's name with the one in its place. Annotations may only come and go."""
+    then, now = likeness.words_of(quote.code), copy.words
+
+    def only_in(words: list[str], others: list[str]) -> list[str]:
+        known = {word.lower() for word in (*others, *quote.locals, *copy.code.locals, *_OR_NOTHING)}
+        return [word for word in words if word[0].isupper() and word.lower() not in known]
+
+    return list(zip(only_in(then, now), only_in(now, then), strict=False))
 
 
 def _passes_the_same(quote: Quoted, copy: Copy, call: Guarded) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from aletheia.anchors.quote import copies, guards, likeness, search
-from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, Quoted, storable
+from aletheia.anchors.quote.quoted import ELISION, MANY_TWINS, NEAR_TWINS, Quoted, storable
 from aletheia.anchors.quote.runs import Statements
 from aletheia.claims import extent
 from aletheia.claims.words import read
@@ -203,8 +203,8 @@ def _with_context(statements: Statements, run: range, quote: Quoted) -> Quoted:
 def _with_twins(symbols: Symbols, quote: Quoted, words: list[str]) -> Quoted:
     """Note the other places that have the same code, as deleting it must not look like a move."""
     paths = set(search.files_with(symbols, quote, " ".join(quote.words))) - {quote.path}
-    if len(paths) > search.MOST_FILES:
-        return replace(quote, twins=MANY_TWINS)
+    if is_common := len(paths) > search.MOST_FILES:
+        paths &= {path for path in search.candidate_files(symbols, quote) if quote.is_beside(path)}
     # A copy has every word, not only those that are stored. That spares parsing most of the files.
     paths.intersection_update(search.files_with(symbols, quote, " ".join(words)))
     places = set()
@@ -213,5 +213,8 @@ def _with_twins(symbols: Symbols, quote: Quoted, words: list[str]) -> Quoted:
             places |= {copy.stretch.place for copy in copies.intact_copies(symbols, path, quote)}
         except Unreadable:
             return replace(quote, twins=MANY_TWINS)
-    twins = sorted(map(quote.twin_mark, places - {quote.place}))
-    return replace(quote, twins=tuple(twins) if len(twins) <= _MOST_TWINS else MANY_TWINS)
+    places.discard(quote.place)
+    if not is_common and len(places) <= _MOST_TWINS:
+        return replace(quote, twins=tuple(sorted(map(quote.twin_mark, places))))
+    is_near = any(quote.is_beside(at.path) and search.has_own_name(quote, at) for at in places)
+    return replace(quote, twins=NEAR_TWINS if is_near else MANY_TWINS)
