@@ -221,6 +221,16 @@ def test_another_type_is_a_doubt_even_if_no_name_has_it(app, path, code):
     assert app.project.get(memory).doubts == ("the quoted code has `Final` where it had `Draft`",)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("Key *high", "Slice *high"), ("int n", "size_t n"), ("int n", "long n")]
+)
+def test_another_type_in_a_prototype_is_a_doubt(app, old, new):
+    app.write("db.h", "void compact(const Key *low, const Key *high, int n);\n")
+    memory = cite(app, "db.h:1")
+    app.edit("db.h", old, new)
+    assert label(app, memory) == "check"
+
+
 def test_build_output_is_never_where_code_has_moved(app, loop):
     sealed = app.remember("Uploads are sent", f"symbol:{FILE}::Uploader.send")
     app.write("build/lib/app/upload.py", UPLOAD)

@@ -1,5 +1,7 @@
 """What there is to doubt about the code that a quote has been found in, and the lines to show."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -22,7 +24,10 @@ _MOST_COMMITS = 20
 _NOT_KEPT = f"{ELISION} the quote is too long to keep, and no commit has its middle"
 _MOST_SHOWN = 3
 _LONGEST_SHOWN = 160
-_OR_NOTHING = ("optional", "union", "none")  # the words of several ways to write one type
+_TYPE = re.compile(
+    r"(?!(?:Optional|Union|None)$)[A-Z]\w*|\w+_t|(?:u?int|float|[uif](?=\d))\d*|[ui]size"
+    r"|double|long|short|char|bytes?|bool|boolean|str|string|number"
+)
 LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
@@ -106,13 +111,15 @@ def _replaced(then: Sequence[str], now: Sequence[str], code: Guarded) -> list[tu
 
 def _retyped(quote: Quoted, copy: Copy) -> list[tuple[str, str]]:
     """Return each type's name with the one in its place. Annotations may only come and go."""
-    then, now = likeness.words_of(quote.code), copy.words
+    variables = {*quote.locals, *copy.code.locals}
+    then = [word for word in likeness.words_of(quote.code) if word not in variables]
+    now = [word for word in copy.words if word not in variables]
+    return list(zip(_types_beyond(then, now), _types_beyond(now, then), strict=False))
 
-    def only_in(words: list[str], others: list[str]) -> list[str]:
-        known = {word.lower() for word in (*others, *quote.locals, *copy.code.locals, *_OR_NOTHING)}
-        return [word for word in words if word[0].isupper() and word.lower() not in known]
 
-    return list(zip(only_in(then, now), only_in(now, then), strict=False))
+def _types_beyond(words: list[str], others: list[str]) -> list[str]:
+    surplus = Counter(map(str.lower, words)) - Counter(map(str.lower, others))
+    return [word for word in words if surplus[word.lower()] and _TYPE.fullmatch(word)]
 
 
 def _passes_the_same(quote: Quoted, copy: Copy, call: Guarded) -> bool:
