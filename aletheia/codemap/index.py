@@ -21,7 +21,7 @@ from aletheia.code.symbols import MAX_PARSED_BYTES, Symbols
 from aletheia.codemap import sources
 from aletheia.errors import OutOfTime, Unreadable
 from aletheia.repo.fulltext import Described, FullText
-from aletheia.repo.tree import Tree, by_name
+from aletheia.repo.tree import by_name
 from aletheia.text.terms import terms
 
 Progress = Callable[[int, int], None]  # given how many files are done, and of how many
@@ -99,7 +99,7 @@ def _synced_files(symbols: Symbols, full_text: FullText, progress: Progress | No
     tree = symbols.view.tree
     listed = tree.versions(sources.source_files_in(tree))
     # A version of 0 is a file just written, or else one outside a sparse checkout.
-    versions = {path: version for path, version in listed.items() if version or _exists(tree, path)}
+    versions = {path: version for path, version in listed.items() if version or tree.kind(path)}
     indexer = _Indexer(symbols, progress)
     full_text.sync(versions, indexer.entries)
     current = versions.keys() - indexer.postponed.keys()
@@ -118,13 +118,6 @@ def _synced_files(symbols: Symbols, full_text: FullText, progress: Progress | No
         except Unreadable as error:
             skipped.append(str(error))
     return IndexedFiles(roles, endings, lengths, bulk, by_name(roles), {}, sorted(skipped))
-
-
-def _exists(tree: Tree, path: str) -> bool:
-    try:
-        return tree.kind(path) is not None
-    except Unreadable:
-        return False
 
 
 class _Indexer:

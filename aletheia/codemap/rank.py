@@ -14,7 +14,6 @@ from collections.abc import Sized
 from contextlib import suppress
 from heapq import nsmallest
 from math import log
-from operator import neg
 from typing import NamedTuple
 
 from aletheia.code.symbols import Symbols
@@ -221,5 +220,5 @@ def _add_relative(scores: Scores, weight: float, values: Scores) -> None:
 
 def _best_first(scores: Scores, count: int = _FILES_TO_WEIGH) -> list[str]:
     """Return the best paths by falling score, and equals in alphabetical order."""
-    best = nsmallest(count, zip(map(neg, scores.values()), scores, strict=True))
+    best = nsmallest(count, ((-score, path) for path, score in scores.items()))
     return [path for _, path in best]

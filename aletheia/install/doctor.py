@@ -11,20 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aletheia.errors import AletheiaError
-from aletheia.install import json_text, semantic
+from aletheia.install import installer, json_text, semantic
 from aletheia.install.agent_notes import GEMINI_CONTEXT, NOTES
 from aletheia.install.git_hooks import GitHooks
 from aletheia.install.hook_settings import HOOKS
-from aletheia.install.installer import (
-    ANY_MEMORY,
-    NEEDS_TRUST,
-    PARTS,
-    gemini_is_set_up,
-    ignore_rule,
-    is_installed,
-    path_remedy,
-    shown,
-)
+from aletheia.install.installer import NEEDS_TRUST, PARTS, is_installed, path_remedy, shown
 from aletheia.install.shared_files import Part, SharedFile, read_head
 from aletheia.model import ABSENT, STALE
 from aletheia.project import Project
@@ -100,7 +91,7 @@ def _store(root: Path) -> Iterator[Diagnosis]:
             yield Diagnosis("fault", "store", verdict.memory.error, remedy)
     if (root / MEMORIES).is_dir() and not os.access(root / MEMORIES, os.W_OK):
         yield Diagnosis("fault", "store", f"{MEMORIES} is read-only", "make it writable")
-    if rule := ignore_rule(root, ANY_MEMORY):
+    if rule := installer.ignore_rule(root, installer.ANY_MEMORY):
         detail = f"git ignores {MEMORIES}/, so memories are not shared"
         yield Diagnosis("fault", "store", detail, f"remove the rule at {rule}")
     for folder in (LOCAL, CACHE):
@@ -258,7 +249,7 @@ def _clients(root: Path) -> Iterator[Diagnosis]:
         if is_installed(root, HOOKS[name]):
             yield Diagnosis("note", "agent hook", detail, remedy)
     has_notes = is_installed(root, NOTES["AGENTS.md"])
-    if has_notes and gemini_is_set_up(root) and not is_installed(root, GEMINI_CONTEXT):
+    if has_notes and installer.gemini_is_set_up(root) and not is_installed(root, GEMINI_CONTEXT):
         remedy = "run `aletheia init --agents`"
         yield Diagnosis("note", "agent notes", "Gemini CLI does not read AGENTS.md", remedy)
 

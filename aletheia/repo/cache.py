@@ -60,7 +60,7 @@ class Cache:
         if key in self._decoded:
             self._decoded.move_to_end(key)
             return self._decoded[key][0]
-        name = _bytes(key)
+        name = key.encode("utf-8", "surrogatepass")
         if (value := self._unsaved.get(name)) is None:
             try:
                 query = "SELECT value, checksum FROM facts WHERE key = ?"
@@ -79,7 +79,8 @@ class Cache:
 
     def put(self, key: str, value: object) -> None:
         self._decoded_bytes -= self._decoded.pop(key, (None, 0))[1]
-        self._unsaved[_bytes(key)] = json.dumps(value, separators=(",", ":")).encode()
+        name = key.encode("utf-8", "surrogatepass")
+        self._unsaved[name] = json.dumps(value, separators=(",", ":")).encode()
         if len(self._unsaved) >= _MOST_UNSAVED and not self.db.in_transaction:
             self.save()
 
@@ -146,10 +147,6 @@ class Cache:
                 return
         self.path = None
         self.db = _connect(None)
-
-
-def _bytes(key: str) -> bytes:
-    return key.encode("utf-8", "surrogatepass")
 
 
 class Database(sqlite3.Connection):

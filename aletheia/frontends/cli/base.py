@@ -52,6 +52,8 @@ def command(example: str, **settings: Any) -> Callable[[Callable[..., int | None
         made: click.Command = click.command(epilog=epilog, **settings)(function)
 
         def run(folder: str | None, **values: Any) -> int | None:
+            if values.get("as_json") and values.get("style") == "github":
+                raise click.UsageError("Give either --json or --format github.")
             given_before = click.get_current_context().find_root().params.get("folder")
             return function(start_folder(folder or given_before), **values)
 
@@ -74,11 +76,6 @@ def list_option(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
 when_option = list_option(
     "--when", metavar="TEXT", help="A task or symptom that needs it, in words that the claim lacks."
 )
-
-
-def refuse_two_formats(style: str, as_json: bool) -> None:
-    if as_json and style == "github":
-        raise click.UsageError("Give either --json or --format github.")
 
 
 def paint(word: str) -> str:

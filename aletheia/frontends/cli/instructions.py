@@ -7,16 +7,8 @@ from typing import Any
 import click
 
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import (
-    command,
-    echo,
-    echo_json,
-    echo_notes,
-    format_option,
-    json_option,
-    paint,
-    refuse_two_formats,
-)
+from aletheia.frontends.cli import base
+from aletheia.frontends.cli.base import command, echo, echo_json, echo_notes, paint
 from aletheia.frontends.queue_text import entry_json, queue_text
 from aletheia.instructions.audit import Audit
 from aletheia.instructions.audit.references import StaleReference
@@ -40,8 +32,8 @@ _MOST_IDS = 12
 @click.option("--queue", is_flag=True, help="List the statements that no agent has judged yet.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="With --queue: the first N.")
 @click.option("--code", is_flag=True, help="With --queue: blocks of code and headings too.")
-@format_option
-@json_option
+@base.format_option
+@base.json_option
 def audit(
     start: str,
     files: tuple[str, ...],
@@ -57,7 +49,6 @@ def audit(
 
     The exit code is 1 if anything is.
     """
-    refuse_two_formats(style, as_json)
     if (limit or code) and not queue:
         raise click.UsageError("--limit and --code go with --queue.")
     if queue and (fix or strict or style == "github"):
@@ -138,7 +129,7 @@ def _tell_github(reports: list[StaleReference], summary: str, root: str, strict:
 )
 @click.argument("files", metavar="[FILE|FOLDER]...", nargs=-1)
 @click.option("--apply", is_flag=True, help="Save the memories. Without it, this is a preview.")
-@json_option
+@base.json_option
 def import_files(start: str, files: tuple[str, ...], apply: bool, as_json: bool) -> None:
     """Turn a memory bank, or the notes that you name, into memories."""
     project = Project.open(start) if apply else Project.around(start)

@@ -10,15 +10,7 @@ import click
 from aletheia.anchors.kinds import anchors_with_states
 from aletheia.errors import NoStore
 from aletheia.frontends import github, render
-from aletheia.frontends.cli.base import (
-    command,
-    echo,
-    echo_json,
-    format_option,
-    json_option,
-    paint,
-    refuse_two_formats,
-)
+from aletheia.frontends.cli.base import command, echo, echo_json, format_option, json_option, paint
 from aletheia.history import change
 from aletheia.history.change import ACTIONS, Impact, MemoryEdit
 from aletheia.history.patch import MAX_DIFF_BYTES
@@ -67,7 +59,6 @@ def verify(
         raise click.UsageError("--pin and --ttl go with --reseal.")
     if [staged, since is not None, diff is not None, memory_id is not None].count(True) > 1:
         raise click.UsageError("Give only one of an id, --staged, --since and --diff.")
-    refuse_two_formats(style, as_json)
     try:
         project = Project.open(start)
         refuse_left_out(project.root)

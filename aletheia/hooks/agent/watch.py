@@ -289,7 +289,8 @@ def start_watching(workspace: Workspace, session: str) -> None:
     """Accept the files as a task finds them."""
     folder = WatchFolder(workspace.root)
     if not folder.renew(_list_of(session)):
-        folder.remove_old_entries()
+        with suppress(OSError, AletheiaError):
+            atomic.remove_old_files(folder.path, _KEPT_FOR)
     if (latest := folder.read(_LATEST)) and latest != folder.read(_list_of(session)):
         folder.write(_list_of(session), latest)
     if may_have_changes(workspace, session):
@@ -316,7 +317,7 @@ class WatchFolder:
     """One work tree's entries, by name. A write that fails leaves the watch knowing less."""
 
     def __init__(self, root: str) -> None:
-        self._folder = os.path.join(state_folder(root), "watch")
+        self.path = os.path.join(state_folder(root), "watch")
 
     def read(self, name: str) -> bytes | None:
         path = self._path(name)
@@ -329,13 +330,13 @@ class WatchFolder:
 
     def write(self, name: str, data: bytes) -> None:
         with suppress(OSError, AletheiaError):
-            atomic.make_ignored_folder(self._folder)
+            atomic.make_ignored_folder(self.path)
             records.replace(self._path(name), data)
 
     def write_copy(self, name: str, data: bytes) -> None:
         """Write at once what means nothing until a list refers to it."""
         with suppress(AletheiaError):
-            atomic.make_ignored_folder(self._folder)
+            atomic.make_ignored_folder(self.path)
             atomic.write_atomically(self._path(name), data, durable=False, private=True)
 
     def renew(self, name: str) -> bool:
@@ -346,10 +347,6 @@ class WatchFolder:
             return False
         return True
 
-    def remove_old_entries(self) -> None:
-        with suppress(OSError, AletheiaError):
-            atomic.remove_old_files(self._folder, _KEPT_FOR)
-
     def _path(self, name: str) -> str:
         key = name.encode("utf-8", "surrogatepass")
-        return os.path.join(self._folder, hashlib.sha256(key).hexdigest()[:32])
+        return os.path.join(self.path, hashlib.sha256(key).hexdigest()[:32])
