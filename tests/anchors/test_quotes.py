@@ -231,6 +231,20 @@ def test_another_type_in_a_prototype_is_a_doubt(app, old, new):
     assert label(app, memory) == "check"
 
 
+@pytest.mark.parametrize(
+    ("path", "code", "lost"),
+    [
+        ("a.ts", "// Times\nfunction time(zone?: string) {\n  return at(zone)\n}\n", "?"),
+        ("a.c", "void f(void) {\n  struct { int id; int age; } all[] = {0};\n}\n", " int age;"),
+    ],
+)
+def test_a_type_that_loses_a_part_is_a_doubt(app, path, code, lost):
+    app.write(path, code)
+    memory = cite(app, f"{path}:2")
+    app.edit(path, lost, "")
+    assert label(app, memory) == "check"
+
+
 def test_build_output_is_never_where_code_has_moved(app, loop):
     sealed = app.remember("Uploads are sent", f"symbol:{FILE}::Uploader.send")
     app.write("build/lib/app/upload.py", UPLOAD)

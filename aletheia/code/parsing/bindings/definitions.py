@@ -267,13 +267,14 @@ class DefinitionReader:
     def _type_of(self, name: Node | None) -> str:
         """Return the type that is written beside a declared name."""
         node = name.parent if name else None
-        if node and node.type in ("variable_declarator", "init_declarator"):
-            node = node if node.child_by_field_name("type") else node.parent
+        while node and node.type.endswith("_declarator") and not node.child_by_field_name("type"):
+            node = node.parent
         if node is None:
             return ""
         fields = (node.child_by_field_name(field) for field in _TYPE_FIELDS)
         written = next(filter(None, fields), None) or child_of(node, "user_type", "nullable_type")
-        return " ".join(text(written).lstrip(":").split())
+        mark = "?" if written and node.type == "optional_parameter" else ""
+        return " ".join(text(written).lstrip(":").split()) + mark
 
     def _bases(self, name: Node | None) -> list[str]:
         siblings = name.parent.children if name and name.parent else []
