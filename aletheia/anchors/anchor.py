@@ -139,6 +139,7 @@ class Anchor:
     basis = CODE
     is_self_locating = False  # when its declaration has gone, with no `symbol` to lead it
     reseal_accepts_change = False
+    is_kept_in_repair = False
     is_quote = False  # `kept_code` is lines that somebody cited
     is_pin = False  # it checks a name or a value that the claim states
     is_derived = False  # it is taken with a quote, and the memory is not about its other files
@@ -242,6 +243,8 @@ class Anchor:
 
     def relocated(self, relocator: Relocator) -> list[Anchor]:
         """Return what takes its place in a repair."""
+        if self.is_kept_in_repair:
+            return [self]
         if not self.name:
             return [replace(self, path=relocator.file_today(self.path))]
         return [self.at(relocator.place_today(self))]

@@ -220,8 +220,8 @@ class _ExcerptReader:
                 excerpt = replace(excerpt, quoted=_shortened(then))
             elif anchor.is_glob:
                 excerpt = replace(excerpt, places=self._first_lines(pointers))
-            elif pointers and not any(_shows(lines, pointers[0]) for lines in shown):
-                shown.append(pointers[0])
+            elif pointers and not any(map(replace(pointers[0], end=0).is_within, shown)):
+                shown.append(replace(pointers[0], end=_last_shown(pointers[0])))
                 excerpt = replace(excerpt, today=self._lines_at(pointers[0]))
             # What was added by itself and holds is worth a line only if it has something to say.
             is_automatic = isinstance(anchor, (Uses, Mention))
@@ -261,10 +261,6 @@ def _statement(anchor: Anchor, state: AnchorState) -> str:
 
 def _last_shown(at: Pointer) -> int:
     return min(max(at.start, at.end), at.start + _MOST_LINES - 1)
-
-
-def _shows(excerpt: Pointer, at: Pointer) -> bool:
-    return excerpt.path == at.path and excerpt.start <= at.start <= _last_shown(excerpt)
 
 
 def _shortened(lines: list[str]) -> tuple[str, ...]:

@@ -236,11 +236,17 @@ def test_another_type_in_a_prototype_is_a_doubt(app, old, new):
     [
         ("a.ts", "// Times\nfunction time(zone?: string) {\n  return at(zone)\n}\n", "?"),
         ("a.c", "void f(void) {\n  struct { int id; int age; } all[] = {0};\n}\n", " int age;"),
+        ("a.cpp", "void f() {\n  auto& entry = table();\n  entry.age = 3;\n}\n", "&"),
+        ("a.cpp", "// Adds\nvoid add(const Entry& entry) {\n  keep(entry);\n}\n", "const "),
+        ("a.go", "package a\nfunc (s *Store) Reset() {\n\ts.count = 0\n}\n", "*"),
+        ("a.rs", "// Swaps\nfn swap((a, b): &mut Pair) {\n    go(a, b);\n}\n", "mut "),
+        ("a.swift", "// Grows\nfunc grow(list: inout List) {\n  list.add()\n}\n", "inout "),
     ],
 )
 def test_a_type_that_loses_a_part_is_a_doubt(app, path, code, lost):
     app.write(path, code)
     memory = cite(app, f"{path}:2")
+    assert label(app, memory) == "verified"
     app.edit(path, lost, "")
     assert label(app, memory) == "check"
 

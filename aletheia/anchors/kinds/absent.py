@@ -107,6 +107,7 @@ class NoFile(Anchor):
     form = "missing:GLOB"
     is_glob = True
     basis = EXISTENCE
+    is_kept_in_repair = True
 
     @classmethod
     def parse_path(cls, text: str, root: str | None) -> str:
@@ -120,6 +121,3 @@ class NoFile(Anchor):
                 tree.resolve(path)
                 raise Broken(f"{path} exists")
         return CheckResult([])
-
-    def relocated(self, relocator: Relocator) -> list[Anchor]:
-        return [self]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Relocator
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence
 from aletheia.code import names
 from aletheia.code.declaration import leaf_of
 from aletheia.code.languages import language_of
@@ -25,6 +25,7 @@ class Mention(Anchor):
     form = "mention:PATH::NAME"
     basis = EXISTENCE
     is_self_locating = True
+    is_kept_in_repair = True
 
     @classmethod
     def parse(cls, text: str, root: str | None) -> Self:
@@ -57,9 +58,6 @@ class Mention(Anchor):
 
     def is_affected(self, changes: Changes) -> bool:
         return changes.touch_words(self.name) and not self._is_in(changes.symbols, self.path)
-
-    def relocated(self, relocator: Relocator) -> list[Anchor]:
-        return [self]
 
     def _home(self, evidence: Evidence) -> str | None:
         """Return a file that declares the name: its own, or else any to which it can have moved."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
-from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence, Relocator
+from aletheia.anchors.anchor import Anchor, Changes, CheckResult, Evidence
 from aletheia.anchors.quote.likeness import words_of
 from aletheia.anchors.quote.quoted import Quoted
 from aletheia.anchors.quote.runs import Statements
@@ -42,6 +42,7 @@ class Uses(Anchor):
     basis = NO_BASIS
     is_self_locating = True
     is_derived = True
+    is_kept_in_repair = True
 
     @classmethod
     def parse(cls, text: str, root: str | None) -> Self:
@@ -100,9 +101,6 @@ class Uses(Anchor):
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
         return []  # each quote is given a new one
-
-    def relocated(self, relocator: Relocator) -> list[Anchor]:
-        return [self]
 
     def is_affected(self, changes: Changes) -> bool:
         named = [each for each in self.dependencies if each.kind in (VALUE, FUNCTION, IMPORT)]

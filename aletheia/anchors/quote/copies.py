@@ -32,7 +32,7 @@ class Copy(NamedTuple):
     stretch: LineRange
     code: Guarded
     after: str
-    words: list[str]  # all of them, with those that the seal passes over
+    text: str  # with what the seal passes over, such as types
     parameters: list[str]  # of its function
     redeclarations: list[int]  # the lines further down that declare its declaration's name
 
@@ -74,9 +74,9 @@ def statements_of(symbols: Symbols, path: str, quote: Quoted) -> Statements:
 def _copy(statements: Statements, run: range, quote: Quoted) -> Copy:
     stretch = statements.stretch(run)
     code = _guarded(statements, run.start, quote, storable(statements.locals(run)))
-    words = likeness.words_of(" ".join(likeness.code_of(statements.symbols, stretch)))
+    text = " ".join(likeness.code_of(statements.symbols, stretch))
     after, parameters = statements.context(run, quote.context), statements.parameters(run.start)
-    return Copy(stretch, code, after, words, parameters, statements.redeclarations(stretch))
+    return Copy(stretch, code, after, text, parameters, statements.redeclarations(stretch))
 
 
 def _guarded(statements: Statements, at: int, quote: Quoted, names: Sequence[str]) -> Guarded:

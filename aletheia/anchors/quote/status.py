@@ -13,6 +13,7 @@ from aletheia.anchors.quote.copies import Copy, Guarded, cached, intact_copies, 
 from aletheia.anchors.quote.guards import Guard
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.anchors.quote.runs import Statements
+from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Pointer
@@ -28,6 +29,8 @@ _TYPE = re.compile(
     r"(?!(?:Optional|Union|None)$)[A-Z]\w*|\w+_t|(?:u?int|float|[uif](?=\d))\d*|[ui]size"
     r"|double|long|short|char|bytes?|bool|boolean|str|string|number"
 )
+_TYPE_MARK = re.compile(r"&mut\b|inout\b|[*&?]|=>")
+_TOKEN = re.compile(rf"{_TYPE_MARK.pattern}|\w+")
 LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
@@ -61,12 +64,7 @@ def judged(
 ) -> QuoteStatus:
     """Return an intact copy's status. `call` leads to it, if it is in a helper."""
     stretch = copy.stretch
-    if replaced := _replaced(quote.locals, copy.code.locals, copy.code) or _retyped(quote, copy):
-        old, new = replaced[0]
-        doubt = f"the quoted code has `{new}` where it had `{old}`"
-        return changed(evidence, quote, stretch, doubt)
-    if lost_names := [name for name in quote.named if name not in copy.words]:
-        doubt = f"the claim names `{lost_names[0]}`, which the quoted code no longer has"
+    if doubt := _unsealed_change(quote, copy):
         return changed(evidence, quote, stretch, doubt)
 
     def doubted(doubt: str, *lines: Pointer) -> QuoteStatus:
@@ -109,17 +107,25 @@ def _replaced(then: Sequence[str], now: Sequence[str], code: Guarded) -> list[tu
     return [(old, new) for old, new in pairs if old != new and old in code.still_used]
 
 
-def _retyped(quote: Quoted, copy: Copy) -> list[tuple[str, str]]:
-    """Return each type's name with the one in its place. Annotations may only come and go."""
+def _unsealed_change(quote: Quoted, copy: Copy) -> str:
+    """Return a doubt about the variables or the types. Annotations may only come and go."""
     variables = {*quote.locals, *copy.code.locals}
-    then = [word for word in likeness.words_of(quote.code) if word not in variables]
-    now = [word for word in copy.words if word not in variables]
-    return list(zip(_types_beyond(then, now), _types_beyond(now, then), strict=False))
+    then = [token for token in _TOKEN.findall(quote.code) if token not in variables]
+    now = [token for token in _TOKEN.findall(copy.text) if token not in variables]
+    lost, added = _beyond(then, now), _beyond(now, then)
+    retyped = zip(filter(_TYPE.fullmatch, lost), filter(_TYPE.fullmatch, added), strict=False)
+    if replaced := [*_replaced(quote.locals, copy.code.locals, copy.code), *retyped]:
+        return f"the quoted code has `{replaced[0][1]}` where it had `{replaced[0][0]}`"
+    if lost_names := [name for name in quote.named if name not in likeness.words_of(copy.text)]:
+        return f"the claim names `{lost_names[0]}`, which the quoted code no longer has"
+    if is_code(quote.path) and lost + added and all(map(_TYPE_MARK.fullmatch, lost + added)):
+        return "a type in the quoted code has changed"
+    return ""
 
 
-def _types_beyond(words: list[str], others: list[str]) -> list[str]:
-    surplus = Counter(map(str.lower, words)) - Counter(map(str.lower, others))
-    return [word for word in words if surplus[word.lower()] and _TYPE.fullmatch(word)]
+def _beyond(tokens: list[str], others: list[str]) -> list[str]:
+    surplus = Counter(map(str.lower, tokens)) - Counter(map(str.lower, others))
+    return [token for token in tokens if surplus[token.lower()]]
 
 
 def _passes_the_same(quote: Quoted, copy: Copy, call: Guarded) -> bool:

@@ -19,7 +19,7 @@ _SETTING = (bindings.ASSIGNMENT, "value", "field")
 _SCRATCH_NAMES = ("_", "err", "ok")
 _CONSTRUCTOR = re.compile(r"(?i)_*(?:init|post_init|initialize|construct(?:or)?|new\w*|default)_*")
 _IDLE_DECORATORS = ("Override", "SuppressWarnings", "Deprecated", "Obsolete", "doc", "deprecated")
-_INFERRED_TYPES = ("", "var", "auto")
+_INFERRED_TYPES = ("", "var")
 _LONGEST_LOCAL = 40  # in lines; a longer one is an inner function, which counts as a long callee
 _LINES_WITH_TYPES = 10  # as many as the longest quote keeps of its start
 

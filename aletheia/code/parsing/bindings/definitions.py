@@ -265,16 +265,19 @@ class DefinitionReader:
         return None
 
     def _type_of(self, name: Node | None) -> str:
-        """Return the type that is written beside a declared name."""
+        """Return the type that is written beside a name. A `const` counts unless on a copy."""
         node = name.parent if name else None
+        beside: list[Node] = []
         while node and node.type.endswith("_declarator") and not node.child_by_field_name("type"):
+            beside += node.children
             node = node.parent
         if node is None:
             return ""
         fields = (node.child_by_field_name(field) for field in _TYPE_FIELDS)
         written = next(filter(None, fields), None) or child_of(node, "user_type", "nullable_type")
-        mark = "?" if written and node.type == "optional_parameter" else ""
-        return " ".join(text(written).lstrip(":").split()) + mark
+        marks = [each.type for each in beside + node.children if each.type in ("*", "&", "&&", "?")]
+        marks += ["const"] if marks and child_of(node, "type_qualifier") else []
+        return " ".join([*text(written).lstrip(":").split(), *marks]) if written else ""
 
     def _bases(self, name: Node | None) -> list[str]:
         siblings = name.parent.children if name and name.parent else []
