@@ -238,6 +238,7 @@ def test_another_type_in_a_prototype_is_a_doubt(app, old, new):
         ("a.c", "void f(void) {\n  struct { int id; int age; } all[] = {0};\n}\n", " int age;"),
         ("a.cpp", "void f() {\n  auto& entry = table();\n  entry.age = 3;\n}\n", "&"),
         ("a.cpp", "// Adds\nvoid add(const Entry& entry) {\n  keep(entry);\n}\n", "const "),
+        ("a.h", "// Copies\nint copy(char *to, const char *from);\n", "const "),
         ("a.go", "package a\nfunc (s *Store) Reset() {\n\ts.count = 0\n}\n", "*"),
         ("a.rs", "// Swaps\nfn swap((a, b): &mut Pair) {\n    go(a, b);\n}\n", "mut "),
         ("a.swift", "// Grows\nfunc grow(list: inout List) {\n  list.add()\n}\n", "inout "),

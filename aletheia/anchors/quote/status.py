@@ -13,7 +13,6 @@ from aletheia.anchors.quote.copies import Copy, Guarded, cached, intact_copies, 
 from aletheia.anchors.quote.guards import Guard
 from aletheia.anchors.quote.quoted import ELISION, LineRange, Quoted
 from aletheia.anchors.quote.runs import Statements
-from aletheia.code.languages import is_code
 from aletheia.code.symbols import Symbols
 from aletheia.errors import AletheiaError
 from aletheia.model import Pointer
@@ -29,8 +28,8 @@ _TYPE = re.compile(
     r"(?!(?:Optional|Union|None)$)[A-Z]\w*|\w+_t|(?:u?int|float|[uif](?=\d))\d*|[ui]size"
     r"|double|long|short|char|bytes?|bool|boolean|str|string|number"
 )
-_TYPE_MARK = re.compile(r"&mut\b|inout\b|[*&?]|=>")
-_TOKEN = re.compile(rf"{_TYPE_MARK.pattern}|\w+")
+# What makes a type a pointer, a reference or optional, and says whether it may be written through.
+_TYPE_MARK = re.compile(r"[*?]|=>|&(?:mut\b)?|\binout\b|\bconst\b(?=[^=;()]*[*&])")
 LOST_CONDITION = "the quoted code is no longer inside the condition, loop or list that held it"
 
 
@@ -109,23 +108,24 @@ def _replaced(then: Sequence[str], now: Sequence[str], code: Guarded) -> list[tu
 
 def _unsealed_change(quote: Quoted, copy: Copy) -> str:
     """Return a doubt about the variables or the types. Annotations may only come and go."""
-    variables = {*quote.locals, *copy.code.locals}
-    then = [token for token in _TOKEN.findall(quote.code) if token not in variables]
-    now = [token for token in _TOKEN.findall(copy.text) if token not in variables]
+    skipped = {*quote.locals, *copy.code.locals, "const", "mut", "inout"}
+    then = [word for word in likeness.words_of(quote.code) if word not in skipped]
+    now = [word for word in likeness.words_of(copy.text) if word not in skipped]
     lost, added = _beyond(then, now), _beyond(now, then)
     retyped = zip(filter(_TYPE.fullmatch, lost), filter(_TYPE.fullmatch, added), strict=False)
     if replaced := [*_replaced(quote.locals, copy.code.locals, copy.code), *retyped]:
         return f"the quoted code has `{replaced[0][1]}` where it had `{replaced[0][0]}`"
     if lost_names := [name for name in quote.named if name not in likeness.words_of(copy.text)]:
         return f"the claim names `{lost_names[0]}`, which the quoted code no longer has"
-    if is_code(quote.path) and lost + added and all(map(_TYPE_MARK.fullmatch, lost + added)):
+    has_other_marks = _TYPE_MARK.findall(quote.code) != _TYPE_MARK.findall(copy.text)
+    if has_other_marks and not (lost or added):
         return "a type in the quoted code has changed"
     return ""
 
 
-def _beyond(tokens: list[str], others: list[str]) -> list[str]:
-    surplus = Counter(map(str.lower, tokens)) - Counter(map(str.lower, others))
-    return [token for token in tokens if surplus[token.lower()]]
+def _beyond(words: list[str], others: list[str]) -> list[str]:
+    surplus = Counter(map(str.lower, words)) - Counter(map(str.lower, others))
+    return [word for word in words if surplus[word.lower()]]
 
 
 def _passes_the_same(quote: Quoted, copy: Copy, call: Guarded) -> bool:
