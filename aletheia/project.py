@@ -1,6 +1,6 @@
 """The one door to the library. Each method looks at the files afresh, and none prints or exits.
 
-A method imports what only it needs, so that no command pays for loading the others.
+A method imports the readers of prose and Markdown itself, since they are slow to load.
 """
 
 from __future__ import annotations
@@ -13,7 +13,11 @@ from typing import TYPE_CHECKING
 
 from aletheia.clock import parse_duration
 from aletheia.codemap import MAP_BUDGET
+from aletheia.codemap.mapper import CodeMap, code_map
 from aletheia.errors import AletheiaError
+from aletheia.history import change, patch
+from aletheia.history.lethe import Fate, fates, forget_all
+from aletheia.history.why import Explainer, Explanation
 from aletheia.memory.draft import Draft, as_list, checked_cues, draft_of
 from aletheia.memory.listing import Stats, listing, stats
 from aletheia.memory.recall import DEFAULT_BUDGET, DEFAULT_LIMIT, Question, Recall, recall
@@ -26,10 +30,6 @@ from aletheia.store.writer import create_store
 from aletheia.workspace import Workspace
 
 if TYPE_CHECKING:
-    from aletheia.codemap.mapper import CodeMap
-    from aletheia.history.change import Impact
-    from aletheia.history.lethe import Fate
-    from aletheia.history.why import Explanation
     from aletheia.instructions.answers import Answer
     from aletheia.instructions.audit import Audit
     from aletheia.instructions.importing import Import
@@ -161,32 +161,24 @@ class Project:
         with self._workspace() as workspace:
             return workspace.checker.live_verdicts(workspace.store.active())
 
-    def verify_staged(self) -> list[Impact]:
+    def verify_staged(self) -> list[change.Impact]:
         """Check the memories that the staged changes affect or edit, against the index."""
-        from aletheia.history.change import staged_report
-
         with self._workspace() as workspace:
-            return staged_report(workspace)
+            return change.staged_report(workspace)
 
-    def verify_since(self, revision: str) -> list[Impact]:
+    def verify_since(self, revision: str) -> list[change.Impact]:
         """Check the memories that the changes since the merge base with `revision` affect."""
-        from aletheia.history import change
-
         with self._workspace() as workspace:
             return change.report(workspace, change.since(workspace, revision))
 
-    def verify_diff(self, diff: bytes) -> list[Impact]:
+    def verify_diff(self, diff: bytes) -> list[change.Impact]:
         """Check the memories that a unified diff affects, which is already applied."""
-        from aletheia.history import change, patch
-
         with self._workspace() as workspace:
             applied = patch.of_diff(workspace, diff)
             return change.report(workspace, applied, spare_old_debt=False)
 
     def why(self, memory_id: str) -> Explanation:
         """Find the commit or edit at which a memory stopped holding."""
-        from aletheia.history.why import Explainer
-
         with self._workspace() as workspace:
             memory = workspace.store.find(memory_id)
             return Explainer(workspace).explain(workspace.checker.verdict(memory))
@@ -200,8 +192,6 @@ class Project:
 
     def lethe(self, *, days: int = 30, apply: bool = False) -> list[Fate]:
         """Tell which stale memories are due for the archive; `apply` moves them there."""
-        from aletheia.history.lethe import fates
-
         with self._workspace() as workspace:
             return fates(workspace, days, apply=apply)
 
@@ -295,8 +285,6 @@ class Project:
 
     def forget_all(self, ids: Sequence[str] = (), *, tag: str | None = None) -> list[Memory]:
         """Archive these memories, and all with this tag. An unknown id changes nothing."""
-        from aletheia.history.lethe import forget_all
-
         with self._stores() as stores:
             groups = stores.grouped(ids)
             archived = []
@@ -324,8 +312,6 @@ class Project:
         progress: Callable[[int, int], None] | None = None,
     ) -> CodeMap:
         """List the files that matter most to `topic`. `progress` gets files done and in all."""
-        from aletheia.codemap.mapper import code_map
-
         with Workspace(self.root) as workspace:
             return code_map(workspace.symbols, workspace.git, topic, budget, progress)
 

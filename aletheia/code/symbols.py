@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar, cast
 
-from aletheia.code import worker
+from aletheia.code import keywords, worker
 from aletheia.code.bindings import Bindings
 from aletheia.code.chunks import Chunk, Span
 from aletheia.code.declaration import Declaration
@@ -229,8 +229,6 @@ class Symbols:
         """Return a worker's answer, or the failure for which the file's content is to blame."""
         source, language = self._source(path), language_of(path)
         if language is None:
-            from aletheia.code import keywords  # its patterns are slow to compile
-
             return keywords.outline(source)
         try:
             return run(task, language.name, source, self.view.deadline, *more)

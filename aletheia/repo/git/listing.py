@@ -7,7 +7,7 @@ configuration and its index. So these are noted before it is asked, and compared
 import os
 import posixpath
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aletheia.errors import GitError
 from aletheia.repo.disk import Disk, version_of
@@ -17,15 +17,12 @@ from aletheia.repo.state import find_checkout
 from aletheia.repo.tree import MAX_FILE_BYTES
 from aletheia.text.decoding import decode
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
 _RULE_FILES = (".gitignore", ".gitattributes", ".gitmodules")
 _IN_GIT = ("config", "config.worktree", "info/exclude", "info/attributes")
 _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG", "GIT_ATTR")
 _NEVER_LISTED = (".git", ".hg", ".svn", STORE)
 
-Rules = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder it governs, outermost first
+Rules = list[tuple[str, Any]]  # each GitIgnoreSpec with the folder it governs, outermost first
 
 
 @dataclass
@@ -232,5 +229,5 @@ def _is_ignored(path: str, rules: Rules) -> bool:
     for folder, spec in reversed(rules):
         verdict = spec.check_file(path[len(folder) :]).include
         if verdict is not None:
-            return verdict
+            return bool(verdict)
     return False

@@ -77,8 +77,7 @@ class PartReader:
             if part_marks and not part_marks.isdisjoint(_STANDS_ALONE):
                 has_statements = True
             parts.append((part, part_marks))
-        for gap in gaps:
-            parts.append((gap, UNMARKED))
+        parts += [(gap, UNMARKED) for gap in gaps]
         if "blocks" in marks and node.is_error:
             return _by_line(parts)
         return self.grouped(parts, marks) if has_statements else parts

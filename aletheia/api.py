@@ -1,0 +1,24 @@
+"""The names that the package exports."""
+
+from aletheia.codemap.mapper import CodeMap as CodeMap
+from aletheia.errors import AletheiaError as AletheiaError
+from aletheia.errors import Conflict as Conflict
+from aletheia.errors import NoStore as NoStore
+from aletheia.history.change import Impact as Impact
+from aletheia.history.lethe import Fate as Fate
+from aletheia.history.why import Explanation as Explanation
+from aletheia.instructions.answers import Answer as Answer
+from aletheia.instructions.audit import Audit as Audit
+from aletheia.instructions.importing import Import as Import
+from aletheia.instructions.judging import Queue as Queue
+from aletheia.memory.draft import Draft as Draft
+from aletheia.memory.listing import Stats as Stats
+from aletheia.memory.overview import Overview as Overview
+from aletheia.memory.recall import Recall as Recall
+from aletheia.memory.repair import Repair as Repair
+from aletheia.memory.review import Concern as Concern
+from aletheia.model import Memory as Memory
+from aletheia.model import Pointer as Pointer
+from aletheia.model import Saved as Saved
+from aletheia.model import Verdict as Verdict
+from aletheia.project import Project as Project
