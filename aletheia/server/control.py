@@ -90,6 +90,8 @@ def stop(folder: str) -> bool:
                 os.kill(pid, number)
         for _ in range(_SECONDS_TO_END * 50):
             time.sleep(0.02)
-            if find(folder) != pid:
+            if (successor := find(folder)) != pid:
+                if successor is None:  # one that was killed, or still loading, leaves its socket
+                    remove(address(top_of(folder) or folder))
                 return True
     raise AletheiaError(f"the resident process, {pid}, does not end; is its disk unreachable?")
