@@ -252,6 +252,70 @@ def test_a_type_that_loses_a_part_is_a_doubt(app, path, code, lost):
     assert label(app, memory) == "check"
 
 
+FILLER = "".join(f"    step{number}();\n" for number in range(14))
+PUSHES = "".join(f"all.push({number}.5); " for number in range(20, 90))
+DELAYED = (
+    "const WAIT = 13;\nfunction f() {\n  later(() => {\n"
+    + FILLER
+    + "  }, WAIT + 5);\n  done();\n}\n"
+)
+LONG_CALL = (
+    "WAIT = 13\ndef f():\n    prepare()\n    return get(\n        wait=WAIT + 5,\n"
+    + "".join(f"        option{number}=1,\n" for number in range(14))
+    + "    )\n"
+)
+
+
+@pytest.mark.parametrize(("old", "new"), [("+ 5", "+ 6"), ("= 13", "= 14")])
+@pytest.mark.parametrize(
+    ("cited", "code"),
+    [("a.js:18", DELAYED), ("a.js:17-18", DELAYED), ("a.js:17-19", DELAYED), ("a.py:5", LONG_CALL)],
+    ids=["after a closure", "with its last line", "and beyond", "an argument"],
+)
+def test_a_cited_part_of_a_statement_is_watched_with_what_it_uses(app, cited, code, old, new):
+    path = cited.partition(":")[0]
+    app.write(path, code)
+    memory = cite(app, cited)
+    saved = app.project.get(memory).memory.anchors
+    assert app.project.confirm(memory)[0].verdict.memory.anchors == saved
+    app.edit(path, old, new)
+    assert label(app, memory) == "check"
+
+
+def test_a_new_exit_before_a_cited_part_of_a_statement_is_a_doubt(app):
+    app.write("a.py", LONG_CALL)
+    memory = cite(app, "a.py:5")
+    app.edit("a.py", "prepare()", "start()")
+    assert label(app, memory) == "verified"
+    app.edit("a.py", "start()", "if cached: return")
+    assert label(app, memory) == "check"
+
+
+def test_a_line_between_nested_statements_is_quoted_where_it_stands(app):
+    app.write("a.js", f"task\n  .first(() => {{\n{FILLER}  }})\n  .retries(3)\n  .run();\n")
+    assert list(map(str, app.project.get(cite(app, "a.js:18")).pointers)) == ["a.js:18"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.rs", 'const SIZE: u8 = 13;\nfn f() {\n    println!("{SIZE:?}");\n}\n'),
+        ("a.rs", "const SIZE: usize = 13;\nfn f() {\n    let b: [u8; SIZE] = g();\n}\n"),
+        ("a.c", "typedef enum { SIZE = 13 } limit;\nint f(void) {\n  return SIZE;\n}\n"),
+        ("a.cpp", "class A { enum Limit { kSize = 13 };\n  int f() {\n    return kSize;\n}};\n"),
+        ("a.cpp", "class A { enum { kSize = 13 };\n  int f() {\n    return kSize;\n}};\n"),
+        ("a.js", "const SIZE = 13;\nfunction f(all) { " + PUSHES + "\nall.push(SIZE) }"),
+        ("a.py", "SIZE = 13\nclass M:\n    n: Annotated[int, Field(le=SIZE)] = 1\n"),
+        ("a.php", "<?php class T { const SIZE = 13;\nfunction f() {\n  return static::SIZE;\n}}\n"),
+    ],
+)
+def test_a_constant_is_watched_however_the_quote_names_it(app, path, code):
+    app.write(path, code)
+    memory = cite(app, f"{path}:3")
+    app.edit(path, "13", "14")
+    assert label(app, memory) == "check"
+
+
 def test_build_output_is_never_where_code_has_moved(app, loop):
     sealed = app.remember("Uploads are sent", f"symbol:{FILE}::Uploader.send")
     app.write("build/lib/app/upload.py", UPLOAD)
@@ -269,7 +333,7 @@ def test_build_output_is_never_where_code_has_moved(app, loop):
             "CREATE TABLE a (\n  name VARCHAR(50)\n);\nCREATE TABLE b (\n  name VARCHAR(50)\n);\n",
             2,
         ),
-        ("a.py", "def f():\n    begin()\n    wait(5)\n    end()\n    wait(5)\n", 3),
+        ("a.py", "def f():\n    prepare()\n    wait(5)\n    end()\n    wait(5)\n", 3),
     ],
 )
 def test_the_same_code_further_down_does_not_vouch(app, how, path, text, line):

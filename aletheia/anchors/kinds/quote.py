@@ -37,9 +37,11 @@ class Quote(Quoted):
         raise AletheiaError("a quote is not written by hand; give its lines with --cite PATH:LINE")
 
     def renewed(self, evidence: Evidence) -> list[Anchor]:
+        """Quote today's lines. A part of a statement stays one, and takes in no more of it."""
         stretch = status_of(evidence, self).stretch
         spans = [(stretch.start, stretch.end)]
-        return [*quotes_of(evidence.symbols, stretch.path, spans, evidence.memory.claim)]
+        quotes = quotes_of(evidence.symbols, stretch.path, spans, evidence.memory.claim)
+        return [each for each in quotes if each.lines >= self.lines] or [*quotes]
 
     def carried_places(self, evidence: Evidence) -> list[Place]:
         return [status_of(evidence, self).stretch.place]

@@ -15,7 +15,7 @@ from aletheia.anchors.quote.search import status_of
 from aletheia.anchors.quote.status import QuoteStatus
 from aletheia.anchors.uses import dependency, finding
 from aletheia.anchors.uses.comparison import Comparison
-from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, VALUE, Dependency
+from aletheia.anchors.uses.dependency import FUNCTION, IMPORT, LOCAL, VALUE, Dependency
 from aletheia.code.bindings import digest_of
 from aletheia.code.declaration import leaf_of
 from aletheia.code.symbols import Symbols
@@ -154,10 +154,12 @@ def uses_of(symbols: Symbols, quote: Quoted, claim: str) -> Uses:
     if any(each.path for each in stored):
         shared = sorted(set(settings) - symbols.view.private_paths(settings))
         stored += [Dependency(dependency.VIA, "", digest_of(), path) for path in shared]
+    version = VERSION if len(stored) <= _MOST_DEPENDENCIES else _INCOMPLETE
+    if version == _INCOMPLETE:  # the locals must not crowd out the others
+        stored = sorted(stored, key=lambda each: each.kind == LOCAL)[:_MOST_DEPENDENCIES]
     # Those with no text come last, or they would be read as sharing the next one's.
     stored.sort(key=lambda each: (not each.text, each.kind != IMPORT))
-    version = VERSION if len(stored) <= _MOST_DEPENDENCIES else _INCOMPLETE
-    return replace(blank, version=version, dependencies=tuple(stored[:_MOST_DEPENDENCIES]))
+    return replace(blank, version=version, dependencies=tuple(stored))
 
 
 def _with_todays_locals(

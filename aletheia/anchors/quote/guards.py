@@ -68,6 +68,10 @@ def conditions_around(statements: Statements, position: int) -> list[Guard]:
 
 def exits_before(statements: Statements, position: int) -> list[Guard]:
     """Return what else can keep a statement from running. None may be added."""
+    if statements.by_lines:  # it has those of the statement that it is a part of
+        line = statements.all[position].start
+        whole = Statements.of(statements.symbols, statements.path)
+        return exits_before(whole, run[0]) if (run := whole.at_lines(line, line)) else []
     around = [position, *statements.ancestors(position)]
     scope = statements.scope(position)
     closures = [outer for outer in around[1:] if statements.all[outer].role == FUNCTION][:-1]

@@ -1,6 +1,7 @@
 """Taking quotes: from the lines that somebody cites to whole statements, sealed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,6 +29,8 @@ _MOST_CHARACTERS = 6_000
 _LINES_AT_EACH_END = 10
 _MOST_WORDS = 3
 _MOST_TWINS = 8
+# A line that is only a hint, or only closes something.
+_IDLE = re.compile(rb"\s*#.*|(?:<\?php|</[\w.]+>|\b(?:end|fi|done|esac|do)\b|[^\w\x80-\xff])*+")
 _SEARCHABLE = re.compile(r"(?!any$)[A-Za-z_]\w{2,}", re.ASCII)  # Go's `any` may be `interface{}`
 
 
@@ -43,7 +46,7 @@ def cut(symbols: Symbols, path: str, spans: list[Span], claim: str) -> list[Run]
     parts = [span for span in spans if _is_part_of_a_long_statement(statements, *span)]
     wholes = [span for span in spans if span not in parts]
     runs = [(statements, run) for run in _runs_for(statements, wholes, claim)]
-    if parts:
+    if parts := [*parts, *_left_out(statements, wholes, runs)]:
         lines = Statements.of(symbols, path, by_lines=True)
         runs += [(lines, run) for run in _runs_for(lines, parts, "")]
     return sorted(runs, key=lambda pair: pair[0].all[pair[1].start].start)
@@ -55,12 +58,28 @@ def _is_part_of_a_long_statement(statements: Statements, first: int, last: int) 
     if len(run) != 1 or not is_code(statements.path):
         return False
     statement = statements.all[run.start]
+    if statement.head_end < first:  # they are between the statements that are nested in it
+        return last < statement.end and statement.end - statement.start >= _SHORT_STATEMENT
     if not statement.start < first <= last <= statement.head_end:
         return False
     head = Pointer(statements.path, statement.start, statement.head_end)
     own_lines = likeness.code_of(statements.symbols, head)
     is_signature = statement.role in (FUNCTION, TYPE)
     return len(own_lines) > (_SHORT_SIGNATURE if is_signature else _SHORT_STATEMENT)
+
+
+def _left_out(statements: Statements, spans: list[Span], runs: list[Run]) -> Iterator[Span]:
+    """Yield the cited lines of statements that go on after a nested one, as in `}, delay)`."""
+    taken: set[int] = set()
+    for _, run in runs:
+        end = statements.stretch(run).end
+        for statement in statements.all[run.start : run.stop]:
+            taken.update(range(statement.start, min(statement.end, end) + 1))
+    code = statements.symbols.code(statements.path).split(b"\n")
+    for first, last in spans:
+        lines = enumerate(code[first - 1 : last], first)
+        if left := [at for at, line in lines if at not in taken and not _IDLE.fullmatch(line)]:
+            yield left[0], left[-1]
 
 
 def _runs_for(statements: Statements, spans: list[Span], claim: str) -> list[range]:

@@ -56,6 +56,7 @@ def _found(
 
     statements = Statements.of(sources.symbols, quote.path)
     run = [at for at, each in enumerate(statements.all) if quote.start <= each.start <= quote.end]
+    run = run or list(statements.at_lines(quote.start, quote.end))  # for a part of a statement
     if not run:
         return []
     around = Surroundings(statements, run[0])

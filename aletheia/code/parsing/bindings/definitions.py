@@ -36,6 +36,7 @@ _LOGGING = re.compile(
     rb"(?:debug|trace|info\w*)[fw!]?|console\.log|debug!|trace!|info!)\("
 )
 _WORD = re.compile(rb"[\w\x80-\xff]+")
+_UNSCOPED_ENUM = re.compile(rb"(?:typedef\s+)?enum\b(?!\s+(?:class|struct)\b)")
 _TYPE_FIELDS = ("type", "return_type", "returns", "result")
 _BASE_HOLDERS = ("bases", "arguments")
 
@@ -109,7 +110,8 @@ class DefinitionReader:
             name = chain.name
             if chain.at in self._defined:  # `a.b = 1` reads `a`, but not the value of a local
                 name = "" if chain.at in self._names.locals else owner_of(name)
-            if name not in ("", SELF) and not chain.token.context.is_annotation:
+            is_type = chain.token.context.is_annotation and not name.isupper()
+            if name not in ("", SELF) and not is_type:
                 yield NameUse(name, chain.at, self._tree.lines.at(chain.at), chain.after == "(")
 
     def _declared(self, declaration: Declaration) -> Definition:
@@ -121,9 +123,14 @@ class DefinitionReader:
             return Definition(*declaration, origins=self._bases(name))
         written = self._type_of(name)
         definition = self._definition(declaration.name, declaration.kind, span, type=written)
-        if not definition.digest and self._tree.source.startswith(b"#", span[0]):  # a macro of C
-            code = loose_tokens(self._tree.source[slice(*span)])
-            definition = replace(definition, digest=digest_of(*code))
+        source = self._tree.source
+        is_enumerator = name and name.parent and name.parent.type == "enumerator"
+        if not definition.digest and (is_enumerator or source.startswith(b"#", span[0])):  # of C
+            definition = replace(definition, digest=digest_of(*loose_tokens(source[slice(*span)])))
+        for each in self._outline if is_enumerator else ():
+            if each.holds(span[0]) and _UNSCOPED_ENUM.match(source, each.start_byte):
+                tag = f"{leaf_of(each.name)}."  # which its members are named without
+                return replace(definition, name="".join(declaration.name.rsplit(tag, 1)))
         if name and name.parent and name.parent.type == "const_spec":
             return self._counted(definition, name.parent)
         return definition

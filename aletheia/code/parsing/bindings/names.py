@@ -4,6 +4,7 @@ Chains are read from the tokens and not from the nodes, since every language wri
 every grammar nests them differently. That also reads the arguments of Rust's macros.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,8 +22,9 @@ from aletheia.code.parsing.tree import SourceTree
 
 _DOTS = frozenset({".", "?.", "&.", "::", "->", "?->"})
 _SELVES = frozenset({"self", "this", "cls", "Self"})
-_KEYWORD_NAMES = frozenset({"this", "self", "super", "crate", "base"})
+_KEYWORD_NAMES = frozenset({"this", "self", "super", "crate", "base", "relative_scope"})
 _CONDITIONAL = frozenset({"blocks", "loops", "conditions", "switches", "handlers", "compounds"})
+_CAPTURE = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)[:}]")  # Rust's `format!("{name}")`
 _FUNCTIONS = frozenset({"functions", "scopes"})
 
 
@@ -90,6 +92,8 @@ class NameReader:
                 token = Token(spelling, node, parent, is_name and "keys" not in marks, context)
                 if is_name:
                     self._read_name(token)
+                for name in _CAPTURE.findall(spelling) if parent.type == "token_tree" else ():
+                    self._tokens.append(Token(name, node, parent, True, context))
                 self._tokens.append(token)
                 continue
             inner = self._inside(node, marks, context) if marks or context.usage else context
@@ -131,7 +135,7 @@ class NameReader:
         name, context = token.text.lstrip("$") or "$", token.context
         if name.startswith("@"):
             name = f"{SELF}.{name.lstrip('@')}"
-        token.text = name
+        token.text = SELF if (name, token.node.type) == ("static", "relative_scope") else name
         if context.usage == "globals":
             self._globals.add((name, context.scope))
         elif context.usage == "bindings":
