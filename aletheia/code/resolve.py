@@ -130,10 +130,11 @@ class Resolver:
 
     def _through_wildcards(self, path: str, names: list[str]) -> Resolution | None:
         def search() -> Resolution | None:
-            file = self.sources.bindings(path)
-            for each in reversed(file.imports if file else []):
-                if each.name == WILDCARD and (it := self._imported(path, each, names)).definitions:
-                    return _reached_by(it, path, [each])
+            imports = file.imports if (file := self.sources.bindings(path)) else []
+            for each in reversed([each for each in imports if each.name == WILDCARD]):
+                found = self._imported(path, each, names)
+                if found.definitions and len(found.rest) < len(names):  # not only the type's name
+                    return _reached_by(found, path, [each])
             return None
 
         # Only by the first name, since a circle may put more names before it each time round.

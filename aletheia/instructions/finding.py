@@ -219,9 +219,8 @@ def _files_at(location: str) -> list[str]:
     for folder, subfolders, names in os.walk(location):
         own = [name for name in subfolders if name not in (".git", ".aletheia")]
         subfolders[:] = [name for name in own if not is_foreign(f"{name}/")]
-        for name in names:
-            if name.endswith(_MARKDOWN) or is_instruction_file(name):
-                files.append(os.path.join(folder, name))
+        wanted = [name for name in names if name.endswith(_MARKDOWN) or is_instruction_file(name)]
+        files += [os.path.join(folder, name) for name in wanted]
     return sorted(files)
 
 

@@ -184,6 +184,21 @@ CASES = {
         {"A.kt": "class A {\n  fun f() = §N\n  companion object {\n    const val N = 1\n  }\n}\n"},
         "A.kt:4",
     ),
+    "kotlin import from a companion": (
+        {
+            "A.kt": "package a\nimport b.B.Companion.N\nval x = §N\n",
+            "B.kt": "package b\nclass B {\n  companion object {\n    const val N = 1\n  }\n}\n",
+        },
+        "B.kt:4",
+    ),
+    "csharp using before a static one": (
+        {
+            "A.cs": "using X.Conf;\nusing static X.Conf.Level;\nclass A { int x = §B.N; }",
+            "Level.cs": "namespace X.Conf;\nenum Level { Low }",
+            "B.cs": "namespace X.Conf;\nclass B { const int N = 1; }",
+        },
+        "B.cs:2",
+    ),
     "csharp using": (
         {
             "A.cs": "using X.Conf;\nnamespace X.Web;\nclass A { int x = §B.N; }",

@@ -84,7 +84,7 @@ def _keeping_lone_type(node: Node, children: list[Node]) -> Sequence[Part]:
 
 
 def _imports(node: Node) -> Iterator[ImportedName]:
-    path = text(child_of(node, "identifier"))
+    path = text(child_of(node, "identifier")).replace(".Companion.", ".")
     alias = text(child_of(child_of(node, "import_alias"), "type_identifier"))
     name = WILDCARD if child_of(node, "wildcard_import") else alias or path.rpartition(".")[2]
     line = node.start_point[0] + 1  # the node takes in what follows it
