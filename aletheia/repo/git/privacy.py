@@ -38,7 +38,7 @@ class Privacy:
             inner_path = path.removeprefix(folder + "/")
             if folder != path and Privacy(f"{root}/{folder}")._private({inner_path}, set):
                 private.add(path)
-        if unknown := set(own.values()) - self._is_withheld.keys():
+        if unknown := {path for path in own.values() if path not in self._is_withheld}:
             self._questions += 1
             is_asked_often = self._questions > _FEW_QUESTIONS
             if is_asked_often and self._questions * _FILES_A_QUESTION > len(tracked()):
