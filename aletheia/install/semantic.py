@@ -40,7 +40,7 @@ _WORDS_SERVE = "recall by words works as before"
 
 def turn_on(root: Path, source: Path | None, progress: Callable[[int, int], None] | None) -> None:
     """Prepare the model, from `source` or else Hugging Face, and embed the store's memories."""
-    if not _has_extra():
+    if not all(map(find_spec, _EXTRA)):
         raise AletheiaError(f"--semantic needs the semantic extra; {_INSTALL_EXTRA}")
     folder = _copied(source) if source else _downloaded()
     chosen = state_file(str(root), CHOSEN_MODEL)
@@ -65,7 +65,7 @@ def turn_off(root: Path) -> str | None:
 def problem_with(folder: str) -> tuple[str, str] | None:
     """Return why the chosen model does not run and the remedy, or None if it does."""
     again = "run `aletheia init --semantic`"
-    if not _has_extra():
+    if not all(map(find_spec, _EXTRA)):
         return "the semantic extra is missing", _INSTALL_EXTRA
     if not Path(folder, GRAPH).is_file():
         return f"the model is missing from {folder}", again
@@ -74,10 +74,6 @@ def problem_with(folder: str) -> tuple[str, str] | None:
     except Exception as error:  # onnxruntime's errors have no base of their own
         return f"the model in {folder} does not load ({error})", again
     return None
-
-
-def _has_extra() -> bool:
-    return all(map(find_spec, _EXTRA))
 
 
 def _copied(source: Path) -> Path:

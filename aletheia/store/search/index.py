@@ -143,7 +143,9 @@ class MemoryIndex:
         return [(file, -negated) for negated, *_, file in sorted(ranked)[:count]]
 
     def _files_of(self, ids: Collection[str]) -> set[str]:
-        return {file for file, _ in self._rows(ids, "id", _NO_LIMIT)}
+        query = f"SELECT path FROM memories_files WHERE id IN ({','.join(ids)})"
+        paths = b"\0".join(row[0] for row in self._cache.db.execute(query))
+        return set(os.fsdecode(paths).split("\0")) - {""}  # decoding them one by one is slow
 
     def _among(self, tag: str | None, files: set[str] | None) -> set[str] | None:
         """Return the ids of the memories with this tag and in these files, or None for all."""

@@ -93,7 +93,8 @@ def matches(words: WordMatches, likeness: dict[str, float]) -> list[Scored]:
     enough = min(max(enough, _LEAST_ENOUGH), _MOST_ENOUGH)
     if words.has_unknown_identifier:
         enough += _FOR_AN_UNKNOWN_NAME
-    scores = {file: cosine for file, cosine in likeness.items() if file in words.field}
+    near = (file for file, cosine in likeness.items() if cosine >= _CONFIRMS_WORDS)
+    scores = {file: likeness[file] for file in words.field.intersection(near)}
     matching = {file for file, cosine in scores.items() if cosine >= enough}
     matching -= {file for file in matching & words.with_cues if scores[file] < enough + _WITH_CUES}
     for file, word_score in words.scores.items():

@@ -9,7 +9,9 @@ import os
 from binascii import crc32
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
+from typing import Any
 
 import numpy
 
@@ -36,7 +38,9 @@ class Vectors:
         # By memory file, its version and the key of its wordings, which is empty if it has none.
         self._files: dict[str, list[int | str]] = {}
         self._by_key: dict[str, encoder.Vector] = {}
-        self._read()
+        checksum = read_disposable(self._path, _CHECKSUM_SIZE)
+        with suppress(ValueError):
+            self._files, self._by_key = _stored(self._path, checksum, self._model_name)
 
     def catch_up(
         self, deadline: Deadline, progress: Callable[[int, int], None] | None = None
@@ -79,18 +83,6 @@ class Vectors:
             self._by_key[key] = self.encoder.vector(*wordings)
         return key
 
-    def _read(self) -> None:
-        data = read_disposable(self._path)
-        checksum, content = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
-        if checksum != _checksum(content):
-            return
-        header, _, matrix = content.partition(b"\n")
-        with suppress(ValueError):
-            model_name, files, keys = json.loads(header)
-            rows = numpy.frombuffer(matrix, numpy.float32).reshape(len(keys), -1) if keys else ()
-            if model_name == self._model_name:
-                self._files, self._by_key = files, dict(zip(keys, rows, strict=True))
-
     def _write(self) -> None:
         keys = list(self._by_key)
         # While some files wait, a vector that nothing uses may be the one that they need.
@@ -98,10 +90,18 @@ class Vectors:
             keys = list(dict.fromkeys(str(key) for _, key in self._files.values() if key))
         header = json.dumps([self._model_name, self._files, keys]).encode()
         content = b"".join([header, b"\n", *(self._by_key[key].tobytes() for key in keys)])
+        checksum = crc32(content).to_bytes(_CHECKSUM_SIZE)
         with suppress(AletheiaError):  # a cache that cannot be written costs only time
             make_ignored_folder(os.path.dirname(self._path))
-            write_atomically(self._path, _checksum(content) + content, durable=False, private=True)
+            write_atomically(self._path, checksum + content, durable=False, private=True)
 
 
-def _checksum(content: bytes) -> bytes:
-    return crc32(content).to_bytes(_CHECKSUM_SIZE)
+@lru_cache(maxsize=2)  # a long-lived process reads the file again only when its checksum changes
+def _stored(path: str, checksum: bytes, model_name: str) -> tuple[Any, dict[str, encoder.Vector]]:
+    content = read_disposable(path)[_CHECKSUM_SIZE:]
+    if crc32(content) != int.from_bytes(checksum):
+        raise ValueError(path)
+    header, _, matrix = content.partition(b"\n")
+    name, files, keys = json.loads(header)
+    rows = numpy.frombuffer(matrix, numpy.float32).reshape(len(keys), -1) if keys else ()
+    return (files, dict(zip(keys, rows, strict=True))) if name == model_name else ({}, {})
