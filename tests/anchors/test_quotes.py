@@ -333,7 +333,7 @@ def test_build_output_is_never_where_code_has_moved(app, loop):
             "CREATE TABLE a (\n  name VARCHAR(50)\n);\nCREATE TABLE b (\n  name VARCHAR(50)\n);\n",
             2,
         ),
-        ("a.py", "def f():\n    prepare()\n    wait(5)\n    end()\n    wait(5)\n", 3),
+        ("a.py", "def f():\n    begin()\n    wait(5)\n    end()\n    wait(5)\n", 3),
     ],
 )
 def test_the_same_code_further_down_does_not_vouch(app, how, path, text, line):
